@@ -1,0 +1,1 @@
+"""A Plan as a patch, as a report, or on disk."""

@@ -1,0 +1,1 @@
+"""`trace` and `verify`: the only code that runs the user's program."""

@@ -1,0 +1,1 @@
+"""Bytes to text and back: discovery, encodings, notebooks, Python 2 syntax."""
