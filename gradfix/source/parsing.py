@@ -1,0 +1,86 @@
+"""Python's own parser and compiler, made quiet and safe to call on any text."""
+
+import ast
+import re
+import sys
+import warnings
+
+from gradfix.source.errors import UnreadableFile
+
+_TOO_DEEP = "The code is nested more deeply than Python itself accepts"
+_DEPTH_ERRORS = ("too many nested", "too many levels", "too many statically nested", "nested too deeply")
+_BLOCK_INDENT = re.compile(r"\n([ \t]++)(?:for|while|try|with)\b")
+# Python allows 20 nested blocks, and an `except` clause counts as two.
+_SUSPICIOUS_BLOCK_DEPTH = 9
+_COMPILE_HEADROOM = 300
+
+# The release that brought a syntax, its name, and what a line that uses it looks like.
+_NEWER_SYNTAX = (
+    ((3, 12), "a `type` statement", r"^\s*type\s+\w+\s*[=\[]"),
+    ((3, 12), "a list of type parameters", r"\b(?:def|class)\s+\w+\s*\["),
+    ((3, 12), "this f-string", r"""(?i)\b(?:fr?|rf)(["'])(?:(?!\1).){0,200}\{(?!\{)[^{}]{0,200}?(?:\1.*\}|\\|$)"""),
+    ((3, 13), "a default for a type parameter", r"\b(?:def|class|type)\s+\w+\s*\[[^\]]{0,200}="),
+    ((3, 14), "a template string", r"""(?i)(?<![\w"'\\%])(?:tr?|rt)["']"""),
+    ((3, 15), "a lazy import", r"^\s*lazy\s+(?:import|from)\s"),
+)
+
+
+def parse(text: str) -> ast.Module:
+    """The tree of `text`, or `UnreadableFile` with the cause."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(text)
+    except SyntaxError as error:
+        raise _explain(error, text) from None
+    except (RecursionError, MemoryError):
+        raise UnreadableFile(f"{_TOO_DEEP}.") from None
+    except ValueError as error:
+        raise UnreadableFile(f"The file cannot be parsed: {error}.") from None
+    if len(set(_BLOCK_INDENT.findall(text))) >= _SUSPICIOUS_BLOCK_DEPTH:
+        problem = _compile(text)
+        if isinstance(problem, SyntaxError) and _is_about_depth(problem):
+            raise _explain(problem, text)
+    return tree
+
+
+def compile_error(text: str) -> str | None:
+    """Why `text` does not compile, or None. Top-level `await` is allowed, as in a notebook."""
+    problem = _compile(text)
+    if isinstance(problem, SyntaxError):
+        return problem.msg
+    if isinstance(problem, RecursionError | MemoryError):
+        return "the code is nested too deeply"
+    return None if problem is None else str(problem)
+
+
+def _compile(text: str) -> Exception | None:
+    # The depth that Python 3.11 accepts depends on the caller's; what parsed must not fail here for that reason.
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(limit + _COMPILE_HEADROOM)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compile(text, "<gradfix>", "exec", flags=ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+    except (SyntaxError, ValueError, RecursionError, MemoryError, SystemError) as error:
+        return error
+    finally:
+        sys.setrecursionlimit(limit)
+    return None
+
+
+def _is_about_depth(error: SyntaxError) -> bool:
+    return any(words in error.msg for words in _DEPTH_ERRORS)
+
+
+def _explain(error: SyntaxError, text: str) -> UnreadableFile:
+    *before, line = text.split("\n")[: max(error.lineno or 1, 1)]
+    offset = sum(map(len, before)) + len(before) + min(max((error.offset or 1) - 1, 0), len(line))
+    if _is_about_depth(error):
+        return UnreadableFile(f"{_TOO_DEEP}: {error.msg}.", offset)
+    for version, name, pattern in reversed(_NEWER_SYNTAX):
+        if sys.version_info < version and re.search(pattern, line[:1000]):
+            return UnreadableFile(
+                f"The syntax looks newer than the Python {sys.version_info[0]}.{sys.version_info[1]} that runs "
+                f"gradfix: {name} needs Python {version[0]}.{version[1]} or later.",
+                offset,
+            )
+    return UnreadableFile(f"The file has a syntax error: {error.msg.rstrip('.')}.", offset)
