@@ -11,7 +11,7 @@ _ASCII = bytes(range(32, 126)) + b"\t\n\r\\u0041"
 def decode_source(data: bytes) -> tuple[str, str]:
     """The text of any bytes, without a BOM, and the encoding that turns it back into them."""
     if data.isascii():
-        return data.decode("ascii"), _declared_encoding(data) or "utf-8"
+        return data.decode("ascii"), declared_encoding(data) or "utf-8"
     for encoding in _candidates(data):
         try:
             text = data.decode(encoding)
@@ -23,7 +23,7 @@ def decode_source(data: bytes) -> tuple[str, str]:
 
 
 def _candidates(data: bytes) -> Iterator[str]:
-    if declared := _declared_encoding(data):
+    if declared := declared_encoding(data):
         yield declared
     yield "utf-8"
     if _looks_double_byte(data):
@@ -31,7 +31,7 @@ def _candidates(data: bytes) -> Iterator[str]:
         yield from ("gb18030", "cp932", "cp950")
 
 
-def _declared_encoding(data: bytes) -> str | None:
+def declared_encoding(data: bytes) -> str | None:
     """The encoding in the coding cookie, if it exists and leaves ASCII as it is."""
     cookie = _COOKIE.match(data)
     if cookie is None:

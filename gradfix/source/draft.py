@@ -1,0 +1,123 @@
+"""A file's text as fixes change it, and the way back to positions in the file on disk."""
+
+from __future__ import annotations
+
+import ast
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+from pathlib import Path
+
+from gradfix.model import Place, Replacement, Span
+from gradfix.source.document import Document, UnreadableFile, load
+from gradfix.source.parsing import parse
+from gradfix.source.python2 import Repair, python2_repairs
+
+_Piece = str | Span
+
+
+class Draft:
+    """`text` is a row of pieces: spans of the document that are still there, and new text."""
+
+    def __init__(self, path: Path, document: Document | None, error: UnreadableFile | None = None) -> None:
+        self.path = path
+        self.document = document
+        self.error = error
+        self.python2_repairs: Sequence[Repair] = ()
+        self.text = self._original = document.text if document else ""
+        self._pieces: list[_Piece] = [Span(0, len(self.text))]
+        self._found: Draft | None = None
+
+    @property
+    def is_changed(self) -> bool:
+        return self.text != self._original
+
+    def as_found(self) -> Draft:
+        """The draft before any fix but those that made it parse."""
+        return self._found or self
+
+    def parse(self) -> ast.Module | None:
+        """The tree, after repairing Python 2 syntax if that helps. If there is none, `error` says why."""
+        if self.error:
+            return None
+        try:
+            return parse(self.text)
+        except UnreadableFile as error:
+            self.error = error.with_traceback(None)
+        return None if self.is_changed else self._parse_as_python2()
+
+    def _parse_as_python2(self) -> ast.Module | None:
+        repairs = python2_repairs(self.text)
+        if not repairs:
+            return None
+        replacements = [each for repair in repairs for each in repair.replacements]
+        repaired = self.edited(sorted(replacements, key=lambda each: (each.start, each.end)))
+        try:
+            tree = parse(repaired.text)
+        except UnreadableFile as error:
+            self.error = UnreadableFile(error.message, repaired.offset_on_disk(error.offset))
+            return None
+        self.text, self._pieces, self.python2_repairs, self.error = repaired.text, repaired._pieces, repairs, None
+        return tree
+
+    def edited(self, replacements: Sequence[Replacement]) -> Draft:
+        """A new draft with these sorted, separate replacements made."""
+        starts, pieces, position = self._starts(), list[_Piece](), 0
+        for start, end, text in [*replacements, Replacement(len(self.text), len(self.text), "")]:
+            pieces += self._slice(starts, position, start)
+            pieces += [text] if text else []
+            position = end
+        draft = Draft(self.path, self.document)
+        draft.text = "".join(
+            each if isinstance(each, str) else self._original[each.start : each.end] for each in pieces
+        )
+        draft._pieces, draft._found, draft.python2_repairs = pieces, self.as_found(), self.python2_repairs
+        return draft
+
+    def _starts(self) -> list[int]:
+        sizes = (len(each) if isinstance(each, str) else each.end - each.start for each in self._pieces)
+        return [0, *accumulate(sizes)]
+
+    def _slice(self, starts: list[int], start: int, end: int) -> list[_Piece]:
+        pieces: list[_Piece] = []
+        index = bisect_right(starts, start) - 1
+        while start < end:
+            piece, stop = self._pieces[index], min(end, starts[index + 1])
+            low, high = start - starts[index], stop - starts[index]
+            pieces.append(piece[low:high] if isinstance(piece, str) else Span(piece.start + low, piece.start + high))
+            start, index = stop, index + 1
+        return pieces
+
+    def offset_on_disk(self, offset: int) -> int:
+        """The offset in the document. New text counts as standing where it was put."""
+        position = kept_until = 0
+        for piece in self._pieces:
+            size = len(piece) if isinstance(piece, str) else piece.end - piece.start
+            if offset < position + size:
+                return kept_until if isinstance(piece, str) else piece.start + offset - position
+            position += size
+            kept_until = kept_until if isinstance(piece, str) else piece.end
+        return kept_until
+
+    def place_on_disk(self, offset: int) -> Place:
+        return self.document.locate(self.offset_on_disk(offset)) if self.document else Place(1, 1, "")
+
+    def render(self) -> bytes:
+        """The file's new content, in its own form."""
+        assert self.document
+        replacements, position, new_text = [], 0, ""
+        for piece in [*self._pieces, Span(len(self._original), len(self._original))]:
+            if isinstance(piece, str):
+                new_text += piece
+                continue
+            if new_text or piece.start > position:
+                replacements.append(Replacement(position, piece.start, new_text))
+            position, new_text = piece.end, ""
+        return self.document.render(replacements)
+
+
+def open_draft(path: Path) -> Draft:
+    try:
+        return Draft(path, load(path))
+    except UnreadableFile as error:
+        return Draft(path, None, error.with_traceback(None))

@@ -1,0 +1,26 @@
+"""Where a project begins."""
+
+from pathlib import Path
+
+_MARKERS = (".git", "pyproject.toml", "setup.py")
+
+
+def marked_root(path: Path) -> Path | None:
+    """The checkout that holds `path`, else the nearest folder with a `pyproject.toml` or `setup.py`."""
+    folder = path if path.is_dir() else path.parent
+    marked = [above for above in (folder, *folder.parents) if any((above / name).exists() for name in _MARKERS)]
+    # A `setup.py` in a subfolder often only builds an extension, and its callers sit above it.
+    # A home folder kept in git is no project.
+    checkouts = [above for above in marked if (above / ".git").exists() and above != Path.home()]
+    return next(iter(checkouts or marked), None)
+
+
+def project_root(path: Path) -> Path:
+    """The folder whose files are read in order to understand `path`."""
+    path = path.resolve()
+    if root := marked_root(path):
+        return root
+    folder = path if path.is_dir() else path.parent
+    while (folder / "__init__.py").exists() and folder != folder.parent:
+        folder = folder.parent
+    return folder
