@@ -13,6 +13,8 @@ from gradfix.model import Place, Replacement
 from gradfix.source.encoding import decode_source
 from gradfix.source.errors import CannotRender, UnreadableFile
 from gradfix.source.lines import normalise, place_in, splice_raw
+from gradfix.source.notebook.cells import Cell, join_cells, locate_in_cells, render_cells
+from gradfix.source.notebook.layout import code_cells
 
 __all__ = ["CannotRender", "Document", "UnreadableFile", "decode", "load"]
 
@@ -29,15 +31,18 @@ class Document:
     data: bytes = field(repr=False)
     text: str = field(repr=False)
     encoding: str = "utf-8"
+    cells: tuple[Cell, ...] | None = field(default=None, repr=False)
 
     @property
     def is_notebook(self) -> bool:
-        return False
+        return self.cells is not None
 
     def render(self, replacements: Sequence[Replacement]) -> bytes:
         """The file with sorted, disjoint replacements of `text` applied, in its own form."""
         if not replacements:
             return self.data
+        if self.cells is not None:
+            return render_cells(self.data, self.cells, replacements)
         bom, body = _split_bom(self.data)
         edited = splice_raw(body.decode(self.encoding), replacements)
         try:
@@ -47,7 +52,7 @@ class Document:
 
     def locate(self, offset: int) -> Place:
         """Where an offset of `text` is in the file."""
-        return place_in(self.text, offset)
+        return place_in(self.text, offset) if self.cells is None else locate_in_cells(self.cells, offset)
 
 
 def load(path: Path) -> Document:
@@ -70,10 +75,19 @@ def decode(path: Path, data: bytes) -> Document:
         raise UnreadableFile("The file is in UTF-16 or UTF-32, which Python does not read; save it as UTF-8.")
     if b"\0" in data:
         raise UnreadableFile("The file is binary: it holds null bytes.")
-    raw, encoding = decode_source(_split_bom(data)[1])
     if path.suffix == ".ipynb":
-        return Document(path, data, "", encoding)
+        return _decode_notebook(path, data)
+    raw, encoding = decode_source(_split_bom(data)[1])
     return Document(path, data, normalise(raw), encoding)
+
+
+def _decode_notebook(path: Path, data: bytes) -> Document:
+    sources = code_cells(data)
+    if sum(value.end - value.start for _, value in sources) > MAX_CODE_SIZE:
+        limit = MAX_CODE_SIZE // MEGABYTE
+        raise UnreadableFile(f"The notebook is too large: the size of its code is over the limit of {limit} MB.")
+    text, cells = join_cells(data, sources)
+    return Document(path, data, text, cells=cells)
 
 
 def _split_bom(data: bytes) -> tuple[bytes, bytes]:

@@ -7,6 +7,9 @@ import warnings
 
 from gradfix.source.errors import UnreadableFile
 
+# Ends the text of a notebook that imports from `__future__`, which any of its cells may do.
+CELLS_MARK = "\n# (end of the notebook's cells)\n"
+
 _TOO_DEEP = "The code is nested more deeply than Python itself accepts"
 _DEPTH_ERRORS = ("too many nested", "too many levels", "too many statically nested", "nested too deeply")
 _BLOCK_INDENT = re.compile(r"\n([ \t]++)(?:for|while|try|with)\b")
@@ -21,6 +24,7 @@ _NEWER_SYNTAX = (
     ((3, 12), "this f-string", r"""(?i)\b(?:fr?|rf)(["'])(?:(?!\1).){0,200}\{(?!\{)[^{}]{0,200}?(?:\1.*\}|\\|$)"""),
     ((3, 13), "a default for a type parameter", r"\b(?:def|class|type)\s+\w+\s*\[[^\]]{0,200}="),
     ((3, 14), "a template string", r"""(?i)(?<![\w"'\\%])(?:tr?|rt)["']"""),
+    ((3, 14), "a list of exceptions without parentheses", r"^\s*except\*?\s+[\w.]+(?:\s*,\s*[\w.]+)+\s*:"),
     ((3, 15), "a lazy import", r"^\s*lazy\s+(?:import|from)\s"),
 )
 
@@ -54,6 +58,8 @@ def compile_error(text: str) -> str | None:
 
 
 def _compile(text: str) -> Exception | None:
+    if text.endswith(CELLS_MARK):
+        text = text.replace("__future__", "__FUTURE__")
     # The depth that Python 3.11 accepts depends on the caller's; what parsed must not fail here for that reason.
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(limit + _COMPILE_HEADROOM)

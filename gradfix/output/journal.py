@@ -1,0 +1,112 @@
+"""The record of a write in progress, from which a later run finishes or undoes it.
+
+A journal may have come with a cloned repository, so it is never trusted. It holds no content and no name to delete: the
+new content must lie beside its target already, in a file whose name is derived here.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+import secrets
+import stat
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from gradfix.model import Change, GradfixError
+
+VERSION = 1
+# The journal's name is its state, so that changing it is atomic and needs no free space.
+UNDO = ".gradfix-undo"
+REDO = ".gradfix-redo"
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One file of a write, with the digests of its two contents. `in_place` is for a file with hard links."""
+
+    path: Path
+    before: str
+    after: str
+    in_place: bool
+    tag: str
+
+    @property
+    def new_copy(self) -> Path:
+        return self.path.with_name(f".gradfix-{self.tag}.new")
+
+    @property
+    def old_copy(self) -> Path:
+        return self.path.with_name(f".gradfix-{self.tag}.old")
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def entry_for(change: Change) -> Entry:
+    is_linked = change.path.stat().st_nlink > 1
+    return Entry(change.path, digest(change.before), digest(change.after), is_linked, secrets.token_hex(8))
+
+
+def create_journal(journal: Path, entries: Sequence[Entry]) -> None:
+    files = [
+        {
+            "path": str(entry.path.relative_to(journal.parent) if journal.parent in entry.path.parents else entry.path),
+            "before": entry.before,
+            "after": entry.after,
+            "in_place": entry.in_place,
+            "tag": entry.tag,
+        }
+        for entry in entries
+    ]
+    with open(journal, "x", encoding="ascii") as file:
+        file.write(json.dumps({"version": VERSION, "seal": _seal(journal), "files": files}, indent=1))
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def read_journal(journal: Path) -> list[Entry]:
+    """The entries of a journal, or `GradfixError` if it is not one to act on."""
+    if not stat.S_ISREG(journal.lstat().st_mode):
+        raise _refusal(journal, "is not a regular file")
+    try:
+        record = json.loads(journal.read_bytes())
+    except (ValueError, RecursionError):
+        if journal.name == UNDO:
+            return []  # The kill came while the journal was being written, before anything else.
+        raise _refusal(journal, "is damaged") from None
+    try:
+        if record["version"] != VERSION:
+            raise _refusal(journal, "was written by another version of gradfix")
+        is_original = record["seal"] == _seal(journal)
+        return [_read_entry(journal, item, is_original) for item in record["files"]]
+    except (KeyError, TypeError, ValueError):
+        raise _refusal(journal, "is damaged") from None
+
+
+def _read_entry(journal: Path, item: dict[str, str], is_original: bool) -> Entry:
+    path = journal.parent / item["path"]
+    if not re.fullmatch("[0-9a-f]{16}", item["tag"]) or not path.name or b"\0" in os.fsencode(path):
+        raise ValueError(item)
+    if not is_original and not _is_project_source(Path(os.path.realpath(path)), journal.parent):
+        raise _refusal(journal, "was copied here, and names a file that is not a source file of this project")
+    return Entry(path, item["before"], item["after"], is_original and bool(item["in_place"]), item["tag"])
+
+
+def _is_project_source(path: Path, root: Path) -> bool:
+    if root not in path.parents or path.suffix not in (".py", ".ipynb"):
+        return False
+    return not any(part.startswith(".") or part == "site-packages" for part in path.relative_to(root).parts)
+
+
+def _seal(journal: Path) -> str:
+    """What a copy of the journal does not share with it: its place and its inode."""
+    return digest(os.fsencode(f"{journal.parent}:{journal.lstat().st_ino}"))
+
+
+def _refusal(journal: Path, reason: str) -> GradfixError:
+    return GradfixError(f"{journal} {reason}, so gradfix will not act on it; check the project, then delete that file")

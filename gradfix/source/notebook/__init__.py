@@ -1,0 +1,1 @@
+"""Jupyter notebooks as one Python text, edited without disturbing their JSON."""
