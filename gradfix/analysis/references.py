@@ -1,0 +1,70 @@
+"""Where a class, function or variable is used, in every file and under every name."""
+
+import ast
+from collections import defaultdict
+
+from gradfix.analysis.flow import uses_of
+from gradfix.analysis.memo import per_round
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.project import Project
+from gradfix.analysis.scopes import assignment_targets, binding_of
+from gradfix.analysis.symbols import Symbol, binding_meanings, meanings
+from gradfix.analysis.tree import FunctionNode
+
+
+@per_round(on_cycle=())
+def references(definition: Site) -> tuple[Site, ...]:
+    """The expressions that may mean what a `def`, `class` or assigned name binds.
+
+    `alias = name` is followed and is not itself listed; neither are imports.
+    """
+    binding = binding_of(definition.module, definition.node)
+    if not binding:
+        return ()
+    found: dict[Site, None] = {}
+    if isinstance(binding.scope, FunctionNode):
+        local = [binding]
+        for each in local:
+            for use in uses_of(definition.module, each):
+                aliases = [binding_of(definition.module, name) for name in _aliases(Site(definition.module, use))]
+                local += [alias for alias in aliases if alias and alias not in local]
+                found.update({} if aliases else {Site(definition.module, use): None})
+        return tuple(found)
+    words = [binding.name]
+    for word in words:
+        for site in _mentions_by_meaning(definition.project, word).get(definition, ()):
+            if isinstance(site.node, ast.alias):
+                new_words = [site.node.asname or word]
+            elif not (new_words := [name.id for name in _aliases(site)]):
+                found[site] = None
+            words += [each for each in new_words if each not in words]
+    return tuple(found)
+
+
+def _aliases(site: Site) -> list[ast.Name]:
+    """The variables that the expression is assigned to, if that is all that happens to it."""
+    module = site.module
+    targets = assignment_targets(module, site.node)
+    names = [each for each in targets if isinstance(each, ast.Name)]
+    # A class attribute is reached through instances, which a search by meaning does not see.
+    in_class = names and isinstance(module.parent(module.statement_of(site.node)), ast.ClassDef)
+    return names if len(names) == len(targets) and not in_class else []
+
+
+@per_round(on_cycle={})
+def _mentions_by_meaning(project: Project, word: str) -> dict[Symbol, list[Site]]:
+    found: dict[Symbol, list[Site]] = defaultdict(list)
+    for module in project.modules_mentioning(word):
+        for node, symbols in _mentions(module, word):
+            for symbol in symbols:
+                found[symbol].append(Site(module, node))
+    return found
+
+
+def _mentions(module: Module, word: str) -> list[tuple[ast.AST, tuple[Symbol, ...]]]:
+    renames = [each for each in module.nodes(ast.alias) if each.name == word and each.asname]
+    uses = [node for node in module.mentions(word) if isinstance(node.ctx, ast.Load)]
+    return [
+        *((each, binding_meanings(module, each)) for each in renames),
+        *((each, meanings(module, each)) for each in uses),
+    ]

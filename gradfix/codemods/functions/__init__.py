@@ -1,0 +1,1 @@
+"""GF1xx: custom autograd Functions."""

@@ -1,0 +1,1 @@
+"""GF3xx: Python 2, the standard library and NumPy."""

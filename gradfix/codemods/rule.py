@@ -1,0 +1,52 @@
+"""What a rule is: a function from a module to diagnostics, whose docstring is its manual page."""
+
+import ast
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from gradfix.analysis.module import Module
+from gradfix.model import MANUAL, Fix
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """A place in the module being checked. `note` is a sentence for the summary, shown if the fix is made."""
+
+    node: ast.AST
+    message: str
+    fix: Fix = MANUAL
+    note: str = ""
+
+
+Check = Callable[[Module], Iterable[Diagnostic]]
+
+
+@dataclass(frozen=True)
+class Rule:
+    code: str
+    name: str
+    check: Check
+    triggers: tuple[str, ...] = ()
+    default: bool = True
+    exclusive: bool = False
+
+    @property
+    def page(self) -> str:
+        """The rule's manual page, in Markdown."""
+        return inspect.getdoc(self.check) or ""
+
+    @property
+    def summary(self) -> str:
+        return self.page.partition("\n")[0]
+
+
+def rule(
+    code: str, name: str, triggers: Iterable[str] = (), default: bool = True, exclusive: bool = False
+) -> Callable[[Check], Rule]:
+    """Declare a rule.
+
+    It is run only on files that hold one of the `triggers` strings, if it has any. A rule that is not `default` must be
+    selected by its full code or name. Other rules' fixes wait a round in the files that an `exclusive` rule changes.
+    """
+    return lambda check: Rule(code, name, check, tuple(triggers), default, exclusive)

@@ -1,0 +1,172 @@
+"""Runs rounds of checking and fixing until nothing changes, and collects the Plan."""
+
+import gc
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+
+from gradfix.analysis.project import Project
+from gradfix.codemods.rule import Rule
+from gradfix.config import per_file_ignorer, selected_rules
+from gradfix.engine.applying import compatible, make_fixes
+from gradfix.engine.checking import Report, check_files
+from gradfix.engine.targets import targets_by_root
+from gradfix.model import Change, Finding, Place, Plan, Safety, Settings
+from gradfix.source.document import decode
+
+_MOST_ROUNDS = 30
+_RECURSION_LIMIT = 4000
+
+Progress = Callable[[int, int], None]
+
+
+def plan(
+    paths: Iterable[str | PathLike[str]], settings: Settings | None = None, progress: Progress | None = None
+) -> Plan:
+    """Find what is wrong in these files and folders, and work out the changes that repair it. Nothing is written.
+
+    `progress` is told how many files have been checked, and how many checks are foreseen.
+    Raises `GradfixError` for a missing path or an unknown rule.
+    """
+    settings = settings or Settings()
+    rules = selected_rules(settings)
+    targets = targets_by_root([Path(each) for each in paths], settings)
+    counter = _Counter(sum(map(len, targets.values())), progress)
+    plans = []
+    with _tuned_interpreter():
+        for root, files in targets.items():
+            plans.append(_Run(Project(root, files, settings), rules, counter).finish())
+            if len(targets) > 1:
+                gc.collect()
+    return Plan(
+        findings=tuple(each for part in plans for each in part.findings),
+        remaining=tuple(each for part in plans for each in part.remaining),
+        changes=tuple(each for part in plans for each in part.changes),
+        notes=tuple(dict.fromkeys(each for part in plans for each in part.notes)),
+    )
+
+
+@contextmanager
+def _tuned_interpreter() -> Iterator[None]:
+    """Trees hold no garbage, and the collector would walk them over and over. Values are followed by recursion."""
+    was_collecting, limit = gc.isenabled(), sys.getrecursionlimit()
+    gc.disable()
+    sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+        if was_collecting:
+            gc.enable()
+
+
+class _Counter:
+    def __init__(self, total: int, progress: Progress | None) -> None:
+        self.done, self.total, self._progress = 0, total, progress
+
+    def advance(self, files: int) -> None:
+        self.done += files
+        if self._progress:
+            self._progress(self.done, self.total)
+
+
+class _Run:
+    """The rounds of one project."""
+
+    def __init__(self, project: Project, rules: Sequence[Rule], counter: _Counter) -> None:
+        self._project, self._rules, self._counter = project, rules, counter
+        self._names = {each.code: each.name for each in rules}
+        self._reports: dict[Path, list[Report]] = {}
+        self._declined: dict[Report, str] = {}
+        self._fixed: list[Finding] = []
+        self._notes: list[str] = []
+        ignores = per_file_ignorer(project.settings)
+        project.is_ignored = lambda path, code: code not in self._names or ignores(path, code)
+
+    def finish(self) -> Plan:
+        everything = sorted(self._project.targets, key=str)
+        # A change can alter what holds in any other file, so those are checked again once the changed ones are quiet.
+        due, stale = everything, set[Path]()
+        for rounds_left in reversed(range(_MOST_ROUNDS)):
+            self._check(due)
+            changed = self._fix() if rounds_left else set()
+            stale = set(everything) if changed else stale.difference(due)
+            due = sorted(changed | self._waiting() or stale, key=str)
+            if not due:
+                break
+            self._counter.total += len(due)
+        return self._plan(everything)
+
+    def _check(self, paths: list[Path]) -> None:
+        first_time = not self._reports
+        self._reports = {
+            path: [each for each in reports if not self._is_wanted(each)] for path, reports in self._reports.items()
+        }
+        for path, reports in check_files(self._project, paths, self._rules, self._counter.advance).items():
+            if first_time and any(each.code == "GF301" for each in reports):
+                self._take_python2_repairs(path)
+            self._reports[path] = [
+                each for each in reports if each.code != "GF301" and not self._project.is_ignored(path, each.code)
+            ]
+
+    def _take_python2_repairs(self, path: Path) -> None:
+        self._project.module(path)
+        draft = self._project.draft(path)
+        assert draft.document
+        for repair in draft.python2_repairs:
+            report = Report(path, 0, "GF301", repair.message)
+            self._fixed.append(self._finding(report, draft.document.locate(repair.offset), Safety.SAFE, True))
+
+    def _is_wanted(self, report: Report) -> bool:
+        allowed = report.fix.safety is Safety.SAFE or self._project.settings.unsafe_fixes
+        return bool(report.fix.edits) and allowed and report not in self._declined
+
+    def _waiting(self) -> set[Path]:
+        return {path for path, reports in self._reports.items() if any(map(self._is_wanted, reports))}
+
+    def _fix(self) -> set[Path]:
+        project, exclusive = self._project, {each.code for each in self._rules if each.exclusive}
+        wanted = [each for reports in self._reports.values() for each in reports if self._is_wanted(each)]
+        fixed, drafts, failures = make_fixes(project, compatible(wanted, exclusive))
+        self._declined.update(failures)
+        for report in fixed:
+            place = project.draft(report.path).place_on_disk(report.offset)
+            self._fixed.append(self._finding(report, place, report.fix.safety, True))
+            self._notes += [report.note] if report.note else []
+        for draft in drafts:
+            project.update(draft)
+        return {draft.path for draft in drafts}
+
+    def _finding(self, report: Report, place: Place, safety: Safety, fixed: bool = False) -> Finding:
+        return Finding(
+            report.path, place.line, place.column, report.code, self._names[report.code], report.message, safety,
+            fixed, place.source_line, place.cell,
+        )  # fmt: skip
+
+    def _left_over(self, report: Report) -> Report:
+        if report in self._declined:
+            return report.declined(self._declined[report])
+        return report.declined("the fixes here did not settle") if self._is_wanted(report) else report
+
+    def _plan(self, paths: list[Path]) -> Plan:
+        findings, remaining, changes = list(self._fixed), [], []
+        for path in paths:
+            draft = self._project.draft(path)
+            reports = [self._left_over(each) for each in self._reports[path]]
+            before = [self._finding(each, draft.place_on_disk(each.offset), each.fix.safety) for each in reports]
+            findings += before
+            if not (draft.document and draft.is_changed and self._project.is_writable(path)):
+                remaining += before
+                continue
+            changes.append(Change(path, draft.document.data, draft.render()))
+            if reports:
+                after = decode(path, changes[-1].after)
+                remaining += [self._finding(each, after.locate(each.offset), each.fix.safety) for each in reports]
+        return Plan(_in_order(findings), _in_order(remaining), tuple(changes), tuple(self._notes))
+
+
+def _in_order(findings: list[Finding]) -> tuple[Finding, ...]:
+    unique = dict.fromkeys(findings)
+    return tuple(sorted(unique, key=lambda each: (str(each.path), each.cell or 0, each.line, each.column, each.code)))

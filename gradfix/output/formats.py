@@ -1,0 +1,131 @@
+"""A Plan's findings for other programs: JSON, GitHub annotations, SARIF and Markdown."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from urllib.parse import quote
+
+from gradfix import __version__
+from gradfix.codemods import all_rules
+from gradfix.model import Finding, Plan, Safety
+from gradfix.output.terminal import printable, relative
+from gradfix.output.text import count, location, statistics
+
+
+def as_json(plan: Plan) -> str:
+    objects = [
+        {
+            "path": relative(each.path),
+            "cell": each.cell,
+            "line": each.line,
+            "column": each.column,
+            "code": each.code,
+            "rule": each.rule,
+            "message": each.message,
+            "fix": each.fix.value,
+        }
+        for each in plan.findings
+    ]
+    return json.dumps(objects, indent=2)
+
+
+def _message_with_cell(finding: Finding) -> str:
+    """Annotations cannot point into a notebook's cell, so the message does."""
+    return finding.message if finding.cell is None else f"Cell {finding.cell}, line {finding.line}: {finding.message}"
+
+
+def as_github(plan: Plan) -> str:
+    return "\n".join(map(_annotation, plan.findings))
+
+
+def _annotation(finding: Finding) -> str:
+    def escaped(text: str, special: str) -> str:
+        return printable(re.sub(f"[%\r\n{special}]", lambda match: f"%{ord(match[0]):02X}", text))
+
+    place = f",line={finding.line},col={finding.column}" if finding.cell is None else ""
+    properties = f"file={escaped(relative(finding.path), ':,')}{place},title={finding.code} {finding.rule}"
+    return f"::error {properties}::{escaped(_message_with_cell(finding), '')}"
+
+
+def as_sarif(plan: Plan) -> str:
+    rules = [each for each in all_rules() if any(finding.code == each.code for finding in plan.findings)]
+    descriptors = [
+        {
+            "id": each.code,
+            "name": each.name,
+            "shortDescription": {"text": each.summary},
+            "help": {"text": each.page, "markdown": each.page},
+        }
+        for each in rules
+    ]
+    indices = {each.code: index for index, each in enumerate(rules)}
+    run = {
+        "tool": {"driver": {"name": "gradfix", "version": __version__, "rules": descriptors}},
+        "columnKind": "unicodeCodePoints",
+        "results": [_sarif_result(each, indices[each.code]) for each in plan.findings],
+    }
+    schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+    return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2)
+
+
+def _sarif_result(finding: Finding, rule_index: int) -> dict[str, object]:
+    place: dict[str, object] = {"artifactLocation": {"uri": quote(relative(finding.path), errors="surrogateescape")}}
+    if finding.cell is None:
+        place["region"] = {"startLine": finding.line, "startColumn": finding.column}
+    # SARIF reads braces as placeholders and square brackets as links.
+    text = re.sub(r"[\\\[\]]", r"\\\g<0>", printable(_message_with_cell(finding))).replace("{", "{{").replace("}", "}}")
+    return {
+        "ruleId": finding.code,
+        "ruleIndex": rule_index,
+        "level": "warning" if finding.fix is Safety.SAFE else "error",
+        "message": {"text": text},
+        "locations": [{"physicalLocation": place}],
+        "properties": {"fix": finding.fix.value},
+    }
+
+
+def as_markdown(plan: Plan) -> str:
+    """A migration summary for a pull request."""
+    fixed = [each for each in plan.findings if each.fixed]
+    left = [each for each in plan.findings if not each.fixed]
+    lines = ["## gradfix migration summary", ""]
+    lines += [
+        f"{count(len(fixed), 'fix')} in {count(len(plan.changes), 'file')}; {len(left)} left.".replace("fixs", "fixes")
+    ]
+    if fixed:
+        summaries = {each.code: each.summary for each in all_rules()}
+        lines += ["", "### What changes", "", "| rule | places | what was wrong |", "| --- | ---: | --- |"]
+        lines += [
+            f"| {row['code']} {row['rule']} | {row['count']} | {summaries[str(row['code'])]} |"
+            for row in statistics(fixed)
+        ]
+    lines += _checklist("Fixable with `--unsafe-fixes`", [each for each in left if each.fix is Safety.UNSAFE])
+    lines += _checklist("Needs a person", [each for each in left if each.fix is Safety.MANUAL])
+    lines += ["", "### Notes", "", *(f"- {_markdown(each)}" for each in plan.notes)] if plan.notes else []
+    return "\n".join(lines)
+
+
+def _checklist(title: str, findings: Sequence[Finding]) -> list[str]:
+    items = [f"- [ ] {_plain(location(each))} **{each.code}** {_markdown(each.message)}" for each in findings]
+    return ["", f"### {title}", "", *items] if items else []
+
+
+def _markdown(message: str) -> str:
+    """A message whose code spans stay code, and whose other text cannot be read as markup."""
+    pieces = re.split(r"(?<!`)(`[^`]+`)(?!`)", printable(message))
+    return "".join(
+        piece if index % 2 and not re.search(r"[<|]", piece) else _plain(piece) for index, piece in enumerate(pieces)
+    )
+
+
+def _plain(text: str) -> str:
+    entities = {"<": "&lt;", ">": "&gt;", "&": "&amp;", "@": "&#64;"}
+    return re.sub(r"[\\`*_\[\]|~#!$<>&@]", lambda match: entities.get(match[0], f"\\{match[0]}"), text)
+
+
+FORMATS: dict[str, Callable[[Plan], str]] = {
+    "json": as_json,
+    "github": as_github,
+    "sarif": as_sarif,
+    "markdown": as_markdown,
+}

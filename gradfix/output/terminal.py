@@ -1,0 +1,25 @@
+"""Text that is safe to show on a terminal."""
+
+import os
+import sys
+from pathlib import Path
+from typing import TextIO
+
+
+def printable(text: str) -> str:
+    """`text` with control characters, and bytes that are no text, spelled out as escapes."""
+    if text.isprintable():
+        return text
+    return "".join(each if each.isprintable() else each.encode("unicode_escape").decode() for each in text)
+
+
+def wants_colour(stream: TextIO | None = None) -> bool:
+    return (stream or sys.stdout).isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def relative(path: Path) -> str:
+    """The path from the working directory, with forward slashes."""
+    try:
+        return Path(os.path.relpath(path, Path.cwd().resolve())).as_posix()
+    except ValueError:
+        return path.as_posix()

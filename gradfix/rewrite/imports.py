@@ -1,0 +1,115 @@
+"""Spells a library's name with the file's own imports, and adds or removes imports and helpers."""
+
+import ast
+
+from gradfix.analysis.module import Module
+from gradfix.analysis.scopes import alias_name, unused_name, visible_bindings
+from gradfix.analysis.symbols import External, binding_meanings, global_meanings
+from gradfix.analysis.tree import code_statements
+from gradfix.model import Edit
+from gradfix.rewrite.code import Code
+from gradfix.rewrite.lines import line_end
+from gradfix.rewrite.lists import set_imported_names
+from gradfix.rewrite.statements import block_text, remove_statements, start_with_comments
+
+# Importing the package is not enough to reach these.
+_SEPARATE_MODULES = ("collections.abc", "torch.utils.checkpoint", "urllib.", "scipy.", "six.moves")
+
+
+def spell(module: Module, full_name: str, at: ast.AST, import_name: bool = False) -> Code:
+    """The shortest way to write `torch.nn.functional.relu` at a node. It brings an import with it if one is needed.
+
+    A new import is of the package, or with `import_name` of the name itself.
+    """
+    spellings = [text for alias in module.nodes(ast.alias) if (text := _through(module, alias, full_name, at))]
+    if spellings:
+        return Code((min(spellings, key=len),), ast.Name("_"))
+    owner, _, name = full_name.rpartition(".")
+    package = owner if full_name.startswith(_SEPARATE_MODULES) else full_name.partition(".")[0]
+    wanted = name if import_name else package.partition(".")[0]
+    if import_name or _is_taken(module, wanted, at):
+        local = unused_name(module, wanted) if _is_taken(module, wanted, at) else wanted
+        statement = f"from {owner} import {name}" if import_name else f"import {package}"
+        text = local + ("" if import_name else full_name.removeprefix(package))
+        return Code(
+            (text,), ast.Name("_"), tuple(add_import(module, statement + f" as {local}" * (local != wanted), at))
+        )
+    return Code((full_name,), ast.Name("_"), tuple(add_import(module, f"import {package}", at)))
+
+
+def _is_taken(module: Module, name: str, at: ast.AST) -> bool:
+    bound = [each for binding in visible_bindings(module, name, at) for each in binding_meanings(module, binding.node)]
+    return any(each != External(name) for each in bound or global_meanings(module, name))
+
+
+def _through(module: Module, alias: ast.alias, full_name: str, at: ast.AST) -> str | None:
+    """`full_name`, written through one existing import, if that is sure to be in force at the node."""
+    statement, local = module.statement_of(alias), alias_name(alias)
+    if isinstance(statement, ast.ImportFrom):
+        imported = given = f"{'.' * statement.level}{statement.module}.{alias.name}"
+    else:
+        imported, given = alias.name, alias.name if alias.asname else local
+    if not f"{full_name}.".startswith(f"{given}."):
+        return None
+    if any(full_name.startswith(each) and not imported.startswith(each) for each in _SEPARATE_MODULES):
+        return None
+    bindings = visible_bindings(module, local, at)
+    if not any(each.node is alias for each in bindings):
+        return None
+    if any(binding_meanings(module, each.node) != binding_meanings(module, alias) for each in bindings):
+        return None
+    holder = module.parent(statement)
+    runs_later = module.function_of(at) is not module.function_of(statement)
+    is_in_force = module.contains(holder, at) and (runs_later or statement.lineno < getattr(at, "lineno", 0))
+    return local + full_name.removeprefix(given) if is_in_force else None
+
+
+def add_import(module: Module, statement: str, needed_at: ast.AST) -> list[Edit]:
+    """Add an import after the file's first run of imports. The same edit from several fixes is made once."""
+    position = _after_imports(module, needed_at)
+    return [Edit(module.path, position, position, (statement + "\n",))]
+
+
+def add_helper(module: Module, name: str, definition: str, needed_at: ast.AST) -> Code:
+    """The name of a top-level function, with the edit that defines it unless the file already has it.
+
+    `definition` says `{name}` for the name. A different function of that name is avoided.
+    """
+    while existing := visible_bindings(module, name, needed_at):
+        wanted = ast.parse(block_text(module, definition.replace("{name}", name), "")).body[0]
+        if len(existing) == 1 and ast.dump(existing[0].node) == ast.dump(wanted):
+            return Code((name,), ast.Name(name))
+        name += "_"
+    position = _after_imports(module, needed_at)
+    following = module.text[position : position + 2]
+    text = "\n\n" + block_text(module, definition.replace("{name}", name).strip("\n"), "")
+    text += "\n" * (2 - (len(following) - len(following.lstrip("\n"))))
+    return Code((name,), ast.Name(name), (Edit(module.path, position, position, (text,)),))
+
+
+def _after_imports(module: Module, needed_at: ast.AST) -> int:
+    """The start of a line after the imports that open the file, and before the node."""
+    body = code_statements(module.tree)
+    last = None
+    for statement in body:
+        is_import = isinstance(statement, ast.Import | ast.ImportFrom)
+        if module.contains(statement, needed_at) or (last and not is_import):
+            break
+        last = statement if is_import else last
+    if last:
+        return line_end(module, module.span(last).end)
+    if body is not module.tree.body:
+        return line_end(module, module.span(module.tree.body[0]).end)
+    start = start_with_comments(module, body[0])
+    # Comments at the very top may be a shebang, a coding cookie or a licence.
+    return (
+        start or module.line_starts[min(each.lineno for each in (body[0], *getattr(body[0], "decorator_list", ()))) - 1]
+    )
+
+
+def remove_import(module: Module, *aliases: ast.alias) -> list[Edit]:
+    """Remove names from one import statement, or the statement with its last name."""
+    statement = module.statement_of(aliases[0])
+    assert isinstance(statement, ast.Import | ast.ImportFrom)
+    kept = [each for each in statement.names if each not in aliases]
+    return set_imported_names(module, statement, kept) if kept else remove_statements(module, statement)
