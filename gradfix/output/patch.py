@@ -37,8 +37,8 @@ def count_lines(patch: bytes) -> tuple[int, int]:
     """How many lines a patch adds and removes."""
     if not patch:
         return 0, 0
-    from unidiff import PatchSet
     from unidiff.errors import UnidiffParseError
+    from unidiff.patch import PatchSet
 
     try:
         files = PatchSet(io.StringIO(patch.decode("latin-1"), newline="\n"))

@@ -91,7 +91,8 @@ def _is_half_written(entry: Entry, content: bytes) -> bool:
     if old is None or new is None:
         return False
     for top, under in ((new, old), (old, new)):
-        written = len(os.path.commonprefix([content, top.ljust(len(under), b"\n")]))
+        pairs = enumerate(zip(content, top.ljust(len(under), b"\n"), strict=False))
+        written = next((index for index, (got, wanted) in pairs if got != wanted), max(len(top), len(under)))
         if len(content) >= len(under) and content[written:] == under[written:]:
             return True
     return False

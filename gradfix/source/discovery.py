@@ -1,14 +1,10 @@
 """Finds the modules and notebooks of a folder."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
 
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+from gradfix.source.gitignore import IgnoreFile, inherited_ignores, is_ignored, read_ignores
 
 _SUFFIXES = (".py", ".ipynb")
 _NEVER_SOURCE = frozenset(
@@ -20,13 +16,6 @@ _NEVER_SOURCE = frozenset(
 )
 _ENVIRONMENT_NAMES = frozenset({"env", "venv", "virtualenv"})
 _BUILD_NAMES = frozenset({"build", "_build", "dist"})
-
-
-class _IgnoreFile(NamedTuple):
-    """The patterns of one file, and the folder (with a final separator) that they are relative to."""
-
-    prefix: str
-    spec: GitIgnoreSpec
 
 
 def find_files(folder: Path) -> list[Path]:
@@ -41,8 +30,8 @@ def find_files(folder: Path) -> list[Path]:
 
 def _walk(top: str) -> Iterator[str]:
     """Yields real files before any that is reached through a link, so that the real path wins."""
-    folders = [(top, _inherited_ignores(top))]
-    linked_folders: list[tuple[str, list[_IgnoreFile]]] = []
+    folders = [(top, inherited_ignores(top))]
+    linked_folders: list[tuple[str, list[IgnoreFile]]] = []
     linked_files, seen = [], set()
     while folders or linked_folders:
         folder, ignores = folders.pop() if folders else linked_folders.pop(0)
@@ -50,22 +39,22 @@ def _walk(top: str) -> Iterator[str]:
             continue
         seen.add(identity)
         entries = _entries(folder)
-        if folder != top and (".git" in entries):
+        if folder != top and ".git" in entries:
             ignores = []  # Another repository: git does not apply the outer patterns to it.
         if folder != top and _is_generated(folder, entries):
             continue
-        if ".gitignore" in entries:
-            ignores = ignores + _read_ignores(folder, ".gitignore")
+        if ".gitignore" in entries and "pyvenv.cfg" not in entries:  # An environment ignores all of itself.
+            ignores = ignores + read_ignores(folder)
         below = []
         for name, entry in entries.items():
             if _is_folder(entry):
-                if _is_skipped_name(name) or _is_ignored(entry.path + "/", ignores):
+                if _is_skipped_name(name) or is_ignored(entry.path, ignores, is_folder=True):
                     continue
                 if not entry.is_symlink():
                     below.append((entry.path, ignores))
                 elif _leads_inside(entry.path, top):
                     linked_folders.append((entry.path, ignores))
-            elif name.endswith(_SUFFIXES) and not name.startswith("._") and not _is_ignored(entry.path, ignores):
+            elif name.endswith(_SUFFIXES) and not name.startswith("._") and not is_ignored(entry.path, ignores):
                 if not entry.is_symlink():
                     yield entry.path
                 elif os.path.exists(entry.path):
@@ -116,53 +105,3 @@ def _is_generated(folder: str, entries: dict[str, os.DirEntry[str]]) -> bool:
     if name in _ENVIRONMENT_NAMES:
         return name != "env" or any(os.path.exists(f"{folder}/{scripts}/activate") for scripts in ("bin", "Scripts"))
     return name in _BUILD_NAMES and not os.path.exists(os.path.join(parent, "__init__.py"))
-
-
-def _inherited_ignores(top: str) -> list[_IgnoreFile]:
-    """The patterns from above `top` in its repository; none if they ignore `top`, which was asked for by name."""
-    chain = [Path(top), *Path(top).parents]
-    depth = next((index for index, folder in enumerate(chain) if os.path.exists(folder / ".git")), None)
-    if depth is None:
-        return []
-    ignores = _read_ignores(str(chain[depth]), ".git/info/exclude")
-    for index in range(depth, 0, -1):
-        ignores += _read_ignores(str(chain[index]), ".gitignore")
-        if _is_ignored(f"{chain[index - 1]}/", ignores):
-            return []
-    return ignores
-
-
-def _read_ignores(folder: str, name: str) -> list[_IgnoreFile]:
-    path = Path(folder, name)
-    try:
-        content = os.fsdecode(path.read_bytes()).removeprefix("\ufeff") if path.is_file() else ""
-    except OSError:
-        return []
-    lines = [line for line in content.splitlines() if line.strip() and not line.startswith("#")]
-    if not lines:
-        return []
-    from pathspec import GitIgnoreSpec
-
-    try:
-        spec = GitIgnoreSpec.from_lines(lines)
-    except Exception:  # pathspec's error types differ between releases; git skips a malformed pattern.
-        spec = GitIgnoreSpec.from_lines(filter(_is_valid_pattern, lines))
-    return [_IgnoreFile(os.path.join(folder, ""), spec)]
-
-
-def _is_valid_pattern(line: str) -> bool:
-    from pathspec import GitIgnoreSpec
-
-    try:
-        GitIgnoreSpec.from_lines([line])
-    except Exception:
-        return False
-    return True
-
-
-def _is_ignored(path: str, ignores: list[_IgnoreFile]) -> bool:
-    for prefix, spec in reversed(ignores):
-        verdict = spec.check_file(path[len(prefix) :]).include
-        if verdict is not None:
-            return verdict
-    return False

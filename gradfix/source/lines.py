@@ -18,7 +18,8 @@ def normalise(raw: str) -> str:
 
 def splice(text: str, replacements: Iterable[Replacement]) -> str:
     """Applies sorted replacements that do not overlap."""
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for start, end, new in replacements:
         if not position <= start <= end <= len(text):
             raise CannotRender("the edits overlap or lie outside the file")

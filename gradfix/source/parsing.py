@@ -13,6 +13,7 @@ CELLS_MARK = "\n# (end of the notebook's cells)\n"
 _TOO_DEEP = "The code is nested more deeply than Python itself accepts"
 _DEPTH_ERRORS = ("too many nested", "too many levels", "too many statically nested", "nested too deeply")
 _BLOCK_INDENT = re.compile(r"\n([ \t]++)(?:for|while|try|with)\b")
+_OLD_EXCEPT = re.compile(r"except\b[^:]{1,500},\s*[a-z_]\w*\s*:")
 # Python allows 20 nested blocks, and an `except` clause counts as two.
 _SUSPICIOUS_BLOCK_DEPTH = 9
 _COMPILE_HEADROOM = 300
@@ -23,7 +24,7 @@ _NEWER_SYNTAX = (
     ((3, 12), "a list of type parameters", r"\b(?:def|class)\s+\w+\s*\["),
     ((3, 12), "this f-string", r"""(?i)\b(?:fr?|rf)(["'])(?:(?!\1).){0,200}\{(?!\{)[^{}]{0,200}?(?:\1.*\}|\\|$)"""),
     ((3, 13), "a default for a type parameter", r"\b(?:def|class|type)\s+\w+\s*\[[^\]]{0,200}="),
-    ((3, 14), "a template string", r"""(?i)(?<![\w"'\\%])(?:tr?|rt)["']"""),
+    ((3, 14), "a template string", r"""(?i)(?<![\w"'\\%])(?:tr?|rt)["']+[^"']*\{"""),
     ((3, 14), "a list of exceptions without parentheses", r"^\s*except\*?\s+[\w.]+(?:\s*,\s*[\w.]+)+\s*:"),
     ((3, 15), "a lazy import", r"^\s*lazy\s+(?:import|from)\s"),
 )
@@ -40,6 +41,8 @@ def parse(text: str) -> ast.Module:
         raise UnreadableFile(f"{_TOO_DEEP}.") from None
     except ValueError as error:
         raise UnreadableFile(f"The file cannot be parsed: {error}.") from None
+    if sys.version_info >= (3, 14) and _OLD_EXCEPT.search(text):
+        _refuse_old_except(tree, text)
     if len(set(_BLOCK_INDENT.findall(text))) >= _SUSPICIOUS_BLOCK_DEPTH:
         problem = _compile(text)
         if isinstance(problem, SyntaxError) and _is_about_depth(problem):
@@ -71,6 +74,16 @@ def _compile(text: str) -> Exception | None:
     finally:
         sys.setrecursionlimit(limit)
     return None
+
+
+def _refuse_old_except(tree: ast.Module, text: str) -> None:
+    """Python 3.14 reads Python 2's `except E, e:` as two classes, which would hide it from the repairs."""
+    for node in ast.walk(tree):
+        match node:
+            case ast.ExceptHandler(type=ast.Tuple(elts=[_, ast.Name() as last]) as pair) if not last.id[0].isupper():
+                if (pair.end_lineno, pair.end_col_offset) == (last.end_lineno, last.end_col_offset):
+                    error = SyntaxError("`except E, name` is Python 2", ("", node.lineno, node.col_offset + 1, ""))
+                    raise _explain(error, text)
 
 
 def _is_about_depth(error: SyntaxError) -> bool:

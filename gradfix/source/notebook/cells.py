@@ -69,7 +69,8 @@ def render_cells(data: bytes, cells: Sequence[Cell], replacements: Sequence[Repl
     for replacement in replacements:
         cell, local = _localise(cells, replacement)
         edits.setdefault(cell.number, (cell, []))[1].append(local)
-    pieces, position = [], 0
+    pieces: list[bytes] = []
+    position = 0
     for cell, local_edits in edits.values():
         source = cell.header + splice_raw(cell.code, local_edits)
         if cell.value.start < position:
@@ -88,7 +89,8 @@ def _localise(cells: Sequence[Cell], replacement: Replacement) -> tuple[Cell, Re
     cell = _cell_at(cells, max(start, end - 1))
     # Removing a statement may take a blank line with it; the one between two cells is not in the file.
     slack = 0 if text else 1
-    if start < cell.start - slack or end > cell.end + slack or end < cell.start or start > cell.end:
+    is_inside = cell.start <= start <= cell.end or cell.start < end <= cell.end
+    if not is_inside or start < cell.start - slack or end > cell.end + slack:
         raise CannotRender("the edit does not stay inside one notebook cell")
     local = Replacement(max(start - cell.start, 0), min(end, cell.end) - cell.start, text)
     if any(_disturbs(local, mask) for mask in cell.masks):

@@ -30,7 +30,9 @@ def split_prefix(token: Token) -> tuple[str, str]:
 
 def _repair_number(editor: LineEditor, token: Token) -> None:
     digits = token.text.rstrip("lL")
-    if re.fullmatch("0+[1-7][0-7]*", digits):
+    if digits != token.text and editor.source.text.startswith(".", token.end):
+        digits += " "  # `1.real` would be a float and a name.
+    if re.fullmatch("0+[1-7][0-7]* ?", digits):
         editor.add(token, "An octal literal starts with `0o` in Python 3.", replace(token, f"0o{digits[1:]}"))
     elif digits != token.text:
         editor.add(token, "An integer has no `L` suffix in Python 3.", replace(token, digits))

@@ -16,12 +16,17 @@ def repair_names(editor: LineEditor, tokens: Tokens) -> None:
             _repair_async_argument(editor, tokens, index)
         elif token.text == "async" and text_at(tokens, index + 1) not in ("def", "for", "with"):
             _repair_async_name(editor, tokens, index)
-        elif token.text in ("await", "nonlocal") and _is_used_as_name(editor.source, token.text):
+        elif token.text in ("await", "nonlocal") and _is_used_as_name(editor.source, tokens, index):
             message = f"`{token.text}` is a keyword in Python 3; this name becomes `{token.text}_`."
             editor.add(token, message, replace(token, f"{token.text}_"), conclusive=token.text == "nonlocal")
 
 
-def _is_used_as_name(source: Source, word: str) -> bool:
+def _is_used_as_name(source: Source, tokens: Tokens, index: int) -> bool:
+    word = tokens[index].text
+    if index + 1 < len(tokens) and (tokens[index + 1].is_identifier or tokens[index + 1].text in ("print", "exec")):
+        return False
+    if source.is_python2 or word == "nonlocal":
+        return True
     signs = [(".", word), ("def", word), ("class", word), *((word, after) for after in ("=", ",", ".", ":"))]
     return not source.pairs.isdisjoint(signs)
 
