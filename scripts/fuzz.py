@@ -49,8 +49,9 @@ NEW_TEXTS = ("", "k", "é\\", '"', "import os\n", "a\nb", "\n")
 JSON_WORDS = (*'{}[],:"\\ \n', "null", "1e999", '"source"', '"cells"', "\\u", "\\ud800", "\0", "é")
 # Valid in Python 2 and left for the parser to report: a stray backslash line, and a keyword as a plain or module name.
 UNREPAIRED = re.compile(
-    r"^[ \t\f]*\\$|\\\n\Z|True|False|\.\s*None|\bawait\b|lambda.*(async|nonlocal)|async\s+for|import.*\b(async|nonlocal)|(async|nonlocal).*import",
-    re.M,
+    r"^[ \t\f]*\\$|\\\n\Z|True|False|\.\s*None|\bawait\b|async\s+for"
+    r"|(import|lambda).*(async|nonlocal)|(async|nonlocal).*import",
+    re.MULTILINE,
 )
 ORACLE = """
 import json, sys, warnings

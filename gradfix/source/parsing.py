@@ -4,6 +4,8 @@ import ast
 import re
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from gradfix.source.errors import UnreadableFile
 
@@ -13,9 +15,10 @@ CELLS_MARK = "\n# (end of the notebook's cells)\n"
 _TOO_DEEP = "The code is nested more deeply than Python itself accepts"
 _DEPTH_ERRORS = ("too many nested", "too many levels", "too many statically nested", "nested too deeply")
 _BLOCK_INDENT = re.compile(r"\n([ \t]++)(?:for|while|try|with)\b")
-_OLD_EXCEPT = re.compile(r"except\b[^:]{1,500},\s*[a-z_]\w*\s*:")
+_OLD_EXCEPT = re.compile(r"except\b[^:]{1,500},\s*[a-z_(]")
 # Python allows 20 nested blocks, and an `except` clause counts as two.
 _SUSPICIOUS_BLOCK_DEPTH = 9
+_DEFAULT_RECURSION_LIMIT = 1000
 _COMPILE_HEADROOM = 300
 
 # The release that brought a syntax, its name, and what a line that uses it looks like.
@@ -33,7 +36,7 @@ _NEWER_SYNTAX = (
 def parse(text: str) -> ast.Module:
     """The tree of `text`, or `UnreadableFile` with the cause."""
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with _quietly(min(sys.getrecursionlimit(), _DEFAULT_RECURSION_LIMIT + 2 * _stack_depth())):
             tree = ast.parse(text)
     except SyntaxError as error:
         raise _explain(error, text) from None
@@ -63,27 +66,43 @@ def compile_error(text: str) -> str | None:
 def _compile(text: str) -> Exception | None:
     if text.endswith(CELLS_MARK):
         text = text.replace("__future__", "__FUTURE__")
-    # The depth that Python 3.11 accepts depends on the caller's; what parsed must not fail here for that reason.
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(limit + _COMPILE_HEADROOM)
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with _quietly(sys.getrecursionlimit() + _COMPILE_HEADROOM):
             compile(text, "<gradfix>", "exec", flags=ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
     except (SyntaxError, ValueError, RecursionError, MemoryError, SystemError) as error:
         return error
-    finally:
-        sys.setrecursionlimit(limit)
     return None
+
+
+@contextmanager
+def _quietly(recursion_limit: int) -> Iterator[None]:
+    """Python 3.11 takes the nesting it accepts from the recursion limit, which a caller may have raised or used up."""
+    previous = sys.getrecursionlimit()
+    with suppress(RecursionError):
+        sys.setrecursionlimit(recursion_limit)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        sys.setrecursionlimit(previous)
+
+
+def _stack_depth() -> int:
+    frame, depth = sys._getframe(), 0
+    while frame.f_back:
+        frame, depth = frame.f_back, depth + 1
+    return depth
 
 
 def _refuse_old_except(tree: ast.Module, text: str) -> None:
     """Python 3.14 reads Python 2's `except E, e:` as two classes, which would hide it from the repairs."""
     for node in ast.walk(tree):
-        match node:
-            case ast.ExceptHandler(type=ast.Tuple(elts=[_, ast.Name() as last]) as pair) if not last.id[0].isupper():
-                if (pair.end_lineno, pair.end_col_offset) == (last.end_lineno, last.end_col_offset):
-                    error = SyntaxError("`except E, name` is Python 2", ("", node.lineno, node.col_offset + 1, ""))
-                    raise _explain(error, text)
+        if isinstance(node, ast.ExceptHandler) and isinstance(pair := node.type, ast.Tuple) and len(pair.elts) == 2:
+            last = pair.elts[1]
+            is_bare = (pair.end_lineno, pair.end_col_offset) == (last.end_lineno, last.end_col_offset)
+            if is_bare and re.fullmatch(r"[a-z_]\w*|self\..*|\(.*", ast.unparse(last)):
+                error = SyntaxError("`except E, name` is Python 2", ("", node.lineno, node.col_offset + 1, ""))
+                raise _explain(error, text)
 
 
 def _is_about_depth(error: SyntaxError) -> bool:

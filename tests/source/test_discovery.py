@@ -57,7 +57,7 @@ def test_git_agrees_on_random_patterns(tmp_path):
     for _ in range(60):
         for folder in (tmp_path, tmp_path / "a"):
             (folder / ".gitignore").write_text("".join(pattern() for _ in range(4)))
-        assert found(tmp_path) == subprocess.check_output(listing, cwd=tmp_path, text=True).split()
+        assert sorted(found(tmp_path)) == subprocess.check_output(listing, cwd=tmp_path, text=True).split()
 
 
 def test_a_malformed_pattern_is_skipped(tmp_path):

@@ -6,6 +6,7 @@ import pytest
 
 from gradfix.model import Place, Replacement
 from gradfix.source.document import MAX_CODE_SIZE, CannotRender, UnreadableFile, decode
+from gradfix.source.lines import splice
 from gradfix.source.parsing import compile_error, parse
 
 PATH = Path("book.ipynb")
@@ -102,6 +103,12 @@ def test_whole_lines_at_the_edges_of_cells(span, new, expected):
     document = notebook("a\nb", "%%time\nc")
     assert document.text == "a\nb\n\nc\n"
     assert sources(document.render([Replacement(*span, new)])) == expected
+
+
+def test_offsets_still_hold_after_a_cell_is_emptied_or_filled():
+    document = notebook("a", "", "b")
+    edits = [Replacement(0, 2, ""), Replacement(3, 3, "x\n")]
+    assert decode(PATH, document.render(edits)).text == splice(document.text, edits)
 
 
 def test_a_line_can_go_before_a_magic():

@@ -39,6 +39,16 @@ def test_nesting_that_python_refuses_is_named(text):
     assert "nested more deeply" in failure(text).message
 
 
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="the depth no longer follows the recursion limit")
+def test_a_raised_recursion_limit_lets_no_deeper_code_in():
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(4000)
+    try:
+        assert "nested more deeply" in failure("+".join(["a"] * 5000)).message
+    finally:
+        sys.setrecursionlimit(limit)
+
+
 def test_the_deepest_tree_that_parses_also_compiles_from_a_deeper_stack():
     def compile_below(frames, text):
         return compile_below(frames - 1, text) if frames else compile_error(text)

@@ -37,7 +37,7 @@ def join_cells(data: bytes, sources: Iterable[tuple[int, Value]]) -> tuple[str, 
     for number, value in sources:
         source = read_source(data[value.start : value.end])
         skipped = code_start(source)
-        if skipped is None or not source[skipped:].strip():
+        if skipped is None:
             continue
         text = _SURROGATE.sub("\ufffd", normalise(source[skipped:]))
         masks = tuple(find_masks(text))
@@ -72,7 +72,8 @@ def render_cells(data: bytes, cells: Sequence[Cell], replacements: Sequence[Repl
     pieces: list[bytes] = []
     position = 0
     for cell, local_edits in edits.values():
-        source = cell.header + splice_raw(cell.code, local_edits)
+        header = cell.header if cell.code else normalise(cell.header)
+        source = header + splice_raw(cell.code, local_edits)
         if cell.value.start < position:
             raise CannotRender("the edits are out of order")
         pieces += data[position : cell.value.start], write_source(data[cell.value.start : cell.value.end], source)

@@ -65,10 +65,10 @@ def write_source(encoded: bytes, source: str) -> bytes:
     ]
     if not encoded.startswith(b"["):
         return b'"' + b"".join(lines) + b'"'
-    if not strings[-1][1]:
+    if strings and not strings[-1][1]:
         lines.append(b"")
-    if not lines:
-        return b"[]"
+    if not lines or not strings:
+        return b"[" + b", ".join(b'"' + line + b'"' for line in lines) + b"]"
     opening, closing = encoded[: strings[0].start()], encoded[strings[-1].end() :]
     comma = encoded[strings[0].end() : strings[1].start()] if len(strings) > 1 else b"," + (opening[1:] or b" ")
     return opening + comma.join(b'"' + line + b'"' for line in lines) + closing
