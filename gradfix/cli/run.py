@@ -1,0 +1,92 @@
+"""`trace` and `verify`: the commands that run the user's script."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from gradfix.cli.options import settings_from, settings_options
+from gradfix.output.terminal import printable
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+# Everything from the script's name on belongs to the script, with or without `--`.
+_PASS_THROUGH = {"allow_interspersed_args": False, "ignore_unknown_options": True}
+_TOLERANCE = click.FloatRange(min=0)
+_SCRIPT_OPTIONS = [
+    click.option(
+        "--python", metavar="PATH", help="The interpreter.  [default: gradfix's if it has torch, else python]"
+    ),
+    click.option("--steps", type=click.IntRange(1), metavar="N", help="Stop after N backward passes."),
+    click.option("--cpu", is_flag=True, help="Make .cuda() do nothing."),
+    click.option("--format", "format_name", type=click.Choice(["text", "json"]), default="text", show_default=True),
+    click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED, metavar="-- SCRIPT [ARG]..."),
+]
+
+
+def _script_options(command: _Command) -> _Command:
+    for option in reversed(_SCRIPT_OPTIONS):
+        command = option(command)
+    return command
+
+
+def _show(lines: Iterable[str], err: bool = False) -> None:
+    click.echo("\n".join(printable(part) for line in lines for part in line.split("\n")), err=err)
+
+
+@click.command(context_settings=_PASS_THROUGH)
+@click.option("--graph", is_flag=True, help="Print the autograd graph of the first backward pass.")
+@_script_options
+def trace(
+    command: tuple[str, ...], python: str | None, steps: int | None, cpu: bool, format_name: str, graph: bool
+) -> None:
+    """Run SCRIPT (or -m MODULE) and say why a backward was skipped or is wrong."""
+    from gradfix.runtime import child, trace_report, tracing
+
+    script = child.Script.checked(command, python, steps, cpu)
+    result = tracing.trace(script, graph=graph, keep_stdout=format_name == "text")
+    if format_name == "json":
+        click.echo(json.dumps(trace_report.as_json(result), indent=2))
+    else:
+        _show(["", *trace_report.as_text(result, graph=graph)])
+    if result.failure:
+        _show([f"Error: the script failed: {result.failure}"], err=True)
+    sys.exit(result.exit_code)
+
+
+@click.command(context_settings=_PASS_THROUGH)
+@click.option("--base", metavar="REV", help="Compare this git revision with the working tree.")
+@click.option("--old-python", metavar="PATH", help='An interpreter with an old PyTorch, for the "before" run.')
+@click.option("--rtol", type=_TOLERANCE, default=1e-4, show_default=True, help="Relative tolerance.")
+@click.option("--atol", type=_TOLERANCE, help="Absolute tolerance.  [default: 1e-8, or 1e-6 between two PyTorches]")
+@click.option(
+    "--project",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="The folder that is migrated.  [default: the project around the working directory]",
+)
+@_script_options
+@settings_options
+def verify(command: tuple[str, ...], format_name: str, project: Path | None, **options: Any) -> None:
+    """Run SCRIPT (or -m MODULE) before and after a migration, and compare the numbers."""
+    from gradfix.runtime import child, verification, verify_report
+
+    script = child.Script.checked(command, options["python"], options["steps"], options["cpu"])
+    project = project or verification.find_project(script)
+    request = verification.Request(
+        script,
+        project,
+        settings_from(project, options),
+        base=options["base"],
+        old_python=child.find_python(options["old_python"]) if options["old_python"] else None,
+        rtol=options["rtol"],
+        atol=options["atol"],
+    )
+    result = verification.verify(request)
+    if format_name == "json":
+        click.echo(json.dumps(verify_report.as_json(result), indent=2))
+    else:
+        _show(verify_report.as_text(result))
+    sys.exit(result.exit_code)

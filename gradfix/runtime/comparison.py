@@ -1,0 +1,197 @@
+"""Walks through two recordings side by side, one step at a time, up to the first difference."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from itertools import zip_longest
+
+from gradfix.runtime.observations import Line, Record, line_from
+from gradfix.runtime.tensors import Mismatch, Tolerance
+
+_REMEMBERED_CALLS = 100_000
+
+
+class Verdict(StrEnum):
+    EQUAL = "equal"
+    BROKEN = "broken"
+    REPAIRED = "repaired"
+    INPUTS_DIFFER = "inputs-differ"
+    NOTHING_COMPARED = "nothing-compared"
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """`tensor` names what differs, and `message` is for a difference that is not one of numbers.
+
+    `repair` is the rule and the Function of a repair that accounts for it.
+    """
+
+    verdict: Verdict
+    step: int
+    function: str | None = None
+    line: Line | None = None
+    tensor: str | None = None
+    mismatch: Mismatch | None = None
+    message: str | None = None
+    repair: tuple[str, str] | None = None
+
+
+@dataclass(slots=True)
+class Comparison:
+    """`names` holds the Functions that ran before and after. `partial` allows either recording to end early."""
+
+    tolerance: Tolerance
+    names: tuple[frozenset[str], frozenset[str]]
+    same_torch: bool
+    partial: tuple[bool, bool]
+    step: int = 1
+    counts: Counter[str] = field(default_factory=Counter)
+    reused: str | None = None  # a legacy instance that was called twice in this step
+    _repair: tuple[str, str] | None = None
+    _input_pairs: dict[int, dict[int, int]] = field(default_factory=dict)
+
+    def first_difference(self, before: Iterable[Record], after: Iterable[Record]) -> Difference | None:
+        for old, new in zip_longest(_grouped(before), _grouped(after)):
+            if (old is None and self.partial[0]) or (new is None and self.partial[1]):
+                break
+            if old is None or new is None or old["event"] != new["event"]:
+                return self._out_of_step(old, new)
+            if difference := self._forward(old, new) if old["event"] == "forward" else self._pass(old, new):
+                return difference
+        return None
+
+    def _differs(self, verdict: Verdict, event: Record, tensor: str, mismatch: Mismatch) -> Difference:
+        return Difference(verdict, self.step, event.get("function"), line_from(event["place"]), tensor, mismatch)
+
+    def _missing(self, event: Record, message: str) -> Difference:
+        return Difference(Verdict.BROKEN, self.step, event.get("function"), line_from(event["place"]), message=message)
+
+    def _out_of_step(self, old: Record | None, new: Record | None) -> Difference:
+        if old and old["event"] == "forward":
+            return self._missing(old, f"`{old['function']}` ran as a Function before, and does not after")
+        if new and new["event"] == "forward":
+            return self._missing(new, f"`{new['function']}` runs as a Function after, and did not before")
+        which = "before" if old else "after"
+        return self._missing(old or new or {}, f'only the "{which}" run made this backward pass')
+
+    def _forward(self, old: Record, new: Record) -> Difference | None:
+        pairs = self.tolerance.pair(old["inputs"], new["inputs"], (old["needs"], new["needs"]))
+        if difference := next(self._forward_differences(old, new, pairs), None):
+            if old["function"] != new["function"] and new["function"] in self.names[0]:
+                return self._out_of_step(old, None)
+            if old["function"] != new["function"] and old["function"] in self.names[1]:
+                return self._out_of_step(None, new)
+            return difference
+        self.counts["forward"] += bool(any(old["outputs"]))
+        if any(new["needs"][pairs[index]] for index in old["cut"] if index in pairs):
+            self._repair = ("GF106", new["function"])
+        if old["reused"]:
+            self.reused = old["function"]
+        if any(old["needs"]):
+            self._input_pairs[old["call"]] = pairs
+            self._input_pairs.pop(old["call"] - _REMEMBERED_CALLS, None)
+        return None
+
+    def _forward_differences(self, old: Record, new: Record, pairs: dict[int, int]) -> Iterator[Difference]:
+        spare = (tensor for index, tensor in enumerate(new["inputs"]) if index not in pairs.values())
+        for index, tensor in enumerate(old["inputs"]):
+            counterpart = new["inputs"][pairs[index]] if index in pairs else next(spare, tensor)
+            if mismatch := self.tolerance.mismatch(tensor, counterpart):
+                yield self._differs(Verdict.INPUTS_DIFFER, new, f"input {index + 1}", mismatch)
+        if len(new["outputs"]) < len(old["outputs"]):
+            yield self._missing(new, f"`{new['function']}` returns fewer tensors than it did")
+        for index, pair in enumerate(zip(old["outputs"], new["outputs"], strict=False)):
+            if mismatch := self.tolerance.mismatch(*pair):
+                yield self._differs(Verdict.BROKEN, new, f"output {index + 1}", mismatch)
+
+    def _pass(self, old: Record, new: Record) -> Difference | None:
+        labels = ([leaf["name"] for leaf in old["leaves"]], [leaf["name"] for leaf in new["leaves"]])
+        values = ([leaf["value"] for leaf in old["leaves"]], [leaf["value"] for leaf in new["leaves"]])
+        pairs = self.tolerance.pair(*values, labels)
+        if difference := next(self._loss_differences(old, new, pairs), None):
+            return difference
+        # A repair changes what flows through the graph, but not what a backward makes of an equal gradient.
+        if difference := next(self._own_differences(old["backward"], new["backward"]), None):
+            return difference
+        for call, event in old["backward"].items():
+            if event["edited"] and call in new["backward"] and not new["backward"][call]["edited"]:
+                self._repair = self._repair or ("GF105", new["backward"][call]["function"])
+        difference = next(self._flow_differences(old["backward"], new["backward"]), None)
+        difference = difference or next(self._leaf_differences(old, new, pairs), None)
+        if difference:
+            return replace(difference, verdict=Verdict.REPAIRED, repair=self._repair) if self._repair else difference
+        self.counts.update(steps=1, backward=len(old["backward"]), losses=len(old["losses"]), leaves=len(pairs))
+        self.step += 1
+        self.reused = self._repair = None
+        return None
+
+    def _loss_differences(self, old: Record, new: Record, pairs: dict[int, int]) -> Iterator[Difference]:
+        for index, position in pairs.items():
+            leaf = new["leaves"][position]
+            if mismatch := self.tolerance.mismatch(old["leaves"][index]["value"], leaf["value"]):
+                yield self._differs(Verdict.INPUTS_DIFFER, new, f"value of {_leaf_name(leaf, position)}", mismatch)
+        # Another release draws other dropout masks and noise from the same seed.
+        verdict = Verdict.INPUTS_DIFFER if old["drew"] and not self.same_torch else Verdict.BROKEN
+        for pair in zip_longest(old["losses"], new["losses"]):
+            if mismatch := self.tolerance.mismatch(*pair):
+                yield self._differs(verdict, new, "loss", mismatch)
+        for pair in zip(old["seeds"], new["seeds"], strict=False):
+            if mismatch := self.tolerance.mismatch(*pair):
+                yield self._differs(Verdict.INPUTS_DIFFER, new, "gradient given to backward()", mismatch)
+
+    def _own_differences(self, before: dict[int, Record], after: dict[int, Record]) -> Iterator[Difference]:
+        for call, old in before.items():
+            if call in after and not old["overlap"] and not next(self._incoming(old, after[call]), None):
+                yield from self._returned(old, after[call])
+
+    def _flow_differences(self, before: dict[int, Record], after: dict[int, Record]) -> Iterator[Difference]:
+        for call, old in before.items():
+            if call not in after:
+                yield self._missing(old, f"`{old['function']}.backward` ran before, and does not after")
+                continue
+            yield from self._incoming(old, after[call])
+            yield from self._returned(old, after[call])
+        for call, new in after.items():
+            if call not in before:
+                yield self._missing(new, f"`{new['function']}.backward` runs after, and did not before")
+
+    def _incoming(self, old: Record, new: Record) -> Iterator[Difference]:
+        for index, pair in enumerate(zip(old["incoming"], new["incoming"], strict=False)):
+            if mismatch := self.tolerance.mismatch(*pair):
+                yield self._differs(Verdict.BROKEN, new, f"gradient arriving for output {index + 1}", mismatch)
+
+    def _returned(self, old: Record, new: Record) -> Iterator[Difference]:
+        for index, position in self._input_pairs.get(old["call"], {}).items():
+            wanted = old["needs"][index] and new["needs"][position]
+            if wanted and (mismatch := self.tolerance.mismatch(old["returned"][index], new["returned"][position])):
+                yield self._differs(Verdict.BROKEN, new, f"gradient of input {index + 1}", mismatch)
+
+    def _leaf_differences(self, old: Record, new: Record, pairs: dict[int, int]) -> Iterator[Difference]:
+        for index, leaf in enumerate(old["leaves"]):
+            gradient = new["leaves"][pairs[index]]["gradient"] if index in pairs else None
+            if mismatch := self.tolerance.mismatch(leaf["gradient"], gradient):
+                yield self._differs(Verdict.BROKEN, new, f"gradient of {_leaf_name(leaf, index)}", mismatch)
+        paired = set(pairs.values())
+        for position, leaf in enumerate(new["leaves"]):
+            if position not in paired and (mismatch := self.tolerance.mismatch(None, leaf["gradient"])):
+                yield self._differs(Verdict.BROKEN, new, f"gradient of {_leaf_name(leaf, position)}", mismatch)
+
+
+def _grouped(events: Iterable[Record]) -> Iterator[Record]:
+    """Forward calls, and passes with their backward calls by call: the engine's order differs between releases."""
+    backward: dict[int, Record] = {}
+    for event in events:
+        if event["event"] == "backward":
+            backward[event["call"]] = event
+        elif event["event"] == "forward":
+            yield event
+        else:
+            yield {**event, "backward": backward}
+            backward = {}
+
+
+def _leaf_name(leaf: Record, index: int) -> str:
+    return f"`{leaf['name']}`" if leaf["name"] else f"leaf {index + 1}"

@@ -1,0 +1,92 @@
+"""Recognises PyTorch's errors about Functions, and names the rule that repairs each."""
+
+import re
+from typing import NamedTuple
+
+from gradfix.runtime.faults import Fault, aliasing_rule
+from gradfix.runtime.observations import Error, Function, Observations
+
+
+class _Known(NamedTuple):
+    """An error message, and the phase in which it must be raised for the meaning to hold."""
+
+    pattern: str
+    phase: str | None
+    rule: str | None
+    meaning: str
+
+
+_ARITY = r"\(\) (takes|missing|got multiple)"
+_KNOWN = (
+    _Known(r"Legacy autograd function|no attribute '_backward_cls'", None, "GF101", "is called as a legacy Function"),
+    _Known(r"Backward' object has no attribute", None, "GF101", "reads from `ctx` what only an instance has"),
+    _Known(r"forward" + _ARITY, "forward", "GF101", "has a forward that does not fit `ctx` and the arguments"),
+    _Known(r"forward" + _ARITY, "direct", "GF109", "has its forward called directly, without a `ctx`"),
+    _Known(r"has no attribute 'save_for_backward'", "direct", "GF109", "has its forward called directly"),
+    _Known(r"backward" + _ARITY, "backward", "GF110", "has a backward that does not fit `ctx` and the outputs"),
+    _Known(r"save_for_backward can only save", None, "GF104", "passes a non-tensor to `save_for_backward`"),
+    _Known(r"incorrect number of gradients", None, "GF111", "does not return one gradient for each argument"),
+    _Known(r"gradient different than None", None, "GF111", "returns a gradient for an argument that is no tensor"),
+    _Known(r"expected Variable or None|expected (a )?Tensor.*got list", "pass", "GF111", "returns a non-tensor"),
+    _Known(r"returned an invalid gradient", None, None, "returns a gradient of the wrong shape or type"),
+    _Known(r"must implement either the backward|^NotImplementedError$", "backward", "GF108", "has no backward"),
+    _Known(r"marked as dirty|leaf Variable that requires grad", "forward", "GF113", "misuses `mark_dirty`"),
+    _Known(r"more than one element of the written-to tensor", "backward", "GF105", "edits its incoming gradient"),
+    _Known(
+        r"(?s)is a view and.*(custom Function|multiple views)",
+        None,
+        "GF103",
+        "returns an input or a view that is then edited",
+    ),
+    _Known(r"modified by an inplace operation", "backward", "GF103", "saved a tensor that was then edited in place"),
+    _Known(r"differentiate twice a function", None, None, "is once differentiable, and was differentiated twice"),
+)
+
+
+def explain_crash(run: Observations, faults: list[Fault]) -> list[Fault] | None:
+    """The faults that the script's errors add to `faults`. None if it failed for some other reason."""
+    explained = [fault for error in run.errors if (fault := _recognise(error, run))]
+    if explained:
+        return explained
+    if run.ending != "crashed":
+        return [] if faults else None  # a test runner that exits 1 has not crashed
+    nothing_to_differentiate = "does not require grad" in run.errors[0].message
+    edited = "modified by an inplace operation" in run.errors[0].message
+    causes = {fault.cause.startswith("edited") for fault in faults}
+    return [] if (nothing_to_differentiate and False in causes) or (edited and True in causes) else None
+
+
+def _recognise(error: Error, run: Observations) -> Fault | None:
+    for known in _KNOWN:
+        if known.phase in (None, error.phase) and re.search(known.pattern, error.message):
+            function = error.function or _named_in(error, run)
+            if function or re.search(
+                "custom Function|autograd function", error.message
+            ):  # built-in nodes raise some too
+                return _fault(known, error, function)
+    return None
+
+
+def _named_in(error: Error, run: Observations) -> Function | None:
+    names = re.findall(r"\b(?:of|[fF]unction) (\w+?)(?:Legacy)?(?:Backward)?\b", error.message)
+    return next((each for each in run.functions if each.name in names or f"_{each.name}Function" in names), None)
+
+
+def _fault(known: _Known, error: Error, function: Function | None) -> Fault:
+    rule, line, related = known.rule, error.line, None
+    if rule == "GF103" and known.phase is None:
+        rule = aliasing_rule(function)
+    elif rule == "GF103" and function and "edited-input" in function.missteps:
+        rule = "GF112"
+    # The engine raises these outside the user's frames, so the traceback ends at `loss.backward()`.
+    if function and function.backward_at and (error.phase == "pass" or rule == "GF110"):
+        line, related = function.backward_at, ("raised", error.line)
+    elif function and rule == "GF104" and function.saves_at:
+        line, related = function.saves_at, ("raised", error.line)
+    elif function and rule == "GF103" and error.phase == "backward":
+        related = ("look at what follows the call", function.sites[0].line)
+    elif function and rule in ("GF101", "GF102", "GF103", "GF108", "GF113"):
+        related = ("forward is defined", function.forward_at)
+    subject = f"`{function.name}`" if function else "a Function"
+    summary = re.split(r"(?<=\.) |\n", error.message)[0]
+    return Fault(function, "error", line, f"{subject} {known.meaning} ({summary})", rule, related)

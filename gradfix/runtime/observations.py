@@ -1,0 +1,201 @@
+"""What the probe saw in one run, read back from its JSON lines."""
+
+from __future__ import annotations
+
+import json
+import signal
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from gradfix.model import GradfixError
+
+Record = dict[str, Any]
+Ending = Literal["finished", "steps", "interrupted", "crashed", "killed"]
+
+
+class Line(NamedTuple):
+    """A line of the user's code."""
+
+    path: Path
+    number: int
+
+
+def line_from(place: Any) -> Line | None:
+    return Line(Path(place[0]), place[1]) if place else None
+
+
+@dataclass(frozen=True, slots=True)
+class Cut:
+    """An argument that came from `.data` or `detach()`.
+
+    `starved` counts the leaves behind it that got no gradient in the whole run, and `optimized` those of them that an
+    optimizer holds. `has_gradient` is false if backward has no gradient for the argument in any case.
+    """
+
+    argument: int
+    how: str
+    line: Line | None
+    of_leaf: bool
+    starved: int
+    optimized: int
+    has_gradient: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """A line that calls a Function. `followed` holds the kinds of call after which a backward pass was started."""
+
+    line: Line | None
+    kinds: frozenset[str]
+    followed: frozenset[str]
+    reached: bool
+    cuts: tuple[Cut, ...]
+    result_cut: tuple[str, Line | None] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Misstep:
+    """Something a method did to its `position`th tensor: on its own line, then on a helper's, where they are known."""
+
+    position: int
+    lines: tuple[Line | None, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Function:
+    """A custom Function, or a Module with a `backward`. `lineage` has the file and name of it and of its bases."""
+
+    name: str
+    is_module: bool
+    forward_at: Line | None
+    backward_at: Line | None
+    saves_at: Line | None
+    lineage: tuple[tuple[Path, str], ...]
+    forward_calls: int
+    backward_calls: int
+    returns: str | None
+    sites: tuple[Site, ...]
+    missteps: Mapping[str, Misstep]
+
+
+@dataclass(frozen=True, slots=True)
+class Error:
+    """An exception. `phase` is "forward", "backward", "direct" (a direct call of forward) or "pass"."""
+
+    message: str
+    line: Line | None
+    phase: str | None
+    function: Function | None
+
+
+@dataclass(frozen=True, slots=True)
+class Observations:
+    """One run. `errors` holds what the script may have died of, the likeliest first."""
+
+    torch: str
+    python: str
+    runs_legacy: bool
+    status: int
+    ending: Ending = "killed"
+    passes: int = 0
+    has_optimizer: bool = False
+    functions: tuple[Function, ...] = ()
+    errors: tuple[Error, ...] = ()
+    graph: tuple[Record, ...] = ()
+
+    @property
+    def failed(self) -> bool:
+        return self.ending in ("crashed", "killed") or (self.ending == "finished" and self.status != 0)
+
+    @property
+    def failure(self) -> str:
+        """How the script failed, in words."""
+        if self.ending == "crashed":
+            return self.errors[0].message
+        if self.status < 0:
+            return f"it was killed by a signal ({signal.strsignal(-self.status)})"
+        return f"it exited with status {self.status}"
+
+
+def read_records(path: Path) -> Iterator[Record]:
+    """The file's whole lines, one at a time. A killed process may leave half a line, or no file."""
+    if path.exists():
+        with path.open(encoding="ascii") as lines:
+            yield from (json.loads(line) for line in lines if line.endswith("\n"))
+
+
+def read_observations(folder: Path, python: str, status: int) -> Observations:
+    events = {record["event"]: record for record in read_records(folder / "report.jsonl")}
+    if "no-torch" in events:
+        cause = events["no-torch"]["message"]
+        raise GradfixError(f"{python} cannot import torch ({cause}); choose another interpreter with --python")
+    if "start" not in events:
+        raise GradfixError(f"{python} stopped before the script started, with status {status}")
+    start, end = events["start"], events.get("end")
+    if end is None:
+        return Observations(start["torch"], start["python"], start["legacy"], status)
+    functions = tuple(_function(record, end["passes"]) for record in end["functions"])
+    errors = [end["ending"]["error"]] if "error" in end["ending"] else reversed(end["errors"])
+    return Observations(
+        start["torch"],
+        start["python"],
+        start["legacy"],
+        status,
+        ending=end["ending"]["how"],
+        passes=end["passes"],
+        has_optimizer=end["has_optimizer"],
+        functions=functions,
+        errors=tuple(_error(record, functions) for record in errors),
+        graph=tuple(end["graph"] or ()),
+    )
+
+
+def _function(record: Record, passes: int) -> Function:
+    return Function(
+        name=record["name"],
+        is_module=record["module"],
+        forward_at=line_from(record["forward_at"]),
+        backward_at=line_from(record["backward_at"]),
+        saves_at=line_from(record.get("save_for_backward")),
+        lineage=tuple((Path(path), name) for path, name in record["lineage"]),
+        forward_calls=record["forward"],
+        backward_calls=record["backward"],
+        returns=record.get("returns"),
+        sites=tuple(_site(site, passes) for site in record["sites"]),
+        missteps={
+            kind: Misstep(fault["position"], tuple(map(line_from, fault["lines"] or ())))
+            for kind, fault in record["faults"].items()
+        },
+    )
+
+
+def _site(record: Record, passes: int) -> Site:
+    result_cut = record.get("result_cut")
+    return Site(
+        line=line_from(record["place"]),
+        kinds=frozenset(record["first_pass"]),
+        followed=frozenset(kind for kind, first in record["first_pass"].items() if first < passes),
+        reached=record["reached"],
+        cuts=tuple(map(_cut, record["cuts"])),
+        result_cut=(result_cut["how"], line_from(result_cut["place"])) if result_cut else None,
+    )
+
+
+def _cut(record: Record) -> Cut:
+    return Cut(
+        argument=record["argument"],
+        how=record["how"],
+        line=line_from(record["place"]),
+        of_leaf=record["of_leaf"],
+        starved=record["starved"],
+        optimized=record["optimized"],
+        has_gradient=record.get("has_gradient", True),
+    )
+
+
+def _error(record: Record, functions: tuple[Function, ...]) -> Error:
+    name, place = record["function"] or (None, None)
+    function = next((each for each in functions if (each.name, each.forward_at) == (name, line_from(place))), None)
+    return Error(record["message"], line_from(record["place"]), record["phase"], function)

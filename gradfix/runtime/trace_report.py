@@ -1,0 +1,135 @@
+"""Shows a Trace as text or as JSON."""
+
+import linecache
+from collections.abc import Iterator, Sequence
+
+from gradfix.runtime.faults import Fault
+from gradfix.runtime.observations import Line, Record, line_from
+from gradfix.runtime.tracing import Trace
+from gradfix.runtime.wording import counted, location, location_fields, versions
+
+_DEEPEST_INDENT = 48  # beyond this many columns, the last branch of the graph stays in its column
+_ENDINGS = {"steps": ", stopped by --steps", "interrupted": ", interrupted"}
+
+
+def as_text(trace: Trace, *, graph: bool) -> Iterator[str]:
+    run = trace.run
+    if graph:
+        yield from _graph_lines(run.graph) if run.graph else ["There is no graph: no backward pass reached one."]
+        yield ""
+    if run.functions:
+        yield from _table(trace)
+    else:
+        yield "No custom Function ran." if run.ending != "killed" else "The probe was stopped before it could report."
+    for fault in trace.faults:
+        yield ""
+        yield from _fault_lines(fault)
+    yield ""
+    passes = counted(run.passes, "backward pass", "backward passes") + _ENDINGS.get(run.ending, "")
+    yield f"{counted(len(trace.faults), 'fault') if trace.faults else 'No fault'} in {passes} ({versions(run)})."
+
+
+def as_json(trace: Trace) -> Record:
+    run = trace.run
+    return {
+        "verdict": ("ok", "fault", "failed")[trace.exit_code],
+        "torch": run.torch,
+        "python": run.python,
+        "ending": run.ending,
+        "failure": trace.failure,
+        "steps": run.passes,
+        "functions": [
+            {
+                "name": function.name,
+                **location_fields(_past_decorators(function.forward_at)),
+                "forward_calls": function.forward_calls,
+                "backward_calls": function.backward_calls,
+                "verdict": trace.verdict(function),
+            }
+            for function in run.functions
+        ],
+        "faults": [_fault_fields(fault) for fault in trace.faults],
+        "graph": [_node_fields(node) for node in run.graph],
+    }
+
+
+def _table(trace: Trace) -> Iterator[str]:
+    functions = trace.run.functions
+    names = [function.name for function in functions]
+    labels = [each.name + f" ({location(each.forward_at)})" * (names.count(each.name) > 1) for each in functions]
+    width = max(map(len, ["Function", *labels]))
+    yield f"{'Function':<{width}}  forward  backward  verdict"
+    for label, each in zip(labels, functions, strict=True):
+        yield f"{label:<{width}}  {each.forward_calls:>7}  {each.backward_calls:>8}  {trace.verdict(each)}"
+
+
+def _fault_lines(fault: Fault) -> Iterator[str]:
+    line = _past_decorators(fault.line)
+    yield " ".join(filter(None, [f"{location(line)}:", fault.rule, fault.message]))
+    if line and (text := _source(line)):
+        yield f"    {text}"
+    if fault.related:
+        yield f"  {fault.related[0]} at {location(_past_decorators(fault.related[1]))}"
+    if fault.rule:
+        yield f"  see `gradfix explain {fault.rule}`"
+
+
+def _fault_fields(fault: Fault) -> Record:
+    related = fault.related and {"message": fault.related[0], **location_fields(_past_decorators(fault.related[1]))}
+    return {
+        "function": fault.function.name if fault.function else None,
+        "cause": fault.cause,
+        **location_fields(_past_decorators(fault.line)),
+        "code": fault.rule,
+        "message": fault.message,
+        "related": related,
+    }
+
+
+def _source(line: Line) -> str:
+    return linecache.getline(str(line.path), line.number).strip()
+
+
+def _past_decorators(line: Line | None) -> Line | None:
+    """Python places a function on its first decorator; people look for the `def`."""
+    while line and _source(line).startswith("@"):
+        line = Line(line.path, line.number + 1)
+    return line
+
+
+def _node_fields(node: Record) -> Record:
+    fields = {"custom": False, **node, **location_fields(line_from(node.get("place")))}
+    fields.pop("place", None)
+    return fields
+
+
+def _graph_lines(nodes: Sequence[Record]) -> Iterator[str]:
+    """A tree, in which a node that several others use is spelled out once. Not recursive: graphs are deep."""
+    yield "Graph of the first backward pass (* marks a custom Function):"
+    uses = [number for node in nodes for number in node["inputs"]]
+    shared = {
+        number for number in set(uses) if number is not None and nodes[number]["inputs"] and uses.count(number) > 1
+    }
+    marks: dict[int, int] = {}
+    waiting: list[tuple[int | None, str, str]] = [(n, "", "") for n in reversed(range(len(nodes))) if nodes[n]["root"]]
+    while waiting:
+        number, branch, indent = waiting.pop()
+        if number is None:
+            yield f"{branch}... (the graph goes on)"
+        elif number in marks:
+            yield f"{branch}{_node_label(nodes[number])} (see #{marks[number]})"
+        else:
+            if number in shared:
+                marks[number] = len(marks) + 1
+            yield branch + _node_label(nodes[number]) + (f" #{marks[number]}" if number in shared else "")
+            # Leaves first, so that the long branch comes last and needs no line beside it.
+            inputs = sorted(nodes[number]["inputs"], key=lambda each: each is None or bool(nodes[each]["inputs"]))
+            last = (indent + "└─ ", indent + "   " * (len(indent) < _DEEPEST_INDENT))
+            waiting += [(each, *last) for each in inputs[-1:]]
+            waiting += [(each, indent + "├─ ", indent + "│  ") for each in reversed(inputs[:-1])]
+
+
+def _node_label(node: Record) -> str:
+    if node.get("custom"):
+        return f"* {node['name']} ({location(line_from(node['place']))})"
+    return f"{node['name']} {node['shape']}" if "shape" in node else str(node["name"])

@@ -1,0 +1,124 @@
+"""Shows a Verification as text or as JSON."""
+
+import math
+import os
+from collections.abc import Iterator
+
+from gradfix.runtime.comparison import Difference, Verdict
+from gradfix.runtime.observations import Record
+from gradfix.runtime.tensors import Mismatch
+from gradfix.runtime.verification import Verification
+from gradfix.runtime.wording import counted, location, location_fields, versions
+
+_LIMITS_OF_EMULATION = (
+    "Legacy calls were emulated, so this does not check the rules outside GF1 (both runs have them), or what an old "
+    "PyTorch computed differently. --old-python checks both."
+)
+_REPAIRS = {
+    "GF105": "`{}.backward` used to edit its incoming gradient, which corrupted other gradients",
+    "GF106": "`.data` or `detach()` used to cut an input of `{}` off from the graph",
+}
+_COUNTS = (
+    ("forward", "forward call", None),
+    ("backward", "backward call", None),
+    ("losses", "loss", "losses"),
+    ("leaves", "leaf gradient", None),
+)
+
+
+def as_text(result: Verification) -> Iterator[str]:
+    before, after = _descriptions(result)
+    yield f"before: {before} ({versions(result.before)})"
+    yield f"after:  {after} ({versions(result.after)})"
+    yield ""
+    if any(result.counts.values()):
+        amounts = ", ".join(counted(result.counts.get(key, 0), noun, plural) for key, noun, plural in _COUNTS)
+        limits = f"rtol {result.tolerance.rtol:g}, atol {result.tolerance.atol:g}"
+        yield f"Equal in {counted(result.counts.get('steps', 0), 'step')} ({limits}): {amounts}."
+    if difference := result.difference:
+        where = f", in `{difference.function}`" if difference.function else ""
+        where += f" ({location(difference.line)})" if difference.line else ""
+        yield f"First difference at step {difference.step}{where}:"
+        yield f"  {_describe(difference)}"
+    if result.never_ran:
+        yield "Converted, but never ran and so not checked:"
+        yield from (f"  {name} ({location(line)})" for name, line in result.never_ran)
+    yield from _notes(result)
+    yield ""
+    yield f"{result.verdict}: {_conclusion(result)}"
+
+
+def as_json(result: Verification) -> Record:
+    before, after = _descriptions(result)
+    return {
+        "verdict": str(result.verdict),
+        "message": _conclusion(result),
+        "emulated": result.emulated,
+        "before": {"code": before, "torch": result.before.torch, "python": result.before.python},
+        "after": {"code": after, "torch": result.after.torch, "python": result.after.python},
+        "rtol": result.tolerance.rtol,
+        "atol": result.tolerance.atol,
+        "compared": {key: result.counts.get(key, 0) for key in ("steps", "forward", "backward", "losses", "leaves")},
+        "difference": result.difference and _difference_fields(result.difference),
+        "never_ran": [{"name": name, **location_fields(line)} for name, line in result.never_ran],
+        "notes": _notes(result),
+    }
+
+
+def _descriptions(result: Verification) -> tuple[str, str]:
+    request = result.request
+    folder = os.path.relpath(request.project)
+    tree = "the working tree" + ("" if folder == "." else f" in {folder}")
+    before = tree if request.base is None else f"revision {request.base}"
+    before += ", with legacy calls emulated" if result.emulated else ""
+    return before, "what `gradfix apply --write` would make of it" if request.base is None else tree
+
+
+def _notes(result: Verification) -> list[str]:
+    return [*result.notes, *([_LIMITS_OF_EMULATION] if result.emulated else [])]
+
+
+def _conclusion(result: Verification) -> str:
+    if result.difference and result.difference.repair:
+        rule, function = result.difference.repair
+        return f"{rule} is meant to change this: {_REPAIRS[rule].format(function)}. Later steps were not compared."
+    if result.verdict is Verdict.INPUTS_DIFFER:
+        cause = "Something upstream changed, or the script draws numbers that no seed controls"
+        if result.before.torch != result.after.torch:
+            cause = "Random streams vary between releases: load fixed weights and data, or leave out --old-python"
+        return f"the runs were given different numbers, so this says nothing about the migration. {cause}."
+    return {
+        Verdict.EQUAL: "both runs computed the same numbers.",
+        Verdict.BROKEN: "the migration changes what the script computes.",
+        Verdict.NOTHING_COMPARED: "the script ran no custom Function and no backward pass.",
+    }[result.verdict]
+
+
+def _describe(difference: Difference) -> str:
+    mismatch = difference.mismatch
+    if mismatch is None:
+        return difference.message or ""
+    if mismatch.shapes:
+        return f"{difference.tensor} had shape {mismatch.shapes[0]} and has shape {mismatch.shapes[1]}"
+    share = f" ({100 * mismatch.relative_error:.3g}%)" if math.isfinite(mismatch.relative_error) else ""
+    numbers = f"{mismatch.before:.6g} before, {mismatch.after:.6g} after"
+    return f"{difference.tensor} is off by {mismatch.error:.3g}{share}: {numbers}"
+
+
+def _difference_fields(difference: Difference) -> Record:
+    mismatch = difference.mismatch or Mismatch()
+    numbers = {
+        "before": mismatch.before,
+        "after": mismatch.after,
+        "error": mismatch.error,
+        "relative_error": mismatch.relative_error,
+    }
+    return {
+        "step": difference.step,
+        "function": difference.function,
+        **location_fields(difference.line),
+        "tensor": difference.tensor,
+        **{key: number if math.isfinite(number) else None for key, number in numbers.items()},  # JSON has no NaN
+        "code": difference.repair[0] if difference.repair else None,
+        "message": _describe(difference),
+    }

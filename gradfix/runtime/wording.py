@@ -1,0 +1,27 @@
+"""Small pieces that the reports of `trace` and `verify` share."""
+
+import os
+
+from gradfix.runtime.observations import Line, Observations, Record
+
+
+def shown_path(line: Line) -> str:
+    """Relative to the working directory, unless the file is far from it."""
+    relative = os.path.relpath(line.path)
+    return str(line.path) if relative.startswith(os.path.join("..", "..", "..")) else relative
+
+
+def location(line: Line | None) -> str:
+    return f"{shown_path(line)}:{line.number}" if line else "(unknown line)"
+
+
+def location_fields(line: Line | None) -> Record:
+    return {"path": shown_path(line) if line else None, "line": line.number if line else None}
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count} {noun if count == 1 else plural or noun + 's'}"
+
+
+def versions(run: Observations) -> str:
+    return f"PyTorch {run.torch}, Python {run.python}"
