@@ -1,8 +1,10 @@
 """Edits text whose line ends were normalised, keeping the line ends it really has."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import accumulate
 
 from gradfix.model import Place, Replacement
 from gradfix.source.errors import CannotRender
@@ -46,9 +48,16 @@ def splice_raw(raw: str, replacements: Sequence[Replacement]) -> str:
 def place_in(text: str, offset: int, cell: int | None = None) -> Place:
     """The line and column of an offset. The end of the text counts as the end of its last line."""
     offset = max(0, min(offset, len(text) - 1))
-    start = text.rfind("\n", 0, offset) + 1
-    line = text[start : text.find("\n", offset)]
-    return Place(text.count("\n", 0, start) + 1, offset - start + 1, line, cell)
+    lines, starts = _line_table(text)
+    index = bisect_right(starts, offset) - 1
+    return Place(index + 1, offset - starts[index] + 1, lines[index], cell)
+
+
+@lru_cache(maxsize=2)
+def _line_table(text: str) -> tuple[list[str], list[int]]:
+    """The findings of a file come together; with thousands of them, each must not scan the text or copy its line."""
+    lines = text.split("\n")
+    return lines, [0, *accumulate(len(line) + 1 for line in lines)]
 
 
 def _splice_mixed(text: str, raw: str, replacements: Sequence[Replacement]) -> str:

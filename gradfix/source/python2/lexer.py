@@ -103,10 +103,11 @@ def statements(line: Line) -> list[Tokens]:
     return [part for part in (header, *split(rest, ";")) if part]
 
 
-def positions(tokens: Tokens, *texts: str) -> Iterator[int]:
+def positions(tokens: Tokens, *texts: str, start: int = 0) -> Iterator[int]:
     """Where the given tokens stand, outside the parameter lists of lambdas."""
     lambdas = 0
-    for index, token in enumerate(tokens):
+    for index in range(start, len(tokens)):
+        token = tokens[index]
         if token.text == "lambda":
             lambdas += 1
         elif lambdas:

@@ -30,12 +30,11 @@ def repair_definition(editor: LineEditor, header: Tokens) -> None:
 def repair_lambdas(editor: LineEditor, tokens: Tokens) -> None:
     """`lambda (k, v): v` becomes `lambda k_v: k_v[1]`."""
     for index in reversed([index for index, token in enumerate(tokens) if token.text == "lambda"]):
-        rest = tokens[index + 1 :]
-        colon = next(positions(rest, ":"), len(rest))
-        after = rest[colon + 1 :]
-        body = after[: next(positions(after, ",", ":", "for"), len(after))]
-        if body and (patterns := _patterns(rest[:colon])):
-            editor.add(patterns[0], _MESSAGE, *_lambda_edits(editor, tokens[index], patterns, rest[colon], body))
+        colon = next(positions(tokens, ":", start=index + 1), len(tokens))
+        if patterns := _patterns(tokens[index + 1 : colon]):
+            body = tokens[colon + 1 : next(positions(tokens, ",", ":", "for", start=colon + 1), len(tokens))]
+            if body:
+                editor.add(patterns[0], _MESSAGE, *_lambda_edits(editor, tokens[index], patterns, tokens[colon], body))
 
 
 def repair_comprehensions(editor: LineEditor, tokens: Tokens) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from gradfix.model import Replacement
 from gradfix.source.lines import splice
 from gradfix.source.python2.indentation import choose_indents, width
-from gradfix.source.python2.lexer import Token, Tokens, logical_lines, sequences, statements
+from gradfix.source.python2.lexer import Token, Tokens, logical_lines, sequences, statements, variables
 
 
 class Repair(NamedTuple):
@@ -58,6 +59,15 @@ class Source:
         """Whether a statement assigns to an attribute, or a variable of a class, named `async`."""
         tops = (line.tokens for line in self.lines)
         return any(top[i].text == "async" and top[i + 1].text == "=" for top in tops for i in range(len(top) - 1))
+
+    @cached_property
+    def lines_using(self) -> defaultdict[str, list[int]]:
+        """For each variable, the indices of the lines that mention it."""
+        found = defaultdict(list)
+        for index, line in enumerate(self.lines):
+            for token in variables(line.tokens):
+                found[token.text].append(index)
+        return found
 
     def fresh_name(self, wanted: str) -> str:
         while wanted in self.words:

@@ -1,5 +1,7 @@
 """`exec`, `raise`, `except`, and assignments to `True` and `False`."""
 
+from bisect import bisect_left
+
 from gradfix.model import Replacement
 from gradfix.source.python2.indentation import width
 from gradfix.source.python2.lexer import Tokens, is_primary, sequences, split, text_at, variables
@@ -8,6 +10,8 @@ from gradfix.source.python2.source import LineEditor, Source, append
 
 _RAISE = "`raise E, value` is `raise E(value)` in Python 3."
 _EXCEPT = "`except E, name` is `except E as name` in Python 3."
+# A read beyond this many other handlers of the same name is not meant for the first one.
+_MOST_LOOKAHEAD = 20
 _CLASS_ENDINGS = ("Error", "Exception", "Exit", "Interrupt", "Iteration", "Warning")
 
 
@@ -79,17 +83,18 @@ def repair_except(editor: LineEditor, header: Tokens) -> None:
 
 def _is_read_later(source: Source, handler: int, name: str) -> bool:
     """Whether code after a handler reads `name` before binding it anew."""
-    index, end = source.block_end(handler), _scope_end(source, handler)
-    while index < end:
-        tokens = source.lines[index].tokens
-        if any(token.text == name for token in variables(tokens)):
-            if not _binds(tokens, name):
-                return True
-            if tokens[0].text not in ("except", "def"):
-                return False
-            index = source.block_end(index)
-        else:
-            index += 1
+    uses, end = source.lines_using[name], _scope_end(source, handler)
+    line = source.block_end(handler)
+    for _ in range(_MOST_LOOKAHEAD):
+        next_use = bisect_left(uses, line)
+        if next_use == len(uses) or uses[next_use] >= end:
+            break
+        tokens = source.lines[uses[next_use]].tokens
+        if not _binds(tokens, name):
+            return True
+        if tokens[0].text not in ("except", "def"):
+            break
+        line = source.block_end(uses[next_use])
     return False
 
 
