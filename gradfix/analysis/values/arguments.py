@@ -1,0 +1,85 @@
+"""Reads the arguments of a library call: flags, sizes and element types."""
+
+import ast
+from typing import NamedTuple
+
+from gradfix.analysis.calls import origins
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.symbols import External
+from gradfix.analysis.tree import argument, has_unpacking, integer, is_none
+from gradfix.analysis.values.model import ANYTHING, Dtype, Kind, Values
+from gradfix.analysis.values.solver import Solver
+from gradfix.analysis.values.tables import DTYPE_NAMES, TENSOR_TYPES
+
+UNSETTLED = object()
+
+
+class Arguments(NamedTuple):
+    """A call's arguments. Positions count after the first `skipped`, so `torch.sum(x, 1)` reads like `x.sum(1)`."""
+
+    solver: Solver
+    module: Module
+    call: ast.Call
+    skipped: int = 0
+
+    @property
+    def positional(self) -> list[ast.expr]:
+        return self.call.args[self.skipped :]
+
+    @property
+    def are_hidden(self) -> bool:
+        return has_unpacking(self.call)
+
+    def after_first(self) -> "Arguments":
+        return self._replace(skipped=self.skipped + 1)
+
+    def node(self, position: int | None, name: str | None = None) -> ast.expr | None:
+        found = argument(self.call, None if position is None else position + self.skipped, name)
+        return None if is_none(found) else found
+
+    def of(self, node: ast.expr | None) -> Values:
+        return self.solver.of(self.module, node) if node else ANYTHING
+
+    def values(self, position: int | None, name: str | None = None) -> Values:
+        return self.of(self.node(position, name))
+
+    def constant(self, position: int | None, name: str, default: object) -> object:
+        """The one constant that is passed, or `UNSETTLED`."""
+        node = self.node(position, name)
+        if node is None:
+            return UNSETTLED if self.are_hidden else default
+        sources = [each.node for each in origins(Site(self.module, node), True)]
+        found = {each.value if isinstance(each, ast.Constant) else UNSETTLED for each in sources}
+        return found.pop() if len(found) == 1 else UNSETTLED
+
+    def dtype(self, default: Dtype | None, position: int | None = None) -> Dtype | None:
+        node = self.node(position, "dtype")
+        if node is None:
+            return None if any(not each.arg for each in self.call.keywords) else default
+        return self.named_dtype(node)
+
+    def named_dtype(self, node: ast.expr) -> Dtype | None:
+        """The element type that `torch.long`, `torch.LongTensor`, `np.int64` or a string of these names."""
+        if isinstance(node, ast.Constant):
+            return _dtype_called(str(node.value))
+        names = [each.origin.name if isinstance(each.origin, External) else "" for each in self.of(node).each]
+        found = set(map(_dtype_called, names))
+        return found.pop() if len(found) == 1 else None
+
+    def shape(self, sizes: list[ast.expr]) -> tuple[int | None, bool]:
+        """The rank that these size arguments give, and whether every size is 1."""
+        if len(sizes) == 1 and isinstance(sizes[0], ast.Tuple | ast.List):
+            sizes = sizes[0].elts
+        elif len(sizes) == 1 and not (only := self.of(sizes[0])).certainly(Kind.NUMBER):
+            lengths = {len(each.parts) or None if each.kind is Kind.SHAPE else None for each in only.each}
+            return lengths.pop() if len(lengths) == 1 else None, False
+        if any(isinstance(each, ast.Starred) for each in sizes):
+            return None, False
+        return len(sizes), bool(sizes) and all(integer(each) == 1 for each in sizes)
+
+
+def _dtype_called(name: str) -> Dtype | None:
+    if name in ("builtins.float", "numpy.float", "float"):
+        return Dtype.DOUBLE
+    last = name.rpartition(".")[2]
+    return DTYPE_NAMES.get(last) or TENSOR_TYPES.get(last)

@@ -1,0 +1,119 @@
+"""The values of attributes: of tensors and arrays, of the project's instances, and of a Function's context."""
+
+import ast
+
+from gradfix.analysis.calls import attribute_definitions, returned_values
+from gradfix.analysis.classes import class_of_self, find_member, is_class, relatives
+from gradfix.analysis.functions import AutogradFunction, autograd_function
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.symbols import External
+from gradfix.analysis.tree import FunctionNode, argument, has_decorator, last_name, same_code, walk
+from gradfix.analysis.values.model import ANYTHING, NOTHING, TENSOR, Kind, Value, Values, just, sequence, union
+from gradfix.analysis.values.options import OPTION_HOLDERS, option_values
+from gradfix.analysis.values.plain import array_attribute
+from gradfix.analysis.values.solver import Solver
+from gradfix.analysis.values.tensors import tensor_attribute
+
+PARSED_OPTIONS = Value(Kind.OTHER, origin=External("argparse.Namespace"))
+
+
+def attribute(solver: Solver, module: Module, node: ast.Attribute) -> Values:
+    if isinstance(node.ctx, ast.Load) and (store := _store_just_before(module, node)):
+        return solver.of(module, store)
+    owners = solver.of(module, node.value)
+    if owners.each and owners.certainly(Kind.NONE):
+        return ANYTHING
+    return owners.expand(lambda owner: attribute_of(solver, module, owner, node))
+
+
+def _store_just_before(module: Module, read: ast.Attribute) -> ast.expr | None:
+    """The `self.x = ...` earlier in the same block, if nothing between them can change `self.x`."""
+    if not isinstance(read.value, ast.Name) or len(module.attributes(read.attr)) < 3:
+        return None
+    statement = module.statement_of(read)
+    if isinstance(statement, ast.While):
+        return None
+    block = module.block_of(statement)
+    for earlier in reversed(block[: block.index(statement)][-6:]):
+        if not isinstance(earlier, ast.Assign | ast.AugAssign):
+            return None
+        for target in earlier.targets if isinstance(earlier, ast.Assign) else [earlier.target]:
+            if last_name(target) == read.attr and same_code(target, read):
+                return target
+            if any(last_name(each) in (read.attr, read.value.id) for each in walk(target) if _is_stored(each)):
+                return None
+    return None
+
+
+def _is_stored(node: ast.AST) -> bool:
+    return isinstance(getattr(node, "ctx", None), ast.Store)
+
+
+def attribute_of(solver: Solver, module: Module, owner: Value, node: ast.Attribute) -> Values:
+    name = node.attr
+    if owner.kind is Kind.TENSOR:
+        return just(tensor_attribute(owner, name))
+    if owner.kind is Kind.ARRAY:
+        return just(array_attribute(owner, name))
+    if owner.kind is Kind.NONE:
+        return NOTHING
+    if isinstance(owner.origin, Site) and is_class(owner.origin):
+        return _member(solver, owner.origin, name)
+    if owner == PARSED_OPTIONS or (owner.kind is Kind.UNKNOWN and last_name(node.value) in OPTION_HOLDERS):
+        return option_values(solver, module, name)
+    if isinstance(owner.origin, External):
+        return just(Value(Kind.UNKNOWN, origin=External(f"{owner.origin.name}.{name}")))
+    if owner.kind is Kind.MODULE and name in ("weight", "bias"):
+        return just(TENSOR)
+    if len(owner.parts) == 2 and name in ("values", "indices"):
+        return just(owner.parts[name == "indices"])
+    return just(sequence(Value(Kind.NUMBER))) if name == "shape" else ANYTHING
+
+
+def _member(solver: Solver, cls: Site, name: str) -> Values:
+    definitions = attribute_definitions(cls, name)
+    if function := autograd_function(cls):
+        if name in ("saved_tensors", "saved_variables"):
+            return _saved_tensors(function)
+        if name == "apply" and (forward := find_member(cls, "forward")):
+            return solver.of(*forward)
+        definitions += _context_stores(function, name)
+    elif not definitions or any(isinstance(each.node, ast.Attribute) for each in definitions):
+        definitions += _registered(cls, name)
+    if not definitions:
+        return just(TENSOR) if name in ("weight", "bias") and _extends_layer(cls) else ANYTHING
+    return union(_defined(solver, each) for each in dict.fromkeys(definitions))
+
+
+def _extends_layer(cls: Site) -> bool:
+    assert isinstance(cls.node, ast.ClassDef)
+    return any((last_name(base) or "").startswith(("Linear", "Conv", "BatchNorm")) for base in cls.node.bases)
+
+
+def _defined(solver: Solver, definition: Site) -> Values:
+    if isinstance(definition.node, FunctionNode) and has_decorator(definition.node, "property"):
+        return union([solver.of(*each) for each in returned_values(definition)] or [ANYTHING])
+    return solver.of(*definition)
+
+
+def _context_stores(function: AutogradFunction, name: str) -> list[Site]:
+    methods = filter(None, (function.forward, function.setup_context, function.backward))
+    return [Site(each.module, node) for each in methods for node in each.context_attributes(name) if _is_stored(node)]
+
+
+def _saved_tensors(function: AutogradFunction) -> Values:
+    methods = filter(None, (function.forward, function.setup_context))
+    saves = [Site(each.module, call) for each in methods for call in each.context_calls("save_for_backward")]
+    return union([just(Value(Kind.SEQUENCE, origin=each)) for each in saves] or [just(sequence(TENSOR))])
+
+
+def _registered(cls: Site, name: str) -> list[Site]:
+    """The values given to `self.register_buffer("name", value)` and its kin."""
+    family = relatives(cls)
+    return [
+        Site(module, value)
+        for module in dict.fromkeys(each.module for each in family)
+        for call in module.calls("register_buffer", "register_parameter", "add_module")
+        if getattr(argument(call, 0, "name"), "value", None) == name and (value := argument(call, 1, "tensor"))
+        if isinstance(call.func, ast.Attribute) and class_of_self(module, call.func.value) in family
+    ]

@@ -1,0 +1,97 @@
+"""What comes out of a container when it is indexed, unpacked or iterated over."""
+
+import ast
+
+from gradfix.analysis.calls import destinations
+from gradfix.analysis.module import Site
+from gradfix.analysis.scopes import assigned_value
+from gradfix.analysis.values.model import (
+    ANYTHING,
+    INTEGER,
+    NOTHING,
+    STRING,
+    TENSOR,
+    Kind,
+    Value,
+    Values,
+    just,
+    one_of,
+    union,
+)
+from gradfix.analysis.values.operators import array_element
+from gradfix.analysis.values.solver import Solver
+
+
+def element(solver: Solver, container: Value, position: int | None = None) -> Values:
+    """The element at a position, or any element."""
+    if container.kind is Kind.NONE:
+        return NOTHING
+    if container.kind is Kind.TENSOR:
+        return just(container.with_rank(container.rank and container.rank - 1))
+    if container.kind is Kind.ARRAY and container.rank:
+        return just(container.with_rank(container.rank - 1) if container.rank > 1 else array_element(container))
+    if container.kind in (Kind.SHAPE, Kind.STRING):
+        return just(INTEGER if container.kind is Kind.SHAPE else STRING)
+    if parts := container.parts:
+        return just(parts[position]) if position is not None and -len(parts) <= position < len(parts) else one_of(parts)
+    if container.kind is Kind.SEQUENCE and isinstance(container.origin, Site):
+        return _written_element(solver, container.origin, position)
+    return ANYTHING
+
+
+def _written_element(solver: Solver, literal: Site, position: int | None) -> Values:
+    module, node = literal
+    if isinstance(node, ast.ListComp | ast.GeneratorExp):
+        written = [node.elt]
+    elif isinstance(node, ast.Tuple | ast.List):
+        written = node.elts
+    elif isinstance(node, ast.Call):
+        return _saved_element(solver, literal, node.args, position)
+    else:
+        return ANYTHING
+    added = _additions(solver, literal) if isinstance(node, ast.List | ast.ListComp) else []
+    is_fixed = not added and not any(isinstance(each, ast.Starred) for each in written)
+    if is_fixed and position is not None and -len(written) <= position < len(written):
+        return solver.of(module, written[position])
+    return union([*(solver.of(module, each) for each in written), *added]) if written or added else ANYTHING
+
+
+def _saved_element(solver: Solver, save: Site, saved: list[ast.expr], position: int | None) -> Values:
+    """An argument of `save_for_backward`, which takes only tensors and None."""
+    if position is None or not 0 <= position < len(saved) or any(isinstance(each, ast.Starred) for each in saved):
+        return just(TENSOR)
+    return solver.of(save.module, saved[position]).map(lambda v: v if v.kind in (Kind.TENSOR, Kind.NONE) else TENSOR)
+
+
+def _additions(solver: Solver, literal: Site) -> list[Values]:
+    """What is put into a list after it is made."""
+    found = []
+    for module, use in destinations(literal):
+        parent = module.parent(use)
+        call = module.call_of(parent) if isinstance(parent, ast.Attribute) else None
+        if call and call.args and module.attribute_of(use) in ("append", "insert"):
+            found.append(solver.of(module, call.args[-1]))
+        elif module.attribute_of(use) == "extend" or isinstance(parent, ast.AugAssign):
+            found.append(ANYTHING)
+        elif isinstance(parent, ast.Subscript) and parent.value is use and isinstance(parent.ctx, ast.Store):
+            value = assigned_value(module, parent)
+            found.append(solver.of(module, value) if value else ANYTHING)
+    return found
+
+
+def elements(solver: Solver, containers: Values, position: int | None = None) -> Values:
+    return containers.expand(lambda each: element(solver, each, position))
+
+
+def entry(solver: Solver, mapping: Value, key: ast.expr) -> Values:
+    """What a dictionary literal holds under a constant key, unless something is stored in it later."""
+    if not isinstance(mapping.origin, Site) or not isinstance(literal := mapping.origin.node, ast.Dict):
+        return ANYTHING
+    for module, use in destinations(mapping.origin):
+        if isinstance(getattr(module.parent(use), "ctx", None), ast.Store) or module.attribute_of(use) == "update":
+            return ANYTHING
+    pairs = list(zip(literal.keys, literal.values, strict=True))
+    if not pairs or not all(isinstance(each, ast.Constant) for each, _ in pairs):
+        return ANYTHING
+    named = [value for each, value in pairs if each and ast.dump(each) == ast.dump(key)]
+    return union(solver.of(mapping.origin.module, each) for each in named or literal.values)

@@ -1,0 +1,110 @@
+"""The values of each kind of expression."""
+
+import ast
+
+from gradfix.analysis.flow import reaching
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.symbols import External, Symbol, meanings
+from gradfix.analysis.tree import integer
+from gradfix.analysis.values import model, operators
+from gradfix.analysis.values.attributes import attribute
+from gradfix.analysis.values.containers import element, entry
+from gradfix.analysis.values.model import ANYTHING, BOOLEAN, UNKNOWN, Kind, Value, Values, just, union
+from gradfix.analysis.values.operators import pairwise
+from gradfix.analysis.values.plain import CONSTANTS
+from gradfix.analysis.values.results import call_result
+from gradfix.analysis.values.solver import Solver
+from gradfix.analysis.values.usage import refined_by_use
+from gradfix.analysis.values.variables import parameter, stored
+
+_LITERALS = {bool: BOOLEAN, int: model.INTEGER, float: model.REAL, str: model.STRING, type(None): model.NONE}
+
+
+def evaluate(solver: Solver, module: Module, node: ast.AST) -> Values:
+    """The values of an expression, a parameter, an assignment's target or a definition."""
+    match node:
+        case ast.Name(ctx=ast.Store()):
+            return refined_by_use(module, node, stored(solver, module, node))
+        case ast.Attribute(ctx=ast.Store()):
+            return stored(solver, module, node)
+        case ast.Name() | ast.Attribute():
+            return _named(solver, module, node)
+        case ast.Call():
+            return call_result(solver, module, node)
+        case ast.Constant(value):
+            return just(_LITERALS.get(type(value), model.OTHER))
+        case ast.arg():
+            return refined_by_use(module, node, parameter(solver, module, node))
+        case ast.Subscript():
+            return solver.of(module, node.value).expand(lambda each: _subscript(solver, module, each, node.slice))
+        case ast.AugAssign(ast.Attribute() as target):
+            # The statement stands for what its target holds before it runs.
+            return attribute(solver, module, target)
+    return _operation(solver, module, node) or just(_written(module, node))
+
+
+def _operation(solver: Solver, module: Module, node: ast.AST) -> Values | None:
+    match node:
+        case ast.BinOp(left, operator, right):
+            operands = solver.of(module, left), solver.of(module, right)
+            return pairwise(lambda first, second: operators.arithmetic(operator, first, second), *operands)
+        case ast.UnaryOp(ast.Not()) | ast.Compare(ops=[ast.Is() | ast.IsNot() | ast.In() | ast.NotIn()]):
+            return just(BOOLEAN)
+        case ast.UnaryOp(operand=inner) | ast.NamedExpr(value=inner):
+            return solver.of(module, inner)
+        case ast.Compare(left, _, [*_, right]):
+            return pairwise(operators.comparison, solver.of(module, left), solver.of(module, right))
+        case ast.IfExp(_, body, orelse):
+            return union((solver.of(module, body), solver.of(module, orelse)))
+        case ast.BoolOp(operator, [*firsts, last]):
+            earlier = union(solver.of(module, each) for each in firsts)
+            return union(
+                (earlier.without(Kind.NONE) if isinstance(operator, ast.Or) else earlier, solver.of(module, last))
+            )
+    return None
+
+
+def _written(module: Module, node: ast.AST) -> Value:
+    match node:
+        case ast.Tuple() | ast.List() | ast.ListComp() | ast.GeneratorExp():
+            return Value(Kind.SEQUENCE, origin=Site(module, node))
+        case ast.Dict() | ast.DictComp():
+            return Value(Kind.MAPPING, origin=Site(module, node))
+        case ast.FunctionDef() | ast.Lambda():
+            return Value(Kind.OTHER, origin=Site(module, node))
+        case ast.ClassDef():
+            return Value(Kind.UNKNOWN, origin=Site(module, node))
+        case ast.JoinedStr():
+            return model.STRING
+        case ast.Set() | ast.SetComp():
+            return model.OTHER
+    return UNKNOWN
+
+
+def _named(solver: Solver, module: Module, node: ast.Name | ast.Attribute) -> Values:
+    if isinstance(node, ast.Name):
+        bindings = reaching(module, node)
+        if bindings and not any(isinstance(each.node, ast.alias) for each in bindings):
+            return union([solver.of(module, each.node) for each in bindings])
+    if symbols := meanings(module, node):
+        return union([_symbol(solver, each) for each in symbols])
+    return attribute(solver, module, node) if isinstance(node, ast.Attribute) else ANYTHING
+
+
+def _symbol(solver: Solver, symbol: Symbol) -> Values:
+    if isinstance(symbol, External):
+        return just(CONSTANTS.get(symbol.name) or Value(Kind.UNKNOWN, origin=symbol))
+    return solver.of(*symbol) if isinstance(symbol, Site) else just(model.OTHER)
+
+
+def _subscript(solver: Solver, module: Module, container: Value, index: ast.expr) -> Values:
+    if container.kind in (Kind.TENSOR, Kind.ARRAY):
+        indices = index.elts if isinstance(index, ast.Tuple) else [index]
+        return just(operators.indexed(container, [(each, solver.of(module, each)) for each in indices]))
+    if container.kind is Kind.MAPPING:
+        return entry(solver, container, index)
+    if isinstance(index, ast.Slice):
+        is_sliceable = container.kind in (Kind.SEQUENCE, Kind.SHAPE, Kind.STRING)
+        parts = container.parts if len(container.parts) == 1 and container.kind is Kind.SEQUENCE else ()
+        return just(Value(container.kind, parts=parts)) if is_sliceable else ANYTHING
+    return element(solver, container, integer(index))

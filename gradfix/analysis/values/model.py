@@ -1,0 +1,139 @@
+"""What is known about a value: its kind, element type and rank, on today's PyTorch."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import Enum, IntEnum, auto
+from typing import NamedTuple
+
+from gradfix.analysis.module import Site
+from gradfix.analysis.symbols import External
+
+_MOST_POSSIBILITIES = 24
+
+
+class Kind(Enum):
+    TENSOR = auto()
+    ARRAY = auto()
+    NUMBER = auto()
+    STRING = auto()
+    SHAPE = auto()
+    NONE = auto()
+    SEQUENCE = auto()
+    MAPPING = auto()
+    MODULE = auto()
+    OTHER = auto()
+    UNKNOWN = auto()
+
+
+class Dtype(IntEnum):
+    """Element types, in the order in which arithmetic promotes them."""
+
+    BOOL = auto()
+    BYTE = auto()
+    INTEGER = auto()
+    HALF = auto()
+    FLOAT = auto()
+    DOUBLE = auto()
+
+    @property
+    def is_floating(self) -> bool:
+        return self >= Dtype.HALF
+
+
+class Value(NamedTuple):
+    """One thing that an expression may be.
+
+    `single` says that a tensor has one element, even if its rank is not 0 or not known. `origin` is the literal,
+    definition or constructor call that gives a container, callable or instance its contents. A sequence that a
+    library made has `parts` instead: one for each position, or just one for all of them.
+    """
+
+    kind: Kind
+    dtype: Dtype | None = None
+    rank: int | None = None
+    single: bool = False
+    origin: Site | External | None = None
+    parts: tuple[Value, ...] = ()
+
+    @property
+    def has_one_element(self) -> bool:
+        return self.single or self.rank == 0 or self.kind is Kind.NUMBER
+
+    def with_dtype(self, dtype: Dtype | None) -> Value:
+        return Value(self.kind, dtype, self.rank, self.single)
+
+    def with_rank(self, rank: int | None) -> Value:
+        return Value(self.kind, self.dtype, rank if rank is None or rank >= 0 else None)
+
+
+@dataclass(frozen=True, slots=True)
+class Values:
+    """Everything that an expression is seen to be."""
+
+    each: frozenset[Value]
+
+    def certainly(self, *kinds: Kind) -> bool:
+        return bool(self.each) and all(value.kind in kinds for value in self.each)
+
+    def seen_as(self, *kinds: Kind) -> bool:
+        return any(value.kind in kinds for value in self.each)
+
+    @property
+    def dtype(self) -> Dtype | None:
+        found = {value.dtype for value in self.each}
+        return found.pop() if len(found) == 1 else None
+
+    @property
+    def rank(self) -> int | None:
+        found = {value.rank for value in self.each}
+        return found.pop() if len(found) == 1 else None
+
+    def only(self, *kinds: Kind) -> Values:
+        return Values(frozenset(value for value in self.each if value.kind in kinds))
+
+    def without(self, *kinds: Kind) -> Values:
+        return Values(frozenset(value for value in self.each if value.kind not in kinds))
+
+    def map(self, change: Callable[[Value], Value]) -> Values:
+        return one_of(map(change, self.each))
+
+    def expand(self, change: Callable[[Value], Values]) -> Values:
+        return union(map(change, self.each))
+
+
+def one_of(values: Iterable[Value]) -> Values:
+    each = frozenset(values)
+    if len(each) > _MOST_POSSIBILITIES:
+        each = frozenset(Value(value.kind) for value in each)
+    return Values(each)
+
+
+def just(value: Value) -> Values:
+    return Values(frozenset((value,)))
+
+
+def union(groups: Iterable[Values]) -> Values:
+    return one_of(value for group in groups for value in group.each)
+
+
+def sequence(*parts: Value) -> Value:
+    return Value(Kind.SEQUENCE, parts=parts)
+
+
+UNKNOWN = Value(Kind.UNKNOWN)
+TENSOR = Value(Kind.TENSOR)
+ARRAY = Value(Kind.ARRAY)
+NUMBER = Value(Kind.NUMBER)
+BOOLEAN = Value(Kind.NUMBER, Dtype.BOOL)
+INTEGER = Value(Kind.NUMBER, Dtype.INTEGER)
+REAL = Value(Kind.NUMBER, Dtype.FLOAT)
+STRING = Value(Kind.STRING)
+SHAPE = Value(Kind.SHAPE)
+NONE = Value(Kind.NONE)
+OTHER = Value(Kind.OTHER)
+
+ANYTHING = just(UNKNOWN)
+# What a cycle contributes before anything is known about it.
+NOTHING = Values(frozenset())

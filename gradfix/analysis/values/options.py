@@ -1,0 +1,58 @@
+"""The types of command-line options, as `argparse` declares them."""
+
+import ast
+from collections import defaultdict
+
+from gradfix.analysis.memo import per_module
+from gradfix.analysis.module import Module
+from gradfix.analysis.tree import argument, last_name
+from gradfix.analysis.values.model import (
+    ANYTHING,
+    BOOLEAN,
+    INTEGER,
+    REAL,
+    STRING,
+    UNKNOWN,
+    Values,
+    just,
+    sequence,
+    union,
+)
+from gradfix.analysis.values.solver import Solver
+
+# What projects call parsed options when they hand them around.
+OPTION_HOLDERS = frozenset({"args", "opt", "opts", "options", "FLAGS", "flags", "params", "config", "cfg", "hparams"})
+_TYPES = {"int": INTEGER, "float": REAL, "str": STRING, "bool": BOOLEAN}
+
+
+def option_values(solver: Solver, module: Module, name: str) -> Values:
+    """What the option is, by its declarations in this file or else in the project."""
+    declaring = [module] if name in _declarations(module) else module.project.modules_mentioning("add_argument")
+    found = [_declared(solver, each, call) for each in declaring for call in _declarations(each).get(name, ())]
+    return union(found) if found else ANYTHING
+
+
+@per_module
+def _declarations(module: Module) -> dict[str, list[ast.Call]]:
+    found = defaultdict(list)
+    for call in module.calls("add_argument"):
+        written = [argument(call, None, "dest"), *call.args]
+        names = [each.value for each in written if isinstance(each, ast.Constant) and isinstance(each.value, str)]
+        # `dest` comes first, then a long flag, then a short one.
+        names.sort(key=lambda name: name.startswith("-") + (name.startswith("-") and not name.startswith("--")))
+        if names:
+            found[names[0].lstrip("-").replace("-", "_")].append(call)
+    return found
+
+
+def _declared(solver: Solver, module: Module, call: ast.Call) -> Values:
+    kind, default, action = (argument(call, None, name) for name in ("type", "default", "action"))
+    if action:
+        return just(BOOLEAN) if getattr(action, "value", None) in ("store_true", "store_false") else ANYTHING
+    if argument(call, None, "nargs"):
+        return ANYTHING if default is None else union((just(sequence()), solver.of(module, default)))
+    parsed = just(_TYPES.get(last_name(kind) or "", UNKNOWN) if kind else STRING)
+    if default is None or (kind and isinstance(getattr(default, "value", None), str)):
+        return parsed
+    # An option with a default that is no string, and no type, works only with that default.
+    return union((parsed, solver.of(module, default))) if kind else solver.of(module, default)

@@ -1,0 +1,165 @@
+"""What a call returns."""
+
+import ast
+
+from gradfix.analysis.calls import callees, returned_values
+from gradfix.analysis.classes import external_bases, find_member, is_class, is_super_call, subclasses
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.scopes import scope_of
+from gradfix.analysis.symbols import External, meanings, qualified_name
+from gradfix.analysis.tree import FunctionNode, falls_through, last_name
+from gradfix.analysis.values import tables
+from gradfix.analysis.values.arguments import Arguments
+from gradfix.analysis.values.attributes import PARSED_OPTIONS, attribute_of
+from gradfix.analysis.values.factories import as_tensor, torch_function
+from gradfix.analysis.values.layers import layer_name, layer_result, written_layers
+from gradfix.analysis.values.model import (
+    ANYTHING,
+    NONE,
+    NOTHING,
+    NUMBER,
+    OTHER,
+    TENSOR,
+    Kind,
+    Value,
+    Values,
+    just,
+    sequence,
+    union,
+)
+from gradfix.analysis.values.plain import array_method, plain_function, string_method
+from gradfix.analysis.values.solver import Solver
+from gradfix.analysis.values.tensors import tensor_operation
+from gradfix.analysis.values.variables import annotated, instance_of
+
+_SAME_MODULE = tables.words("cuda cpu to eval train float double half type")
+_TRANSPARENT_DECORATORS = tables.words("staticmethod classmethod no_grad once_differentiable script abstractmethod")
+# An object that is not known to be anything else and has one of these is taken for a tensor.
+_TENSOR_METHODS = tables.TENSOR_ONLY | tables.words("size dim numel nelement numpy topk eq ne lt le gt ge pow")
+_MOST_NESTING = 4
+
+
+def call_result(solver: Solver, module: Module, call: ast.Call) -> Values:
+    arguments, func = Arguments(solver, module, call), call.func
+    if not isinstance(func, ast.Attribute) or meanings(module, func):
+        return solver.of(module, func).expand(lambda callee: _called(callee, arguments))
+    if is_super_call(func.value):
+        return union([_returned(solver, each.function) for each in callees(module, call)] or [ANYTHING])
+    if func.attr == "parse_args":
+        return just(PARSED_OPTIONS)
+    owners = solver.of(module, func.value)
+    if owners.certainly(Kind.NONE):
+        return ANYTHING
+    return owners.expand(lambda owner: _method_result(owner, func, arguments))
+
+
+def _method_result(owner: Value, func: ast.Attribute, arguments: Arguments) -> Values:
+    name = func.attr
+    if owner.kind is Kind.TENSOR or (owner.kind is Kind.UNKNOWN and _implies_tensor(func, arguments)):
+        return tensor_operation(as_tensor(owner), name, arguments)
+    if owner.kind is Kind.ARRAY:
+        return just(array_method(owner, name, arguments))
+    if owner.kind is Kind.STRING:
+        return just(string_method(name))
+    if owner.kind is Kind.MODULE and name in _SAME_MODULE:
+        return just(owner)
+    if owner.kind is Kind.MODULE and name == "forward":
+        return _called(owner, arguments)
+    if name == "parameters" and owner.kind in (Kind.MODULE, Kind.UNKNOWN):
+        return just(sequence(TENSOR))
+    if name == "item" and owner.kind in (Kind.UNKNOWN, Kind.NUMBER) and not arguments.positional:
+        return just(NUMBER)
+    if owner.kind is Kind.NUMBER:
+        # A variable that starts as a number is a tensor by the time a method is called on it.
+        return NOTHING
+    methods = attribute_of(arguments.solver, arguments.module, owner, func)
+    return methods.expand(lambda callee: _called(callee, arguments))
+
+
+def _implies_tensor(func: ast.Attribute, arguments: Arguments) -> bool:
+    name = func.attr.removesuffix("_")
+    if name in _TENSOR_METHODS or (name == "view" and len(arguments.positional) > 1):
+        return True
+    if name == "view":
+        return arguments.values(0).certainly(Kind.NUMBER, Kind.SHAPE)
+    is_operation = name in tables.REDUCTIONS or name in tables.PRESERVING or name in tables.CASTS
+    return is_operation and (last_name(func.value) == "data" or arguments.node(None, "dim") is not None)
+
+
+def _called(callee: Value, arguments: Arguments) -> Values:
+    origin = callee.origin
+    if callee.kind is Kind.NONE:
+        return NOTHING
+    if isinstance(origin, External):
+        if layer_name(origin.name):
+            return just(Value(Kind.MODULE, origin=Site(arguments.module, arguments.call)))
+        return (torch_function if origin.name.startswith("torch.") else plain_function)(origin.name, arguments)
+    if origin is None or callee.kind in (Kind.SEQUENCE, Kind.MAPPING):
+        return ANYTHING
+    if is_class(origin) and callee.kind is Kind.UNKNOWN:
+        return ANYTHING if _is_opaque(origin) else just(instance_of(origin))
+    if isinstance(origin.node, FunctionNode | ast.Lambda):
+        return _returned(arguments.solver, origin)
+    return _instance_result(callee, arguments, None, 0)
+
+
+def _is_opaque(cls: Site) -> bool:
+    """Whether an instance may be a tensor, a container or a number."""
+    known = (
+        "torch.nn.",
+        "torch.autograd.Function",
+        "torch.autograd.function.",
+        "builtins.object",
+        "abc.",
+        "torch.optim",
+    )
+    return any(not name.startswith(known) or name == "torch.nn.Parameter" for name in external_bases(cls))
+
+
+def _instance_result(instance: Value, arguments: Arguments, inputs: Values | None, nesting: int) -> Values:
+    """What an instance returns when it is called with `inputs`, by default the call's first argument."""
+    origin, solver = instance.origin, arguments.solver
+    if not isinstance(origin, Site) or nesting > _MOST_NESTING:
+        return ANYTHING
+    if is_class(origin):
+        family = (origin, *subclasses(origin))
+        methods = {find_member(each, "__call__") or find_member(each, "forward") for each in family}
+        return union(_returned(solver, each) if each else ANYTHING for each in methods)
+    name = (
+        layer_name(qualified_name(origin.module, origin.node.func) or "") if isinstance(origin.node, ast.Call) else None
+    )
+    if not name or not isinstance(origin.node, ast.Call):
+        return ANYTHING
+    construction = Arguments(solver, origin.module, origin.node)
+    if name in tables.LOSS_MODULES:
+        return layer_result(name, construction, ANYTHING)
+    found = inputs or arguments.values(0, "input")
+    if name == "Sequential" or name.endswith("DataParallel"):
+        layers = written_layers(origin.node)
+        for layer in (layers or ())[: None if name == "Sequential" else 1]:
+            found = union(
+                [_instance_result(each, arguments, found, nesting + 1) for each in construction.of(layer).each]
+            )
+        return found if layers else ANYTHING
+    return layer_result(name, construction, found)
+
+
+def _returned(solver: Solver, function: Site) -> Values:
+    module, node = function
+    if isinstance(node, ast.Lambda):
+        return solver.of(module, node.body)
+    if not isinstance(node, ast.FunctionDef):
+        return ANYTHING
+    decorators = {last_name(each.func if isinstance(each, ast.Call) else each) for each in node.decorator_list}
+    if not decorators <= _TRANSPARENT_DECORATORS:
+        return ANYTHING
+    if any(scope_of(module, each) is node for each in (*module.nodes(ast.Yield), *module.nodes(ast.YieldFrom))):
+        return just(OTHER)
+    declared = annotated(module, node.returns)
+    if declared and not declared.certainly(Kind.TENSOR):
+        return declared
+    returned = [solver.of(*each) for each in returned_values(function)]
+    if not returned:
+        return ANYTHING
+    found = union([*returned, *([just(NONE)] if falls_through(node.body) else [])])
+    return found.map(as_tensor) if declared else found

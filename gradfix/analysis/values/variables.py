@@ -1,0 +1,139 @@
+"""The values that assignments, loops and calls give to variables and parameters."""
+
+import ast
+
+from gradfix.analysis.calls import arguments_for
+from gradfix.analysis.classes import class_of_method, is_nn_module
+from gradfix.analysis.flow import reaching
+from gradfix.analysis.functions import function_of_method
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.scopes import assigned_value
+from gradfix.analysis.symbols import qualified_name
+from gradfix.analysis.tree import FunctionNode, default_of, has_decorator, is_name, last_name, positional_parameters
+from gradfix.analysis.values import model
+from gradfix.analysis.values.containers import elements
+from gradfix.analysis.values.model import ANYTHING, NONE, TENSOR, Kind, Value, Values, just, sequence, union
+from gradfix.analysis.values.operators import in_place, pairwise
+from gradfix.analysis.values.solver import Solver
+from gradfix.analysis.values.tables import TENSOR_TYPES
+
+_ANNOTATIONS = {
+    **{f"torch.{name}": TENSOR.with_dtype(dtype) for name, dtype in TENSOR_TYPES.items()},
+    **dict.fromkeys(("torch.Tensor", "torch.autograd.Variable", "torch.nn.Parameter"), TENSOR),
+    "numpy.ndarray": model.ARRAY,
+    "torch.Size": model.SHAPE,
+    "builtins.int": model.INTEGER,
+    "builtins.float": model.NUMBER,
+    "builtins.bool": model.BOOLEAN,
+    "builtins.str": model.STRING,
+}
+
+
+def instance_of(cls: Site) -> Value:
+    """An instance is described by its class; the class itself is UNKNOWN with the same origin."""
+    return Value(Kind.MODULE if is_nn_module(cls) else Kind.OTHER, origin=cls)
+
+
+def stored(solver: Solver, module: Module, target: ast.expr) -> Values:
+    """What is put into a name or attribute that is assigned to."""
+    if value := assigned_value(module, target):
+        return solver.of(module, value)
+    parent = module.parent(target)
+    if isinstance(parent, ast.AugAssign):
+        before, operator = _before_update(solver, module, target), parent.op
+        return pairwise(lambda left, right: in_place(operator, left, right), before, solver.of(module, parent.value))
+    if isinstance(parent, ast.For | ast.comprehension):
+        return _iterated(solver, module, parent.iter)
+    if isinstance(parent, ast.Tuple | ast.List):
+        return _unpacked(solver, module, parent, parent.elts.index(target))
+    return just(sequence()) if isinstance(parent, ast.Starred) else ANYTHING
+
+
+def _before_update(solver: Solver, module: Module, target: ast.expr) -> Values:
+    if isinstance(target, ast.Name):
+        return union(solver.of(module, each.node) for each in reaching(module, target))
+    return solver.of(module, module.parent(target))
+
+
+def _iterated(solver: Solver, module: Module, iterable: ast.expr) -> Values:
+    if isinstance(iterable, ast.Call) and iterable.args and last_name(iterable.func) in ("tqdm", "reversed", "list"):
+        return _iterated(solver, module, iterable.args[0])
+    if isinstance(iterable, ast.Call) and is_name(iterable.func, "xrange"):
+        return just(model.INTEGER)
+    return elements(solver, solver.of(module, iterable))
+
+
+def _unpacked(solver: Solver, module: Module, targets: ast.Tuple | ast.List, position: int) -> Values:
+    if any(isinstance(each, ast.Starred) for each in targets.elts[:position]):
+        position -= len(targets.elts)
+    match module.parent(targets):
+        case ast.For(iter=ast.Call(ast.Name(name), given)) | ast.comprehension(iter=ast.Call(ast.Name(name), given)):
+            if name == "enumerate" and given:
+                return _iterated(solver, module, given[0]) if position else just(model.INTEGER)
+            if name == "zip" and len(given) == len(targets.elts):
+                return _iterated(solver, module, given[position])
+    return elements(solver, stored(solver, module, targets), position)
+
+
+def annotated(module: Module, annotation: ast.expr | None) -> Values | None:
+    match annotation:
+        case ast.Constant(value=None):
+            return just(NONE)
+        case ast.BinOp(left, ast.BitOr(), right):
+            first, second = annotated(module, left), annotated(module, right)
+            return first and second and union((first, second))
+        case ast.Subscript(outer, inner) if last_name(outer) == "Optional":
+            given = annotated(module, inner)
+            return given and union((given, just(NONE)))
+    value = _ANNOTATIONS.get(qualified_name(module, annotation) or "") if annotation else None
+    return value and just(value)
+
+
+def parameter(solver: Solver, module: Module, node: ast.arg) -> Values:
+    function = module.parent(module.parent(node))
+    assert isinstance(function, FunctionNode | ast.Lambda)
+    if node in (function.args.vararg, function.args.kwarg):
+        return just(sequence() if node is function.args.vararg else Value(Kind.MAPPING))
+    declared = annotated(module, node.annotation)
+    if declared and not declared.certainly(Kind.TENSOR):
+        return declared
+    if isinstance(function, ast.FunctionDef) and (given := _by_role(module, function, node)):
+        return just(given)
+    passed = _passed(solver, module, function, node)
+    return passed.map(lambda each: each if each.kind is Kind.TENSOR else TENSOR) if declared else passed
+
+
+def _by_role(module: Module, method: ast.FunctionDef, node: ast.arg) -> Value | None:
+    cls = class_of_method(module, method)
+    if not cls:
+        return None
+    function = function_of_method(Site(module, method))
+    for each in (function.forward, function.backward, function.setup_context) if function else ():
+        if each and each.node is method and node is each.context:
+            return instance_of(cls)
+    if function and function.backward and node in function.backward.parameters:
+        return TENSOR
+    is_bound = not has_decorator(method, "staticmethod") and positional_parameters(method)[:1] == [node]
+    if is_bound and has_decorator(method, "classmethod"):
+        return Value(Kind.UNKNOWN, origin=cls)
+    return instance_of(cls) if is_bound else None
+
+
+def _passed(solver: Solver, module: Module, function: FunctionNode | ast.Lambda, node: ast.arg) -> Values:
+    given = arguments_for(Site(module, node))
+    found = [solver.of(*each) for each in given] or [ANYTHING]
+    default = default_of(function, node)
+    if not given and default:
+        found.append(solver.of(module, default))
+    passed = union(found)
+    # Nearly always a tensor, but a list is possible: so it is seen as one, and not certain to be.
+    if not default and passed.seen_as(Kind.UNKNOWN) and _is_first_input(module, function, node):
+        return union((passed, just(TENSOR)))
+    return passed
+
+
+def _is_first_input(module: Module, function: FunctionNode | ast.Lambda, node: ast.arg) -> bool:
+    if getattr(function, "name", None) != "forward" or not (cls := class_of_method(module, function)):
+        return False
+    is_layer = is_nn_module(cls) or function_of_method(Site(module, function))
+    return bool(is_layer) and positional_parameters(function)[1:2] == [node]
