@@ -23,7 +23,7 @@ from gradfix.model import Replacement
 from gradfix.source.document import CannotRender, Document, UnreadableFile, decode
 from gradfix.source.lines import normalise, splice
 from gradfix.source.parsing import parse
-from gradfix.source.python2.repairs import find_repairs
+from gradfix.source.python2.repairs import find_repairs, python2_repairs
 
 SAMPLES = (
     *("print 'a', b,\n", "print >>f, 'x\\n', y, z\n", "print (a) % b; print\n", "print(a, end='')\n"),
@@ -93,7 +93,7 @@ def check_source(text: str, is_python2: Callable[[str], bool] = lambda text: Fal
     edits = sorted((edit for repair in repairs for edit in repair.replacements), key=lambda edit: edit[:2])
     repaired = splice(text, edits)
     if parses(text):
-        assert not repairs, "valid Python 3 was changed"
+        assert not python2_repairs(text) and (not repairs or UNREPAIRED.search(text)), "valid Python 3 was changed"
     elif not UNREPAIRED.search(text):
         assert parses(repaired) or not is_python2(text), "valid Python 2 does not parse"
 

@@ -41,6 +41,7 @@ def check(before, after):
         ("if lambda: a: print {1: 2}", "if lambda: a: print({1: 2})"),
         ("print lambda a, b: a", "print(lambda a, b: a)"),
         ("print [a for a in 1, 2]", "print([a for a in (1, 2)])"),
+        ("print >>not f, a", "print(a, file=not f)"),
         ("print not a", "print(not a)"),
     ],
 )
@@ -199,6 +200,10 @@ def test_what_shows_python2(text, expected):
 @pytest.mark.parametrize("text", ["def f(:\n", "print 'a\n", "print a,,\n", "raise ,\n", "(" * 5000, "lambda (): 1\n"])
 def test_broken_code_is_left_to_the_parser(text):
     assert python2_repairs(text) == []
+
+
+def test_an_indent_continued_by_a_backslash_is_python3():
+    assert python2_repairs("if a:\n\t\\\nb\n        c\n") == []
 
 
 def test_a_nonlocal_statement_may_name_print():

@@ -50,7 +50,7 @@ def _spacing(editor: LineEditor, statement: Tokens, items: list[Tokens]) -> Iter
 def _is_print_statement(editor: LineEditor, statement: Tokens) -> bool:
     """Whether this cannot be Python 3, or is in a Python 2 file and would mean something else as Python 3."""
     rest = statement[1:]
-    if starts_second_operand(rest):
+    if starts_second_operand(rest) or (text_at(rest, 0) == ">>" and text_at(rest, 1) in ("not", "lambda")):
         return True
     if not editor.source.is_python2 or "print_function" in editor.source.futures:
         return False
