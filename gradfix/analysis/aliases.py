@@ -1,0 +1,277 @@
+"""Follows a tensor forward through one function, to every expression that may share its memory."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from gradfix.analysis.calls import Invocation, callees, origins
+from gradfix.analysis.containers import (
+    ADDING_METHODS,
+    Slots,
+    key_of,
+    position_in,
+    shuffled,
+    through_container,
+    unpacked,
+)
+from gradfix.analysis.flow import uses_of
+from gradfix.analysis.memo import per_round
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.paths import (
+    Fact,
+    always_precedes,
+    body_of,
+    contradict,
+    facts_at,
+    facts_of,
+    may_follow,
+    tensor_facts,
+)
+from gradfix.analysis.project import Project
+from gradfix.analysis.scopes import Binding, binding_of, bindings_in
+from gradfix.analysis.tree import (
+    FunctionNode,
+    all_parameters,
+    default_of,
+    has_unpacking,
+    last_name,
+    positional_parameters,
+    same_code,
+)
+from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.views import Link, library_name, sharing
+
+_DEEPEST_NESTING = 3
+
+
+class Alias(NamedTuple):
+    """An expression, target or parameter that may share the tensor's memory, or hold it in `slots`.
+
+    `likely` is unset after a step that usually copies. `facts` are the outcomes of tests that the caller settles.
+    """
+
+    module: Module
+    node: ast.AST
+    link: Link = Link.SAME
+    slots: Slots = ()
+    likely: bool = True
+    facts: frozenset[Fact] = frozenset()
+
+    @property
+    def project(self) -> Project:
+        return self.module.project
+
+    @property
+    def site(self) -> Site:
+        return Site(self.module, self.node)
+
+    def at(self, node: ast.AST, slots: Slots | None = None, link: Link = Link.SAME) -> Alias:
+        """The same tensor, one step further on."""
+        return self._replace(node=node, slots=self.slots if slots is None else slots, link=max(self.link, link))
+
+
+@per_round(on_cycle={})
+def aliases(start: Alias) -> Mapping[Alias, Alias | None]:
+    """Every alias of a value in its function, each with the alias it comes from. Helpers are seen through."""
+    found: dict[Alias, Alias | None] = {start: None}
+    queue = [start]
+    for alias in queue:
+        for later in next_aliases(alias):
+            if later not in found and len(later.slots) <= _DEEPEST_NESTING:
+                found[later] = alias
+                queue.append(later)
+    return found
+
+
+def trail(start: Alias, end: Alias) -> list[Alias]:
+    """The steps from a value to one of its aliases."""
+    steps = [end]
+    while earlier := aliases(start)[steps[-1]]:
+        steps.append(earlier)
+    return steps[::-1]
+
+
+def aliases_with_helpers(start: Alias) -> Iterator[Alias]:
+    """The aliases of a value in its function, and in the functions that it is passed to."""
+    starts = [start]
+    for each in starts:
+        for alias in aliases(each):
+            yield alias
+            starts += [parameter for _, parameter in receivers(alias) if parameter not in starts]
+
+
+def is_returned(alias: Alias) -> bool:
+    parent = alias.module.parent(alias.node)
+    return isinstance(parent, ast.Return) or (isinstance(parent, ast.Lambda) and parent.body is alias.node)
+
+
+def is_target(node: ast.AST) -> bool:
+    return isinstance(node, ast.arg) or isinstance(getattr(node, "ctx", None), ast.Store)
+
+
+def call_taking(module: Module, node: ast.AST) -> ast.Call | None:
+    """The call that has `node` as an argument."""
+    parent = module.parent(node)
+    call = module.parent(parent) if isinstance(parent, ast.keyword | ast.Starred) else parent
+    return call if isinstance(call, ast.Call) and call.func is not node else None
+
+
+def next_aliases(alias: Alias) -> list[Alias]:
+    module, node = alias.site
+    if is_target(node):
+        return [alias.at(each) for each in _readers(alias)]
+    if packed := through_container(module, node, alias.slots):
+        return [alias.at(*packed)]
+    parent = module.parent(node)
+    match parent:
+        case ast.IfExp() | ast.BoolOp():
+            return [] if node is getattr(parent, "test", None) else [alias.at(parent)]
+        case ast.Assign(targets):
+            return [each for target in targets for each in _assigned(alias, target)]
+        case ast.AnnAssign(target) | ast.NamedExpr(target):
+            return [*_assigned(alias, target), *([alias.at(parent)] if isinstance(parent, ast.NamedExpr) else [])]
+        case ast.AugAssign(target) if alias.slots:
+            return [alias.at(target, shuffled(alias.slots))]
+        case ast.For(target, iterated) | ast.comprehension(target, iterated) if iterated is node:
+            return _assigned(alias.at(node, alias.slots[1:], Link.SAME if alias.slots else Link.VIEW), target)
+    return _viewed(alias) or _passed(alias)
+
+
+def _assigned(alias: Alias, target: ast.expr) -> list[Alias]:
+    found = []
+    for part, slots in unpacked(target, alias.slots):
+        if not isinstance(part, ast.Subscript):
+            found.append(alias.at(part, slots, Link.SAME if alias.slots or part is target else Link.VIEW))
+        elif is_container(alias.module, part.value) or isinstance(key_of(part.slice), str):
+            found += [alias.at(each, (key_of(part.slice), *slots)) for each in later_mentions(alias.module, part.value)]
+    return found
+
+
+def is_container(module: Module, node: ast.expr) -> bool:
+    return values_of(module, node).seen_as(Kind.SEQUENCE, Kind.MAPPING)
+
+
+def _viewed(alias: Alias) -> list[Alias]:
+    module, node = alias.site
+    parent = module.parent(node)
+    outer = call_taking(module, node) or module.call_of(parent) or parent
+    step = None if alias.slots or is_target(outer) else sharing(module, outer)
+    if not step or step.operand is not node:
+        return []
+    name = last_name(outer.func) if isinstance(outer, ast.Call) else None
+    if alias.link is Link.ARRAY and name == "flatten":
+        return []
+    link = Link.DETACHED if name in ("from_numpy", "as_tensor") and alias.link is Link.ARRAY else alias.link
+    moved = alias._replace(link=link, likely=alias.likely and step.likely)
+    return [moved.at(outer, (None,) if step.pieces else (), step.link)]
+
+
+def _passed(alias: Alias) -> list[Alias]:
+    module, call = alias.module, call_taking(*alias.site)
+    if not call:
+        return []
+    if isinstance(call.func, ast.Attribute) and call.func.attr in ADDING_METHODS:
+        is_added = call.func.attr != "add" or is_container(module, call.func.value)
+        slots = shuffled(alias.slots) if call.func.attr == "extend" else (None, *alias.slots)
+        return [alias.at(each, slots) for each in later_mentions(module, call.func.value)] if is_added else []
+    return [
+        each._replace(module=module, node=call, facts=alias.facts)
+        for invocation, parameter in receivers(alias)
+        for each in aliases(parameter)
+        if is_returned(each) and body_of(*each.site) is invocation.function.node
+    ]
+
+
+def project_callees(module: Module, call: ast.Call) -> list[Invocation]:
+    """The project's functions and lambdas that a call may run."""
+    if library_name(module, call):
+        return []
+    lambdas = [each for each in origins(Site(module, call.func)) if isinstance(each.node, ast.Lambda)]
+    return [*callees(module, call), *(Invocation(module, call, each, 0) for each in lambdas)]
+
+
+def receivers(alias: Alias) -> list[tuple[Invocation, Alias]]:
+    """If the alias is an argument, the parameter that it becomes in each function that the call may run."""
+    call = call_taking(*alias.site)
+    return [
+        (each, Alias(each.function.module, parameter, alias.link, slots, alias.likely, _settled_flags(each)))
+        for each in (project_callees(alias.module, call) if call else ())
+        for parameter, slots in _parameters_for(each, alias)
+    ]
+
+
+def _parameters_for(invocation: Invocation, alias: Alias) -> list[tuple[ast.arg, Slots]]:
+    function, call, parent = invocation.function.node, invocation.call, alias.module.parent(alias.node)
+    assert isinstance(function, FunctionNode | ast.Lambda) and isinstance(alias.node, ast.expr)
+    if parameter := invocation.parameter_for(alias.node):
+        return [(parameter, alias.slots)]
+    if isinstance(parent, ast.keyword):
+        return []
+    is_spread = isinstance(parent, ast.Starred)
+    first = position_in(call.args, parent if is_spread else alias.node) or 0
+    inner = alias.slots[1:] if is_spread else alias.slots
+    named = positional_parameters(function)[invocation.implicit + first :]
+    if is_spread and alias.slots and isinstance(key := alias.slots[0], int):
+        named = named[key : key + 1]
+    rest = [(function.args.vararg, (None, *inner))] if function.args.vararg else []
+    return [*((each, inner) for each in named), *rest]
+
+
+def _settled_flags(invocation: Invocation) -> frozenset[Fact]:
+    """The tests in a function that the call decides, by passing a constant such as `inplace=False`."""
+    module, function = invocation.function
+    assert isinstance(function, FunctionNode | ast.Lambda)
+    found = []
+    for each in all_parameters(function):
+        default = None if has_unpacking(invocation.call) else default_of(function, each)
+        value = invocation.argument_for(each) or default
+        if isinstance(value, ast.Constant) and len(bindings_in(module, function, each.arg)) == 1:
+            found += [(each.arg, bool(value.value)), (f"{each.arg} is None", value.value is None)]
+    return frozenset(found)
+
+
+def _readers(alias: Alias) -> list[ast.expr]:
+    module, node = alias.site
+    if isinstance(node, ast.Attribute):
+        return later_mentions(module, node)
+    binding = binding_of(module, node)
+    if not binding:
+        return []
+    known = alias.facts | (frozenset() if alias.slots else tensor_facts(binding.name))
+    return [
+        use
+        for use in uses_of(module, binding)
+        if not contradict(facts_at(module, use), known) and not _is_replaced(module, binding, use, known)
+    ]
+
+
+def _is_replaced(module: Module, binding: Binding, use: ast.Name, known: frozenset[Fact]) -> bool:
+    """Whether the variable is assigned again before the use, under a test that must have held."""
+    for other in bindings_in(module, binding.scope, binding.name):
+        statement = module.statement_of(other.node)
+        if not isinstance(statement, ast.Assign) or module.span(other.node) <= module.span(binding.node):
+            continue
+        choice = module.parent(statement)
+        if isinstance(choice, ast.If) and not module.contains(choice, use):
+            needed = set(facts_of(choice.test, statement in choice.body))
+            if needed <= known | facts_at(module, use) and always_precedes(module, choice, use):
+                return True
+        elif always_precedes(module, statement, use):
+            return True
+    return False
+
+
+def later_mentions(module: Module, place: ast.expr) -> list[ast.expr]:
+    """Where the same variable or attribute may be read after this place, in the same function."""
+    body = body_of(module, place)
+    return [
+        each
+        for each in module.mentions(last_name(place) or "")
+        if each is not place
+        and (not is_target(each) or isinstance(module.parent(each), ast.AugAssign))
+        and body_of(module, each) is body
+        and same_code(each, place)
+        and may_follow(module, place, each)
+    ]

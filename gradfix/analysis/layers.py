@@ -1,0 +1,102 @@
+"""The order of the layers in an `nn.Sequential`, however it is put together."""
+
+import ast
+
+from gradfix.analysis.calls import origins
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.paths import always_precedes, body_of, may_follow
+from gradfix.analysis.scopes import assignment_targets
+from gradfix.analysis.tree import last_name, same_code
+
+_STACKS = frozenset({"Sequential", "ModuleList", "OrderedDict", "__init__"})
+_ADDERS = ("append", "extend", "add_module")
+
+
+def members(module: Module, node: ast.expr) -> list[ast.expr]:
+    """The layers that an expression lists, in order; the expression itself if it is no list."""
+    match node:
+        case ast.Tuple([ast.Constant(str()) | ast.JoinedStr() | ast.BinOp(op=ast.Mod()), layer]):
+            return [layer]
+        case ast.Tuple(items) | ast.List(items) | ast.Dict(_, items):
+            return [each for item in items for each in members(module, item)]
+        case ast.BinOp(left, ast.Add(), right):
+            return [*members(module, left), *members(module, right)]
+        case ast.Call(func, items) if last_name(func) in _STACKS:
+            items = [*items, *(each.value for each in node.keywords)]
+            return [each for item in items for each in members(module, item)]
+        case ast.Starred(ast.Name() as name):
+            lists = [each for where, each in origins(Site(module, name)) if where is module]
+            first = [each for value in lists if isinstance(value, ast.List) for each in members(module, value)]
+            return first or [each for added in _additions(module, name) for each in members(module, added)]
+    return [node]
+
+
+def _outermost_list(module: Module, node: ast.AST) -> ast.AST:
+    while True:
+        parent = module.parent(node)
+        is_stack = isinstance(parent, ast.Call) and last_name(parent.func) in _STACKS and parent.func is not node
+        if not (is_stack or isinstance(parent, ast.Tuple | ast.List | ast.Dict | ast.BinOp | ast.keyword)):
+            return node
+        node = parent
+
+
+def _collector(module: Module, node: ast.AST) -> ast.expr | None:
+    """The variable or attribute in which a layer, or a list of layers, is gathered."""
+    match module.parent(node):
+        case ast.Call(ast.Attribute(owner, name)) if name in _ADDERS:
+            return owner
+        case ast.AugAssign(target):
+            return target
+    return next(iter(assignment_targets(module, node)), None)
+
+
+def _additions(module: Module, collector: ast.expr) -> list[ast.expr]:
+    """What the function adds to a list or container, in the order of the text."""
+    found = []
+    for each in module.mentions(last_name(collector) or ""):
+        parent = module.parent(each)
+        if body_of(module, each) is not body_of(module, collector) or not same_code(each, collector):
+            continue
+        if isinstance(parent, ast.AugAssign) and parent.target is each:
+            found.append(parent.value)
+        elif module.attribute_of(each) in _ADDERS and (call := module.call_of(parent)):
+            found += call.args[-1:]
+    return sorted(found, key=module.span)
+
+
+def following(layer: Site) -> tuple[list[Site], list[Site]]:
+    """For a place that lists a layer: the layers that may come next, and the containers that it may end."""
+    module, node = layer
+    whole = _outermost_list(module, node)
+    listed = members(module, whole) if isinstance(whole, ast.expr) else []
+    if node not in listed:
+        return [], []
+    if node is not listed[-1]:
+        return [Site(module, listed[[each is node for each in listed].index(True) + 1])], []
+    collector = _collector(module, whole)
+    later = [each for each in (_additions(module, collector) if collector else ()) if may_follow(module, whole, each)]
+    later.sort(key=lambda each: module.span(each) <= module.span(whole))
+    nexts = []
+    for added in later:
+        nexts += [Site(module, each) for each in members(module, added)[:1]]
+        if always_precedes(module, module.statement_of(whole), added) and _is_beside(module, whole, added):
+            return nexts, []
+    return nexts, _containers(module, whole, collector, node)
+
+
+def _is_beside(module: Module, first: ast.AST, second: ast.AST) -> bool:
+    return module.statement_of(second) in module.block_of(module.statement_of(first))
+
+
+def _containers(module: Module, whole: ast.AST, collector: ast.expr | None, layer: ast.AST) -> list[Site]:
+    if isinstance(whole, ast.Call) and whole is not layer:
+        return [Site(module, whole)]
+    if not collector:
+        return []
+    stacks = [call for call in module.calls("Sequential") if body_of(module, call) is body_of(module, collector)]
+    return [
+        Site(module, call)
+        for call in stacks
+        if any(same_code(each, collector) for each in assignment_targets(module, call))
+        or any(same_code(each.value, collector) for each in call.args[-1:] if isinstance(each, ast.Starred))
+    ]

@@ -1,0 +1,172 @@
+"""What edits a tensor in place."""
+
+import ast
+from typing import NamedTuple
+
+from gradfix.analysis.aliases import Alias, aliases, call_taking, is_container, receivers
+from gradfix.analysis.calls import classes_of, origins
+from gradfix.analysis.classes import find_member
+from gradfix.analysis.layers import members
+from gradfix.analysis.memo import per_round
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.symbols import qualified_name
+from gradfix.analysis.tree import FunctionNode, argument, last_name, positional_parameters
+from gradfix.analysis.views import INPLACE_POSITIONS, Link, has_inplace_name, inplace_flag, is_true
+
+_NO_EDITS = frozenset({"requires_grad_", "detach_", "share_memory_", "rename_", "_coalesced_"})
+# These change the tensor object, and not the memory that its views share.
+_RESHAPINGS = frozenset({
+    "t_", "transpose_", "swapaxes_", "swapdims_", "squeeze_", "unsqueeze_", "resize_", "resize_as_", "as_strided_",
+    "set_",
+})  # fmt: skip
+_OPERATOR_METHODS = frozenset({"__iadd__", "__isub__", "__imul__", "__itruediv__", "__ipow__", "__setitem__"})
+_ARRAY_METHODS = frozenset({"fill", "sort", "put", "itemset", "partition"})
+_ARRAY_FUNCTIONS = frozenset({"copyto", "putmask", "place", "put", "put_along_axis", "fill_diagonal", "shuffle", "at"})
+_ARRAY_OUT_POSITIONS = {
+    **dict.fromkeys(("negative", "abs", "exp", "sqrt", "square", "sign", "tanh"), 1),
+    **dict.fromkeys(("add", "subtract", "multiply", "divide", "maximum", "minimum", "power"), 2),
+    "clip": 3,
+}
+_PASSING_LAYERS = frozenset({"Identity", "Flatten", "Unflatten", "Dropout", "Dropout1d", "Dropout2d", "Dropout3d"})
+
+
+class Mutation(NamedTuple):
+    """`node` is the statement or call that edits `alias`. `write` is the edit itself, which may be in a helper."""
+
+    alias: Alias
+    node: ast.AST
+    write: Site
+    link: Link
+    likely: bool = True
+
+    @property
+    def site(self) -> Site:
+        return Site(self.alias.module, self.node)
+
+
+def edits_parameter(function: Site, parameter: ast.arg) -> bool:
+    """Whether the function may edit, in place, the tensor that is passed for a parameter."""
+    return bool(mutations(parameter_alias(function.module, parameter)))
+
+
+def parameter_alias(module: Module, parameter: ast.arg) -> Alias:
+    """The tensor in a parameter; for `*args`, any of them."""
+    arguments = module.parent(parameter)
+    is_packed = isinstance(arguments, ast.arguments) and parameter in (arguments.vararg, arguments.kwarg)
+    return Alias(module, parameter, slots=(None,) if is_packed else ())
+
+
+@per_round(on_cycle=())
+def mutations(start: Alias) -> tuple[Mutation, ...]:
+    """The places in its function that may edit a value, through any alias or helper, in the order of the text."""
+    found = [each for alias in aliases(start) for each in _mutations_at(alias)]
+    return tuple(sorted(found, key=lambda each: start.module.span(each.node)))
+
+
+def _mutations_at(alias: Alias) -> list[Mutation]:
+    if node := _direct_edit(alias):
+        return [Mutation(alias, node, Site(alias.module, node), alias.link, alias.likely)]
+    inner = [(each.call, edit) for each, parameter in receivers(alias) for edit in mutations(parameter)]
+    return [edit._replace(alias=alias, node=call) for call, edit in inner]
+
+
+def _direct_edit(alias: Alias) -> ast.AST | None:
+    module, node = alias.site
+    parent = module.parent(node)
+    if call := call_taking(module, node):
+        return call if _call_edits(alias, call) else None
+    if alias.slots:
+        is_out = isinstance(parent, ast.keyword) and parent.arg == "out"
+        return module.parent(parent) if is_out else None
+    match parent:
+        case ast.AugAssign(target, operator) if target is node and not isinstance(operator, ast.MatMult):
+            return parent
+        case ast.Subscript(value, index, ast.Store()) if value is node:
+            is_key = isinstance(index, ast.Constant) and isinstance(index.value, str)
+            return None if is_key or is_container(module, value) else module.statement_of(parent)
+        case ast.Attribute(_, "data" | "real" | "imag" | "T", ast.Store()):
+            statement = module.statement_of(parent)
+            swaps_memory = parent.attr == "data" and not isinstance(statement, ast.AugAssign)
+            return None if swaps_memory and alias.link > Link.CONVERTED else statement
+        case ast.Attribute(_, name) if _method_edits(name, alias.link):
+            return module.call_of(parent)
+    return None
+
+
+def _method_edits(name: str, link: Link) -> bool:
+    if name in _RESHAPINGS:
+        return link <= Link.CONVERTED
+    if link is Link.ARRAY and name in _ARRAY_METHODS:
+        return True
+    return name in _OPERATOR_METHODS or (has_inplace_name(name) and name not in _NO_EDITS)
+
+
+def _call_edits(alias: Alias, call: ast.Call) -> bool:
+    module, node = alias.site
+    name = qualified_name(module, call.func)
+    if not name:
+        return not alias.slots and call.args[:1] == [node] and bool(input_editors(Site(module, call.func), False))
+    ending = name.rpartition(".")[2]
+    if argument(call, None, "out") is node:
+        return True
+    if name.startswith("numpy."):
+        return argument(call, 0 if ending in _ARRAY_FUNCTIONS else _ARRAY_OUT_POSITIONS.get(ending)) is node
+    if argument(call, 0, "input") is not node:
+        return False
+    return _method_edits(ending, min(alias.link, Link.DETACHED)) or _may_be_set(module, inplace_flag(call, ending))
+
+
+def _may_be_set(module: Module, flag: ast.expr | None) -> bool:
+    return flag is not None and any(is_true(each.node) for each in origins(Site(module, flag), True))
+
+
+@per_round(on_cycle=())
+def input_editors(layer: Site, own_modules: bool = True) -> tuple[Site, ...]:
+    """The in-place layers and edits that calling `layer` applies to its input. `own_modules` includes the project's."""
+    found: list[Site] = []
+    for module, node in origins(layer, True):
+        if isinstance(node, ast.Name) and isinstance(loop := module.parent(node), ast.For):
+            lists = [each for each in origins(Site(module, loop.iter)) if isinstance(each.node, ast.expr)]
+            found += [editor for each in lists for listed in _members(each) for editor in input_editors(listed)]
+        elif isinstance(node, ast.Call) and last_name(node.func) == "Sequential":
+            found += _first_editors(_members(Site(module, node)))
+        elif isinstance(node, ast.Call) and _is_inplace_layer(module, node):
+            found.append(Site(module, node))
+    if own_modules:
+        found += [each.write for start in layer_inputs(layer) for each in mutations(start) if each.link <= Link.VIEW]
+    return tuple(found)
+
+
+def _members(site: Site) -> list[Site]:
+    assert isinstance(site.node, ast.expr)
+    return [Site(site.module, each) for each in members(site.module, site.node) if each is not site.node]
+
+
+def _first_editors(layers: list[Site]) -> tuple[Site, ...]:
+    for layer in layers:
+        if (found := input_editors(layer)) or not is_passing_layer(layer):
+            return found
+    return ()
+
+
+def layer_inputs(layer: Site) -> list[Alias]:
+    """The input of `forward`, if the layer is one of the project's modules."""
+    methods = [method for cls in classes_of(layer) if (method := find_member(cls, "forward"))]
+    return [
+        Alias(module, parameter)
+        for module, node in methods
+        if isinstance(node, FunctionNode)
+        for parameter in positional_parameters(node)[1:2]
+    ]
+
+
+def is_passing_layer(layer: Site) -> bool:
+    """Whether one of PyTorch's layers may give back its input, or a view of it."""
+    return any(isinstance(node, ast.Call) and last_name(node.func) in _PASSING_LAYERS for _, node in origins(layer))
+
+
+def _is_inplace_layer(module: Module, call: ast.Call) -> bool:
+    if classes_of(Site(module, call)):
+        return False
+    position = INPLACE_POSITIONS.get((last_name(call.func) or "").lower())
+    return _may_be_set(module, argument(call, position, "inplace"))

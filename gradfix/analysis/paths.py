@@ -1,0 +1,126 @@
+"""In what order two places of one function can run, and what is known to be true when a place runs."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.memo import per_module
+from gradfix.analysis.module import Module
+from gradfix.analysis.tree import Comprehension, FunctionNode, falls_through, is_none
+
+Loop = ast.For | ast.AsyncFor | ast.While
+# The text of a test, and its outcome.
+Fact = tuple[str, bool]
+
+
+def body_of(module: Module, node: ast.AST) -> ast.AST:
+    """The function or lambda that `node` runs in, or else the file."""
+    return next((each for each in module.ancestors(node) if isinstance(each, FunctionNode | ast.Lambda)), module.tree)
+
+
+def may_follow(module: Module, first: ast.AST, second: ast.AST, made_at: ast.AST | None = None) -> bool:
+    """Whether `second` may run after `first`. A loop around `made_at` makes a new value each turn, and is ignored."""
+    if body_of(module, first) is not body_of(module, second):
+        return True
+    above_second = {second, *module.ancestors(second)}
+    shared = [each for each in (first, *module.ancestors(first)) if each in above_second]
+    loops = [each for each in shared if isinstance(each, Loop | Comprehension) and _repeats(module, each, second)]
+    if any(made_at is None or not module.contains(loop, made_at) for loop in loops):
+        return True
+    if _ends(module, second) <= _ends(module, first) or _leaves_before(module, first, shared[0]):
+        return False
+    return not _in_other_branches(module, shared[0], first, second)
+
+
+def _repeats(module: Module, loop: ast.AST, node: ast.AST) -> bool:
+    return not (isinstance(loop, ast.For) and module.contains(loop.iter, node))
+
+
+def _ends(module: Module, node: ast.AST) -> int:
+    """Where in the text the node has had its effect. A target is stored after its value is computed."""
+    is_stored = isinstance(getattr(node, "ctx", None), ast.Store)
+    statement = module.statement_of(node) if is_stored else None
+    is_assigned = isinstance(statement, ast.Assign | ast.AugAssign | ast.AnnAssign)
+    return module.span(statement).end + 1 if statement and is_assigned else module.span(node).end
+
+
+def _leaves_before(module: Module, node: ast.AST, outer: ast.AST) -> bool:
+    """Whether the function is left after `node`, before control is back in a block of `outer`."""
+    for each in (node, *module.ancestors(node)):
+        if each is outer or isinstance(each, Loop | ast.Try):
+            return False
+        if isinstance(each, ast.stmt) and module.parent(each) is not outer:
+            block = module.block_of(each)
+            if isinstance(block[-1], ast.Return | ast.Raise) and module.enclosing(each, ast.Try) is None:
+                return True
+    return False
+
+
+def _in_other_branches(module: Module, choice: ast.AST, first: ast.AST, second: ast.AST) -> bool:
+    if not isinstance(choice, ast.If | ast.IfExp):
+        return False
+    bodies: list[ast.AST] = [*choice.body] if isinstance(choice, ast.If) else [choice.body]
+    in_body = [any(module.contains(each, node) for each in bodies) for node in (first, second)]
+    return in_body == [True, False]
+
+
+def always_precedes(module: Module, statement: ast.stmt, node: ast.AST) -> bool:
+    """Whether `statement` has run whenever `node` runs."""
+    while isinstance(outer := module.parent(statement), ast.With) and not module.contains(outer, node):
+        statement = outer
+    block = module.block_of(statement)
+    return any(module.contains(later, node) for later in block[block.index(statement) + 1 :])
+
+
+@per_module
+def facts_at(module: Module, node: ast.AST) -> frozenset[Fact]:
+    """The outcomes of the tests that lead to `node`, early exits included."""
+    found: list[Fact] = []
+    child = node
+    for parent in module.ancestors(node):
+        if isinstance(child, ast.stmt):
+            block = module.block_of(child)
+            for earlier in block[: block.index(child)]:
+                found += _facts_after(earlier)
+        if isinstance(parent, FunctionNode):
+            break
+        found += _facts_within(parent, child)
+        child = parent
+    return frozenset(found)
+
+
+def _facts_after(statement: ast.stmt) -> Iterator[Fact]:
+    if isinstance(statement, ast.Assert):
+        yield from facts_of(statement.test, True)
+    elif isinstance(statement, ast.If) and not falls_through(statement.body):
+        yield from facts_of(statement.test, False)
+
+
+def _facts_within(parent: ast.AST, child: ast.AST) -> Iterator[Fact]:
+    if isinstance(parent, ast.If) and child is not parent.test:
+        yield from facts_of(parent.test, child in parent.body)
+    elif isinstance(parent, ast.IfExp) and child is not parent.test:
+        yield from facts_of(parent.test, child is parent.body)
+
+
+def facts_of(test: ast.expr, outcome: bool) -> Iterator[Fact]:
+    """What follows from the outcome of a test. `x is not None` is put as `x is None` with the other outcome."""
+    match test:
+        case ast.UnaryOp(ast.Not(), operand):
+            yield from facts_of(operand, not outcome)
+        case ast.BoolOp(operator, values) if isinstance(operator, ast.And) == outcome:
+            for value in values:
+                yield from facts_of(value, outcome)
+        case ast.Compare(left, [ast.IsNot() | ast.NotEq()], [right]) if is_none(right):
+            yield f"{ast.unparse(left)} is None", not outcome
+        case _:
+            yield ast.unparse(test), outcome
+
+
+def tensor_facts(name: str) -> frozenset[Fact]:
+    """How the usual tests come out for a variable that holds a tensor."""
+    tests = [f"torch.is_tensor({name})", f"isinstance({name}, torch.Tensor)", f"isinstance({name}, Tensor)"]
+    return frozenset([(f"{name} is None", False), *((test, True) for test in tests)])
+
+
+def contradict(first: frozenset[Fact], second: frozenset[Fact]) -> bool:
+    return any((test, not outcome) in second for test, outcome in first)

@@ -1,0 +1,168 @@
+"""The operations of PyTorch and NumPy whose result may share memory with an operand."""
+
+import ast
+from enum import IntEnum
+from typing import NamedTuple
+
+from gradfix.analysis.module import Module
+from gradfix.analysis.symbols import qualified_name
+from gradfix.analysis.tree import argument, keyword, last_name
+from gradfix.analysis.values import Kind, values_of
+
+
+class Link(IntEnum):
+    """How a value is tied to the tensor that it comes from, closest first."""
+
+    SAME = 0
+    CONVERTED = 1  # the same tensor, unless the conversion had work to do
+    VIEW = 2
+    DETACHED = 3  # shares memory outside the graph
+    ARRAY = 4  # shares memory with NumPy
+
+
+class Sharing(NamedTuple):
+    """`pieces` is set if the result is a tuple of views; `likely` is unset if it is usually a copy."""
+
+    operand: ast.expr
+    link: Link
+    pieces: bool = False
+    likely: bool = True
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+SPLITS = _words("chunk split unbind split_with_sizes unsafe_chunk unsafe_split tensor_split hsplit vsplit dsplit")
+_REORDERINGS = _words("t transpose permute movedim moveaxis swapaxes swapdims expand expand_as")
+_VIEWS = _REORDERINGS | _words(
+    "view view_as reshape reshape_as flatten unflatten ravel squeeze unsqueeze narrow select diagonal unfold "
+    "as_strided broadcast_to view_as_real view_as_complex adjoint conj real imag atleast_1d atleast_2d atleast_3d"
+)
+_CONVERSIONS = _words("contiguous float double half bfloat16 to type type_as cpu cuda resolve_conj")
+_METHODS = {
+    **dict.fromkeys(_VIEWS | SPLITS, Link.VIEW),
+    **dict.fromkeys(_CONVERSIONS, Link.CONVERTED),
+    "detach": Link.DETACHED,
+    "numpy": Link.ARRAY,
+}
+_ATTRIBUTES = {"data": Link.DETACHED, **dict.fromkeys(_words("T mT H mH real imag flat"), Link.VIEW)}
+_NUMPY_VIEWS = _words(
+    "asarray asanyarray ascontiguousarray reshape ravel squeeze expand_dims transpose swapaxes moveaxis atleast_1d "
+    "atleast_2d"
+)
+_FUNCTIONS = {
+    **{f"torch.{name}": Link.VIEW for name in _VIEWS | SPLITS},
+    **{f"numpy.{name}": Link.ARRAY for name in _NUMPY_VIEWS},
+    **dict.fromkeys(("torch.detach", "torch.from_numpy", "torch.autograd.Variable"), Link.DETACHED),
+    **dict.fromkeys(("torch.as_tensor", "torch.asarray", "torch.Tensor", "torch.FloatTensor"), Link.CONVERTED),
+}
+_INTEGER_TYPES = _words("long int int64 int32 int16 int8 uint8 bool LongTensor IntTensor ByteTensor BoolTensor")
+# Where the layers and functions of `torch.nn` take `inplace`, counted without the input.
+INPLACE_POSITIONS = {
+    **dict.fromkeys(_words("relu relu6 selu silu mish hardswish hardsigmoid"), 0),
+    **dict.fromkeys(_words("leakyrelu elu celu dropout dropout1d dropout2d dropout3d alphadropout"), 1),
+    **dict.fromkeys(_words("threshold hardtanh rrelu"), 2),
+}
+_METADATA = _words(
+    "shape size dim ndim ndimension numel nelement dtype device is_cuda layout stride requires_grad grad grad_fn "
+    "is_contiguous is_leaf is_sparse get_device element_size retain_grad new_zeros new_ones new_empty new_full "
+    "new_tensor is_floating_point"
+)
+_METADATA_FUNCTIONS = _words(
+    "len isinstance type is_tensor zeros_like ones_like empty_like full_like rand_like randn_like view_as expand_as "
+    "reshape_as type_as resize_as_"
+)
+
+
+def has_inplace_name(name: str | None) -> bool:
+    return name is not None and name.endswith("_") and not name.endswith("__") and name != "_"
+
+
+def library_name(module: Module, call: ast.Call) -> str | None:
+    """The full name of the function called, if it is one of PyTorch, NumPy or Python."""
+    name = qualified_name(module, call.func)
+    return name if name and name.partition(".")[0] in ("torch", "numpy", "builtins", "math") else None
+
+
+def sharing(module: Module, node: ast.AST) -> Sharing | None:
+    """The operand whose memory the expression may share, supposing that the operand is a tensor or an array."""
+    if isinstance(node, ast.Attribute):
+        is_view = node.attr in _ATTRIBUTES and not module.call_of(node)
+        return Sharing(node.value, _ATTRIBUTES[node.attr]) if is_view else None
+    if isinstance(node, ast.Subscript):
+        return None if _gathers(module, node.slice) else Sharing(node.value, Link.VIEW)
+    if not isinstance(node, ast.Call):
+        return None
+    if out := keyword(node, "out"):
+        return Sharing(out.value, Link.SAME)
+    if name := qualified_name(module, node.func):
+        return _function_sharing(node, name)
+    return _method_sharing(module, node, node.func) if isinstance(node.func, ast.Attribute) else None
+
+
+def _function_sharing(call: ast.Call, name: str) -> Sharing | None:
+    operand, ending = argument(call, 0, "input"), name.rpartition(".")[2]
+    if operand and name in _FUNCTIONS:
+        return Sharing(operand, _FUNCTIONS[name], ending in SPLITS)
+    is_inplace = name.startswith("torch.") and (has_inplace_name(ending) or is_true(inplace_flag(call, ending)))
+    return Sharing(operand, Link.SAME) if operand and is_inplace else None
+
+
+def _method_sharing(module: Module, call: ast.Call, method: ast.Attribute) -> Sharing | None:
+    name, receiver = method.attr, method.value
+    if has_inplace_name(name):
+        return Sharing(receiver, Link.SAME)
+    if name == "new" and len(call.args) == 1 and _is_tensor_or_receiver(module, call.args[0], receiver):
+        return Sharing(call.args[0], Link.DETACHED)
+    if name == "astype" and (copy := keyword(call, "copy")) and not is_true(copy.value):
+        return Sharing(receiver, Link.ARRAY)
+    if name not in _METHODS or (name in ("to", "type") and _makes_a_copy(call)):
+        return None
+    reordered = isinstance(receiver, ast.Call) and last_name(receiver.func) in _REORDERINGS
+    usually_copies = name in ("double", "half", "bfloat16") or (reordered and name in ("contiguous", "reshape"))
+    return Sharing(receiver, _METHODS[name], name in SPLITS, not usually_copies)
+
+
+def _is_tensor_or_receiver(module: Module, value: ast.expr, receiver: ast.expr) -> bool:
+    is_receiver = isinstance(value, ast.Name) and last_name(receiver) == value.id
+    return is_receiver or values_of(module, value).certainly(Kind.TENSOR)
+
+
+def _makes_a_copy(call: ast.Call) -> bool:
+    given = [*call.args, *(each.value for each in call.keywords)]
+    return not given or is_true(argument(call, None, "copy")) or any(last_name(x) in _INTEGER_TYPES for x in given)
+
+
+def _gathers(module: Module, index: ast.expr) -> bool:
+    """Whether the index is a mask, a tensor or a list, which all make a copy."""
+    if isinstance(index, ast.Tuple):
+        return any(_gathers(module, each) for each in index.elts)
+    if isinstance(index, ast.Slice | ast.Constant):
+        return False
+    if isinstance(index, ast.Compare | ast.List | ast.ListComp):
+        return True
+    values = values_of(module, index)
+    return values.seen_as(Kind.TENSOR, Kind.ARRAY) and not values.seen_as(Kind.NUMBER) and values.rank != 0
+
+
+def inplace_flag(call: ast.Call, name: str) -> ast.expr | None:
+    """What a call of `torch.nn.functional.<name>` passes for `inplace`."""
+    position = INPLACE_POSITIONS.get(name.replace("_", ""))
+    return argument(
+        call, None if position is None else position + 1 + ("dropout" in name or name == "rrelu"), "inplace"
+    )
+
+
+def is_true(node: ast.AST | None) -> bool:
+    return isinstance(node, ast.Constant) and bool(node.value)
+
+
+def reads_only_metadata(module: Module, node: ast.AST) -> bool:
+    """Whether this use of a tensor does not depend on the numbers in it."""
+    parent = module.parent(node)
+    if isinstance(parent, ast.Call):
+        return last_name(parent.func) in _METADATA_FUNCTIONS
+    if isinstance(parent, ast.Compare):
+        return isinstance(parent.ops[0], ast.Is | ast.IsNot)
+    return module.attribute_of(node) in _METADATA or module.attribute_of(node) == "new"
