@@ -11,7 +11,7 @@ from gradfix.model import MANUAL, Fix
 
 @dataclass(frozen=True)
 class Diagnostic:
-    """A place in the module being checked. `note` is a sentence for the summary, shown if the fix is made."""
+    """A place in the module being checked. `note` is a sentence for the summary."""
 
     node: ast.AST
     message: str

@@ -21,7 +21,7 @@ def compatible(reports: Sequence[Report], exclusive_codes: Collection[str]) -> l
     nearby: dict[tuple[Path, int], list[Edit]] = defaultdict(list)
     reserved: dict[Path, str] = {}
     for report in sorted(reports, key=lambda each: (each.code not in exclusive_codes, each.code)):
-        edits = report.fix.edits
+        edits = [edit for edit in report.fix.edits if edit not in nearby[edit.path, _cells(edit)[0]]]
         cells = [(edit, (edit.path, cell)) for edit in edits for cell in _cells(edit)]
         if any(reserved.get(edit.path, report.code) != report.code for edit in edits):
             continue

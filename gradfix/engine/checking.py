@@ -34,7 +34,7 @@ class Report:
     note: str = ""
 
     def declined(self, reason: str) -> "Report":
-        return replace(self, message=f"{self.message} Not fixed: {reason}.", fix=MANUAL)
+        return replace(self, message=f"{self.message} Not fixed: {reason}.", fix=MANUAL, note="")
 
 
 def check_files(

@@ -157,6 +157,7 @@ class _Run:
             reports = [self._left_over(each) for each in self._reports[path]]
             before = [self._finding(each, draft.place_on_disk(each.offset), each.fix.safety) for each in reports]
             findings += before
+            self._notes += [each.note for each in reports if each.note]
             if not (draft.document and draft.is_changed and self._project.is_writable(path)):
                 remaining += before
                 continue
