@@ -98,7 +98,7 @@ def _read_entry(journal: Path, item: dict[str, str], is_original: bool) -> Entry
 
 
 def _is_project_source(path: Path, root: Path) -> bool:
-    if root not in path.parents or path.suffix not in (".py", ".ipynb"):
+    if root not in path.parents or path.suffix.lower() not in (".py", ".ipynb"):
         return False
     return not any(part.startswith(".") or part == "site-packages" for part in path.relative_to(root).parts)
 

@@ -54,7 +54,7 @@ def _walk(top: str) -> Iterator[str]:
                     below.append((entry.path, ignores))
                 elif _leads_inside(entry.path, top):
                     linked_folders.append((entry.path, ignores))
-            elif name.endswith(_SUFFIXES) and not name.startswith("._") and not is_ignored(entry.path, ignores):
+            elif _is_source_name(name) and not is_ignored(entry.path, ignores):
                 if not entry.is_symlink():
                     yield entry.path
                 elif os.path.exists(entry.path):
@@ -89,6 +89,10 @@ def _identity(path: str) -> object:
 def _leads_inside(link: str, top: str) -> bool:
     """A linked folder elsewhere is usually a data set or another project, which nobody asked to rewrite."""
     return Path(os.path.realpath(link)).is_relative_to(top)
+
+
+def _is_source_name(name: str) -> bool:
+    return name.lower().endswith(_SUFFIXES) and not name.startswith("._")  # macOS keeps metadata in `._` files.
 
 
 def _is_skipped_name(name: str) -> bool:

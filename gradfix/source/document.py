@@ -75,7 +75,7 @@ def decode(path: Path, data: bytes) -> Document:
         raise UnreadableFile("The file is in UTF-16 or UTF-32, which Python does not read; save it as UTF-8.")
     if b"\0" in data:
         raise UnreadableFile("The file is binary: it holds null bytes.")
-    if path.suffix == ".ipynb":
+    if path.suffix.lower() == ".ipynb":
         return _decode_notebook(path, data)
     raw, encoding = decode_source(_split_bom(data)[1])
     return Document(path, data, normalise(raw), encoding)
@@ -95,6 +95,6 @@ def _split_bom(data: bytes) -> tuple[bytes, bytes]:
 
 
 def _check_size(path: Path, size: int) -> None:
-    kind, limit = ("notebook", MAX_NOTEBOOK_SIZE) if path.suffix == ".ipynb" else ("file", MAX_CODE_SIZE)
+    kind, limit = ("notebook", MAX_NOTEBOOK_SIZE) if path.suffix.lower() == ".ipynb" else ("file", MAX_CODE_SIZE)
     if size > limit:
         raise UnreadableFile(f"The {kind} is too large: its size is over the limit of {limit // MEGABYTE} MB.")

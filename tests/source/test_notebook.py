@@ -172,3 +172,7 @@ def test_the_code_limit_counts_code_and_not_outputs():
     assert notebook("a", picture="x" * MAX_CODE_SIZE).text == "a\n"
     with pytest.raises(UnreadableFile, match="5 MB"):
         notebook("#" * MAX_CODE_SIZE)
+
+
+def test_the_suffix_may_be_in_capitals():
+    assert decode(Path("BOOK.IPYNB"), notebook("a").data).text == "a\n"
