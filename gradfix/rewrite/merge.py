@@ -10,7 +10,7 @@ from gradfix.rewrite.lines import comments_in, indent_at, is_inside_string, line
 
 def conflict(first: Edit, second: Edit) -> bool:
     """Whether edits of two fixes must be made in different rounds."""
-    if first.end <= second.start or second.end <= first.start:
+    if first == second or first.end <= second.start or second.end <= first.start:
         return False
     return not (_nests(first, second) or _nests(second, first))
 
