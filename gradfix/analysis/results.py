@@ -19,9 +19,10 @@ _SPLITTERS = frozenset({
 })  # fmt: skip
 _SPLIT_GIVEN_A_DIMENSION = frozenset({"max", "min", "median"})
 _TENSOR_METHODS = frozenset({
-    "clone", "contiguous", "view", "view_as", "reshape", "reshape_as", "expand", "expand_as", "t", "transpose", "permute",
-    "float", "double", "half", "long", "type", "type_as", "to", "cuda", "cpu", "detach", "sum", "mean", "mul", "div", "add",
-    "sub", "neg", "mm", "matmul", "bmm", "clamp", "squeeze", "unsqueeze", "new", "new_zeros", "repeat", "masked_fill",
+    "clone", "contiguous", "view", "view_as", "reshape", "reshape_as", "expand", "expand_as", "t", "transpose",
+    "permute", "float", "double", "half", "long", "type", "type_as", "to", "cuda", "cpu", "detach", "sum", "mean",
+    "mul", "div", "add", "sub", "neg", "mm", "matmul", "bmm", "clamp", "squeeze", "unsqueeze", "new", "new_zeros",
+    "repeat", "masked_fill",
 })  # fmt: skip
 
 

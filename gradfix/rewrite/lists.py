@@ -83,6 +83,11 @@ def parameter_span(module: Module, function: FunctionNode, parameter: ast.arg) -
     return Span(start, end)
 
 
+def moved_parameter(module: Module, function: FunctionNode, parameter: ast.arg, with_default: bool) -> Code:
+    """A parameter of one function, for the list of another."""
+    return verbatim(parameter_span(module, function, parameter) if with_default else module.span(parameter))
+
+
 def set_parameters(module: Module, function: FunctionNode, parameters: Sequence[Operand]) -> list[Edit]:
     """Give a function these parameters: its own, and new ones. It may have no bare `*` or `/`."""
     old: dict[ast.AST, Span] = {each: parameter_span(module, function, each) for each in all_parameters(function)}

@@ -10,6 +10,7 @@ from gradfix.model import Edit, Span
 from gradfix.rewrite.code import Code, Operand, Parts, as_code, expression, spills_over_lines
 from gradfix.rewrite.lines import (
     ends_line,
+    indent_at,
     indent_of,
     indent_step,
     is_inside_string,
@@ -146,7 +147,7 @@ def reindented(module: Module, lines: Span, old: str, new: str) -> Parts:
     parts: list[str | Span] = []
     start = lines.start
     while start < lines.end:
-        end = line_end(module, start)
+        end = min(line_end(module, start), lines.end)
         line = module.text[start:end]
         if old == new or line.isspace() or not line.startswith(old) or is_inside_string(module, start):
             parts.append(Span(start, end))
@@ -193,3 +194,37 @@ def _inline(statements: Sequence[Statement], pattern: str) -> Parts:
 
 def _needs(statements: Sequence[Statement]) -> list[Edit]:
     return [edit for each in statements if isinstance(each, Code) for edit in each.needs]
+
+
+def moved_statement(module: Module, statement: ast.stmt, beside: ast.stmt) -> Code:
+    """An existing statement with the comments above and after it, to be inserted at the level of another one."""
+    if not (starts_line(module, statement) and ends_line(module, statement)):
+        return Code((statement_span(module, statement),), statement)
+    start, end = start_with_comments(module, statement), line_end(module, module.span(statement).end) - 1
+    first_end = min(line_end(module, start), end)
+    rest = reindented(module, Span(first_end, end), indent_of(module, statement), indent_of(module, beside))
+    return Code((Span(start + len(indent_at(module, start)), first_end), *rest), statement)
+
+
+def add_method(module: Module, cls: ast.ClassDef, text: str) -> list[Edit]:
+    """Add a method before the first one other than the constructor, or else at the end of the class."""
+    following = next((each for each in cls.body if isinstance(each, FunctionNode) and each.name != "__init__"), None)
+    lines = block_text(module, text, indent_of(module, cls.body[0]))
+    if following:
+        start = start_with_comments(module, following)
+        return [Edit(module.path, start, start, (lines + "\n",))]
+    end = line_end(module, module.span(cls).end)
+    return [Edit(module.path, end, end, ("\n" + lines,))]
+
+
+def insert_definition_after(module: Module, anchor: ast.stmt, text: str) -> list[Edit]:
+    """Add a class or function after a compound statement and the comments that close its body."""
+    indent, end = indent_of(module, anchor), line_end(module, module.span(anchor).end)
+    position = end
+    while position < len(module.text):
+        line = module.text[position : (position := line_end(module, position))]
+        if line.lstrip().startswith("#") and len(indent_at(module, position - 1)) > len(indent):
+            end = position
+        elif line.strip():
+            break
+    return [Edit(module.path, end, end, (("\n" if indent else "\n\n") + block_text(module, text, indent),))]

@@ -1,0 +1,161 @@
+"""Every use of a Function class and of its instances, sorted by what it would take to rewrite it."""
+
+import ast
+from dataclasses import dataclass, field
+
+from gradfix.analysis.calls import destinations
+from gradfix.analysis.classes import class_of_self, is_nn_module, is_super_call, relatives
+from gradfix.analysis.memo import per_round
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.references import references
+from gradfix.analysis.scopes import assignment_targets
+from gradfix.analysis.symbols import meanings, qualified_name
+from gradfix.analysis.tree import is_name
+
+
+@dataclass
+class Instance:
+    """One place that constructs the class, and the expressions at which that instance is used."""
+
+    module: Module
+    call: ast.Call
+    called: list[Site] = field(default_factory=list)
+    applied: list[Site] = field(default_factory=list)
+    attributes: list[Site] = field(default_factory=list)
+    escapes: list[Site] = field(default_factory=list)
+
+    @property
+    def site(self) -> Site:
+        return Site(self.module, self.call)
+
+    @property
+    def is_immediate(self) -> bool:
+        """Whether it is used once, right where it is made."""
+        return self.site in (*self.called, *self.applied, *self.attributes)
+
+    def uses_of(self, name: str) -> list[Site]:
+        return [use for use in self.attributes if use.module.attribute_of(use.node) == name]
+
+
+@dataclass
+class Uses:
+    """`applied` holds each `F` of an `F.apply`, and `members` each of another `F.name`.
+
+    `unclear` places may or may not mean the class; `escapes` use it as a value.
+    """
+
+    instances: list[Instance] = field(default_factory=list)
+    applied: list[Site] = field(default_factory=list)
+    members: list[Site] = field(default_factory=list)
+    escapes: list[Site] = field(default_factory=list)
+    unclear: list[Site] = field(default_factory=list)
+
+
+@per_round()
+def class_uses(cls: Site) -> Uses:
+    uses = Uses()
+    for site in references(cls):
+        module, node = site
+        parent = module.parent(node)
+        if isinstance(parent, ast.ClassDef) or is_super_call(parent):
+            continue
+        if attribute := module.attribute_of(node):
+            (uses.applied if attribute == "apply" else uses.members).append(site)
+        elif call := module.call_of(node):
+            uses.instances.append(instance_at(module, call))
+            uses.unclear += [site] if len(meanings(module, node)) > 1 else []
+        else:
+            uses.escapes.append(site)
+    uses.unclear += _unresolved_mentions(cls)
+    return uses
+
+
+def instance_at(module: Module, call: ast.Call) -> Instance:
+    instance = Instance(module, call)
+    for use in dict.fromkeys((*destinations(instance.site), *_unseen_reads(module, call))):
+        parent = use.module.parent(use.node)
+        if use.module.call_of(use.node):
+            instance.called.append(use)
+        elif attribute := use.module.attribute_of(use.node):
+            (instance.applied if attribute == "apply" else instance.attributes).append(use)
+        elif not isinstance(parent, ast.Compare | ast.If | ast.IfExp | ast.Expr):
+            instance.escapes.append(use)
+    return instance
+
+
+def _unseen_reads(module: Module, call: ast.Call) -> list[Site]:
+    """For an instance kept as `self.op`, each `x.op` whose `x` could be the holder."""
+    found = []
+    for target in assignment_targets(module, call):
+        if isinstance(target, ast.Attribute) and (holder := class_of_self(module, target.value)):
+            found += [each for each in outside_attributes(holder, target.attr) if not _is_stored(each)]
+    return found
+
+
+def _is_stored(site: Site) -> bool:
+    return not isinstance(getattr(site.node, "ctx", None), ast.Load)
+
+
+def outside_attributes(cls: Site, name: str) -> list[Site]:
+    """Each `x.name` in the project where `x` is no `self`, module or class, so that it may be an instance of `cls`."""
+    return [
+        Site(module, node)
+        for module in cls.project.modules_mentioning(name)
+        for node in module.attributes(name)
+        if not class_of_self(module, node.value)
+        and not is_super_call(node.value)
+        and not _is_namespace(module, node.value)
+    ]
+
+
+def _is_namespace(module: Module, node: ast.expr) -> bool:
+    found = meanings(module, node)
+    return bool(found) and not any(isinstance(each, Site) and not isinstance(each.node, ast.ClassDef) for each in found)
+
+
+def _unresolved_mentions(cls: Site) -> list[Site]:
+    """Names that could not be traced to any definition, and strings that could look the class up."""
+    assert isinstance(cls.node, ast.ClassDef)
+    name, found = cls.node.name, []
+    for module in cls.project.modules_mentioning(name):
+        untraced = [
+            each for each in module.mentions(name) if isinstance(each.ctx, ast.Load) and not meanings(module, each)
+        ]
+        found += [Site(module, each) for each in untraced if not class_of_self(module, getattr(each, "value", each))]
+        if f'"{name}"' in module.text or f"'{name}'" in module.text:
+            strings = [each for each in module.nodes(ast.Constant) if each.value == name]
+            found += [Site(module, each) for each in strings if not _is_export_list(module.statement_of(each))]
+    return found
+
+
+def _is_export_list(statement: ast.stmt) -> bool:
+    return any(is_name(node, "__all__") for node in ast.walk(statement))
+
+
+def unreadable_mentions(cls: Site) -> list[str]:
+    """The files that hold the class's name but cannot be parsed."""
+    assert isinstance(cls.node, ast.ClassDef)
+    return [path.name for path in cls.project.mentioning(cls.node.name) if not cls.project.module(path)]
+
+
+def stands_beside_modules(use: Site) -> bool:
+    """Whether a class is one choice among `nn.Module` classes, so that it is built and called like them."""
+    module, node = use
+    parent = module.parent(node)
+    others = [each for each in ast.iter_child_nodes(parent) if each is not node]
+    return isinstance(parent, ast.Dict | ast.List | ast.Tuple | ast.IfExp) and any(
+        (qualified_name(module, each) or "").removeprefix("torch.nn.")[:1].isupper()
+        or any(
+            isinstance(cls, Site) and isinstance(cls.node, ast.ClassDef) and is_nn_module(cls)
+            for cls in meanings(module, each)
+        )
+        for each in others
+    )
+
+
+def family_of(cls: Site) -> list[Site]:
+    """Every class that is linked to this one by inheritance, in a fixed order."""
+    found = [cls]
+    for each in found:
+        found += [relative for relative in relatives(each) if relative not in found]
+    return sorted(found, key=lambda each: (str(each.module.path), each.module.span(each.node)))

@@ -1,0 +1,210 @@
+"""The callable form: a plain class that keeps its methods and state, run by a small static Function."""
+
+import ast
+from collections.abc import Sequence
+
+from gradfix.analysis.calls import callees
+from gradfix.analysis.classes import external_bases, find_member, inherits, own_member
+from gradfix.analysis.functions import CONTEXT_API, FUNCTION_BASES, INPLACE_FUNCTION, AutogradFunction
+from gradfix.analysis.legacy.state import (
+    ENTRY_POINTS,
+    effects,
+    inherited_calls,
+    receiver,
+    self_accesses,
+    self_uses,
+)
+from gradfix.analysis.legacy.uses import class_uses
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.scopes import scope_of, unused_name
+from gradfix.analysis.symbols import qualified_name
+from gradfix.analysis.tree import last_name
+from gradfix.codemods.functions.legacy.call_state import CallState, method_uses
+from gradfix.codemods.functions.legacy.common import (
+    Unfit,
+    double_backward_guard,
+    inplace_flag,
+    realign_needs_input_grad,
+    require_editable,
+)
+from gradfix.model import Edit
+from gradfix.rewrite.code import expression, rename, replace
+from gradfix.rewrite.imports import spell
+from gradfix.rewrite.lists import arguments_of, insert_parameter, set_arguments, set_bases
+from gradfix.rewrite.statements import (
+    add_method,
+    assignment,
+    insert_after,
+    insert_at_start,
+    insert_definition_after,
+    remove_statements,
+    replace_statement,
+    undecorate,
+)
+
+_CALL = "def __call__(self, *inputs):\n    return {adapter}.apply(*inputs, self)"
+_INPLACE_CONSTRUCTOR = "def __init__(self, inplace=False):\n    self.inplace = inplace"
+_ADAPTER = """\
+class {adapter}({base}):
+    @staticmethod
+    def forward(ctx, *args):
+        *inputs, ctx.op = args
+        return ctx.op.forward({forward_context}*inputs)"""
+_ADAPTER_BACKWARD = """
+
+    @staticmethod{guard}
+    def backward(ctx, *grad_outputs):
+        grads = ctx.op.backward({backward_context}*grad_outputs)
+        return (*grads, None) if isinstance(grads, tuple) else (grads, None)"""
+
+
+class CallableForm:
+    """The edits for a whole family of classes. Building them raises Unfit where they would not be right."""
+
+    def __init__(self, family: Sequence[Site], functions: Sequence[AutogradFunction]) -> None:
+        self._family, self._functions = family, functions
+        self._require_convertible()
+        self._state = CallState(family, functions)
+
+    def _require_convertible(self) -> None:
+        for cls in self._family:
+            require_editable(cls)
+            if applied := class_uses(cls).applied:
+                raise Unfit(f"{applied[0].where} calls `apply` on the class, which has no instance to keep its state")
+            if foreign := set(external_bases(cls)) - FUNCTION_BASES - {"builtins.object", "abc.ABC"}:
+                raise Unfit(f"it is linked by inheritance to `{min(foreign)}`")
+            if isinstance(scope_of(*cls), ast.ClassDef):
+                raise Unfit("it is nested in a class")
+        for function in self._functions:
+            for method in filter(None, (function.forward, function.backward)):
+                if not method.context or method.instance or function.setup_context:
+                    raise Unfit(f"`{method.node.name}` has no parameter for the instance")
+
+    def edits(self) -> list[Edit]:
+        edits = [edit for module, method in self._state.methods for edit in self._convert_method(module, method)]
+        for function in self._functions:
+            if bases := [
+                each for each in function.node.bases if qualified_name(function.module, each) in FUNCTION_BASES
+            ]:
+                edits += self._convert_root(function, bases)
+        for use in (use for each in self._state.instances for use in each.applied):
+            require_editable(use)
+            edits += replace(use.module, use.module.parent(use.node), "{}", use.node)
+        return edits + self._convert_direct_calls()
+
+    def _convert_method(self, module: Module, method: ast.FunctionDef) -> list[Edit]:
+        first, edits = receiver(method), []
+        if not first:
+            return []
+        instance = unused_name(module, "self", method) if first.arg == "ctx" else first.arg
+        context = "ctx" if first.arg == "ctx" else unused_name(module, "ctx", method)
+        if instance != first.arg:
+            edits += rename(module, first, instance)
+        edits += [
+            edit
+            for each in method.decorator_list
+            if last_name(each) == "staticmethod"
+            for edit in undecorate(module, each)
+        ]
+        has_context = method.name in self._state.with_context
+        for use in self_uses(module, method):
+            access = module.parent(use)
+            moves = has_context and isinstance(access, ast.Attribute) and self._state.is_on_context(access)
+            name = context if moves else instance
+            edits += rename(module, use, name) if name != use.id else []
+        if method.name == "__init__":
+            edits += self._drop_torch_constructor(module, method, instance)
+        if has_context:
+            edits += insert_parameter(module, method, context, after=first)
+            edits += self._pass_context(module, method, context) + self._mirror(module, method, instance, context)
+        return edits
+
+    def _pass_context(self, module: Module, method: ast.FunctionDef, context: str) -> list[Edit]:
+        edits, uses = [], self_uses(module, method)
+        for name, call in method_uses(module, method):
+            if name in self._state.with_context:
+                if not call:
+                    raise Unfit(f"`{name}` is used as a value")
+                arguments = arguments_of(call)
+                explicit = int(bool(arguments) and arguments[0] in uses and call in inherited_calls(module, method))
+                edits += set_arguments(module, call, [*arguments[:explicit], context, *arguments[explicit:]])
+        for access in self_accesses(module, method):
+            edits += realign_needs_input_grad(module, access, 0, 1) if access.attr == "needs_input_grad" else []
+        return edits
+
+    def _mirror(self, module: Module, method: ast.FunctionDef, instance: str, context: str) -> list[Edit]:
+        """Keep the instance's copy of a shared attribute up to date, and start from it where it may stay unset."""
+        edits, shared = [], self._state.per_call & self._state.shared
+        if method.name == "forward":
+            unsettled = {
+                name
+                for each in self._functions
+                for name in shared - effects(each.cls, "forward").settled
+                if name in effects(each.cls, "__init__").settled or find_member(each.cls, name)
+            }
+            seeds = [f"{context}.{name} = {instance}.{name}" for name in sorted(unsettled)]
+            edits += insert_at_start(module, method, *seeds) if seeds else []
+        for access in self_accesses(module, method):
+            if access.attr in shared and isinstance(access.ctx, ast.Store):
+                edits += insert_after(
+                    module, module.statement_of(access), f"{instance}.{access.attr} = {context}.{access.attr}"
+                )
+        return edits
+
+    def _drop_torch_constructor(self, module: Module, method: ast.FunctionDef, instance: str) -> list[Edit]:
+        owner = next((each for each in self._functions if each.node is module.parent(method)), None)
+        if not owner or find_member(owner.cls, "__init__", skip_own=True) or self._gains_constructor(owner):
+            return []
+        edits = []
+        for call in (each for each in inherited_calls(module, method) if last_name(each.func) == "__init__"):
+            statement = module.statement_of(call)
+            if flag := inplace_flag(owner, call):
+                edits += replace_statement(module, statement, assignment(module, f"{instance}.inplace", "{}", flag))
+            elif arguments_of(call):
+                edits += remove_statements(module, statement)
+        return edits
+
+    def _gains_constructor(self, function: AutogradFunction) -> bool:
+        """Whether the class, or its base in the project, needs the constructor that `InplaceFunction` gave it."""
+        return inherits(function.cls, [INPLACE_FUNCTION]) and (
+            not own_member(function.cls, "__init__")
+            or not any(qualified_name(function.module, each) == INPLACE_FUNCTION for each in function.node.bases)
+        )
+
+    def _convert_root(self, function: AutogradFunction, bases: list[ast.expr]) -> list[Edit]:
+        module, node = function.module, function.node
+        suffix = "Adapter" if function.name.endswith("Function") else "Function"
+        adapter = unused_name(module, f"_{function.name.lstrip('_')}{suffix}")
+        edits = set_bases(module, node, [each for each in node.bases if each not in bases])
+        if self._gains_constructor(function):
+            edits += add_method(module, node, _INPLACE_CONSTRUCTOR)
+        edits += add_method(module, node, _CALL.format(adapter=adapter))
+        guards = [guard for each in self._functions if (guard := double_backward_guard(each))]
+        guard = spell(module, "torch.autograd.function.once_differentiable", node, import_name=True) if guards else None
+        template = _ADAPTER + _ADAPTER_BACKWARD * any(each.backward for each in self._functions)
+        contexts = {f"{name}_context": "ctx, " * (name in self._state.with_context) for name in ENTRY_POINTS}
+        decorator = f"\n    @{guard.parts[0]}" if guard else ""
+        text = template.format(adapter=adapter, base=module.source(bases[0]), guard=decorator, **contexts)
+        return edits + insert_definition_after(module, node, text) + list(guard.needs if guard else ())
+
+    def _convert_direct_calls(self) -> list[Edit]:
+        """`op.forward(x)` goes on running as plain code, with a context that nobody reads."""
+        for name in (*CONTEXT_API, *self._state.with_context & {"backward"}):
+            if outside := self._state.outside(name):
+                raise Unfit(f"{outside[0].where} uses `{name}` of an instance")
+        for cls in self._family:
+            for use in class_uses(cls).members:
+                is_inside = any(
+                    use.module.contains(each.node, use.node) for each in self._family if each.module is use.module
+                )
+                if not is_inside and use.module.attribute_of(use.node) in self._state.with_context:
+                    raise Unfit(f"{use.where} calls one of its methods through the class")
+        edits = []
+        for use in dict.fromkeys(self._state.outside("forward") if "forward" in self._state.with_context else ()):
+            module, call = use.module, use.module.call_of(use.node)
+            if not call or not all(each.function.node in self._state.running for each in callees(module, call)):
+                raise Unfit(f"`forward` at {use.where} may belong to something else")
+            require_editable(use)
+            context = expression(module, "{}()", spell(module, "torch.autograd.function.FunctionCtx", call))
+            edits += set_arguments(module, call, [context, *arguments_of(call)])
+        return edits

@@ -1,0 +1,91 @@
+"""What both forms of conversion need."""
+
+import ast
+
+from gradfix.analysis.calls import origins
+from gradfix.analysis.classes import inherits
+from gradfix.analysis.functions import INPLACE_FUNCTION, AutogradFunction
+from gradfix.analysis.legacy.reach import differentiates_twice
+from gradfix.analysis.legacy.state import effects, self_accesses
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.scopes import assigned_value
+from gradfix.analysis.suppressions import may_edit
+from gradfix.analysis.tree import argument, has_decorator, integer, last_name, walk
+from gradfix.analysis.values import Kind, values_of
+from gradfix.model import Edit
+from gradfix.rewrite.code import Code, replace
+from gradfix.rewrite.imports import spell
+
+CODE, NAME = "GF101", "legacy-function"
+_PURE_CALLS = frozenset({"size", "dim", "numel", "len", "int", "float", "bool", "abs", "min", "max", "_pair", "item"})
+
+
+class Unfit(Exception):
+    """A form of conversion would not be right here. The message completes "because ..."."""
+
+
+def require_editable(site: Site) -> None:
+    if not may_edit(site, CODE, NAME):
+        raise Unfit(f"{site.where} may not be changed")
+
+
+def is_pure(node: ast.AST) -> bool:
+    """Whether evaluating an expression earlier, later or not at all changes nothing else."""
+    return all(last_name(each.func) in _PURE_CALLS for each in walk(node) if isinstance(each, ast.Call))
+
+
+def inplace_flag(function: AutogradFunction, base_call: ast.Call) -> ast.expr | str | None:
+    """What a call of torch's own `__init__` gives to `self.inplace`, if the base class has that attribute."""
+    if not inherits(function.cls, [INPLACE_FUNCTION]):
+        return None
+    assert isinstance(base_call.func, ast.Attribute)
+    return argument(base_call, 0 if isinstance(base_call.func.value, ast.Call) else 1, "inplace") or "False"
+
+
+def realign_needs_input_grad(
+    module: Module, access: ast.Attribute, before: int, after: int, inputs: int = 0
+) -> list[Edit]:
+    """Make `needs_input_grad` mean the old inputs, now that other arguments stand before or after them.
+
+    `inputs` is their number, where callers may leave out some of the arguments after them.
+    """
+    parent = module.parent(access)
+    index = parent.slice if isinstance(parent, ast.Subscript) and parent.value is access else None
+    position = integer(index)
+    if index and position is not None and position >= 0:
+        return replace(module, index, str(position + before)) if before else []
+    if not (before or after):
+        return []
+    return replace(module, access, f"{{}}[{before}:]" if before else f"{{}}[:{inputs or -after}]", access)
+
+
+def double_backward_guard(function: AutogradFunction) -> Code | None:
+    """`once_differentiable`, where differentiating the converted `backward` would silently lose a term.
+
+    A legacy `backward` ran without a graph. A static one is recorded, but not through what `forward` computed.
+    """
+    backward = function.backward
+    if not backward or has_decorator(backward.node, "once_differentiable"):
+        return None
+    leaves_the_graph = any(last_name(node) in ("numpy", "data", "data_ptr") for node in walk(backward.node))
+    if (leaves_the_graph or _keeps_intermediate(function)) and differentiates_twice(function.cls.project):
+        return spell(function.module, "torch.autograd.function.once_differentiable", function.node, import_name=True)
+    return None
+
+
+def _keeps_intermediate(function: AutogradFunction) -> bool:
+    read = effects(function.cls, "backward").found
+    for module, method in effects(function.cls, "forward").methods:
+        assert isinstance(method, ast.FunctionDef)
+        for access in self_accesses(module, method):
+            if isinstance(access.ctx, ast.Store) and access.attr in read:
+                value = assigned_value(module, access)
+                if not value or _is_computed_tensor(module, value):
+                    return True
+    return False
+
+
+def _is_computed_tensor(module: Module, value: ast.expr) -> bool:
+    if all(isinstance(each.node, ast.arg) for each in origins(Site(module, value))):
+        return False
+    return not values_of(module, value).certainly(Kind.NUMBER, Kind.SHAPE, Kind.STRING, Kind.NONE)

@@ -1,0 +1,129 @@
+"""What a legacy constructor takes and does, and whether that can move into `forward`."""
+
+import ast
+from dataclasses import dataclass
+
+from gradfix.analysis.classes import find_member
+from gradfix.analysis.functions import AutogradFunction
+from gradfix.analysis.legacy.state import effects, inherited_calls, self_accesses
+from gradfix.analysis.module import Module
+from gradfix.analysis.symbols import qualified_name
+from gradfix.analysis.tree import (
+    all_parameters,
+    argument,
+    code_statements,
+    default_of,
+    has_unpacking,
+    is_literal,
+    last_name,
+    positional_parameters,
+    walk,
+)
+from gradfix.codemods.functions.legacy.common import Unfit, is_pure
+
+_NUMBER_MAKERS = frozenset({"int", "float", "bool", "abs", "min", "max", "_single", "_pair", "_triple"})
+_PLAIN_NODES = (ast.Name, ast.Constant, ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.IfExp, ast.Tuple)
+
+
+@dataclass(frozen=True)
+class Constructor:
+    function: AutogradFunction
+    module: Module
+    node: ast.FunctionDef
+
+    @property
+    def parameters(self) -> list[ast.arg]:
+        return positional_parameters(self.node)[1:]
+
+    def base_call(self, statement: ast.stmt) -> ast.Call | None:
+        """The call, if the statement runs a base class's constructor."""
+        calls = [each for each in inherited_calls(self.module, self.node) if last_name(each.func) == "__init__"]
+        return next((each for each in calls if isinstance(statement, ast.Expr) and statement.value is each), None)
+
+    def attributes_set_by(self, statement: ast.stmt) -> list[str]:
+        """The attributes that the statement assigns, if it assigns nothing else."""
+        targets = getattr(statement, "targets", [])
+        leaves = [leaf for each in targets for leaf in (each.elts if isinstance(each, ast.Tuple) else [each])]
+        own = self_accesses(self.module, self.node)
+        return [each.attr for each in own if each in leaves] if all(each in own for each in leaves) else []
+
+    def work(self) -> list[ast.stmt]:
+        """The statements other than the docstring, `pass` and the base class's constructor."""
+        return [
+            each for each in code_statements(self.node) if not isinstance(each, ast.Pass) and not self.base_call(each)
+        ]
+
+    @property
+    def only_stores(self) -> bool:
+        """Whether running it changes nothing but the instance."""
+        return all(
+            is_pure(each) and (self.attributes_set_by(each) or isinstance(each, ast.Assert)) for each in self.work()
+        )
+
+    @property
+    def is_needed(self) -> bool:
+        """Whether `forward` or `backward` reads something that it sets."""
+        return bool(self.needed_attributes & (effects(self.function.cls, "__init__").stored | {"inplace"}))
+
+    @property
+    def needed_attributes(self) -> set[str]:
+        forward, backward = (effects(self.function.cls, name) for name in ("forward", "backward"))
+        return forward.found | (backward.found - forward.settled)
+
+    def is_placeholder(self, statement: ast.stmt) -> bool:
+        """`self.mask = None`, for an attribute that `forward` always sets itself."""
+        names = set(self.attributes_set_by(statement))
+        read_here = {each.attr for each in self_accesses(self.module, self.node) if isinstance(each.ctx, ast.Load)}
+        is_constant = isinstance(statement, ast.Assign) and is_literal(statement.value)
+        return bool(names) and is_constant and not names & (self.needed_attributes | read_here)
+
+    @property
+    def can_run_again(self) -> bool:
+        """Whether running it at each call gives what running it once did: it only derives plain values."""
+        return all(
+            isinstance(each, ast.Assign) and self.attributes_set_by(each) and all(map(self._is_plain, walk(each.value)))
+            for each in self.work()
+        )
+
+    @property
+    def builds_objects(self) -> bool:
+        """Whether it makes anything that a call could fill for the next one."""
+        makers = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.Call)
+        return any(isinstance(each.value, makers) for each in walk(self.node) if isinstance(each, ast.Assign))
+
+    def _is_plain(self, node: ast.AST) -> bool:
+        if isinstance(node, ast.Name):
+            is_parameter = node.id in [each.arg for each in all_parameters(self.node)]
+            return is_parameter or node.id.isupper() or bool(qualified_name(self.module, node))
+        if isinstance(node, ast.Call):
+            return last_name(node.func) in _NUMBER_MAKERS
+        return isinstance(node, _PLAIN_NODES) or node in self_accesses(self.module, self.node)
+
+    def values_in(self, call: ast.Call, module: Module, complete: bool) -> list[ast.expr | str]:
+        """What a construction passes, by position. Skipped defaults are written out; with `complete`, all are."""
+        if has_unpacking(call):
+            raise Unfit("its constructor is called with `*` or `**`")
+        given = [argument(call, position, each.arg) for position, each in enumerate(self.parameters)]
+        if sum(each is not None for each in given) != len(call.args) + len(call.keywords):
+            raise Unfit("a call does not fit its constructor")
+        values: list[ast.expr | str] = []
+        for position, (parameter, value) in enumerate(zip(self.parameters, given, strict=True)):
+            default = default_of(self.node, parameter)
+            if not value and default and not complete and not any(given[position:]):
+                break
+            if not value and not (default and is_literal(default)):
+                raise Unfit(f"a call leaves out `{parameter.arg}`")
+            values.append(value or self.module.source(default or parameter))
+        nodes = [each for each in values if isinstance(each, ast.expr) and not is_pure(each)]
+        if nodes != sorted(nodes, key=module.span):
+            raise Unfit("its arguments would be evaluated in another order")
+        return values
+
+
+def constructor_of(function: AutogradFunction) -> Constructor | None:
+    member = find_member(function.cls, "__init__")
+    return (
+        Constructor(function, member.module, member.node)
+        if member and isinstance(member.node, ast.FunctionDef)
+        else None
+    )

@@ -1,0 +1,184 @@
+"""Chooses the form for a family of classes."""
+
+import ast
+from dataclasses import dataclass
+
+from gradfix.analysis.applications import only_runs_as_plain_code
+from gradfix.analysis.classes import find_member, own_member
+from gradfix.analysis.functions import AutogradFunction, autograd_function
+from gradfix.analysis.legacy.reach import is_exported
+from gradfix.analysis.legacy.state import lasting_attributes
+from gradfix.analysis.legacy.uses import class_uses, family_of, unreadable_mentions
+from gradfix.analysis.memo import per_round
+from gradfix.analysis.module import Site
+from gradfix.analysis.tree import has_decorator
+from gradfix.codemods.functions.legacy.callable import CallableForm
+from gradfix.codemods.functions.legacy.common import Unfit
+from gradfix.codemods.functions.legacy.constructor import constructor_of
+from gradfix.codemods.functions.legacy.direct import DirectForm
+from gradfix.model import MANUAL, Edit, Fix
+from gradfix.rewrite.statements import add_method
+
+_CALL_APPLY = "def __call__(self, *inputs):\n    return self.apply(*inputs)"
+
+
+@dataclass(frozen=True)
+class Conversion:
+    """`remedy` ends the finding's sentence."""
+
+    fix: Fix
+    remedy: str
+
+
+def fault_of(function: AutogradFunction) -> str | None:
+    """What is wrong with the class itself, as the start of a sentence after its name."""
+    forward, cls = function.forward, function.cls
+    if function.adapter or _runs_itself(function):
+        return None
+    methods = [each for each in (forward, function.backward) if each and function.owns(each)]
+    constructor = constructor_of(function) if own_member(cls, "__init__") else None
+    if forward and not forward.is_static and is_legacy(function) and (methods or constructor):
+        return "is a legacy Function, which today's PyTorch refuses to call"
+    for method in methods:
+        name = method.node.name
+        needs_context = name != "forward" or not function.setup_context
+        if needs_context and not method.context and (method.parameters or not method.node.args.vararg):
+            return f"has no `ctx` parameter in `{name}`"
+        if method.instance and not has_decorator(method.node, "classmethod"):
+            return f"has a `{method.instance.arg}` before `ctx` in `{name}`, which PyTorch does not pass"
+        if not method.is_static:
+            return f"lacks `@staticmethod` on `{name}`"
+    if constructor and forward and constructor.is_needed:
+        return "sets state in `__init__`, which `apply` never runs"
+    if constructor and forward and constructor.only_stores and not find_member(cls, "__init__", skip_own=True):
+        return "has an `__init__` that nothing needs"
+    return _member_through_context(function) if methods else None
+
+
+def _member_through_context(function: AutogradFunction) -> str | None:
+    methods = [each for each in (function.forward, function.backward, function.setup_context) if each]
+    accesses = [each for method in methods for each in method.context_attributes()]
+    stored = {each.attr for each in accesses if isinstance(each.ctx, ast.Store)}
+    members = [each.attr for each in accesses if each.attr not in stored and find_member(function.cls, each.attr)]
+    # A `ctx` also has `forward` and `backward` slots of its own, and may be filled by a helper.
+    is_unset = members and not any(
+        isinstance(node.ctx, ast.Store)
+        for node in function.module.attributes(members[0])
+        if function.module.contains(function.node, node)
+    )
+    return f"reads its member `{members[0]}` through the context, which has none" if is_unset else None
+
+
+def is_legacy(function: AutogradFunction) -> bool:
+    """Whether the class was written to be called as an instance, and not only lacks a decorator."""
+    forward, uses = function.forward, class_uses(function.cls)
+    if not forward or forward.is_static or not forward.context or forward.instance:
+        return False
+    is_called = any(each.called for each in uses.instances)
+    return is_called or (not uses.applied and (forward.context.arg == "self" or bool(constructor_of(function))))
+
+
+def _runs_itself(function: AutogradFunction) -> bool:
+    """Whether the class works today: it has a `__call__` of its own, or is only used through `.forward`."""
+    forward = function.forward
+    if call := find_member(function.cls, "__call__"):
+        return not any(isinstance(node, ast.Attribute) and node.attr == "__call__" for node in ast.walk(call.node))
+    return bool(forward and (not forward.is_static or constructor_of(function))) and only_runs_as_plain_code(function)
+
+
+def conversion_of(cls: Site) -> Conversion:
+    return _convert(family_of(cls)[0])
+
+
+@per_round()
+def _convert(first: Site) -> Conversion:
+    family = family_of(first)
+    functions = [function for cls in family if (function := autograd_function(cls))]
+    try:
+        edits = _direct(functions)
+    except Unfit as reason:
+        return _keep_callable(family, functions, str(reason))
+    is_called = any(class_uses(each.cls).instances for each in functions)
+    return Conversion(Fix.safe(edits), "make it static and call `apply`" if is_called else "make it a static Function")
+
+
+def _direct(functions: list[AutogradFunction]) -> list[Edit]:
+    edits = []
+    for function in functions:
+        form, uses = DirectForm(function), class_uses(function.cls)
+        if _runs_itself(function):
+            raise Unfit(f"`{function.name}` is used through `.forward` or a `__call__` of its own")
+        if is_legacy(function) or form.moved:
+            _require_every_use_in_sight(function)
+        edits += form.class_edits() if fault_of(function) else []
+        if not form.keeps_constructor:
+            edits += [edit for instance in uses.instances for edit in form.site_edits(instance)]
+    return edits
+
+
+def _require_every_use_in_sight(function: AutogradFunction) -> None:
+    uses = class_uses(function.cls)
+    if function.cls.project.settings.keep_callable:
+        raise Unfit("of `--keep-callable`")
+    if uses.escapes:
+        raise Unfit(f"the class is used as a value at {uses.escapes[0].where}")
+    if function.node.decorator_list:
+        raise Unfit("the class is handed to a decorator")
+    if uses.unclear:
+        raise Unfit(f"{uses.unclear[0].where} may or may not mean it")
+    if unreadable := unreadable_mentions(function.cls):
+        raise Unfit(f"{unreadable[0]} may use it and cannot be parsed")
+    if is_exported(function.cls, bool(uses.instances)):
+        raise Unfit("an installable package exports it")
+
+
+def _keep_callable(family: list[Site], functions: list[AutogradFunction], reason: str) -> Conversion:
+    """A class that may be run through `apply` has to stay a Function, if it can."""
+    all_uses = [class_uses(each.cls) for each in functions]
+    may_be_applied = any(each.applied or each.escapes for each in all_uses) or not any(map(is_legacy, functions))
+    forms = [_static_with_call, _plain_class] if may_be_applied else [_plain_class, _static_with_call]
+    obstacles = []
+    for form in forms:
+        try:
+            return Conversion(Fix.safe(form(family, functions)), f"keep it callable, because {reason}")
+        except Unfit as obstacle:
+            obstacles += [str(obstacle)] if form is _plain_class else []
+    reasons = " and ".join(dict.fromkeys([reason.removeprefix("of "), *obstacles]))
+    return Conversion(MANUAL, f"convert it by hand to static methods and `apply`, because {reasons}")
+
+
+def _plain_class(family: list[Site], functions: list[AutogradFunction]) -> list[Edit]:
+    if any(find_member(each.cls, "__call__") for each in functions):
+        raise Unfit("it has a `__call__` of its own")
+    return CallableForm(family, functions).edits()
+
+
+def _static_with_call(family: list[Site], functions: list[AutogradFunction]) -> list[Edit]:
+    """A class with no state of its own can be static and still take calls."""
+    edits = []
+    for function in functions:
+        form, instances = DirectForm(function), class_uses(function.cls).instances
+        has_state = form.moved or (is_legacy(function) and lasting_attributes(function.cls))
+        if has_state or any(each.attributes for each in instances) or find_member(function.cls, "__call__"):
+            raise Unfit("it has state")
+        if (
+            constructor_of(function)
+            and not form.keeps_constructor
+            and any(each.call.args or each.call.keywords for each in instances)
+        ):
+            raise Unfit("its constructor takes arguments")
+        edits += form.class_edits() if fault_of(function) else []
+        edits += (
+            accept_calls(function)
+            if not any(
+                each.cls != function.cls and find_member(function.cls, "forward") == own_member(each.cls, "forward")
+                for each in functions
+            )
+            else []
+        )
+    return edits
+
+
+def accept_calls(function: AutogradFunction) -> list[Edit]:
+    """Let instances of a static class be called."""
+    return add_method(function.module, function.node, _CALL_APPLY)

@@ -1,0 +1,225 @@
+"""The direct form: static methods, with the constructor's arguments passed to `apply`."""
+
+import ast
+from functools import cached_property
+
+from gradfix.analysis.classes import find_member, is_super_call, project_lineage, subclasses
+from gradfix.analysis.functions import AutogradFunction, Method, parameter_uses, undefined_context_names
+from gradfix.analysis.legacy.state import (
+    ENTRY_POINTS,
+    effects,
+    inherited_calls,
+    lasting_attributes,
+    own_methods,
+    receiver,
+    self_uses,
+)
+from gradfix.analysis.legacy.uses import Instance, class_uses
+from gradfix.analysis.scopes import visible_bindings
+from gradfix.analysis.tree import all_parameters, has_decorator, walk
+from gradfix.analysis.values import Kind, values_of
+from gradfix.codemods.functions.legacy.common import (
+    Unfit,
+    double_backward_guard,
+    realign_needs_input_grad,
+    require_editable,
+)
+from gradfix.codemods.functions.legacy.constructor import Constructor, constructor_of
+from gradfix.codemods.functions.legacy.merging import leads, merge_into_forward
+from gradfix.codemods.functions.legacy.sites import Passed, use_apply
+from gradfix.model import Edit
+from gradfix.rewrite.code import rename
+from gradfix.rewrite.lists import arguments_of, insert_parameter, set_arguments, set_parameters
+from gradfix.rewrite.statements import (
+    decorate,
+    remove_statements,
+)
+
+# Attributes that a `ctx` already has.
+_TAKEN = frozenset({
+    "metadata", "next_functions", "requires_grad", "materialize_grads", "to_save", "dirty_tensors",
+    "non_differentiable", "saved_for_forward", "apply", "apply_jvp", "register_hook", "register_prehook",
+})  # fmt: skip
+
+
+class DirectForm:
+    """The edits that make one class static. Building them raises Unfit where that would not be right."""
+
+    def __init__(self, function: AutogradFunction) -> None:
+        self._function, self._cls, self._module = function, function.cls, function.module
+        self._uses = class_uses(function.cls)
+        self._entries = [each for each in (function.forward, function.backward) if each and function.owns(each)]
+        self._is_related = len(project_lineage(self._cls)) > 1 or bool(subclasses(self._cls))
+        self._constructor = constructor_of(function)
+        self._context = self._choose_context_name()
+
+    @cached_property
+    def moved(self) -> Constructor | None:
+        """The constructor, if its parameters and statements go to `forward`."""
+        constructor, forward = self._constructor, self._function.forward
+        if not constructor or not (constructor.is_needed or constructor.parameters or constructor.work()):
+            return None
+        applies = self._uses.applied or any(each.applied for each in self._uses.instances)
+        works_without = not constructor.is_needed and (not forward or forward.is_static or applies)
+        return None if works_without else constructor
+
+    @property
+    def keeps_constructor(self) -> bool:
+        """Whether a constructor that `forward` does not need stays, for the sake of what else it does."""
+        return bool(self._constructor and not self.moved and not self._constructor.only_stores)
+
+    @property
+    def _had_instances(self) -> bool:
+        """Whether the methods were written for a real instance, and not for the context that `apply` passes."""
+        forward = self._function.forward
+        return bool(self.moved or (forward and not forward.is_static and not self._uses.applied))
+
+    def _choose_context_name(self) -> str:
+        named = [each.context.arg for each in self._entries if each.context and each.context.arg not in ("self", "cls")]
+        receivers = [receiver(each) for each in own_methods(self._cls)]
+        own = {use for each in receivers for use in (each, *parameter_uses(self._module, each))}
+        own.update(name for each in self._entries for name in undefined_context_names(self._module, each.node))
+        own.update(use for each in self._entries for use in (each.context, *parameter_uses(self._module, each.context)))
+        taken = {getattr(node, "id", getattr(node, "arg", "")) for node in walk(self._cls.node) if node not in own}
+        return next(name for name in (*named, "ctx", "context", "ctx_", "ctx__") if name not in taken)
+
+    def class_edits(self) -> list[Edit]:
+        require_editable(self._cls)
+        self._require_per_call_state()
+        edits = [edit for each in self._entries for edit in self._make_static(each)]
+        edits += [edit for each in self._helpers() for edit in self._convert_helper(each)]
+        constructor = self._constructor
+        if constructor and not self.keeps_constructor and self._module.contains(self._cls.node, constructor.node):
+            edits += remove_statements(self._module, constructor.node)
+        if self.moved:
+            edits += self._use_context(self.moved.node, receiver(self.moved.node))
+            edits += merge_into_forward(self.moved, self._context)
+        return edits
+
+    def site_edits(self, instance: Instance) -> list[Edit]:
+        if self.keeps_constructor:
+            raise Unfit("its constructor has effects of its own")
+        if not self.moved:
+            if not self._constructor and arguments_of(instance.call):
+                raise Unfit(f"{instance.site.where} passes arguments, and it has no constructor of its own")
+            return use_apply(self._function, instance, Passed())
+        values = self.moved.values_in(instance.call, instance.module, complete=leads(self._function))
+        nodes = [each for each in values if isinstance(each, ast.expr)]
+        if any(values_of(instance.module, each).seen_as(Kind.TENSOR) for each in nodes):
+            raise Unfit(f"{instance.site.where} gives its constructor a tensor, which must stay outside the graph")
+        return use_apply(
+            self._function,
+            instance,
+            Passed(values, [each.arg for each in self.moved.parameters], leads(self._function)),
+        )
+
+    def _require_per_call_state(self) -> None:
+        is_stored = any(not each.is_immediate for each in self._uses.instances)
+        is_used = self._uses.instances or self._uses.applied
+        if self._had_instances and (is_stored or not is_used) and (lasting := lasting_attributes(self._cls)):
+            raise Unfit(f"`{min(lasting)}` outlives a call")
+        if self.moved and is_stored and not self.moved.can_run_again:
+            raise Unfit("an instance is stored, and its constructor must run only once")
+        if self.moved and not is_used and not self.moved.can_run_again and self.moved.builds_objects:
+            raise Unfit("its constructor builds state that may outlive a call")
+
+    def _make_static(self, method: Method) -> list[Edit]:
+        module, node = self._module, method.node
+        edits = [] if method.is_static else decorate(module, node, "staticmethod")
+        if has_decorator(node, "classmethod") or (node.name == "forward" and self._function.setup_context):
+            return edits
+        if method.instance:
+            if parameter_uses(module, method.instance):
+                raise Unfit(f"`{node.name}` uses both `{method.instance.arg}` and a context")
+            edits += set_parameters(
+                module, node, [each for each in all_parameters(node) if each is not method.instance]
+            )
+        if not method.context and (not node.args.vararg or method.parameters or undefined_context_names(module, node)):
+            edits += insert_parameter(module, node, self._context)
+            return edits + [
+                edit for each in undefined_context_names(module, node) for edit in rename(module, each, self._context)
+            ]
+        if method is self._function.backward and self._had_instances:
+            guard = double_backward_guard(self._function)
+            edits += decorate(module, node, guard, innermost=True) if guard else []
+        if not method.is_static and inherited_calls(module, node):
+            raise Unfit(f"`{node.name}` calls a method of its base class")
+        return edits + self._use_context(node, method.context)
+
+    def _helpers(self) -> list[ast.FunctionDef]:
+        """The instance methods that `forward`, `backward` and the constructor reach."""
+        reached = {each.node for name in (*ENTRY_POINTS, "__init__") for each in effects(self._cls, name).methods}
+        others = [
+            each for each in own_methods(self._cls) if each.name not in (*ENTRY_POINTS, "__init__") and receiver(each)
+        ]
+        if self._had_instances and (unreached := [each for each in others if each not in reached]):
+            raise Unfit(f"its method `{unreached[0].name}` needs an instance")
+        return [each for each in others if each in reached and not self.keeps_constructor]
+
+    def _convert_helper(self, helper: ast.FunctionDef) -> list[Edit]:
+        module, first = self._module, receiver(helper)
+        if helper.decorator_list or any(use.module.attribute_of(use.node) == helper.name for use in self._uses.members):
+            raise Unfit(f"its method `{helper.name}` needs an instance")
+        edits = decorate(module, helper, "staticmethod")
+        if self_uses(module, helper):
+            return edits + self._use_context(helper, first)
+        return edits + set_parameters(module, helper, [each for each in all_parameters(helper) if each is not first])
+
+    def _use_context(self, method: ast.FunctionDef, parameter: ast.arg | None) -> list[Edit]:
+        """Rename `self`: to the class where it reaches a member of the class, and else to the context."""
+        module = self._module
+        edits = rename(module, parameter, self._context) if parameter and parameter.arg != self._context else []
+        for use in parameter_uses(module, parameter):
+            access = module.parent(use)
+            if isinstance(access, ast.Attribute) and (changed := self._use_class(access)):
+                edits += changed
+                continue
+            edits += rename(module, use, self._context) if use.id != self._context else []
+            if isinstance(access, ast.Attribute):
+                edits += self._adjust_attribute(access)
+            elif self._had_instances and not is_super_call(access) and access not in inherited_calls(module, method):
+                raise Unfit(f"`{method.name}` uses the instance as a value")
+        return edits
+
+    def _use_class(self, access: ast.Attribute) -> list[Edit]:
+        """`self.member` becomes `F.member`. Nothing, if each call sets an attribute of that name itself."""
+        module, name, member = self._module, self._function.name, find_member(self._cls, access.attr)
+        if not member:
+            return []
+        forward, backward, constructor = (effects(self._cls, each) for each in (*ENTRY_POINTS, "__init__"))
+        if access.attr in forward.stored | backward.stored | constructor.stored:
+            if (
+                access.attr
+                in (forward.found | (backward.found - forward.settled) | constructor.found) - constructor.settled
+            ):
+                raise Unfit(f"`{access.attr}` is both a class attribute and state")
+            return []
+        if self._is_related or access.attr in ENTRY_POINTS:
+            raise Unfit(f"`{access.attr}` is looked up on the instance")
+        if [each.node for each in visible_bindings(module, name, access)] != [self._cls.node]:
+            raise Unfit("its name does not mean the class inside its methods")
+        assert isinstance(access.value, ast.Name)
+        edits = rename(module, access.value, name)
+        if isinstance(member.node, ast.FunctionDef) and receiver(member.node):
+            call = module.call_of(access)
+            if not call:
+                raise Unfit(f"its method `{access.attr}` is used as a value")
+            if self_uses(module, member.node):
+                edits += set_arguments(module, call, [self._context, *arguments_of(call)])
+        return edits
+
+    def _adjust_attribute(self, access: ast.Attribute) -> list[Edit]:
+        stored = set().union(*(effects(self._cls, name).stored for name in (*ENTRY_POINTS, "__init__")))
+        was_instance = self.moved or any(not each.is_static for each in self._entries)
+        if access.attr.startswith("__") and access.attr.endswith("__") and was_instance:
+            raise Unfit(f"it reads `{access.attr}` of the instance")
+        if access.attr in _TAKEN & stored and was_instance:
+            return rename(self._module, access, f"{access.attr}_")
+        if access.attr == "inplace" and access.attr not in stored and not self._constructor and was_instance:
+            raise Unfit("`inplace` comes from the constructor of its base class")
+        if access.attr == "needs_input_grad" and self.moved and self._function.forward:
+            extra, inputs = len(self.moved.parameters), len(self._function.forward.parameters)
+            return realign_needs_input_grad(
+                self._module, access, extra * leads(self._function), extra * (not leads(self._function)), inputs
+            )
+        return []

@@ -1,0 +1,134 @@
+"""Rewrites a place that constructs a Function so that it uses `apply`."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from gradfix.analysis.calls import origins
+from gradfix.analysis.functions import AutogradFunction
+from gradfix.analysis.legacy.reach import pickles_whole_models
+from gradfix.analysis.legacy.uses import Instance
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.scopes import scope_of, visible_bindings
+from gradfix.analysis.tree import FunctionNode, is_literal, walk
+from gradfix.codemods.functions.legacy.common import Unfit, is_pure, require_editable
+from gradfix.model import Edit
+from gradfix.rewrite.code import replace
+from gradfix.rewrite.lists import arguments_of, set_arguments
+from gradfix.rewrite.statements import remove_statements
+
+
+@dataclass(frozen=True)
+class Passed:
+    """The constructor's arguments at one place, with their parameters' names. `lead` puts them before the inputs."""
+
+    values: Sequence[ast.expr | str] = ()
+    names: Sequence[str] = ()
+    lead: bool = False
+
+
+def use_apply(function: AutogradFunction, instance: Instance, given: Passed) -> list[Edit]:
+    module, call = instance.module, instance.call
+    require_editable(instance.site)
+    if instance.attributes:
+        use = instance.attributes[0]
+        raise Unfit(f"`.{use.module.attribute_of(use.node)}` is used on an instance at {use.where}")
+    if instance.escapes:
+        raise Unfit(f"an instance is used as a value at {instance.escapes[0].where}")
+    if not given.values and not all(map(is_pure, arguments_of(call))):
+        raise Unfit(f"the arguments at {instance.site.where} would no longer be evaluated")
+    if instance.site in instance.applied:
+        attribute = module.parent(call)
+        if outer := module.call_of(attribute):
+            return _call_apply(instance, outer, given)
+        return _store_callable(function, instance, attribute, given)
+    if outer := module.call_of(call):
+        return _call_apply(instance, outer, given)
+    if instance.applied and not instance.called and not given.values:
+        return replace(module, call, "{}", call.func)
+    return _inline(instance, given) or [*_store_callable(function, instance, call, given), *_drop_apply(instance)]
+
+
+def _call_apply(instance: Instance, outer: ast.Call, given: Passed) -> list[Edit]:
+    """`F(a)(x)` becomes `F.apply(x, a)`."""
+    module, inputs = instance.module, arguments_of(outer)
+    edits = replace(module, outer.func, "{}.apply", instance.call.func)
+    if not given.values:
+        return edits
+    if given.lead:
+        return edits + set_arguments(module, outer, [*given.values, *inputs])
+    if outer.keywords:
+        raise Unfit(f"inputs are passed by keyword at {instance.site.where}")
+    if not is_pure(ast.Tuple([each for each in given.values if isinstance(each, ast.expr)])) and not all(
+        map(is_pure, inputs)
+    ):
+        raise Unfit(f"the arguments at {instance.site.where} would be evaluated in another order")
+    return edits + set_arguments(module, outer, [*inputs, *given.values])
+
+
+def _inline(instance: Instance, given: Passed) -> list[Edit]:
+    """`op = F(a)` goes and `op(x)` becomes `F.apply(x, a)`, if `a` is sure to be the same there."""
+    module, statement = instance.module, instance.module.parent(instance.call)
+    match statement:
+        case ast.Assign([ast.Name(name) as target]) if isinstance(scope_of(module, target), FunctionNode):
+            pass
+        case _:
+            return []
+    block = module.block_of(statement)
+    following = block[block.index(statement) + 1 :]
+    mentions = [each for each in module.names(name) if module.contains(scope_of(module, target), each)]
+    calls = [call for each in mentions if (call := module.call_of(each))]
+    if not calls or len(calls) != len(mentions) - 1 or len(visible_bindings(module, name, target)) != 1:
+        return []
+    for call in calls:
+        is_later = any(module.contains(each, call) for each in following) and scope_of(module, call) is scope_of(
+            module, target
+        )
+        is_next = len(calls) == 1 and following and getattr(following[0], "value", None) is call
+        if not is_later or not all(_stays_the_same(module, each, bool(is_next)) for each in given.values):
+            return []
+        require_editable(Site(module, call))
+    return remove_statements(module, statement) + [
+        edit for call in calls for edit in _call_apply(instance, call, given)
+    ]
+
+
+def _stays_the_same(module: Module, value: ast.expr | str, used_at_once: bool) -> bool:
+    if isinstance(value, str) or is_literal(value) or (used_at_once and is_pure(value)):
+        return True
+    bindings = visible_bindings(module, value.id, value) if isinstance(value, ast.Name) else []
+    return len(bindings) == 1 and bindings[0].scope is scope_of(module, value)
+
+
+def _store_callable(function: AutogradFunction, instance: Instance, node: ast.AST, given: Passed) -> list[Edit]:
+    """A stored instance becomes `F.apply`, or a lambda that captures the arguments as they are now."""
+    module, cls = instance.module, instance.call.func
+    if not given.values:
+        return replace(module, node, "{}.apply", cls)
+    if isinstance(scope_of(module, node), ast.ClassDef):
+        raise Unfit(f"an instance is a class attribute at {instance.site.where}")
+    if pickles_whole_models(module.project):
+        raise Unfit("an instance is stored, and the project pickles whole models")
+    assert function.forward
+    inputs = ["*inputs"] if given.lead else [each.arg for each in function.forward.parameters]
+    captured, passed = [], []
+    for number, (name, value) in enumerate(zip(given.names, given.values, strict=False), 1):
+        is_constant = isinstance(value, str) or is_literal(value)
+        captured += [] if is_constant else [f"{name}={{{number}}}"]
+        passed.append(f"{{{number}}}" if is_constant else name)
+    own_names = [each.lstrip("*") for each in (*inputs, *given.names)]
+    if len(set(own_names)) < len(own_names) or any(getattr(each, "id", "") in own_names for each in walk(cls)):
+        raise Unfit("the names of its parameters collide")
+    arguments = ", ".join(passed + inputs if given.lead else inputs + passed)
+    return replace(module, node, f"lambda {', '.join(inputs + captured)}: {{0}}.apply({arguments})", cls, *given.values)
+
+
+def _drop_apply(instance: Instance) -> list[Edit]:
+    """`op.apply(x)` becomes `op(x)`, now that `op` is a plain callable."""
+    edits = []
+    for use in instance.applied:
+        require_editable(use)
+        if origins(use) != (instance.site,):
+            raise Unfit(f"`.apply` at {use.where} may belong to something else")
+        edits += replace(use.module, use.module.parent(use.node), "{}", use.node)
+    return edits
