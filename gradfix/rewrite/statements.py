@@ -31,6 +31,11 @@ def assignment(module: Module, target: Operand, template: str, *operands: Operan
     return Code((*left.parts, " = ", *value), ast.Pass(), right.needs)
 
 
+def comment(text: str) -> Statement:
+    """Lines of comment, which can go wherever whole lines of statements can."""
+    return "\n".join(f"# {line}".rstrip() for line in text.splitlines())
+
+
 def insert_before(module: Module, anchor: ast.stmt, *statements: Statement) -> list[Edit]:
     """Add statements that run just before `anchor`. Beside `if x: y` they must be simple ones."""
     start = statement_span(module, anchor).start

@@ -15,7 +15,7 @@ from gradfix.model import Edit
 from gradfix.rewrite.code import Operand, rename
 from gradfix.rewrite.lines import starts_line
 from gradfix.rewrite.lists import moved_parameter, set_parameters
-from gradfix.rewrite.statements import Statement, assignment, insert_at_start, moved_statement
+from gradfix.rewrite.statements import Statement, assignment, comment, insert_at_start, moved_statement
 
 _TENSOR_ATTRIBUTES = frozenset({"data", "detach", "cuda", "cpu", "view", "t", "mm", "expand_as", "type_as", "to"})
 
@@ -116,7 +116,8 @@ def _require_same_globals(constructor: Constructor, forward: Method) -> None:
 
 
 def _prologue(constructor: Constructor, forward: Method, context: str) -> list[Statement]:
-    module, statements = constructor.module, list[Statement]()
+    module, docstring = constructor.module, ast.get_docstring(constructor.node)
+    statements: list[Statement] = [comment(docstring)] if docstring else []
     for statement in constructor.node.body:
         if (call := constructor.base_call(statement)) and (flag := inplace_flag(constructor.function, call)):
             statements.append(assignment(module, f"{context}.inplace", "{}", flag))

@@ -1,0 +1,1 @@
+from .flip import Flip, flip

@@ -1,0 +1,3 @@
+from setuptools import setup
+
+setup(name="ops", packages=["ops"])

@@ -1,0 +1,20 @@
+import json
+
+import torch
+
+from base import Scale
+
+
+class Steep(Scale):
+    def slope(self, ctx, x):
+        return x * ctx.peak
+
+    def forward(self, ctx, x):
+        ctx.peak = x.max().item()
+        return Scale.forward(self, ctx, x) + 1
+
+
+x = torch.tensor([0.5, 2.0], requires_grad=True)
+y = Scale(2.0)(x) + Steep(3.0)(x)
+y.sum().backward()
+print(json.dumps([y.tolist(), x.grad.tolist()]))

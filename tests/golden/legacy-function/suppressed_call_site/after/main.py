@@ -1,0 +1,28 @@
+from torch.autograd import Function
+
+
+class Flip:
+    def __call__(self, *inputs):
+        return _FlipFunction.apply(*inputs, self)
+
+    def forward(self, x):
+        return x * 1.0
+
+    def backward(self, grad):
+        return -grad
+
+
+class _FlipFunction(Function):
+    @staticmethod
+    def forward(ctx, *args):
+        *inputs, ctx.op = args
+        return ctx.op.forward(*inputs)
+
+    @staticmethod
+    def backward(ctx, *grad_outputs):
+        grads = ctx.op.backward(*grad_outputs)
+        return (*grads, None) if isinstance(grads, tuple) else (grads, None)
+
+
+def flip(x):
+    return Flip()(x)  # noqa: GF101
