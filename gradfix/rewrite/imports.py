@@ -26,6 +26,7 @@ def spell(module: Module, full_name: str, at: ast.AST, import_name: bool = False
         return Code((min(spellings, key=len),), ast.Name("_"))
     owner, _, name = full_name.rpartition(".")
     package = owner if full_name.startswith(_SEPARATE_MODULES) else full_name.partition(".")[0]
+    package = full_name if full_name in _SEPARATE_MODULES else package
     wanted = name if import_name else package.partition(".")[0]
     if import_name or _is_taken(module, wanted, at):
         local = unused_name(module, wanted) if _is_taken(module, wanted, at) else wanted
