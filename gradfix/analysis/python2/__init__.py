@@ -1,0 +1,1 @@
+"""Facts about code that was written for Python 2."""

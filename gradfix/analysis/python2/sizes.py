@@ -1,0 +1,132 @@
+"""Where a number ends up as a size, an index or a count, for which Python 3 and PyTorch take no float."""
+
+import ast
+from collections import deque
+from typing import NamedTuple
+
+from gradfix.analysis.calls import destinations, reads_of
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.python2.onward import reads_in_callees, reads_of_variable, receiving_call
+from gradfix.analysis.python2.size_arguments import needs_whole_number
+from gradfix.analysis.scopes import assignment_targets
+from gradfix.analysis.tree import integer, last_name, walk
+from gradfix.analysis.values import Kind, values_of
+
+_PASS_THROUGH = ("min", "max", "abs", "tuple", "list", "_pair", "_triple", "_single")
+_TAKE_FLOAT_SLICES = ("loc", "at", "ix", "mgrid", "ogrid", "r_", "c_")
+_ANY = -1
+_MOST_STEPS = 120
+
+
+class SizeUse(NamedTuple):
+    """`is_strict` says that a float is sure to fail there, which it need not as the key of an unknown container."""
+
+    site: Site
+    role: str
+    is_strict: bool = True
+
+
+class _Step(NamedTuple):
+    """An expression that holds the number: as itself, or in a tuple or list at `position`, which may be `_ANY`."""
+
+    site: Site
+    position: int | None = None
+
+
+def size_use(start: Site, across_calls: bool) -> SizeUse | None:
+    """The nearest place that needs `start`, or a number computed from it, to be whole. Strict ones come first."""
+    waiting, seen = deque([_Step(start)]), {start}
+    loose = None
+    while waiting and len(seen) < _MOST_STEPS:
+        step = waiting.popleft()
+        use = _use_at(step)
+        if use and not _checks_type(step.site):
+            if use.is_strict:
+                return use
+            loose = loose or use
+        following = [] if use else [each for each in _following(step, across_calls) if each.site not in seen]
+        seen.update(each.site for each in following)
+        waiting += following
+    return loose
+
+
+def _use_at(step: _Step) -> SizeUse | None:
+    site, is_bare = step.site, step.position is None
+    module, node = site
+    parent = module.parent(node)
+    if isinstance(parent, ast.Slice):
+        subscript = module.enclosing(parent, ast.Subscript)
+        is_plain = is_bare and subscript and last_name(subscript.value) not in _TAKE_FLOAT_SLICES
+        return SizeUse(site, "a slice bound") if is_plain else None
+    if isinstance(parent, ast.Subscript) and parent.slice is node:
+        container = values_of(module, parent.value)
+        if container.seen_as(Kind.MAPPING) or last_name(parent.value) in _TAKE_FLOAT_SLICES:
+            return None
+        return SizeUse(site, "an index", container.seen_as(Kind.SEQUENCE, Kind.TENSOR, Kind.ARRAY, Kind.SHAPE))
+    if isinstance(parent, ast.BinOp) and is_bare:
+        other = parent.left if parent.right is node else parent.right
+        is_literal = isinstance(other, ast.List | ast.Tuple) or isinstance(getattr(other, "value", None), str)
+        if isinstance(parent.op, ast.Mult) and is_literal:
+            return SizeUse(site, "a repeat count")
+    call = receiving_call(module, node)
+    if call and needs_whole_number(module, call, node, is_bare):
+        return SizeUse(site, f"an argument of `{last_name(call.func)}`")
+    return None
+
+
+def _checks_type(site: Site) -> bool:
+    """Code that asks for a type, or catches the failure, may take floats too."""
+    module, node = site
+    for above in module.ancestors(node):
+        tests = [above.test] if isinstance(above, ast.If | ast.IfExp) else []
+        tests += [each.type for each in getattr(above, "handlers", ()) if each.type]
+        if any(last_name(part) in ("int", "float", "Integral", "TypeError") for test in tests for part in walk(test)):
+            return True
+    return False
+
+
+def _following(step: _Step, across_calls: bool) -> list[_Step]:
+    site, position = step
+    module, node = site
+    parent = module.parent(node)
+    above = Site(module, parent)
+    if targets := [parent.target] if isinstance(parent, ast.AugAssign) else assignment_targets(module, node):
+        return [each for target in targets for each in _stored(_Step(Site(module, target), position), across_calls)]
+    if _passes_on(module, parent, node):
+        return [_Step(above, _ANY if position is not None and isinstance(parent, ast.BinOp) else position)]
+    if isinstance(parent, ast.Tuple | ast.List) and isinstance(node, ast.expr) and position is None:
+        return [_Step(above, parent.elts.index(node))]
+    if isinstance(parent, ast.ListComp | ast.GeneratorExp) and position is None:
+        return [_Step(above, _ANY)]
+    if isinstance(parent, ast.Subscript) and parent.value is node:
+        return [_Step(above)] if position is not None and integer(parent.slice) == position != _ANY else []
+    if not across_calls:
+        return []
+    later = destinations(site, True) if isinstance(parent, ast.Return | ast.Lambda) else reads_in_callees(site)
+    return [_Step(each, position) for each in later]
+
+
+def _passes_on(module: Module, parent: ast.AST, node: ast.AST) -> bool:
+    """Whether `parent` is a float, or holds one, just because `node` is."""
+    if isinstance(parent, ast.BinOp):
+        other = parent.left if parent.right is node else parent.right
+        if isinstance(other, ast.Constant):
+            return type(other.value) is int
+        return not values_of(module, other).seen_as(Kind.TENSOR, Kind.ARRAY, Kind.STRING)
+    if isinstance(parent, ast.Call):
+        return isinstance(parent.func, ast.Name) and parent.func.id in _PASS_THROUGH
+    if isinstance(parent, ast.UnaryOp):
+        return not isinstance(parent.op, ast.Not)
+    return isinstance(parent, ast.Starred) or (isinstance(parent, ast.IfExp) and parent.test is not node)
+
+
+def _stored(target: _Step, across_calls: bool) -> list[_Step]:
+    (module, node), position = target
+    if isinstance(node, ast.Tuple | ast.List):
+        if position is None:
+            return []
+        parts = node.elts if position == _ANY else node.elts[position : position + 1]
+        return [each for part in parts for each in _stored(_Step(Site(module, part)), across_calls)]
+    is_local = isinstance(node, ast.Name) and (not across_calls or module.function_of(node))
+    reads = reads_of_variable(module, node) if is_local else reads_of(target.site)
+    return [_Step(each, position) for each in reads or ()]

@@ -1,0 +1,91 @@
+"""GF304."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.calls import classes_of
+from gradfix.analysis.classes import is_super_call
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.python2.evidence import shows_python2, shows_python3
+from gradfix.analysis.python2.guards import is_guarded
+from gradfix.analysis.python2.iteration import is_consumed
+from gradfix.analysis.python2.receivers import classes_defining, has_own_method, makers
+from gradfix.analysis.tree import has_unpacking
+from gradfix.analysis.values import Kind, values_of
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Edit, Fix
+from gradfix.rewrite.code import rename, replace
+
+_METHODS = ("iteritems", "iterkeys", "itervalues", "viewitems", "viewkeys", "viewvalues", "has_key")
+
+
+@rule("GF304", "dict-method", triggers=_METHODS)
+def dict_method(module: Module) -> Iterator[Diagnostic]:
+    """A method that dictionaries lost in Python 3, such as `iteritems` or `has_key`.
+
+    `iteritems`, `iterkeys`, `itervalues` and their `view` forms become `items`, `keys` and `values`, inside `iter` if
+    the result is kept. `has_key` becomes `in`.
+
+    The methods of the project's own classes, of pandas and of six are left alone. If the project defines a method of
+    the same name and the source does not show which one a call means, the call is reported.
+
+    Before:
+
+    ```python
+    rates = {"conv": 0.1}
+    for name, rate in rates.iteritems():
+        if not rates.has_key(name):
+            print(rate)
+    ```
+
+    After:
+
+    ```python
+    rates = {"conv": 0.1}
+    for name, rate in rates.items():
+        if name not in rates:
+            print(rate)
+    ```
+    """
+    for call in module.calls(*_METHODS):
+        method = call.func
+        if not isinstance(method, ast.Attribute) or call.keywords or has_unpacking(call):
+            continue
+        if len(call.args) != (method.attr == "has_key") or is_guarded(module, call, "AttributeError"):
+            continue
+        if has_own_method(module, method.value, method.attr):
+            continue
+        message = f"Dictionaries have no `{method.attr}` in Python 3"
+        is_dict = values_of(module, method.value).seen_as(Kind.MAPPING) or classes_of(Site(module, method.value))
+        if not is_dict and _may_be_foreign(module, method.value):
+            continue
+        if is_dict or not classes_defining(module.project, method.attr):
+            yield Diagnostic(call, f"{message}.", Fix.safe(_repair(module, call, method)))
+        else:
+            new = "in" if call.args else _new_name(method)
+            yield Diagnostic(call, f"{message}; use `{new}` unless this is the project's own `{method.attr}`.")
+
+
+def _may_be_foreign(module: Module, receiver: ast.expr) -> bool:
+    """Whether the receiver may be a library's object that still has the method."""
+    if any(each.startswith("pandas.") for each in makers(module, receiver)):
+        return True
+    return not shows_python2(module) and (shows_python3(module) or "pandas" in module.text)
+
+
+def _new_name(method: ast.Attribute) -> str:
+    return method.attr.removeprefix("iter").removeprefix("view")
+
+
+def _repair(module: Module, call: ast.Call, method: ast.Attribute) -> list[Edit]:
+    if call.args:
+        parent = module.parent(call)
+        if is_super_call(method.value):
+            return rename(module, method, "__contains__")
+        if isinstance(parent, ast.UnaryOp) and isinstance(parent.op, ast.Not):
+            return replace(module, parent, "{} not in {}", call.args[0], method.value)
+        return replace(module, call, "{} in {}", call.args[0], method.value)
+    edits = rename(module, method, _new_name(method))
+    if method.attr.startswith("view") or is_consumed(module, call):
+        return edits
+    return edits + replace(module, call, "iter({})", call)

@@ -1,0 +1,117 @@
+"""GF310."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.calls import destinations
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.python2.evidence import is_certainly_python2, shows_python2, shows_python3
+from gradfix.analysis.python2.guards import futures, is_guarded
+from gradfix.analysis.python2.integers import Was, python2_type
+from gradfix.analysis.python2.sizes import size_use
+from gradfix.analysis.tree import integer, last_name, walk
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Fix
+from gradfix.rewrite.division import floor_divide
+
+_Division = ast.BinOp | ast.AugAssign
+_NOT_WHOLE = {"float", "sqrt", "exp", "log", "mean", "std", "norm", "pi", "Path"}
+
+
+@rule("GF310", "integer-division", triggers=("/",))
+def integer_division(module: Module) -> Iterator[Diagnostic]:
+    """`/` between integers gave an integer in Python 2, and gives a float now.
+
+    It becomes `//` where the result ends up as a size, an index or a range, also through variables, attributes,
+    arguments and returns. A float fails there, so this needs no other sign of Python 2.
+
+    Anywhere else the value changes without an error. If both sides are certainly integers and the file certainly ran
+    on Python 2 alone, the division becomes `//`. If the project only shows signs of Python 2, that is an unsafe fix.
+
+    Floats, tensors, and files with `from __future__ import division` are left alone.
+
+    Before:
+
+    ```python
+    def halves(batch):
+        middle = len(batch) / 2
+        return batch[:middle], batch[middle:]
+    ```
+
+    After:
+
+    ```python
+    def halves(batch):
+        middle = len(batch) // 2
+        return batch[:middle], batch[middle:]
+    ```
+    """
+    operations: list[_Division] = [*module.nodes(ast.BinOp), *module.nodes(ast.AugAssign)]
+    divisions = [each for each in operations if isinstance(each.op, ast.Div) and _may_be_whole(each)]
+    if not divisions or "division" in futures(module):
+        return
+    is_old = shows_python2(module)
+    for division in divisions:
+        if not _is_truncated(module, division) and (found := _check(module, division, is_old)):
+            yield from [] if is_guarded(module, division) else [found]
+
+
+def _may_be_whole(division: _Division) -> bool:
+    """A quick look for floats and paths, which spares most divisions the analysis."""
+    waiting = list(_operands(division))
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, ast.BinOp):
+            waiting += [node.left, node.right]
+        elif isinstance(node, ast.Constant | ast.JoinedStr):
+            if integer(node) is None:
+                return False
+        elif last_name(node.func if isinstance(node, ast.Call) else node) in _NOT_WHOLE:
+            return False
+    return True
+
+
+def _operands(division: _Division) -> tuple[ast.expr, ast.expr]:
+    return (division.left, division.right) if isinstance(division, ast.BinOp) else (division.target, division.value)
+
+
+def _is_truncated(module: Module, division: _Division) -> bool:
+    """Whether `int` drops the fraction anyway, as in `int(n / 2 + 1)`. A negative quotient would still differ."""
+    node: ast.AST = division
+    while isinstance(parent := module.parent(node), ast.BinOp) and parent.left is node:
+        is_shift = isinstance(parent.op, ast.Add | ast.Sub) and integer(parent.right) is not None
+        if not (is_shift or isinstance(parent.op, ast.Div | ast.FloorDiv)):
+            return False
+        node = parent
+    if any(isinstance(each, ast.USub) for each in (getattr(part, "op", None) for part in walk(division))):
+        return False
+    return _is_argument_of_int(Site(module, node))
+
+
+def _is_argument_of_int(site: Site) -> bool:
+    parent = site.module.parent(site.node)
+    return isinstance(parent, ast.Call) and last_name(parent.func) in ("int", "long", "floor")
+
+
+def _check(module: Module, division: _Division, is_old: bool) -> Diagnostic | None:
+    result = Site(module, division if isinstance(division, ast.BinOp) else division.target)
+    use = size_use(result, across_calls=is_old or not shows_python3(module))
+    if not use and not is_old:
+        return None
+    was = python2_type(result)
+    if Was.OTHER in was:
+        return None
+    code, edits = module.brief(division), floor_divide(module, division)
+    if use and (use.is_strict or is_old):
+        return Diagnostic(division, f"`{code}` is a float in Python 3, but is used as {use.role}.", Fix.safe(edits))
+    if not is_old or was is not Was.INTEGER or _is_exact(division):
+        return None
+    if (uses := destinations(result)) and all(map(_is_argument_of_int, uses)):
+        return None
+    message = f"`{code}` divides integers, which Python 2 rounded down and Python 3 does not."
+    return Diagnostic(division, message, Fix.safe(edits) if is_certainly_python2(module) else Fix.unsafe(edits))
+
+
+def _is_exact(division: _Division) -> bool:
+    left, right = map(integer, _operands(division))
+    return right == 1 or bool(left is not None and right and left % right == 0)

@@ -1,0 +1,96 @@
+"""GF306."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.calls import callees, origins
+from gradfix.analysis.classes import find_member
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.python2.evidence import shows_python2, shows_python3
+from gradfix.analysis.python2.guards import is_guarded
+from gradfix.analysis.python2.receivers import classes_defining, has_own_method, is_own_iterator
+from gradfix.analysis.python2.tables import words
+from gradfix.analysis.symbols import qualified_name
+from gradfix.analysis.tree import is_none, last_name, walk
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Fix
+from gradfix.rewrite.code import rename, replace
+from gradfix.rewrite.renames import spelled
+
+_MAKERS = (
+    *(f"builtins.{each}" for each in ("iter", "enumerate", "reversed", "zip", "map", "filter", "open")),
+    *("itertools.", "csv.", "os.walk", "glob.iglob", "re.finditer", "io.open", "gzip.open"),
+)
+_METHODS = frozenset(
+    words(
+        """__iter__ iteritems iterkeys itervalues iterrows parameters named_parameters children named_children modules
+    named_modules"""
+    )
+)
+
+
+@rule("GF306", "iterator-next", triggers=(".next",))
+def iterator_next(module: Module) -> Iterator[Diagnostic]:
+    """An iterator's `next` method is called, which Python 3 and today's data loaders do not have.
+
+    An object with a `next` of its own, such as a progress bar or one of the project's classes, is left alone. Where
+    the source does not show what the object is, the call is repaired if the project shows Python 2 and the result is
+    used, and reported if it may be the project's own method.
+
+    Before:
+
+    ```python
+    batches = iter(loader)
+    images, labels = batches.next()
+    ```
+
+    After:
+
+    ```python
+    batches = iter(loader)
+    images, labels = next(batches)
+    ```
+    """
+    for method in module.attributes("next"):
+        call = module.call_of(method)
+        if not isinstance(method.ctx, ast.Load) or (call and (call.args or call.keywords)):
+            continue
+        if is_guarded(module, method, "AttributeError") or has_own_method(module, method.value, "next"):
+            continue
+        sources = [each for each in origins(Site(module, method.value), True) if not is_none(each.node)]
+        is_iterator = any(map(_makes_iterator, sources))
+        message = "Iterators have no `next` method in Python 3"
+        if not call:
+            if sources and all(map(_makes_iterator, sources)):
+                yield Diagnostic(method, f"{message}.", Fix.safe(rename(module, method, "__next__")))
+        elif is_iterator or _is_likely_iterator(module, call, method.value, sources):
+            if is_iterator or all(map(_is_iterable, classes_defining(module.project, "next"))):
+                edits = replace(module, call, "{}({})", spelled(module, "next", call), method.value)
+                yield Diagnostic(call, f"{message}.", Fix.safe(edits))
+            else:
+                yield Diagnostic(call, f"{message}; call `next(...)` unless this is the project's own `next`.")
+
+
+def _makes_iterator(site: Site) -> bool:
+    module, node = site
+    if not isinstance(node, ast.Call):
+        return isinstance(node, ast.GeneratorExp)
+    if name := qualified_name(module, node.func):
+        return name in _MAKERS or name.startswith(tuple(each for each in _MAKERS if each.endswith(".")))
+    functions = [each.function.node for each in callees(module, node)]
+    is_generator = any(isinstance(part, ast.Yield | ast.YieldFrom) for each in functions for part in walk(each))
+    return is_generator or last_name(node.func) in _METHODS
+
+
+def _is_likely_iterator(module: Module, call: ast.Call, receiver: ast.expr, sources: list[Site]) -> bool:
+    """A library's own class may have kept `next`, as progress bars and `tarfile` have."""
+    if any(isinstance(node, ast.Call) and qualified_name(where, node.func) for where, node in sources):
+        return False
+    if "iter" in module.source(receiver).lower():
+        return shows_python2(module) or not shows_python3(module)
+    return not isinstance(module.parent(call), ast.Expr) and shows_python2(module)
+
+
+def _is_iterable(cls: Site) -> bool:
+    """Whether `next(...)` works on the class, once it has been given `__next__`."""
+    return bool(find_member(cls, "__next__")) or is_own_iterator(cls)

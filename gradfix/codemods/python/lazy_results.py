@@ -1,0 +1,198 @@
+"""GF305."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.calls import destinations
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.python2.evidence import shows_python2, shows_python3
+from gradfix.analysis.python2.guards import is_guarded
+from gradfix.analysis.python2.iteration import Lazy, is_consumed, list_use
+from gradfix.analysis.python2.onward import reads_in_callees
+from gradfix.analysis.python2.receivers import has_own_method, is_advanced, makers
+from gradfix.analysis.scopes import assignment_targets, visible_bindings
+from gradfix.analysis.symbols import qualified_name
+from gradfix.analysis.tree import Comprehension, is_none, last_name, same_code, walk
+from gradfix.analysis.values import Kind, values_of
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Fix
+from gradfix.rewrite.code import replace, string
+from gradfix.rewrite.renames import spelled
+
+_BUILTINS = {"map": Lazy.ITERATOR, "filter": Lazy.ITERATOR, "zip": Lazy.ITERATOR, "range": Lazy.RANGE}
+_VIEWS = ("keys", "values", "items")
+_MOST_USES = 60
+
+
+@rule("GF305", "lazy-result", triggers=(*_BUILTINS, *_VIEWS))
+def lazy_result(module: Module) -> Iterator[Diagnostic]:
+    """The result of `map`, `filter`, `zip`, `range` or `dict.keys` is used as a list, which it no longer is.
+
+    It is wrapped in `list` if it is indexed, measured, added, shuffled, changed, or made into an array or a tensor,
+    also after it was stored, returned or passed on. `dict.values` and `dict.items` are treated like `dict.keys`.
+
+    In a project whose source shows Python 2, the faults that raise no error are repaired too: an iterator that is
+    empty the second time it is used, a `map` that is called for its side effects and never runs, and a dictionary that
+    changes while its keys are walked. A result that is only run through once is left alone.
+
+    Before:
+
+    ```python
+    import random
+
+    sizes = map(int, "3 5 7".split())
+    order = range(len(sizes))
+    random.shuffle(order)
+    ```
+
+    After:
+
+    ```python
+    import random
+
+    sizes = list(map(int, "3 5 7".split()))
+    order = list(range(len(sizes)))
+    random.shuffle(order)
+    ```
+    """
+    for call in module.calls(*_BUILTINS, *_VIEWS):
+        name = last_name(call.func) or ""
+        if name == "map" and call.args and is_none(call.args[0]) and _laziness(module, call):
+            yield Diagnostic(call, "`map(None, ...)` fails in Python 3; use `itertools.zip_longest`.")
+        elif is_consumed(module, call):
+            if name in _VIEWS and _changes_while_walked(module, call) and _is_dict(module, call):
+                yield _as_list(module, call, "its dictionary changes during the loop")
+        elif (lazy := _laziness(module, call)) and (reason := _need_for_list(module, call, lazy)):
+            is_meant = lazy is not Lazy.VIEW or _is_dict(module, call)
+            if is_meant and not is_guarded(module, call):
+                yield _as_list(module, call, reason)
+
+
+def _as_list(module: Module, call: ast.Call, reason: str) -> Diagnostic:
+    name = last_name(call.func)
+    if name == "filter" and len(call.args) == 2 and _is_text(module, call):
+        edits = replace(module, call, "{}.join({})", string(module, "", call), call)
+        return Diagnostic(call, "`filter` no longer gives a string for a string.", Fix.safe(edits))
+    edits = replace(module, call, "{}({})", spelled(module, "list", call), call)
+    return Diagnostic(call, f"`{name}` gives no list in Python 3, but {reason}.", Fix.safe(edits))
+
+
+def _is_text(module: Module, call: ast.Call) -> bool:
+    is_character_test = isinstance(test := call.args[0], ast.Attribute) and last_name(test.value) == "str"
+    sequence = values_of(module, call.args[1])
+    return sequence.certainly(Kind.STRING) or (is_character_test and not sequence.seen_as(Kind.SEQUENCE))
+
+
+def _laziness(module: Module, call: ast.Call) -> Lazy | None:
+    func = call.func
+    if isinstance(func, ast.Attribute):
+        return Lazy.VIEW if func.attr in _VIEWS and not call.args and not call.keywords else None
+    name = last_name(func) or ""
+    is_builtin = not visible_bindings(module, name, call) and qualified_name(module, func) == f"builtins.{name}"
+    return _BUILTINS.get(name) if is_builtin else None
+
+
+def _is_dict(module: Module, call: ast.Call) -> bool:
+    """A sparse tensor has `values` too, a data frame has `keys`, and any class may."""
+    if not isinstance(method := call.func, ast.Attribute) or has_own_method(module, method.value, method.attr):
+        return False
+    values = values_of(module, method.value)
+    if values.certainly(Kind.MAPPING):
+        return True
+    if values.seen_as(Kind.TENSOR) or any(each.startswith("pandas.") for each in makers(module, method.value)):
+        return False
+    return shows_python2(module) or (method.attr != "values" and not shows_python3(module))
+
+
+def _changes_while_walked(module: Module, call: ast.Call) -> bool:
+    loop = module.parent(call)
+    if not isinstance(loop, ast.For) or not isinstance(call.func, ast.Attribute) or not shows_python2(module):
+        return False
+    key = loop.target.elts[0] if isinstance(loop.target, ast.Tuple) else loop.target
+    mapping = call.func.value
+    for node in (node for statement in loop.body for node in walk(statement)):
+        if isinstance(node, ast.Subscript) and not isinstance(node.ctx, ast.Load):
+            resizes = isinstance(node.ctx, ast.Del) or not same_code(node.slice, key)
+        else:
+            resizes = isinstance(node, ast.Attribute) and node.attr in ("pop", "popitem", "setdefault", "update")
+        if resizes and isinstance(node, ast.Subscript | ast.Attribute) and same_code(node.value, mapping):
+            return _was_list(module, call)
+    return False
+
+
+def _was_list(module: Module, call: ast.Call) -> bool:
+    """Whether the call gave a list. It did not if another fix made it out of `izip` or `iteritems`."""
+    draft, name = module.project.draft(module.path), last_name(call.func) or ""
+    assert draft.document
+    start = draft.offset_on_disk(module.span(call.func).end - len(name))
+    return draft.document.text.startswith(name, start) and f"i{name} as {name}" not in draft.document.text
+
+
+def _need_for_list(module: Module, call: ast.Call, lazy: Lazy) -> str | None:
+    is_old = shows_python2(module)
+    uses = _uses(Site(module, call), across_calls=is_old or not shows_python3(module))
+    for where, node in uses:
+        if (use := list_use(where, node, lazy)) and (is_old or not _is_conditional(where, node, call)):
+            return f"its result is {use}"
+    if not is_old or not _was_list(module, call):
+        return None
+    if lazy is Lazy.ITERATOR:
+        return _need_to_last(module, call, uses)
+    is_kept = any(isinstance(each, ast.Attribute) for each in assignment_targets(module, call))
+    if lazy is Lazy.VIEW and is_kept:
+        return "its result is kept as an attribute"
+    leaves = any(_leaves_sight(where, node) for where, node in uses)
+    return "its result is handed on as a list" if leaves and lazy is Lazy.VIEW else None
+
+
+def _uses(start: Site, across_calls: bool) -> list[Site]:
+    found = list(destinations(start, across_calls))
+    for site in found:
+        module, node = site
+        parent = module.parent(node)
+        later = reads_in_callees(site) if across_calls and len(found) < _MOST_USES else []
+        # A slice of a range is a range.
+        if isinstance(parent, ast.Subscript) and isinstance(parent.slice, ast.Slice) and parent.value is node:
+            later.append(Site(module, parent))
+        found += [each for read in later for each in destinations(read, across_calls) if each not in found]
+    return found
+
+
+def _is_conditional(module: Module, use: ast.AST, call: ast.Call) -> bool:
+    """Whether a use may be one that this value never reaches, as behind `isinstance`."""
+    branches = [each for each in module.ancestors(use) if isinstance(each, ast.If | ast.IfExp | ast.Try | ast.BoolOp)]
+    return any(call not in module.parents or not module.contains(each, call) for each in branches)
+
+
+def _leaves_sight(module: Module, node: ast.AST) -> bool:
+    parent = module.parent(node)
+    if isinstance(parent, ast.Return):
+        return getattr(module.function_of(node), "name", "") not in (*_VIEWS, "__iter__")
+    return isinstance(parent, ast.Dict | ast.List | ast.Tuple | ast.Assign)
+
+
+def _need_to_last(module: Module, call: ast.Call, uses: list[Site]) -> str | None:
+    """Why an iterator, which runs late and only once, would not do what the list did."""
+    if any(is_advanced(where, node) for where, node in uses):
+        return None
+    if isinstance(module.parent(call), ast.Expr) or not uses:
+        return "it is called for its effects and would never run"
+    if len(uses) > 1:
+        return "its result is used more than once"
+    where, node = uses[0]
+    if not is_consumed(where, node):
+        return "its result is used as one"
+    is_nearby = where is module and module.function_of(node) is module.function_of(call)
+    return None if is_nearby and not _repeats(module, node, call) else "its result may be used more than once"
+
+
+def _repeats(module: Module, use: ast.AST, call: ast.Call) -> bool:
+    """Whether `use` is in a loop that `call` is outside of."""
+    for above in module.ancestors(use):
+        if module.contains(above, call):
+            return False
+        first = above.generators[0] if isinstance(above, Comprehension) else above
+        is_loop = isinstance(above, ast.For | ast.While | ast.Lambda | Comprehension)
+        if is_loop and not module.contains(getattr(first, "iter", call), use):
+            return True
+    return False

@@ -1,0 +1,152 @@
+"""GF303."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.calls import destinations
+from gradfix.analysis.libraries import is_reexported, library_calls, uses_of_import
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.python2.evidence import shows_python2
+from gradfix.analysis.python2.guards import is_guarded
+from gradfix.analysis.python2.names import DISSOLVED_MODULES, PLAIN_MODULES, RENAMED_MODULES, is_lost_import
+from gradfix.analysis.python2.onward import receiving_call
+from gradfix.analysis.python2.tables import words
+from gradfix.analysis.scopes import visible_bindings
+from gradfix.analysis.symbols import qualified_name
+from gradfix.analysis.tree import last_name, walk
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Fix
+from gradfix.rewrite.imports import remove_import
+from gradfix.rewrite.renames import rename_use, renamings
+from gradfix.rewrite.statements import remove_statements
+
+
+def _moved(old: str, new: str, names: str) -> dict[str, str]:
+    return {f"{old}.{name}": f"{new}.{name}" for name in names.split()}
+
+
+_BUFFERS = ("StringIO.StringIO", "cStringIO.StringIO")
+_MEMBERS = {
+    **_moved("urllib", "urllib.request", "urlopen urlretrieve urlcleanup pathname2url url2pathname getproxies"),
+    **_moved("urllib", "urllib.parse", "quote quote_plus unquote unquote_plus urlencode"),
+    **_moved("urllib2", "urllib.parse", "quote unquote"),
+    **_moved("urllib2", "urllib.error", "URLError HTTPError"),
+    **_moved(
+        "urllib2",
+        "urllib.request",
+        """urlopen Request build_opener install_opener ProxyHandler HTTPHandler HTTPSHandler HTTPCookieProcessor
+        HTTPRedirectHandler HTTPBasicAuthHandler HTTPPasswordMgrWithDefaultRealm""",
+    ),
+    **dict.fromkeys(_BUFFERS, "io.StringIO"),
+    "UserDict.UserDict": "collections.UserDict",
+    "UserDict.IterableUserDict": "collections.UserDict",
+    "UserList.UserList": "collections.UserList",
+    "sets.Set": "set",
+    "sets.ImmutableSet": "frozenset",
+    "itertools.izip": "zip",
+    "itertools.imap": "map",
+    "itertools.ifilter": "filter",
+    "itertools.izip_longest": "itertools.zip_longest",
+    "itertools.ifilterfalse": "itertools.filterfalse",
+    "os.getcwdu": "os.getcwd",
+    "string.letters": "string.ascii_letters",
+    "string.lowercase": "string.ascii_lowercase",
+    "string.uppercase": "string.ascii_uppercase",
+    "string.atoi": "int",
+    "string.atof": "float",
+    "sys.maxint": "sys.maxsize",
+}
+_TRIGGERS = (
+    *(each for each in (*RENAMED_MODULES, *DISSOLVED_MODULES) if each not in PLAIN_MODULES),
+    *(f"{word} {each}" for each in PLAIN_MODULES for word in ("import", "from", ",")),
+    *words("""urllib izip imap ifilter getcwdu letters lowercase uppercase atoi atof maxint setdefaultencoding"""),
+)
+_BINARY_USERS = {"save", "savefig", "imsave", "imread", "open", "GzipFile", "ZipFile", "savez", "Pickler", "Unpickler"}
+_BINARY_SOURCES = {"urlopen", "content", "b64decode", "tobytes", "tostring", "decompress"}
+
+
+@rule("GF303", "moved-module", triggers=_TRIGGERS)
+def moved_module(module: Module) -> Iterator[Diagnostic]:
+    """A standard module, or a name in one, that Python 3 has renamed.
+
+    This covers `cPickle`, `Queue`, `ConfigParser`, `StringIO`, `urllib`, `urllib2`, `urlparse`, `httplib` and their
+    like, `itertools.izip`, `string.letters` and `sys.maxint`. A `StringIO` that holds an image, an archive or a pickle
+    becomes `io.BytesIO`. A call of `sys.setdefaultencoding` is removed.
+
+    The project's own modules are left alone, and so is an import behind a version check or with a fallback.
+
+    Before:
+
+    ```python
+    import cPickle
+    from itertools import izip
+
+    pairs = dict(izip(names, cPickle.loads(data)))
+    ```
+
+    After:
+
+    ```python
+    import pickle
+
+    pairs = dict(zip(names, pickle.loads(data)))
+    ```
+    """
+    table = RENAMED_MODULES | _MEMBERS
+    buffers = [call for call, _ in library_calls(module, _BUFFERS) if not _has_fallback(module, call.func)]
+    binary = [call for call in buffers if _holds_bytes(module, call)]
+    if binary and binary != buffers:
+        for call in binary:
+            fix = Fix.safe(rename_use(module, call.func, "io.BytesIO"))
+            yield Diagnostic(call, "A `StringIO` that holds bytes is `io.BytesIO` in Python 3.", fix)
+        return
+    for node, old, new, edits in renamings(module, table | dict.fromkeys(_BUFFERS if binary else (), "io.BytesIO")):
+        if not _has_fallback(module, node) and _is_standard(module, old):
+            yield Diagnostic(node, f"`{old}` is `{new}` in Python 3.", Fix.safe(edits))
+    yield from _dissolved_imports(module)
+    for call, _ in library_calls(module, ["sys.setdefaultencoding"]):
+        if isinstance(statement := module.parent(call), ast.Expr) and not is_guarded(module, call, "AttributeError"):
+            message = "Python 3 has no `sys.setdefaultencoding`, and needs none."
+            yield Diagnostic(call, message, Fix.safe(remove_statements(module, statement)))
+
+
+def _has_fallback(module: Module, node: ast.AST) -> bool:
+    """Whether the import or use is guarded, or a use relies on a lost module whose import is."""
+    if isinstance(node, ast.alias):
+        return is_guarded(module, node, "ImportError")
+    names = [each for each in walk(node) if isinstance(each, ast.Name)]
+    binders = [binding.node for each in names for binding in visible_bindings(module, each.id, each)]
+    imports = [each for each in binders if isinstance(each, ast.alias)]
+    return is_guarded(module, node, "AttributeError") or any(_has_fallback(module, each) for each in imports)
+
+
+def _is_standard(module: Module, old: str) -> bool:
+    """A module called `commands` or `thread` may be anybody's."""
+    return old.partition(".")[0] not in PLAIN_MODULES or shows_python2(module)
+
+
+def _holds_bytes(module: Module, call: ast.Call) -> bool:
+    if any(last_name(node) in _BINARY_SOURCES for each in call.args for node in walk(each)):
+        return True
+    users = [(where, user) for where, node in destinations(Site(module, call)) if (user := receiving_call(where, node))]
+    return any(last_name(user.func) in _BINARY_USERS or _is_pickling(where, user) for where, user in users)
+
+
+def _is_pickling(module: Module, call: ast.Call) -> bool:
+    owner = qualified_name(module, call.func.value) if isinstance(call.func, ast.Attribute) else None
+    return owner in ("pickle", "cPickle", "torch", "numpy") and last_name(call.func) in ("load", "dump")
+
+
+def _dissolved_imports(module: Module) -> Iterator[Diagnostic]:
+    """The import of a module such as `urllib2` goes once its uses have."""
+    for alias in module.nodes(ast.alias):
+        statement = module.parent(alias)
+        name = statement.module if isinstance(statement, ast.ImportFrom) and not statement.level else alias.name
+        if name not in DISSOLVED_MODULES or (isinstance(statement, ast.ImportFrom) and statement.level):
+            continue
+        if not is_lost_import(module, alias, name) or not _is_standard(module, name):
+            continue
+        if isinstance(statement, ast.Import) and not uses_of_import(module, alias) and not is_reexported(module, alias):
+            yield Diagnostic(alias, f"Python 3 has no module `{name}`.", Fix.safe(remove_import(module, alias)))
+        elif f"{name}.{alias.name}" not in _MEMBERS or isinstance(statement, ast.Import):
+            yield Diagnostic(alias, f"Python 3 has no module `{name}`; import what is used from its new place.")

@@ -1,0 +1,135 @@
+"""GF309."""
+
+import ast
+from collections.abc import Iterator
+from pathlib import Path
+
+from gradfix.analysis.imports import layout
+from gradfix.analysis.libraries import uses_of_import
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.python2.evidence import shows_python2
+from gradfix.analysis.python2.guards import is_guarded
+from gradfix.analysis.python2.packages import Loaded, loading, may_define, sibling
+from gradfix.analysis.scopes import alias_name, unused_name
+from gradfix.analysis.symbols import global_meanings
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import MANUAL, Fix
+from gradfix.rewrite.code import string
+from gradfix.rewrite.relative import branch_on_package, make_relative
+from gradfix.rewrite.statements import replace_statement
+
+_Import = ast.Import | ast.ImportFrom
+
+
+@rule("GF309", "implicit-relative-import", triggers=("import",))
+def implicit_relative_import(module: Module) -> Iterator[Diagnostic]:
+    """A file in a package imports its neighbour by bare name, which only Python 2 looks for there.
+
+    Python 3 raises `ImportError`, or takes another module of the same name without a word. The import gets its leading
+    dot. A file that is also run as a script keeps both forms, under `if __package__:`.
+
+    The rule works only in a project whose source shows Python 2. It leaves alone a file that is only run as a script,
+    a file with `from __future__ import absolute_import`, and an import whose neighbour lacks the names that are used,
+    such as `import logging` beside the package's own `logging.py`.
+
+    Given `layers/block.py`:
+
+    ```python
+    def leaky(x):
+        return x.clamp(min=0)
+    ```
+
+    Before, in `layers/__init__.py`:
+
+    ```python
+    import block
+    from block import leaky
+    ```
+
+    After:
+
+    ```python
+    from . import block
+    from .block import leaky
+    ```
+    """
+    if module.path.parent not in layout(module.project).packages or not shows_python2(module):
+        return
+    ways = loading(module.project).get(module.path, Loaded(0))
+    if Loaded.IN_PACKAGE not in ways:
+        return
+    statements: list[_Import] = [*module.nodes(ast.Import), *module.nodes(ast.ImportFrom)]
+    for statement in statements:
+        implicit = _implicit_names(module, statement)
+        if implicit and not _has_both_forms(module, statement):
+            name = next(iter(implicit.values())).relative_to(module.path.parent).parts[0]
+            message = f"Python 3 does not look for `{name}` in this package without a relative import"
+            fix = _repair(module, statement, implicit, Loaded.ALONE in ways)
+            yield Diagnostic(statement, f"{message}{'' if fix.edits else '; give it a line of its own'}.", fix)
+
+
+def _implicit_names(module: Module, statement: _Import) -> dict[ast.alias, Path]:
+    """The aliases that Python 2 took from beside the file, each with its module's location."""
+    found = {}
+    for alias in statement.names:
+        if isinstance(statement, ast.ImportFrom):
+            location = None if statement.level else sibling(module, statement.module or "")
+            used = [each.name for each in statement.names]
+        else:
+            location = sibling(module, alias.name)
+            uses = uses_of_import(module, alias) if location and (alias.asname or "." not in alias.name) else []
+            used = [name for each in uses if (name := module.attribute_of(each))]
+        # One missing name may be a slip in code that never runs.
+        if location and (not used or any(may_define(module.project, location, name) for name in used)):
+            found[alias] = location
+    return found
+
+
+def _has_both_forms(module: Module, statement: _Import) -> bool:
+    attempt = module.enclosing(statement, ast.Try)
+    if not attempt:
+        return is_guarded(module, statement)
+    # `except ImportError: pass` would hide the failure, so only a second import counts.
+    return any(isinstance(node, _Import) for handler in attempt.handlers for node in ast.walk(handler)) or any(
+        isinstance(each, ast.If) and "__package__" in module.source(each.test) for each in module.ancestors(statement)
+    )
+
+
+def _repair(module: Module, statement: _Import, implicit: dict[ast.alias, Path], is_also_alone: bool) -> Fix:
+    if isinstance(statement, ast.ImportFrom):
+        if not is_also_alone:
+            return Fix.safe(make_relative(module, statement))
+        names = ", ".join(map(ast.unparse, statement.names))
+        relative = [f"from .{statement.module} import {names}"]
+    else:
+        others = ", ".join(ast.unparse(each) for each in statement.names if each not in implicit)
+        relative = [f"import {others}"] if others else []
+        relative += [line for alias in implicit for line in _relative_form(module, alias)]
+    if not is_also_alone:
+        return Fix.safe(replace_statement(module, statement, *relative))
+    edits = branch_on_package(module, statement, relative)
+    return Fix.safe(edits) if edits else MANUAL
+
+
+def _relative_form(module: Module, alias: ast.alias) -> list[str]:
+    """The statements that bind what `import alias` bound."""
+    local, first = alias_name(alias), alias.name.partition(".")[0]
+    if alias.asname or alias.name == first:
+        return _binding(module, alias.name, local)
+    # `import a.b` binds `a`, and loads `a.b`.
+    loader = unused_name(module, f"_{alias.name.replace('.', '_')}")
+    return [*_binding(module, first, local), *_binding(module, alias.name, loader)]
+
+
+def _binding(module: Module, dotted: str, local: str) -> list[str]:
+    package, _, name = dotted.rpartition(".")
+    if _is_hidden(module, module.path.parent.joinpath(*dotted.split("."))):
+        return ["import importlib", f"{local} = importlib.import_module({string(module, '.' + dotted)}, __package__)"]
+    return [f"from .{package} import {name}" + f" as {local}" * (local != name)]
+
+
+def _is_hidden(module: Module, location: Path) -> bool:
+    """After `from .resnet import resnet` in `__init__.py`, `from . import resnet` gives the function."""
+    path = layout(module.project).files.get(location.parent)
+    package = module.project.module(path) if path and path != module.path else None
+    return bool(package and any(isinstance(each, Site) for each in global_meanings(package, location.name)))
