@@ -12,23 +12,24 @@ each_rule = pytest.mark.parametrize(
 
 
 def examples(rule):
-    """Each example's flags, code, and result (None for a report). Flags stand in the label: Before, with `--flag`:"""
-    blocks = re.findall(
-        r"^(Before|After|Example)(?:, with `([^`]*)`)?:\n\n```python\n(.*?)^```", rule.page, re.M | re.S
-    )
-    for (label, flags, code), following in zip(blocks, [*blocks[1:], None], strict=True):
+    """Each example's file, flags, code, and result (None for a report): Before, in `file.py`, with `--flag`:"""
+    label = r"^(Before|After|Example)(?:, in `([^`]*)`)?(?:, with `([^`]*)`)?:"
+    blocks = re.findall(rf"{label}\n\n```python\n(.*?)^```", rule.page, re.M | re.S)
+    for (label, name, flags, code), following in zip(blocks, [*blocks[1:], None], strict=True):
         if label != "After":
-            yield flags.split(), code, following[2] if label == "Before" else None
+            yield name or "main.py", flags.split(), code, following[3] if label == "Before" else None
 
 
 @each_rule
 def test_examples_do_what_the_page_says(rule, project):
     found = list(examples(rule))
     assert found
-    for flags, before, after in found:
-        project.write(before)
+    for name, code in re.findall(r"^Given `([^`]*)`:\n\n```python\n(.*?)^```", rule.page, re.M | re.S):
+        project.write(code, name)
+    for name, flags, before, after in found:
+        project.write(before, name)
         assert rule.code in project.codes("--select", rule.code, *flags)
-        assert project.fix("--select", rule.code, *flags).read() == (after or before)
+        assert project.fix("--select", rule.code, *flags).read(name) == (after or before)
 
 
 @each_rule
