@@ -1,0 +1,262 @@
+"""Follows volatile values through one expression. In PyTorch 0.3, one volatile operand made the result volatile."""
+
+import ast
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.tree import Comprehension, integer
+from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.variables.conditions import Condition, condition_of
+from gradfix.analysis.variables.detached import SIZE_QUERIES
+from gradfix.analysis.variables.taint import (
+    Certainty,
+    Doubt,
+    Effects,
+    Plain,
+    Taint,
+    Value,
+    combined,
+    container,
+    joined,
+    series,
+    tainted,
+)
+
+_GRAPHLESS_ATTRIBUTES = SIZE_QUERIES | {"data", "grad", "requires_grad", "volatile", "grad_fn"}
+
+
+def variable_key(node: ast.AST) -> str | None:
+    """`x` or `self.x`: the name under which a place is tracked."""
+    if isinstance(node, ast.Attribute):
+        owner = variable_key(node.value)
+        return owner and f"{owner}.{node.attr}"
+    return node.id if isinstance(node, ast.Name) else None
+
+
+def item_key(index: ast.expr) -> object:
+    return index.value if isinstance(index, ast.Constant) and isinstance(index.value, str) else integer(index)
+
+
+class Expressions:
+    """`seeds` are the nodes that get a volatile value from another function. `facts` hold on the current path."""
+
+    def __init__(self, module: Module, seeds: Mapping[ast.AST, Taint]) -> None:
+        self.module = module
+        self.seeds = seeds
+        self.state: dict[str, Value] = {}
+        self.facts: frozenset[Condition] = frozenset()
+        self.effects = Effects()
+
+    def call(self, node: ast.Call) -> Value:
+        raise NotImplementedError
+
+    def evaluate(self, node: ast.expr) -> Value:
+        match node:
+            case ast.Name() | ast.Attribute():
+                return self._read(node)
+            case ast.Call():
+                return self.call(node)
+            case ast.BinOp():
+                return self.operate([node.left, node.right], is_difference=isinstance(node.op, ast.Sub))
+            case ast.UnaryOp() if not isinstance(node.op, ast.Not):
+                return self.operate([node.operand])
+            case ast.Subscript():
+                return self._subscript(node)
+            case ast.Starred() | ast.Await():
+                return self.evaluate(node.value)
+            case ast.NamedExpr():
+                self.bind(node.target, value := self.evaluate(node.value))
+                return value
+            case ast.Tuple() | ast.List() | ast.Set():
+                is_fixed = not any(isinstance(each, ast.Starred) for each in node.elts)
+                return container([(i if is_fixed else None, self.evaluate(each)) for i, each in enumerate(node.elts)])
+            case ast.Dict():
+                pairs = zip(node.keys, node.values, strict=True)
+                return container([(key and item_key(key), self.evaluate(value)) for key, value in pairs])
+            case ast.IfExp():
+                return self._choice(node)
+            case ast.BoolOp():
+                first, *others = map(self.evaluate, node.values)
+                for each in others:
+                    first = joined(first, each)
+                return first
+            case ast.Lambda() | ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
+                return self._nested(node)
+        return self.cut([each for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr)])
+
+    def cut(self, operands: Sequence[ast.expr]) -> Value:
+        """Evaluate the operands of something whose result has no graph, so that theirs is not missed."""
+        before = self.effects.builds, self.effects.calls_out
+        for each in operands:
+            self.evaluate(each)
+        self.effects.builds, self.effects.calls_out = before
+        return Plain.INERT
+
+    def operate(self, operands: Sequence[ast.expr], is_difference: bool = False) -> Value:
+        before = self.effects.builds, self.effects.calls_out
+        values = [self.operand(each) for each in operands]
+        return self.compute(values, before, as_target=is_difference)
+
+    def operand(self, node: ast.expr) -> Value:
+        value = self.evaluate(node)
+        if value is Plain.LIVE and values_of(self.module, node).certainly(
+            Kind.NUMBER, Kind.STRING, Kind.SHAPE, Kind.ARRAY
+        ):
+            return Plain.INERT
+        return value
+
+    def compute(self, values: Sequence[Value], before: tuple[bool, bool], as_target: bool = False) -> Value:
+        """The result of an operation. `before` is what the statement had built before the operands were evaluated."""
+        is_live = Plain.LIVE in values or any(Plain.LIVE in dict(each.parts).values() for each in tainted(values))
+        if not (taints := tainted(values)):
+            self.effects.builds |= is_live
+            return Plain.LIVE if is_live else Plain.INERT
+        operand = combined(taints)
+        is_target = operand.as_target or (as_target and is_live and all(each.is_input for each in taints))
+        if is_live:
+            self.effects.needs.append(operand)
+        if operand.certainty is Certainty.SURE:
+            self.effects.builds, self.effects.calls_out = before
+        else:
+            self.effects.builds |= is_live
+        return replace(operand, is_input=operand.is_input and not is_live, as_target=is_target)
+
+    def on_this_path(self, value: Value) -> Value:
+        if not isinstance(value, Taint) or not value.when:
+            return value
+        if ~value.when in self.facts:
+            return Plain.LIVE
+        return value.within(None, value.certainty) if value.when in self.facts else value
+
+    def doubt(self, taint: Taint, node: ast.AST, reason: str) -> None:
+        self.effects.doubts.append(Doubt(taint.flags, Site(self.module, node), reason))
+
+    def bind(self, target: ast.expr, value: Value) -> None:
+        """Give a value to a variable, or its items to several."""
+        if isinstance(target, ast.Tuple | ast.List):
+            is_fixed = not any(isinstance(each, ast.Starred) for each in target.elts)
+            for index, each in enumerate(target.elts):
+                self.bind(each, value.item(index if is_fixed else None) if isinstance(value, Taint) else value)
+        elif isinstance(target, ast.Starred):
+            self.bind(target.value, value)
+        elif isinstance(target, ast.Subscript):
+            self.effects.builds |= not isinstance(value, Taint) and self.evaluate(target.value) is Plain.LIVE
+            self.store_in(target.value, value, item_key(target.slice))
+        elif key := variable_key(target):
+            self._forget(key)
+            self.state[key] = value
+            if isinstance(target, ast.Attribute):
+                self._keep(target, value)
+
+    def store_in(self, holder: ast.expr, value: Value, key: object = None) -> None:
+        """Put a value into a container, or into a part of a tensor."""
+        while isinstance(holder, ast.Subscript):
+            holder, key = holder.value, None
+        name = variable_key(holder)
+        old = self.state.get(name or "", Plain.LIVE)
+        if old is Plain.LIVE or isinstance(holder, ast.Attribute):
+            self._keep(holder, value)
+        if not name or value is Plain.INERT:
+            return
+        if isinstance(key, str):
+            parts = old.parts if isinstance(old, Taint) and old.parts else ((None, old),)
+            self.state[name] = container([*parts, (None, Plain.INERT), (key, value)])
+        elif old is Plain.INERT:
+            self.state[name] = series(value)
+        elif not (isinstance(old, Taint) and isinstance(value, Taint) and old.flags >= value.flags):
+            self.state[name] = container([(None, old), (None, value)])
+
+    def _keep(self, holder: ast.expr, value: Value) -> None:
+        self.effects.leaks |= may_be_live(value)
+        if isinstance(value, Taint):
+            self.effects.kept.append((holder, value))
+
+    def _forget(self, key: str) -> None:
+        """A condition that reads a variable says nothing once that has a new value."""
+        self.facts = frozenset(each for each in self.facts if not each.depends_on(key))
+        for name, value in list(self.state.items()):
+            if name.startswith(f"{key}."):
+                del self.state[name]
+            elif isinstance(value, Taint) and value.when and value.when.depends_on(key):
+                self.state[name] = value.within(None, value.certainty).doubted()
+
+    def _read(self, node: ast.Name | ast.Attribute) -> Value:
+        if known := self.state.get(variable_key(node) or "") or self.seeds.get(node):
+            return self.on_this_path(known)
+        if isinstance(node, ast.Name):
+            return Plain.LIVE
+        if node.attr in _GRAPHLESS_ATTRIBUTES:
+            return self.cut([node.value])
+        owner = self.evaluate(node.value)
+        return owner.item(node.attr) if isinstance(owner, Taint) else Plain.LIVE
+
+    def _subscript(self, node: ast.Subscript) -> Value:
+        before = self.effects.builds, self.effects.calls_out
+        whole, key = self.evaluate(node.value), item_key(node.slice)
+        if isinstance(whole, Taint):
+            self.cut([node.slice])
+            return whole if isinstance(node.slice, ast.Slice) and not whole.parts else whole.item(key)
+        if isinstance(key, str):
+            return whole
+        index = self.evaluate(node.slice)
+        return self.compute([whole, index if isinstance(index, Taint) else Plain.INERT], before)
+
+    def _choice(self, node: ast.IfExp) -> Value:
+        self.cut([node.test])
+        test, facts = self.test(node.test), self.facts
+        values = []
+        for branch, fact in ((node.body, test), (node.orelse, test and ~test)):
+            self.facts = facts | {fact} if fact else facts
+            count = len(self.effects.needs)
+            values.append(self.evaluate(branch))
+            self.effects.needs[count:] = tainted(joined(each, Plain.LIVE, fact) for each in self.effects.needs[count:])
+        self.facts = facts
+        return joined(values[0], values[1], test)
+
+    def test(self, node: ast.expr) -> Condition | None:
+        found = condition_of(self.module, node)
+        return found if isinstance(found, Condition) else None
+
+    def _nested(self, node: ast.Lambda | Comprehension) -> Value:
+        """A lambda stands for what it returns."""
+        state, facts, count = dict(self.state), self.facts, len(self.effects.needs)
+        if isinstance(node, ast.Lambda):
+            local = [each.arg for each in node.args.args]
+            self.state.update(dict.fromkeys(local, Plain.LIVE))
+            value = self.evaluate(node.body)
+            value = value if isinstance(value, Taint) else Plain.LIVE
+        else:
+            local = [
+                each.id for loop in node.generators for each in ast.walk(loop.target) if isinstance(each, ast.Name)
+            ]
+            for loop in node.generators:
+                self.bind(loop.target, self.element(loop.iter))
+                self.cut(loop.ifs)
+            value = series(self.evaluate(node.value if isinstance(node, ast.DictComp) else node.elt))
+        self.state, self.facts = state, facts
+
+        def outside(taint: Taint) -> Taint:
+            is_local = taint.when and any(taint.when.depends_on(each) for each in local)
+            return taint.within(None, taint.certainty).doubted() if is_local else taint
+
+        self.effects.needs[count:] = map(outside, self.effects.needs[count:])
+        is_lazy = isinstance(node, ast.Lambda) or (
+            isinstance(node, ast.GeneratorExp) and not isinstance(self.module.parent(node), ast.Call)
+        )
+        self.effects.is_deferred |= is_lazy and len(self.effects.needs) > count
+        return outside(value) if isinstance(value, Taint) else value
+
+    def element(self, iterable: ast.expr) -> Value:
+        value = self.evaluate(iterable)
+        return value.item() if isinstance(value, Taint) else value
+
+
+def may_be_live(value: Value) -> bool:
+    if isinstance(value, Taint):
+        return (
+            value.when is not None
+            or value.certainty < Certainty.SURE
+            or any(may_be_live(each) for _, each in value.parts)
+        )
+    return value is Plain.LIVE
