@@ -1,0 +1,37 @@
+"""A `backward` that was meant for a class and, by a slip of indentation, is not in it."""
+
+import ast
+
+from gradfix.analysis.classes import own_member
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.references import references
+from gradfix.analysis.tree import has_decorator, positional_parameters
+
+
+def stray_backward(cls: Site) -> ast.FunctionDef | None:
+    """The `def backward` that follows the class or is nested in one of its methods, if the class has none itself."""
+    module, node = cls
+    assert isinstance(node, ast.ClassDef)
+    if own_member(cls, "backward") or own_member(cls, "vjp"):
+        return None
+    candidates = [each for each in module.nodes(ast.FunctionDef) if each.name == "backward"]
+    return next((each for each in candidates if _owner(module, each) is node and _is_a_method(module, each)), None)
+
+
+def _owner(module: Module, definition: ast.FunctionDef) -> ast.ClassDef | None:
+    block = module.block_of(definition)
+    before = [each for each in block[: block.index(definition)] if isinstance(each, ast.ClassDef)]
+    if before or isinstance(module.parent(definition), ast.ClassDef):
+        return before[-1] if before else None
+    return module.enclosing(definition, ast.ClassDef)
+
+
+def _is_a_method(module: Module, definition: ast.FunctionDef) -> bool:
+    """Whether it looks like one, and is not attached or registered by other code."""
+    first = "".join(each.arg for each in positional_parameters(definition)[:1])
+    is_static = has_decorator(definition, "staticmethod")
+    looks_like_one = is_static or first in ("self", "ctx", "context", "cls") or first.startswith("grad")
+    is_registered = bool(definition.decorator_list) and not is_static and first != "cls"
+    is_registered &= not has_decorator(definition, "once_differentiable")
+    uses = references(Site(module, definition))
+    return looks_like_one and not is_registered and all(use.module.call_of(use.node) for use in uses)

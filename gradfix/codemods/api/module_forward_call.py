@@ -1,0 +1,73 @@
+"""GF251."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.calls import classes_of, origins
+from gradfix.analysis.classes import class_of_self, find_member, is_class, is_nn_module, is_super_call, relatives
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.symbols import qualified_name
+from gradfix.analysis.values import Kind, values_of
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Fix
+from gradfix.rewrite.code import replace
+
+
+@rule("GF251", "module-forward-call", triggers=(".forward",))
+def module_forward_call(module: Module) -> Iterator[Diagnostic]:
+    """A Module's `forward` is called directly, which skips its hooks.
+
+    Weight normalisation, pruning, profilers and distributed wrappers work through hooks. The fix is unsafe because it
+    switches on every hook that the call has skipped so far.
+
+    Before, with `--unsafe-fixes`:
+
+    ```python
+    from torch import nn
+
+    def predict(x):
+        model = nn.Linear(4, 2)
+        return model.forward(x)
+    ```
+
+    After:
+
+    ```python
+    from torch import nn
+
+    def predict(x):
+        model = nn.Linear(4, 2)
+        return model(x)
+    ```
+
+    Left alone: `self.forward`, `super().forward` and `Base.forward`, a call inside a hook, a class with its own
+    `__call__`, and any object that is not certainly a Module.
+    """
+    for node in module.attributes("forward"):
+        if module.call_of(node) and _is_other_module(module, node.value) and not _is_in_hook(module, node):
+            yield Diagnostic(
+                node,
+                f"Calling `forward` directly skips the hooks of `{module.brief(node.value)}`.",
+                Fix.unsafe(replace(module, node, "{}", node.value)),
+            )
+
+
+def _is_other_module(module: Module, owner: ast.expr) -> bool:
+    site = Site(module, owner)
+    if is_super_call(owner) or class_of_self(module, owner) or qualified_name(module, owner):
+        return False
+    if any(map(is_class, origins(site))):
+        return False
+    classes = classes_of(site)
+    if any(find_member(each, "__call__") for cls in classes for each in relatives(cls)):
+        return False
+    return all(map(is_nn_module, classes)) and values_of(module, owner).certainly(Kind.MODULE)
+
+
+def _is_in_hook(module: Module, node: ast.AST) -> bool:
+    """There, calling the Module would run the hook again."""
+    function = module.function_of(node)
+    if not function or "_hook" not in module.text:
+        return False
+    takers = [module.parent(each) for each in module.mentions(function.name)]
+    return any(isinstance(each, ast.Call) and "_hook" in module.source(each.func) for each in takers)

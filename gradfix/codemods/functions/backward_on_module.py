@@ -1,0 +1,89 @@
+"""GF107."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.calls import callees, classes_of, invocations
+from gradfix.analysis.classes import class_of_method, external_bases, find_member, is_nn_module, relatives
+from gradfix.analysis.contexts import is_adapter
+from gradfix.analysis.functions import autograd_function
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.stubs import only_raises
+from gradfix.analysis.symbols import meanings
+from gradfix.analysis.tree import last_name, positional_parameters, walk
+from gradfix.codemods.rule import Diagnostic, rule
+
+
+@rule("GF107", "backward-on-module", triggers=("def backward",))
+def backward_on_module(module: Module) -> Iterator[Diagnostic]:
+    """An `nn.Module` defines a `backward` that nothing calls.
+
+    Autograd calls `backward` on a `torch.autograd.Function` only. For a Module it differentiates `forward`, so the
+    gradient below is zero. Move both methods into a Function and call its `apply` from the Module, or delete
+    `backward`. The first changes the gradients that the program has always had, so this is left to you.
+
+    Example:
+
+    ```python
+    from torch import nn
+
+    class Binarize(nn.Module):
+        def forward(self, x):
+            return x.sign()
+
+        def backward(self, grad):
+            return grad.clamp(-1, 1)
+    ```
+
+    A `backward` that the project calls or registers as a hook is left alone, as in an invertible layer. So is one that
+    starts a backward pass, as in a training wrapper.
+    """
+    for method in module.nodes(ast.FunctionDef):
+        cls = class_of_method(module, method) if method.name == "backward" else None
+        if cls and _computes_gradients(method) and _is_plain_module(cls) and not _is_used(cls, Site(module, method)):
+            yield Diagnostic(
+                method,
+                "Autograd never calls the `backward` of an `nn.Module` and differentiates `forward` instead; "
+                "move both into a `torch.autograd.Function`, or delete this method.",
+            )
+
+
+def _computes_gradients(method: ast.FunctionDef) -> bool:
+    names = [each.arg for each in positional_parameters(method) if each.arg != "self"]
+    called = {last_name(each.func) for each in walk(method) if isinstance(each, ast.Call)}
+    takes_gradient = bool(names or method.args.vararg) and not any("loss" in each for each in names[:1])
+    return takes_gradient and "backward" not in called and not only_raises(method)
+
+
+def _is_plain_module(cls: Site) -> bool:
+    """Another library's base class may call `backward` itself."""
+    libraries = {each.partition(".")[0] for each in external_bases(cls)}
+    has_forward = any(find_member(each, "forward") for each in relatives(cls))
+    is_layer = has_forward or external_bases(cls) != ["torch.nn.Module"]
+    return is_nn_module(cls) and is_layer and libraries <= {"torch", "builtins", "abc", "typing"}
+
+
+def _is_used(cls: Site, method: Site) -> bool:
+    family = set(relatives(cls))
+    return bool(invocations(method)) or any(
+        _may_mean(module, node, family)
+        for module in cls.project.modules_mentioning("backward")
+        for node in module.attributes("backward")
+        if not module.contains(method.node, node)
+    )
+
+
+def _may_mean(module: Module, node: ast.Attribute, family: set[Site]) -> bool:
+    if classes := classes_of(Site(module, node.value)):
+        return not family.isdisjoint(classes)
+    call = module.call_of(node)
+    if not call or not call.args or callees(module, call) or _is_in_adapter(module, node):
+        return not family.isdisjoint(meanings(module, node.value))
+    # A tensor's `backward` returns nothing, and is not given a loss.
+    return not isinstance(module.parent(call), ast.Expr) or "loss" in (last_name(call.args[0]) or "")
+
+
+def _is_in_adapter(module: Module, node: ast.AST) -> bool:
+    cls = module.enclosing(node, ast.ClassDef)
+    function = autograd_function(Site(module, cls)) if cls else None
+    return function is not None and is_adapter(function)

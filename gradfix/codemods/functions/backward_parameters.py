@@ -1,0 +1,125 @@
+"""GF110."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.calls import invocations
+from gradfix.analysis.contexts import with_subclasses
+from gradfix.analysis.functions import AutogradFunction, Method, autograd_functions
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.non_tensors import is_never_tensor
+from gradfix.analysis.scopes import unused_name
+from gradfix.analysis.signatures import (
+    differentiated_by,
+    is_marked_non_differentiable,
+    output_counts,
+    output_tuples,
+    takes_gradients,
+)
+from gradfix.analysis.tree import all_parameters, last_name
+from gradfix.analysis.values import values_of
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import MANUAL, Fix
+from gradfix.rewrite.code import Operand
+from gradfix.rewrite.lists import set_parameters
+
+
+@rule("GF110", "backward-parameters", triggers=("def backward", "def vjp"))
+def backward_parameters(module: Module) -> Iterator[Diagnostic]:
+    """`backward` does not take one gradient for each result of `forward`.
+
+    Autograd passes one for every result, even for indices and numbers, and nothing else. Any other signature raises
+    `TypeError`. A parameter is added for a result that cannot have a gradient.
+
+    Before:
+
+    ```python
+    import torch
+
+    class Largest(torch.autograd.Function):
+        @staticmethod
+        def forward(ctx, x):
+            value, ctx.index = x.max(0)
+            index = ctx.index.clone()
+            ctx.mark_non_differentiable(index)
+            return value, index
+
+        @staticmethod
+        def backward(ctx, grad):
+            return grad * torch.eye(3)[ctx.index]
+    ```
+
+    After:
+
+    ```python
+    import torch
+
+    class Largest(torch.autograd.Function):
+        @staticmethod
+        def forward(ctx, x):
+            value, ctx.index = x.max(0)
+            index = ctx.index.clone()
+            ctx.mark_non_differentiable(index)
+            return value, index
+
+        @staticmethod
+        def backward(ctx, grad, _grad_index):
+            return grad * torch.eye(3)[ctx.index]
+    ```
+
+    A last parameter that is neither passed nor read is removed. Any other mismatch is reported, since ignoring a real
+    gradient would hide the error. A `backward` that only raises is left alone, and so is a Function whose result is
+    never differentiated.
+    """
+    for owner in autograd_functions(module):
+        backward = owner.backward
+        family = differentiated_by(owner)
+        counts = [(each, count) for each in family for count in sorted(output_counts(each))]
+        unfit = [(each, count) for each, count in counts if backward and not takes_gradients(backward, count)]
+        if backward and unfit:
+            function, count = unfit[0]
+            fix = _fix(function, backward, count) if _is_settled(owner, backward) else MANUAL
+            advice = "" if fix.edits else "; give it one parameter for each, and keep any other value on `ctx`"
+            yield Diagnostic(
+                backward.node,
+                f"`{function.name}.forward` returns {count} value{'s' * (count != 1)}, so `backward` is called with "
+                f"that many gradients, and its parameters do not fit{advice}.",
+                fix,
+            )
+
+
+def _is_settled(owner: AutogradFunction, backward: Method) -> bool:
+    """Whether a plain signature has to fit one `return` alone."""
+    arguments, forward = backward.node.args, owner.forward
+    is_plain = arguments.args == all_parameters(backward.node) and not arguments.defaults
+    forwards = {each.forward and each.forward.node for each in with_subclasses(owner)}
+    has_one_form = forward is not None and len(forward.returns) == 1 == len(output_counts(owner)) == len(forwards)
+    return is_plain and has_one_form and not invocations(backward.site)
+
+
+def _fix(function: AutogradFunction, backward: Method, count: int) -> Fix:
+    module, method = backward.module, backward.node
+    leading: list[Operand] = [each for each in method.args.args if each not in backward.parameters]
+    if count < len(backward.parameters):
+        surplus = [each.arg for each in backward.parameters[count:]]
+        if any(module.contains(method, each) for each in module.names(*surplus)):
+            return MANUAL
+        return Fix.safe(set_parameters(module, method, [*leading, *backward.parameters[:count]]))
+    [outputs] = output_tuples(function)
+    ignored = [each for each in outputs if _has_no_gradient(function, each)]
+    if len(outputs) != count or len(outputs) - len(ignored) != len(backward.parameters):
+        return MANUAL
+    own = iter(backward.parameters)
+    gradients = [_name(backward, each, outputs) if each in ignored else next(own) for each in outputs]
+    return Fix.safe(set_parameters(module, method, [*leading, *gradients]))
+
+
+def _has_no_gradient(function: AutogradFunction, output: Site) -> bool:
+    dtype = values_of(*output).dtype
+    is_discrete = dtype is not None and not dtype.is_floating
+    return is_discrete or is_never_tensor(output) or is_marked_non_differentiable(function, output)
+
+
+def _name(backward: Method, output: Site, outputs: list[Site]) -> str:
+    name = last_name(output.node) if isinstance(output.node, ast.Name) else None
+    return unused_name(backward.module, f"_grad_{name or outputs.index(output)}", backward.node)

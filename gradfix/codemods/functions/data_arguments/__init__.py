@@ -1,0 +1,1 @@
+"""GF106: drops `.data` from the arguments of a Function."""

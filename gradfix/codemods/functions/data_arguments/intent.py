@@ -1,0 +1,135 @@
+"""Whether cutting the graph at an argument loses a gradient, and whether that may be on purpose."""
+
+import ast
+import re
+
+from gradfix.analysis.calls import Invocation, destinations
+from gradfix.analysis.functions import parameter_uses
+from gradfix.analysis.gradient_paths import Paths, paths_from
+from gradfix.analysis.gradient_sources import Sources
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.paths import body_of
+from gradfix.analysis.tree import last_name, same_code, walk
+from gradfix.analysis.views import has_inplace_name
+
+# Names are never a reason to change code, only to leave it.
+_HELD_FIXED = re.compile(
+    r"(?<![a-z])(targets?|tgt|labels?|teacher|ema|frozen|freeze|fixed|pretrained|ref|reference|momentum|baseline"
+    r"|truth|gt|old|prev|previous|running|stop|sg|detach(ed)?|no.?grad)(?![a-z])"
+)
+_SAYS_SO = re.compile(
+    r"#.*(stop|detach|no.?grad|froz|freez|fixed|constant|deliberate|purpose|intention|not? train)", re.I
+)
+
+
+def doubt(tensor: Site, application: Invocation, parameter: ast.arg | None, sources: Sources) -> str | None:
+    """Why the cut may be deliberate or needed, if it may."""
+    call = Site(application.module, application.call)
+    results = paths_from(call)
+    paths = [paths_from(each) for each in (*sources.trainable, *sources.unknown)]
+    if call in sources.trail:
+        return "it comes from an earlier result of this call"
+    if any(each.may_be_differentiated for each in paths):
+        return "what it is computed from may get a gradient by another path"
+    if _is_named_as_fixed(tensor, parameter, sources):
+        return "a name or a comment suggests that it is held fixed"
+    if _is_left_out_of_the_optimizer(sources):
+        return "no optimizer is given what it is computed from"
+    if results.reaches_numpy:
+        return "the result also goes to NumPy"
+    if _serves_several_passes(call, results):
+        return "the result serves more than one backward pass"
+    if _is_saved(application, parameter) and _is_updated_before_backward(tensor, results, paths):
+        return "the Function saves it, and it may be updated before `backward`"
+    return None
+
+
+def _is_named_as_fixed(tensor: Site, parameter: ast.arg | None, sources: Sources) -> bool:
+    module, statement = tensor.module, tensor.module.statement_of(tensor.node)
+    names = [last_name(each.node) or "" for each in sources.trail] + [parameter.arg if parameter else ""]
+    lines = module.text.split("\n")[max(statement.lineno - 2, 0) : statement.end_lineno]
+    return any(_HELD_FIXED.search(each.lower()) for each in names) or any(map(_SAYS_SO.search, lines))
+
+
+def _is_left_out_of_the_optimizer(sources: Sources) -> bool:
+    """Whether a script makes an optimizer beside the Module or parameter, and only for others."""
+    for module, node in sources.trainable:
+        scripts = {body_of(module, each) for each in module.mentions("optim")}
+        if body_of(module, node) in scripts and not paths_from(Site(module, node)).reaches_optimizer:
+            return True
+    return False
+
+
+def _serves_several_passes(call: Site, results: Paths) -> bool:
+    """The graph behind the result would be freed by the first pass."""
+    module, node = call
+    body = body_of(module, node)
+    passes = [each.node for each in results.backward_calls if body_of(*each) is body]
+    loops = [above for each in passes for above in module.ancestors(each) if isinstance(above, ast.For | ast.While)]
+    is_made_once = getattr(body, "name", None) == "__init__"
+    return is_made_once or len(passes) > 1 or not all(module.contains(each, node) for each in loops)
+
+
+def _is_saved(application: Invocation, parameter: ast.arg | None) -> bool:
+    assert application.applies
+    module = application.function.module
+    if parameter is None or application.applies.setup_context:
+        return True
+    places = [place.node for use in parameter_uses(module, parameter) for place in destinations(Site(module, use))]
+    return any(_is_kept(module, module.statement_of(each)) for each in places if each in module.parents)
+
+
+def _is_kept(module: Module, statement: ast.stmt) -> bool:
+    stores = [each for each in getattr(statement, "targets", ()) if isinstance(each, ast.Attribute)]
+    return bool(stores) or any(last_name(each) == "save_for_backward" for each in walk(statement))
+
+
+def _is_updated_before_backward(tensor: Site, results: Paths, paths: list[Paths]) -> bool:
+    windows = _windows(results)
+    updates = [each for path in paths for each in path.trail if _is_updated(each)]
+    for module, body in windows:
+        steps = [each for each in module.mentions("step", "no_grad") if body_of(module, each) is body]
+        updates += [Site(module, each) for each in steps]
+    assert isinstance(tensor.node, ast.expr)
+    same = [each for each in tensor.module.mentions(last_name(tensor.node) or "") if same_code(each, tensor.node)]
+    updates += [site for each in same if _is_updated(site := Site(tensor.module, each))]
+    return any(_may_run_in(windows, each) for each in updates)
+
+
+def _windows(results: Paths) -> dict[Site, range]:
+    """For each function that holds the result, the lines from where it gets it to its last backward pass."""
+    windows: dict[Site, range] = {}
+    for module, node in results.trail:
+        body = Site(module, body_of(module, node))
+        passes = [_line(each) for each in results.backward_calls if body_of(*each) is body.node]
+        first = min(_line(Site(module, node)), windows[body].start if body in windows else len(module.text))
+        windows[body] = range(first, max(passes, default=len(module.text)) + 1)
+    return windows
+
+
+def _line(site: Site) -> int:
+    return getattr(site.node, "lineno", 0)
+
+
+def _may_run_in(windows: dict[Site, range], update: Site) -> bool:
+    body = Site(update.module, body_of(*update))
+    if body in windows:
+        return _line(update) in windows[body]
+    name = getattr(body.node, "name", None)
+    if name is None:
+        return False
+    return any(
+        _line(Site(module, each)) in lines and body_of(module, each) is holder
+        for (module, holder), lines in windows.items()
+        for each in module.calls(name)
+    )
+
+
+def _is_updated(site: Site) -> bool:
+    module, node = site
+    while module.attribute_of(node) in ("data", "detach") or module.call_of(node):
+        node = module.parent(node)
+    parent = module.parent(node)
+    is_stored_into = isinstance(parent, ast.Subscript) and isinstance(parent.ctx, ast.Store)
+    is_augmented = isinstance(parent, ast.AugAssign) and parent.target is node
+    return is_stored_into or is_augmented or has_inplace_name(module.attribute_of(node) or "")

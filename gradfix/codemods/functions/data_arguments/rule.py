@@ -1,0 +1,244 @@
+"""GF106."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.aliases import call_taking
+from gradfix.analysis.applications import applications_at
+from gradfix.analysis.calls import Invocation, classes_of, destinations, instance_uses
+from gradfix.analysis.classes import class_of_method, external_bases
+from gradfix.analysis.functions import AutogradFunction, function_of_method
+from gradfix.analysis.gradient_faults import gradient_faults
+from gradfix.analysis.gradient_paths import CUTS, paths_from, records_no_graph
+from gradfix.analysis.gradient_sources import sources_of
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.mutations import edits_parameter
+from gradfix.analysis.saving import saving_calls, unsavable
+from gradfix.analysis.signatures import output_counts, returned_items, takes_gradients
+from gradfix.analysis.stubs import is_stub
+from gradfix.analysis.symbols import qualified_name
+from gradfix.analysis.tree import is_name
+from gradfix.analysis.values import Kind, values_of
+from gradfix.codemods.functions.data_arguments.intent import doubt
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Fix
+from gradfix.rewrite.code import replace
+
+
+@rule("GF106", "data-in-apply", triggers=(".data",))
+def data_in_apply(module: Module) -> Iterator[Diagnostic]:
+    """A tensor is passed to a Function as `.data`, so the gradient that `backward` computes for it is lost.
+
+    `.data` cuts the graph. The parameter behind it is never trained, and nothing says so.
+
+    Before:
+
+    ```python
+    import torch
+
+    class Round(torch.autograd.Function):
+        @staticmethod
+        def forward(ctx, x):
+            return x.round()
+
+        @staticmethod
+        def backward(ctx, grad):
+            return grad
+
+    weight = torch.randn(3, requires_grad=True)
+    Round.apply(weight.data).sum().backward()
+    ```
+
+    After:
+
+    ```python
+    import torch
+
+    class Round(torch.autograd.Function):
+        @staticmethod
+        def forward(ctx, x):
+            return x.round()
+
+        @staticmethod
+        def backward(ctx, grad):
+            return grad
+
+    weight = torch.randn(3, requires_grad=True)
+    Round.apply(weight).sum().backward()
+    ```
+
+    The fix is unsafe where the cut may be deliberate or needed: the tensor gets a gradient by another path or is named
+    like a target, the result also goes to NumPy, the tensor is saved and then updated, or it may be no tensor at all.
+    Write `.detach()` to show that a cut is meant. The fix waits until the Function has no GF104, GF110 or GF111 fault,
+    which `.data` may have hidden.
+
+    Left alone: a Function with no `backward` or none for that input, one that edits that input, a result that is never
+    differentiated, and the `data` field of other objects.
+    """
+    if not module.project.mentioning("Function") and not module.project.mentioning("InplaceFunction"):
+        return
+    for node in module.attributes("data"):
+        passes = [each for each in _passes(module, node) if _loses_gradient(*each)]
+        if passes and (diagnostic := _diagnose(module, node, passes)):
+            yield diagnostic
+
+
+def _passes(module: Module, data: ast.Attribute) -> list[tuple[Invocation, ast.expr]]:
+    """The calls of Functions that get this `.data`, also through variables, views and arithmetic."""
+    if not isinstance(data.ctx, ast.Load):
+        return []
+    found = []
+    for where, node in _places(module, data):
+        if (call := call_taking(where, node)) and isinstance(node, ast.expr):
+            found += [(each, node) for each in applications_at(where, call) if each.call is call]
+    return found
+
+
+def _places(module: Module, node: ast.AST) -> tuple[Site, ...]:
+    while True:
+        parent = module.parent(node)
+        is_method = isinstance(parent, ast.Attribute) and parent.attr not in (*CUTS, "numpy")
+        is_part = isinstance(parent, ast.Subscript) and parent.value is node
+        if not (is_method or is_part or module.call_of(node) or isinstance(parent, ast.BinOp | ast.UnaryOp)):
+            return (
+                destinations(Site(module, node))
+                if isinstance(parent, ast.Assign | ast.IfExp)
+                else (Site(module, node),)
+            )
+        node = parent
+
+
+def _loses_gradient(application: Invocation, argument: ast.expr) -> bool:
+    function, call = application.applies, Site(application.module, application.call)
+    if not function or not function.backward or is_stub(function.backward.node) or _is_outside_any_graph(call):
+        return False
+    parameter = application.parameter_for(argument)
+    edited = parameter or (function.forward.node.args.vararg if function.forward else None)
+    if edited and (edits_parameter(application.function, edited) or _is_marked_dirty(function, edited)):
+        return False
+    position = _position(application, argument)
+    return not _never_has_gradient(function, position) and paths_from(call).may_be_differentiated
+
+
+def _is_outside_any_graph(call: Site) -> bool:
+    method = call.module.function_of(call.node)
+    is_in_backward = method and method.name == "backward" and function_of_method(Site(call.module, method))
+    return bool(is_in_backward) or records_no_graph(call)
+
+
+def _is_marked_dirty(function: AutogradFunction, parameter: ast.arg) -> bool:
+    calls = function.forward.context_calls("mark_dirty") if function.forward else []
+    return any(is_name(each, parameter.arg) for call in calls for each in call.args)
+
+
+def _position(application: Invocation, argument: ast.expr) -> int:
+    assert application.applies and application.applies.forward
+    parameter, parameters = application.parameter_for(argument), application.applies.forward.parameters
+    if parameter in parameters:
+        return parameters.index(parameter)
+    return application.call.args.index(argument) if argument in application.call.args else len(parameters)
+
+
+def _never_has_gradient(function: AutogradFunction, position: int) -> bool:
+    assert function.backward
+    module = function.backward.module
+    groups = [returned_items(module, each.value) for each in function.backward.returns if each.value]
+    items = [items[position:][:1] for group in groups for items in group]
+    return all(groups) and all(each and values_of(*each[0]).certainly(Kind.NONE) for each in items)
+
+
+def _diagnose(module: Module, data: ast.Attribute, passes: list[tuple[Invocation, ast.expr]]) -> Diagnostic | None:
+    tensor = Site(module, data.value)
+    sources = sources_of(tensor)
+    if not _may_be_tensor(tensor) or not (sources.trainable or sources.unknown):
+        return None
+    functions = [each.applies for each, _ in passes if each.applies]
+    problem = (
+        f"`.data` cuts `{module.brief(data.value)}` off from the gradient that `{functions[0].name}` computes for it"
+    )
+    if any(map(_would_raise, functions)):
+        return Diagnostic(data, f"{problem}; repair that Function first, then drop `.data`.")
+    doubts = [
+        *(doubt(tensor, each, each.parameter_for(argument), sources) for each, argument in passes),
+        _technical_doubt(data, tensor, passes),
+    ]
+    edits = replace(module, data, "{}", data.value)
+    if reason := next(filter(None, doubts), None):
+        return Diagnostic(
+            data, f"{problem}, but {reason}; drop it, or write `.detach()` if that is meant.", Fix.unsafe(edits)
+        )
+    return Diagnostic(data, f"{problem}.", Fix.safe(edits))
+
+
+def _may_be_tensor(site: Site) -> bool:
+    is_record = any(
+        not any("Tensor" in base or "Parameter" in base for base in external_bases(each)) for each in classes_of(site)
+    )
+    values = values_of(*site)
+    return values.seen_as(Kind.TENSOR) or (values.seen_as(Kind.UNKNOWN) and not is_record)
+
+
+def _would_raise(function: AutogradFunction) -> bool:
+    """Whether the Function has a fault that shows only once an input needs a gradient."""
+    assert function.backward
+    owner = function_of_method(function.backward.site)
+    takes_all = all(takes_gradients(function.backward, each) for each in output_counts(function))
+    return (
+        not takes_all
+        or any(unsavable(*each) for each in saving_calls(function))
+        or bool(owner and gradient_faults(owner))
+    )
+
+
+def _technical_doubt(data: ast.Attribute, tensor: Site, passes: list[tuple[Invocation, ast.expr]]) -> str | None:
+    module = tensor.module
+    if not values_of(*tensor).certainly(Kind.TENSOR) and not _is_input_of_a_stacked_layer(tensor):
+        return "it may be no tensor"
+    if len(_places(module, data)) > len({argument for _, argument in passes}) or _is_kept_or_edited(module, data):
+        return "the detached tensor has other uses"
+    if any(_may_save_a_number(each) for each, _ in passes):
+        return "the Function saves a value that may be no tensor, which would then raise"
+    return None
+
+
+def _is_kept_or_edited(module: Module, data: ast.Attribute) -> bool:
+    statement = module.statement_of(data)
+    above = [each for each in module.ancestors(data) if module.contains(statement, each)]
+    chain = above[
+        : next(
+            (
+                number
+                for number, each in enumerate(above)
+                if isinstance(each, ast.Call) and applications_at(module, each)
+            ),
+            None,
+        )
+    ]
+    is_edited = any(isinstance(each, ast.Attribute) and each.attr.endswith("_") for each in chain)
+    return is_edited or any(
+        not isinstance(target, ast.Name) for each in chain for target in getattr(each, "targets", ())
+    )
+
+
+def _is_input_of_a_stacked_layer(tensor: Site) -> bool:
+    """What `nn.Sequential` passes from one layer to the next is a tensor, unless the project packs sequences."""
+    module, node = tensor
+    method = module.function_of(node)
+    cls = class_of_method(module, method) if method and method.name == "forward" else None
+    if not cls or not values_of(*tensor).seen_as(Kind.TENSOR) or module.project.mentioning("pack_padded_sequence"):
+        return False
+    takers = [(use.module, call_taking(*use)) for use in instance_uses(cls)]
+    return any(call and qualified_name(where, call.func) == "torch.nn.Sequential" for where, call in takers)
+
+
+def _may_save_a_number(application: Invocation) -> bool:
+    """Whether an input of unknown kind, for which `backward` returns `None`, is saved."""
+    function = application.applies
+    assert function and function.forward
+    saved = [each for _, call in saving_calls(function) for each in call.args]
+    return any(
+        any(is_name(each, parameter.arg) for each in saved)
+        and not values_of(function.forward.module, parameter).seen_as(Kind.TENSOR, Kind.NONE)
+        and _never_has_gradient(function, position)
+        for position, parameter in enumerate(function.forward.parameters)
+    )

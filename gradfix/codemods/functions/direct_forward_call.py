@@ -1,0 +1,76 @@
+"""GF109."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.calls import classes_of, destinations, origins
+from gradfix.analysis.functions import AutogradFunction, autograd_function, function_of_method
+from gradfix.analysis.gradient_paths import records_no_graph
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.stubs import is_stub
+from gradfix.codemods.rule import Diagnostic, rule
+
+_RUN_BY_AUTOGRAD = frozenset({"forward", "backward", "vjp", "jvp", "setup_context", "vmap"})
+
+
+@rule("GF109", "direct-forward-call", triggers=(".forward",))
+def direct_forward_call(module: Module) -> Iterator[Diagnostic]:
+    """A Function's `forward` is called directly, so its `backward` is skipped.
+
+    Autograd then differentiates the body of `forward` like any other code, on every release of PyTorch. Call
+    `apply` to use the `backward`. That changes the gradients that the program has always had, so this is left to you.
+
+    Example:
+
+    ```python
+    import torch
+
+    class Round(torch.autograd.Function):
+        @staticmethod
+        def forward(ctx, x):
+            return x.round()
+
+        @staticmethod
+        def backward(ctx, grad):
+            return grad
+
+    def quantize(x):
+        return Round.forward(None, x)
+    ```
+
+    Left alone: a class whose `backward` is missing or only a stub, a call under `torch.no_grad()`, and a call from
+    another Function's methods or with their `ctx`.
+    """
+    for node in module.attributes("forward"):
+        function = _function_with_backward(Site(module, node.value)) if isinstance(node.ctx, ast.Load) else None
+        if function and any(map(_builds_graph, destinations(Site(module, node)))):
+            how = "call the instance" if function.adapter else f"call `{function.name}.apply`"
+            yield Diagnostic(
+                node,
+                f"Calling `forward` directly skips `{function.name}.backward`, and autograd differentiates the body "
+                f"instead; {how} if that `backward` is meant to run.",
+            )
+
+
+def _function_with_backward(owner: Site) -> AutogradFunction | None:
+    functions = filter(None, map(autograd_function, (*classes_of(owner), *origins(owner))))
+    return next((each for each in functions if each.backward and not is_stub(each.backward.node)), None)
+
+
+def _builds_graph(callee: Site) -> bool:
+    module, node = callee
+    call = module.call_of(node)
+    if not call or records_no_graph(callee) or _is_run_by_autograd(callee):
+        return False
+    given = [origin for each in call.args[:1] for origin in origins(Site(module, each), True)]
+    return not any(_is_context(each) for each in given)
+
+
+def _is_run_by_autograd(site: Site) -> bool:
+    module, node = site
+    methods = [each for each in module.ancestors(node) if isinstance(each, ast.FunctionDef)]
+    return any(each.name in _RUN_BY_AUTOGRAD and function_of_method(Site(module, each)) for each in methods)
+
+
+def _is_context(origin: Site) -> bool:
+    return isinstance(origin.node, ast.arg) and (origin.node.arg == "ctx" or _is_run_by_autograd(origin))

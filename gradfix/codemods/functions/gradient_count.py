@@ -1,0 +1,153 @@
+"""GF111."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.calls import invocations
+from gradfix.analysis.functions import AutogradFunction, Method, autograd_functions
+from gradfix.analysis.gradient_faults import Fault, Problem, gradient_faults, is_no_tensor_input
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.results import LIST, NONE, SINGLE, is_tuple, result_lengths
+from gradfix.analysis.signatures import differentiated_by, input_name, inputs_of
+from gradfix.analysis.tree import is_none, last_name
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import MANUAL, Edit, Fix
+from gradfix.rewrite.code import Operand, replace
+from gradfix.rewrite.lists import set_elements
+from gradfix.rewrite.statements import replace_statement
+from gradfix.rewrite.tuples import list_to_tuple
+
+
+@rule("GF111", "gradient-count", triggers=("def backward", "def vjp"))
+def gradient_count(module: Module) -> Iterator[Diagnostic]:
+    """`backward` does not return one gradient for each argument of `apply`.
+
+    Autograd wants a tuple with an item for every argument that the call passes, and `None` for those that are no
+    tensors. Too few items, a list, and a gradient for a number all raise. Without a `return`, a lone input silently
+    gets no gradient.
+
+    Before:
+
+    ```python
+    import torch
+
+    class Scale(torch.autograd.Function):
+        @staticmethod
+        def forward(ctx, x, factor: float):
+            ctx.factor = factor
+            return x * factor
+
+        @staticmethod
+        def backward(ctx, grad):
+            return grad * ctx.factor
+    ```
+
+    After:
+
+    ```python
+    import torch
+
+    class Scale(torch.autograd.Function):
+        @staticmethod
+        def forward(ctx, x, factor: float):
+            ctx.factor = factor
+            return x * factor
+
+        @staticmethod
+        def backward(ctx, grad):
+            return grad * ctx.factor, None
+    ```
+
+    Adding `None` is safe only for arguments that are certainly not tensors. For any other it is unsafe, because a
+    gradient may be missing. A list becomes a tuple.
+
+    Left alone: extra `None`s at the end, a `backward` that only raises, and a Function whose result is never
+    differentiated.
+    """
+    for owner in autograd_functions(module):
+        for fault in gradient_faults(owner):
+            assert owner.backward
+            yield _diagnose(owner, owner.backward, fault)
+
+
+def _diagnose(owner: AutogradFunction, backward: Method, fault: Fault) -> Diagnostic:
+    # Code that calls this `backward` itself relies on what it returns.
+    is_free = not invocations(backward.site)
+    name = input_name(fault.function, fault.number)
+    if fault.problem is Problem.NO_RETURN:
+        message = "`backward` can end without returning a gradient; return one for each argument of `apply`."
+    elif fault.problem is Problem.TOO_MANY:
+        message = f"`backward` returns a gradient for {name}, which the call does not pass; return `None` there."
+    elif fault.problem is Problem.FOR_NON_TENSOR:
+        message = (
+            f"`backward` returns a gradient for {name}, which is no tensor; check their order, and return `None` there."
+        )
+    elif fault.problem is Problem.LIST:
+        fix = _as_tuple(backward.module, fault.node) if is_free else MANUAL
+        return Diagnostic(fault.node, "`backward` returns a list, and autograd needs a tuple.", fix)
+    else:
+        return _too_few(owner, backward, fault, is_free)
+    return Diagnostic(fault.node, message)
+
+
+def _as_tuple(module: Module, statement: ast.AST) -> Fix:
+    assert isinstance(statement, ast.Return) and statement.value
+    value = statement.value
+    if isinstance(value, ast.List):
+        return Fix.safe(list_to_tuple(module, value))
+    is_sequence = all(each == LIST or is_tuple(each) for each in result_lengths(Site(module, value)))
+    return Fix.safe(replace(module, value, "tuple({})", value)) if is_sequence else MANUAL
+
+
+def _too_few(owner: AutogradFunction, backward: Method, fault: Fault, is_free: bool) -> Diagnostic:
+    assert isinstance(fault.node, ast.Return)
+    module, returned = backward.module, fault.number
+    calls = [(function, call) for function in differentiated_by(owner) for call in inputs_of(function)]
+    needed = max(len(call.values) for _, call in calls)
+    empty = [
+        position
+        for position in range(needed)
+        if all(is_no_tensor_input(*each, position) for each in calls if position < len(each[1].values))
+    ]
+    last = list(range(returned, needed))
+    problem = f"`apply` is given {needed} arguments, and `backward` returns a gradient for only {returned}"
+    is_in_order = not any(position in empty and not is_none(item) for position, item in enumerate(_items(fault.node)))
+    if set(last) <= set(empty) and is_in_order:
+        slots, make = last, Fix.safe
+    elif len(empty) == len(last) and _skips_non_tensors(fault.function, _items(fault.node), empty):
+        slots, make = empty, Fix.safe
+    else:
+        slots, make = last, Fix.unsafe
+        problem += f"; return one for {input_name(fault.function, returned)} too, or `None` if it needs none"
+    edits = _with_nones(module, fault.node, slots, needed) if is_free else []
+    return Diagnostic(fault.node, f"{problem}.", make(edits) if edits else MANUAL)
+
+
+def _items(statement: ast.Return) -> list[ast.expr]:
+    value = statement.value
+    return value.elts if isinstance(value, ast.Tuple) else [value] if value else []
+
+
+def _skips_non_tensors(function: AutogradFunction, items: list[ast.expr], empty: list[int]) -> bool:
+    """Whether the items can only be the gradients of the tensors: none is `None`, or named after another input."""
+    assert function.forward
+    others = {each.arg for position, each in enumerate(function.forward.parameters) if position in empty}
+    names = [last_name(each) or "" for each in items]
+    words = {word for name in names for word in (*name.split("_"), name[1:], name.partition("_")[2])}
+    return not any(map(is_none, items)) and others.isdisjoint(words)
+
+
+def _with_nones(module: Module, statement: ast.Return, slots: list[int], total: int) -> list[Edit]:
+    value = statement.value
+    if value is None:
+        return replace_statement(module, statement, "return " + ", ".join(["None"] * total)) if slots[0] else []
+    lengths, items = result_lengths(Site(module, value)), _items(statement)
+    if isinstance(value, ast.Tuple):
+        rest = iter(items)
+        elements: list[Operand] = ["None" if position in slots else next(rest) for position in range(total)]
+        return set_elements(module, value, elements)
+    if lengths <= {SINGLE, NONE}:
+        return replace(module, value, ", ".join("None" if each in slots else "{}" for each in range(total)), value)
+    if lengths == {total - len(slots)} and slots[0] == total - len(slots):
+        return replace(module, value, f"(*{{}}{', None' * len(slots)})", value)
+    return []

@@ -1,0 +1,105 @@
+"""Which saved values move to which attribute."""
+
+import ast
+import keyword
+from dataclasses import dataclass
+
+from gradfix.analysis.classes import class_of_method, find_member, self_attributes
+from gradfix.analysis.contexts import Context
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.non_tensors import may_be_non_tensor
+from gradfix.analysis.scopes import assignment_targets
+from gradfix.analysis.tree import last_name
+from gradfix.analysis.values import Kind, values_of
+
+# For each saved value, the attribute that it moves to, or None if it stays.
+Layout = tuple[str | None, ...]
+
+READS = ("saved_tensors", "saved_variables")
+_TAKEN_BY_PYTORCH = frozenset({
+    *READS, "apply", "apply_boxed", "apply_jvp", "dirty_tensors", "mark_dirty", "mark_non_differentiable",
+    "mark_shared_storage", "materialize_grads", "maybe_clear_saved_tensors", "metadata", "name", "needs_input_grad",
+    "next_functions", "non_differentiable", "register_hook", "register_prehook", "requires_grad", "save_for_backward",
+    "save_for_forward", "saved_for_forward", "set_materialize_grads", "to_save",
+})  # fmt: skip
+# A `*tensors` is tried with each of these lengths, and a rewrite must be the same for all of them.
+_STAR_LENGTHS = range(24)
+
+
+@dataclass(frozen=True)
+class Save:
+    """One `ctx.save_for_backward(...)`, with the attribute for each argument that moves."""
+
+    module: Module
+    call: ast.Call
+    moved: dict[ast.expr, str]
+
+    @property
+    def layouts(self) -> list[Layout]:
+        has_star = any(isinstance(each, ast.Starred) for each in self.call.args)
+        return [self._layout(length) for length in (_STAR_LENGTHS if has_star else [0])]
+
+    def _layout(self, star_length: int) -> Layout:
+        groups = [
+            (None,) * star_length if isinstance(each, ast.Starred) else (self.moved.get(each),)
+            for each in self.call.args
+        ]
+        return tuple(name for group in groups for name in group)
+
+
+def planned_saves(calls: list[tuple[Module, ast.Call]], context: Context) -> list[Save] | None:
+    """What moves in each call. None if that cannot be told by position."""
+    for module, call in calls:
+        stars = [each for each in call.args if isinstance(each, ast.Starred)]
+        if len(stars) > 1 or any(may_be_non_tensor(Site(module, each)) for each in stars):
+            return None
+    names: dict[tuple[int, int], str] = {}
+    for module, call in calls:
+        for position, value in enumerate(call.args):
+            if (len(call.args), position) not in names and may_be_non_tensor(Site(module, value)):
+                in_this_call = [name for (length, _), name in names.items() if length == len(call.args)]
+                wanted = _wanted_name(call, position, context)
+                names[len(call.args), position] = free_attribute(wanted, context, in_this_call)
+    return [Save(module, call, _moved(module, call, names)) for module, call in calls]
+
+
+def _moved(module: Module, call: ast.Call, names: dict[tuple[int, int], str]) -> dict[ast.expr, str]:
+    """A value also moves if another branch saves a number in its place, unless it is known to be a tensor."""
+    slots = [(value, names.get((len(call.args), position))) for position, value in enumerate(call.args)]
+    return {
+        value: name
+        for value, name in slots
+        if name and not isinstance(value, ast.Starred)
+        if may_be_non_tensor(Site(module, value)) or not values_of(module, value).seen_as(Kind.TENSOR)
+    }
+
+
+def _wanted_name(call: ast.Call, position: int, context: Context) -> str:
+    """The variable that is saved, or else the one that `backward` unpacks it into."""
+    value = call.args[position]
+    targets = [target for module, read in context.named(*READS) for target in assignment_targets(module, read)]
+    unpacked = [
+        each.elts[position] for each in targets if isinstance(each, ast.Tuple) and len(each.elts) == len(call.args)
+    ]
+    own = value.func if isinstance(value, ast.Call) else value
+    candidates = [value] * isinstance(value, ast.Name) + unpacked + [own]
+    return next(filter(None, ((last_name(each) or "").strip("_") for each in candidates)), "constant")
+
+
+def free_attribute(wanted: str, context: Context, also_taken: list[str]) -> str:
+    taken = {*_TAKEN_BY_PYTORCH, *also_taken, *(last_name(each.node) for each in context.attributes)}
+    methods = {Site(module, method) for module, node in context.attributes if (method := module.function_of(node))}
+    classes = {cls for each in methods if (cls := class_of_method(*each))}
+
+    def is_taken(name: str) -> bool:
+        return (
+            not name.isidentifier()
+            or name in taken
+            or keyword.iskeyword(name)
+            or any(find_member(each, name) or self_attributes(each, name) for each in classes)
+        )
+
+    name = f"saved_{wanted}" if is_taken(wanted) else wanted
+    while is_taken(name):
+        name += "_"
+    return name
