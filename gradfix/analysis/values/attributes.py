@@ -63,6 +63,8 @@ def attribute_of(solver: Solver, module: Module, owner: Value, node: ast.Attribu
         return option_values(solver, module, name)
     if isinstance(owner.origin, External):
         return just(Value(Kind.UNKNOWN, origin=External(f"{owner.origin.name}.{name}")))
+    if owner.kind is Kind.UNKNOWN and name == "data":
+        return just(owner)
     if owner.kind is Kind.MODULE and name in ("weight", "bias"):
         return just(TENSOR)
     if len(owner.parts) == 2 and name in ("values", "indices"):

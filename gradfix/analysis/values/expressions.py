@@ -56,10 +56,10 @@ def _operation(solver: Solver, module: Module, node: ast.AST) -> Values | None:
             return pairwise(operators.comparison, solver.of(module, left), solver.of(module, right))
         case ast.IfExp(_, body, orelse):
             return union((solver.of(module, body), solver.of(module, orelse)))
-        case ast.BoolOp(operator, [*firsts, last]):
+        case ast.BoolOp(logic, [*firsts, last]):
             earlier = union(solver.of(module, each) for each in firsts)
             return union(
-                (earlier.without(Kind.NONE) if isinstance(operator, ast.Or) else earlier, solver.of(module, last))
+                (earlier.without(Kind.NONE) if isinstance(logic, ast.Or) else earlier, solver.of(module, last))
             )
     return None
 

@@ -15,7 +15,9 @@ from gradfix.analysis.values.model import (
     Kind,
     Value,
     Values,
+    as_tensor,
     just,
+    one_of,
     union,
 )
 from gradfix.analysis.values.operators import broadcast, pairwise
@@ -23,12 +25,8 @@ from gradfix.analysis.values.tensors import tensor_operation
 
 _WRAPPERS = frozenset({"torch.autograd.Variable", "torch.nn.Parameter"})
 _NAMESPACES = frozenset({"torch", "torch.cuda", "torch.nn.functional"})
+_MASKS = {Dtype.BOOL, Dtype.BYTE}
 _RANKS = {"eye": 2, "linspace": 1, "logspace": 1, "range": 1}
-
-
-def as_tensor(value: Value) -> Value:
-    """The value, given that it is used as a tensor."""
-    return value if value.kind is Kind.TENSOR else TENSOR
 
 
 def torch_function(full_name: str, arguments: Arguments) -> Values:
@@ -118,4 +116,5 @@ def _joined(name: str, arguments: Arguments) -> Values:
     # All parts have one rank, so those that are unknown agree with the rest.
     ranks = {each.rank for each in parts.each if each.kind is Kind.TENSOR and each.rank is not None}
     rank = ranks.pop() + (name == "stack") if len(ranks) == 1 else None
-    return just(Value(Kind.TENSOR, parts.dtype, rank or None))
+    dtypes = {each.dtype for each in parts.each}
+    return one_of(Value(Kind.TENSOR, each, rank or None) for each in (dtypes if dtypes == _MASKS else [parts.dtype]))

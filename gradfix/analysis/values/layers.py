@@ -4,8 +4,8 @@ import ast
 
 from gradfix.analysis.values import tables
 from gradfix.analysis.values.arguments import Arguments
-from gradfix.analysis.values.factories import as_tensor, loss
-from gradfix.analysis.values.model import ANYTHING, TENSOR, UNKNOWN, Kind, Value, Values, just, sequence
+from gradfix.analysis.values.factories import loss
+from gradfix.analysis.values.model import ANYTHING, TENSOR, UNKNOWN, Kind, Value, Values, as_tensor, just, sequence
 from gradfix.analysis.values.operators import floating
 
 _GROUPS = (

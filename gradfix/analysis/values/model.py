@@ -47,7 +47,8 @@ class Value(NamedTuple):
 
     `single` says that a tensor has one element, even if its rank is not 0 or not known. `origin` is the literal,
     definition or constructor call that gives a container, callable or instance its contents. A sequence that a
-    library made has `parts` instead: one for each position, or just one for all of them.
+    library made has `parts` instead: one for each position, or just one for all of them. A value of UNKNOWN kind
+    may still have an element type or a rank: `x > 0` is boolean and `x.sum()` has rank 0, whatever `x` is.
     """
 
     kind: Kind
@@ -120,6 +121,13 @@ def union(groups: Iterable[Values]) -> Values:
 
 def sequence(*parts: Value) -> Value:
     return Value(Kind.SEQUENCE, parts=parts)
+
+
+def as_tensor(value: Value) -> Value:
+    """The value, given that it is used as a tensor."""
+    if value.kind is Kind.UNKNOWN:
+        return Value(Kind.TENSOR, value.dtype, value.rank)
+    return value if value.kind is Kind.TENSOR else TENSOR
 
 
 UNKNOWN = Value(Kind.UNKNOWN)

@@ -24,12 +24,14 @@ def broadcast(left: Value, right: Value) -> Value:
     kinds = (left.kind, right.kind)
     # An unknown operand may be a tensor, which would make the result one.
     kind = next((each for each in (Kind.TENSOR, Kind.UNKNOWN, Kind.ARRAY) if each in kinds), Kind.NUMBER)
-    if kind is Kind.UNKNOWN or (kind is Kind.NUMBER and not all(each in _NUMERIC for each in kinds)):
+    if kind is Kind.NUMBER and not all(each in _NUMERIC for each in kinds):
         return UNKNOWN
     if kind is Kind.NUMBER:
         return Value(kind, _promoted(left, right))
     first, second = (0 if side.kind is Kind.NUMBER else side.rank for side in (left, right))
     rank = None if first is None or second is None else max(first, second)
+    if kind is Kind.UNKNOWN:
+        return UNKNOWN.with_rank(rank)
     return Value(kind, _promoted(left, right), rank, rank != 0 and left.has_one_element and right.has_one_element)
 
 
@@ -63,6 +65,12 @@ def arithmetic(operator: ast.operator, left: Value, right: Value) -> Value:
     if isinstance(operator, ast.Add | ast.Mult) and {left.kind, right.kind} & {Kind.SEQUENCE, Kind.SHAPE}:
         return _joined(operator, left, right)
     result = broadcast(left, right)
+    if (
+        result.kind is Kind.UNKNOWN
+        and isinstance(operator, _BITWISE | ast.Mult)
+        and left.dtype is right.dtype is Dtype.BOOL
+    ):
+        return result.with_dtype(Dtype.BOOL)
     if isinstance(operator, ast.MatMult):
         return result.with_rank(left.rank if left.rank == right.rank != 1 else None)
     if isinstance(operator, ast.Div):
@@ -97,8 +105,7 @@ def comparison(left: Value, right: Value) -> Value:
     kinds = {left.kind, right.kind}
     if kinds & {Kind.STRING, Kind.NONE, Kind.SHAPE} or not kinds & {Kind.TENSOR, Kind.ARRAY, Kind.UNKNOWN}:
         return BOOLEAN if Kind.ARRAY not in kinds else UNKNOWN
-    result = broadcast(left, right)
-    return result if result.kind is Kind.UNKNOWN else result.with_dtype(Dtype.BOOL)
+    return broadcast(left, right).with_dtype(Dtype.BOOL)
 
 
 def indexed(value: Value, indices: list[tuple[ast.expr, Values]]) -> Value:

@@ -41,6 +41,7 @@ CONSTANTS = dict.fromkeys(words("math.pi math.e math.inf numpy.pi numpy.e numpy.
 _ARRAY_MAKERS = words("""
     concatenate stack vstack hstack tile repeat reshape transpose linspace eye identity zeros_like ones_like empty_like
     full expand_dims argsort cumsum pad diag outer loadtxt fromfile frombuffer ascontiguousarray permutation
+    triu tril
 """)
 _ELEMENTWISE = words("sqrt exp log log2 log10 tanh sin cos floor ceil")
 _ARRAY_REDUCTIONS = words("sum prod mean std var max min argmax argmin")

@@ -11,10 +11,11 @@ from gradfix.analysis.tree import FunctionNode, falls_through, last_name
 from gradfix.analysis.values import tables
 from gradfix.analysis.values.arguments import Arguments
 from gradfix.analysis.values.attributes import PARSED_OPTIONS, attribute_of
-from gradfix.analysis.values.factories import as_tensor, torch_function
+from gradfix.analysis.values.factories import torch_function
 from gradfix.analysis.values.layers import layer_name, layer_result, written_layers
 from gradfix.analysis.values.model import (
     ANYTHING,
+    ARRAY,
     NONE,
     NOTHING,
     NUMBER,
@@ -23,6 +24,7 @@ from gradfix.analysis.values.model import (
     Kind,
     Value,
     Values,
+    as_tensor,
     just,
     sequence,
     union,
@@ -30,12 +32,11 @@ from gradfix.analysis.values.model import (
 from gradfix.analysis.values.plain import array_method, plain_function, string_method
 from gradfix.analysis.values.solver import Solver
 from gradfix.analysis.values.tensors import tensor_operation
+from gradfix.analysis.values.usage import is_tensor_call
 from gradfix.analysis.values.variables import annotated, instance_of
 
 _SAME_MODULE = tables.words("cuda cpu to eval train float double half type")
 _TRANSPARENT_DECORATORS = tables.words("staticmethod classmethod no_grad once_differentiable script abstractmethod")
-# An object that is not known to be anything else and has one of these is taken for a tensor.
-_TENSOR_METHODS = tables.TENSOR_ONLY | tables.words("size dim numel nelement numpy topk eq ne lt le gt ge pow")
 _MOST_NESTING = 4
 
 
@@ -55,7 +56,7 @@ def call_result(solver: Solver, module: Module, call: ast.Call) -> Values:
 
 def _method_result(owner: Value, func: ast.Attribute, arguments: Arguments) -> Values:
     name = func.attr
-    if owner.kind is Kind.TENSOR or (owner.kind is Kind.UNKNOWN and _implies_tensor(func, arguments)):
+    if owner.kind is Kind.TENSOR or (owner.kind is Kind.UNKNOWN and is_tensor_call(arguments.module, arguments.call)):
         return tensor_operation(as_tensor(owner), name, arguments)
     if owner.kind is Kind.ARRAY:
         return just(array_method(owner, name, arguments))
@@ -69,6 +70,8 @@ def _method_result(owner: Value, func: ast.Attribute, arguments: Arguments) -> V
         return just(sequence(TENSOR))
     if name == "item" and owner.kind in (Kind.UNKNOWN, Kind.NUMBER) and not arguments.positional:
         return just(NUMBER)
+    if owner.kind is Kind.UNKNOWN and not owner.origin and (found := _of_unknown(owner, name, arguments)):
+        return just(found)
     if owner.kind is Kind.NUMBER:
         # A variable that starts as a number is a tensor by the time a method is called on it.
         return NOTHING
@@ -76,14 +79,17 @@ def _method_result(owner: Value, func: ast.Attribute, arguments: Arguments) -> V
     return methods.expand(lambda callee: _called(callee, arguments))
 
 
-def _implies_tensor(func: ast.Attribute, arguments: Arguments) -> bool:
-    name = func.attr.removesuffix("_")
-    if name in _TENSOR_METHODS or (name == "view" and len(arguments.positional) > 1):
-        return True
-    if name == "view":
-        return arguments.values(0).certainly(Kind.NUMBER, Kind.SHAPE)
-    is_operation = name in tables.REDUCTIONS or name in tables.PRESERVING or name in tables.CASTS
-    return is_operation and (last_name(func.value) == "data" or arguments.node(None, "dim") is not None)
+def _of_unknown(owner: Value, name: str, arguments: Arguments) -> Value | None:
+    """What holds whether the owner is a tensor, an array or a module."""
+    if name == "astype":
+        return ARRAY.with_dtype(arguments.dtype(None, 0))
+    if name in ("cpu", "cuda", "clone"):
+        return owner
+    if name in ("float", "double", "half"):
+        return owner.with_dtype(tables.CASTS[name])
+    if name in ("sum", "mean", "norm") and not arguments.call.args and not arguments.call.keywords:
+        return Value(Kind.UNKNOWN, rank=0)
+    return None
 
 
 def _called(callee: Value, arguments: Arguments) -> Values:

@@ -72,7 +72,7 @@ TENSOR_ONLY = words("""
 
 # The positions of `size_average` and of `reduce`, which `reduction` follows.
 LOSS_FUNCTIONS = {
-    **dict.fromkeys(words("""l1_loss mse_loss smooth_l1_loss kl_div soft_margin_loss multilabel_margin_loss"""), (2, 3)),
+    **dict.fromkeys(words("l1_loss mse_loss smooth_l1_loss kl_div soft_margin_loss multilabel_margin_loss"), (2, 3)),
     **dict.fromkeys(words("""
         binary_cross_entropy binary_cross_entropy_with_logits multilabel_soft_margin_loss hinge_embedding_loss
     """), (3, 4)),

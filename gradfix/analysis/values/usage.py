@@ -5,13 +5,36 @@ import ast
 from gradfix.analysis.flow import uses_of
 from gradfix.analysis.module import Module
 from gradfix.analysis.scopes import binding_of
-from gradfix.analysis.tree import last_name
-from gradfix.analysis.values.model import TENSOR, Kind, Value, Values
-from gradfix.analysis.values.tables import TENSOR_ONLY, words
+from gradfix.analysis.symbols import qualified_name
+from gradfix.analysis.tree import integer, keyword, last_name
+from gradfix.analysis.values import tables
+from gradfix.analysis.values.model import Kind, Value, Values, as_tensor
+from gradfix.analysis.values.tables import words
 
 _TYPE_TESTS = words("isinstance type hasattr is_tensor")
 _CHANGES_RANK = words("unsqueeze_ squeeze_ resize_ resize_as_ set_")
-_PROOFS = TENSOR_ONLY | words("backward numel nelement dim numpy size")
+# An object that is not known to be anything else and has one of these is taken for a tensor.
+_TENSOR_METHODS = tables.TENSOR_ONLY | words("dim numel nelement numpy topk eq ne lt le gt ge pow t new")
+_ON_DATA = frozenset({*tables.REDUCTIONS, *tables.PRESERVING, *tables.CASTS, *tables.ARITHMETIC}) - {"copy"}
+_TAKE_A_TENSOR = frozenset({*tables.REDUCTIONS, *tables.PRESERVING, *tables.FLOATING, *tables.LOSS_FUNCTIONS}) - {
+    "normal"
+}
+
+
+def is_tensor_call(module: Module, call: ast.Call) -> bool:
+    """Whether only a tensor has a method that is called like this."""
+    if not isinstance(call.func, ast.Attribute):
+        return False
+    name, given = call.func.attr.removesuffix("_"), call.args
+    if name in _TENSOR_METHODS or name == "size":
+        return True
+    if name == "view":
+        return len(given) > 1 or (len(given) == 1 and integer(given[0]) is not None)
+    if name in tables.CASTS and isinstance(module.parent(call), ast.BinOp):
+        return True
+    if name in tables.CASTS and module.attribute_of(call) in tables.REDUCTIONS:
+        return True
+    return name in _ON_DATA and (last_name(call.func.value) == "data" or keyword(call, "dim") is not None)
 
 
 def refined_by_use(module: Module, target: ast.AST, values: Values) -> Values:
@@ -23,16 +46,29 @@ def refined_by_use(module: Module, target: ast.AST, values: Values) -> Values:
     calls = [call for use in uses if (call := _method_call(module, use))]
     if any(last_name(call.func) in _CHANGES_RANK and isinstance(module.parent(call), ast.Expr) for call in calls):
         return values.map(lambda each: each.with_rank(None) if each.kind is Kind.TENSOR else each)
-    proofs = [call for call in calls if (last_name(call.func) or "").removesuffix("_") in _PROOFS]
-    if not proofs or any(_is_tested(module, use) for use in uses):
+    is_differentiated = any(map(_is_plain_backward, calls))
+    if not is_differentiated and not (values.seen_as(Kind.UNKNOWN) and _is_used_as_tensor(module, uses, calls)):
         return values
-    values = values.map(lambda each: TENSOR if each.kind is Kind.UNKNOWN else each)
-    return values.map(_with_one_element) if any(map(_is_plain_backward, proofs)) else values
+    if any(_is_tested(module, use) for use in uses):
+        return values
+    values = values.map(lambda each: as_tensor(each) if each.kind is Kind.UNKNOWN else each)
+    return values.map(_with_one_element) if is_differentiated else values
+
+
+def _is_used_as_tensor(module: Module, uses: list[ast.Name], calls: list[ast.Call]) -> bool:
+    return any(is_tensor_call(module, call) for call in calls) or any(_is_torch_operand(module, use) for use in uses)
+
+
+def _is_torch_operand(module: Module, use: ast.expr) -> bool:
+    call = module.parent(use)
+    if not isinstance(call, ast.Call) or call.args[:1] != [use] or last_name(call.func) not in _TAKE_A_TENSOR:
+        return False
+    return (qualified_name(module, call.func) or "").startswith("torch.")
 
 
 def _method_call(module: Module, use: ast.expr) -> ast.Call | None:
     parent = module.parent(use)
-    if isinstance(parent, ast.Attribute) and parent.attr == "data":
+    if isinstance(parent, ast.Attribute) and parent.attr == "data" and module.attribute_of(parent) in _CHANGES_RANK:
         parent = module.parent(parent)
     return module.call_of(parent) if isinstance(parent, ast.Attribute) else None
 

@@ -1,0 +1,185 @@
+"""GF204 and GF205. Bytes that stand for a mask."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.age import age_before
+from gradfix.analysis.calls import origins
+from gradfix.analysis.consumers import consumers, in_arithmetic
+from gradfix.analysis.masks import (
+    BOOLEAN_COMPARISONS,
+    MASKED,
+    is_boolean,
+    is_mask,
+    mask_of,
+    may_be,
+    operand_values,
+    selects,
+)
+from gradfix.analysis.memo import per_round
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.operations import is_guarded, operations
+from gradfix.analysis.project import Project
+from gradfix.analysis.tree import walk
+from gradfix.analysis.values import Dtype, Kind, values_of
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Fix
+from gradfix.rewrite.code import Code, expression, replace
+
+
+@rule("GF204", "byte-mask", triggers=("masked_", "where", "[", "&=", "|=", "*="))
+def byte_mask(module: Module) -> Iterator[Diagnostic]:
+    """A byte tensor is used as a mask.
+
+    `masked_fill`, `masked_select` and `masked_scatter` accept only booleans today; indexing and `torch.where` warn.
+    The mask is converted where it is used, so arithmetic on it elsewhere keeps working.
+
+    Before:
+
+    ```python
+    import torch
+
+    def ends(x):
+        mask = torch.ByteTensor([1, 0, 1])
+        return x.masked_select(mask)
+    ```
+
+    After:
+
+    ```python
+    import torch
+
+    def ends(x):
+        mask = torch.ByteTensor([1, 0, 1])
+        return x.masked_select(mask.bool())
+    ```
+
+    Bytes that are pixels, labels or flags, and bytes that index a NumPy array, are left alone.
+    """
+    if not _has_bytes(module.project):
+        return
+    for mask in _byte_masks(module):
+        if not is_guarded(module, mask) and not _awaits_inversion(module, mask):
+            message = f"`{module.brief(mask)}` is a mask of bytes, where PyTorch wants booleans."
+            yield Diagnostic(mask, message, Fix.safe(replace(module, mask, "{}", _as_booleans(module, mask))))
+
+
+@per_round()
+def _has_bytes(project: Project) -> bool:
+    return any(project.mentioning(word) for word in ("ByteTensor", "byte", "uint8"))
+
+
+def _byte_masks(module: Module) -> Iterator[ast.expr]:
+    for operation in operations(module, *MASKED, "where"):
+        if (mask := mask_of(operation)) and may_be(values := operand_values(module, mask), Dtype.BYTE):
+            yield from [mask] if values.certainly(Kind.TENSOR, Kind.UNKNOWN) else ()
+    for node in module.nodes(ast.Subscript):
+        for index in node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]:
+            if not isinstance(index, ast.Constant | ast.Slice) and _holds_bytes(module, index):
+                indexed = values_of(module, node.value)
+                yield from [index] if indexed.seen_as(Kind.TENSOR) and not indexed.seen_as(Kind.ARRAY) else ()
+    for update in module.nodes(ast.AugAssign):
+        if isinstance(update.op, ast.BitAnd | ast.BitOr | ast.Mult) and _holds_bytes(module, update.value):
+            yield from [update.value] if is_boolean(operand_values(module, update.target)) else ()
+
+
+def _holds_bytes(module: Module, node: ast.expr) -> bool:
+    values = operand_values(module, node)
+    return is_mask(values) and may_be(values, Dtype.BYTE)
+
+
+def _as_booleans(module: Module, mask: ast.expr) -> Code:
+    match mask:
+        case ast.Call(ast.Attribute(inner, "byte"), [], []):
+            return expression(module, "{}" if is_boolean(operand_values(module, inner)) else "{}.bool()", inner)
+    return expression(module, "{}.bool()", mask)
+
+
+def _awaits_inversion(module: Module, mask: ast.expr) -> bool:
+    """`(~mask).bool()` would be all true, so GF205 goes first."""
+    sources = [each for each in origins(Site(module, mask), True) if isinstance(each.node, ast.expr)]
+    parts = [Site(where, part) for where, node in sources for part in walk(node)]
+    return any(_inverts_bytes(*each) and _inversion_selects(*each) for each in parts)
+
+
+@rule("GF205", "inverted-byte-mask", triggers=("~",))
+def inverted_byte_mask(module: Module) -> Iterator[Diagnostic]:
+    """`~` on a mask of bytes, which now flips all eight bits.
+
+    Before PyTorch 1.2, `~` turned 1 into 0 and 0 into 1. Today it gives 254 and 255, so everything is selected.
+
+    Before:
+
+    ```python
+    import torch
+
+    def middle(x):
+        ends = torch.ByteTensor([1, 0, 1])
+        return x[~ends]
+    ```
+
+    After:
+
+    ```python
+    import torch
+
+    def middle(x):
+        ends = torch.ByteTensor([1, 0, 1])
+        return x[~ends.bool()]
+    ```
+
+    An inverse that selects, or of a comparison cast to bytes, is fixed in code of any age. Any other becomes
+    `1 - mask` if `--from-torch` or a pin names a release before 1.2, and is reported if only old idioms suggest one.
+    `flags & ~bits` is left alone.
+    """
+    for node in module.nodes(ast.UnaryOp):
+        if not _inverts_bytes(module, node) or is_guarded(module, node):
+            continue
+        mask = node.operand
+        message = f"`{module.brief(node)}` gives 254 and 255 for a mask of bytes, and gave 0 and 1 before PyTorch 1.2."
+        if _inversion_selects(module, node):
+            yield Diagnostic(node, message, Fix.safe(replace(module, node, "~{}", _as_booleans(module, mask))))
+        elif not all(_clears_bits(*use) for use in consumers(Site(module, node), _combined)):
+            is_certain = operand_values(module, mask).dtype is Dtype.BYTE
+            edits = replace(module, node, "1 - {}" if is_certain else "{} == 0", mask)
+            if _is_cast_comparison(module, mask):
+                yield Diagnostic(node, message, Fix.safe(edits))
+            elif age := age_before(module, BOOLEAN_COMPARISONS):
+                yield Diagnostic(node, age.explain(message), age.fix(edits), age.note)
+
+
+def _inverts_bytes(module: Module, node: ast.AST) -> bool:
+    if not isinstance(node, ast.UnaryOp) or not isinstance(node.op, ast.Invert):
+        return False
+    values = operand_values(module, node.operand)
+    return may_be(values, Dtype.BYTE) and values.certainly(Kind.TENSOR, Kind.UNKNOWN)
+
+
+def _inversion_selects(module: Module, node: ast.AST) -> bool:
+    return any(selects(*use) for use in consumers(Site(module, node), _combined))
+
+
+def _combined(module: Module, node: ast.AST) -> ast.AST | None:
+    return None if _clears_bits(module, node) else in_arithmetic(module, node, ast.BitAnd, ast.BitOr, ast.Mult)
+
+
+def _clears_bits(module: Module, node: ast.AST) -> bool:
+    """`a & ~b` is right today for flags and for masks alike, unless `a` is inverted too."""
+    parent = module.parent(node)
+    if not isinstance(parent, ast.BinOp | ast.AugAssign) or not isinstance(parent.op, ast.BitAnd):
+        return False
+    return isinstance(parent, ast.AugAssign) or not all(
+        _inverts_bytes(module, each) for each in (parent.left, parent.right)
+    )
+
+
+def _is_cast_comparison(module: Module, mask: ast.expr) -> bool:
+    def is_cast(where: Module, node: ast.AST) -> bool:
+        cast = node.func if isinstance(node, ast.Call) else None
+        return (
+            isinstance(cast, ast.Attribute)
+            and cast.attr in ("byte", "type", "to")
+            and (operand_values(where, cast.value).dtype is Dtype.BOOL)
+        )
+
+    return all(is_cast(*each) for each in origins(Site(module, mask), True))

@@ -1,0 +1,81 @@
+"""GF211. Changing a tensor's shape or storage through `.data`."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.age import age_before, age_of
+from gradfix.analysis.module import Module
+from gradfix.analysis.operations import Operation, is_guarded, operation_on, operations
+from gradfix.analysis.tree import is_name, same_code, walk
+from gradfix.analysis.values import Kind, values_of
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Fix
+from gradfix.rewrite.statements import assignment, replace_statement
+
+_RESHAPERS = ("resize_", "resize_as_", "set_", "squeeze_", "unsqueeze_", "t_", "transpose_")
+# From this release on, `.data` is a tensor of its own that shares only the storage.
+_SEPARATE_DATA = (1, 1)
+
+
+@rule("GF211", "data-resize", triggers=[f".{name}(" for name in _RESHAPERS])
+def data_resize(module: Module) -> Iterator[Diagnostic]:
+    """`.data.resize_()` and its kin, which no longer change the tensor.
+
+    Up to PyTorch 1.0, `resize_`, `resize_as_`, `set_`, `squeeze_`, `unsqueeze_`, `t_` and `transpose_` on `x.data`
+    changed `x`. Today they change a temporary alias, and `x` silently keeps its old shape. Assigning the alias back
+    works whether or not `x` requires a gradient.
+
+    Before:
+
+    ```python
+    import torch
+
+    images = torch.FloatTensor(1)
+    images.data.resize_(8, 3).fill_(1)
+    ```
+
+    After:
+
+    ```python
+    import torch
+
+    images = torch.FloatTensor(1)
+    images.data = images.data.resize_(8, 3).fill_(1)
+    ```
+
+    Inside a larger expression the call is reported, in old code only. A `data` attribute of another object is left
+    alone.
+    """
+    for operation in operations(module, *_RESHAPERS):
+        data = operation.operand
+        if not isinstance(data, ast.Attribute) or data.attr != "data" or not _is_tensor(module, data.value):
+            continue
+        if not is_guarded(module, operation.call) and (found := _diagnose(module, operation, data)):
+            yield found
+
+
+def _is_tensor(module: Module, owner: ast.expr) -> bool:
+    values = values_of(module, owner).without(Kind.NONE)
+    if is_name(owner, "self") or not values.certainly(Kind.TENSOR, Kind.UNKNOWN):
+        return False
+    return values.seen_as(Kind.TENSOR) or age_of(module) is not None
+
+
+def _diagnose(module: Module, operation: Operation, data: ast.Attribute) -> Diagnostic | None:
+    chain = operation.call
+    while (following := operation_on(module, chain)) and following.name.endswith("_") and not following.is_function:
+        chain = following.call
+    holder, owner = module.parent(chain), module.brief(data.value)
+    message = f"`{owner}.data.{operation.name}()` no longer changes `{owner}` itself."
+    if isinstance(holder, ast.Expr) and not any(isinstance(each, ast.Call) for each in walk(data)):
+        return Diagnostic(
+            operation.call, message, Fix.safe(replace_statement(module, holder, assignment(module, data, "{}", chain)))
+        )
+    is_assigned_back = isinstance(holder, ast.Assign) and any(
+        same_code(target, each) for target in holder.targets for each in (data, data.value)
+    )
+    age = age_before(module, _SEPARATE_DATA)
+    if is_assigned_back or isinstance(data.value, ast.Call) or not (age or isinstance(holder, ast.Expr)):
+        return None
+    advice = f"If later code relies on that, assign the result to `{owner}.data`."
+    return Diagnostic(operation.call, f"{message} {advice}", note=age.note if age else "")

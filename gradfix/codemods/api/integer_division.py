@@ -1,0 +1,216 @@
+"""GF207. Division of integer tensors, which used to truncate."""
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gradfix.analysis.age import age_before
+from gradfix.analysis.calls import origins
+from gradfix.analysis.consumers import after_update, consumers, in_arithmetic, index_holder
+from gradfix.analysis.masks import operand_values
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.operations import is_guarded, operation_on, operation_taking, operations
+from gradfix.analysis.tree import has_unpacking, keyword, last_name, same_code
+from gradfix.analysis.values import Dtype, Kind, Value, Values, values_of
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Edit, Fix
+from gradfix.rewrite.code import Operand, expression, replace, string
+from gradfix.rewrite.imports import spell
+from gradfix.rewrite.lists import add_arguments, named
+from gradfix.rewrite.statements import replace_statement
+
+# `/` truncated up to 1.5 and raised an error in 1.6; `//` truncated up to 1.12.
+_TRUE_DIVISION = (1, 6)
+_FLOOR_DIVISION = (1, 13)
+# Before this release, a full reduction or a single element of a tensor was a Python number.
+_SCALAR_TENSORS = (0, 4)
+_WHOLE = (Dtype.BYTE, Dtype.INTEGER)
+_INDEX_POSITIONS = {
+    **dict.fromkeys(("index_select", "gather", "scatter", "scatter_add", "index_add", "index_fill", "index_copy"), 1),
+    **dict.fromkeys(("take", "nll_loss"), 0),
+}
+
+
+class _Division(NamedTuple):
+    node: ast.BinOp | ast.AugAssign | ast.Call
+    dividend: ast.expr
+    divisor: ast.expr
+
+    @property
+    def is_in_place(self) -> bool:
+        return isinstance(self.node, ast.AugAssign) or last_name(getattr(self.node, "func", self.node)) == "div_"
+
+    @property
+    def floors(self) -> bool:
+        return isinstance(getattr(self.node, "op", None), ast.FloorDiv)
+
+
+@rule("GF207", "integer-division", triggers=("/", "div"))
+def integer_division(module: Module) -> Iterator[Diagnostic]:
+    """`/` on an integer tensor, which truncated and now gives floats.
+
+    The fix keeps the old rounding, towards zero. `//` rounds down, which differs for negative values.
+
+    Before:
+
+    ```python
+    import torch
+
+    def best_row(heat):
+        peak = torch.argmax(heat)
+        return heat[peak / heat.size(1)]
+    ```
+
+    After:
+
+    ```python
+    import torch
+
+    def best_row(heat):
+        peak = torch.argmax(heat)
+        return heat[torch.div(peak, heat.size(1), rounding_mode="trunc")]
+    ```
+
+    A quotient that is used as an index is fixed in code of any age, and so is `/=`, which raises an error today. Any
+    other is fixed if `--from-torch` or a pin names a release before 1.6, and reported if only old idioms suggest one;
+    the same goes for `//` on a difference. A quotient that is cast back to an integer is left alone.
+    """
+    for division in _divisions(module):
+        dividend = operand_values(module, division.dividend)
+        if _may_be_whole(module, division, dividend) and (found := _diagnose(module, division, dividend)):
+            yield from () if is_guarded(module, division.node) else [found]
+
+
+def _divisions(module: Module) -> Iterator[_Division]:
+    for node in module.nodes(ast.BinOp):
+        if isinstance(node.op, ast.Div) or (isinstance(node.op, ast.FloorDiv) and _may_be_negative(module, node.left)):
+            yield _Division(node, node.left, node.right)
+    for update in module.nodes(ast.AugAssign):
+        if isinstance(update.op, ast.Div):
+            yield _Division(update, update.target, update.value)
+    for each in operations(module, "div", "div_"):
+        divisor = each.argument(0, "other")
+        if divisor and not keyword(each.call, "rounding_mode") and not has_unpacking(each.call):
+            yield _Division(each.call, each.operand, divisor)
+
+
+def _may_be_negative(module: Module, node: ast.expr) -> bool:
+    sources = [each.node for each in origins(Site(module, node))]
+    return any(isinstance(getattr(each, "op", None), ast.Sub | ast.USub) for each in sources)
+
+
+def _may_be_whole(module: Module, division: _Division, dividend: Values) -> bool:
+    """Whether a tensor is divided, or divides an integer, and no operand is seen to be a tensor of floats."""
+    if dividend.certainly(Kind.NUMBER):
+        return dividend.dtype is Dtype.INTEGER and _is_whole(operand_values(module, division.divisor))
+    tensors = dividend.only(Kind.TENSOR)
+    if (
+        not tensors.each
+        or dividend.seen_as(Kind.ARRAY)
+        or any(each.dtype not in (None, *_WHOLE) for each in tensors.each)
+    ):
+        return False
+    return all(
+        each.dtype in (None, *_WHOLE) for each in operand_values(module, division.divisor).only(Kind.TENSOR).each
+    )
+
+
+def _is_whole(values: Values) -> bool:
+    return values.seen_as(Kind.TENSOR) and all(
+        each.dtype in _WHOLE and each.kind is not Kind.ARRAY for each in values.each
+    )
+
+
+def _diagnose(module: Module, division: _Division, dividend: Values) -> Diagnostic | None:
+    node = division.node
+    starts = after_update(module, node) if isinstance(node, ast.AugAssign) else [Site(module, node)]
+    is_whole = _is_whole(dividend) or dividend.certainly(Kind.NUMBER)
+    uses = [use for start in starts for use in consumers(start, _in_index_arithmetic)]
+    message = f"`{module.brief(node)}` truncated on integer tensors before PyTorch 1.6, and gives floats today."
+    if division.floors:
+        message = f"`{module.brief(node)}` rounded negative integers towards zero before PyTorch 1.13."
+    elif any(_is_index(*use, is_whole) for use in uses) or (is_whole and _gives_remainder(module, division)):
+        return Diagnostic(node, message, Fix.safe(_truncating(module, division)))
+    if not is_whole:
+        return None
+    # A count such as `correct.sum()` was a Python number once, and its quotient is meant as a ratio.
+    is_count = all(each.rank == 0 or each.kind is Kind.NUMBER for each in (*dividend.each, *_tensors(module, division)))
+    if division.is_in_place:
+        message = f"`{module.brief(node)}` divides an integer tensor in place, which truncated and is an error today."
+        edits = _truncating(module, division)
+        return Diagnostic(node, message, Fix.unsafe(edits) if is_count else Fix.safe(edits))
+    age = age_before(module, _FLOOR_DIVISION if division.floors else _TRUE_DIVISION)
+    if not age or (is_count and age.release < _SCALAR_TENSORS) or (not division.floors and _is_cast_back(module, node)):
+        return None
+    return Diagnostic(node, age.explain(message), age.fix(_truncating(module, division)), age.note)
+
+
+def _tensors(module: Module, division: _Division) -> frozenset[Value]:
+    return operand_values(module, division.divisor).only(Kind.TENSOR).each
+
+
+def _in_index_arithmetic(module: Module, node: ast.AST) -> ast.AST | None:
+    operation = operation_on(module, node)
+    if operation and operation.name in ("clamp", "add", "sub", "mul", "abs", "fmod", "remainder"):
+        return operation.call
+    return in_arithmetic(module, node, ast.Add, ast.Sub, ast.Mult, ast.Mod, ast.Div)
+
+
+def _is_index(module: Module, node: ast.AST, is_whole: bool) -> bool:
+    if holder := index_holder(module, node):
+        indexed = values_of(module, holder.value)
+        return not indexed.seen_as(Kind.MAPPING) and (is_whole or indexed.certainly(Kind.TENSOR))
+    if isinstance(module.parent(node), ast.Slice):
+        return is_whole
+    if operation := operation_taking(module, node):
+        position = _INDEX_POSITIONS.get(operation.name.removesuffix("_"))
+        if position is not None:
+            return operation.argument(position, "index") is node
+        if operation.is_function and operation.name in ("embedding", "one_hot"):
+            return operation.operand is node
+    call = module.parent(node)
+    return isinstance(call, ast.Call) and call.args[:1] == [node] and _is_embedding(module, call.func)
+
+
+def _is_embedding(module: Module, layer: ast.expr) -> bool:
+    made = [each.node for each in origins(Site(module, layer))]
+    return any(isinstance(each, ast.Call) and last_name(each.func) == "Embedding" for each in made)
+
+
+def _gives_remainder(module: Module, division: _Division) -> bool:
+    """`a - a / n * n`, which is always 0 with true division."""
+    for where, use in consumers(Site(module, division.node), lambda *_: None):
+        product = in_arithmetic(where, use, ast.Mult)
+        difference = product and in_arithmetic(where, product, ast.Sub)
+        if isinstance(difference, ast.BinOp) and isinstance(product, ast.BinOp):
+            by_divisor = any(same_code(each, division.divisor) for each in (product.left, product.right))
+            if by_divisor and same_code(difference.left, division.dividend):
+                return True
+    return False
+
+
+def _is_cast_back(module: Module, node: ast.AST) -> bool:
+    def is_cast(where: Module, use: ast.AST) -> bool:
+        parent = where.parent(use)
+        is_converted = isinstance(parent, ast.Call) and last_name(parent.func) == "int"
+        return is_converted or where.attribute_of(use) in ("long", "int", "trunc")
+
+    return all(is_cast(*use) for use in consumers(Site(module, node), lambda *_: None))
+
+
+def _truncating(module: Module, division: _Division) -> list[Edit]:
+    node = division.node
+    mode = string(module, "trunc", node)
+    # A Python float was cast to the tensor's type.
+    given = operand_values(module, division.divisor)
+    is_float = given.certainly(Kind.NUMBER) and given.dtype is Dtype.FLOAT
+    divisor: Operand = expression(module, "int({})", division.divisor) if is_float else division.divisor
+    if isinstance(node, ast.Call):
+        cast = replace(module, division.divisor, "{}", divisor) if is_float else []
+        return [*add_arguments(module, node, named(module, "rounding_mode", mode)), *cast]
+    if isinstance(node, ast.AugAssign):
+        return replace_statement(
+            module, node, expression(module, f"{{}}.div_({{}}, rounding_mode={mode})", node.target, divisor)
+        )
+    template = f"{{}}({{}}, {{}}, rounding_mode={mode})"
+    return replace(module, node, template, spell(module, "torch.div", node), division.dividend, divisor)

@@ -1,0 +1,189 @@
+"""GF208. Reductions kept their dimension before PyTorch 0.2."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.age import Age, age_of
+from gradfix.analysis.calls import destinations, origins, reads_of
+from gradfix.analysis.consumers import in_arithmetic
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.operations import Operation, as_operation, is_guarded, operation_on, operations
+from gradfix.analysis.scopes import assignment_targets
+from gradfix.analysis.tree import has_unpacking, integer, keyword, last_name, walk
+from gradfix.analysis.values import Kind, tables, values_of
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Edit, Fix
+from gradfix.rewrite.lists import add_arguments, named
+
+_SQUEEZED = (0, 2)
+_REDUCTIONS = ("sum", "prod", "mean", "std", "var", "norm", "max", "min", "median", "mode", "kthvalue")
+_SAME_SHAPE = frozenset({*tables.PRESERVING, *tables.FLOATING, *tables.ARITHMETIC, *tables.DIVISIONS, *tables.CASTS})
+_MOST_USES = 30
+
+
+@rule("GF208", "kept-dimension", triggers=[f".{name}(" for name in _REDUCTIONS])
+def kept_dimension(module: Module) -> Iterator[Diagnostic]:
+    """A reduction whose result is expected to keep its dimension.
+
+    Before PyTorch 0.2, `x.sum(1)` had the rank of `x`. Today the dimension is dropped, so expanding the result to the
+    shape of `x` fails, or runs along the wrong axis if the sizes happen to match.
+
+    Before, with `--from-torch 0.1`:
+
+    ```python
+    def normalize(counts):
+        return counts / counts.sum(1).expand_as(counts)
+    ```
+
+    After:
+
+    ```python
+    def normalize(counts):
+        return counts / counts.sum(1, keepdim=True).expand_as(counts)
+    ```
+
+    A reduction that is expanded to its own input is reported in code of any age, with an unsafe fix. Every reduction
+    along a dimension is fixed if `--from-torch` or a pin names a release before 0.2, and reported if only old idioms
+    suggest one. A result that is flattened or squeezed at once is the same either way, and is left alone.
+    """
+    for reduction in operations(module, *_REDUCTIONS):
+        if (dim := _dropped_dimension(module, reduction)) and (found := _diagnose(module, reduction, dim)):
+            yield from () if is_guarded(module, reduction.call) else [found]
+
+
+def _dropped_dimension(module: Module, reduction: Operation) -> ast.expr | None:
+    dim_at, keepdim_at = tables.REDUCTIONS[reduction.name]
+    dim = reduction.argument(dim_at, "dim")
+    if not dim or reduction.argument(keepdim_at, "keepdim") or keyword(reduction.call, "keepdims"):
+        return None
+    if has_unpacking(reduction.call) or isinstance(dim, ast.Tuple | ast.List):
+        return None
+    # The second argument of `max` may be another tensor.
+    is_dimension = integer(dim) is not None or keyword(reduction.call, "dim") or reduction.name not in ("max", "min")
+    return dim if is_dimension or values_of(module, dim).certainly(Kind.NUMBER) else None
+
+
+def _diagnose(module: Module, reduction: Operation, dim: ast.expr) -> Diagnostic | None:
+    call, age = reduction.call, age_of(module)
+    message = f"`{module.brief(call)}` kept its dimension before PyTorch 0.2, and drops it today."
+    uses = _uses(module, reduction) if age or "expand" in module.text else []
+    if any(use.module.attribute_of(use.node) in ("dim", "ndim", "ndimension", "unsqueeze_") for use in uses):
+        return None
+    is_expanded = integer(dim) != 0 and any(_expands_to_input(module, reduction, use) for use in uses)
+    is_old = age is not None and age.release < _SQUEEZED
+    if is_expanded and values_of(module, reduction.operand).rank != 1:
+        message = (
+            f"`{module.brief(call)}` drops its dimension, so expanding it to its input fails or uses another axis."
+        )
+        edits = _keeping(module, call)
+        return Diagnostic(call, message, Fix.safe(edits) if age and is_old and age.is_stated else Fix.unsafe(edits))
+    expects_dimension = any(_expects_dimension(*use, integer(dim)) for use in uses)
+    if age and not is_old and age.oldest == (0, 1) and expects_dimension:
+        age, is_old = Age(age.oldest), True
+    if not age or not is_old or (uses and all(_ignores_dimension(*use) for use in uses)):
+        return None
+    operand = values_of(module, reduction.operand)
+    if operand.seen_as(Kind.ARRAY) or not operand.seen_as(Kind.TENSOR, Kind.UNKNOWN):
+        return None
+    if reduction.is_function or operand.seen_as(Kind.TENSOR) or keyword(call, "dim") or _has_tensor_method(uses):
+        return Diagnostic(call, age.explain(message), age.fix(_keeping(module, call)), age.note)
+    # It may be NumPy's method of the same name.
+    return (
+        Diagnostic(call, message, Fix.unsafe(_keeping(module, call)))
+        if age.is_stated and "torch" in module.text
+        else None
+    )
+
+
+def _keeping(module: Module, call: ast.Call) -> list[Edit]:
+    return add_arguments(module, call, named(module, "keepdim", "True"))
+
+
+def _has_tensor_method(uses: list[Site]) -> bool:
+    return any(use.module.attribute_of(use.node) in (*tables.TENSOR_ONLY, "expand") for use in uses)
+
+
+def _uses(module: Module, reduction: Operation) -> list[Site]:
+    """Where the result is used, after any operations that keep its shape."""
+    seen, found = _results(module, reduction), list[Site]()
+    for each in seen:
+        for where, use in destinations(each, True):
+            later = _same_shape(where, use)
+            found += [] if later else [Site(where, use)]
+            seen += [Site(where, later)] if later and len(seen) < _MOST_USES else []
+    return found
+
+
+def _results(module: Module, reduction: Operation) -> list[Site]:
+    """The reduction itself, or the values and indices that it returns."""
+    if reduction.name not in tables.WITH_INDICES:
+        return [Site(module, reduction.call)]
+    found = []
+    for where, use in destinations(Site(module, reduction.call)):
+        parent = where.parent(use)
+        found += [Site(where, parent)] if isinstance(parent, ast.Subscript | ast.Attribute) else []
+        for target in assignment_targets(where, use):
+            found += [read for each in getattr(target, "elts", ()) for read in reads_of(Site(where, each)) or ()]
+    return found
+
+
+def _same_shape(module: Module, node: ast.AST) -> ast.AST | None:
+    parent, operation = module.parent(node), operation_on(module, node)
+    if operation and operation.name.removesuffix("_") in _SAME_SHAPE:
+        return operation.call
+    if module.attribute_of(node) == "data" or isinstance(parent, ast.UnaryOp):
+        return parent
+    if isinstance(parent, ast.BinOp):
+        other = values_of(module, parent.right if parent.left is node else parent.left)
+        if not other.seen_as(Kind.TENSOR):
+            return in_arithmetic(module, node, ast.Add, ast.Sub, ast.Mult, ast.Div, ast.Pow)
+    return None
+
+
+def _expands_to_input(module: Module, reduction: Operation, use: Site) -> bool:
+    expansion = operation_on(*use)
+    if not expansion or expansion.name not in ("expand_as", "expand") or len(expansion.call.args) != 1:
+        return False
+    target = expansion.call.args[0]
+    if expansion.name == "expand":
+        sized = [
+            each.value for each in walk(target) if isinstance(each, ast.Attribute) and each.attr in ("size", "shape")
+        ]
+        if len(sized) != 1 or any(isinstance(each, ast.Constant) for each in walk(target)):
+            return False
+        target = sized[0]
+    return bool(_shape_sources(module, reduction.operand) & _shape_sources(use.module, target))
+
+
+def _shape_sources(module: Module, node: ast.expr, depth: int = 4) -> set[str]:
+    """The variables that `node` has the shape of: `{"x"}` for `x.pow(2) + 1`."""
+    operation = as_operation(module, node)
+    if operation and operation.name.removesuffix("_") in _SAME_SHAPE:
+        return _shape_sources(module, operation.operand, depth)
+    if isinstance(node, ast.Attribute) and node.attr == "data":
+        return _shape_sources(module, node.value, depth)
+    if isinstance(node, ast.BinOp) and not isinstance(node.op, ast.MatMult):
+        return _shape_sources(module, node.left, depth) | _shape_sources(module, node.right, depth)
+    found = set() if isinstance(node, ast.Constant) else {ast.unparse(node)}
+    for where, earlier in origins(Site(module, node)) if depth and last_name(node) else ():
+        if isinstance(earlier, ast.BinOp) or ((step := as_operation(where, earlier)) and step.name in _SAME_SHAPE):
+            assert isinstance(earlier, ast.expr)
+            found |= _shape_sources(where, earlier, depth - 1)
+    return found
+
+
+def _expects_dimension(module: Module, use: ast.AST, dim: int | None) -> bool:
+    operation = operation_on(module, use)
+    if not operation or not dim:
+        return False
+    return operation.name in ("expand", "expand_as", "repeat", "t") or (
+        operation.name == "squeeze" and integer(operation.argument(0, "dim")) == dim
+    )
+
+
+def _ignores_dimension(module: Module, use: ast.AST) -> bool:
+    operation = operation_on(module, use)
+    if not operation:
+        return False
+    is_total = operation.name in ("squeeze", *_REDUCTIONS) and not operation.argument(0, "dim")
+    return is_total or operation.name in ("view", "view_as")

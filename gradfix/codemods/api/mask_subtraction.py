@@ -1,0 +1,124 @@
+"""GF202. Arithmetic that bytes allowed and booleans reject."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.age import age_before
+from gradfix.analysis.consumers import consumers, in_arithmetic, index_holder
+from gradfix.analysis.masks import (
+    BOOLEAN_COMPARISONS,
+    is_boolean,
+    is_mask,
+    is_mask_argument,
+    may_be,
+    number,
+    operand_values,
+)
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.operations import is_guarded, operations
+from gradfix.analysis.values import Dtype, Kind, Values
+from gradfix.analysis.values.tables import CASTS, TENSOR_ONLY
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Fix
+from gradfix.rewrite.code import call_method, replace
+
+_NEED_NUMBERS = ("argmax", "argmin", "topk", "neg", "abs", "sub", "mm", "bmm", "matmul")
+
+
+@rule("GF202", "mask-subtraction", triggers=("-", "sub", "arg", "topk", "neg", "abs", "mm", "matmul"))
+def mask_subtraction(module: Module) -> Iterator[Diagnostic]:
+    """`1 - mask`, or other arithmetic that a boolean tensor rejects.
+
+    Comparisons gave bytes before PyTorch 1.2. Today they give booleans, which cannot be subtracted, negated or passed
+    to `argmax`, `topk` or `mm`. `1 - mask` becomes `~mask`, or `mask == 0` where the mask may also hold bytes. In other
+    arithmetic the mask is turned back into bytes.
+
+    Before:
+
+    ```python
+    import torch
+
+    def background(overlap, error):
+        positive = torch.ge(overlap, 0.5)
+        return error[1 - positive]
+    ```
+
+    After:
+
+    ```python
+    import torch
+
+    def background(overlap, error):
+        positive = torch.ge(overlap, 0.5)
+        return error[~positive]
+    ```
+
+    The fix is unsafe if the value is a mask on some paths only. Floats, bytes and NumPy arrays are left alone.
+    """
+    if "torch" not in module.text and not module.project.mentioning("torch"):
+        return
+    for node in module.nodes(ast.BinOp):
+        if isinstance(node.op, ast.Sub):
+            found = (
+                _inversion(module, node) if number(node.left) == 1 else _as_bytes(module, node, node.left, node.right)
+            )
+            yield from [found] if found and not is_guarded(module, node) else ()
+    for place, *operands in _other_arithmetic(module):
+        if (found := _as_bytes(module, place, *operands)) and not is_guarded(module, place):
+            yield found
+
+
+def _other_arithmetic(module: Module) -> Iterator[tuple[ast.AST, *tuple[ast.AST, ...]]]:
+    yield from ((node, node.operand) for node in module.nodes(ast.UnaryOp) if isinstance(node.op, ast.USub))
+    yield from ((node, node.value) for node in module.nodes(ast.AugAssign) if isinstance(node.op, ast.Sub))
+    for each in operations(module, *_NEED_NUMBERS):
+        other = each.argument(0) if each.name in ("sub", "mm", "bmm", "matmul") else None
+        yield (each.call, each.operand, other) if other else (each.call, each.operand)
+
+
+def _inversion(module: Module, node: ast.BinOp) -> Diagnostic | None:
+    mask = node.right
+    values = operand_values(module, mask)
+    message = f"`{module.brief(node)}` subtracts a boolean mask, which is an error."
+    if is_boolean(values) or _is_tensor_comparison(module, node, values):
+        return Diagnostic(node, message, Fix.safe(replace(module, node, "~{}", mask)))
+    could_be_mask = values.certainly(Kind.TENSOR, Kind.UNKNOWN) and any(
+        each.dtype in (None, Dtype.BOOL) for each in values.each
+    )
+    if not could_be_mask:
+        return None
+    # Nothing that can be subtracted gives a mask today, so the code was written for bytes.
+    if is_mask(values) or any(is_mask_argument(*use) for use in consumers(Site(module, node), _combined)):
+        return Diagnostic(node, message, Fix.safe(replace(module, node, "{} == 0", mask)))
+    if may_be(values, Dtype.BOOL) or _is_likely_mask(module, node, values):
+        message = f"`{module.brief(node)}` is an error where `{module.brief(mask)}` is a boolean tensor."
+        return Diagnostic(node, message, Fix.unsafe(replace(module, node, "{} == 0", mask)))
+    return None
+
+
+def _combined(module: Module, node: ast.AST) -> ast.AST | None:
+    return in_arithmetic(module, node, ast.BitAnd, ast.BitOr, ast.Mult)
+
+
+def _is_tensor_comparison(module: Module, node: ast.expr, values: Values) -> bool:
+    """Whether a comparison of unknown operands is shown to be a tensor by what is done with `node`."""
+    if values.dtype is not Dtype.BOOL or not values.certainly(Kind.UNKNOWN):
+        return False
+    uses = consumers(Site(module, node), lambda *_: None)
+    return any(use.module.attribute_of(use.node) in (*CASTS, *TENSOR_ONLY) or is_mask_argument(*use) for use in uses)
+
+
+def _is_likely_mask(module: Module, node: ast.BinOp, values: Values) -> bool:
+    is_in_layer = getattr(module.function_of(node), "name", "") in ("forward", "backward")
+    is_index = index_holder(module, node) is not None and "mask" in module.source(node.right).lower()
+    is_comparison = values.dtype is Dtype.BOOL and is_in_layer
+    return (is_index or is_comparison) and "torch" in module.text and bool(age_before(module, BOOLEAN_COMPARISONS))
+
+
+def _as_bytes(module: Module, place: ast.AST, *operands: ast.AST) -> Diagnostic | None:
+    candidates = [each for each in operands if isinstance(each, ast.expr) and not isinstance(each, ast.Constant)]
+    masks = [each for each in candidates if is_boolean(operand_values(module, each))]
+    if not masks:
+        return None
+    message = f"`{module.brief(place)}` does arithmetic on a boolean tensor, which is an error."
+    return Diagnostic(place, message, Fix.safe(*(call_method(module, each, "byte") for each in masks)))

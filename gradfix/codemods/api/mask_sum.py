@@ -1,0 +1,144 @@
+"""GF203. Sums of comparisons, which counted while comparisons gave bytes."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.age import age_before
+from gradfix.analysis.consumers import after_update, consumers, in_arithmetic
+from gradfix.analysis.masks import (
+    BOOLEAN_COMPARISONS,
+    number,
+    operand_values,
+    selects,
+)
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.operations import is_guarded, operation_on, operations
+from gradfix.analysis.values import Dtype, Kind
+from gradfix.analysis.values.tables import CASTS, TENSOR_ONLY
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Edit, Fix
+from gradfix.rewrite.code import call_method
+from gradfix.rewrite.statements import assignment, replace_statement
+
+_METHODS = {"eq": ast.Eq, "ne": ast.NotEq, "gt": ast.Gt, "ge": ast.GtE, "lt": ast.Lt, "le": ast.LtE}
+_MIRRORED = {ast.Gt: ast.Lt, ast.Lt: ast.Gt, ast.GtE: ast.LtE, ast.LtE: ast.GtE}
+
+
+@rule("GF203", "mask-sum", triggers=("+", "add"))
+def mask_sum(module: Module) -> Iterator[Diagnostic]:
+    """A sum of comparisons, which no longer counts past 1.
+
+    Comparisons gave bytes before PyTorch 1.2, so their sum counted how many held. The sum of booleans is their `or`.
+
+    Before:
+
+    ```python
+    import torch
+
+    def intersection(prediction, label):
+        return (torch.eq(prediction, 1) + torch.eq(label, 1)).eq(2).sum()
+    ```
+
+    After:
+
+    ```python
+    import torch
+
+    def intersection(prediction, label):
+        return (torch.eq(prediction, 1).byte() + torch.eq(label, 1)).eq(2).sum()
+    ```
+
+    A sum that is tested against 2 or more is fixed in code of any age. One that only selects, or is tested against 0,
+    means the same today and is left alone. Any other is fixed if `--from-torch` or a pin names a release before 1.2,
+    and reported if only old idioms suggest one.
+    """
+    for node, left, right in _sums(module):
+        starts = after_update(module, node) if isinstance(node, ast.AugAssign) else [Site(module, node)]
+        if not _adds_masks(module, left, right, starts) or is_guarded(module, node):
+            continue
+        uses = [use for start in starts for use in consumers(start, _in_sum)]
+        message = f"`{module.brief(node)}` counted before PyTorch 1.2, but a sum of booleans is never more than 1."
+        if any(_tests_count(*use) for use in uses):
+            yield Diagnostic(node, message, Fix.safe(_counting(module, node, left)))
+        elif not all(_tests_truth(*use) for use in uses) and (age := age_before(module, BOOLEAN_COMPARISONS)):
+            yield Diagnostic(node, age.explain(message), age.fix(_counting(module, node, left)), age.note)
+
+
+def _sums(module: Module) -> Iterator[tuple[ast.AST, ast.expr, ast.expr]]:
+    for node in module.nodes(ast.BinOp):
+        # In `a + b + c`, it is enough for the first sum to count.
+        if isinstance(node.op, ast.Add) and not (
+            isinstance(node.left, ast.BinOp) and isinstance(node.left.op, ast.Add)
+        ):
+            yield node, node.left, node.right
+    yield from ((each, each.target, each.value) for each in module.nodes(ast.AugAssign) if _adds_to_variable(each))
+    yield from ((each.call, each.operand, other) for each in operations(module, "add") if (other := each.argument(0)))
+
+
+def _adds_to_variable(statement: ast.AugAssign) -> bool:
+    return isinstance(statement.op, ast.Add) and not isinstance(statement.target, ast.Subscript)
+
+
+def _adds_masks(module: Module, left: ast.expr, right: ast.expr, results: list[Site]) -> bool:
+    if any(isinstance(each, ast.Constant | ast.List | ast.Tuple | ast.JoinedStr) for each in (left, right)):
+        return False
+    second = operand_values(module, right)
+    if second.dtype is not Dtype.BOOL or not second.certainly(Kind.TENSOR, Kind.UNKNOWN):
+        return False
+    first = operand_values(module, left)
+    if first.dtype is not Dtype.BOOL or not first.certainly(Kind.TENSOR, Kind.UNKNOWN):
+        return False
+    return (
+        first.seen_as(Kind.TENSOR) or second.seen_as(Kind.TENSOR) or any(_has_tensor_method(each) for each in results)
+    )
+
+
+def _has_tensor_method(result: Site) -> bool:
+    uses = consumers(result, _in_test)
+    return any(use.module.attribute_of(use.node) in (*CASTS, *TENSOR_ONLY, *_METHODS) for use in uses)
+
+
+def _in_sum(module: Module, node: ast.AST) -> ast.AST | None:
+    operation = operation_on(module, node)
+    if operation and operation.name in ("add", "float", "long", "int", "double"):
+        return operation.call
+    return in_arithmetic(module, node, ast.Add)
+
+
+def _in_test(module: Module, node: ast.AST) -> ast.AST | None:
+    parent = module.parent(node)
+    return parent if isinstance(parent, ast.Compare) else in_arithmetic(module, node, ast.Add)
+
+
+def _test(module: Module, node: ast.AST) -> tuple[type[ast.cmpop], float] | None:
+    """The comparison with a constant that is applied to `node`."""
+    parent, operation = module.parent(node), operation_on(module, node)
+    if operation and operation.name in _METHODS:
+        operator, other = _METHODS[operation.name], operation.argument(0, "other")
+    elif isinstance(parent, ast.Compare) and len(parent.ops) == 1:
+        operator, other = type(parent.ops[0]), parent.comparators[0]
+        if other is node:
+            operator, other = _MIRRORED.get(operator, operator), parent.left
+    else:
+        return None
+    bound = number(other)
+    return None if bound is None else (operator, bound)
+
+
+def _tests_count(module: Module, node: ast.AST) -> bool:
+    """Whether the test has the same result for both booleans."""
+    test = _test(module, node)
+    return test is not None and (test[1] > 1 or test in ((ast.Gt, 1), (ast.LtE, 1)))
+
+
+def _tests_truth(module: Module, node: ast.AST) -> bool:
+    test, parent = _test(module, node), module.parent(node)
+    if isinstance(parent, ast.AugAssign) and parent.target is node:
+        return True
+    return selects(module, node) or (test is not None and (test[1] < 1 or test[0] in (ast.GtE, ast.Lt)))
+
+
+def _counting(module: Module, node: ast.AST, left: ast.expr) -> list[Edit]:
+    if isinstance(node, ast.AugAssign):
+        return replace_statement(module, node, assignment(module, left, "{}.byte() + {}", left, node.value))
+    return call_method(module, left, "byte")

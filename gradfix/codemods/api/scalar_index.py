@@ -1,0 +1,210 @@
+"""GF201. Index 0 of a 0-dimensional tensor."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from gradfix.analysis.consumers import consumers, in_arithmetic
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.operations import is_guarded, operation_taking
+from gradfix.analysis.tree import integer, is_name, last_name, walk
+from gradfix.analysis.values import Kind, Values, values_of
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Edit, Fix
+from gradfix.rewrite.code import replace
+
+_LOSS_NAME = re.compile(r"(?i:loss|cost|penalty|criterion)|^err(?:[A-Z_]|$)")
+_NOT_TENSORS = (Kind.SEQUENCE, Kind.MAPPING, Kind.SHAPE, Kind.STRING, Kind.MODULE, Kind.OTHER)
+_NUMBER_TAKERS = frozenset(
+    {"float", "int", "round", "format", "print", "isnan", "isinf", "exp", "add_scalar", "update"}
+)
+
+
+@rule("GF201", "scalar-index", triggers=("[0]",))
+def scalar_index(module: Module) -> Iterator[Diagnostic]:
+    """`.data[0]`, `[0]` or `.numpy()[0]` on a 0-dimensional tensor.
+
+    Losses and full reductions were vectors of one element before PyTorch 0.4. Today they have no dimension, and
+    indexing them raises an error.
+
+    Before:
+
+    ```python
+    import torch.nn.functional as F
+
+    def evaluate(output, target):
+        loss = F.nll_loss(output, target)
+        return loss.data[0]
+    ```
+
+    After:
+
+    ```python
+    import torch.nn.functional as F
+
+    def evaluate(output, target):
+        loss = F.nll_loss(output, target)
+        return loss.item()
+    ```
+
+    The fix is safe when the value is seen to have one element: a reduced loss, a full reduction, arithmetic on those,
+    or a value on which `backward()` is called. A bare `[0]` that may carry a gradient is dropped instead, since
+    `item()` would cut the graph. The fix is unsafe when only a name such as `loss` suggests a scalar, or when the
+    value is a scalar on one path and a vector on another. Vectors, matrices and other objects are left alone.
+    """
+    for node in module.nodes(ast.Subscript):
+        found = integer(node.slice) == 0 and _may_index_a_tensor(module, node) and _diagnose(module, node)
+        if found and not is_guarded(module, node) and not _is_attempt(module, node):
+            yield found
+
+
+def _may_index_a_tensor(module: Module, node: ast.Subscript) -> bool:
+    indexed = node.value.func if isinstance(node.value, ast.Call) else node.value
+    return last_name(indexed) not in ("shape", "size", "split") and not module.call_of(node)
+
+
+def _is_attempt(module: Module, node: ast.AST) -> bool:
+    """Whether the statement is alone in a `try` that expects it to fail, or in the handler of one."""
+    holder = module.parent(module.statement_of(node))
+    attempt = module.parent(holder) if isinstance(holder, ast.ExceptHandler) else holder
+    return (
+        isinstance(attempt, ast.Try)
+        and any(last_name(each) == "item" for each in walk(attempt))
+        and len(attempt.body) == 1
+    )
+
+
+def _unwrapped(node: ast.expr) -> tuple[ast.expr, set[str]]:
+    """The tensor under `.data`, `.cpu()`, `.detach()` and `.numpy()`, and which of these were applied."""
+    steps = set[str]()
+    while True:
+        match node:
+            case ast.Attribute(inner, "data" as step) if not is_name(inner, "self"):
+                pass
+            case ast.Call(ast.Attribute(inner, "cpu" | "detach" | "numpy" as step), [], []):
+                pass
+            case _:
+                return node, steps
+        node = inner
+        steps.add(step)
+
+
+def _diagnose(module: Module, node: ast.Subscript) -> Diagnostic | None:
+    tensor, steps = _unwrapped(node.value)
+    # A sum that starts at 0 or None is a tensor by the time it is indexed.
+    values = values_of(module, tensor).without(Kind.NUMBER, Kind.NONE)
+    is_legacy_form = bool(steps & {"data", "numpy"})
+    if not values.each or values.seen_as(*_NOT_TENSORS):
+        return None
+    if values.seen_as(Kind.ARRAY) and (steps or values.rank != 0):
+        return None
+    if not is_legacy_form and not values.certainly(Kind.TENSOR, Kind.ARRAY):
+        return None
+    message = f"`{module.brief(node)}` indexes a 0-dimensional tensor, which is an error."
+    if not isinstance(node.ctx, ast.Load):
+        return Diagnostic(node, message, Fix.safe(replace(module, node.slice, "..."))) if values.rank == 0 else None
+    if values.rank == 0 or _has_one_element(module, values, is_legacy_form):
+        return Diagnostic(node, message, Fix.safe(_unindexed(module, node, values)))
+    return _suspect(module, node, tensor, values) if is_legacy_form or _has_scalar(values) else None
+
+
+def _has_scalar(values: Values) -> bool:
+    return any(each.rank == 0 for each in values.each)
+
+
+def _has_one_element(module: Module, values: Values, is_legacy_form: bool) -> bool:
+    if not all(each.has_one_element and (each.rank or 0) <= 1 for each in values.each) or values.rank == 1:
+        return False
+    return _has_scalar(values) or is_legacy_form
+
+
+def _unindexed(module: Module, node: ast.Subscript, values: Values) -> list[Edit]:
+    tensor, steps = _unwrapped(node.value)
+    is_array = "numpy" in steps or values.seen_as(Kind.ARRAY)
+    is_detached = is_array or steps & {"data", "detach"}
+    if not _stays_an_object(module, node, may_carry_gradient=not is_detached):
+        return replace(module, node, "{}.item()", tensor)
+    if values.rank != 0:
+        return replace(module, node, "{}.reshape(-1)[0]", node.value)
+    return replace(module, node, "{}[()]" if is_array else "{}", node.value)
+
+
+def _stays_an_object(module: Module, node: ast.Subscript, may_carry_gradient: bool) -> bool:
+    """Whether a Python number would not do: it has no tensor methods and no gradient."""
+    if not may_carry_gradient:
+        uses = consumers(Site(module, node), lambda *_: None)
+        return module.attribute_of(node) is not None or any(each.module.attribute_of(each.node) for each in uses)
+    if module.attribute_of(node) or getattr(module.function_of(node), "name", "") in ("forward", "backward"):
+        return True
+    return any(_may_be_differentiated(*use) for use in consumers(Site(module, node), _in_sum))
+
+
+def _in_sum(module: Module, node: ast.AST) -> ast.AST | None:
+    parent = module.parent(node)
+    if isinstance(parent, ast.UnaryOp | ast.ListComp | ast.GeneratorExp | ast.List):
+        return parent
+    if isinstance(parent, ast.Call) and is_name(parent.func, "sum"):
+        return parent
+    return in_arithmetic(module, node, ast.Add, ast.Sub, ast.Mult, ast.Div, ast.Pow)
+
+
+def _may_be_differentiated(module: Module, use: ast.AST) -> bool:
+    parent = module.parent(use)
+    if isinstance(parent, ast.AugAssign) and parent.value is use:
+        name = last_name(parent.target) or ""
+        return any(_leaves(module, each) for each in module.mentions(name)) or not name
+    operation = operation_taking(module, use)
+    return _leaves(module, use) or (operation is not None and operation.is_function)
+
+
+def _leaves(module: Module, node: ast.AST) -> bool:
+    """Whether a method is called on the value, or it goes where it cannot be followed."""
+    statement = module.statement_of(node)
+    if any(last_name(each) in ("backward", "grad") for each in walk(statement)) and isinstance(statement, ast.Expr):
+        return last_name(getattr(statement.value, "func", statement)) in ("backward", "grad")
+    is_stored = isinstance(statement, ast.Assign) and module.contains(statement.value, node)
+    is_in_call = any(
+        isinstance(each, ast.Call) and last_name(each.func) in _NUMBER_TAKERS for each in module.ancestors(node)
+    )
+    return module.attribute_of(node) is not None or (
+        not is_in_call
+        and (isinstance(statement, ast.Return) or (is_stored and not isinstance(module.parent(node), ast.Dict)))
+    )
+
+
+def _suspect(module: Module, node: ast.Subscript, tensor: ast.expr, values: Values) -> Diagnostic | None:
+    """A place where the rank is not settled."""
+    code = module.brief(node)
+    is_vector = any(each.rank and not each.single for each in values.each)
+    if _has_scalar(values):
+        template = "{}.reshape(-1)[0]" if is_vector else "{}.item()"
+        message = f"`{code}` is an error where the value is a 0-dimensional tensor, as it is on at least one path."
+        edits = replace(module, node, template, node.value) if is_vector else _unindexed(module, node, values)
+        return Diagnostic(node, message, Fix.unsafe(edits))
+    if (
+        is_vector
+        or values.rank is not None
+        or module.attribute_of(node)
+        or isinstance(module.parent(node), ast.Subscript)
+    ):
+        return None
+    is_named_loss = _LOSS_NAME.search(last_name(tensor.func if isinstance(tensor, ast.Call) else tensor) or "")
+    is_likely = is_named_loss or _is_used_as_number(module, node)
+    if not is_likely or not module.project.mentioning("torch"):
+        return None
+    message = f"`{code}` is an error if `{module.brief(tensor)}` is a 0-dimensional tensor; if it is, use `item()`."
+    return Diagnostic(node, message, Fix.unsafe(replace(module, node, "{}.item()", tensor)))
+
+
+def _is_used_as_number(module: Module, node: ast.Subscript) -> bool:
+    """Whether this looks like reading a number, as opposed to taking the first image of a batch."""
+    uses = consumers(Site(module, node), lambda *_: None)
+    return not any(use.module.attribute_of(use.node) for use in uses) and any(_takes_number(*use) for use in uses)
+
+
+def _takes_number(module: Module, use: ast.AST) -> bool:
+    parent = module.parent(use)
+    if isinstance(parent, ast.Call):
+        return last_name(parent.func) in _NUMBER_TAKERS
+    holder = module.parent(parent) if isinstance(parent, ast.Tuple) else parent
+    return isinstance(holder, ast.AugAssign | ast.Compare | ast.FormattedValue | ast.BinOp | ast.UnaryOp)

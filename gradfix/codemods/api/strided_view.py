@@ -1,0 +1,135 @@
+"""GF206. A view of a result that used to be contiguous."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.calls import destinations, origins
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.operations import Operation, as_operation, is_guarded, operations
+from gradfix.analysis.tree import integer, keyword
+from gradfix.analysis.values import Kind, tables, values_of
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Fix
+from gradfix.rewrite.code import rename
+
+_MOST_STEPS = 12
+_ALIASES = tables.words("detach cpu cuda Variable")
+_ELEMENTWISE = frozenset({
+    *tables.COMPARISONS, *tables.ARITHMETIC, *tables.DIVISIONS, *tables.CASTS,
+    *tables.words("""
+        clone type type_as abs neg sign round floor ceil exp log sqrt sigmoid tanh relu leaky_relu zeros_like ones_like
+    """),
+})  # fmt: skip
+_IMAGE_OPERATIONS = tables.words("conv2d max_pool2d avg_pool2d batch_norm dropout")
+_CHANNELS_FIRST = [0, 3, 1, 2]
+
+
+@rule("GF206", "strided-view", triggers=(".view(",))
+def strided_view(module: Module) -> Iterator[Diagnostic]:
+    """`view` flattens a result that now keeps the layout of a transposed input.
+
+    Comparisons, casts, `clone` and other elementwise operations used to give a contiguous tensor. Today they keep
+    their input's strides, as convolutions do for a batch permuted from channels-last, and `view` fails on the result.
+
+    Before:
+
+    ```python
+    def hits(output, target, k):
+        ranked = output.topk(5, 1)[1].t()
+        correct = ranked.eq(target.view(1, -1).expand_as(ranked))
+        return correct[:k].view(-1).float().sum()
+    ```
+
+    After:
+
+    ```python
+    def hits(output, target, k):
+        ranked = output.topk(5, 1)[1].t()
+        correct = ranked.eq(target.view(1, -1).expand_as(ranked))
+        return correct[:k].reshape(-1).float().sum()
+    ```
+
+    `reshape` may copy, so a view that is written to is only reported. Views of contiguous tensors are left alone.
+    """
+    for view in operations(module, "view"):
+        if not _merges_dimensions(view) or not _is_strided(Site(module, view.operand), _MOST_STEPS):
+            continue
+        if _keeps_rank(module, view) or is_guarded(module, view.call):
+            continue
+        message = f"`{module.brief(view.operand)}` keeps the layout of a transposed tensor, so `view` fails on it."
+        if _is_written_to(module, view.call):
+            yield Diagnostic(view.call, f"{message} Call `contiguous()` where the tensor is made.")
+        else:
+            assert isinstance(view.call.func, ast.Attribute)
+            yield Diagnostic(view.call, message, Fix.safe(rename(module, view.call.func, "reshape")))
+
+
+def _merges_dimensions(view: Operation) -> bool:
+    sizes = view.call.args
+    return any(integer(each) == -1 or isinstance(each, ast.BinOp) for each in sizes) and len(sizes) <= 3
+
+
+def _keeps_rank(module: Module, view: Operation) -> bool:
+    rank = values_of(module, view.operand).rank
+    return len(view.call.args) >= rank if rank is not None else len(view.call.args) > 2
+
+
+def _is_strided(site: Site, steps: int, is_computed: bool = False, is_image: bool = False) -> bool:
+    """Whether the value was computed from a transposed tensor by operations that now keep its layout."""
+    for module, node in origins(site, True) if steps else ():
+        operation = as_operation(module, node)
+        if operation and operation.name in ("t", "transpose", "permute"):
+            order = [integer(each) for each in operation.call.args]
+            is_undone = _is_transposed(Site(module, operation.operand))
+            if is_computed and not is_undone and (not is_image or order == _CHANNELS_FIRST):
+                return True
+        elif step := _layout_source(module, node, operation):
+            source, computes, convolves = step
+            if _is_strided(Site(module, source), steps - 1, is_computed or computes, is_image or convolves):
+                return True
+    return False
+
+
+def _is_transposed(site: Site) -> bool:
+    found = [as_operation(*each) for each in origins(site)]
+    return any(each and each.name in ("t", "transpose", "permute") for each in found) or _is_strided(site, 4, True)
+
+
+def _layout_source(module: Module, node: ast.AST, operation: Operation | None) -> tuple[ast.expr, bool, bool] | None:
+    """The operand whose layout `node` has, whether `node` is computed from it, and whether by an image layer."""
+    match node:
+        case ast.Subscript(source, ast.Slice(upper=upper)) if integer(upper) != 1:
+            return source, False, False
+        case ast.Attribute(source, "data"):
+            return source, False, False
+        case ast.Compare(left, _, [right]) | ast.BinOp(left, _, right) if not isinstance(
+            getattr(node, "op", None), ast.MatMult
+        ):
+            return right if isinstance(left, ast.Constant) else left, True, False
+    if operation and operation.name in _ALIASES:
+        return operation.operand, False, False
+    if operation and operation.name in _ELEMENTWISE and not keyword(operation.call, "memory_format"):
+        return operation.operand, True, False
+    if operation and operation.is_function:
+        return (operation.operand, True, True) if operation.name in _IMAGE_OPERATIONS else None
+    if isinstance(node, ast.Call) and len(node.args) == 1 and _is_image_layer(module, node):
+        return node.args[0], True, True
+    return None
+
+
+def _is_image_layer(module: Module, call: ast.Call) -> bool:
+    layers = values_of(module, call.func)
+    is_torch_layer = all(
+        isinstance(each.origin, Site) and isinstance(each.origin.node, ast.Call) for each in layers.each
+    )
+    return layers.certainly(Kind.MODULE) and is_torch_layer and values_of(module, call).rank == len(_CHANNELS_FIRST)
+
+
+def _is_written_to(module: Module, view: ast.Call) -> bool:
+    for where, use in destinations(Site(module, view)):
+        parent = where.parent(use)
+        is_stored = isinstance(parent, ast.Subscript) and parent.value is use and isinstance(parent.ctx, ast.Store)
+        is_updated = isinstance(parent, ast.AugAssign) and parent.target is use
+        if is_stored or is_updated or (where.attribute_of(use) or "").endswith("_"):
+            return True
+    return False
