@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 
 from gradfix.runtime.observations import Line, Record, line_from
 from gradfix.runtime.tensors import Mismatch, Tolerance
@@ -54,13 +54,27 @@ class Comparison:
     _input_pairs: dict[int, dict[int, int]] = field(default_factory=dict)
 
     def first_difference(self, before: Iterable[Record], after: Iterable[Record]) -> Difference | None:
-        for old, new in zip_longest(_grouped(before), _grouped(after)):
+        before, after = _grouped(before), _grouped(after)
+        for old, new in zip_longest(before, after):
             if (old is None and self.partial[0]) or (new is None and self.partial[1]):
                 break
             if old is None or new is None or old["event"] != new["event"]:
                 return self._out_of_step(old, new)
-            if difference := self._forward(old, new) if old["event"] == "forward" else self._pass(old, new):
-                return difference
+            if old["event"] == "pass":
+                if difference := self._pass(old, new):
+                    return difference
+            elif difference := self._forward(old, new):
+                return self._mispaired(old, new, _calls_left(before) - _calls_left(after)) or difference
+        return None
+
+    def _mispaired(self, old: Record, new: Record, calls_lost: int) -> Difference | None:
+        """Two calls that differ may be no pair at all: the migration may have lost or added one."""
+        if not self.same_torch or any(self.partial):
+            calls_lost = 0  # the number of calls may follow the data
+        if not calls_lost and old["function"] != new["function"]:  # renamed, unless both runs know one of the names
+            calls_lost = (new["function"] in self.names[0]) - (old["function"] in self.names[1])
+        if calls_lost:
+            return self._out_of_step(old, None) if calls_lost > 0 else self._out_of_step(None, new)
         return None
 
     def _differs(self, verdict: Verdict, event: Record, tensor: str, mismatch: Mismatch) -> Difference:
@@ -71,19 +85,15 @@ class Comparison:
 
     def _out_of_step(self, old: Record | None, new: Record | None) -> Difference:
         if old and old["event"] == "forward":
-            return self._missing(old, f"`{old['function']}` ran as a Function before, and does not after")
+            return self._missing(old, f"`{old['function']}` ran here as a Function before, and does not after")
         if new and new["event"] == "forward":
-            return self._missing(new, f"`{new['function']}` runs as a Function after, and did not before")
+            return self._missing(new, f"`{new['function']}` runs here as a Function after, and did not before")
         which = "before" if old else "after"
         return self._missing(old or new or {}, f'only the "{which}" run made this backward pass')
 
     def _forward(self, old: Record, new: Record) -> Difference | None:
         pairs = self.tolerance.pair(old["inputs"], new["inputs"], (old["needs"], new["needs"]))
         if difference := next(self._forward_differences(old, new, pairs), None):
-            if old["function"] != new["function"] and new["function"] in self.names[0]:
-                return self._out_of_step(old, None)
-            if old["function"] != new["function"] and old["function"] in self.names[1]:
-                return self._out_of_step(None, new)
             return difference
         self.counts["forward"] += bool(any(old["outputs"]))
         if any(new["needs"][pairs[index]] for index in old["cut"] if index in pairs):
@@ -92,7 +102,7 @@ class Comparison:
             self.reused = old["function"]
         if any(old["needs"]):
             self._input_pairs[old["call"]] = pairs
-            self._input_pairs.pop(old["call"] - _REMEMBERED_CALLS, None)
+        self._input_pairs.pop(old["call"] - _REMEMBERED_CALLS, None)
         return None
 
     def _forward_differences(self, old: Record, new: Record, pairs: dict[int, int]) -> Iterator[Difference]:
@@ -191,6 +201,11 @@ def _grouped(events: Iterable[Record]) -> Iterator[Record]:
         else:
             yield {**event, "backward": backward}
             backward = {}
+
+
+def _calls_left(events: Iterable[Record]) -> int:
+    """Consumes the rest of the step."""
+    return sum(1 for _ in takewhile(lambda event: event["event"] == "forward", events))
 
 
 def _leaf_name(leaf: Record, index: int) -> str:

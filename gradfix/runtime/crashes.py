@@ -47,7 +47,7 @@ def explain_crash(run: Observations, faults: list[Fault]) -> list[Fault] | None:
     """The faults that the script's errors add to `faults`. None if it failed for some other reason."""
     explained = [fault for error in run.errors if (fault := _recognise(error, run))]
     if explained:
-        return explained
+        return list({(fault.line, fault.rule): fault for fault in explained}.values())
     if run.ending != "crashed":
         return [] if faults else None  # a test runner that exits 1 has not crashed
     nothing_to_differentiate = "does not require grad" in run.errors[0].message

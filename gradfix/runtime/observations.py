@@ -137,7 +137,7 @@ def read_observations(folder: Path, python: str, status: int) -> Observations:
     if end is None:
         return Observations(start["torch"], start["python"], start["legacy"], status)
     functions = tuple(_function(record, end["passes"]) for record in end["functions"])
-    errors = [end["ending"]["error"]] if "error" in end["ending"] else reversed(end["errors"])
+    errors = end["ending"].get("errors", end["errors"][::-1])
     return Observations(
         start["torch"],
         start["python"],

@@ -10,12 +10,14 @@ import atexit
 import base64
 import functools
 import importlib
+import inspect
 import io
 import json
 import math
 import multiprocessing
 import os
 import random
+import re
 import runpy
 import shutil
 import signal
@@ -39,6 +41,7 @@ if MYPY:
 torch = None  # type: Any  # imported once sys.path is the script's
 
 FUNCTIONS = (types.FunctionType, types.MethodType)
+GRADIENT_NAME = r"(?i)grad|delta|upstream|^ctx$|^g(_.*|.?)$|^d(_.*|.|l_?d.*|out.*|top)$"
 WHOLE_TENSOR = 512  # a larger tensor is recorded as samples, and as statistics of blocks
 BLOCKS = 64
 SAMPLES = 128
@@ -535,7 +538,7 @@ class Probe(object):
         text = "".join(message[-1:] if isinstance(error, SyntaxError) else message).strip()
         text = text.decode("utf-8", "replace") if isinstance(text, bytes) else text
         for known in self.errors:
-            if known["message"] == text:
+            if known["message"] == text and known["identity"] == id(error):
                 return known
         place = place_of(user_frame(sys._getframe()))
         while frames is not None:
@@ -545,8 +548,9 @@ class Probe(object):
         if isinstance(error, SyntaxError) and error.filename:
             place = (os.path.abspath(error.filename), error.lineno or 1)
         function = subject and [subject.facts["name"], subject.facts["forward_at"]]
-        self.errors = self.errors[-ERRORS:] + [{"message": text, "place": place, "phase": phase, "function": function}]
-        return self.errors[-1]
+        noted = {"identity": id(error), "message": text, "place": place, "phase": phase, "function": function}
+        self.errors = self.errors[-ERRORS:] + [noted]
+        return noted
 
     def run_method(self, call, watch, run):
         # type: (Call, Watch, Callable[[], Any]) -> Any
@@ -731,6 +735,7 @@ class Probe(object):
             self.note_call(subject, site, "module" if torch.is_grad_enabled() else "evaluation")
         return original(module, *args, **kwargs)
 
+    @or_none
     def meet_module(self, module):
         # type: (Any) -> None
         cls = type(module)
@@ -970,12 +975,12 @@ def gradients_of(leaves, given, result):
 
 def takes_a_gradient(cls):
     # type: (Any) -> bool
-    """Whether a Module's `backward` is the user's and has a parameter. `backward(self)` is a training step."""
+    """Whether a Module's `backward` is meant for autograd. A training step or an inverse may have that name too."""
     code = code_of(cls, "backward")
     if code is None or "site-packages" in user_file(code):
         return False
-    names = [name for name in code.co_varnames[: code.co_argcount] if name != "self"]
-    return bool(names or code.co_flags & 0x04) and "loss" not in names
+    parameters = code.co_varnames[: code.co_argcount + bool(code.co_flags & inspect.CO_VARARGS)]
+    return any(re.search(GRADIENT_NAME, name) for name in parameters)
 
 
 class CountedMethod(object):
@@ -1186,24 +1191,40 @@ class Guarded(object):
         return self.function(*args, **kwargs)
 
 
+class PytestPlugin(object):
+    """Tells the errors that failed a test from those that a test expected."""
+
+    def __init__(self, probe):
+        # type: (Probe) -> None
+        self.probe = probe
+        self.failures = probe.ending.setdefault("errors", [])
+
+    def pytest_exception_interact(self, call):
+        # type: (Any) -> None
+        error = self.probe.note_error(call.excinfo.value, call.excinfo.tb)
+        if error not in self.failures:
+            self.failures.append(error)
+
+
 def run_script(probe, command):
     # type: (Probe, list[str]) -> None
     try:
-        if command[0] == "-m":
+        if command[:2] == ["-m", "pytest"]:
+            sys.argv = command[1:]
+            sys.exit(importlib.import_module("pytest").main(command[2:], plugins=[PytestPlugin(probe)]))
+        elif command[0] == "-m":
             sys.argv = command[1:]
             runpy.run_module(command[1], run_name="__main__", alter_sys=True)
         else:
             sys.argv = command
             runpy.run_path(command[0], run_name="__main__")
-    except SystemExit as request:
-        if request.code and hasattr(sys, "last_value") and sys.last_value:  # pytest leaves its last failure here
-            probe.note_error(sys.last_value, sys.last_traceback)
+    except SystemExit:
         raise
     except KeyboardInterrupt:
         probe.stop("interrupted")
     except BaseException as error:
         frames = sys.exc_info()[2]
-        probe.ending = {"how": "crashed", "error": probe.note_error(error, frames)}
+        probe.ending = {"how": "crashed", "errors": [probe.note_error(error, frames)]}
         print_traceback(error, frames)
         sys.exit(1)
 

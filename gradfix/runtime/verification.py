@@ -148,11 +148,12 @@ def _run_before(request: Request, mirror: Mirror) -> Observations:
 def _comparison(request: Request, before: Observations, after: Observations) -> Comparison:
     same_torch = before.torch == after.torch
     default_atol = _ATOL_SAME_TORCH if same_torch else _ATOL_OTHER_TORCH
+    cut_short = after.ending == "interrupted" or (before.ending, after.ending) == ("interrupted", "steps")
     return Comparison(
         Tolerance(request.rtol, default_atol if request.atol is None else request.atol),
         names=(_function_names(before), _function_names(after)),
         same_torch=same_torch,
-        partial=(before.ending == "interrupted", after.ending == "interrupted" or after.failed),
+        partial=(before.ending == "interrupted", cut_short or after.failed),
     )
 
 
@@ -178,6 +179,8 @@ def _notes(
         yield "A run was interrupted; only the steps that both runs completed were compared."
     if difference is None:
         return
+    if after.failed and after.failure not in (difference.message or ""):
+        yield f'Later, the script fails in the "after" run: {after.failure}'
     for function in after.functions:
         if function.name == difference.function and function.is_module:
             yield f"`{function.name}` is now an nn.Module, whose `backward` autograd never calls (GF107)."

@@ -86,7 +86,7 @@ def _conclusion(result: Verification) -> str:
         cause = "Something upstream changed, or the script draws numbers that no seed controls"
         if result.before.torch != result.after.torch:
             cause = "Random streams vary between releases: load fixed weights and data, or leave out --old-python"
-        return f"the runs were given different numbers, so this says nothing about the migration. {cause}."
+        return f"the runs were given different numbers, so the Functions cannot be judged. {cause}."
     return {
         Verdict.EQUAL: "both runs computed the same numbers.",
         Verdict.BROKEN: "the migration changes what the script computes.",
