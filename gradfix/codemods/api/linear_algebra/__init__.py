@@ -1,0 +1,1 @@
+"""The linear algebra functions that `torch.linalg` replaced."""

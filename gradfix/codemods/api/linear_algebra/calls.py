@@ -1,0 +1,89 @@
+"""Reads a call of an old function or method, and writes the call that replaces it."""
+
+import ast
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from gradfix.analysis.compatibility import is_fallback
+from gradfix.analysis.module import Module
+from gradfix.analysis.symbols import external_uses
+from gradfix.analysis.tree import has_unpacking
+from gradfix.analysis.values import values_of
+from gradfix.codemods.api._tensor_calls import is_tensor_method, method_calls
+from gradfix.rewrite.code import Code, Operand, expression
+from gradfix.rewrite.imports import spell
+from gradfix.rewrite.lists import arguments_of
+
+# Other libraries, and many projects, have methods of these names.
+_COMMON_NAMES = {"solve", "eig", "lstsq", "qr", "cholesky", "matrix_rank", "ger"}
+_TENSOR_KEYWORDS = {"input2": "a", "u": "a", "lu_data": "lu", "lu_pivots": "pivots", "vec2": "b"}
+
+
+class Signature(NamedTuple):
+    """The old parameters, and the names of the results if they are a pair."""
+
+    tensors: tuple[str, ...]
+    options: tuple[str, ...] = ()
+    fields: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class OldCall:
+    """`written` lists the arguments as they stand, after the receiver if it is a method."""
+
+    module: Module
+    call: ast.Call
+    name: str
+    signature: Signature
+    written: list[ast.expr | ast.keyword]
+
+    def bind(self) -> dict[str, ast.expr] | None:
+        """The arguments by parameter; None if `*` hides some or they do not fit, as with `out=`."""
+        parameters = (*self.signature.tensors, *self.signature.options)
+        positional = [each for each in self.written if isinstance(each, ast.expr)]
+        bound = dict(zip(parameters, positional, strict=False))
+        for each in self.call.keywords:
+            name = (each.arg or "").lower()
+            bound[parameters[0] if name == "input" else _TENSOR_KEYWORDS.get(name, name)] = each.value
+        fits = len(bound) == len(self.written) and set(self.signature.tensors) <= set(bound) <= set(parameters)
+        return bound if fits and not has_unpacking(self.call) else None
+
+    def new(self, function: str | Code, *arguments: Operand, **keywords: Operand | None) -> Code:
+        """A call of `torch.function`. Keywords that are None are left out."""
+        given = {name: value for name, value in keywords.items() if value is not None}
+        holes = ", ".join([*["{}"] * len(arguments), *(f"{name}={{}}" for name in given)])
+        callee = spell(self.module, f"torch.{function}", self.call) if isinstance(function, str) else function
+        return expression(self.module, f"{{}}({holes})", callee, *arguments, *given.values())
+
+    def rank(self, tensor: ast.expr) -> int | None:
+        return values_of(self.module, tensor).rank
+
+
+def old_uses(module: Module, signatures: Mapping[str, Signature]) -> Iterator[tuple[ast.expr, str, OldCall | None]]:
+    """Each function and method from the table, with its name, and its call unless it is used as a value."""
+    for node, full_name in external_uses(module, full_names(signatures)):
+        name, call = full_name.rpartition(".")[2], module.call_of(node)
+        if not is_fallback(module, node):
+            yield node, name, OldCall(module, call, name, signatures[name], arguments_of(call)) if call else None
+    for call, method in method_calls(module, signatures):
+        if is_tensor_method(module, call, _is_torch_only(call, method.attr)):
+            written = [method.value, *arguments_of(call)]
+            yield method, method.attr, OldCall(module, call, method.attr, signatures[method.attr], written)
+
+
+def full_names(signatures: Mapping[str, Signature]) -> set[str]:
+    return {f"{home}.{name}" for name in signatures for home in ("torch", "torch.functional")}
+
+
+def _is_torch_only(call: ast.Call, name: str) -> bool:
+    if name == "eig":
+        return any(each.arg == "eigenvectors" for each in call.keywords)
+    return name not in _COMMON_NAMES
+
+
+def flag(node: ast.expr | None, default: bool) -> bool | None:
+    """The value of a boolean argument; None if it is computed."""
+    if node is None:
+        return default
+    return bool(node.value) if isinstance(node, ast.Constant) else None

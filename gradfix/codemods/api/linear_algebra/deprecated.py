@@ -1,0 +1,86 @@
+"""GF231."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.module import Module
+from gradfix.codemods.api.linear_algebra.calls import OldCall, Signature, flag, full_names, old_uses
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import MANUAL, Fix
+from gradfix.rewrite.code import Code, expression, rename, replace, string
+from gradfix.rewrite.renames import rename_use
+from gradfix.rewrite.stale_imports import stale_imports
+
+SIGNATURES = {
+    "qr": Signature(("a",), ("some", "out")),
+    "cholesky": Signature(("a",), ("upper", "out")),
+    "ger": Signature(("a", "b"), ("out",)),
+    "chain_matmul": Signature(("a",)),
+}
+_SUCCESSORS = {"qr": "linalg.qr", "cholesky": "linalg.cholesky", "ger": "outer", "chain_matmul": "linalg.multi_dot"}
+
+
+@rule("GF231", "deprecated-linear-algebra", triggers=("qr", "cholesky", ".ger", " ger", "chain_matmul"))
+def deprecated_linear_algebra(module: Module) -> Iterator[Diagnostic]:
+    """`torch.qr`, `torch.cholesky`, `torch.ger` and `torch.chain_matmul` are deprecated.
+
+    The methods are rewritten too, on a value that is seen to be a tensor. `multi_dot` needs at least two matrices, so
+    the fix for `chain_matmul(*matrices)` is unsafe.
+
+    Before:
+
+    ```python
+    import torch
+
+    q, r = torch.qr(a, some=False)
+    upper = torch.cholesky(a, True)
+    product = torch.chain_matmul(a, torch.ger(u, v), b)
+    ```
+
+    After:
+
+    ```python
+    import torch
+
+    q, r = torch.linalg.qr(a, mode="complete")
+    upper = torch.linalg.cholesky(a, upper=True)
+    product = torch.linalg.multi_dot([a, torch.outer(u, v), b])
+    ```
+    """
+    for node, name, old in old_uses(module, SIGNATURES):
+        yield Diagnostic(
+            node, f"`torch.{name}` is deprecated; use `torch.{_SUCCESSORS[name]}`.", _fix(module, node, name, old)
+        )
+    for alias, name, edits in stale_imports(module, full_names(SIGNATURES)):
+        yield Diagnostic(alias, f"`{name}` is deprecated, and nothing uses this import.", Fix.safe(edits))
+
+
+def _fix(module: Module, node: ast.expr, name: str, old: OldCall | None) -> Fix:
+    if name == "ger":
+        is_method = old and isinstance(node, ast.Attribute) and node.value in old.written
+        if is_method and isinstance(node, ast.Attribute):
+            return Fix.safe(rename(module, node, "outer"))
+        return Fix.safe(rename_use(module, node, "torch.outer"))
+    if old and name == "chain_matmul":
+        return _multi_dot(old)
+    if not old or not (given := old.bind()):
+        return MANUAL
+    options = {"mode": _mode(old, given.get("some"))} if name == "qr" else {"upper": given.get("upper")}
+    new = old.new(_SUCCESSORS[name], given["a"], **options, out=given.get("out"))
+    return Fix.safe(replace(module, old.call, "{}", new))
+
+
+def _mode(old: OldCall, some: ast.expr | None) -> Code | str | None:
+    reduced, complete = (string(old.module, each, old.call) for each in ("reduced", "complete"))
+    if some and flag(some, True) is None:
+        return expression(old.module, "{} if {} else {}", reduced, some, complete)
+    return None if flag(some, True) else complete
+
+
+def _multi_dot(old: OldCall) -> Fix:
+    module, matrices = old.module, old.call.args
+    listed = expression(module, "[" + ", ".join(["{}"] * len(matrices)) + "]", *matrices)
+    edits = replace(module, old.call, "{}", old.new("linalg.multi_dot", listed, *old.call.keywords))
+    if sum(not isinstance(each, ast.Starred) for each in matrices) >= 2:
+        return Fix.safe(edits)
+    return Fix.unsafe(edits) if any(isinstance(each, ast.Starred) for each in matrices) else MANUAL

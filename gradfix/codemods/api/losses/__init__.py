@@ -1,0 +1,1 @@
+"""The loss arguments and attributes that `reduction` replaced."""

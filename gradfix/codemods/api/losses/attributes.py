@@ -1,0 +1,125 @@
+"""GF233."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.calls import origins
+from gradfix.analysis.classes import class_of_self, inherits, is_store, self_attributes
+from gradfix.analysis.compatibility import is_fallback
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.symbols import qualified_name
+from gradfix.analysis.tree import is_none
+from gradfix.codemods.api.losses.instances import base_constructions, class_that_lost, may_not_reduce
+from gradfix.codemods.api.losses.signatures import LOSS_CLASSES
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Edit, Fix
+from gradfix.rewrite.code import replace, string
+from gradfix.rewrite.statements import assignment, insert_after
+
+# Each flag was true unless the reduction is this one.
+_OPPOSITES = {"size_average": "sum", "reduce": "none"}
+
+
+@rule("GF233", "loss-flag-attribute", triggers=("size_average", ".reduce", "elementwise_mean"))
+def loss_flag_attribute(module: Module) -> Iterator[Diagnostic]:
+    """`size_average` or `reduce` is used as an attribute of a loss, which now stores only `reduction`.
+
+    Reading it raises `AttributeError`. Setting it on one of PyTorch's losses does nothing, and is reported. A test for
+    `self.reduction == "elementwise_mean"` is false today for the default, `"mean"`, and is widened to both.
+
+    A class that stores the attribute itself is left alone.
+
+    Before:
+
+    ```python
+    from torch.nn.modules.loss import _Loss
+
+    class Hinge(_Loss):
+        def forward(self, margin):
+            losses = (1 - margin).clamp(min=0)
+            return losses.mean() if self.size_average else losses.sum()
+    ```
+
+    After:
+
+    ```python
+    from torch.nn.modules.loss import _Loss
+
+    class Hinge(_Loss):
+        def forward(self, margin):
+            losses = (1 - margin).clamp(min=0)
+            return losses.mean() if self.reduction != "sum" else losses.sum()
+    ```
+    """
+    for node in module.attributes(*_OPPOSITES):
+        if module.call_of(node):
+            continue
+        cls = class_that_lost(module, node, node.attr)
+        if not (cls or _is_builtin_loss(module, node.value)) or is_fallback(module, node):
+            continue
+        if isinstance(node.ctx, ast.Load):
+            edits = (cls and _store_flag(cls, node.attr)) or _read_reduction(module, node)
+            yield Diagnostic(node, f"A loss no longer has `{node.attr}`; test `reduction`.", Fix.safe(edits))
+        else:
+            yield Diagnostic(node, f"Setting `{node.attr}` on a loss has no effect; set `reduction`.")
+    if "elementwise_mean" in module.text:
+        yield from _tests_for_elementwise_mean(module)
+
+
+def _is_builtin_loss(module: Module, node: ast.expr) -> bool:
+    made = [(where, _without_moves(each)) for where, each in origins(Site(module, node))]
+    return bool(made) and all(
+        isinstance(each, ast.Call) and qualified_name(where, each.func) in LOSS_CLASSES for where, each in made
+    )
+
+
+def _without_moves(node: ast.AST) -> ast.AST:
+    while isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr in ("cuda", "to"):
+        node = node.func.value
+    return node
+
+
+def _read_reduction(module: Module, node: ast.Attribute) -> list[Edit]:
+    opposite, parent = string(module, _OPPOSITES[node.attr], node), module.parent(node)
+    if isinstance(parent, ast.UnaryOp) and isinstance(parent.op, ast.Not):
+        return replace(module, parent, "{}.reduction == {}", node.value, opposite)
+    return replace(module, node, "{}.reduction != {}", node.value, opposite)
+
+
+def _store_flag(cls: Site, name: str) -> list[Edit]:
+    """`reduction` forgets `size_average` when `reduce` is false, so a class that is given both keeps its own copy."""
+    constructions = base_constructions(cls)
+    if name != "size_average" or len(constructions) != 1:
+        return []
+    module, loss = constructions[0]
+    flag, method = loss.given(name), module.function_of(loss.call)
+    if not isinstance(flag, ast.Name) or not may_not_reduce(loss) or not method or method.name != "__init__":
+        return []
+    may_be_none = any(is_none(each) for each in method.args.defaults)
+    template = "{0} or {0} is None" if may_be_none else "{0}"
+    store = assignment(module, f"{method.args.args[0].arg}.{name}", template, flag.id)
+    return insert_after(module, module.statement_of(loss.call), store)
+
+
+def _tests_for_elementwise_mean(module: Module) -> Iterator[Diagnostic]:
+    for node in module.attributes("reduction"):
+        match module.parent(node):
+            case (
+                ast.Compare(
+                    ops=[ast.Eq() | ast.NotEq() as operator],
+                    comparators=[ast.Constant(value="elementwise_mean") as old],
+                ) as test
+            ) if _is_set_by_base(module, node) and not _also_tests_mean(module, node):
+                template = "{} in ({}, {})" if isinstance(operator, ast.Eq) else "{} not in ({}, {})"
+                fix = Fix.safe(replace(module, test, template, node, string(module, "mean", node), old))
+                yield Diagnostic(test, "The default reduction is now called `mean`, so this test misses it.", fix)
+
+
+def _is_set_by_base(module: Module, node: ast.Attribute) -> bool:
+    cls = class_of_self(module, node.value)
+    return bool(cls and inherits(cls, LOSS_CLASSES) and not any(map(is_store, self_attributes(cls, "reduction"))))
+
+
+def _also_tests_mean(module: Module, node: ast.AST) -> bool:
+    function = module.function_of(node) or module.tree
+    return any(isinstance(each, ast.Constant) and each.value == "mean" for each in ast.walk(function))

@@ -1,0 +1,49 @@
+"""What is known of the instances of a project's loss class."""
+
+import ast
+
+from gradfix.analysis.classes import (
+    class_of_self,
+    find_member,
+    inherits,
+    is_store,
+    relatives,
+    self_attributes,
+    subclasses,
+)
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.references import references
+from gradfix.analysis.tree import has_unpacking
+from gradfix.codemods.api.losses.signatures import LOSS_CLASSES, LossCall, loss_call
+
+
+def class_that_lost(module: Module, node: ast.AST | None, name: str) -> Site | None:
+    """The loss class, if `node` is its `self.name` and only the old base class ever set that."""
+    if not isinstance(node, ast.Attribute) or node.attr != name:
+        return None
+    cls = class_of_self(module, node.value)
+    if not cls or not inherits(cls, LOSS_CLASSES) or find_member(cls, name):
+        return None
+    return None if any(map(is_store, self_attributes(cls, name))) else cls
+
+
+def base_constructions(cls: Site) -> list[tuple[Module, LossCall]]:
+    """The calls in sight that run PyTorch's constructor for an instance of the class."""
+    calls = [
+        (each.module, call)
+        for each in relatives(cls)
+        for call in each.module.calls("__init__")
+        if each.module.contains(each.node, call)
+    ]
+    uses = [use for each in (cls, *subclasses(cls)) for use in references(each)]
+    calls += [(module, call) for module, node in uses if (call := module.call_of(node))]
+    return [(module, loss) for module, call in calls if (loss := loss_call(module, call))]
+
+
+def may_not_reduce(loss: LossCall) -> bool:
+    reduce, reduction = loss.given("reduce"), loss.given("reduction")
+    if reduce and not (isinstance(reduce, ast.Constant) and reduce.value in (True, None)):
+        return True
+    choices = [reduction.body, reduction.orelse] if isinstance(reduction, ast.IfExp) else filter(None, [reduction])
+    reduces = all(isinstance(each, ast.Constant) and each.value != "none" for each in choices)
+    return not reduces or has_unpacking(loss.call)

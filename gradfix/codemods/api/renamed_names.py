@@ -1,0 +1,104 @@
+"""GF234 and GF235."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.calls import origins
+from gradfix.analysis.libraries import uses_of_import
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.tree import argument, last_name, same_code
+from gradfix.codemods.api._renamed import DEPRECATED_IN_TORCH, REMOVED_FROM_TORCH, REMOVED_FROM_TORCHVISION
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Fix
+from gradfix.rewrite.renames import renamings
+
+_TORCH = DEPRECATED_IN_TORCH | REMOVED_FROM_TORCH
+_TORCH_WORDS = (
+    "nn.init", "init.", "init as", "functorch", "clip_grad_norm", "NLLLoss2d", "_register_pytree_node", "_six",
+    "_accumulate", "torch.tensor import", "tensor.Tensor", "_classes", "container_abcs", "pin_memory_batch",
+    "HASH_REGEX", "_download_url_to_file", "urlparse",
+)  # fmt: skip
+
+
+@rule("GF234", "renamed-torch-name", triggers=_TORCH_WORDS)
+def renamed_torch_name(module: Module) -> Iterator[Diagnostic]:
+    """A PyTorch name that has a drop-in replacement.
+
+    The `nn.init` functions and `clip_grad_norm` gained an underscore, `NLLLoss2d` is `NLLLoss`, and the `functorch`
+    transforms moved to `torch.func`; the old names warn. What `torch._six` and a few private modules lent from the
+    standard library is gone, and importing it fails.
+
+    An import keeps its old local name when other files rely on it. Code that already tries both names, behind
+    `except ImportError`, `hasattr` or a version check, is left alone.
+
+    Before:
+
+    ```python
+    from torch import nn
+    from torch._six import inf
+
+    nn.init.xavier_uniform(layer.weight)
+    nn.utils.clip_grad_norm(layer.parameters(), 5, norm_type=inf)
+    ```
+
+    After:
+
+    ```python
+    from torch import nn
+    from math import inf
+
+    nn.init.xavier_uniform_(layer.weight)
+    nn.utils.clip_grad_norm_(layer.parameters(), 5, norm_type=inf)
+    ```
+    """
+    for node, old, new, edits in renamings(module, _TORCH):
+        state = "is deprecated" if old in DEPRECATED_IN_TORCH else "was removed"
+        yield Diagnostic(node, f"`{old}` {state}; use `{new}`.", Fix.safe(edits))
+
+
+@rule("GF235", "renamed-torchvision-name", triggers=("Scale", "RandomSizedCrop", "torchvision"))
+def renamed_torchvision_name(module: Module) -> Iterator[Diagnostic]:
+    """A torchvision name that was removed in favour of another.
+
+    `Scale` is `Resize`, `RandomSizedCrop` is `RandomResizedCrop`, and `load_state_dict_from_url` is in `torch.hub`.
+
+    The first releases read a pair given to `Scale` as width and height, and later ones as height and width, so the
+    fix is unsafe when the two sides may differ.
+
+    Before:
+
+    ```python
+    from torchvision import transforms
+
+    prepare = transforms.Compose([transforms.Scale(256), transforms.RandomSizedCrop(224)])
+    ```
+
+    After:
+
+    ```python
+    from torchvision import transforms
+
+    prepare = transforms.Compose([transforms.Resize(256), transforms.RandomResizedCrop(224)])
+    ```
+    """
+    for node, old, new, edits in renamings(module, REMOVED_FROM_TORCHVISION):
+        message = f"`{old}` was removed; use `{new}`."
+        if any(_scales_to_oblong(module, each) for each in _uses_of_scale(module, node)):
+            yield Diagnostic(node, f"{message} Check that the size is (height, width).", Fix.unsafe(edits))
+        else:
+            yield Diagnostic(node, message, Fix.safe(edits))
+
+
+def _uses_of_scale(module: Module, node: ast.AST) -> list[ast.AST]:
+    statement = module.statement_of(node)
+    if isinstance(statement, ast.ImportFrom):
+        return [use for each in statement.names if each.name == "Scale" for use in uses_of_import(module, each)]
+    return [node] if last_name(node) == "Scale" else []
+
+
+def _scales_to_oblong(module: Module, scale: ast.AST) -> bool:
+    call = module.call_of(scale)
+    size = call and argument(call, 0, "size")
+    sizes = [node for _, node in origins(Site(module, size), True)] if size else []
+    pairs = [each.elts for each in sizes if isinstance(each, ast.Tuple | ast.List) and len(each.elts) == 2]
+    return not all(same_code(*each) for each in pairs)

@@ -1,0 +1,91 @@
+"""GF322."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.compatibility import is_fallback
+from gradfix.analysis.libraries import library_calls
+from gradfix.analysis.module import Module
+from gradfix.analysis.symbols import external_uses, qualified_name
+from gradfix.analysis.tree import argument, has_unpacking, keyword
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import MANUAL, Fix
+from gradfix.rewrite.code import expression, replace
+from gradfix.rewrite.imports import spell
+from gradfix.rewrite.lists import arguments_of
+from gradfix.rewrite.stale_imports import stale_imports
+
+# The function that takes the old arguments, what is added to them, and what is done to the result.
+REMOVED_CALLS = {
+    "numpy.asfarray": ("numpy.asarray", ", dtype=float", ""),
+    "numpy.msort": ("numpy.sort", ", axis=0", ""),
+    "numpy.in1d": ("numpy.isin", "", ".ravel()"),
+}
+_AS_SCALAR = "numpy.asscalar"
+_NOT_A_NUMBER = {"numpy.nan", "numpy.NaN", "numpy.NAN"}
+
+
+@rule("GF322", "removed-numpy-call", triggers=("asscalar", "asfarray", "msort", "in1d", "fromstring", "printoptions"))
+def removed_numpy_call(module: Module) -> Iterator[Diagnostic]:
+    """A NumPy call that now fails, and that has a longer equivalent.
+
+    This covers `asscalar`, `asfarray`, `msort`, `in1d`, `fromstring` on binary data, and
+    `set_printoptions(threshold=np.nan)`.
+
+    Before:
+
+    ```python
+    import numpy as np
+
+    count = np.asscalar(hits.sum())
+    pixels = np.fromstring(raw, np.uint8)
+    ```
+
+    After:
+
+    ```python
+    import numpy as np
+
+    count = hits.sum().item()
+    pixels = np.frombuffer(raw, np.uint8).copy()
+    ```
+    """
+    for node, name in external_uses(module, {*REMOVED_CALLS, _AS_SCALAR}):
+        if not is_fallback(module, node):
+            new = REMOVED_CALLS[name][0] if name in REMOVED_CALLS else ".item()"
+            call = module.call_of(node)
+            yield Diagnostic(node, f"`{name}` was removed; use `{new}`.", _fix(module, call, name) if call else MANUAL)
+    for alias, name, edits in stale_imports(module, {*REMOVED_CALLS, _AS_SCALAR}):
+        yield Diagnostic(alias, f"`{name}` was removed, and nothing uses this import.", Fix.safe(edits))
+    for call, _ in library_calls(module, {"numpy.fromstring"}):
+        if not argument(call, 3, "sep") and not has_unpacking(call):
+            message = "`numpy.fromstring` no longer reads binary data; use `numpy.frombuffer`."
+            can_move = not keyword(call, "string")
+            yield Diagnostic(
+                call, message, _call(module, call, "numpy.frombuffer", "", ".copy()") if can_move else MANUAL
+            )
+    for call, _ in library_calls(module, {"numpy.set_printoptions"}):
+        if (threshold := argument(call, 1, "threshold")) and _is_not_a_number(module, threshold):
+            fix = Fix.safe(replace(module, threshold, "{}", spell(module, "sys.maxsize", call)))
+            yield Diagnostic(threshold, "NumPy now refuses this threshold; `sys.maxsize` prints whole arrays.", fix)
+
+
+def _fix(module: Module, call: ast.Call, name: str) -> Fix:
+    is_lone = len(call.args) == 1 and not call.keywords and not has_unpacking(call)
+    if name == _AS_SCALAR:
+        return Fix.safe(replace(module, call, "{}.item()", call.args[0])) if is_lone else MANUAL
+    new, added, after = REMOVED_CALLS[name]
+    if added and not is_lone:
+        return MANUAL
+    return _call(module, call, new, added, after)
+
+
+def _call(module: Module, call: ast.Call, new: str, added: str, after: str) -> Fix:
+    given = arguments_of(call)
+    holes = ", ".join(["{}"] * len(given))
+    code = expression(module, f"{{}}({holes}{added}){after}", spell(module, new, call), *given)
+    return Fix.safe(replace(module, call, "{}", code))
+
+
+def _is_not_a_number(module: Module, node: ast.expr) -> bool:
+    return qualified_name(module, node) in _NOT_A_NUMBER or (isinstance(node, ast.Constant) and node.value == "nan")

@@ -1,0 +1,82 @@
+"""GF320."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.module import Module
+from gradfix.analysis.scopes import visible_bindings
+from gradfix.analysis.tree import last_name
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Fix
+from gradfix.rewrite.code import rename
+from gradfix.rewrite.renames import renamings
+
+_BUILTINS = {
+    "int": "int", "float": "float", "complex": "complex", "object": "object", "str": "str", "unicode": "str",
+    "alen": "len", "issubclass_": "issubclass",
+}  # fmt: skip
+_WITHIN_NUMPY = {
+    "float_": "float64", "complex_": "complex128", "cfloat": "complex128", "singlecomplex": "complex64",
+    "longfloat": "longdouble", "longcomplex": "clongdouble", "clongfloat": "clongdouble", "string_": "bytes_",
+    "unicode_": "str_", "bool8": "bool_", "int0": "intp", "uint0": "uintp", "object0": "object_", "str0": "str_",
+    "bytes0": "bytes_", "void0": "void",
+    "Inf": "inf", "Infinity": "inf", "infty": "inf", "PINF": "inf", "NaN": "nan", "NAN": "nan",
+    "product": "prod", "cumproduct": "cumprod", "alltrue": "all", "sometrue": "any", "round_": "round", "rank": "ndim",
+    "trapz": "trapezoid", "mat": "asmatrix", "typeDict": "sctypeDict", "lib.pad": "pad",
+    "AxisError": "exceptions.AxisError", "ComplexWarning": "exceptions.ComplexWarning",
+    "RankWarning": "exceptions.RankWarning", "TooHardError": "exceptions.TooHardError",
+    "ModuleDeprecationWarning": "exceptions.ModuleDeprecationWarning",
+    "VisibleDeprecationWarning": "exceptions.VisibleDeprecationWarning",
+    "chararray": "char.chararray", "compare_chararrays": "char.compare_chararrays",
+    "format_parser": "rec.format_parser", "DataSource": "lib.npyio.DataSource",
+    "byte_bounds": "lib.array_utils.byte_bounds",
+}  # fmt: skip
+_ELSEWHERE = {
+    "NINF": "-numpy.inf", "PZERO": "0.0", "NZERO": "-0.0", "math": "math", "warnings": "warnings",
+    "safe_eval": "ast.literal_eval",
+}  # fmt: skip
+RENAMED_IN_NUMPY = {
+    **{f"numpy.{old}": f"numpy.{new}" for old, new in _WITHIN_NUMPY.items()},
+    **{f"numpy.{old}": new for old, new in (_BUILTINS | _ELSEWHERE).items()},
+}
+_SCALAR_TYPES = {"int": "int_", "float": "float64", "complex": "complex128", "object": "object_", "str": "str_"}
+
+
+@rule("GF320", "renamed-numpy-name", triggers=("numpy", "np."))
+def renamed_numpy_name(module: Module) -> Iterator[Diagnostic]:
+    """A NumPy alias that was removed.
+
+    `np.int`, `np.float`, `np.object` and `np.str` were the builtins, so `np.float` meant double precision. NumPy 2
+    also dropped spellings such as `np.Inf`, `np.float_` and `np.product`. `np.bool` and `np.long` exist again and
+    stay, as does code that already tries both names.
+
+    Before:
+
+    ```python
+    import numpy as np
+
+    labels = np.zeros(10, dtype=np.int)
+    best = np.Inf
+    ```
+
+    After:
+
+    ```python
+    import numpy as np
+
+    labels = np.zeros(10, dtype=int)
+    best = np.inf
+    ```
+    """
+    for node, old, new, edits in renamings(module, RENAMED_IN_NUMPY):
+        is_hidden = new in _SCALAR_TYPES and visible_bindings(module, new, node)
+        if is_hidden and isinstance(node, ast.Attribute) and _is_dtype(module, node):
+            new, edits = f"numpy.{_SCALAR_TYPES[new]}", rename(module, node, _SCALAR_TYPES[new])
+        yield Diagnostic(node, f"`{old}` was removed; use `{new}`.", Fix.safe(edits))
+
+
+def _is_dtype(module: Module, node: ast.AST) -> bool:
+    holder = next(each for each in module.ancestors(node) if not isinstance(each, ast.IfExp))
+    if isinstance(holder, ast.keyword):
+        return holder.arg == "dtype"
+    return isinstance(holder, ast.Call) and last_name(holder.func) == "astype"
