@@ -4,7 +4,7 @@ import ast
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from itertools import islice
 from pathlib import Path
@@ -16,12 +16,13 @@ from gradfix.analysis.project import Project
 from gradfix.analysis.python2 import names
 from gradfix.analysis.python2.guards import futures, is_guarded
 from gradfix.analysis.python2.packages import import_links, may_define, sibling
-from gradfix.analysis.tree import is_name
+from gradfix.analysis.tree import integer, is_name, walk
 from gradfix.source.python2 import shows_python2 as is_python2_syntax
 
 _DICT_METHODS = ("iteritems", "iterkeys", "itervalues", "has_key")
 _MODULES = [each for each in (*names.RENAMED_MODULES, *names.DISSOLVED_MODULES) if each not in names.PLAIN_MODULES]
-# Only files that match one of these are parsed, which keeps the question cheap for a modern project.
+# In a project of more characters than this, only the files that match one of the patterns below are parsed.
+_SMALL_PROJECT = 400_000
 _TELLING_WORDS = ("xrange", "basestring", "unicode(", "raw_input", "iteritems", "iterkeys", "itervalues", "has_key")
 _TELLING_LINE = re.compile(
     r"\n[ \t]*(?:print(?:[ \t]+[^\s(=]|[\"'>])|except [\w.]+ *,|raise [\w.]+ *,|exec [^(=]"
@@ -40,19 +41,22 @@ class _Sign(IntEnum):
 
 def shows_python2(module: Module) -> bool:
     """Whether the file belongs to code that was written for Python 2. It may also have run on Python 3."""
-    return module.path in _verdicts(module.project)
+    return _has_python2_syntax(module) or module.path in _verdicts(module.project)
 
 
 def is_certainly_python2(module: Module) -> bool:
     """Whether Python 2's meaning is the only one that the file can have had."""
-    return _verdicts(module.project).get(module.path, False)
+    return _has_python2_syntax(module) or _verdicts(module.project).get(module.path, False)
+
+
+def _has_python2_syntax(module: Module) -> bool:
+    return is_python2_syntax(module.project.draft(module.path).python2_repairs)
 
 
 @per_run
 def _verdicts(project: Project) -> dict[Path, bool]:
     """The files that show Python 2, each with whether that is certain."""
-    suspects = filter(None, (project.module(path) for path in project.paths if _is_suspect(project, path)))
-    signs = {module.path: sign for module in suspects if (sign := _sign(module))}
+    signs = {module.path: sign for module in _suspects(project) if (sign := _sign(module))}
     unloadable = {path for path, sign in signs.items() if sign is _Sign.FAILS_TO_LOAD}
     witnesses = {path for path in signs if not _is_vendored(project, path)}
     newer = (path for path in project.paths if path not in signs and _is_python3(project, path))
@@ -88,9 +92,18 @@ def _is_vendored(project: Project, path: Path) -> bool:
     return any(_VENDOR_FOLDER.fullmatch(each) for each in folders)
 
 
+def _suspects(project: Project) -> Iterator[Module]:
+    is_small = sum(len(project.text(path)) for path in project.paths) < _SMALL_PROJECT
+    for path in project.paths:
+        is_suspect = _is_suspect(project, path)
+        module = project.module(path) if is_suspect or is_small else None
+        if module and (is_suspect or project.draft(path).python2_repairs):
+            yield module
+
+
 def _is_suspect(project: Project, path: Path) -> bool:
     text = project.text(path)
-    if project.draft(path).python2_repairs or any(word in text for word in _TELLING_WORDS):
+    if any(word in text for word in _TELLING_WORDS):
         return True
     if path.stem == "__init__" and any(
         path.parent / each in layout(project).files for each in _BARE_FROM.findall(text)
@@ -100,7 +113,7 @@ def _is_suspect(project: Project, path: Path) -> bool:
 
 
 def _sign(module: Module) -> _Sign:
-    if is_python2_syntax(module.project.draft(module.path).python2_repairs):
+    if _has_python2_syntax(module):
         return _Sign.FAILS_TO_LOAD
     if shows_python3(module):
         return _Sign.NONE
@@ -161,6 +174,9 @@ def shows_python3(module: Module) -> bool:
 
 
 def _is_written_for_both(module: Module) -> bool:
-    """`print_function` alone is a matter of taste; a look at the version, or `six`, is meant for Python 3."""
+    """`print_function` alone is a matter of taste; a look at the version, `six` or `int(n / 2)` is meant for Python 3."""
     imported = {name.partition(".")[0] for _, name in names.absolute_imports(module)}
-    return bool(imported & {"six", "future", "past", "builtins"} or module.mentions("version_info", "NameError"))
+    if imported & {"six", "future", "past", "builtins"} or module.mentions("version_info", "NameError"):
+        return True
+    parts = [part for call in module.calls("int") for each in call.args for part in walk(each)]
+    return any(isinstance(each, ast.BinOp) and isinstance(each.op, ast.Div) and integer(each.right) for each in parts)

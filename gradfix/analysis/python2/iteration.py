@@ -25,7 +25,8 @@ _CONSUMERS = frozenset(
     words(
         """list tuple set frozenset dict sorted sum min max any all enumerate zip map filter iter reduce join extend
     update OrderedDict Counter deque chain izip imap product fromkeys fromiter writelines writerow tqdm
-    ModuleList"""
+    ModuleList
+    SGD Adam Adadelta Adagrad Adamax RMSprop LBFGS clip_grad_norm clip_grad_norm_"""
     )
 )
 _METHODS = {

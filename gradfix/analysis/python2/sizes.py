@@ -5,7 +5,7 @@ from collections import deque
 from typing import NamedTuple
 
 from gradfix.analysis.calls import destinations, reads_of
-from gradfix.analysis.module import Module, Site
+from gradfix.analysis.module import Site
 from gradfix.analysis.python2.onward import reads_in_callees, reads_of_variable, receiving_call
 from gradfix.analysis.python2.size_arguments import needs_whole_number
 from gradfix.analysis.scopes import assignment_targets
@@ -35,17 +35,17 @@ class _Step(NamedTuple):
 
 def size_use(start: Site, across_calls: bool) -> SizeUse | None:
     """The nearest place that needs `start`, or a number computed from it, to be whole. Strict ones come first."""
-    waiting, seen = deque([_Step(start)]), {start}
+    waiting, seen = deque([_Step(start)]), {start: start}
     loose = None
     while waiting and len(seen) < _MOST_STEPS:
         step = waiting.popleft()
         use = _use_at(step)
-        if use and not _checks_type(step.site):
+        if use and not _checks_type(step.site) and _stays_number(step.site, seen):
             if use.is_strict:
                 return use
             loose = loose or use
         following = [] if use else [each for each in _following(step, across_calls) if each.site not in seen]
-        seen.update(each.site for each in following)
+        seen.update((each.site, step.site) for each in following)
         waiting += following
     return loose
 
@@ -74,6 +74,18 @@ def _use_at(step: _Step) -> SizeUse | None:
     return None
 
 
+def _stays_number(site: Site, came_from: dict[Site, Site]) -> bool:
+    """Whether no arithmetic on the way here made it a tensor or an array. This is dear, so it is asked last."""
+    while (before := came_from[site]) != site:
+        module, node = site
+        if isinstance(node, ast.BinOp):
+            other = node.left if node.right is before.node else node.right
+            if values_of(module, other).seen_as(Kind.TENSOR, Kind.ARRAY, Kind.STRING):
+                return False
+        site = before
+    return True
+
+
 def _checks_type(site: Site) -> bool:
     """Code that asks for a type, or catches the failure, may take floats too."""
     module, node = site
@@ -92,7 +104,7 @@ def _following(step: _Step, across_calls: bool) -> list[_Step]:
     above = Site(module, parent)
     if targets := [parent.target] if isinstance(parent, ast.AugAssign) else assignment_targets(module, node):
         return [each for target in targets for each in _stored(_Step(Site(module, target), position), across_calls)]
-    if _passes_on(module, parent, node):
+    if _passes_on(parent, node):
         return [_Step(above, _ANY if position is not None and isinstance(parent, ast.BinOp) else position)]
     if isinstance(parent, ast.Tuple | ast.List) and isinstance(node, ast.expr) and position is None:
         return [_Step(above, parent.elts.index(node))]
@@ -106,13 +118,11 @@ def _following(step: _Step, across_calls: bool) -> list[_Step]:
     return [_Step(each, position) for each in later]
 
 
-def _passes_on(module: Module, parent: ast.AST, node: ast.AST) -> bool:
+def _passes_on(parent: ast.AST, node: ast.AST) -> bool:
     """Whether `parent` is a float, or holds one, just because `node` is."""
     if isinstance(parent, ast.BinOp):
         other = parent.left if parent.right is node else parent.right
-        if isinstance(other, ast.Constant):
-            return type(other.value) is int
-        return not values_of(module, other).seen_as(Kind.TENSOR, Kind.ARRAY, Kind.STRING)
+        return not isinstance(other, ast.Constant) or type(other.value) is int
     if isinstance(parent, ast.Call):
         return isinstance(parent.func, ast.Name) and parent.func.id in _PASS_THROUGH
     if isinstance(parent, ast.UnaryOp):

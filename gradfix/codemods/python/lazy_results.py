@@ -21,6 +21,9 @@ from gradfix.rewrite.renames import spelled
 
 _BUILTINS = {"map": Lazy.ITERATOR, "filter": Lazy.ITERATOR, "zip": Lazy.ITERATOR, "range": Lazy.RANGE}
 _VIEWS = ("keys", "values", "items")
+_DRAINS = ("list", "tuple", "set", "dict", "sorted", "sum", "min", "max")
+_NEVER_RUNS = "it is called for its effects and would never run"
+_USED_TWICE = "its result is used more than once"
 _MOST_USES = 60
 
 
@@ -33,7 +36,8 @@ def lazy_result(module: Module) -> Iterator[Diagnostic]:
 
     In a project whose source shows Python 2, the faults that raise no error are repaired too: an iterator that is
     empty the second time it is used, a `map` that is called for its side effects and never runs, and a dictionary that
-    changes while its keys are walked. A result that is only run through once is left alone.
+    changes while its keys are walked. Without a sign of either Python, the first two are unsafe fixes. A result that
+    is only run through once is left alone.
 
     Before:
 
@@ -66,6 +70,9 @@ def lazy_result(module: Module) -> Iterator[Diagnostic]:
             is_meant = lazy is not Lazy.VIEW or _is_dict(module, call)
             if is_meant and not is_guarded(module, call):
                 yield _as_list(module, call, reason)
+        elif lazy is Lazy.ITERATOR and not shows_python3(module) and (reason := _likely_slip(module, call)):
+            found = _as_list(module, call, reason)
+            yield Diagnostic(call, found.message, Fix.unsafe(found.fix.edits))
 
 
 def _as_list(module: Module, call: ast.Call, reason: str) -> Diagnostic:
@@ -138,11 +145,9 @@ def _need_for_list(module: Module, call: ast.Call, lazy: Lazy) -> str | None:
         return None
     if lazy is Lazy.ITERATOR:
         return _need_to_last(module, call, uses)
-    is_kept = any(isinstance(each, ast.Attribute) for each in assignment_targets(module, call))
-    if lazy is Lazy.VIEW and is_kept:
+    if lazy is Lazy.VIEW and any(isinstance(each, ast.Attribute) for each in assignment_targets(module, call)):
         return "its result is kept as an attribute"
-    leaves = any(_leaves_sight(where, node) for where, node in uses)
-    return "its result is handed on as a list" if leaves and lazy is Lazy.VIEW else None
+    return "its result is handed on as a list" if any(_leaves_sight(*each) for each in uses) else None
 
 
 def _uses(start: Site, across_calls: bool) -> list[Site]:
@@ -168,7 +173,10 @@ def _leaves_sight(module: Module, node: ast.AST) -> bool:
     parent = module.parent(node)
     if isinstance(parent, ast.Return):
         return getattr(module.function_of(node), "name", "") not in (*_VIEWS, "__iter__")
-    return isinstance(parent, ast.Dict | ast.List | ast.Tuple | ast.Assign)
+    if isinstance(parent, ast.Call):
+        return last_name(parent.func) in ("isinstance", "type", "append")
+    is_index = isinstance(module.parent(parent), ast.Subscript)
+    return isinstance(parent, ast.Dict | ast.List | ast.ListComp | ast.Tuple | ast.Assign) and not is_index
 
 
 def _need_to_last(module: Module, call: ast.Call, uses: list[Site]) -> str | None:
@@ -176,14 +184,23 @@ def _need_to_last(module: Module, call: ast.Call, uses: list[Site]) -> str | Non
     if any(is_advanced(where, node) for where, node in uses):
         return None
     if isinstance(module.parent(call), ast.Expr) or not uses:
-        return "it is called for its effects and would never run"
+        return _NEVER_RUNS
     if len(uses) > 1:
-        return "its result is used more than once"
+        return _USED_TWICE
     where, node = uses[0]
     if not is_consumed(where, node):
         return "its result is used as one"
     is_nearby = where is module and module.function_of(node) is module.function_of(call)
     return None if is_nearby and not _repeats(module, node, call) else "its result may be used more than once"
+
+
+def _likely_slip(module: Module, call: ast.Call) -> str | None:
+    """What no Python 3 code means to do. Without a sign of Python 2, the program may still have run that way."""
+    if isinstance(module.parent(call), ast.Expr):
+        return None if module.enclosing(call, ast.With) or module.enclosing(call, ast.Try) else _NEVER_RUNS
+    uses = [node for where, node in destinations(Site(module, call)) if where is module]
+    drained = [each for each in uses if last_name(getattr(module.parent(each), "func", call)) in _DRAINS]
+    return _USED_TWICE if sum(not _is_conditional(module, each, call) for each in drained) > 1 else None
 
 
 def _repeats(module: Module, use: ast.AST, call: ast.Call) -> bool:

@@ -38,6 +38,7 @@ _MEMBERS = {
         HTTPRedirectHandler HTTPBasicAuthHandler HTTPPasswordMgrWithDefaultRealm""",
     ),
     **dict.fromkeys(_BUFFERS, "io.StringIO"),
+    "configparser.SafeConfigParser": "configparser.ConfigParser",
     "UserDict.UserDict": "collections.UserDict",
     "UserDict.IterableUserDict": "collections.UserDict",
     "UserList.UserList": "collections.UserList",

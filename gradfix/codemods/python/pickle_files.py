@@ -57,5 +57,7 @@ def _openings(module: Module, file: ast.expr) -> Iterator[ast.Call]:
     for where, node in origins(Site(module, file)):
         parent = where.parent(node)
         call = parent.context_expr if isinstance(parent, ast.withitem) else node
-        if where is module and isinstance(call, ast.Call) and is_name(call.func, "open") and call.args:
-            yield from [call] if not has_unpacking(call) and all(each.arg == "mode" for each in call.keywords) else []
+        if where is not module or not isinstance(call, ast.Call) or not is_name(call.func, "open"):
+            continue
+        if call.args and not has_unpacking(call) and all(each.arg == "mode" for each in call.keywords):
+            yield call

@@ -18,8 +18,8 @@ _Division = ast.BinOp | ast.AugAssign
 _NOT_WHOLE = {"float", "sqrt", "exp", "log", "mean", "std", "norm", "pi", "Path"}
 
 
-@rule("GF310", "integer-division", triggers=("/",))
-def integer_division(module: Module) -> Iterator[Diagnostic]:
+@rule("GF310", "python2-division", triggers=("/",))
+def python2_division(module: Module) -> Iterator[Diagnostic]:
     """`/` between integers gave an integer in Python 2, and gives a float now.
 
     It becomes `//` where the result ends up as a size, an index or a range, also through variables, attributes,
@@ -52,8 +52,9 @@ def integer_division(module: Module) -> Iterator[Diagnostic]:
         return
     is_old = shows_python2(module)
     for division in divisions:
-        if not _is_truncated(module, division) and (found := _check(module, division, is_old)):
-            yield from [] if is_guarded(module, division) else [found]
+        found = None if _is_truncated(module, division) else _check(module, division, is_old)
+        if found and not is_guarded(module, division):
+            yield found
 
 
 def _may_be_whole(division: _Division) -> bool:
@@ -102,7 +103,7 @@ def _check(module: Module, division: _Division, is_old: bool) -> Diagnostic | No
     if Was.OTHER in was:
         return None
     code, edits = module.brief(division), floor_divide(module, division)
-    if use and (use.is_strict or is_old):
+    if use and (use.is_strict or is_old or (was is Was.INTEGER and not shows_python3(module))):
         return Diagnostic(division, f"`{code}` is a float in Python 3, but is used as {use.role}.", Fix.safe(edits))
     if not is_old or was is not Was.INTEGER or _is_exact(division):
         return None

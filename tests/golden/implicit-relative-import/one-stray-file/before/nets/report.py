@@ -1,0 +1,3 @@
+import settings
+
+slope = settings.SLOPE

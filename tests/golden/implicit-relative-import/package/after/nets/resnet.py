@@ -1,0 +1,5 @@
+DEPTH = 18
+
+
+def resnet():
+    return "resnet"

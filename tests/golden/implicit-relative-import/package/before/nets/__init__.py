@@ -1,0 +1,4 @@
+from resnet import resnet
+from factory import (
+    build,  # the entry point
+)

@@ -1,0 +1,9 @@
+import settings
+
+
+def scale():
+    return settings.SLOPE * 2
+
+
+if __name__ == "__main__":
+    print scale()

@@ -1,0 +1,3 @@
+from nets import absolute, both, report
+
+steps = xrange(3)

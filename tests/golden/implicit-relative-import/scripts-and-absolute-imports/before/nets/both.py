@@ -1,0 +1,4 @@
+try:
+    from . import settings
+except (ImportError, ValueError):
+    import settings

@@ -1,0 +1,45 @@
+import json
+import random
+
+
+class Schedule(object):
+    def __init__(self, text):
+        self.steps = list(map(int, text.split()))
+        self.order = list(range(3))
+
+    def passed(self, epoch):
+        return sum(1 for step in self.steps if step <= epoch)
+
+    def grow(self):
+        self.order.append(3)
+        return self.order
+
+
+def pairs(values):
+    return list(zip(values, values[1:]))
+
+
+def last(values):
+    return values[-1]
+
+
+schedule = Schedule("2 4")
+counts = {"a": 1, "b": 0}
+for name in list(counts.keys()):
+    if not counts[name]:
+        del counts[name]
+seen = []
+list(map(seen.append, "ab"))
+scales = list(map(float, ["1", "2"]))
+totals = [sum(scales) * n for n in xrange(1, 3)]
+found = list(filter(None, [0, 0]))
+padded = [9] + list(range(2))
+once = map(abs, [-1, -2])
+order = list(range(4))[1:]
+random.shuffle(order)
+print(json.dumps([
+    [schedule.passed(3), schedule.passed(5), schedule.grow()],
+    [pairs([1, 2, 3])[0], last(list(counts.values())), list(counts.items())],
+    [seen, totals, bool(found), padded, sum(once), sorted(order)],
+    ["".join(filter(str.isdigit, "conv12")), list(range(2)) == [0, 1]],
+]))

@@ -1,0 +1,3 @@
+range = xrange
+
+squares = [n * n for n in range(3)]

@@ -1,0 +1,1 @@
+from UserDict import DictMixin

@@ -1,0 +1,7 @@
+from cStringIO import StringIO
+
+
+def encode(image):
+    buffer = StringIO()
+    image.save(buffer, format="png")
+    return buffer.getvalue()

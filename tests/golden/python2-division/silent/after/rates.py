@@ -1,0 +1,2 @@
+def decay(epoch):
+    return 0.5 ** (epoch // 2)

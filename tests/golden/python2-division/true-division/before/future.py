@@ -1,0 +1,3 @@
+from __future__ import division
+
+ratio = len(xrange(3)) / 2

@@ -1,0 +1,1 @@
+ranked = sorted(["b", "A"], cmp=lambda a, b: 0, key=str.lower)
