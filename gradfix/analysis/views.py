@@ -34,6 +34,11 @@ def _words(text: str) -> frozenset[str]:
 
 
 SPLITS = _words("chunk split unbind split_with_sizes unsafe_chunk unsafe_split tensor_split hsplit vsplit dsplit")
+# These compute a new tensor, and may return a view of it.
+_HIDDEN_VIEWS = _words(
+    "einsum tensordot inner bilinear repeat_interleave instance_norm avg_pool1d adaptive_avg_pool1d dropout meshgrid "
+    "broadcast_tensors"
+)
 _REORDERINGS = _words("t transpose permute movedim moveaxis swapaxes swapdims expand expand_as")
 _VIEWS = _REORDERINGS | _words(
     "view view_as reshape reshape_as flatten unflatten ravel squeeze unsqueeze narrow select diagonal unfold "
@@ -99,6 +104,12 @@ def sharing(module: Module, node: ast.AST) -> Sharing | None:
     if name := qualified_name(module, node.func):
         return _function_sharing(node, name)
     return _method_sharing(module, node, node.func) if isinstance(node.func, ast.Attribute) else None
+
+
+def may_return_hidden_view(call: ast.Call) -> bool:
+    """Whether a function of PyTorch that looks as if it made a new tensor may give a view."""
+    name = last_name(call.func)
+    return name in _HIDDEN_VIEWS or (name == "linear" and argument(call, 2, "bias") is not None)
 
 
 def _function_sharing(call: ast.Call, name: str) -> Sharing | None:

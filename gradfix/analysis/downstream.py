@@ -1,0 +1,85 @@
+"""The in-place edits that a value meets later: in its function, in callers, and in the next layers of a network."""
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gradfix.analysis.aliases import Alias, aliases, is_returned, trail
+from gradfix.analysis.calls import destinations, instance_uses, invocations
+from gradfix.analysis.classes import class_of_method
+from gradfix.analysis.functions import function_of_method
+from gradfix.analysis.layers import following
+from gradfix.analysis.memo import per_round
+from gradfix.analysis.module import Site
+from gradfix.analysis.mutations import input_editors, is_passing_layer, layer_inputs, mutations
+from gradfix.analysis.paths import always_precedes, body_of
+from gradfix.analysis.tree import FunctionNode
+from gradfix.analysis.views import Link
+
+_MOST_PLACES = 200
+
+
+class LaterEdit(NamedTuple):
+    """`site` is the statement, call or layer that edits the value; `value` is the edited expression, if there is one.
+
+    `entry` is the first place where the tensor stands on its own, outside any tuple.
+    """
+
+    site: Site
+    value: ast.AST | None
+    link: Link
+    entry: Alias | None
+    is_after_backward: bool = False
+
+
+@per_round(on_cycle=())
+def later_edits(start: Alias) -> tuple[LaterEdit, ...]:
+    found: list[LaterEdit] = []
+    places: list[tuple[Alias, Alias | None]] = [(start, None)]
+    for place, entry in places:
+        for each in mutations(place):
+            first = entry or _entry(place, each.alias)
+            found.append(LaterEdit(each.site, each.alias.node, each.link, first, _is_after_backward(place, each.node)))
+        for alias in filter(is_returned, aliases(place)):
+            first = entry or _entry(place, alias)
+            calls, editors = _receivers(alias)
+            found += [LaterEdit(each, None, alias.link, first) for each in editors]
+            reached = [(alias._replace(module=call.module, node=call.node), first) for call in calls]
+            places += [each for each in reached if each not in places and len(places) < _MOST_PLACES]
+    return tuple(dict.fromkeys(found))
+
+
+def _entry(start: Alias, end: Alias) -> Alias | None:
+    return next((each for each in trail(start, end) if not each.slots), None)
+
+
+def _is_after_backward(start: Alias, edit: ast.AST) -> bool:
+    module = start.module
+    passes = [module.statement_of(call) for call in module.calls("backward")]
+    return any(module.span(each) > module.span(start.node) and always_precedes(module, each, edit) for each in passes)
+
+
+def _receivers(returned: Alias) -> tuple[list[Site], list[Site]]:
+    """The calls that give a returned value, and the in-place layers that it is fed to."""
+    function = Site(returned.module, body_of(*returned.site))
+    if isinstance(function.node, ast.Lambda):
+        return list(_calls(destinations(function))), []
+    if not isinstance(function.node, FunctionNode) or function_of_method(function):
+        return [], []
+    calls = [Site(each.module, each.call) for each in invocations(function)]
+    cls = class_of_method(*function) if function.node.name == "forward" and not returned.slots else None
+    layers, editors = list(instance_uses(cls) if cls else ()), []
+    for layer in layers:
+        nexts, containers = following(layer)
+        editors += [each for each in nexts if input_editors(each)]
+        onward = [*filter(_gives_back_input, nexts), *(x for each in containers for x in destinations(each, True))]
+        layers += [each for each in onward if each not in layers]
+    return list(dict.fromkeys([*calls, *_calls(layers)])), editors
+
+
+def _calls(callables: tuple[Site, ...] | list[Site]) -> Iterator[Site]:
+    return (Site(module, call) for module, node in callables if (call := module.call_of(node)))
+
+
+def _gives_back_input(layer: Site) -> bool:
+    return is_passing_layer(layer) or any(is_returned(each) for start in layer_inputs(layer) for each in aliases(start))

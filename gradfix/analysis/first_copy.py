@@ -1,0 +1,36 @@
+"""Where a variable must be rebound to a copy, so that every later edit lands on the copy and is still seen."""
+
+import ast
+
+from gradfix.analysis.aliases import Alias, aliases, is_target, trail
+from gradfix.analysis.module import Module
+from gradfix.analysis.mutations import Mutation
+from gradfix.analysis.observers import is_kept
+from gradfix.analysis.paths import Loop, body_of, may_follow
+from gradfix.analysis.tree import FunctionNode
+
+
+def copy_point(variable: Alias, edits: list[Mutation]) -> ast.stmt:
+    """The last statement, outside any loop, that comes before each edit and before each alias that outlives one."""
+    module = variable.module
+    uses = [trail(variable, each.alias)[1].node for each in edits]
+    for alias in aliases(variable):
+        is_held = alias != variable and (is_target(alias.node) or is_kept(alias))
+        if is_held and any(may_follow(module, alias.node, each.node) for each in edits):
+            uses.append(trail(variable, alias)[1].node)
+    chains = [_statements_around(module, each, variable.node) for each in uses]
+    for depth in range(min(map(len, chains))):
+        level = [chain[depth] for chain in chains]
+        first = min(level, key=module.span)
+        if any(each not in module.block_of(first) for each in level):
+            return chains[0][depth - 1]
+        if len(set(level)) > 1 or isinstance(first, Loop | FunctionNode):
+            break
+    return first
+
+
+def _statements_around(module: Module, node: ast.AST, variable: ast.AST) -> list[ast.stmt]:
+    """The statements that hold `node`, outermost first, without those that also hold the variable's assignment."""
+    around = [each for each in module.ancestors(node) if isinstance(each, ast.stmt)]
+    body = body_of(module, variable)
+    return [each for each in reversed(around) if module.contains(body, each) and not module.contains(each, variable)]

@@ -1,0 +1,117 @@
+"""The results of a Function that must not be edited in place, and the callers that do edit them."""
+
+import ast
+from enum import Enum
+
+from gradfix.analysis.aliases import Alias, aliases, is_returned
+from gradfix.analysis.applications import applications, applications_at
+from gradfix.analysis.boundary import (
+    Output,
+    is_marked,
+    is_view,
+    kept_for_backward,
+    output_alias,
+    output_aliases,
+    outputs,
+    passed_to,
+    returned_inputs,
+)
+from gradfix.analysis.calls import Invocation
+from gradfix.analysis.downstream import LaterEdit, later_edits
+from gradfix.analysis.functions import AutogradFunction, Method
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.observers import is_observed
+from gradfix.analysis.paths import body_of
+from gradfix.analysis.provenance import Birth, sources
+from gradfix.analysis.tracking import any_tracked, runs_untracked
+from gradfix.analysis.updates import Update, may_update_tensor, updates
+from gradfix.analysis.views import Link
+
+
+class Hazard(Enum):
+    """Why a result must not be edited. The value completes the words "a result that"."""
+
+    VIEW = "is a view"
+    SAVED = "is saved for `backward`"
+    KEPT = "is kept for `backward`"
+
+
+def hazard_of(function: AutogradFunction, output: Output) -> Hazard | None:
+    assert function.forward
+    found = output_aliases(function, output)
+    inputs = returned_inputs(function.forward, output)
+    is_dirty = any(is_marked(function, each, "mark_dirty") for each in inputs)
+    births = {each.birth for each in sources(output_alias(function.forward, output))}
+    if births != {Birth.PARAMETER} or is_dirty:
+        if passed_to(found, "save_for_backward") and _reads_saved_tensors(function):
+            return Hazard.SAVED
+        if kept_for_backward(function, found):
+            return Hazard.KEPT
+    if is_dirty or passed_to(found, "mark_non_differentiable"):
+        return None
+    return Hazard.VIEW if is_view(function.forward, output) else None
+
+
+def _reads_saved_tensors(function: AutogradFunction) -> bool:
+    return bool(function.backward and function.backward.module.attributes("saved_tensors", "saved_variables"))
+
+
+def builds_graph(application: Invocation) -> bool:
+    """Whether nothing shows that the call runs without gradients."""
+    module, call = application.module, application.call
+    given = [Site(module, each) for each in (*call.args, *(each.value for each in call.keywords))]
+    return any_tracked(given) is not False and not runs_untracked(module, call)
+
+
+def result_edits(application: Invocation, output: Output) -> tuple[LaterEdit, ...]:
+    return later_edits(Alias(application.module, application.call, slots=output.slots))
+
+
+def harmful_edits(function: AutogradFunction, output: Output) -> list[LaterEdit]:
+    """The callers' edits of a result that come while its graph is still needed."""
+    edited = [(each, edits) for each in applications(function) if (edits := result_edits(each, output))]
+    return [edit for each, edits in edited if builds_graph(each) for edit in edits if not edit.is_after_backward]
+
+
+def updated_results(module: Module, update: Update) -> list[tuple[AutogradFunction, Hazard]]:
+    """The Functions whose result an update edits though it must not."""
+    found = []
+    for source in sources(Alias(module, update.variable)):
+        where, call = source.route[-1].site
+        if source.birth is not Birth.APPLICATION or not isinstance(call, ast.Call):
+            continue
+        for application in applications_at(where, call):
+            function = application.applies
+            assert function and function.forward
+            for output in outputs(function.forward):
+                edits = [each for each in result_edits(application, output) if each.site.node is update.node]
+                is_harmful = any(each.link <= Link.DETACHED and not each.is_after_backward for each in edits)
+                if is_harmful and (hazard := hazard_of(function, output)) and builds_graph(application):
+                    found.append((function, hazard))
+    return found
+
+
+def view_updates(forward: Method, output: Output) -> list[tuple[Module, Update]]:
+    """The updates of a view on its way out of `forward` that nothing else needs to see."""
+    found = sources(output_alias(forward, output))
+    roots = dict.fromkeys(root for each in found if each.birth is not Birth.PARAMETER for root in each.route)
+    bodies = dict.fromkeys(Site(root.module, body_of(*root.site)) for root in roots)
+    return [
+        (module, update)
+        for module, body in bodies
+        for update in updates(module).values()
+        if module.contains(body, update.statement)
+        and _is_returned_view(module, update, output if body is forward.node else None)
+        and may_update_tensor(module, update)
+        and not is_observed(module, update.variable, update.node, update.variable.id)
+    ]
+
+
+def _is_returned_view(module: Module, update: Update, output: Output | None) -> bool:
+    found = sources(Alias(module, update.variable))
+    if any(each.birth is Birth.PARAMETER for each in found):
+        return False
+    if not any(each.is_view or (each.birth is Birth.UNKNOWN_CALL and each.link <= Link.CONVERTED) for each in found):
+        return False
+    later = [each for root in {x.route[0] for x in found} for each in aliases(root) if each.link <= Link.VIEW]
+    return any(each.node is output.node if output else is_returned(each) for each in later)

@@ -1,0 +1,92 @@
+"""Whether anything else could notice that a tensor is edited in place."""
+
+import ast
+
+from gradfix.analysis.aliases import Alias, aliases, call_taking, is_container, is_target, receivers, trail
+from gradfix.analysis.calls import invocations
+from gradfix.analysis.containers import ADDING_METHODS
+from gradfix.analysis.memo import per_round
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.paths import body_of, may_follow
+from gradfix.analysis.provenance import Birth, sources
+from gradfix.analysis.scopes import assignment_targets
+from gradfix.analysis.symbols import qualified_name
+from gradfix.analysis.tree import FunctionNode, is_name, last_name
+from gradfix.analysis.views import reads_only_metadata
+
+_KEEPING_CALLS = ADDING_METHODS - {"add"} | {"save_for_backward", "save_for_forward", "mark_dirty", "setattr"}
+
+
+@per_round(on_cycle=False)
+def is_observed(module: Module, value: ast.AST, edit: ast.AST, own_name: str | None = None) -> bool:
+    """Whether an edit of `value` could be seen later, other than through `own_name` or the result of the edit."""
+    for source in sources(Alias(module, value)):
+        first, *inner = source.route
+        if source.birth is Birth.OUTSIDE or any(is_kept(alias) for each in inner for alias in aliases(each)):
+            return True
+        if _is_read_later(first, value, edit, own_name):
+            return True
+        if source.birth is Birth.PARAMETER and _is_observed_by_callers(first):
+            return True
+    return False
+
+
+def _is_observed_by_callers(parameter: Alias) -> bool:
+    function = body_of(*parameter.site)
+    calls = invocations(Site(parameter.module, function)) if isinstance(function, FunctionNode) else ()
+    assert isinstance(parameter.node, ast.arg)
+    given = [(each, each.argument_for(parameter.node)) for each in calls]
+    return not given or any(not value or is_observed(each.module, value, each.call) for each, value in given)
+
+
+def _is_read_later(root: Alias, value: ast.AST, edit: ast.AST, own_name: str | None) -> bool:
+    module = root.module
+    own = {step.node for each in aliases(root) if each.node is value for step in trail(root, each)}
+    for alias in aliases(root):
+        steps = trail(root, alias)
+        if any(_is_beside_the_point(module, each.node, root.node, edit, own, own_name) for each in steps):
+            continue
+        if call_taking(*alias.site) is not edit and is_kept(alias) and may_follow(module, alias.node, edit, root.node):
+            return True
+        if _is_other_reader(alias, value, edit, own_name):
+            from_last_turn = len(steps) > 1 and module.span(alias.node) < module.span(steps[-2].node)
+            if may_follow(module, edit, alias.node, None if from_last_turn else root.node):
+                return True
+    return False
+
+
+def _is_beside_the_point(
+    module: Module, node: ast.AST, root: ast.AST, edit: ast.AST, own: set[ast.AST], own_name: str | None
+) -> bool:
+    """Whether a step leads to the edit's result, or to another piece of the same tuple."""
+    if node is edit or (is_name(node, own_name) and not may_follow(module, node, edit, root) and node not in own):
+        return True
+    parent = module.parent(node)
+    return is_target(node) and isinstance(parent, ast.Tuple) and node not in own and bool(own & set(parent.elts))
+
+
+def _is_other_reader(alias: Alias, value: ast.AST, edit: ast.AST, own_name: str | None) -> bool:
+    module, node = alias.site
+    if not isinstance(node, ast.Name) or node.id == own_name or reads_only_metadata(module, node):
+        return False
+    if node is value:
+        return not any(is_name(each, node.id) for each in assignment_targets(module, edit))
+    return not is_target(node) or isinstance(module.parent(node), ast.AugAssign)
+
+
+@per_round(on_cycle=False)
+def is_kept(alias: Alias) -> bool:
+    """Whether the tensor is put, here, where it outlives its variable."""
+    module, node = alias.site
+    if is_target(node):
+        return isinstance(node, ast.Attribute)
+    if call := call_taking(module, node):
+        is_optimized = (qualified_name(module, call.func) or "").startswith("torch.optim.")
+        inside = (each for _, parameter in receivers(alias) for each in aliases(parameter))
+        return last_name(call.func) in _KEEPING_CALLS or is_optimized or any(map(is_kept, inside))
+    entries = [each for each in assignment_targets(module, node) if isinstance(each, ast.Subscript)]
+    return isinstance(module.parent(node), ast.Yield) or any(_may_hold_references(module, each) for each in entries)
+
+
+def _may_hold_references(module: Module, entry: ast.Subscript) -> bool:
+    return is_container(module, entry.value) or not isinstance(entry.slice, ast.Slice | ast.Tuple)

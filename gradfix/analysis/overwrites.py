@@ -1,0 +1,92 @@
+"""The edits that a Function makes to tensors that are not its own."""
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gradfix.analysis.aliases import Alias, aliases
+from gradfix.analysis.boundary import (
+    input_aliases,
+    is_marked,
+    is_state,
+    is_tensor_input,
+    kept_for_backward,
+    output_aliases,
+    outputs,
+    passed_to,
+    tensor_parameters,
+)
+from gradfix.analysis.containers import position_in
+from gradfix.analysis.functions import AutogradFunction, Method
+from gradfix.analysis.module import Site
+from gradfix.analysis.mutations import Mutation, mutations, parameter_alias
+from gradfix.analysis.paths import may_follow
+from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.views import Link
+
+
+class InputEdits(NamedTuple):
+    """The edits of one input. `saved_at` is where `forward` saves it before one of them."""
+
+    parameter: ast.arg
+    input: Alias
+    edits: list[Mutation]
+    saved_at: ast.AST | None
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether the input is always a tensor, so that it can be cloned."""
+        return not values_of(*self.input.site).without(Kind.TENSOR, Kind.UNKNOWN).each
+
+
+def unmarked_edits(function: AutogradFunction, forward: Method) -> Iterator[InputEdits]:
+    """The inputs in the graph that `forward` edits and does not mark dirty."""
+    module = forward.module
+    for parameter in tensor_parameters(forward) if function.backward else ():
+        start = parameter_alias(module, parameter)
+        edits = [each for each in mutations(start) if each.likely and _edits_tensor(each)]
+        if not edits or is_marked(function, parameter, "mark_dirty") or not is_tensor_input(function, parameter):
+            continue
+        local = [each for each in aliases(start) if each.likely]
+        saves = [each.node for each in (*passed_to(local, "save_for_backward"), *kept_for_backward(function, local))]
+        early = [save for save in saves if any(may_follow(module, save, each.node) for each in edits)]
+        if not is_state(function, parameter):
+            yield InputEdits(parameter, start, edits, early[0] if early else None)
+
+
+def _edits_tensor(edit: Mutation) -> bool:
+    values = values_of(*edit.alias.site)
+    return bool(edit.alias.slots) or values.seen_as(Kind.TENSOR, Kind.ARRAY, Kind.UNKNOWN)
+
+
+class SavedTensor(NamedTuple):
+    """A tensor that `forward` leaves for `backward`: where it is put, and where `backward` reads it."""
+
+    saved: Site
+    reads: list[Alias]
+
+
+def saved_tensors(function: AutogradFunction, backward: Method) -> Iterator[SavedTensor]:
+    module = backward.module
+    for method in filter(None, (function.forward, function.setup_context)):
+        for call in method.context_calls("save_for_backward"):
+            for value in call.args:
+                slots = (None if isinstance(value, ast.Starred) else position_in(call.args, value),)
+                reads = backward.context_attributes("saved_tensors", "saved_variables")
+                saved = value.value if isinstance(value, ast.Starred) else value
+                yield SavedTensor(Site(method.module, saved), [Alias(module, each, slots=slots) for each in reads])
+        for store in method.context_attributes():
+            if isinstance(store.ctx, ast.Store) and (reads := backward.context_attributes(store.attr)):
+                own = [x for x in reads if isinstance(x.ctx, ast.Load) or isinstance(module.parent(x), ast.AugAssign)]
+                yield SavedTensor(Site(method.module, store), [Alias(module, each) for each in own])
+
+
+def owner_of(function: AutogradFunction, saved: Site) -> str | None:
+    """ "input" or "result", if the caller has this tensor too; "state" for a buffer that is there to be updated."""
+    assert function.forward
+    for parameter in tensor_parameters(function.forward):
+        if any(each.site == saved and each.likely for each in input_aliases(function, parameter)):
+            is_buffer = is_state(function, parameter) or not is_tensor_input(function, parameter)
+            return "state" if is_buffer else "input"
+    results = [each for output in outputs(function.forward) for each in output_aliases(function, output)]
+    return "result" if any(each.site == saved and each.link <= Link.DETACHED for each in results) else None

@@ -1,0 +1,176 @@
+"""Follows a tensor back to where its memory comes from."""
+
+import ast
+from enum import Enum, auto
+from typing import NamedTuple
+
+from gradfix.analysis.aliases import Alias, is_target, next_aliases, project_callees
+from gradfix.analysis.applications import applications_at
+from gradfix.analysis.calls import Invocation, returned_values
+from gradfix.analysis.containers import Slots, key_of, keys_match, position_in, shuffled
+from gradfix.analysis.flow import reaching
+from gradfix.analysis.memo import per_round
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.mutations import input_editors, is_passing_layer
+from gradfix.analysis.paths import body_of
+from gradfix.analysis.symbols import qualified_name
+from gradfix.analysis.tree import last_name
+from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.views import Link, library_name, may_return_hidden_view, sharing
+
+
+class Birth(Enum):
+    FRESH = auto()
+    PARAMETER = auto()
+    APPLICATION = auto()  # the result of a custom Function
+    UNKNOWN_CALL = auto()
+    OUTSIDE = auto()  # an attribute, a global, or whatever else outlives the function
+
+
+class Source(NamedTuple):
+    """`route` holds the place where the trail leaves each function, from the first one to the birthplace.
+
+    `link` is the last step on the way here that made a new tensor object.
+    """
+
+    birth: Birth
+    link: Link
+    route: tuple[Alias, ...]
+
+    @property
+    def is_view(self) -> bool:
+        return self.link is Link.VIEW
+
+
+@per_round(on_cycle=())
+def sources(start: Alias) -> tuple[Source, ...]:
+    """Where the memory of an expression, or of what it holds in `slots`, may come from. Helpers are seen through."""
+    queue, found = [start], []
+    for alias in queue:
+        for step in _call_steps(alias, alias.node) if isinstance(alias.node, ast.Call) else _steps(alias):
+            if isinstance(step, Source):
+                found.append(step)
+            elif step not in queue and len(step.slots) < 4:
+                queue.append(step)
+    return tuple(dict.fromkeys(found))
+
+
+def _back(alias: Alias, node: ast.AST, slots: Slots, link: Link = Link.SAME) -> Alias:
+    return Alias(alias.module, node, alias.link if alias.link > Link.CONVERTED else max(alias.link, link), slots)
+
+
+def _born(alias: Alias, birth: Birth, packed: bool = False) -> Source:
+    """Slots that no container accounts for are indexes into a tensor, which make a view."""
+    slots = alias.slots[:1] if packed else ()
+    link = _back(alias, alias.node, (), Link.VIEW if slots != alias.slots else Link.SAME).link
+    return Source(birth, link, (Alias(alias.module, alias.node, slots=slots),))
+
+
+def _steps(alias: Alias) -> list[Alias | Source]:
+    module, node = alias.site
+    slots = alias.slots
+    if isinstance(node, ast.arg):
+        return [_born(alias, Birth.PARAMETER, packed=getattr(module.parent(node), "vararg", None) is node)]
+    if is_target(node) and not isinstance(module.parent(node), ast.AugAssign):
+        return [_assigned_from(alias)]
+    match node:
+        case ast.Name():
+            local = [
+                each.node for each in reaching(module, node) if body_of(module, each.node) is body_of(module, node)
+            ]
+            is_local = local and len(local) == len(reaching(module, node))
+            return [_back(alias, each, slots) for each in local] if is_local else [_born(alias, Birth.OUTSIDE)]
+        case ast.IfExp(_, first, second):
+            return [_back(alias, first, slots), _back(alias, second, slots)]
+        case ast.BoolOp(_, values):
+            return [_back(alias, each, slots) for each in values]
+        case ast.NamedExpr(_, value):
+            return [_back(alias, value, slots)]
+        case ast.Tuple(items) | ast.List(items) if slots and items:
+            return [
+                _back(alias, each.value, shuffled(slots))
+                if isinstance(each, ast.Starred)
+                else _back(alias, each, slots[1:])
+                for each in items
+                if isinstance(each, ast.Starred) or keys_match(position_in(items, each), slots[0])
+            ]
+        case ast.ListComp(item) | ast.GeneratorExp(item) if slots:
+            return [_back(alias, item, slots[1:])]
+        case ast.Subscript(value, ast.Slice()) if slots:
+            return [_back(alias, value, shuffled(slots))]
+        case ast.Subscript(value, index) if sharing(module, node):
+            is_element = not isinstance(index, ast.Slice | ast.Tuple)
+            return [_back(alias, value, (key_of(index), *slots)) if is_element else _back(alias, value, (), Link.VIEW)]
+        case ast.Attribute() if step := sharing(module, node):
+            return [_back(alias, step.operand, (), step.link)]
+    is_outside = isinstance(node, ast.Attribute | ast.List | ast.Dict | ast.DictComp | ast.stmt | ast.alias)
+    return [_born(alias, Birth.OUTSIDE if is_outside else Birth.FRESH)]
+
+
+def _assigned_from(alias: Alias) -> Alias | Source:
+    module, target = alias.site
+    match parent := module.parent(target):
+        case ast.Assign(value=value) | ast.NamedExpr(value=value) | ast.AnnAssign(value=ast.expr() as value):
+            return _back(alias, value, alias.slots)
+        case ast.Tuple(items) | ast.List(items):
+            is_rest = isinstance(target, ast.Starred)
+            return _back(
+                alias, parent, shuffled(alias.slots) if is_rest else (position_in(items, target), *alias.slots)
+            )
+        case ast.Starred():
+            return _back(alias, parent, alias.slots)
+        case ast.For(iter=iterated) | ast.comprehension(iter=iterated):
+            return _back(alias, iterated, (None, *alias.slots))
+    return _born(alias, Birth.OUTSIDE)
+
+
+def _call_steps(alias: Alias, call: ast.Call) -> list[Alias | Source]:
+    module, slots = alias.module, alias.slots
+    if step := sharing(module, call):
+        return [_back(alias, step.operand, (), Link.VIEW if slots else step.link)]
+    if library := library_name(module, call):
+        if slots and library in ("builtins.list", "builtins.tuple") and call.args:
+            return [_back(alias, call.args[0], slots)]
+        return [_born(alias, Birth.OUTSIDE) if slots and library.startswith("builtins.") else _computed(alias, call)]
+    if applied := applications_at(module, call):
+        passed = [each for each in call.args if any(x.node is call for x in next_aliases(Alias(module, each)))]
+        born = _born(alias, Birth.APPLICATION, any(_returns_several(each.function) for each in applied))
+        return [born, *(_back(alias, each, (), Link.VIEW) for each in passed)]
+    if helpers := project_callees(module, call):
+        return [step for each in helpers for step in _through_helper(alias, each)]
+    layer = Site(module, call.func)
+    if call.args and (input_editors(layer) or is_passing_layer(layer)):
+        return [_back(alias, call.args[0], slots)]
+    return [_computed(alias, call) if _is_known_to_compute(module, call) else _born(alias, Birth.UNKNOWN_CALL)]
+
+
+def _computed(alias: Alias, call: ast.Call) -> Source:
+    link = Link.VIEW if may_return_hidden_view(call) else Link.SAME
+    return _born(_back(alias, call, alias.slots, link), Birth.FRESH, packed=True)
+
+
+def _is_known_to_compute(module: Module, call: ast.Call) -> bool:
+    """Whether the call is of a layer, or of a tensor's method."""
+    if not isinstance(call.func, ast.Attribute) or qualified_name(module, call.func):
+        return values_of(module, call.func).certainly(Kind.MODULE)
+    return last_name(call.func.value) not in ("ctx", "self") or values_of(module, call.func).certainly(Kind.MODULE)
+
+
+def _returns_several(function: Site) -> bool:
+    return any(values_of(*each).seen_as(Kind.SEQUENCE) for each in returned_values(function))
+
+
+def _through_helper(alias: Alias, helper: Invocation) -> list[Alias | Source]:
+    module, function = helper.function
+    results = [Site(module, function.body)] if isinstance(function, ast.Lambda) else returned_values(helper.function)
+    is_packed = any(values_of(*each).seen_as(Kind.SEQUENCE) for each in results)
+    here = Alias(alias.module, alias.node, slots=alias.slots[:1] if is_packed else ())
+    found: list[Alias | Source] = []
+    for source in (each for result in results for each in sources(Alias(*result, alias.link, alias.slots))):
+        if source.birth is not Birth.PARAMETER:
+            found.append(source._replace(route=(here, *source.route)))
+            continue
+        parameter = source.route[-1].node
+        given = helper.argument_for(parameter) if isinstance(parameter, ast.arg) else None
+        found.append(Alias(alias.module, given, source.link) if given else Source(Birth.OUTSIDE, source.link, (here,)))
+    return found

@@ -1,0 +1,128 @@
+"""Whether autograd tracks a tensor, as far as the source shows."""
+
+import ast
+from collections.abc import Iterable
+
+from gradfix.analysis.aliases import project_callees
+from gradfix.analysis.calls import arguments_for, invocations, origins, returned_values
+from gradfix.analysis.flow import reaching, uses_of
+from gradfix.analysis.functions import function_of_method
+from gradfix.analysis.memo import per_round
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.symbols import qualified_name
+from gradfix.analysis.tree import FunctionNode, argument, has_decorator, last_name
+from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.views import is_true
+
+_OFF_SWITCHES = ("no_grad", "inference_mode")
+_UNTRACKED = frozenset({
+    "data", "shape", "grad", "dtype", "device", "detach", "numpy", "item", "tolist", "size", "numel", "dim", "len",
+    "from_numpy", "tensor", "long", "int", "bool", "argmax", "range", "new",
+})  # fmt: skip
+
+
+@per_round(on_cycle=False)
+def runs_untracked(module: Module, node: ast.AST) -> bool:
+    """Whether gradients are off here: under `no_grad`, in a Function's method, or in what only such places call."""
+    for above in module.ancestors(node):
+        if isinstance(above, ast.With):
+            names = [
+                last_name(each.context_expr.func) for each in above.items if isinstance(each.context_expr, ast.Call)
+            ]
+            if "enable_grad" in names or set(names).intersection(_OFF_SWITCHES):
+                return "enable_grad" not in names
+        elif isinstance(above, FunctionNode):
+            return _is_untracked_function(Site(module, above))
+    return False
+
+
+def _is_untracked_function(function: Site) -> bool:
+    assert isinstance(function.node, FunctionNode)
+    if any(has_decorator(function.node, name) for name in _OFF_SWITCHES) or function_of_method(function):
+        return True
+    calls = invocations(function)
+    return bool(calls) and all(runs_untracked(each.module, each.call) for each in calls)
+
+
+def any_tracked(places: Iterable[Site]) -> bool | None:
+    """True if one of the values is tracked, False if none is, None if the source does not show."""
+    is_open = False
+    for place in places:
+        if tracked := is_tracked(*place):
+            return True
+        is_open |= tracked is None
+    return None if is_open else False
+
+
+@per_round(on_cycle=False)
+def is_tracked(module: Module, node: ast.AST) -> bool | None:
+    """Whether the value needs a gradient; None if the source does not show."""
+    match node:
+        case ast.Constant() | ast.Compare() | ast.JoinedStr():
+            return False
+        case ast.Name(ctx=ast.Load()):
+            bindings = reaching(module, node)
+            if any(_switches_on(module, use) for each in bindings for use in uses_of(module, each)):
+                return True
+            return any_tracked(Site(module, each.node) for each in bindings) if bindings else None
+        case ast.arg():
+            given = arguments_for(Site(module, node))
+            return any_tracked(each for each in given if not runs_untracked(*each)) if given else None
+        case ast.Name() | ast.Attribute(ctx=ast.Store()):
+            return _is_assigned_tracked(module, node)
+        case ast.Attribute(_, name):
+            found = [each for each in origins(Site(module, node)) if each.node is not node]
+            return False if name in _UNTRACKED or _is_buffer(module, name) else any_tracked(found) if found else None
+        case ast.Call():
+            return _is_call_tracked(module, node)
+        case ast.BinOp() | ast.UnaryOp() | ast.Tuple() | ast.List() | ast.IfExp() | ast.Subscript() | ast.Slice():
+            return any_tracked(Site(module, each) for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr))
+    return None
+
+
+def _switches_on(module: Module, use: ast.Name) -> bool:
+    parent = module.parent(use)
+    is_stored = isinstance(getattr(parent, "ctx", None), ast.Store)
+    return module.attribute_of(use) == "requires_grad_" or (module.attribute_of(use) == "requires_grad" and is_stored)
+
+
+def _is_buffer(module: Module, name: str) -> bool:
+    return any(getattr(argument(call, 0, "name"), "value", None) == name for call in module.calls("register_buffer"))
+
+
+def _is_assigned_tracked(module: Module, target: ast.expr) -> bool | None:
+    match module.statement_of(target):
+        case ast.AugAssign(ast.Name() as name, _, value):
+            return any_tracked(Site(module, each) for each in (value, *(x.node for x in reaching(module, name))))
+        case ast.Assign(value=value) | ast.For(iter=value) | ast.AnnAssign(value=ast.expr() as value):
+            return is_tracked(module, value)
+    return None
+
+
+def _is_call_tracked(module: Module, call: ast.Call) -> bool | None:
+    name, flag = last_name(call.func) or "", argument(call, None, "requires_grad")
+    if flag is not None:
+        return is_true(flag) if isinstance(flag, ast.Constant) else None
+    if name in ("Parameter", "requires_grad_"):
+        return True
+    if name in _UNTRACKED or name.endswith("_like") or name.startswith("new_"):
+        return False
+    operands = [Site(module, each) for each in call.args]
+    if qualified_name(module, call.func):
+        return any_tracked(operands)
+    if helpers := project_callees(module, call):
+        plain = [each.function for each in helpers if not each.applies and isinstance(each.function.node, FunctionNode)]
+        return any_tracked([value for each in plain for value in returned_values(each)] or operands)
+    if values_of(module, call.func).certainly(Kind.MODULE):
+        return True
+    is_method = isinstance(call.func, ast.Attribute)
+    return any_tracked([*operands, Site(module, getattr(call.func, "value", call.func))]) if is_method else None
+
+
+def is_leaf(module: Module, node: ast.AST) -> bool:
+    """Whether the value is always a parameter, or was made with `requires_grad=True`."""
+    return all(
+        isinstance(each, ast.Call)
+        and (last_name(each.func) == "Parameter" or is_true(argument(each, None, "requires_grad")))
+        for _, each in origins(Site(module, node), True)
+    )

@@ -1,0 +1,182 @@
+"""GF103."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.aliases import Alias
+from gradfix.analysis.boundary import outputs, written_methods
+from gradfix.analysis.downstream import LaterEdit, later_edits
+from gradfix.analysis.hazards import Hazard, harmful_edits, hazard_of, updated_results, view_updates
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.observers import is_observed
+from gradfix.analysis.paths import body_of
+from gradfix.analysis.provenance import Birth, sources
+from gradfix.analysis.tracking import any_tracked, runs_untracked
+from gradfix.analysis.tree import argument, integer, keyword, last_name
+from gradfix.analysis.updates import Update, may_update_tensor, updates
+from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.views import Link, sharing
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import MANUAL, Fix
+from gradfix.rewrite.copies import clone_on_arrival, out_of_place
+
+_GUARDED_SPLITS = ("chunk", "split", "split_with_sizes", "unbind")
+
+
+@rule("GF103", "inplace-on-view")
+def inplace_on_view(module: Module) -> Iterator[Diagnostic]:
+    """A view, or a tensor that `backward` needs, is updated in place.
+
+    There are three such places:
+
+    - a view that `forward` goes on to return. Old PyTorch skipped `backward` after the update;
+    - a Function's result that is a view or is saved for `backward`, in the caller. This raises;
+    - a piece of `chunk`, `split` or `unbind`. This raises.
+
+    `out += b` becomes `out = out + b`, and `out.add_(b)` becomes `out = out.add(b)`. Where the source shows that `b`
+    may have a wider dtype, the result is cast back. An edit with no plain form, such as `out[mask] = 0` or an
+    `inplace=True` layer, gets a clone to work on.
+
+    Before:
+
+    ```python
+    from torch.autograd import Function
+
+    class Project(Function):
+        @staticmethod
+        def forward(ctx, x, weight, bias):
+            out = x.mm(weight).view(-1, 2, 4)
+            out += bias
+            return out
+    ```
+
+    After:
+
+    ```python
+    from torch.autograd import Function
+
+    class Project(Function):
+        @staticmethod
+        def forward(ctx, x, weight, bias):
+            out = x.mm(weight).view(-1, 2, 4)
+            out = out + bias
+            return out
+    ```
+
+    A tensor that is known to be fresh is left alone. So is an update that something else must see: an input of
+    `forward`, a view of a tensor that is read later, or a tensor that was already saved, stored or appended. Such an
+    update is reported where it raises.
+    """
+    seen = set()
+    for diagnostic in (*_in_forward(module), *_in_callers(module), *_without_plain_form(module), *_in_pieces(module)):
+        if (key := (diagnostic.node, diagnostic.fix)) not in seen:
+            seen.add(key)
+            yield diagnostic
+
+
+def _in_forward(module: Module) -> Iterator[Diagnostic]:
+    for function, forward in written_methods(module, "forward"):
+        for output in outputs(forward):
+            for where, update in view_updates(forward, output):
+                yield Diagnostic(
+                    update.node if where is module else output.node,
+                    f"`{where.brief(update.node)}` updates in place what may be a view that `{function.name}.forward` "
+                    "returns, which made old PyTorch skip `backward`.",
+                    Fix.safe(out_of_place(where, update)),
+                )
+
+
+def _in_callers(module: Module) -> Iterator[Diagnostic]:
+    for update in updates(module).values() if module.project.mentioning("Function") else ():
+        results = [each for each in updated_results(module, update) if each[1] is not Hazard.KEPT]
+        if not results or not may_update_tensor(module, update):
+            continue
+        function, hazard = max(results, key=lambda each: each[1] is Hazard.SAVED)
+        problem = f"`{module.brief(update.node)}` edits a result of `{function.name}` that {hazard.value}, which raises"
+        if not _is_shared(module, update) and not runs_untracked(module, update.node):
+            yield Diagnostic(update.node, f"{problem}.", Fix.safe(out_of_place(module, update)))
+        elif hazard is Hazard.SAVED or not module.project.is_writable(function.module.path):
+            message = f"{problem}; something else sees the update, so clone the result where it is made."
+            yield Diagnostic(update.node, message, _clone_at_call(module, update))
+
+
+def _is_shared(module: Module, update: Update) -> bool:
+    return is_observed(module, update.variable, update.node, update.variable.id)
+
+
+def _clone_at_call(module: Module, update: Update) -> Fix:
+    calls = [x.route[-1] for x in sources(Alias(module, update.variable)) if x.birth is Birth.APPLICATION]
+    entries = [each.entry for call in calls for each in later_edits(call) if each.site.node is update.node]
+    copies = [clone_on_arrival(*each.site) if each else [] for each in entries]
+    return Fix.unsafe(*copies) if copies and all(copies) else MANUAL
+
+
+def _without_plain_form(module: Module) -> Iterator[Diagnostic]:
+    """Edits of a saved result by a layer, a helper or an indexed write. For a view, GF102 clones it in `forward`."""
+    for function, forward in written_methods(module, "forward"):
+        for output in outputs(forward):
+            edits = [each for each in harmful_edits(function, output) if not _is_known_update(each)]
+            for edit in edits if edits and hazard_of(function, output) is Hazard.SAVED else ():
+                copy = clone_on_arrival(*edit.entry.site) if edit.entry else []
+                is_silent = edit.link > Link.VIEW
+                yield Diagnostic(
+                    edit.site.node if edit.site.module is module else output.node,
+                    f"The result of `{function.name}` is saved for `backward` and edited at {edit.site.where}, "
+                    f"which {'can change the gradient' if is_silent else 'raises'}; the edit needs a clone.",
+                    (Fix.unsafe if is_silent else Fix.safe)(copy) if copy else MANUAL,
+                )
+
+
+def _is_known_update(edit: LaterEdit) -> bool:
+    update = updates(edit.site.module).get(edit.site.node)
+    return bool(update and updated_results(edit.site.module, update))
+
+
+def _in_pieces(module: Module) -> Iterator[Diagnostic]:
+    for call in module.calls(*_GUARDED_SPLITS):
+        if not (base := _split_tensor(module, call)):
+            continue
+        for edit in later_edits(Alias(module, call, Link.VIEW, (None,))):
+            if edit.link is Link.VIEW and (diagnostic := _check_piece(Site(module, call), base, edit)):
+                yield diagnostic
+
+
+def _split_tensor(module: Module, call: ast.Call) -> ast.expr | None:
+    first = argument(call, 0)
+    if last_name(call.func) == "split" and (isinstance(getattr(first, "value", None), str) or not call.args):
+        first = argument(call, None, "split_size")
+        if not first:
+            return None
+    step = sharing(module, call)
+    if not step or not step.pieces:
+        return None
+    is_clear = last_name(call.func) != "split" or keyword(call, "dim") or integer(first) is not None
+    return step.operand if is_clear or values_of(module, step.operand).seen_as(Kind.TENSOR) else None
+
+
+def _check_piece(split: Site, base: ast.expr, edit: LaterEdit) -> Diagnostic | None:
+    module, node = edit.site
+    update = updates(module).get(node)
+    tracked = any_tracked(
+        [Site(split.module, base), *(Site(module, each) for each in (update.operands if update else ()))]
+    )
+    if tracked is False or runs_untracked(*split) or runs_untracked(module, node):
+        return None
+    assert isinstance(split.node, ast.Call)
+    place = node if module is split.module else split.node
+    problem = f"`{module.brief(node)}` edits a piece of `{last_name(split.node.func)}` in place, which raises"
+    if update and not _is_shared(module, update):
+        return Diagnostic(place, f"{problem}.", Fix.safe(out_of_place(module, update)))
+    if not update and edit.entry and _is_private(edit) and (copy := clone_on_arrival(*edit.entry.site)):
+        return Diagnostic(place, f"{problem}.", Fix.safe(copy))
+    advice = "the whole tensor must see the update, so take the piece with a slice or `narrow`"
+    return Diagnostic(place, f"{problem}; {advice}.") if tracked else None
+
+
+def _is_private(edit: LaterEdit) -> bool:
+    """Whether only the piece's own variable can see the edit."""
+    assert edit.entry
+    module, node = edit.entry.site
+    if not edit.value or module is not edit.site.module or body_of(module, node) is not body_of(*edit.site):
+        return False
+    return not is_observed(module, edit.value, edit.site.node, last_name(node))

@@ -1,0 +1,125 @@
+"""GF105."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.aliases import Alias, aliases, is_target, trail
+from gradfix.analysis.boundary import outputs, tensor_parameters, written_methods
+from gradfix.analysis.first_copy import copy_point
+from gradfix.analysis.functions import AutogradFunction, Method, function_of_method, parameter_uses
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.mutations import Mutation, mutations, parameter_alias
+from gradfix.analysis.paths import Loop, contradict, facts_at
+from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.views import Link
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Edit, Fix
+from gradfix.rewrite.code import call_method
+from gradfix.rewrite.copies import clone_each
+from gradfix.rewrite.statements import assignment, insert_before
+
+
+@rule("GF105", "mutated-grad-output", triggers=("backward", "vjp"))
+def mutated_grad_output(module: Module) -> Iterator[Diagnostic]:
+    """`backward` edits an incoming gradient in place.
+
+    Autograd hands the same gradient tensor to every branch that needs it, so the edit corrupts a residual connection,
+    and no error is raised. After `sum()` the gradient is one number, expanded: a masked write then zeroes all of it.
+
+    The edit is found through other names, views, `.data`, `.detach()`, `.contiguous()` and other conversions that need
+    not copy, NumPy, `out=`, `inplace=True` and helper functions. The fix clones the gradient once, before the first
+    edit and after any test for `None`.
+
+    Before:
+
+    ```python
+    from torch.autograd import Function
+
+    class Mask(Function):
+        @staticmethod
+        def backward(ctx, grad):
+            grad[ctx.dropped] = 0
+            return grad
+    ```
+
+    After:
+
+    ```python
+    from torch.autograd import Function
+
+    class Mask(Function):
+        @staticmethod
+        def backward(ctx, grad):
+            grad = grad.clone()
+            grad[ctx.dropped] = 0
+            return grad
+    ```
+
+    An edit of a clone, an arithmetic result, a new buffer or `grad[index_tensor]` is left alone.
+    """
+    for function, backward in written_methods(module, "backward"):
+        for parameter in tensor_parameters(backward):
+            gradient = parameter_alias(module, parameter)
+            if edits := [each for each in mutations(gradient) if not _is_in_another_backward(each, backward)]:
+                yield Diagnostic(
+                    edits[0].node,
+                    f"`{module.brief(edits[0].node)}` edits the incoming gradient `{parameter.arg}` in place, "
+                    "which silently corrupts every other branch that receives it.",
+                    Fix.safe(_clone(function, parameter, gradient, edits)),
+                )
+
+
+def _is_in_another_backward(edit: Mutation, backward: Method) -> bool:
+    """A `backward` that this one calls is repaired where it is written."""
+    method = edit.write.module.function_of(edit.write.node)
+    is_other = method and method is not backward.node and method.name == "backward"
+    return bool(method and is_other and function_of_method(Site(edit.write.module, method)))
+
+
+def _clone(function: AutogradFunction, parameter: ast.arg, gradient: Alias, edits: list[Mutation]) -> list[Edit]:
+    module, name = gradient.module, parameter.arg
+    anchor = copy_point(gradient, edits)
+    if gradient.slots:
+        return insert_before(module, anchor, assignment(module, name, "{}", clone_each(module, name, anchor)))
+    if _may_be_none(function, parameter) and not _is_present(module, parameter, anchor):
+        return insert_before(module, anchor, f"{name} = None if {name} is None else {name}.clone()")
+    if value := _only_renaming(gradient, parameter, anchor, edits[0]):
+        return call_method(module, value, "clone")
+    return insert_before(module, anchor, f"{name} = {name}.clone()")
+
+
+def _only_renaming(gradient: Alias, parameter: ast.arg, anchor: ast.stmt, edit: Mutation) -> ast.expr | None:
+    """`grad.contiguous()` in `name = grad.contiguous()`, if the gradient is used nowhere else."""
+    if not isinstance(anchor, ast.Assign) or len(parameter_uses(gradient.module, parameter)) > 1:
+        return None
+    steps = trail(gradient, edit.alias)
+    is_plain = any(each.node is anchor.value and each.link <= Link.CONVERTED and not each.slots for each in steps)
+    return anchor.value if is_plain else None
+
+
+def _may_be_none(function: AutogradFunction, parameter: ast.arg) -> bool:
+    assert function.backward
+    module = function.backward.module
+    if _none_tests(module, parameter):
+        return True
+    methods = filter(None, (function.forward, function.setup_context))
+    if any(each.context_calls("set_materialize_grads") for each in methods):
+        return True
+    forward, slots = function.forward, (function.backward.parameters.index(parameter),)
+    results = [values_of(forward.module, x.node) for x in outputs(forward) if x.slots == slots] if forward else []
+    return any(each.without(Kind.TENSOR, Kind.UNKNOWN).each for each in results)
+
+
+def _none_tests(module: Module, parameter: ast.arg) -> list[ast.AST]:
+    uses = [each.node for each in aliases(Alias(module, parameter)) if not is_target(each.node)]
+    return [each for each in uses if isinstance(getattr(module.parent(each), "ops", [None])[0], ast.Is | ast.IsNot)]
+
+
+def _is_present(module: Module, parameter: ast.arg, anchor: ast.stmt) -> bool:
+    """Whether the gradient has been tested for None, or the statement would fail on None anyway."""
+    if contradict(facts_at(module, anchor), frozenset({(f"{parameter.arg} is None", True)})):
+        return True
+    if isinstance(anchor, ast.If | Loop | ast.With | ast.Try | ast.FunctionDef):
+        return False
+    uses = [each for each in parameter_uses(module, parameter) if module.contains(anchor, each)]
+    return all(isinstance(module.parent(each), ast.Attribute | ast.Subscript | ast.AugAssign) for each in uses)

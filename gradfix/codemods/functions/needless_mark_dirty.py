@@ -1,0 +1,124 @@
+"""GF113."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.aliases import Alias, aliases_with_helpers, call_taking, receivers
+from gradfix.analysis.applications import applications
+from gradfix.analysis.boundary import (
+    input_aliases,
+    is_left_to_forward,
+    outputs,
+    passed_to,
+    returned_inputs,
+    written_methods,
+)
+from gradfix.analysis.functions import AutogradFunction, Method
+from gradfix.analysis.module import Module
+from gradfix.analysis.mutations import mutations
+from gradfix.analysis.paths import may_follow
+from gradfix.analysis.tracking import is_leaf
+from gradfix.analysis.tree import last_name
+from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.views import Link, library_name
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Edit, Fix
+from gradfix.rewrite.code import call_method
+from gradfix.rewrite.lists import remove_arguments
+from gradfix.rewrite.statements import is_elif, remove_statements
+
+_RAW_ACCESS = ("data_ptr", "storage", "untyped_storage")
+
+
+@rule("GF113", "needless-mark-dirty", triggers=("mark_dirty",))
+def needless_mark_dirty(module: Module) -> Iterator[Diagnostic]:
+    """`mark_dirty` is called on an input that `forward` does not edit, or does not return.
+
+    Old code marked an untouched input to make sure that `backward` ran. The mark raises for a leaf such as a parameter,
+    breaks any earlier operation that saved the input, and on today's PyTorch raises unless that very tensor is
+    returned. The fix drops the mark and returns a clone.
+
+    The mark also sends the caller's later uses of the input through this `backward`. If there may be such uses, the fix
+    needs `--unsafe-fixes`.
+
+    Before, with `--unsafe-fixes`:
+
+    ```python
+    from torch.autograd import Function
+
+    class Boost(Function):
+        @staticmethod
+        def forward(ctx, x):
+            ctx.mark_dirty(x)
+            return x
+    ```
+
+    After:
+
+    ```python
+    from torch.autograd import Function
+
+    class Boost(Function):
+        @staticmethod
+        def forward(ctx, x):
+            return x.clone()
+    ```
+
+    An input that is handed to code out of sight, such as a CUDA kernel, counts as edited. A Function whose result a
+    caller ignores is left alone, since the mark is then what puts it in the graph.
+    """
+    for function, forward in written_methods(module, "forward"):
+        for parameter in forward.parameters:
+            for mark in passed_to(input_aliases(function, parameter), "mark_dirty"):
+                is_own = mark.module is module and module.contains(function.node, mark.node)
+                if is_own and not mark.slots and (diagnostic := _check(function, forward, parameter, mark)):
+                    yield diagnostic
+
+
+def _check(function: AutogradFunction, forward: Method, parameter: ast.arg, mark: Alias) -> Diagnostic | None:
+    module, name = forward.module, parameter.arg
+    start = Alias(module, parameter)
+    if mark.link is not Link.SAME or any(map(_goes_out_of_sight, aliases_with_helpers(start))):
+        return None
+    found = [(each, returned_inputs(forward, each).get(parameter)) for each in outputs(forward)]
+    returned = [each.node for each, alias in found if alias and alias.link <= Link.CONVERTED]
+    if not returned:
+        message = f"`{name}` is marked dirty but is not returned, which raises on today's PyTorch."
+        return Diagnostic(mark.node, message, Fix.safe(_unmark(module, mark.node))) if found else None
+    calls = applications(function)
+    if mutations(start) or any(isinstance(each.module.parent(each.call), ast.Expr) for each in calls):
+        return None
+    copies = [x for each in returned if may_follow(module, mark.node, each) for x in call_method(module, each, "clone")]
+    given = [(each.module, each.argument_for(parameter)) for each in calls]
+    always_raises = given and all(value and is_leaf(where, value) for where, value in given)
+    is_safe = (always_raises or is_left_to_forward(function, parameter)) and not any(each.packed for each, _ in found)
+    return Diagnostic(
+        mark.node,
+        f"`{name}` is marked dirty but never edited, which raises if it is a leaf or an earlier operation saved it.",
+        (Fix.safe if is_safe else Fix.unsafe)(_unmark(module, mark.node), copies),
+    )
+
+
+def _goes_out_of_sight(alias: Alias) -> bool:
+    """Whether code that cannot be read gets the tensor, and so may edit or return it."""
+    module, node = alias.site
+    call = call_taking(module, node)
+    if module.attribute_of(node) in _RAW_ACCESS:
+        return True
+    if not call or receivers(alias) or last_name(call.func) in ("mark_dirty", "save_for_backward"):
+        return False
+    if library := library_name(module, call):
+        return library.startswith(("torch.ops.", "torch._", "torch.distributed.", "torch.cuda.", "torch.backends."))
+    owner = call.func.value if isinstance(call.func, ast.Attribute) else call.func
+    return not values_of(module, owner).certainly(Kind.TENSOR)
+
+
+def _unmark(module: Module, marked: ast.AST) -> list[Edit]:
+    call = call_taking(module, marked)
+    assert call
+    if len(call.args) == 1 and isinstance(statement := module.parent(call), ast.Expr):
+        match outer := module.parent(statement):
+            case ast.If(ast.Name() | ast.Attribute(), [_], []) if not is_elif(module, outer):
+                return remove_statements(module, outer)
+        return remove_statements(module, statement)
+    return remove_arguments(module, call, marked)

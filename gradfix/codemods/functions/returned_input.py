@@ -1,0 +1,191 @@
+"""GF102."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.aliases import Alias
+from gradfix.analysis.applications import applications
+from gradfix.analysis.boundary import (
+    Output,
+    gradients_for,
+    input_aliases,
+    is_marked,
+    outputs,
+    passed_to,
+    returned_inputs,
+    written_methods,
+)
+from gradfix.analysis.calls import Invocation
+from gradfix.analysis.functions import AutogradFunction, Method, parameter_uses
+from gradfix.analysis.hazards import Hazard, builds_graph, harmful_edits, hazard_of, result_edits, view_updates
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.mutations import Mutation, mutations, parameter_alias
+from gradfix.analysis.observers import is_observed
+from gradfix.analysis.paths import contradict, facts_at, may_follow, tensor_facts
+from gradfix.analysis.provenance import sources
+from gradfix.analysis.tracking import runs_untracked
+from gradfix.analysis.tree import default_of
+from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.views import Link
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Edit, Fix
+from gradfix.rewrite.code import call_method, replace
+from gradfix.rewrite.copies import clone_each, clone_if_tensor, clone_on_arrival
+
+
+@rule("GF102", "returned-input", triggers=("forward",))
+def returned_input(module: Module) -> Iterator[Diagnostic]:
+    """`forward` returns one of its inputs, or a view that a caller edits in place.
+
+    Autograd treats a returned input as a view. Once the result or the input is edited in place, by `+=` or by an
+    `inplace=True` layer, today's PyTorch raises, and older ones skipped `backward` without a word.
+
+    An input that is returned as it is gets a `clone()` as a precaution. Any other view, such as `x.view_as(x)` or
+    `x.contiguous()`, gets one only when an in-place edit is in sight.
+
+    Before:
+
+    ```python
+    from torch.autograd import Function
+
+    class Reverse(Function):
+        @staticmethod
+        def forward(ctx, x):
+            return x
+
+        @staticmethod
+        def backward(ctx, grad):
+            return -grad
+    ```
+
+    After:
+
+    ```python
+    from torch.autograd import Function
+
+    class Reverse(Function):
+        @staticmethod
+        def forward(ctx, x):
+            return x.clone()
+
+        @staticmethod
+        def backward(ctx, grad):
+            return -grad
+    ```
+
+    The fix costs one copy of the tensor in each call. To opt out, pass `--ignore GF102`, or return `x.view_as(x)`.
+
+    An input is left alone if it is marked dirty, may be `None` or a number, or gets no gradient. So is one that a
+    caller without gradients writes to through the result.
+    """
+    for function, forward in written_methods(module, "forward"):
+        for output in outputs(forward):
+            if diagnostic := _check(function, forward, output):
+                yield diagnostic
+
+
+def _check(function: AutogradFunction, forward: Method, output: Output) -> Diagnostic | None:
+    module, inputs = forward.module, returned_inputs(forward, output)
+    if any(_must_stay(function, forward, each, output) for each in inputs):
+        return None
+    is_precaution = any(_is_plain_input(function, forward, each, alias) for each, alias in inputs.items())
+    edit = _first_edit(function, output, list(inputs))
+    if not is_precaution and (not edit or hazard_of(function, output) is not Hazard.VIEW):
+        return None
+    if not is_precaution and view_updates(forward, output):
+        return None  # GF103 makes a new tensor there, which may be enough
+    what = "its input" if is_precaution else "the view"
+    returns = f"`{function.name}.forward` returns {what} `{module.brief(output.node)}`"
+    message = (
+        f"{returns}, so the in-place edit at {edit.where} raises."
+        if edit
+        else f"{returns}, so an in-place edit of the result or the input raises, or on old PyTorch skips `backward`."
+    )
+    if not any(_writes_through(each, output, parameter) for each in applications(function) for parameter in inputs):
+        return Diagnostic(output.node, message, Fix.safe(_clone(function, forward, output, list(inputs))))
+    entries = [each.entry for each in harmful_edits(function, output) if each.link <= Link.VIEW and each.entry]
+    copies = [x for each in dict.fromkeys(entries) for x in clone_on_arrival(*each.site)]
+    return Diagnostic(output.node, message, Fix.safe(copies)) if copies else None
+
+
+def _must_stay(function: AutogradFunction, forward: Method, parameter: ast.arg, output: Output) -> bool:
+    """Whether the input is marked or edited on the way to this `return`."""
+    module, found = forward.module, input_aliases(function, parameter)
+    marks = [*passed_to(found, "mark_dirty"), *passed_to(found, "mark_non_differentiable")]
+    events = [*(each.site for each in marks), *(each.site for each in mutations(parameter_alias(module, parameter)))]
+    if function.setup_context and is_marked(function, parameter, "mark_dirty"):
+        return True
+    return any(
+        where is not module or module.contains(output.node, node) or may_follow(module, node, output.node)
+        for where, node in events
+    )
+
+
+def _is_plain_input(function: AutogradFunction, forward: Method, parameter: ast.arg, alias: Alias) -> bool:
+    if alias.link is not Link.SAME or alias.slots or isinstance(alias.node, ast.Call):
+        return False
+    has_gradient = bool(gradients_for(function, parameter)) or not function.backward
+    return has_gradient and _is_tensor(function, forward, parameter, alias.node)
+
+
+def _is_tensor(function: AutogradFunction, forward: Method, parameter: ast.arg, returned: ast.AST) -> bool:
+    """Whether an input is sure to have `clone` where it is returned."""
+    module = forward.module
+    values = values_of(module, parameter).without(Kind.TENSOR, Kind.UNKNOWN)
+    is_tested = any(contradict(facts_at(module, each), tensor_facts(parameter.arg)) for each in forward.returns)
+    is_tested |= any(_is_type_test(module, each) for each in parameter_uses(module, parameter))
+    if values.each or is_tested or default_of(forward.node, parameter):
+        proofs = facts_at(module, returned) & tensor_facts(parameter.arg)
+        return any(outcome or not values.without(Kind.NONE).each for _, outcome in proofs)
+    if forward.parameters[:1] == (parameter,) or values_of(module, parameter).seen_as(Kind.TENSOR):
+        return True
+    gradients = gradients_for(function, parameter)
+    return len(outputs(forward)) == 1 or any(isinstance(each, ast.BinOp | ast.UnaryOp | ast.Call) for each in gradients)
+
+
+def _is_type_test(module: Module, use: ast.Name) -> bool:
+    match module.parent(use):
+        case ast.Compare(ops=[ast.Is() | ast.IsNot()]) | ast.Call(ast.Attribute(_, "is_tensor")):
+            return True
+        case ast.Call(ast.Name("isinstance")):
+            return not isinstance(module.statement_of(use), ast.Assert)
+    return False
+
+
+def _first_edit(function: AutogradFunction, output: Output, inputs: list[ast.arg]) -> Site | None:
+    """An in-place edit, with gradients on, of the result or of the input that it is a view of."""
+    found = [each.site for each in harmful_edits(function, output) if each.link <= Link.VIEW]
+    for application in applications(function) if inputs and not found else ():
+        edits = [edit for each in inputs for edit in _argument_edits(application, each) if edit.link <= Link.VIEW]
+        found += [each.site for each in edits if builds_graph(application) and not runs_untracked(*each.site)]
+    return found[0] if found else None
+
+
+def _argument_edits(application: Invocation, parameter: ast.arg) -> list[Mutation]:
+    module, call, given = application.module, application.call, application.argument_for(parameter)
+    roots = [each.route[0] for each in sources(Alias(module, given))] if given else []
+    return [each for root in roots for each in mutations(root) if may_follow(module, call, each.node, call)]
+
+
+def _writes_through(application: Invocation, output: Output, parameter: ast.arg) -> bool:
+    """Whether a caller that works today relies on the result and the input being one tensor."""
+    module, call, given = application.module, application.call, application.argument_for(parameter)
+    links = [each.link for each in result_edits(application, output)]
+    if not links or (given and not is_observed(module, given, call)):
+        links = [each.link for each in _argument_edits(application, parameter) if _is_result_read(application, each)]
+    return bool(links) and (min(links) > Link.VIEW or not builds_graph(application))
+
+
+def _is_result_read(application: Invocation, edit: Mutation) -> bool:
+    return edit.alias.node is not application.call and is_observed(application.module, application.call, edit.node)
+
+
+def _clone(function: AutogradFunction, forward: Method, output: Output, inputs: list[ast.arg]) -> list[Edit]:
+    module, node = forward.module, output.node
+    if output.packed:
+        return replace(module, node, "{}", clone_each(module, node, node))
+    if isinstance(node, ast.Name) and not all(_is_tensor(function, forward, each, node) for each in inputs):
+        return replace(module, node, "{}", clone_if_tensor(module, node.id, node))
+    if isinstance(node, ast.Name) and values_of(module, node).seen_as(Kind.NONE) and not inputs:
+        return replace(module, node, "{}", clone_if_tensor(module, node.id, node))
+    return call_method(module, node, "clone")

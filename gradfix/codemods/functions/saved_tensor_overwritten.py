@@ -1,0 +1,173 @@
+"""GF114."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.aliases import Alias, is_target, trail
+from gradfix.analysis.applications import applications
+from gradfix.analysis.boundary import outputs, written_methods
+from gradfix.analysis.calls import invocations
+from gradfix.analysis.first_copy import copy_point
+from gradfix.analysis.functions import AutogradFunction, Method
+from gradfix.analysis.hazards import Hazard, harmful_edits, hazard_of
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.mutations import Mutation, mutations
+from gradfix.analysis.overwrites import owner_of, saved_tensors, unmarked_edits
+from gradfix.analysis.paths import always_precedes, body_of
+from gradfix.analysis.provenance import Birth, sources
+from gradfix.analysis.tree import is_name, keyword, same_code
+from gradfix.analysis.values import Kind, values_of
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import MANUAL, Edit, Fix
+from gradfix.rewrite.code import call_method
+from gradfix.rewrite.copies import clone_on_arrival
+from gradfix.rewrite.statements import insert_before
+
+
+@rule("GF114", "saved-tensor-overwritten", triggers=("forward", "backward"))
+def saved_tensor_overwritten(module: Module) -> Iterator[Diagnostic]:
+    """A tensor that is kept for `backward` is overwritten.
+
+    PyTorch notices none of these:
+
+    - `forward` saves an input and then edits it, so `backward` reads the new numbers;
+    - `backward` edits a saved input or result, and with it the caller's tensor;
+    - a caller edits a result that `forward` keeps on `ctx`, so `backward` reads the new numbers.
+
+    The first two may be meant, so the clone that ends them needs `--unsafe-fixes`. For the third, the caller gets a
+    clone of the result. An edit in `backward` of a tensor that only the Function has is repaired if a caller runs
+    `backward` twice, with `retain_graph` or `create_graph`.
+
+    Before, with `--unsafe-fixes`:
+
+    ```python
+    from torch.autograd import Function
+
+    class Penalty(Function):
+        @staticmethod
+        def forward(ctx, weight):
+            ctx.save_for_backward(weight)
+            return (weight * weight).sum()
+
+        @staticmethod
+        def backward(ctx, grad):
+            weight, = ctx.saved_tensors
+            weight *= 2 * grad
+            return weight
+    ```
+
+    After:
+
+    ```python
+    from torch.autograd import Function
+
+    class Penalty(Function):
+        @staticmethod
+        def forward(ctx, weight):
+            ctx.save_for_backward(weight)
+            return (weight * weight).sum()
+
+        @staticmethod
+        def backward(ctx, grad):
+            weight, = ctx.saved_tensors
+            weight = weight.clone()
+            weight *= 2 * grad
+            return weight
+    ```
+
+    An input that is marked dirty or gets no gradient is left alone, as is a result that `forward` saves and then
+    completes in place.
+    """
+    for function, forward in written_methods(module, "forward"):
+        yield from _in_forward(function, forward)
+        yield from _in_callers(function, forward)
+    for function, backward in written_methods(module, "backward"):
+        yield from {each.node: each for each in _in_backward(function, backward)}.values()
+
+
+def _in_forward(function: AutogradFunction, forward: Method) -> Iterator[Diagnostic]:
+    module = forward.module
+    for found in unmarked_edits(function, forward):
+        if found.saved_at:
+            name, edit = found.parameter.arg, found.edits[0].node
+            anchor, saving = module.statement_of(edit), module.statement_of(found.saved_at)
+            is_simple = all(is_name(each.alias.node, name) for each in found.edits) and anchor in module.block_of(
+                saving
+            )
+            can_copy = is_simple and always_precedes(module, saving, edit)
+            yield Diagnostic(
+                edit,
+                f"`{module.brief(edit)}` overwrites the input `{name}` after it is saved, so `backward` silently reads "
+                "the new numbers; edit a clone, or save a clone and call `mark_dirty`.",
+                Fix.unsafe(insert_before(module, anchor, f"{name} = {name}.clone()")) if can_copy else MANUAL,
+            )
+
+
+def _in_callers(function: AutogradFunction, forward: Method) -> Iterator[Diagnostic]:
+    for output in outputs(forward):
+        edits = harmful_edits(function, output)
+        first_by_entry = {each.entry: each for each in reversed(edits)}
+        for entry, edit in first_by_entry.items() if edits and hazard_of(function, output) is Hazard.KEPT else ():
+            copy = clone_on_arrival(*entry.site) if entry else []
+            yield Diagnostic(
+                edit.site.node if edit.site.module is forward.module else output.node,
+                f"`{function.name}` keeps its result for `backward`, and the in-place edit at {edit.site.where} "
+                "silently changes the gradient; the edit needs a clone.",
+                Fix.safe(copy) if copy else MANUAL,
+            )
+
+
+def _in_backward(function: AutogradFunction, backward: Method) -> Iterator[Diagnostic]:
+    module = backward.module
+    for saved, reads in saved_tensors(function, backward) if function.forward else ():
+        for read in reads:
+            edits = [each for each in mutations(read) if each.likely]
+            if not edits:
+                continue
+            owner, copy = owner_of(function, saved), _clone(read, edits)
+            problem = f"`{module.brief(edits[0].node)}` overwrites the saved `{saved.module.brief(saved.node)}`"
+            if owner in ("input", "result"):
+                message = f"{problem}, and with it the {owner} that the caller holds; edit a clone."
+                yield Diagnostic(edits[0].node, message, Fix.unsafe(copy) if copy else MANUAL)
+            elif not owner and _is_scratch_tensor(saved) and _runs_twice(function):
+                message = f"{problem}, which a second backward pass needs; edit a clone."
+                yield Diagnostic(edits[0].node, message, Fix.safe(copy) if copy else MANUAL)
+
+
+def _is_scratch_tensor(saved: Site) -> bool:
+    """Whether it is a tensor that `forward` computed for this call, and not a counter or a lasting buffer."""
+    module, node = saved
+    value = getattr(module.statement_of(node), "value", node) if is_target(node) else node
+    is_tensor = not is_target(node) or values_of(module, value).seen_as(Kind.TENSOR)
+    born = {each.birth for each in sources(Alias(module, value))}
+    return is_tensor and born == {Birth.FRESH}
+
+
+def _runs_twice(function: AutogradFunction) -> bool:
+    """Whether a file that uses the Function, directly or not, keeps the graph for a second backward pass."""
+    calls = [Site(each.module, each.call) for each in applications(function)]
+    for module, call in calls:
+        caller = module.function_of(call) if len(calls) < 50 else None
+        found = [Site(each.module, each.call) for each in invocations(Site(module, caller))] if caller else []
+        calls += [each for each in found if each not in calls]
+    passes = [call for module in {each.module for each in calls} for call in module.calls("backward", "grad")]
+    return any(keyword(call, "retain_graph") or keyword(call, "create_graph") for call in passes)
+
+
+def _clone(read: Alias, edits: list[Mutation]) -> list[Edit]:
+    """Rebind the variable that `backward` unpacks the tensor to, or clone it in the only expression that edits it."""
+    module = read.module
+    firsts = {next((x for x in trail(read, each.alias) if not x.slots), None) for each in edits}
+    first = firsts.pop()
+    if firsts or not first:
+        return []
+    if isinstance(first.node, ast.Name):
+        variable = Alias(module, first.node)
+        if not is_target(first.node) or not (own := list(mutations(variable))):
+            return []
+        return insert_before(module, copy_point(variable, own), f"{first.node.id} = {first.node.id}.clone()")
+    if not isinstance(first.node, ast.Attribute | ast.Subscript) or is_target(first.node):
+        return []
+    same = [each for each in module.nodes(type(first.node)) if body_of(module, each) is body_of(*first.site)]
+    is_only_use = sum(same_code(each, first.node) for each in same) == 1
+    return call_method(module, first.node, "clone") if is_only_use else []

@@ -1,0 +1,55 @@
+"""Verbs that copy a tensor, or turn an in-place update into a plain one."""
+
+import ast
+
+from gradfix.analysis.module import Module
+from gradfix.analysis.scopes import unused_name
+from gradfix.analysis.tree import last_name
+from gradfix.analysis.updates import TWINNED, Update, may_widen
+from gradfix.model import Edit
+from gradfix.rewrite.code import Code, Operand, call_method, expression, rename, replace
+from gradfix.rewrite.imports import spell
+from gradfix.rewrite.precedence import OPERATOR_TEXT
+from gradfix.rewrite.statements import assignment, insert_after, insert_before, replace_statement
+
+
+def out_of_place(module: Module, update: Update) -> list[Edit]:
+    """`x += y` becomes `x = x + y`, and `x.add_(y)` becomes `x = x.add(y)`, cast back if the type could widen."""
+    statement, name = update.statement, update.variable.id
+    cast = f"{{}}.to({name}.dtype)" if may_widen(module, update) else "{}"
+    if isinstance(statement, ast.AugAssign):
+        result = expression(module, f"{name} {OPERATOR_TEXT[type(statement.op)]} {{}}", statement.value)
+        return replace_statement(module, statement, assignment(module, name, cast, result))
+    methods = [each.func for each in update.calls if last_name(each.func) in TWINNED]
+    edits = [x for each in methods if isinstance(each, ast.Attribute) for x in rename(module, each, each.attr[:-1])]
+    if isinstance(statement, ast.Expr):
+        return [*edits, *replace_statement(module, statement, assignment(module, name, cast, statement.value))]
+    return edits if cast == "{}" else [*edits, *replace(module, update.calls[-1], cast, update.calls[-1])]
+
+
+def clone_if_tensor(module: Module, value: Operand, at: ast.AST) -> Code:
+    """`value.clone() if torch.is_tensor(value) else value`, for a value that is cheap to evaluate."""
+    return expression(
+        module, "{0}.clone() if {1}({2}) else {3}", value, spell(module, "torch.is_tensor", at), value, value
+    )
+
+
+def clone_each(module: Module, values: Operand, at: ast.AST) -> Code:
+    """A tuple of the same values, with every tensor copied."""
+    each = unused_name(module, "each", module.function_of(at))
+    return expression(module, f"tuple({{}} for {each} in {{}})", clone_if_tensor(module, each, at), values)
+
+
+def clone_on_arrival(module: Module, node: ast.AST) -> list[Edit]:
+    """Copy a tensor where it is made or unpacked, before any other name has it. No edits if that cannot be done."""
+    if isinstance(node, ast.Call) or (isinstance(node, ast.Subscript) and isinstance(node.value, ast.Call)):
+        return call_method(module, node, "clone")
+    if not isinstance(node, ast.Name | ast.Attribute) or not isinstance(node.ctx, ast.Store):
+        return []
+    statement, place = module.statement_of(node), ast.unparse(node)
+    if isinstance(statement, ast.For) and module.contains(statement.target, node):
+        return insert_before(module, statement.body[0], f"{place} = {place}.clone()")
+    is_unpacked = isinstance(statement, ast.Assign) and len(statement.targets) == 1
+    if isinstance(statement, ast.Assign) and is_unpacked and module.contains(statement.targets[0], node):
+        return insert_after(module, statement, f"{place} = {place}.clone()")
+    return []
