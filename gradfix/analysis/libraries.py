@@ -5,21 +5,23 @@ import re
 from collections.abc import Collection, Iterator
 
 from gradfix.analysis.compatibility import is_fallback
-from gradfix.analysis.flow import uses_of
+from gradfix.analysis.flow import reaching, uses_of
 from gradfix.analysis.imports import find_import
-from gradfix.analysis.memo import per_round
+from gradfix.analysis.memo import per_module, per_round
 from gradfix.analysis.module import Module
 from gradfix.analysis.project import Project
 from gradfix.analysis.scopes import alias_name, binding_of, bindings_by_scope, visible_bindings
 from gradfix.analysis.symbols import (
     External,
     binding_meanings,
-    external_calls,
     external_uses,
     listed_exports,
     meanings,
     qualified_name,
+    star_imports,
+    star_sources,
 )
+from gradfix.analysis.tree import same_code
 
 
 @per_round()
@@ -38,24 +40,57 @@ def is_library_import(module: Module, alias: ast.alias) -> bool:
     return not find_import(module, source or "", 0) and not is_fallback(module, alias)
 
 
+def library_uses(module: Module, wanted: Collection[str]) -> Iterator[tuple[ast.Name | ast.Attribute, str]]:
+    """Each expression that means one of these full names, unless the file copes with its absence."""
+    for node, name in (*external_uses(module, wanted), *_starred_uses(module, wanted)):
+        if not is_fallback(module, node) and not _is_provided_for(module, node):
+            yield node, name
+
+
+def _starred_uses(module: Module, wanted: Collection[str]) -> list[tuple[ast.Name, str]]:
+    """A name that nothing else explains comes from the file's star import, if only one is of a library."""
+    sources = {each.module for each in star_imports(module) if not each.level and not star_sources(module, each)}
+    if len(sources) != 1:
+        return []
+    names = {last: name for name in wanted if (last := name.removeprefix(f"{next(iter(sources))}.")) != name}
+    unbound = [each for each in module.names(*names) if not visible_bindings(module, each.id, each)]
+    return [(each, names[each.id]) for each in unbound if not meanings(module, each)]
+
+
+def _is_provided_for(module: Module, node: ast.Name | ast.Attribute) -> bool:
+    """Whether the name's import has a fallback, or the file puts the name back, as in `np.float = float`."""
+    if isinstance(node, ast.Name):
+        return any(
+            isinstance(each.node, ast.alias) and is_fallback(module, each.node) for each in reaching(module, node)
+        )
+    return node.attr in _stored_attributes(module) and any(
+        isinstance(each.ctx, ast.Store) and same_code(each, node) for each in module.attributes(node.attr)
+    )
+
+
+@per_module
+def _stored_attributes(module: Module) -> set[str]:
+    return {each.attr for each in module.nodes(ast.Attribute) if isinstance(each.ctx, ast.Store)}
+
+
 def written_uses(module: Module, wanted: Collection[str]) -> Iterator[tuple[ast.Name | ast.Attribute, str]]:
-    """Each `library.name`, and each name from a library's star import, outside fallbacks for old releases.
+    """The uses that spell out `library.name`, or take the name from the library's star import.
 
     Names that an import or an assignment binds are left out: those are mended where they are bound.
     """
-    for node, name in external_uses(module, wanted):
+    for node, name in library_uses(module, wanted):
         if isinstance(node, ast.Attribute):
             is_written = qualified_name(module, node.value) is not None
         else:
             starred = f"{name.rpartition('.')[0]}.*" in imported_names(module).values()
             is_written = starred and not visible_bindings(module, node.id, node)
-        if is_written and not is_fallback(module, node):
+        if is_written:
             yield node, name
 
 
 def library_calls(module: Module, wanted: Collection[str]) -> Iterator[tuple[ast.Call, str]]:
-    """Each call of one of these full names, outside fallbacks for old releases."""
-    return ((call, name) for call, name in external_calls(module, wanted) if not is_fallback(module, call))
+    """Each call of one of these full names, unless the file copes with its absence."""
+    return ((call, name) for node, name in library_uses(module, wanted) if (call := module.call_of(node)))
 
 
 def uses_of_import(module: Module, alias: ast.alias) -> list[ast.Name]:

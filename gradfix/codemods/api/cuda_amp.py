@@ -3,9 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.compatibility import is_fallback
+from gradfix.analysis.libraries import library_uses
 from gradfix.analysis.module import Module
-from gradfix.analysis.symbols import external_uses
 from gradfix.analysis.tree import FunctionNode, argument, has_unpacking, is_name
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
@@ -51,12 +50,12 @@ def cuda_amp(module: Module) -> Iterator[Diagnostic]:
         loss = model(x)
     ```
     """
-    for node, old in external_uses(module, _OLD_NAMES):
+    for node, old in library_uses(module, _OLD_NAMES):
         name = old.rpartition(".")[2]
-        if not is_fallback(module, node) and (edits := _moved(module, node, name)):
+        if edits := _moved(module, node, name):
             yield Diagnostic(node, f"`{old}` is deprecated; use `torch.amp.{name}`.", Fix.safe(edits))
     for alias, old, edits in stale_imports(module, _OLD_NAMES):
-        yield Diagnostic(alias, f"`{old}` is deprecated, and nothing uses this import.", Fix.safe(edits))
+        yield Diagnostic(alias, f"`{old}` is deprecated; drop its import.", Fix.safe(edits))
 
 
 def _moved(module: Module, node: ast.expr, name: str) -> list[Edit]:

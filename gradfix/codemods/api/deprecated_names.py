@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-from gradfix.analysis.compatibility import is_fallback
-from gradfix.analysis.libraries import library_calls
+from gradfix.analysis.libraries import library_calls, library_uses
 from gradfix.analysis.module import Module
-from gradfix.analysis.symbols import external_uses
 from gradfix.codemods.rule import Diagnostic, rule
 
 DEPRECATED = {
@@ -45,9 +43,9 @@ def deprecated_name(module: Module) -> Iterator[Diagnostic]:
     u, s, v = torch.svd(weight)
     ```
     """
-    for node, name in external_uses(module, DEPRECATED):
+    for node, name in library_uses(module, DEPRECATED):
         # `torch.nn.utils.weight_norm` is also a module.
-        if not module.attribute_of(node) and not is_fallback(module, node):
+        if not module.attribute_of(node):
             yield Diagnostic(node, f"`{name}` is deprecated; {DEPRECATED[name]}.")
 
 

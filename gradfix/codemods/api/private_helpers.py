@@ -3,10 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.compatibility import is_fallback
-from gradfix.analysis.libraries import is_reexported, library_mentions
+from gradfix.analysis.libraries import is_reexported, library_mentions, library_uses
 from gradfix.analysis.module import Module
-from gradfix.analysis.symbols import external_uses
 from gradfix.analysis.tree import FunctionNode
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
@@ -63,20 +61,14 @@ def removed_private_helper(module: Module) -> Iterator[Diagnostic]:
         pass
     ```
     """
-    for node, name in external_uses(module, REMOVED_HELPERS):
-        if not is_fallback(module, node) and not _has_fallback_import(module, node):
-            edits = _without(module, node, name)
-            yield Diagnostic(node, f"`{name}` was removed.", Fix.safe(edits)) if edits else _by_hand(node, name)
+    for node, name in library_uses(module, REMOVED_HELPERS):
+        edits = _without(module, node, name)
+        yield Diagnostic(node, f"`{name}` was removed.", Fix.safe(edits)) if edits else _by_hand(node, name)
     for alias, name, edits in stale_imports(module, REMOVED_HELPERS):
-        yield Diagnostic(alias, f"`{name}` was removed, and nothing uses this import.", Fix.safe(edits))
+        yield Diagnostic(alias, f"`{name}` was removed; drop its import.", Fix.safe(edits))
     for mention, name in library_mentions(module, REMOVED_HELPERS):
         if isinstance(mention, ast.alias) and is_reexported(module, mention):
             yield _by_hand(mention, name)
-
-
-def _has_fallback_import(module: Module, node: ast.AST) -> bool:
-    names = [each for each in module.nodes(ast.alias) if isinstance(node, ast.Name) and each.name == node.id]
-    return any(is_fallback(module, each) for each in names)
 
 
 def _by_hand(node: ast.AST, name: str) -> Diagnostic:

@@ -17,8 +17,9 @@ from gradfix.analysis.symbols import qualified_name
 from gradfix.codemods.api._renamed import REMOVED_FROM_TORCH, REMOVED_FROM_TORCHVISION
 from gradfix.codemods.api._tensor_calls import is_tensor_method, method_calls
 from gradfix.codemods.rule import Diagnostic, rule
-from gradfix.model import Fix
+from gradfix.model import MANUAL, Fix
 from gradfix.rewrite.stale_imports import stale_imports
+from gradfix.rewrite.statements import replace_statement
 
 _KERNELS = "call the matching function of `torch.nn.functional`, and let autograd find the gradient"
 _SAMPLING = "sample from `torch.distributions`, and minimize `-distribution.log_prob(action) * reward`"
@@ -33,7 +34,7 @@ _PSTRF = "use `torch.linalg.cholesky`, or `scipy.linalg.lapack.dpstrf` where piv
 REMOVED = {
     "torch.utils.ffi": "port the code to `torch.utils.cpp_extension`; `torchvision.ops` has NMS and the RoI layers",
     "torch._thnn": _KERNELS,
-    "torch.nn.backends": _KERNELS,
+    "torch.nn.backends.thnn.backend": _KERNELS,
     "torch.nn._functions": _KERNELS,
     "torch.legacy": "rebuild the model with `torch.nn`, and convert its weights once under PyTorch 0.4",
     "torch.utils.serialization.load_lua": "read `.t7` files with the `torchfile` package",
@@ -63,7 +64,7 @@ _METHODS = {
 _WORDS = (
     "ffi", "_thnn", "_backend", "nn.backends", "_functions", "legacy", "load_lua", "trainer", "tochastic", "traceable",
     "gradcheck", "_six", "_pointwise_loss", "_gumbel", "_finfo", "pstrf", "fft", "dataloader", "model_urls",
-    "functional_", "reinforce",
+    "functional_", "reinforce", "import torch.tensor",
 )  # fmt: skip
 
 
@@ -98,7 +99,11 @@ def removed_torch_api(module: Module) -> Iterator[Diagnostic]:
             yield Diagnostic(node, f"`{name}` was removed; {REMOVED[name]}.")
     for alias, name, edits in stale_imports(module, REMOVED):
         if not _is_renamed(name):
-            yield Diagnostic(alias, f"`{name}` was removed, and nothing uses this import.", Fix.safe(edits))
+            yield Diagnostic(alias, f"`{name}` was removed; drop its import.", Fix.safe(edits))
+    for statement in module.nodes(ast.Import):
+        if statement.names[0].name == "torch.tensor" and not is_fallback(module, statement):
+            message = "`torch.tensor` is no longer a module; import the function from `torch`."
+            yield Diagnostic(statement, message, _import_tensor(module, statement))
     for call, _ in library_calls(module, {"torch.fft"}):
         yield Diagnostic(call, f"`torch.fft` is now a module; {_METHODS['fft']}.")
     for call, method in method_calls(module, _METHODS):
@@ -107,6 +112,13 @@ def removed_torch_api(module: Module) -> Iterator[Diagnostic]:
     for backend in module.attributes("_backend"):
         if _is_modules_backend(module, backend):
             yield Diagnostic(backend, f"Modules no longer have a `_backend`; {_KERNELS}.")
+
+
+def _import_tensor(module: Module, statement: ast.Import) -> Fix:
+    """Even when there was such a module, the import gave the function of that name."""
+    name = statement.names[0].asname
+    new = f"from torch import tensor{f' as {name}' * (name != 'tensor')}" if name else "import torch"
+    return Fix.safe(replace_statement(module, statement, new)) if len(statement.names) == 1 else MANUAL
 
 
 def _is_renamed(name: str | None) -> bool:

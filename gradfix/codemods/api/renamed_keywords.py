@@ -12,6 +12,8 @@ from gradfix.rewrite.code import rename
 _RANGE = {"range": "value_range"}
 _RESAMPLE = {"resample": "interpolation"}
 RENAMED_KEYWORDS = {
+    "torch.normal": {"means": "mean"},
+    "torch.split": {"split_size": "split_size_or_sections"},
     "torchvision.utils.make_grid": _RANGE,
     "torchvision.utils.save_image": _RANGE,
     "torchvision.transforms.RandomRotation": _RESAMPLE,
@@ -21,12 +23,13 @@ RENAMED_KEYWORDS = {
 }
 
 
-@rule("GF247", "renamed-keyword", triggers=("make_grid", "save_image", "resample", "fillcolor"))
+@rule("GF247", "renamed-keyword", triggers=("make_grid", "save_image", "resample", "fillcolor", "means", "split_size"))
 def renamed_keyword(module: Module) -> Iterator[Diagnostic]:
-    """A torchvision function is given a keyword that it no longer accepts.
+    """A PyTorch or torchvision function is given a keyword that it no longer accepts.
 
     `range` is `value_range` in `make_grid` and `save_image`. `resample` is `interpolation`, and `fillcolor` is `fill`,
-    in the rotation and affine transforms.
+    in the rotation and affine transforms. `torch.normal` takes `mean`, and `torch.split` takes
+    `split_size_or_sections`.
 
     Before:
 

@@ -4,13 +4,14 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.compatibility import is_fallback
-from gradfix.analysis.libraries import library_calls
+from gradfix.analysis.libraries import library_calls, library_uses
 from gradfix.analysis.module import Module
-from gradfix.analysis.symbols import external_uses, qualified_name
+from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import argument, has_unpacking, keyword
+from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Fix
-from gradfix.rewrite.code import expression, replace
+from gradfix.rewrite.code import expression, rename, replace
 from gradfix.rewrite.imports import spell
 from gradfix.rewrite.lists import arguments_of
 from gradfix.rewrite.stale_imports import stale_imports
@@ -25,11 +26,15 @@ _AS_SCALAR = "numpy.asscalar"
 _NOT_A_NUMBER = {"numpy.nan", "numpy.NaN", "numpy.NAN"}
 
 
-@rule("GF322", "removed-numpy-call", triggers=("asscalar", "asfarray", "msort", "in1d", "fromstring", "printoptions"))
+@rule(
+    "GF322",
+    "removed-numpy-call",
+    triggers=("asscalar", "asfarray", "msort", "in1d", "fromstring", "printoptions", ".tostring"),
+)
 def removed_numpy_call(module: Module) -> Iterator[Diagnostic]:
     """A NumPy call that now fails, and that has a longer equivalent.
 
-    This covers `asscalar`, `asfarray`, `msort`, `in1d`, `fromstring` on binary data, and
+    This covers `asscalar`, `asfarray`, `msort`, `in1d`, `fromstring` on binary data, an array's `tostring`, and
     `set_printoptions(threshold=np.nan)`.
 
     Before:
@@ -50,13 +55,12 @@ def removed_numpy_call(module: Module) -> Iterator[Diagnostic]:
     pixels = np.frombuffer(raw, np.uint8).copy()
     ```
     """
-    for node, name in external_uses(module, {*REMOVED_CALLS, _AS_SCALAR}):
-        if not is_fallback(module, node):
-            new = REMOVED_CALLS[name][0] if name in REMOVED_CALLS else ".item()"
-            call = module.call_of(node)
-            yield Diagnostic(node, f"`{name}` was removed; use `{new}`.", _fix(module, call, name) if call else MANUAL)
+    for node, name in library_uses(module, {*REMOVED_CALLS, _AS_SCALAR}):
+        new = REMOVED_CALLS[name][0] if name in REMOVED_CALLS else ".item()"
+        call = module.call_of(node)
+        yield Diagnostic(node, f"`{name}` was removed; use `{new}`.", _fix(module, call, name) if call else MANUAL)
     for alias, name, edits in stale_imports(module, {*REMOVED_CALLS, _AS_SCALAR}):
-        yield Diagnostic(alias, f"`{name}` was removed, and nothing uses this import.", Fix.safe(edits))
+        yield Diagnostic(alias, f"`{name}` was removed; drop its import.", Fix.safe(edits))
     for call, _ in library_calls(module, {"numpy.fromstring"}):
         if not argument(call, 3, "sep") and not has_unpacking(call):
             message = "`numpy.fromstring` no longer reads binary data; use `numpy.frombuffer`."
@@ -68,6 +72,14 @@ def removed_numpy_call(module: Module) -> Iterator[Diagnostic]:
         if (threshold := argument(call, 1, "threshold")) and _is_not_a_number(module, threshold):
             fix = Fix.safe(replace(module, threshold, "{}", spell(module, "sys.maxsize", call)))
             yield Diagnostic(threshold, "NumPy now refuses this threshold; `sys.maxsize` prints whole arrays.", fix)
+    for method in module.attributes("tostring"):
+        if _is_array_tostring(module, method):
+            fix = Fix.safe(rename(module, method, "tobytes"))
+            yield Diagnostic(method, "`tostring` was removed; use `tobytes`.", fix)
+
+
+def _is_array_tostring(module: Module, method: ast.Attribute) -> bool:
+    return values_of(module, method.value).certainly(Kind.ARRAY) and not is_fallback(module, method)
 
 
 def _fix(module: Module, call: ast.Call, name: str) -> Fix:

@@ -27,7 +27,7 @@ _WITHIN_NUMPY = {
     "RankWarning": "exceptions.RankWarning", "TooHardError": "exceptions.TooHardError",
     "ModuleDeprecationWarning": "exceptions.ModuleDeprecationWarning",
     "VisibleDeprecationWarning": "exceptions.VisibleDeprecationWarning",
-    "chararray": "char.chararray", "compare_chararrays": "char.compare_chararrays",
+    "compare_chararrays": "char.compare_chararrays",
     "format_parser": "rec.format_parser", "DataSource": "lib.npyio.DataSource",
     "byte_bounds": "lib.array_utils.byte_bounds",
 }  # fmt: skip

@@ -64,7 +64,7 @@ def removed_scientific_function(module: Module) -> Iterator[Diagnostic]:
         if not (isinstance(node, ast.alias) and is_unused_import(module, node)):
             yield Diagnostic(node, f"`{name}` was removed; {REMOVED[name]}.")
     for alias, name, edits in stale_imports(module, REMOVED):
-        yield Diagnostic(alias, f"`{name}` was removed, and nothing uses this import.", Fix.safe(edits))
+        yield Diagnostic(alias, f"`{name}` was removed; drop its import.", Fix.safe(edits))
 
 
 @rule("GF324", "moved-scipy-function", triggers=("misc",))

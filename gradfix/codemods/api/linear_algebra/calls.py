@@ -5,9 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gradfix.analysis.compatibility import is_fallback
+from gradfix.analysis.libraries import library_uses
 from gradfix.analysis.module import Module
-from gradfix.analysis.symbols import external_uses
 from gradfix.analysis.tree import has_unpacking
 from gradfix.analysis.values import values_of
 from gradfix.codemods.api._tensor_calls import is_tensor_method, method_calls
@@ -62,10 +61,9 @@ class OldCall:
 
 def old_uses(module: Module, signatures: Mapping[str, Signature]) -> Iterator[tuple[ast.expr, str, OldCall | None]]:
     """Each function and method from the table, with its name, and its call unless it is used as a value."""
-    for node, full_name in external_uses(module, full_names(signatures)):
+    for node, full_name in library_uses(module, full_names(signatures)):
         name, call = full_name.rpartition(".")[2], module.call_of(node)
-        if not is_fallback(module, node):
-            yield node, name, OldCall(module, call, name, signatures[name], arguments_of(call)) if call else None
+        yield node, name, OldCall(module, call, name, signatures[name], arguments_of(call)) if call else None
     for call, method in method_calls(module, signatures):
         if is_tensor_method(module, call, _is_torch_only(call, method.attr)):
             written = [method.value, *arguments_of(call)]

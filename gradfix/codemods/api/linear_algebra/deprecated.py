@@ -52,7 +52,7 @@ def deprecated_linear_algebra(module: Module) -> Iterator[Diagnostic]:
             node, f"`torch.{name}` is deprecated; use `torch.{_SUCCESSORS[name]}`.", _fix(module, node, name, old)
         )
     for alias, name, edits in stale_imports(module, full_names(SIGNATURES)):
-        yield Diagnostic(alias, f"`{name}` is deprecated, and nothing uses this import.", Fix.safe(edits))
+        yield Diagnostic(alias, f"`{name}` is deprecated; drop its import.", Fix.safe(edits))
 
 
 def _fix(module: Module, node: ast.expr, name: str, old: OldCall | None) -> Fix:

@@ -107,7 +107,7 @@ def removed_linear_algebra(module: Module) -> Iterator[Diagnostic]:
             edits = replace(module, node, "{}", helper(module, name, node)) if name in HELPERS else []
         yield Diagnostic(node, _message(name), Fix.safe(edits) if edits else MANUAL)
     for alias, name, edits in stale_imports(module, _FULL_NAMES):
-        yield Diagnostic(alias, f"`{name}` was removed, and nothing uses this import.", Fix.safe(edits))
+        yield Diagnostic(alias, f"`{name}` was removed; drop its import.", Fix.safe(edits))
     for mention, name in library_mentions(module, _FULL_NAMES):
         if isinstance(mention, ast.alias) and is_reexported(module, mention):
             yield Diagnostic(mention, _message(name.rpartition(".")[2]))

@@ -12,7 +12,7 @@ from gradfix.codemods.api.losses.instances import base_constructions, class_that
 from gradfix.codemods.api.losses.signatures import LOSS_NAMES, LossCall, loss_call
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Edit, Fix
-from gradfix.rewrite.code import Operand, expression, replace, string
+from gradfix.rewrite.code import Operand, expression, rename, replace, string
 from gradfix.rewrite.lists import named, set_arguments
 
 _OLD = ("size_average", "reduce")
@@ -96,6 +96,9 @@ def _fix(module: Module, loss: LossCall) -> Fix:
 
 def _with_reduction(module: Module, loss: LossCall, reduction: Operand, first_old: int) -> list[Edit]:
     call, replaced = loss.call, (*_OLD, "reduction")
+    old = [each for each in call.keywords if each.arg in replaced]
+    if len(old) == 1 and len(call.args) <= first_old:
+        return rename(module, old[0], "reduction") + replace(module, old[0].value, "{}", reduction)
     later = zip(loss.parameters[first_old:], call.args[first_old:], strict=False)
     keywords: list[Operand] = [named(module, name, value) for name, value in later if name not in replaced]
     position = len(keywords) + next((i for i, each in enumerate(call.keywords) if each.arg in replaced), 0)

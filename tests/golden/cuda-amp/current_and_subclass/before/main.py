@@ -1,0 +1,8 @@
+import torch
+
+
+class Scaler(torch.cuda.amp.GradScaler):
+    pass
+
+
+region = torch.amp.autocast('cuda')

@@ -1,0 +1,5 @@
+import numpy as np
+import torch
+
+q, r = np.linalg.qr(a)
+lower = torch.linalg.cholesky(a) + operator.cholesky()

@@ -1,0 +1,5 @@
+import json
+
+import torch
+
+states = torch.load(path, weights_only=True), torch.load(path, **options), json.load(file)

@@ -1,0 +1,3 @@
+import torch
+
+state = torch.load('model.pth', map_location='cpu')

@@ -1,0 +1,4 @@
+from scipy import misc
+from scipy.misc import comb
+
+total = misc.logsumexp(scores) + comb(4, 2)

@@ -1,0 +1,3 @@
+import misc
+
+total = misc.logsumexp(scores)

@@ -1,0 +1,4 @@
+import torch
+
+a = policy(state).multinomial().data
+b = torch.multinomial(weights, replacement=True)

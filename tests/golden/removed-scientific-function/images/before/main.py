@@ -1,0 +1,4 @@
+import scipy.misc
+from scipy.misc import imread, imsave
+
+small = scipy.misc.imresize(imread(path), 0.5)

@@ -1,0 +1,1 @@
+from torch.nn.utils import clip_grad_norm

@@ -1,0 +1,3 @@
+import transforms
+
+steps = [transforms.Scale(256)]

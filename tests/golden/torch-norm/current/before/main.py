@@ -1,0 +1,3 @@
+import torch
+
+penalty = torch.linalg.vector_norm(weight)

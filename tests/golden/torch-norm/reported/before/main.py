@@ -1,0 +1,3 @@
+import torch
+
+penalty = torch.norm(weight, 2)

@@ -1,0 +1,6 @@
+from torch import nn
+
+
+class Decoder(nn.Module):
+    def forward(self, x):
+        return self.upsample(x)
