@@ -1,24 +1,33 @@
-"""Removes statements without leaving an empty `else` behind."""
+"""Removes statements without leaving an empty `else`, `if` or `with torch.no_grad()` behind."""
 
 import ast
 from collections.abc import Sequence
 
 from gradfix.analysis.module import Module
+from gradfix.analysis.tree import last_name, walk
 from gradfix.model import Edit
 from gradfix.rewrite.lines import ends_line, line_end, line_start, starts_line
-from gradfix.rewrite.statements import remove_statements
+from gradfix.rewrite.statements import is_elif, remove_statements
 
 
 def prune_statements(module: Module, statements: Sequence[ast.stmt]) -> list[Edit]:
-    """Remove statements of one block. If they are all of an `else`, that goes too."""
+    """Remove statements of one block. If they are all of it, a header that does nothing goes too."""
     parent, block = module.parent(statements[0]), module.block_of(statements[0])
-    is_whole_else = isinstance(parent, ast.If) and block is parent.orelse and len(statements) == len(block)
-    if not (
-        is_whole_else and isinstance(parent, ast.If) and starts_line(module, block[0]) and ends_line(module, block[-1])
-    ):
+    if len(statements) < len(block) or not starts_line(module, block[0]) or not ends_line(module, block[-1]):
         return remove_statements(module, *statements)
-    start = line_end(module, module.span(parent.body[-1]).end)
-    header = line_start(module, line_start(module, module.span(block[0]).start) - 1)
-    if header != start:
-        return remove_statements(module, *statements)
-    return [Edit(module.path, start, line_end(module, module.span(block[-1]).end))]
+    if isinstance(parent, ast.If) and block is parent.orelse:
+        start = line_end(module, module.span(parent.body[-1]).end)
+        is_right_below = start == line_start(module, line_start(module, module.span(block[0]).start) - 1)
+        if is_right_below:
+            return [Edit(module.path, start, line_end(module, module.span(block[-1]).end))]
+    elif isinstance(parent, ast.If | ast.With) and _has_idle_header(module, parent):
+        return remove_statements(module, parent)
+    return remove_statements(module, *statements)
+
+
+def _has_idle_header(module: Module, statement: ast.If | ast.With) -> bool:
+    if isinstance(statement, ast.With):
+        subjects = [each.context_expr for each in statement.items]
+        return all(isinstance(each, ast.Call) and last_name(each.func) == "no_grad" for each in subjects)
+    has_effect = any(isinstance(each, ast.Call | ast.NamedExpr) for each in walk(statement.test))
+    return not (has_effect or statement.orelse or is_elif(module, statement))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.tree import FunctionNode, walk
 from gradfix.analysis.variables.conditions import Condition
-from gradfix.analysis.variables.expressions import variable_key
+from gradfix.analysis.variables.places import variable_key
 from gradfix.analysis.variables.statements import ScopeFlow
 from gradfix.analysis.variables.taint import Taint
 from gradfix.analysis.variables.training import may_train

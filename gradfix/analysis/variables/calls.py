@@ -10,11 +10,12 @@ from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import last_name, walk
 from gradfix.analysis.variables.conditions import Condition, condition_of
 from gradfix.analysis.variables.detached import SAME_MEMORY, SIZE_QUERIES, is_factory
-from gradfix.analysis.variables.expressions import Expressions, variable_key
-from gradfix.analysis.variables.flags import is_tensor_flag
+from gradfix.analysis.variables.expressions import Expressions
+from gradfix.analysis.variables.flags import flag_wrappers, is_tensor_flag
+from gradfix.analysis.variables.places import variable_key
 from gradfix.analysis.variables.taint import Certainty, Plain, Taint, Value, combined, container, series, tainted
 from gradfix.analysis.variables.training import call_may_train, is_backward
-from gradfix.analysis.variables.wrappers import Wrapper, truth, wrappers
+from gradfix.analysis.variables.wrappers import Wrapper, truth
 
 _GRAPHLESS_METHODS = SIZE_QUERIES | {"detach", "item", "numpy", "tolist", "format", "eval", "keys", "zero_grad"}
 _STORING_METHODS = frozenset({"append", "appendleft", "extend", "insert", "add", "push", "put", "setdefault"})
@@ -32,8 +33,11 @@ def _arguments(call: ast.Call) -> list[ast.expr]:
 
 
 class Calls(Expressions):
+    def is_pure(self, function: Site) -> bool:
+        raise NotImplementedError
+
     def call(self, node: ast.Call) -> Value:
-        if wrapper := wrappers(self.module).get(node):
+        if wrapper := flag_wrappers(self.module).get(node):
             return self._wrapper(wrapper)
         before = self.effects.builds, self.effects.calls_out
         value = self._plain_call(node, before)
@@ -76,6 +80,8 @@ class Calls(Expressions):
             return self.cut(_arguments(node))
         if isinstance(node.func, ast.Attribute) and not full_name and not callees(self.module, node):
             return self._method(node, node.func, before)
+        if (called := callees(self.module, node)) and all(self.is_pure(each.function) for each in called):
+            return self.operate(_arguments(node))
         function = self.evaluate(node.func)
         if isinstance(function, Taint) and function.is_input:
             self.cut(_arguments(node))
@@ -131,6 +137,9 @@ class Calls(Expressions):
         if name in SAME_MEMORY or name in ("values", "clone"):
             self.cut(_arguments(node))
             return receiver if isinstance(receiver, Taint) else self.compute([receiver], before)
+        if name == "detach_":
+            self.bind(method.value, Plain.INERT)
+            return Plain.INERT
         if name == "requires_grad_":
             for each in tainted([receiver]):
                 self.doubt(each, node, "its result is made to need a gradient at {}")
@@ -154,7 +163,8 @@ class Calls(Expressions):
     def _unknown(self, node: ast.Call, function: Value, before: tuple[bool, bool]) -> Value:
         """A call of a model or of other code that may bring in parameters."""
         given = {each: self.evaluate(each) for each in _arguments(node)}
-        taints = tainted([function, *given.values(), *self._attributes_read_by(node)])
+        read = [self.on_this_path(self.state[key]) for key in self._attributes_of(node, ast.Load) if key in self.state]
+        taints = tainted([function, *given.values(), *read])
         if taints and call_may_train(self.module, node):
             self._hand_over(node, given, taints)
             taints = []
@@ -166,16 +176,18 @@ class Calls(Expressions):
             self.effects.builds = self.effects.calls_out = True
             return Plain.INERT
         follows_live = next(iter(given.values()), None) is Plain.LIVE
-        return self.compute([Plain.LIVE, *taints], before, as_target=follows_live)
+        result = self.compute([Plain.LIVE, *taints], before, as_target=follows_live)
+        if isinstance(result, Taint):
+            self.state.update(dict.fromkeys(self._attributes_of(node, ast.Store), result.doubted()))
+        return result
 
-    def _attributes_read_by(self, node: ast.Call) -> list[Value]:
-        """The values on `self` that a call of another method reads."""
+    def _attributes_of(self, node: ast.Call, context: type[ast.expr_context]) -> list[str]:
+        """The attributes of `self` that a call of another method reads, or stores."""
         if not isinstance(node.func, ast.Attribute) or not class_of_self(self.module, node.func.value):
             return []
         inside = [each for callee in callees(self.module, node) for each in walk(callee.function.node)]
-        names = {each.attr for each in inside if isinstance(each, ast.Attribute) and isinstance(each.ctx, ast.Load)}
-        keys = [f"{last_name(node.func.value)}.{name}" for name in sorted(names)]
-        return [self.on_this_path(self.state[key]) for key in keys if key in self.state]
+        names = {each.attr for each in inside if isinstance(each, ast.Attribute) and isinstance(each.ctx, context)}
+        return [f"{last_name(node.func.value)}.{name}" for name in sorted(names)]
 
     def _hand_over(self, node: ast.Call, given: dict[ast.expr, Value], taints: list[Taint]) -> None:
         """A function that trains keeps its graph, so the value is followed into it."""

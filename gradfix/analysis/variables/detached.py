@@ -1,17 +1,17 @@
-"""Whether a value is already what `Variable` would make of it: outside any graph, and held by nothing else."""
+"""Whether a value is certainly outside any graph."""
 
 import ast
 
-from gradfix.analysis.calls import classes_of, destinations, origins
+from gradfix.analysis.calls import classes_of, origins
 from gradfix.analysis.classes import class_of_self
 from gradfix.analysis.flow import reaching, uses_of
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.scopes import Binding, assigned_value, assignment_targets, scope_of
+from gradfix.analysis.scopes import Binding, assigned_value, assignment_targets
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import argument, has_unpacking, is_name, keyword, last_name
-from gradfix.analysis.values import Kind, values_of
-from gradfix.analysis.variables.wrappers import is_torch_call, is_under_no_grad, truth, wrappers
+from gradfix.analysis.values import Dtype, Kind, values_of
+from gradfix.analysis.variables.wrappers import is_torch_call, truth, wrappers
 
 
 def _words(text: str) -> frozenset[str]:
@@ -24,6 +24,7 @@ FACTORIES = _words(
     "zeros_like ones_like empty_like full_like rand_like randn_like"
 )
 _OTHER_FACTORIES = _words("from_numpy randperm randint range")
+_INTEGER_CONSTRUCTORS = _words("LongTensor IntTensor ShortTensor ByteTensor CharTensor BoolTensor")
 _NEW_METHODS = _words("new_zeros new_ones new_empty new_full new_tensor")
 # Methods whose result has no graph, whatever they are called on.
 _NO_GRADIENT = _words("long int short byte char bool eq ne lt le gt ge nonzero argmax argmin argsort")
@@ -53,6 +54,8 @@ def is_factory(module: Module, call: ast.Call) -> bool:
     if name in _NEW_METHODS:
         return isinstance(call.func, ast.Attribute)
     is_constructor = name == "new" or (name.endswith("Tensor") and is_torch_call(module, call))
+    if is_constructor and name in _INTEGER_CONSTRUCTORS:
+        return True
     # Given one tensor, a constructor returns an alias of it, with its graph.
     return is_constructor and (len(call.args) != 1 or _is_no_tensor(module, call.args[0]))
 
@@ -92,9 +95,9 @@ def is_graphless(module: Module, node: ast.expr) -> bool:
         case ast.Constant() | ast.Compare():
             return True
         case ast.Name():
-            bindings = _own_bindings(module, node)
+            bindings = own_bindings(module, node)
             if bindings and all(_binds_graphless(module, each) for each in bindings):
-                return all(_only_reads(module, use) for use in _other_uses(module, node, bindings))
+                return all(only_reads(module, use) for use in other_uses(module, node, bindings))
         case ast.Attribute() if node.attr in SIZE_QUERIES or is_tensor_data(module, node):
             return True
         case ast.Subscript():
@@ -126,15 +129,15 @@ def _returns_graphless(module: Module, call: ast.Call) -> bool:
         return name in _NEW_MEMORY and all(is_graphless(module, each) for each in operands)
     if name in SAME_MEMORY or name in ("repeat", "resize_", "resize_as_", "normal_", "uniform_", "random_"):
         return is_graphless(module, call.func.value)
-    is_known = name in _NEW_MEMORY or (_is_in_place(name) and name not in _ATTACHING)
+    is_known = name in _NEW_MEMORY or (is_in_place(name) and name not in _ATTACHING)
     return is_known and all(is_graphless(module, each) for each in (call.func.value, *operands))
 
 
-def _is_in_place(method: str) -> bool:
+def is_in_place(method: str) -> bool:
     return method.endswith("_")
 
 
-def _own_bindings(module: Module, name: ast.Name) -> list[Binding]:
+def own_bindings(module: Module, name: ast.Name) -> list[Binding]:
     """The bindings that `name` may read, with those that `x = x.cuda()` passes on."""
     bindings = list(reaching(module, name))
     for each in bindings:
@@ -144,7 +147,7 @@ def _own_bindings(module: Module, name: ast.Name) -> list[Binding]:
     return bindings
 
 
-def _other_uses(module: Module, name: ast.Name, bindings: list[Binding]) -> list[ast.Name]:
+def other_uses(module: Module, name: ast.Name, bindings: list[Binding]) -> list[ast.Name]:
     return [use for each in bindings for use in uses_of(module, each) if use is not name]
 
 
@@ -154,13 +157,13 @@ def memory_root(node: ast.expr) -> ast.expr:
         match node:
             case ast.Subscript(value=inner):
                 node = inner
-            case ast.Call(func=ast.Attribute(value=inner, attr=name)) if name in SAME_MEMORY or _is_in_place(name):
+            case ast.Call(func=ast.Attribute(value=inner, attr=name)) if name in SAME_MEMORY or is_in_place(name):
                 node = inner
             case _:
                 return node
 
 
-def _outermost_alias(module: Module, node: ast.AST) -> ast.AST:
+def outermost_alias(module: Module, node: ast.AST) -> ast.AST:
     """The longest expression around `node` that may share its memory, without changing it."""
     while True:
         parent = module.parent(node)
@@ -174,10 +177,10 @@ def _outermost_alias(module: Module, node: ast.AST) -> ast.AST:
 
 def _binds_graphless(module: Module, binding: Binding) -> bool:
     value = assigned_value(module, binding.node)
-    return is_graphless(module, value) if value else _is_loaded_batch(module, binding.node)
+    return is_graphless(module, value) if value else is_loaded_batch(module, binding.node)
 
 
-def _is_loaded_batch(module: Module, target: ast.AST) -> bool:
+def is_loaded_batch(module: Module, target: ast.AST) -> bool:
     """Whether a loop takes the target from a `DataLoader`."""
     while isinstance(parent := module.parent(target), ast.Tuple | ast.List):
         target = parent
@@ -203,16 +206,16 @@ def _is_plain_loader(module: Module, call: ast.Call) -> bool:
     return True
 
 
-def _only_reads(module: Module, use: ast.Name) -> bool:
+def only_reads(module: Module, use: ast.Name) -> bool:
     """Whether this use can neither give the tensor a graph nor hand it to code that might."""
-    node = _outermost_alias(module, use)
+    node = outermost_alias(module, use)
     parent = module.parent(node)
     if isinstance(getattr(node, "ctx", None), ast.Store):
         value = parent.value if isinstance(parent, ast.AugAssign) else assigned_value(module, node)
         return value is not None and is_graphless(module, value)
     if isinstance(parent, ast.Attribute):
         call = module.call_of(parent)
-        if call and _is_in_place(parent.attr):
+        if call and is_in_place(parent.attr):
             is_statement = isinstance(module.parent(call), ast.Expr)
             return is_statement and parent.attr not in _ATTACHING and all(is_graphless(module, a) for a in call.args)
         return isinstance(parent.ctx, ast.Load)
@@ -224,53 +227,7 @@ def _only_reads(module: Module, use: ast.Name) -> bool:
     return isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Compare | ast.Subscript)
 
 
-@per_round(on_cycle=False)
-def is_unshared(module: Module, node: ast.expr) -> bool:
-    """Whether no other code will see this graphless tensor object, so that it does not matter what happens to it."""
-    root = memory_root(node)
-    if isinstance(root, ast.IfExp):
-        return is_unshared(module, root.body) and is_unshared(module, root.orelse)
-    if not isinstance(root, ast.Name):
-        return isinstance(root, ast.Call | ast.BinOp | ast.UnaryOp | ast.Compare) or is_tensor_data(module, root)
-    bindings = _own_bindings(module, root)
-    if not bindings or not all(_runs_once_per_binding(module, root, each) for each in bindings):
-        return False
-    for binding in bindings:
-        value = assigned_value(module, binding.node)
-        if not value and not _is_loaded_batch(module, binding.node):
-            return False
-        if not value or is_name(memory_root(value), root.id):
-            continue
-        if len(assignment_targets(module, value)) > 1 or not is_unshared(module, value):
-            return False
-    return all(_is_finished_with(module, use, root) for use in _other_uses(module, root, bindings))
-
-
-def _runs_once_per_binding(module: Module, use: ast.Name, binding: Binding) -> bool:
-    loops = [above for above in module.ancestors(use) if isinstance(above, ast.For | ast.While)]
-    return scope_of(module, use) is binding.scope and all(module.contains(each, binding.node) for each in loops)
-
-
-def _is_finished_with(module: Module, use: ast.Name, last: ast.Name) -> bool:
-    if module.attribute_of(use) in SIZE_QUERIES:
-        return True
-    is_earlier = scope_of(module, use) is scope_of(module, last) and use.lineno < module.statement_of(last).lineno
-    return is_earlier and _only_reads(module, use)
-
-
-def needs_no_detaching(module: Module, call: ast.Call) -> bool:
-    """Whether the call's result is only computed with, and only where no graph is recorded."""
-    found = destinations(Site(module, _outermost_alias(module, call)))
-    return bool(found) and all(is_under_no_grad(*each) and _is_operand(*each) for each in found)
-
-
-def _is_operand(module: Module, use: ast.AST) -> bool:
-    node = _outermost_alias(module, use)
-    parent = module.parent(node)
-    if isinstance(getattr(node, "ctx", None), ast.Store):
-        return False
-    if isinstance(parent, ast.Attribute):
-        return isinstance(parent.ctx, ast.Load) and not _is_in_place(parent.attr) and "grad" not in parent.attr
-    if isinstance(parent, ast.Call):
-        return last_name(parent.func) not in ("append", "extend", "insert", "add", "put", "push", "setattr")
-    return isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Compare)
+def is_integer_tensor(module: Module, node: ast.expr) -> bool:
+    values = values_of(module, node)
+    is_cast = isinstance(node, ast.Call) and last_name(node.func) in ("long", "int", "byte")
+    return is_cast or (values.certainly(Kind.TENSOR) and values.dtype in (Dtype.INTEGER, Dtype.BYTE, Dtype.BOOL))

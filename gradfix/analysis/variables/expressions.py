@@ -1,18 +1,16 @@
 """Follows volatile values through one expression. In PyTorch 0.3, one volatile operand made the result volatile."""
 
 import ast
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.tree import Comprehension, integer
+from gradfix.analysis.tree import Comprehension
 from gradfix.analysis.values import Kind, values_of
 from gradfix.analysis.variables.conditions import Condition, condition_of
 from gradfix.analysis.variables.detached import SIZE_QUERIES
+from gradfix.analysis.variables.places import Places, item_key, variable_key
 from gradfix.analysis.variables.taint import (
     Certainty,
-    Doubt,
-    Effects,
     Plain,
     Taint,
     Value,
@@ -26,28 +24,7 @@ from gradfix.analysis.variables.taint import (
 _GRAPHLESS_ATTRIBUTES = SIZE_QUERIES | {"data", "grad", "requires_grad", "volatile", "grad_fn"}
 
 
-def variable_key(node: ast.AST) -> str | None:
-    """`x` or `self.x`: the name under which a place is tracked."""
-    if isinstance(node, ast.Attribute):
-        owner = variable_key(node.value)
-        return owner and f"{owner}.{node.attr}"
-    return node.id if isinstance(node, ast.Name) else None
-
-
-def item_key(index: ast.expr) -> object:
-    return index.value if isinstance(index, ast.Constant) and isinstance(index.value, str) else integer(index)
-
-
-class Expressions:
-    """`seeds` are the nodes that get a volatile value from another function. `facts` hold on the current path."""
-
-    def __init__(self, module: Module, seeds: Mapping[ast.AST, Taint]) -> None:
-        self.module = module
-        self.seeds = seeds
-        self.state: dict[str, Value] = {}
-        self.facts: frozenset[Condition] = frozenset()
-        self.effects = Effects()
-
+class Expressions(Places):
     def call(self, node: ast.Call) -> Value:
         raise NotImplementedError
 
@@ -108,7 +85,7 @@ class Expressions:
 
     def compute(self, values: Sequence[Value], before: tuple[bool, bool], as_target: bool = False) -> Value:
         """The result of an operation. `before` is what the statement had built before the operands were evaluated."""
-        is_live = Plain.LIVE in values or any(Plain.LIVE in dict(each.parts).values() for each in tainted(values))
+        is_live = Plain.LIVE in values or any(each.holds_live for each in tainted(values))
         if not (taints := tainted(values)):
             self.effects.builds |= is_live
             return Plain.LIVE if is_live else Plain.INERT
@@ -120,66 +97,8 @@ class Expressions:
             self.effects.builds, self.effects.calls_out = before
         else:
             self.effects.builds |= is_live
-        return replace(operand, is_input=operand.is_input and not is_live, as_target=is_target)
-
-    def on_this_path(self, value: Value) -> Value:
-        if not isinstance(value, Taint) or not value.when:
-            return value
-        if ~value.when in self.facts:
-            return Plain.LIVE
-        return value.within(None, value.certainty) if value.when in self.facts else value
-
-    def doubt(self, taint: Taint, node: ast.AST, reason: str) -> None:
-        self.effects.doubts.append(Doubt(taint.flags, Site(self.module, node), reason))
-
-    def bind(self, target: ast.expr, value: Value) -> None:
-        """Give a value to a variable, or its items to several."""
-        if isinstance(target, ast.Tuple | ast.List):
-            is_fixed = not any(isinstance(each, ast.Starred) for each in target.elts)
-            for index, each in enumerate(target.elts):
-                self.bind(each, value.item(index if is_fixed else None) if isinstance(value, Taint) else value)
-        elif isinstance(target, ast.Starred):
-            self.bind(target.value, value)
-        elif isinstance(target, ast.Subscript):
-            self.effects.builds |= not isinstance(value, Taint) and self.evaluate(target.value) is Plain.LIVE
-            self.store_in(target.value, value, item_key(target.slice))
-        elif key := variable_key(target):
-            self._forget(key)
-            self.state[key] = value
-            if isinstance(target, ast.Attribute):
-                self._keep(target, value)
-
-    def store_in(self, holder: ast.expr, value: Value, key: object = None) -> None:
-        """Put a value into a container, or into a part of a tensor."""
-        while isinstance(holder, ast.Subscript):
-            holder, key = holder.value, None
-        name = variable_key(holder)
-        old = self.state.get(name or "", Plain.LIVE)
-        if old is Plain.LIVE or isinstance(holder, ast.Attribute):
-            self._keep(holder, value)
-        if not name or value is Plain.INERT:
-            return
-        if isinstance(key, str):
-            parts = old.parts if isinstance(old, Taint) and old.parts else ((None, old),)
-            self.state[name] = container([*parts, (None, Plain.INERT), (key, value)])
-        elif old is Plain.INERT:
-            self.state[name] = series(value)
-        elif not (isinstance(old, Taint) and isinstance(value, Taint) and old.flags >= value.flags):
-            self.state[name] = container([(None, old), (None, value)])
-
-    def _keep(self, holder: ast.expr, value: Value) -> None:
-        self.effects.leaks |= may_be_live(value)
-        if isinstance(value, Taint):
-            self.effects.kept.append((holder, value))
-
-    def _forget(self, key: str) -> None:
-        """A condition that reads a variable says nothing once that has a new value."""
-        self.facts = frozenset(each for each in self.facts if not each.depends_on(key))
-        for name, value in list(self.state.items()):
-            if name.startswith(f"{key}."):
-                del self.state[name]
-            elif isinstance(value, Taint) and value.when and value.when.depends_on(key):
-                self.state[name] = value.within(None, value.certainty).doubted()
+        is_loss = operand.is_loss or is_target or (as_target and values[0] is Plain.LIVE)
+        return replace(operand, is_input=operand.is_input and not is_live, as_target=is_target, is_loss=is_loss)
 
     def _read(self, node: ast.Name | ast.Attribute) -> Value:
         if known := self.state.get(variable_key(node) or "") or self.seeds.get(node):
@@ -250,13 +169,3 @@ class Expressions:
     def element(self, iterable: ast.expr) -> Value:
         value = self.evaluate(iterable)
         return value.item() if isinstance(value, Taint) else value
-
-
-def may_be_live(value: Value) -> bool:
-    if isinstance(value, Taint):
-        return (
-            value.when is not None
-            or value.certainty < Certainty.SURE
-            or any(may_be_live(each) for _, each in value.parts)
-        )
-    return value is Plain.LIVE

@@ -2,15 +2,15 @@
 
 import ast
 
-from gradfix.analysis.calls import classes_of
-from gradfix.analysis.classes import class_of_self
+from gradfix.analysis.calls import classes_of, origins
+from gradfix.analysis.classes import class_of_self, inherits
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.project import Project
 from gradfix.analysis.symbols import meanings, qualified_name
-from gradfix.analysis.tree import last_name
+from gradfix.analysis.tree import argument, is_name, keyword, last_name
 from gradfix.analysis.values import Kind, values_of
-from gradfix.analysis.variables.wrappers import wrappers
+from gradfix.analysis.variables.wrappers import VARIABLE, Wrapper, wrappers
 
 _OPTIONS = frozenset({"args", "opt", "opts", "options", "cfg", "config", "params", "flags", "FLAGS", "settings"})
 
@@ -52,10 +52,48 @@ def assigned_flag(module: Module, statement: ast.AST) -> ast.Attribute | None:
     return None
 
 
+@per_round(on_cycle={})
+def flag_wrappers(module: Module) -> dict[ast.AST, Wrapper]:
+    """Each call of `Variable`, and each call with `volatile=` of something that hands its keywords on to it."""
+    found = dict(wrappers(module))
+    for given in module.nodes(ast.keyword) if "volatile" in module.text else ():
+        call = module.parent(given)
+        if given.arg == "volatile" and isinstance(call, ast.Call) and call not in found and _forwards(module, call):
+            found[call] = Wrapper(call, None, argument(call, None, "requires_grad"), given.value)
+    return found
+
+
+def _forwards(module: Module, call: ast.Call) -> bool:
+    if qualified_name(module, call.func) == "functools.partial":
+        return bool(call.args) and qualified_name(module, call.args[0]) == VARIABLE
+    if is_name(call.func, "Variable") and not meanings(module, call.func):
+        return "torch" in module.text
+    return any(map(_stands_for_variable, origins(Site(module, call.func))))
+
+
+def _stands_for_variable(definition: Site) -> bool:
+    module, node = definition
+    if isinstance(node, ast.ClassDef):
+        return inherits(definition, {VARIABLE})
+    if not isinstance(node, ast.FunctionDef | ast.Lambda) or not node.args.kwarg:
+        return False
+    inside = [each.call for each in wrappers(module).values() if module.contains(node, each.call)]
+    return any(not each.arg and is_name(each.value, node.args.kwarg.arg) for call in inside for each in call.keywords)
+
+
+def hidden_flags(module: Module) -> list[ast.Call]:
+    """Each `Variable(x, **options)` in a file that spells out such an option."""
+    calls = [each.call for each in wrappers(module).values() if any(not given.arg for given in each.call.keywords)]
+    if not calls:
+        return []
+    is_spelled = any(each.value == "volatile" for each in module.nodes(ast.Constant))
+    return calls if is_spelled or any(keyword(each, "volatile") for each in module.calls("dict")) else []
+
+
 def flags_in(module: Module) -> list[ast.Call | ast.Assign]:
     """Each `Variable(..., volatile=flag)` and `x.volatile = flag`."""
     statements = [module.parent(each) for each in module.attributes("volatile")]
     return [
-        *(each.call for each in wrappers(module).values() if each.volatile),
+        *(each.call for each in flag_wrappers(module).values() if each.volatile),
         *(each for each in statements if isinstance(each, ast.Assign) and assigned_flag(module, each)),
     ]

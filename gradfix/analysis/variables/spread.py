@@ -4,18 +4,17 @@ import ast
 from collections import Counter
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import Invocation, attribute_definitions, attribute_reads, callees, invocations
-from gradfix.analysis.classes import class_of_method, class_of_self, is_nn_module
+from gradfix.analysis.calls import attribute_definitions, attribute_reads
+from gradfix.analysis.classes import class_of_self, is_nn_module
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.references import references
-from gradfix.analysis.scopes import assigned_value, binding_of, bindings_in, visible_bindings
-from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import FunctionNode, all_parameters, default_of, has_decorator, has_unpacking, is_none
-from gradfix.analysis.variables.conditions import Condition, translated
-from gradfix.analysis.variables.expressions import variable_key
+from gradfix.analysis.scopes import assigned_value, binding_of, bindings_in
+from gradfix.analysis.tree import FunctionNode, is_none
+from gradfix.analysis.variables.callers import calls_of, is_only_candidate, seen_from
+from gradfix.analysis.variables.places import variable_key
 from gradfix.analysis.variables.statements import ScopeFlow
-from gradfix.analysis.variables.taint import Certainty, Doubt, Taint
-from gradfix.analysis.variables.training import functions_named, project_trains
+from gradfix.analysis.variables.taint import Doubt, Taint
+from gradfix.analysis.variables.training import project_trains
 from gradfix.analysis.variables.wrappers import is_under_no_grad
 
 _MOST_VISITS = 6
@@ -64,15 +63,17 @@ class Spread:
         assert isinstance(function.node, FunctionNode)
         calls = calls_of(function)
         is_called_unseen = not calls or _is_used_as_value(function)
-        if is_called_unseen and (result.is_input or (result.as_target and not result.when)):
+        if is_called_unseen and (result.is_input or (result.is_loss and not result.when)):
             self.doubts[function].append(Doubt(result.flags, function, _UNSEEN_CALLERS))
         if function.node.name in ("forward", "__call__") and not result.when and project_trains(function.project):
             reason = "it is in the model that begins at {}, which may also be trained"
             self.doubts[function] += [] if calls else [Doubt(result.flags, function, reason)]
         for call, is_certain in calls.items():
-            if taint := _seen_from(call, result):
-                is_spent = not taint.is_input and taint.when is not None
-                yield Site(call.module, call.call), taint if is_certain and not is_spent else taint.doubted()
+            if taint := seen_from(call, result):
+                # An input still has to be guarded. A result only matters where it is certainly volatile.
+                is_sure = is_certain and not taint.when
+                is_sure |= taint.is_input and (is_certain or is_only_candidate(function))
+                yield Site(call.module, call.call), taint if is_sure else taint.doubted()
 
     def _to_readers(self, scope: Site, holder: ast.expr, taint: Taint) -> Iterator[tuple[Site, Taint]]:
         module = scope.module
@@ -140,54 +141,5 @@ def _owners_are_used_without_grad(method: Site) -> bool:
     return bool(calls)
 
 
-def calls_of(function: Site) -> dict[Invocation, bool]:
-    """The calls in sight, each with whether it certainly means this function. A method is also found by its name."""
-    assert isinstance(function.node, FunctionNode)
-    name = function.node.name
-    found = {each: len(callees(each.module, each.call)) == 1 for each in invocations(function)}
-    if name == "forward" or name.startswith("__"):
-        return found
-    implicit = int(bool(class_of_method(*function)) and not has_decorator(function.node, "staticmethod"))
-    is_unique = len(functions_named(function.project, name)) == 1
-    for module in function.project.modules_mentioning(name):
-        for call in module.calls(name):
-            is_alike = isinstance(call.func, ast.Attribute) or not implicit
-            if is_alike and not callees(module, call) and not qualified_name(module, call.func):
-                found[Invocation(module, call, function, implicit)] = is_unique
-    return found
-
-
 def _is_used_as_value(function: Site) -> bool:
     return any(not use.module.call_of(use.node) for use in references(function))
-
-
-def _seen_from(call: Invocation, result: Taint) -> Taint | None:
-    if not result.when:
-        return result
-    when = translated(result.when, call.module, lambda name: _passed_as(call, name))
-    if when is False:
-        return None
-    taint = result.within(when if isinstance(when, Condition) else None, result.certainty)
-    if when is None and not result.is_input:
-        # The function's own condition governs this result, so a backward pass through it is no contradiction.
-        return result.within(Condition("?", "?", frozenset()), Certainty.FAINT)
-    return taint if when else taint.doubted()
-
-
-def _passed_as(call: Invocation, name: str) -> ast.expr | None:
-    """The caller's code for a name in the function."""
-    module, function = call.function
-    assert isinstance(function, FunctionNode)
-    bindings = visible_bindings(module, name, function.body[0])
-    parameters = all_parameters(function)
-    if not bindings or bindings[0].scope is not function:
-        is_shared = module is call.module and bindings == visible_bindings(module, name, call.call)
-        uses = [each for each in module.names(name) if module.contains(function, each)]
-        return uses[0] if is_shared and uses else None
-    if len(bindings) > 1 or not isinstance(parameter := bindings[0].node, ast.arg):
-        return None
-    if call.implicit and parameter is parameters[0]:
-        func = call.call.func
-        return func.value if isinstance(func, ast.Attribute) and func.attr == function.name else func
-    default = None if has_unpacking(call.call) else default_of(function, parameter)
-    return call.argument_for(parameter) or (default if isinstance(default, ast.Constant) else None)

@@ -3,15 +3,29 @@
 import ast
 from collections.abc import Mapping
 
+from gradfix.analysis.classes import class_of_method
 from gradfix.analysis.flow import reaching
+from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.scopes import assigned_value
 from gradfix.analysis.tree import FunctionNode, all_parameters, falls_through
 from gradfix.analysis.variables.calls import Calls
 from gradfix.analysis.variables.conditions import Condition
-from gradfix.analysis.variables.expressions import may_be_live, variable_key
 from gradfix.analysis.variables.flags import assigned_flag
-from gradfix.analysis.variables.taint import Certainty, Effects, Plain, Taint, Value, combined, joined, series, tainted
+from gradfix.analysis.variables.places import variable_key
+from gradfix.analysis.variables.taint import (
+    Certainty,
+    Effects,
+    Plain,
+    Taint,
+    Value,
+    combined,
+    joined,
+    may_be_live,
+    series,
+    tainted,
+)
+from gradfix.analysis.variables.training import may_train
 from gradfix.analysis.variables.wrappers import truth
 
 Scope = FunctionNode | ast.Module
@@ -20,14 +34,14 @@ Scope = FunctionNode | ast.Module
 class ScopeFlow(Calls):
     """`by_statement` holds what each statement does, and `bound` the value that each assigned name was given."""
 
-    def __init__(self, module: Module, scope: Scope, seeds: Mapping[ast.AST, Taint]) -> None:
+    def __init__(self, module: Module, scope: Scope, seeds: Mapping[ast.AST, Taint], given: Plain = Plain.LIVE) -> None:
         super().__init__(module, seeds)
         self.scope = scope
         self.by_statement: dict[ast.stmt, Effects] = {}
         self.bound: dict[ast.Name, Value] = {}
         self._results: dict[ast.AST, tuple[Value, frozenset[Condition]]] = {}
         for parameter in all_parameters(scope) if isinstance(scope, FunctionNode) else ():
-            self.state[parameter.arg] = seeds.get(parameter, Plain.LIVE)
+            self.state[parameter.arg] = seeds.get(parameter, given)
         self._block(scope.body)
 
     @property
@@ -47,10 +61,13 @@ class ScopeFlow(Calls):
         assert isinstance(result, Taint)
         return result
 
+    def is_pure(self, function: Site) -> bool:
+        return _is_pure(function)
+
     def evaluate(self, node: ast.expr) -> Value:
         if not isinstance(node, ast.Yield | ast.YieldFrom) or not node.value:
             return super().evaluate(node)
-        value = self.evaluate(node.value)
+        value = self.outcome(self.evaluate(node.value))
         self._give_back(node, series(value) if isinstance(node, ast.Yield) else value)
         return Plain.LIVE
 
@@ -73,13 +90,15 @@ class ScopeFlow(Calls):
             case ast.Assign() if flag := assigned_flag(self.module, statement):
                 self._set_flag(statement, flag.value)
             case ast.Assign() | ast.AnnAssign() if statement.value:
-                value = self._outcome(self.evaluate(statement.value))
+                value = self.outcome(self.evaluate(statement.value))
                 for target in statement.targets if isinstance(statement, ast.Assign) else [statement.target]:
                     self._assign(target, value, statement.value)
             case ast.AugAssign():
-                self.bind(statement.target, self._outcome(self.operate([statement.target, statement.value])))
+                value = self.outcome(self.operate([statement.target, statement.value]))
+                self.effects.leaks |= value is Plain.LIVE and self._is_argument(statement.target)
+                self.bind(statement.target, value)
             case ast.Return() if statement.value:
-                value = self._outcome(self.evaluate(statement.value))
+                value = self.outcome(self.evaluate(statement.value))
                 if not isinstance(statement.value, ast.Constant):
                     self._give_back(statement, value)
             case ast.Expr():
@@ -104,10 +123,10 @@ class ScopeFlow(Calls):
             case ast.Global() | ast.Nonlocal():
                 self.effects.leaks = True
 
-    def _outcome(self, value: Value) -> Value:
-        if isinstance(value, Taint) and self.effects.builds:
-            self.effects.is_entangled = True
-        return value
+    def _is_argument(self, node: ast.expr) -> bool:
+        return isinstance(node, ast.Name) and any(
+            isinstance(each.node, ast.arg) for each in reaching(self.module, node)
+        )
 
     def _assign(self, target: ast.expr, value: Value, source: ast.expr) -> None:
         if isinstance(target, ast.Attribute) and target.attr == "requires_grad" and truth(source) is not False:
@@ -168,7 +187,7 @@ class ScopeFlow(Calls):
 
     def _loop(self, loop: ast.For | ast.AsyncFor | ast.While) -> None:
         header, facts = self.effects, self.facts
-        item = self.cut([loop.test]) if isinstance(loop, ast.While) else self._outcome(self.element(loop.iter))
+        item = self.cut([loop.test]) if isinstance(loop, ast.While) else self.outcome(self.element(loop.iter))
         for _ in range(2):
             before, self.effects = dict(self.state), header
             if not isinstance(loop, ast.While):
@@ -181,6 +200,15 @@ class ScopeFlow(Calls):
             self.state = {**before, **carried}
         self.state = {key: _after_loop(before.get(key), value) for key, value in after.items()}
         self._block(loop.orelse)
+
+
+@per_round(on_cycle=True)
+def _is_pure(function: Site) -> bool:
+    """Whether a helper computes with its arguments alone, so that it brings in no graph of its own."""
+    if not isinstance(function.node, FunctionNode) or class_of_method(*function) or may_train(function):
+        return False
+    flow = ScopeFlow(function.module, function.node, {}, Plain.INERT)
+    return not flow.result and not any(each.builds or each.leaks or each.needs for each in flow.by_statement.values())
 
 
 def _carried(first: Value, later: Value) -> Value:

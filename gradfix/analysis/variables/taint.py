@@ -31,7 +31,8 @@ class Taint:
     """A value that `flags` made volatile, or a container of one. `when` is None if that holds always.
 
     An input is the flagged tensor itself, with nothing computed from it. `as_target` marks a result in which the input
-    was only what a live value is compared with. `parts` are a container's items by key; `each` is any item of a series.
+    was only what a live value is compared with, and `is_loss` any result of such a comparison. `parts` are a container's
+    items by key; `each` is any item of a series.
     """
 
     flags: frozenset[Site]
@@ -39,9 +40,14 @@ class Taint:
     certainty: Certainty = Certainty.SURE
     is_input: bool = True
     as_target: bool = False
+    is_loss: bool = False
     is_mixed: bool = False
     parts: tuple[tuple[object, Value], ...] = ()
     each: Taint | None = None
+
+    @property
+    def holds_live(self) -> bool:
+        return any(item is Plain.LIVE or (isinstance(item, Taint) and item.holds_live) for _, item in self.parts)
 
     def doubted(self) -> Taint:
         certainty = min(self.certainty, Certainty.UNSURE if self.is_input else Certainty.FAINT)
@@ -75,6 +81,16 @@ def tainted(values: Iterable[Value]) -> list[Taint]:
     return [each for each in values if isinstance(each, Taint)]
 
 
+def may_be_live(value: Value) -> bool:
+    if isinstance(value, Taint):
+        return (
+            value.when is not None
+            or value.certainty < Certainty.SURE
+            or any(may_be_live(each) for _, each in value.parts)
+        )
+    return value is Plain.LIVE
+
+
 def combined(taints: Sequence[Taint]) -> Taint:
     """One volatile operand was enough, so the strongest decides."""
     certainty = max(each.certainty for each in taints)
@@ -85,6 +101,7 @@ def combined(taints: Sequence[Taint]) -> Taint:
         certainty,
         is_input=any(each.is_input for each in taints),
         as_target=all(each.as_target for each in taints),
+        is_loss=any(each.is_loss for each in taints),
     )
     return result if len(conditions) == 1 or None in conditions else result.doubted()
 
@@ -94,11 +111,13 @@ def container(items: Sequence[tuple[object, Value]]) -> Value:
     if not (taints := tainted(values)):
         return Plain.LIVE if Plain.LIVE in values else Plain.INERT
     is_mixed = len(taints) < len(values) or any(each.is_mixed for each in taints)
-    return replace(combined(taints), is_mixed=is_mixed, parts=tuple(each for each in items if each[0] is not None))
+    return replace(
+        combined(taints), is_mixed=is_mixed, parts=tuple(items) if is_mixed or items[0][0] is not None else ()
+    )
 
 
 def series(item: Value) -> Value:
-    return replace(item, parts=(), each=item) if isinstance(item, Taint) else item
+    return replace(item, parts=((None, item),) if item.is_mixed else (), each=item) if isinstance(item, Taint) else item
 
 
 def joined(first: Value, second: Value, test: Condition | None = None) -> Value:

@@ -61,6 +61,8 @@ class _Verdicts:
         for site, effects in every:
             if effects.cleared:
                 self._merge(effects.cleared.flags).clearings.append(site)
+                if idle := effects.cleared.flags & self._idle:
+                    doubts.append(Doubt(idle, site, "it is both trained on and cleared, at {}"))
         for doubt in doubts:
             for flag in doubt.flags:
                 group = self.by_node[flag.node]

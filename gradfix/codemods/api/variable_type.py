@@ -6,11 +6,15 @@ from collections.abc import Iterator
 from gradfix.analysis.calls import origins
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.symbols import external_uses, qualified_name
-from gradfix.analysis.variables.wrappers import VARIABLE
+from gradfix.analysis.tree import last_name
+from gradfix.analysis.variables.wrappers import VARIABLE, truth, wrappers
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import replace
 from gradfix.rewrite.imports import spell
+
+_NEVER_MATCHES = "No tensor has the type `Variable` any more, so this never matches one"
+_PARAMETERS = ("Parameter", "weight", "bias")
 
 
 @rule("GF224", "variable-type-test", triggers=("Variable",))
@@ -44,8 +48,8 @@ def variable_type_test(module: Module) -> Iterator[Diagnostic]:
         return tuple(repackage(each) for each in hidden)
     ```
 
-    A test that tells a `Variable` from a `Parameter` stays exact. `isinstance(x, Variable)` is true for every tensor,
-    and is left alone.
+    A test that may meet a `Parameter` stays exact. One that decides whether to make a new leaf is reported.
+    `isinstance(x, Variable)` is true for every tensor, and is left alone.
     """
     for node, _ in external_uses(module, {VARIABLE}):
         parent = module.parent(node)
@@ -57,13 +61,14 @@ def variable_type_test(module: Module) -> Iterator[Diagnostic]:
         subjects = [subject for each in sides if (subject := _type_of(module, each))]
         if not subjects and not any(_holds_a_type(module, each) for each in sides):
             continue
-        if subjects and len(sides) == 2 and group is node and not _tells_parameters_apart(module, test):
+        if _guards_a_flagged_wrapper(module, test):
+            yield Diagnostic(test, f"{_NEVER_MATCHES}, and plain tensors cannot be told apart; test `requires_grad`.")
+            continue
+        if subjects and len(sides) == 2 and group is node and not _may_meet_parameters(module, test, subjects[0]):
             edits = _as_isinstance(module, test, subjects[0])
         else:
             edits = replace(module, node, "{}", spell(module, "torch.Tensor", node))
-        yield Diagnostic(
-            test, "No tensor has the type `Variable` any more, so this never matches one.", Fix.safe(edits)
-        )
+        yield Diagnostic(test, f"{_NEVER_MATCHES}.", Fix.safe(edits))
 
 
 def _holds_a_type(module: Module, node: ast.expr) -> bool:
@@ -79,10 +84,27 @@ def _type_of(module: Module, node: ast.expr) -> ast.expr | None:
     return None
 
 
-def _tells_parameters_apart(module: Module, test: ast.Compare) -> bool:
+def _may_meet_parameters(module: Module, test: ast.Compare, subject: ast.expr) -> bool:
+    """A `Parameter` failed the exact test, and would pass `isinstance`."""
     scope = module.function_of(test) or module.tree
-    mentions = [each for each in module.mentions("Parameter") if not module.call_of(each)]
-    return any(module.contains(scope, each) for each in mentions)
+    if any(module.contains(scope, each) for each in module.mentions("Parameter", "parameters")):
+        return True
+    found = [each for _, each in origins(Site(module, subject), True)]
+    return any(last_name(each.func if isinstance(each, ast.Call) else each) in _PARAMETERS for each in found)
+
+
+def _guards_a_flagged_wrapper(module: Module, test: ast.Compare) -> bool:
+    """`if type(x) != Variable: x = Variable(x, requires_grad=True)` told plain tensors from Variables."""
+    branch = next((each for each in module.ancestors(test) if isinstance(each, ast.stmt | ast.IfExp)), None)
+    if not isinstance(branch, ast.If | ast.IfExp):
+        return False
+    is_negative = isinstance(test.ops[0], ast.NotEq | ast.IsNot | ast.NotIn)
+    is_negative ^= isinstance(module.parent(test), ast.UnaryOp)
+    block = branch.body if is_negative else branch.orelse
+    flagged = [each.call for each in wrappers(module).values() if truth(each.requires_grad) is not False]
+    return any(
+        module.contains(each, call) for each in (block if isinstance(block, list) else [block]) for call in flagged
+    )
 
 
 def _as_isinstance(module: Module, test: ast.Compare, subject: ast.expr) -> list[Edit]:

@@ -12,11 +12,12 @@ from gradfix.analysis.variables.detached import (
     FACTORIES,
     is_factory,
     is_graphless,
+    is_integer_tensor,
     is_tensor_data,
-    is_unshared,
     memory_root,
-    needs_no_detaching,
 )
+from gradfix.analysis.variables.sharing import is_changed_later, is_unshared, needs_no_detaching
+from gradfix.analysis.variables.volatility import volatile_groups
 from gradfix.analysis.variables.wrappers import Wrapper, truth, wrappers
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
@@ -24,6 +25,7 @@ from gradfix.rewrite.appending import with_arguments
 from gradfix.rewrite.code import Code, expression, replace
 from gradfix.rewrite.imports import spell
 from gradfix.rewrite.pruning import prune_statements
+from gradfix.rewrite.statements import assignment, replace_statement
 
 
 @rule("GF220", "variable-wrapper", triggers=("Variable",))
@@ -60,20 +62,37 @@ def variable_wrapper(module: Module) -> Iterator[Diagnostic]:
 
     A call stays if its argument may be `None` (which gives an empty tensor), if `*` or `**` hides its arguments, or if
     the code catches its `TypeError`. One with a `volatile` flag waits for GF222. GF221 removes the import.
+    In `if torch.is_tensor(x): x = Variable(x)` the cut was probably never meant, so the wrapper's removal is an unsafe
+    fix.
     """
+    busy = _scopes_awaiting_no_grad(module)
     found = [each for each in wrappers(module).values() if _can_go(module, each)]
+    found = [each for each in found if module.function_of(each.call) not in busy] if busy else found
     needless = {each.call: each.data for each in found if each.data and _changes_nothing(module, each, each.data)}
     idle = {statement for call in needless if _only_rebinds(statement := module.statement_of(call), needless)}
     for wrapper in found:
         call, statement = wrapper.call, module.statement_of(wrapper.call)
+        if call not in needless and wrapper.data and _is_meant_for_plain_tensors(module, wrapper, wrapper.data):
+            message = "`torch.is_tensor` was false for a Variable before PyTorch 0.4, so this cut no graph then."
+            yield Diagnostic(call, message, Fix.unsafe(replace(module, call, "{}", wrapper.data)))
+            continue
         if statement in idle:
             edits = prune_statements(module, [each for each in module.block_of(statement) if each in idle])
         elif data := needless.get(call):
-            edits = replace(module, call, "{}", data)
+            edits = _without_pair(module, call, data) or replace(module, call, "{}", data)
         else:
             edits = _spelled_out(module, wrapper)
         effect = "changes nothing here" if call in needless else "tensors do its work themselves"
         yield Diagnostic(call, f"`Variable` is deprecated, and {effect}.", Fix.safe(edits))
+
+
+def _scopes_awaiting_no_grad(module: Module) -> set[ast.AST | None]:
+    """Less has to be detached once GF222 has switched gradients off."""
+    if "volatile" not in module.text or module.project.is_ignored(module.path, "GF222"):
+        return set()
+    groups = [group for group in volatile_groups(module.project).values() if not group.doubt]
+    firsts = [block.statements[0] for group in groups for block in group.blocks if block.module is module]
+    return {each if isinstance(each, ast.FunctionDef) else module.function_of(each) for each in firsts}
 
 
 def _can_go(module: Module, wrapper: Wrapper) -> bool:
@@ -104,7 +123,23 @@ def _changes_nothing(module: Module, wrapper: Wrapper, data: ast.expr) -> bool:
         return True
     if _is_spare(module, data):
         return not (is_tensor_data(module, data) and _data_would_mislead(module, wrapper.call))
+    if is_integer_tensor(module, data) and not is_changed_later(module, wrapper.call):
+        return True
     return needs_no_detaching(module, wrapper.call)
+
+
+def _is_meant_for_plain_tensors(module: Module, wrapper: Wrapper, data: ast.expr) -> bool:
+    """`if torch.is_tensor(x): x = Variable(x)`."""
+    if not isinstance(data, ast.Name) or truth(wrapper.requires_grad) is not False:
+        return False
+    branch = module.parent(wrapper.call)
+    branch = branch if isinstance(branch, ast.IfExp) else module.parent(module.statement_of(wrapper.call))
+    match branch:
+        case ast.If(test=ast.Call(func=func, args=[tested])) | ast.IfExp(test=ast.Call(func=func, args=[tested])):
+            body = branch.body if isinstance(branch.body, list) else [branch.body]
+            is_guarded = any(module.contains(each, wrapper.call) for each in body)
+            return is_guarded and last_name(func) == "is_tensor" and is_name(tested, data.id)
+    return False
 
 
 def _is_spare(module: Module, data: ast.expr) -> bool:
@@ -133,6 +168,16 @@ def _only_rebinds(statement: ast.stmt, needless: dict[ast.Call, ast.expr]) -> bo
     return len(targets) == len(left) and all(
         isinstance(target, ast.Name) and is_name(value, target.id) for target, value in zip(targets, left, strict=True)
     )
+
+
+def _without_pair(module: Module, call: ast.Call, data: ast.expr) -> list[Edit]:
+    """`x, y = Variable(x), f(y)` becomes `y = f(y)`."""
+    match statement := module.statement_of(call):
+        case ast.Assign(targets=[ast.Tuple(elts=[_, _] as targets)], value=ast.Tuple(elts=[_, _] as values)):
+            if call in values and isinstance(data, ast.Name) and is_name(targets[values.index(call)], data.id):
+                other = 1 - values.index(call)
+                return replace_statement(module, statement, assignment(module, targets[other], "{}", values[other]))
+    return []
 
 
 def _spelled_out(module: Module, wrapper: Wrapper) -> list[Edit]:

@@ -8,10 +8,10 @@ from gradfix.analysis.functions import parameter_uses
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.tree import default_of, keyword, walk
 from gradfix.analysis.variables.blocks import Block
-from gradfix.analysis.variables.flags import flags_in
-from gradfix.analysis.variables.spread import calls_of
+from gradfix.analysis.variables.callers import calls_of
+from gradfix.analysis.variables.flags import flag_wrappers, flags_in, hidden_flags
 from gradfix.analysis.variables.volatility import Group, is_clearing, volatile_groups
-from gradfix.analysis.variables.wrappers import truth, wrappers
+from gradfix.analysis.variables.wrappers import truth
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.code import expression
@@ -75,6 +75,8 @@ def volatile_flag(module: Module) -> Iterator[Diagnostic]:
     helper keeps its `volatile` parameter, for callers out of sight. The flag stays, and is reported, if the tensor
     gets out of sight, is only sometimes volatile, or is an input of something that is trained.
     """
+    for call in hidden_flags(module):
+        yield Diagnostic(call, f"{_IGNORED}, and `**` may pass it here; {_ADVICE}.")
     for node in flags_in(module):
         group = volatile_groups(module.project).get(node)
         if not group:
@@ -92,7 +94,7 @@ def volatile_flag(module: Module) -> Iterator[Diagnostic]:
 def _message(module: Module, node: ast.Call | ast.Assign) -> str:
     if is_clearing(node):
         return "Clearing `volatile` does nothing now, so gradients flow back through this value."
-    if isinstance(node, ast.Call) and truth(wrappers(module)[node].volatile) is False:
+    if isinstance(node, ast.Call) and truth(flag_wrappers(module)[node].volatile) is False:
         return "`volatile` has been removed, and was off here."
     return f"{_IGNORED}."
 
@@ -138,7 +140,7 @@ def _without_grad(block: Block) -> list[Edit]:
 def _removal(module: Module, node: ast.AST) -> list[Edit]:
     if isinstance(node, ast.stmt):
         return prune_statements(module, [node])
-    call, _, _, flag = wrappers(module)[node]
+    call, _, _, flag = flag_wrappers(module)[node]
     assert flag
     return remove_arguments(module, call, keyword(call, "volatile") or flag) + _callers_arguments(module, flag)
 

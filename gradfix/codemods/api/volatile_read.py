@@ -7,8 +7,8 @@ from gradfix.analysis.flow import reaching
 from gradfix.analysis.module import Module
 from gradfix.analysis.tree import FunctionNode
 from gradfix.analysis.variables.detached import memory_root
-from gradfix.analysis.variables.flags import assigned_flag, is_tensor_flag
-from gradfix.analysis.variables.wrappers import is_under_no_grad, wrappers
+from gradfix.analysis.variables.flags import assigned_flag, flag_wrappers, is_tensor_flag
+from gradfix.analysis.variables.wrappers import is_under_no_grad
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace
@@ -66,7 +66,7 @@ def volatile_read(module: Module) -> Iterator[Diagnostic]:
 
 def _belongs_to_a_flag(module: Module, node: ast.Attribute) -> bool:
     """GF222 takes `x.volatile = flag`, and `Variable(h, volatile=x.volatile)`."""
-    is_handed_on = any(each.volatile is node for each in wrappers(module).values())
+    is_handed_on = any(each.volatile is node for each in flag_wrappers(module).values())
     return is_handed_on or assigned_flag(module, module.parent(node)) is not None
 
 

@@ -1,0 +1,3 @@
+from starred import *
+
+print(isinstance(noise, Variable))

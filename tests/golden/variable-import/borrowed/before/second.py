@@ -1,0 +1,4 @@
+import dotted
+from named import Variable
+
+print(Variable is dotted.Variable)
