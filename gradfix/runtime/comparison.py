@@ -129,6 +129,8 @@ class Comparison:
         for call, event in old["backward"].items():
             if event["edited"] and call in new["backward"] and not new["backward"][call]["edited"]:
                 self._repair = self._repair or ("GF105", new["backward"][call]["function"])
+            if event["severed"]:
+                self._repair = self._repair or ("GF101", event["function"])
         difference = next(self._flow_differences(old["backward"], new["backward"]), None)
         difference = difference or next(self._leaf_differences(old, new, pairs), None)
         if difference:

@@ -35,6 +35,11 @@ _MISSTEPS = {
         "GF112",
         "`{name}.forward` edited argument {position} without `mark_dirty`, so autograd does not know of the edit",
     ),
+    "instance-reused": (
+        "forward",
+        "GF101",
+        "the gradient from `{name}.backward` was dropped: this PyTorch loses it when a legacy instance is reused",
+    ),
     "not-finite": (
         "backward",
         None,

@@ -6,6 +6,7 @@ mirrored too, since scripts read paths such as `../data`.
 
 from __future__ import annotations
 
+import difflib
 import os
 import shutil
 from collections import deque
@@ -15,6 +16,7 @@ from pathlib import Path
 
 from gradfix.model import Change
 from gradfix.runtime.child import Sandbox, Script
+from gradfix.runtime.observations import Line
 
 _CACHES = frozenset({"__pycache__", ".pytest_cache"})
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
@@ -45,6 +47,20 @@ class Mirror:
 
     def original(self, path: Path) -> Path:
         return Path(self.project.anchor, path.relative_to(self.top)) if path.is_relative_to(self.top) else path
+
+    def on_disk(self, line: Line) -> Line:
+        """The line of the working tree that a line of the mirror stands for."""
+        path = self.original(line.path)
+        if path == line.path or not (path.is_file() and line.path.is_file()):
+            return Line(path, line.number)
+        ran, kept = ([text.strip() for text in each.read_bytes().splitlines()] for each in (line.path, path))
+        index = line.number - 1
+        while index < len(ran) and ran[index].startswith(b"@"):  # a function is placed on its first decorator
+            index += 1
+        for _, start, end, kept_start, kept_end in difflib.SequenceMatcher(None, ran, kept).get_opcodes():
+            if start <= index < end:
+                return Line(path, max(1, min(kept_start + index - start + 1, kept_end)))
+        return Line(path, line.number)
 
     def write(self, path: Path, content: bytes | None) -> None:
         """Give the twin of `path` this content; None removes it."""

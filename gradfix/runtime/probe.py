@@ -49,7 +49,8 @@ CHUNK = 1 << 20  # elements converted to float64 at a time
 CHECKSUMS = 61  # a prime, so that the sums do not line up with rows that add up to zero
 LINE_SEARCHES = 4  # for each method: how many calls are followed line by line
 LINE_SEARCH_SECONDS = 0.5
-CUT_SEARCHES = 256  # for each call site: how many cut inputs are followed back to their leaves
+CUT_SEARCHES = 32  # for each line: how many of its cuts are followed back through the graph
+CUT_LEAVES = 1024
 GRAPH_NODES = 2000
 ERRORS = 20
 
@@ -350,15 +351,22 @@ class Watch(object):
 # What is known about each Function
 
 
-class Cut(object):
-    """The `.data` or `detach()` of a tensor that needs a gradient."""
+class Leaf(object):
+    """What became of a leaf tensor. It outlives the tensor, which may be gone when the script ends."""
 
-    def __init__(self, how, place, source):
-        # type: (str, Place | None, Any) -> None
+    trained = False
+    optimized = False
+
+
+class Cut(object):
+    """The `.data` or `detach()` of a tensor that needs a gradient. It must not keep that tensor's graph alive."""
+
+    def __init__(self, how, place, of_leaf, leaves):
+        # type: (str, Place | None, bool, list[Leaf]) -> None
         self.how = how
         self.place = place
-        self.source = weakref.ref(source)
-        self.of_leaf = source.grad_fn is None
+        self.of_leaf = of_leaf
+        self.leaves = leaves
 
 
 class Site(object):
@@ -368,25 +376,29 @@ class Site(object):
         # type: (Place | None) -> None
         self.facts = {"place": place, "first_pass": {}, "reached": False}  # type: Record
         self.cuts = {}  # type: dict[tuple[int, Place | None], Record]
-        self.searches = CUT_SEARCHES
 
     def note_cut(self, argument, cut):
         # type: (int, Cut) -> Record
-        fresh = {"argument": argument + 1, "how": cut.how, "place": cut.place, "of_leaf": cut.of_leaf, "leaves": {}}
+        fresh = {"argument": argument + 1, "how": cut.how, "place": cut.place, "of_leaf": cut.of_leaf, "leaves": set()}
         entry = self.cuts.setdefault((argument, cut.place), fresh)
-        source = cut.source()
-        if source is not None and self.searches:
-            self.searches -= 1
-            entry["leaves"].update((id(leaf), weakref.ref(leaf)) for leaf in leaves_behind(source) or ())
+        if len(entry["leaves"]) < CUT_LEAVES:
+            entry["leaves"].update(cut.leaves)
         return entry
+
+    def describe(self):
+        # type: () -> Record
+        cuts = []
+        for cut in self.cuts.values():
+            starved = [leaf for leaf in cut["leaves"] if not leaf.trained]
+            cuts.append(dict(cut, leaves=None, starved=len(starved), optimized=sum(leaf.optimized for leaf in starved)))
+        return dict(self.facts, cuts=cuts)
 
 
 class Subject(object):
     """A custom Function, or a Module that has a `backward`."""
 
-    def __init__(self, cls):
-        # type: (Any) -> None
-        files = [getattr(sys.modules.get(base.__module__), "__file__", None) or "" for base in cls.__mro__]
+    def __init__(self, cls, files):
+        # type: (Any, Tags) -> None
         backward = code_of(cls, "backward") or code_of(cls, "vjp")
         self.skips_unneeded = backward is not None and "needs_input_grad" in backward.co_names
         self.facts = {
@@ -394,7 +406,7 @@ class Subject(object):
             "module": issubclass(cls, torch.nn.Module),
             "forward_at": definition(code_of(cls, "forward")),
             "backward_at": definition(backward),
-            "lineage": [(os.path.abspath(path), base.__name__) for path, base in zip(files, cls.__mro__) if path],
+            "lineage": [(files.get(base), base.__name__) for base in cls.__mro__ if files.get(base)],
             "forward": 0,
             "backward": 0,
             "faults": {},
@@ -438,6 +450,7 @@ class Call(object):
         self.saved_inputs = []  # type: list[tuple[int, Any]]
         self.cuts = {}  # type: dict[int, Record]
         self.linked = False
+        self.severed = False
         self.finite = True
         self.number = None  # type: int | None
 
@@ -471,8 +484,9 @@ class Probe(object):
         self.process = os.getpid()
         self.running = Running()
         self.subjects = {}  # type: dict[Any, Subject]
-        self.by_class, self.cuts, self.names, self.trained, self.optimized, self.last_use = [Tags() for _ in range(6)]
-        self.last_cut = None  # type: tuple[Cut, Any] | None
+        self.by_class, self.class_files, self.cuts, self.names, self.fates, self.last_use = [Tags() for _ in range(6)]
+        self.cut_searches = {}  # type: dict[Place | None, int]
+        self.last_cut = None  # type: Cut | None
         self.calls = 0
         self.passes = 0
         self.leaves = None  # type: list[Any] | None  # those of the backward pass that is running
@@ -520,7 +534,7 @@ class Probe(object):
         # type: (Any) -> Subject
         subject = self.by_class.get(cls)  # type: Subject | None
         if subject is None:
-            subject = Subject(cls)
+            subject = Subject(cls, self.class_files)
             # A factory may define the same class anew on every call.
             subject = self.subjects.setdefault((cls.__name__, subject.facts["forward_at"]), subject)
             self.by_class.put(cls, subject)
@@ -637,7 +651,7 @@ class Probe(object):
                 cuts[index] = self.cuts.get(tensor) or self.cuts.get(tensor._base)
         cuts = {index: cut for index, cut in cuts.items() if cut}
         if inputs and not cuts and not any(call.needs) and self.last_cut:
-            cut = self.last_cut[0]  # as in F.apply(w.data * 2), where the cut tensor itself never arrives
+            cut = self.last_cut  # as in F.apply(w.data * 2), where the cut tensor itself never arrives
             return {0: cut} if cut.place == call.site.facts["place"] else {}
         return cuts
 
@@ -686,6 +700,8 @@ class Probe(object):
         # type: (Wrapper, Any, *Any) -> None
         """Wrap each new Function's `forward`, to see the calls that bypass autograd."""
         original(cls, *args)
+        frame = user_frame(sys._getframe())
+        self.class_files.put(cls, frame and user_file(frame.f_code))
         declared = vars(cls).get("forward")
         forward = getattr(declared, "__func__", declared)  # type: Any
         if not is_custom(cls) or not isinstance(forward, types.FunctionType):
@@ -715,13 +731,23 @@ class Probe(object):
         # type: (str, Any, Any, int) -> Any
         frame = sys._getframe(depth)
         if user_file(frame.f_code) and source.requires_grad and not self.running.calls:
-            cut = Cut(how, place_of(frame), source)
-            self.cuts.put(result, cut)
-            self.last_cut = (cut, source)  # keeps a temporary alive until it reaches `apply`
+            place, of_leaf = place_of(frame), source.grad_fn is None
+            self.cut_searches[place] = self.cut_searches.get(place, 0) + (not of_leaf)
+            leaves = leaves_behind(source) if of_leaf or self.cut_searches[place] <= CUT_SEARCHES else None
+            self.last_cut = Cut(how, place, of_leaf, [self.fate(leaf) for leaf in leaves or ()])
+            self.cuts.put(result, self.last_cut)
             call = call_of(source.grad_fn)
             if call is not None:
-                call.site.facts.setdefault("result_cut", {"how": how, "place": cut.place})
+                call.site.facts.setdefault("result_cut", {"how": how, "place": place})
         return result
+
+    def fate(self, leaf):
+        # type: (Any) -> Leaf
+        fate = self.fates.get(leaf)  # type: Leaf | None
+        if fate is None:
+            fate = Leaf()
+            self.fates.put(leaf, fate)
+        return fate
 
     # Modules and optimizers
 
@@ -754,7 +780,7 @@ class Probe(object):
         original(optimizer, *args, **kwargs)
         self.has_optimizer = True
         for parameter in optimizer.param_groups[-1]["params"]:
-            self.optimized.put(parameter, True)
+            self.fate(parameter).optimized = True
 
     # Backward
 
@@ -800,6 +826,7 @@ class Probe(object):
                 incoming=before,
                 needs=call.needs,
                 returned=[summarize(gradient) for gradient in returned],
+                severed=call.severed,
                 edited=edited,
                 overlap=edited and overlap(incoming),
             )
@@ -821,7 +848,7 @@ class Probe(object):
         if self.options["graph"] and self.graph is None:
             self.graph = self.describe_graph(roots, frame)
         self.passes += 1
-        self.leaves, self.last_cut = leaves, None
+        self.leaves = leaves
         losses = [summarize(root) for root in roots] if self.numbers else []
         seeds = [summarize(seed) for seed in tensors_in(given.get(parameters[-1]))] if self.numbers else []
         try:
@@ -848,9 +875,12 @@ class Probe(object):
                 leaves.append(leaf)
             elif call is not None:
                 call.site.facts["reached"] = True
+                # An old PyTorch cuts a reused instance's edges when it frees the graph of the previous call.
+                call.severed = any(call.needs) and all(edge[0] is None for edge in node.next_functions)
+                if call.severed:
+                    call.subject.note_fault("instance-reused", "forward", 0, [call.site.facts["place"]])
         for leaf in leaves:
-            if not self.trained.get(leaf):
-                self.trained.put(leaf, True)
+            self.fate(leaf).trained = True
         return leaves
 
     def name_of(self, leaf, frame):
@@ -893,26 +923,15 @@ class Probe(object):
 
     # The end of the run
 
-    def describe_cut(self, cut):
-        # type: (Record) -> Record
-        """Replace the leaves behind a cut by the number that never got a gradient and, seemingly, should have."""
-        leaves = tensors_in([reference() for reference in cut["leaves"].values()])
-        starved = [leaf for leaf in leaves if not self.trained.get(leaf)]
-        optimized = [leaf for leaf in starved if self.optimized.get(leaf)]
-        return dict(cut, leaves=None, starved=len(starved), optimized=len(optimized))
-
     def finish(self):
         # type: () -> None
         if self.finished or os.getpid() != self.process:
             return
         self.finished = True
-        functions = []
-        for subject in self.subjects.values():
-            sites = subject.sites.values()
-            described = [
-                dict(site.facts, cuts=[self.describe_cut(cut) for cut in site.cuts.values()]) for site in sites
-            ]
-            functions.append(dict(subject.facts, sites=described))
+        functions = [
+            dict(subject.facts, sites=[site.describe() for site in subject.sites.values()])
+            for subject in self.subjects.values()
+        ]
         self.report.write(
             "end",
             ending=self.ending,

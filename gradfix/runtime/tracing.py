@@ -17,6 +17,7 @@ _VERDICTS = {
     "edited-gradient": "edits its gradient",
     "edited-saved": "overwrites a saved input",
     "edited-input": "edits its input",
+    "instance-reused": "gradient dropped",
     "not-finite": "NaN or infinity",
     "error": "raised an error",
 }

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from gradfix import engine
-from gradfix.model import GradfixError, Plan, Settings
+from gradfix.model import Finding, GradfixError, Plan, Settings
 from gradfix.runtime import child, revision
 from gradfix.runtime.comparison import Comparison, Difference, Verdict
 from gradfix.runtime.mirror import Mirror
 from gradfix.runtime.observations import Line, Observations, read_records
 from gradfix.runtime.tensors import Tolerance
+from gradfix.runtime.wording import location
 from gradfix.source.roots import marked_root, project_root
 
 # One PyTorch repeats itself exactly; two of them round differently.
@@ -78,15 +80,7 @@ def verify(request: Request) -> Verification:
     commit = revision.resolve(request.project, request.base) if request.base is not None else None
     with child.scratch_folder() as scratch:
         old, new = (_mirror(request.project, scratch, name) for name in ("before", "after"))
-        if commit:
-            changed = revision.restore(old, commit, request.script.path, scratch)
-            legacy = _plan(old, replace(request.settings, select=("GF101",), ignore=()))
-            converted = [each for each in _legacy_classes(legacy, old, fixed_only=False) if each[1].path in changed]
-        else:
-            plan = engine.plan([request.project], request.settings)
-            new.apply(plan.changes)
-            changed = {change.path for change in plan.changes}
-            converted = list(_legacy_classes(plan, new, fixed_only=True))
+        migration = _undo_migration(request, old, commit, scratch) if commit else _make_migration(request, new)
         if request.old_python is None:
             old.apply(_without_function_rules(old, request.settings).changes)
 
@@ -96,16 +90,33 @@ def verify(request: Request) -> Verification:
         after = _run(replace(request.script, steps=steps), new, emulate=False)
         comparison = _comparison(request, before, after)
         recordings = (read_records(mirror.top.parent / "numbers.jsonl") for mirror in (old, new))
-        difference = comparison.first_difference(*recordings)
+        difference = comparison.first_difference(*recordings) or _crash(after, comparison.step)
+        if difference and difference.line:
+            difference = replace(difference, line=new.on_disk(old.on_disk(difference.line)))
 
-    difference = difference or _crash(after, comparison.step)
-    if difference and difference.line:
-        path = new.original(old.original(difference.line.path))
-        difference = replace(difference, line=Line(path, difference.line.number))
-    ran = {(old.original(path).with_suffix(".py"), name) for each in before.functions for path, name in each.lineage}
-    never_ran = tuple((name, line) for name, line in converted if (line.path, name) not in ran)
-    notes = tuple(_notes(comparison, difference, before, after, changed))
+    ran = {(old.original(path), name) for each in before.functions for path, name in each.lineage}
+    never_ran = tuple((name, line) for name, line in migration.converted if (line.path, name) not in ran)
+    notes = tuple(_notes(comparison, difference, before, after, migration.changed))
     return Verification(request, before, after, comparison.tolerance, comparison.counts, difference, never_ran, notes)
+
+
+class _Migration(NamedTuple):
+    changed: set[Path]
+    converted: list[tuple[str, Line]]
+
+
+def _make_migration(request: Request, mirror: Mirror) -> _Migration:
+    plan = engine.plan([request.project], request.settings)
+    mirror.apply(plan.changes)
+    converted = _legacy_classes(finding for finding in plan.findings if finding.fixed)
+    return _Migration({change.path for change in plan.changes}, list(converted))
+
+
+def _undo_migration(request: Request, mirror: Mirror, commit: str, scratch: Path) -> _Migration:
+    changed = revision.restore(mirror, commit, request.script.path, scratch)
+    legacy = _legacy_classes(_plan(mirror, replace(request.settings, select=("GF101",), ignore=())).findings)
+    converted = [(name, mirror.on_disk(line)) for name, line in legacy if mirror.original(line.path) in changed]
+    return _Migration(changed, converted)
 
 
 def _mirror(project: Path, scratch: Path, name: str) -> Mirror:
@@ -122,11 +133,11 @@ def _without_function_rules(mirror: Mirror, settings: Settings) -> Plan:
     return _plan(mirror, replace(settings, ignore=(*settings.ignore, "GF1")))
 
 
-def _legacy_classes(plan: Plan, mirror: Mirror, *, fixed_only: bool) -> Iterator[tuple[str, Line]]:
-    for finding in plan.findings:
+def _legacy_classes(findings: Iterable[Finding]) -> Iterator[tuple[str, Line]]:
+    for finding in findings:
         named = re.match(r"\s*class\s+(\w+)", finding.source_line)
-        if finding.code == "GF101" and named and (finding.fixed or not fixed_only):
-            yield named[1], Line(mirror.original(finding.path), finding.line)
+        if finding.code == "GF101" and named:
+            yield named[1], Line(finding.path, finding.line)
 
 
 def _run(script: child.Script, mirror: Mirror, *, emulate: bool) -> Observations:
@@ -140,7 +151,7 @@ def _run_before(request: Request, mirror: Mirror) -> Observations:
     if not run.failed:
         return run
     line = run.errors[0].line if run.ending == "crashed" else None
-    where = f" at {mirror.original(line.path)}:{line.number}" if line else ""
+    where = f" at {location(mirror.on_disk(line))}" if line else ""
     hint = "" if request.old_python else "\nIf it needs an old PyTorch, give one with --old-python."
     raise GradfixError(f'the script fails in the "before" run, on PyTorch {run.torch}{where}: {run.failure}{hint}')
 
@@ -186,6 +197,11 @@ def _notes(
             yield f"`{function.name}` is now an nn.Module, whose `backward` autograd never calls (GF107)."
         elif function.name == difference.function and any("direct" in site.kinds for site in function.sites):
             yield f"`{function.name}.forward` is now called directly, which skips its `backward` (GF109)."
+    error = difference.mismatch
+    if error and (
+        error.relative_error < 10 * comparison.tolerance.rtol or error.error < 10 * comparison.tolerance.atol
+    ):
+        yield "The error is within ten times the tolerance. Rounding adds up over steps: see --rtol, --atol and --steps."
     if comparison.reused:
         yield (
             f"One legacy `{comparison.reused}` instance was called twice in this step. The calls shared its state, so "

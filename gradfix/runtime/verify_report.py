@@ -11,18 +11,19 @@ from gradfix.runtime.verification import Verification
 from gradfix.runtime.wording import counted, location, location_fields, versions
 
 _LIMITS_OF_EMULATION = (
-    "Legacy calls were emulated, so this does not check the rules outside GF1 (both runs have them), or what an old "
-    "PyTorch computed differently. --old-python checks both."
+    "Legacy calls were emulated. That checks neither the rules outside GF1, which both runs have, nor what an old "
+    "PyTorch computed differently; --old-python checks both."
 )
 _REPAIRS = {
+    "GF101": "the old PyTorch dropped the gradient from a `{}` instance that was reused in a later step",
     "GF105": "`{}.backward` used to edit its incoming gradient, which corrupted other gradients",
     "GF106": "`.data` or `detach()` used to cut an input of `{}` off from the graph",
 }
 _COUNTS = (
-    ("forward", "forward call", None),
-    ("backward", "backward call", None),
+    ("forward", "forward call", "forward calls"),
+    ("backward", "backward call", "backward calls"),
     ("losses", "loss", "losses"),
-    ("leaves", "leaf gradient", None),
+    ("leaves", "leaf gradient", "leaf gradients"),
 )
 
 
@@ -32,9 +33,10 @@ def as_text(result: Verification) -> Iterator[str]:
     yield f"after:  {after} ({versions(result.after)})"
     yield ""
     if any(result.counts.values()):
-        amounts = ", ".join(counted(result.counts.get(key, 0), noun, plural) for key, noun, plural in _COUNTS)
+        amounts = ", ".join(counted(result.counts[key], *noun) for key, *noun in _COUNTS if result.counts.get(key))
         limits = f"rtol {result.tolerance.rtol:g}, atol {result.tolerance.atol:g}"
-        yield f"Equal in {counted(result.counts.get('steps', 0), 'step')} ({limits}): {amounts}."
+        steps = result.counts.get("steps", 0)
+        yield f"Equal {'in ' + counted(steps, 'step') if steps else 'so far'} ({limits}): {amounts}."
     if difference := result.difference:
         where = f", in `{difference.function}`" if difference.function else ""
         where += f" ({location(difference.line)})" if difference.line else ""

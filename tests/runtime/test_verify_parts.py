@@ -11,6 +11,7 @@ from support import gradfix, snapshot
 from gradfix.runtime import revision
 from gradfix.runtime.child import Script
 from gradfix.runtime.mirror import Mirror
+from gradfix.runtime.observations import Line
 from gradfix.runtime.tensors import Tolerance
 from gradfix.runtime.verification import find_project
 
@@ -43,6 +44,16 @@ def test_the_mirror_copies_sources_and_links_the_rest(project, mirrored):
     assert (mirror.root / "alias" / "ops.py").read_text() == "new"
     mirror.write(project.root / "src" / "images" / "0.png", b"new")
     assert snapshot(project.root) == before
+
+
+def test_lines_are_reported_as_they_are_on_disk(project, mirrored):
+    project.write("import old\nimport torch\nclass F:\n    def backward(self):\n        pass\n", "ops.py")
+    mirror, path = mirrored(), project.root / "ops.py"
+    mirror.write(path, b"import torch\nclass F:\n    @staticmethod\n    def backward(ctx):\n        pass\n")
+
+    lines = [mirror.on_disk(Line(mirror.twin(path), number)) for number in (1, 3, 5)]
+
+    assert lines == [Line(path, 2), Line(path, 4), Line(path, 5)]
 
 
 def test_a_revision_is_restored_in_the_mirror_alone(project, mirrored, tmp_path_factory):

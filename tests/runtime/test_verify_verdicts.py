@@ -99,7 +99,7 @@ def test_a_right_migration_by_hand_is_confirmed(project):
 
     assert (code, found["verdict"]) == (0, "equal")
     assert found["compared"] == {"steps": 3, "forward": 6, "backward": 6, "losses": 3, "leaves": 3}
-    assert found["never_ran"] == [{"name": "Unused", "path": "ops.py", "line": 14}]
+    assert [(each["name"], each["path"]) for each in found["never_ran"]] == [("Unused", "ops.py")]
 
 
 @pytest.mark.parametrize(
@@ -193,3 +193,45 @@ def test_scripts_read_data_and_import_the_right_version_but_write_nothing(projec
 
     assert (found["verdict"], found["difference"]["relative_error"]) == ("broken", 1)
     assert snapshot(project.root) == before and (project.root / ".git" / "index").read_bytes() == index
+
+
+@needs_old_torch
+def test_the_probe_keeps_no_graph_alive(project):
+    # PyTorch 1.1 drops a reused instance's gradient if the graph of its last call is freed after the next call.
+    project.write(LEGACY, "ops.py").write("""
+        import torch
+        from ops import Reverse
+
+        def step(reverse):
+            x = torch.ones(2, requires_grad=True)
+            loss = (reverse(x * 2) + x).sum()
+            loss.backward()
+            return loss.detach()
+
+        reverse = Reverse()
+        print([step(reverse) for _ in range(3)])
+    """)
+    assert report("verify", "--old-python", OLD_PYTHON, "--", "main.py")[1]["verdict"] == "equal"
+
+
+@needs_old_torch
+def test_a_gradient_that_the_old_torch_dropped_is_not_blamed_on_the_migration(project):
+    project.write(LEGACY, "ops.py").write("""
+        import torch
+        from ops import Reverse
+
+        reverse, x = Reverse(), torch.ones(2, requires_grad=True)
+        for step in range(3):
+            loss = (reverse(x * 2) + x).sum()
+            loss.backward()
+    """)
+
+    _, verified = report("verify", "--old-python", OLD_PYTHON, "--", "main.py")
+    _, traced = report("trace", "--python", OLD_PYTHON, "--", "main.py")
+
+    assert (verified["verdict"], verified["difference"]["step"], verified["difference"]["code"]) == (
+        "repaired",
+        2,
+        "GF101",
+    )
+    assert [(fault["cause"], fault["line"]) for fault in traced["faults"]] == [("instance-reused", 6)]

@@ -66,8 +66,7 @@ class Target(Scale):
     pass
 
 
-weight = leaf()
-learn(Scale.apply(leaf(), weight.data))  # Scale: input-cut-off
+learn(Scale.apply(leaf(), leaf().data))  # Scale: input-cut-off
 shared = leaf()
 learn(Target.apply(shared, (shared * 2).data))
 
