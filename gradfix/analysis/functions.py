@@ -151,7 +151,8 @@ def _lacks_context(module: Module, method: ast.FunctionDef, first: ast.arg | Non
         return method.args.vararg is None or undefined_context_names(module, method) != []
     if first.arg in _CONTEXT_NAMES or _acts_as_context(module, first):
         return False
-    if undefined_context_names(module, method):
+    takes_nothing_else = len(positional_parameters(method)) == 1 and not method.args.vararg
+    if undefined_context_names(module, method) or (takes_nothing_else and method.name == "backward"):
         return True
     cls = module.parent(method)
     stored = {node.attr for node in walk(cls) if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)}
@@ -168,6 +169,12 @@ def _is_used_as_tensor(module: Module, use: ast.Name, context_attributes: set[st
         return (qualified_name(module, parent.func) or "").partition(".")[0] in ("torch", "numpy") and (
             last_name(parent.func) not in ("forward", "backward")
         )
+    if isinstance(parent, ast.Assign) and isinstance(alias := parent.targets[0], ast.Name):
+        binding = binding_of(module, alias)
+        later = [each for each in (uses_of(module, binding) if binding else ()) if each.lineno > use.lineno]
+        return any(_is_used_as_tensor(module, each, context_attributes) for each in later)
+    if isinstance(parent, ast.Compare):
+        return not isinstance(parent.ops[0], ast.Is | ast.IsNot)
     returned = isinstance(parent, ast.Tuple) and isinstance(module.parent(parent), ast.Return)
     return returned or isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Subscript | ast.Return | ast.AugAssign)
 

@@ -144,13 +144,13 @@ def _member(asker: Module, owner: Symbol, name: str) -> tuple[Symbol, ...]:
     if isinstance(owner, Site):
         is_class = isinstance(owner.node, ast.ClassDef)
         return _of_bindings(owner.module, bindings_in(owner.module, owner.node, name)) if is_class else ()
-    source = _module_at(asker, owner)
+    source = module_at(asker, owner)
     if source and (found := global_meanings(source, name)):
         return found
     return (Package(owner.location / name),) if owner.location / name in layout(asker.project).locations else ()
 
 
-def _module_at(asker: Module, package: Package) -> Module | None:
+def module_at(asker: Module, package: Package) -> Module | None:
     path = layout(asker.project).files.get(package.location)
     return asker.project.module(path) if path else None
 
@@ -171,7 +171,7 @@ def star_sources(module: Module, statement: ast.ImportFrom) -> list[Module]:
     """The project's modules that a star import takes its names from."""
     groups = _sources(module, statement)
     packages = [each for each in (groups[0] if groups else ()) if isinstance(each, Package)]
-    return [source for each in packages if (source := _module_at(module, each))]
+    return [source for each in packages if (source := module_at(module, each))]
 
 
 def _from_star_imports(module: Module, name: str, bindings: list[Binding]) -> tuple[Symbol, ...]:

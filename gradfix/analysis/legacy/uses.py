@@ -10,7 +10,6 @@ from gradfix.analysis.module import Module, Site
 from gradfix.analysis.references import references
 from gradfix.analysis.scopes import assignment_targets
 from gradfix.analysis.symbols import meanings, qualified_name
-from gradfix.analysis.tree import is_name
 
 
 @dataclass
@@ -39,16 +38,12 @@ class Instance:
 
 @dataclass
 class Uses:
-    """`applied` holds each `F` of an `F.apply`, and `members` each of another `F.name`.
-
-    `unclear` places may or may not mean the class; `escapes` use it as a value.
-    """
+    """`applied` holds each `F` of an `F.apply`, and `members` each of another `F.name`; `escapes` use it as a value."""
 
     instances: list[Instance] = field(default_factory=list)
     applied: list[Site] = field(default_factory=list)
     members: list[Site] = field(default_factory=list)
     escapes: list[Site] = field(default_factory=list)
-    unclear: list[Site] = field(default_factory=list)
 
 
 @per_round()
@@ -63,10 +58,8 @@ def class_uses(cls: Site) -> Uses:
             (uses.applied if attribute == "apply" else uses.members).append(site)
         elif call := module.call_of(node):
             uses.instances.append(instance_at(module, call))
-            uses.unclear += [site] if len(meanings(module, node)) > 1 else []
         else:
             uses.escapes.append(site)
-    uses.unclear += _unresolved_mentions(cls)
     return uses
 
 
@@ -111,31 +104,6 @@ def outside_attributes(cls: Site, name: str) -> list[Site]:
 def _is_namespace(module: Module, node: ast.expr) -> bool:
     found = meanings(module, node)
     return bool(found) and not any(isinstance(each, Site) and not isinstance(each.node, ast.ClassDef) for each in found)
-
-
-def _unresolved_mentions(cls: Site) -> list[Site]:
-    """Names that could not be traced to any definition, and strings that could look the class up."""
-    assert isinstance(cls.node, ast.ClassDef)
-    name, found = cls.node.name, []
-    for module in cls.project.modules_mentioning(name):
-        untraced = [
-            each for each in module.mentions(name) if isinstance(each.ctx, ast.Load) and not meanings(module, each)
-        ]
-        found += [Site(module, each) for each in untraced if not class_of_self(module, getattr(each, "value", each))]
-        if f'"{name}"' in module.text or f"'{name}'" in module.text:
-            strings = [each for each in module.nodes(ast.Constant) if each.value == name]
-            found += [Site(module, each) for each in strings if not _is_export_list(module.statement_of(each))]
-    return found
-
-
-def _is_export_list(statement: ast.stmt) -> bool:
-    return any(is_name(node, "__all__") for node in ast.walk(statement))
-
-
-def unreadable_mentions(cls: Site) -> list[str]:
-    """The files that hold the class's name but cannot be parsed."""
-    assert isinstance(cls.node, ast.ClassDef)
-    return [path.name for path in cls.project.mentioning(cls.node.name) if not cls.project.module(path)]
 
 
 def stands_beside_modules(use: Site) -> bool:

@@ -8,7 +8,8 @@ from gradfix.analysis.classes import find_member, own_member
 from gradfix.analysis.functions import AutogradFunction, autograd_function
 from gradfix.analysis.legacy.reach import is_exported
 from gradfix.analysis.legacy.state import lasting_attributes
-from gradfix.analysis.legacy.uses import class_uses, family_of, unreadable_mentions
+from gradfix.analysis.legacy.unclear import unclear_uses, unreadable_mentions
+from gradfix.analysis.legacy.uses import class_uses, family_of
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Site
 from gradfix.analysis.tree import has_decorator
@@ -98,7 +99,7 @@ def _convert(first: Site) -> Conversion:
         edits = _direct(functions)
     except Unfit as reason:
         return _keep_callable(family, functions, str(reason))
-    is_called = any(class_uses(each.cls).instances for each in functions)
+    is_called = any(class_uses(each.cls).instances and is_legacy(each) for each in functions)
     return Conversion(Fix.safe(edits), "make it static and call `apply`" if is_called else "make it a static Function")
 
 
@@ -108,10 +109,10 @@ def _direct(functions: list[AutogradFunction]) -> list[Edit]:
         form, uses = DirectForm(function), class_uses(function.cls)
         if _runs_itself(function):
             raise Unfit(f"`{function.name}` is used through `.forward` or a `__call__` of its own")
+        edits += form.class_edits() if fault_of(function) else []
+        # The instances of a class that is static already are seen to one by one, in the next round.
         if is_legacy(function) or form.moved:
             _require_every_use_in_sight(function)
-        edits += form.class_edits() if fault_of(function) else []
-        if not form.keeps_constructor:
             edits += [edit for instance in uses.instances for edit in form.site_edits(instance)]
     return edits
 
@@ -124,8 +125,8 @@ def _require_every_use_in_sight(function: AutogradFunction) -> None:
         raise Unfit(f"the class is used as a value at {uses.escapes[0].where}")
     if function.node.decorator_list:
         raise Unfit("the class is handed to a decorator")
-    if uses.unclear:
-        raise Unfit(f"{uses.unclear[0].where} may or may not mean it")
+    if unclear := unclear_uses(function.cls):
+        raise Unfit(f"{unclear[0].where} may or may not mean it")
     if unreadable := unreadable_mentions(function.cls):
         raise Unfit(f"{unreadable[0]} may use it and cannot be parsed")
     if is_exported(function.cls, bool(uses.instances)):

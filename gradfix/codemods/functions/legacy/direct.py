@@ -4,7 +4,7 @@ import ast
 from functools import cached_property
 
 from gradfix.analysis.classes import find_member, is_super_call, project_lineage, subclasses
-from gradfix.analysis.functions import AutogradFunction, Method, parameter_uses, undefined_context_names
+from gradfix.analysis.functions import CONTEXT_API, AutogradFunction, Method, parameter_uses, undefined_context_names
 from gradfix.analysis.legacy.state import (
     ENTRY_POINTS,
     effects,
@@ -40,6 +40,14 @@ _TAKEN = frozenset({
     "metadata", "next_functions", "requires_grad", "materialize_grads", "to_save", "dirty_tensors",
     "non_differentiable", "saved_for_forward", "apply", "apply_jvp", "register_hook", "register_prehook",
 })  # fmt: skip
+
+
+def unset_attributes(function: AutogradFunction) -> set[str]:
+    """What `forward` and `backward` read from their context although nothing puts it there."""
+    methods = [each for each in (function.forward, function.setup_context, function.backward) if each]
+    accesses = [each for method in methods for each in method.context_attributes()]
+    stored = {each.attr for each in accesses if isinstance(each.ctx, ast.Store)}
+    return {each.attr for each in accesses if not find_member(function.cls, each.attr)} - stored - CONTEXT_API
 
 
 class DirectForm:
@@ -100,8 +108,8 @@ class DirectForm:
         if self.keeps_constructor:
             raise Unfit("its constructor has effects of its own")
         if not self.moved:
-            if not self._constructor and arguments_of(instance.call):
-                raise Unfit(f"{instance.site.where} passes arguments, and it has no constructor of its own")
+            if arguments_of(instance.call) and (unset := unset_attributes(self._function)):
+                raise Unfit(f"the arguments at {instance.site.where} never reach `{min(unset)}`")
             return use_apply(self._function, instance, Passed())
         values = self.moved.values_in(instance.call, instance.module, complete=leads(self._function))
         nodes = [each for each in values if isinstance(each, ast.expr)]

@@ -9,15 +9,18 @@ from gradfix.analysis.legacy.uses import Instance, class_uses, family_of, instan
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.suppressions import may_edit
 from gradfix.analysis.symbols import meanings
-from gradfix.analysis.tree import has_decorator, walk
+from gradfix.analysis.tree import has_decorator, last_name, walk
 from gradfix.codemods.functions.legacy.common import CODE, NAME, Unfit
 from gradfix.codemods.functions.legacy.conversion import accept_calls, conversion_of, fault_of, is_legacy
-from gradfix.codemods.functions.legacy.direct import DirectForm
+from gradfix.codemods.functions.legacy.direct import DirectForm, unset_attributes
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Fix
 from gradfix.rewrite.code import rename
-from gradfix.rewrite.lists import set_arguments
+from gradfix.rewrite.lists import arguments_of, set_arguments
 from gradfix.rewrite.statements import remove_statements
+
+# Up to this many names are quicker to look for in the text than in the tree.
+_FEW_NAMES = 100
 
 
 @rule(CODE, NAME, exclusive=True)
@@ -135,13 +138,14 @@ def legacy_function(module: Module) -> Iterator[Diagnostic]:
 
     A class that is used only through `.forward`, or has a `__call__` of its own, works today and is left alone.
     """
-    names = [name for name in possible_function_names(module.project) if name in module.text]
-    if not names:
+    names = possible_function_names(module.project)
+    if len(names) < _FEW_NAMES and not any(name in module.text for name in names):
         return
     for function in autograd_functions(module):
         yield from _class_faults(function)
         yield from _outdated_context_use(function)
-    for call in module.calls(*sorted(names)):
+    called = {last_name(each.func) for each in module.nodes(ast.Call)}
+    for call in module.calls(*sorted(names & called)):
         functions = [autograd_function(each) for each in meanings(module, call.func) if isinstance(each, Site)]
         if functions and functions[0] and not functions[0].adapter:
             yield from _construction_faults(functions[0], instance_at(module, call))
@@ -180,7 +184,10 @@ def _construction_faults(function: AutogradFunction, instance: Instance) -> Iter
             if len(meanings(instance.module, instance.call.func)) > 1:
                 raise Unfit("the name may mean something else")
             fix = Fix.safe(DirectForm(function).site_edits(instance))
-        except Unfit:
+        except Unfit as reason:
+            if arguments_of(instance.call) and unset_attributes(function):
+                yield Diagnostic(instance.call, f"`{name}` is static, so pass its settings to `apply`: {reason}.")
+                return
             if not instance.called and not any(_may_be_called(each) for each in instance.escapes):
                 return
             fix = Fix.safe(accept_calls(function)) if may_edit(function.cls, CODE, NAME) else MANUAL

@@ -54,3 +54,14 @@ class Child(BothSelfAndCtx):
 
 def run(x):
     return BothSelfAndCtx.apply(x) + SelfIsGone.apply(x) + UselessConstructor.apply(x, 2) + HelperThroughCtx.apply(x)
+
+
+class GradientOnly(Function):
+    @staticmethod
+    def forward(ctx, x):
+        return x.sign()
+
+    @staticmethod
+    def backward(ctx, grad_output):
+        grad_input = grad_output
+        return grad_input

@@ -58,3 +58,12 @@ class Child(BothSelfAndCtx):
 def run(x):
     square = BothSelfAndCtx()
     return square(x) + SelfIsGone().apply(x) + UselessConstructor(2).apply(x, 2) + HelperThroughCtx.apply(x)
+
+
+class GradientOnly(Function):
+    def forward(ctx, x):
+        return x.sign()
+
+    def backward(grad_output):
+        grad_input = grad_output
+        return grad_input

@@ -1,0 +1,13 @@
+from torch.autograd import Function
+
+
+class Reverse(Function):
+    def __init__(self, strength):
+        self.strength = strength
+
+    def forward(self, x):
+        return x
+
+    def backward(self, grad):
+        grad *= -self.strength
+        return grad

@@ -1,0 +1,91 @@
+import ast
+from dataclasses import replace
+
+import pytest
+
+import gradfix
+from gradfix import config
+from gradfix.codemods import all_rules
+from gradfix.codemods.rule import Diagnostic, Rule
+from gradfix.engine import checking
+from gradfix.model import Edit, Fix
+from gradfix.rewrite.code import rename
+from gradfix.rewrite.statements import remove_statements
+
+
+@pytest.fixture
+def plan_with(project, monkeypatch):
+    def run(source, check):
+        rules = [*(each for each in all_rules() if each.code < "GF1"), Rule("GF900", "trial", check)]
+        monkeypatch.setattr(config, "all_rules", lambda: rules)
+        project.write(source)
+        return gradfix.plan(["main.py"])
+
+    return run
+
+
+def renaming(pairs):
+    return lambda module: [
+        Diagnostic(node, old, Fix.safe(rename(module, node, new))) for old, new in pairs for node in module.names(old)
+    ]
+
+
+def test_later_rounds_are_placed_in_the_file_on_disk(plan_with):
+    plan = plan_with("long_name = 1; a\n", renaming([("long_name", "n"), ("a", "b"), ("b", "c")]))
+    assert plan.changes[0].after == b"n = 1; c\n"
+    assert [(each.message, each.column) for each in plan.findings] == [("long_name", 1), ("a", 16), ("b", 16)]
+
+
+def test_a_fix_that_does_not_compile_is_dropped_and_reported(plan_with):
+    plan = plan_with("a, b, c\n", renaming([("a", "x"), ("b", "def"), ("c", "z")]))
+    assert plan.changes[0].after == b"x, b, z\n"
+    assert [(each.fix, "would not compile" in each.message) for each in plan.remaining] == [("manual", True)]
+
+
+def test_fixes_that_only_fail_together_take_turns(plan_with):
+    def remove_calls(module):
+        for call in module.calls("f"):
+            yield Diagnostic(call, "", Fix.safe(remove_statements(module, module.statement_of(call))))
+
+    assert plan_with("if a:\n    f()\n    f()\n", remove_calls).changes[0].after == b"if a:\n    pass\n"
+
+
+def test_fixes_that_never_settle_are_reported(plan_with):
+    plan = plan_with("a\n", renaming([("a", "b"), ("b", "a")]))
+    assert "did not settle" in plan.remaining[0].message
+
+
+def test_a_fix_is_not_split_at_the_edge_of_the_given_paths(plan_with, project):
+    def across(module):
+        outside = Edit(project.root / "other.py", 0, 1, ("b",))
+        return [Diagnostic(node, "", Fix.safe(rename(module, node, "b"), [outside])) for node in module.names("a")]
+
+    project.write("a\n", "other.py")
+    plan = plan_with("a\n", across)
+    assert plan.changes == ()
+    assert "outside the given paths" in plan.remaining[0].message
+
+
+def test_a_rule_that_fails_becomes_a_finding(plan_with, monkeypatch):
+    monkeypatch.delenv("GRADFIX_DEBUG")
+    assert [each.code for each in plan_with("a\n", lambda module: 1 / 0).findings] == ["GF002"]
+
+
+def test_processes_give_the_same_plan(project, monkeypatch):
+    monkeypatch.setattr(checking, "_BATCH_SIZE", 50)
+    legacy = "import torch\nclass F(torch.autograd.Function):\n    def forward(self, x):\n        return x\n"
+    for number in range(4):
+        project.write(legacy, f"ops{number}.py")
+        project.write(f"import numpy\nfrom ops{number} import F\nprint F()(numpy.int(1))\n", f"use{number}.py")
+    alone = gradfix.plan(["."], gradfix.Settings(jobs=1))
+    assert len(alone.changes) == 8
+    assert gradfix.plan(["."], gradfix.Settings(jobs=3)) == alone
+
+
+def test_the_public_api_plans_without_writing(project):
+    project.write("import numpy as np\nx = np.int(1)\n")
+    (change,) = gradfix.plan([project.root]).changes
+    assert change == replace(change, path=project.root / "main.py", before=project.read().encode())
+    assert ast.unparse(ast.parse(change.after).body[-1]) == "x = int(1)"
+    with pytest.raises(gradfix.GradfixError, match="missing"):
+        gradfix.plan(["missing"])

@@ -1,0 +1,60 @@
+"""A layer imports only the layers before it, and a rule imports no other rule."""
+
+import ast
+import importlib
+import subprocess
+import sys
+
+import pytest
+from support import TESTS
+
+from gradfix.codemods import all_rules
+
+PACKAGE = TESTS.parent / "gradfix"
+LAYERS = ["model", "source", "analysis", "rewrite", "codemods", "config", "engine", "output", "runtime", "cli"]
+FILES = [path for path in sorted(PACKAGE.rglob("*.py")) if not path.match("gradfix/__*__.py")]
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def layer_of(path):
+    return path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+
+
+def test_imports_point_to_earlier_layers():
+    wrong = [
+        (path.name, name)
+        for path in FILES
+        for name in imports(path)
+        if name.startswith("gradfix.") and name != "gradfix.__version__"
+        if LAYERS.index(name.split(".")[1]) > LAYERS.index(layer_of(path))
+    ]
+    assert wrong == []
+
+
+@pytest.mark.parametrize(("library", "layer"), [("libcst", "rewrite"), ("torch", "runtime")])
+def test_a_library_stays_in_its_layer(library, layer):
+    assert {layer_of(path) for path in FILES if any(name.split(".")[0] == library for name in imports(path))} == {layer}
+
+
+def test_rules_do_not_import_each_other():
+    homes = {rule.check.__module__ for rule in all_rules()}
+    paths = [PACKAGE.parent / importlib.import_module(home).__file__ for home in homes]
+    assert [(path.name, name) for path in paths for name in imports(path) if name.rpartition(".")[0] in homes] == []
+
+
+def test_checking_a_clean_file_loads_neither_libcst_nor_torch(project):
+    project.write((TESTS / "cases/modern/mark_dirty_used_properly/input/main.py").read_bytes())
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "gradfix", "check"], capture_output=True, text=True
+    )
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.returncode == 0 and "click" in loaded
+    assert not loaded & {"libcst", "torch", "multiprocessing"}
