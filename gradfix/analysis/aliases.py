@@ -243,8 +243,25 @@ def _readers(alias: Alias) -> list[ast.expr]:
     return [
         use
         for use in uses_of(module, binding)
-        if not contradict(facts_at(module, use), known) and not _is_replaced(module, binding, use, known)
+        if not contradict(facts_at(module, use), known)
+        and not _is_replaced(module, binding, use, known)
+        and not (alias.slots and _is_entry_replaced(module, use))
     ]
+
+
+def _is_entry_replaced(module: Module, container: ast.Name) -> bool:
+    """Whether this is `items[key]`, after an `items[key] = ...`."""
+    entry = module.parent(container)
+    stores = [module.parent(each) for each in module.names(container.id)] if isinstance(entry, ast.Subscript) else []
+    return any(
+        isinstance(store, ast.Subscript)
+        and isinstance(entry, ast.Subscript)
+        and isinstance(statement := module.parent(store), ast.Assign)
+        and is_target(store)
+        and always_precedes(module, statement, entry)
+        and same_code(store, entry)
+        for store in stores
+    )
 
 
 def _is_replaced(module: Module, binding: Binding, use: ast.Name, known: frozenset[Fact]) -> bool:

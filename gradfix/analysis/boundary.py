@@ -11,11 +11,11 @@ from gradfix.analysis.containers import Slots, position_in
 from gradfix.analysis.functions import AutogradFunction, Method, autograd_functions
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.mutations import parameter_alias
-from gradfix.analysis.observers import is_observed
+from gradfix.analysis.observers import has_own_callers, is_observed
 from gradfix.analysis.paths import body_of
 from gradfix.analysis.provenance import Birth, sources
 from gradfix.analysis.tracking import is_tracked
-from gradfix.analysis.tree import is_none, last_name
+from gradfix.analysis.tree import is_none, last_name, walk
 from gradfix.analysis.values import Kind, values_of
 from gradfix.analysis.views import Link, has_inplace_name, reads_only_metadata
 
@@ -158,15 +158,25 @@ def gradients_for(function: AutogradFunction, parameter: ast.arg) -> list[ast.ex
 
 
 def is_state(function: AutogradFunction, parameter: ast.arg) -> bool:
-    """Whether an input is a buffer that is there to be updated: it gets no gradient, and no caller's needs one."""
+    """Whether an input is there to be updated: it gets no gradient, and the callers in sight pass a plain buffer."""
+    if gradients_for(function, parameter):
+        return False
     given = [Site(each.module, value) for each in applications(function) if (value := each.argument_for(parameter))]
-    return not gradients_for(function, parameter) and not any(is_tracked(*each) for each in given)
+    made = [node for each in given for _, node in origins(each, True)]
+    is_data = any(isinstance(each, ast.Call | ast.BinOp | ast.Compare) and not _makes_buffer(each) for each in made)
+    return not is_data and not any(is_tracked(*each) for each in given)
+
+
+def _makes_buffer(node: ast.AST) -> bool:
+    words = {word for each in walk(node) for word in (last_name(each) or "").split("_")}
+    return not words.isdisjoint(("zeros", "ones", "empty", "full", "new"))
 
 
 def is_left_to_forward(function: AutogradFunction, parameter: ast.arg) -> bool:
     """Whether there are callers in sight, and none of them looks at the tensor that it passed again."""
     given = [(each, each.argument_for(parameter)) for each in applications(function)]
-    return bool(given) and all(value and not is_observed(each.module, value, each.call) for each, value in given)
+    is_seen = any(not value or is_observed(each.module, value, each.call) for each, value in given)
+    return has_own_callers(function.module, applications(function)) and not is_seen
 
 
 def is_tensor_input(function: AutogradFunction, parameter: ast.arg) -> bool:
@@ -180,4 +190,5 @@ def is_tensor_input(function: AutogradFunction, parameter: ast.arg) -> bool:
         return False
     uses = [each.node for each in aliases(parameter_alias(module, parameter))]
     has_methods = any(has_inplace_name(module.attribute_of(each)) for each in uses)
-    return has_methods or bool(gradients_for(function, parameter))
+    is_spelled_out = function.backward and not any(each.packed for each in outputs(function.backward))
+    return has_methods or bool(is_spelled_out and gradients_for(function, parameter))

@@ -22,13 +22,15 @@ _MOST_PLACES = 200
 class LaterEdit(NamedTuple):
     """`site` is the statement, call or layer that edits the value; `value` is the edited expression, if there is one.
 
-    `entry` is the first place where the tensor stands on its own, outside any tuple.
+    `entry` is the first place where the tensor stands on its own, outside any tuple. `arrival` is the call that
+    brings it into the function that edits it.
     """
 
     site: Site
     value: ast.AST | None
     link: Link
     entry: Alias | None
+    arrival: Site
     is_after_backward: bool = False
 
 
@@ -39,11 +41,20 @@ def later_edits(start: Alias) -> tuple[LaterEdit, ...]:
     for place, entry in places:
         for each in mutations(place):
             first = entry or _entry(place, each.alias)
-            found.append(LaterEdit(each.site, each.alias.node, each.link, first, _is_after_backward(place, each.node)))
+            found.append(
+                LaterEdit(
+                    each.site,
+                    each.alias.node,
+                    each.link,
+                    first,
+                    place.site,
+                    comes_after_backward(place.site, each.node),
+                )
+            )
         for alias in filter(is_returned, aliases(place)):
             first = entry or _entry(place, alias)
             calls, editors = _receivers(alias)
-            found += [LaterEdit(each, None, alias.link, first) for each in editors]
+            found += [LaterEdit(each, None, alias.link, first, place.site) for each in editors]
             reached = [(alias._replace(module=call.module, node=call.node), first) for call in calls]
             places += [each for each in reached if each not in places and len(places) < _MOST_PLACES]
     return tuple(dict.fromkeys(found))
@@ -53,7 +64,8 @@ def _entry(start: Alias, end: Alias) -> Alias | None:
     return next((each for each in trail(start, end) if not each.slots), None)
 
 
-def _is_after_backward(start: Alias, edit: ast.AST) -> bool:
+def comes_after_backward(start: Site, edit: ast.AST) -> bool:
+    """Whether a `backward()` is called between the two places."""
     module = start.module
     passes = [module.statement_of(call) for call in module.calls("backward")]
     return any(module.span(each) > module.span(start.node) and always_precedes(module, each, edit) for each in passes)

@@ -16,12 +16,13 @@ from gradfix.analysis.boundary import (
     passed_to,
     returned_inputs,
 )
-from gradfix.analysis.calls import Invocation
+from gradfix.analysis.calls import Invocation, callees
 from gradfix.analysis.downstream import LaterEdit, later_edits
 from gradfix.analysis.functions import AutogradFunction, Method
 from gradfix.analysis.module import Module, Site
+from gradfix.analysis.mutations import Mutation, mutations
 from gradfix.analysis.observers import is_observed
-from gradfix.analysis.paths import body_of
+from gradfix.analysis.paths import body_of, may_follow
 from gradfix.analysis.provenance import Birth, sources
 from gradfix.analysis.tracking import any_tracked, runs_untracked
 from gradfix.analysis.updates import Update, may_update_tensor, updates
@@ -43,7 +44,7 @@ def hazard_of(function: AutogradFunction, output: Output) -> Hazard | None:
     is_dirty = any(is_marked(function, each, "mark_dirty") for each in inputs)
     births = {each.birth for each in sources(output_alias(function.forward, output))}
     if births != {Birth.PARAMETER} or is_dirty:
-        if passed_to(found, "save_for_backward") and _reads_saved_tensors(function):
+        if passed_to(found, "save_for_backward") and reads_saved_tensors(function):
             return Hazard.SAVED
         if kept_for_backward(function, found):
             return Hazard.KEPT
@@ -52,15 +53,40 @@ def hazard_of(function: AutogradFunction, output: Output) -> Hazard | None:
     return Hazard.VIEW if is_view(function.forward, output) else None
 
 
-def _reads_saved_tensors(function: AutogradFunction) -> bool:
+def reads_saved_tensors(function: AutogradFunction) -> bool:
     return bool(function.backward and function.backward.module.attributes("saved_tensors", "saved_variables"))
 
 
-def builds_graph(application: Invocation) -> bool:
-    """Whether nothing shows that the call runs without gradients."""
-    module, call = application.module, application.call
+def builds_graph(application: Invocation, edit: LaterEdit | None = None) -> bool:
+    """Whether nothing shows that the call runs without gradients, on the way to the edit if one is given."""
+    calls = [Site(application.module, application.call)]
+    only_wraps = all(isinstance(each, ast.Name | ast.Constant) for each in application.call.args)
+    if edit and only_wraps and _calls_plain_function(*edit.arrival):
+        calls.append(edit.arrival)
+    return not any(runs_untracked(*each) or _has_untracked_arguments(*each) for each in calls)
+
+
+def _calls_plain_function(module: Module, call: ast.AST) -> bool:
+    """Unlike a layer, it has no parameters of its own that could need a gradient."""
+    return isinstance(call, ast.Call) and all(each.implicit == 0 for each in callees(module, call))
+
+
+def _has_untracked_arguments(module: Module, call: ast.AST) -> bool:
+    assert isinstance(call, ast.Call)
     given = [Site(module, each) for each in (*call.args, *(each.value for each in call.keywords))]
-    return any_tracked(given) is not False and not runs_untracked(module, call)
+    return bool(given) and any_tracked(given) is False
+
+
+def argument_edits(application: Invocation, parameter: ast.arg) -> list[Mutation]:
+    """The caller's later edits, in the same function, of what it passes for an input."""
+    module, call, given = application.module, application.call, application.argument_for(parameter)
+    roots = dict.fromkeys(each.route[0] for each in sources(Alias(module, given))) if given else ()
+    edits = [each for root in roots for each in mutations(root) if body_of(module, each.node) is body_of(module, call)]
+    return [each for each in edits if may_follow(module, call, each.node, call) and not _is_of_result(each, call)]
+
+
+def _is_of_result(edit: Mutation, call: ast.Call) -> bool:
+    return any(each.node is edit.alias.node for each in aliases(Alias(edit.alias.module, call)))
 
 
 def result_edits(application: Invocation, output: Output) -> tuple[LaterEdit, ...]:
@@ -69,8 +95,8 @@ def result_edits(application: Invocation, output: Output) -> tuple[LaterEdit, ..
 
 def harmful_edits(function: AutogradFunction, output: Output) -> list[LaterEdit]:
     """The callers' edits of a result that come while its graph is still needed."""
-    edited = [(each, edits) for each in applications(function) if (edits := result_edits(each, output))]
-    return [edit for each, edits in edited if builds_graph(each) for edit in edits if not edit.is_after_backward]
+    edits = [(each, edit) for each in applications(function) for edit in result_edits(each, output)]
+    return [edit for each, edit in edits if not edit.is_after_backward and builds_graph(each, edit)]
 
 
 def updated_results(module: Module, update: Update) -> list[tuple[AutogradFunction, Hazard]]:
@@ -85,8 +111,9 @@ def updated_results(module: Module, update: Update) -> list[tuple[AutogradFuncti
             assert function and function.forward
             for output in outputs(function.forward):
                 edits = [each for each in result_edits(application, output) if each.site.node is update.node]
-                is_harmful = any(each.link <= Link.DETACHED and not each.is_after_backward for each in edits)
-                if is_harmful and (hazard := hazard_of(function, output)) and builds_graph(application):
+                harmful = [each for each in edits if each.link <= Link.VIEW and not each.is_after_backward]
+                hazard = hazard_of(function, output) if harmful else None
+                if hazard and builds_graph(application, harmful[0]) and not runs_untracked(module, update.node):
                     found.append((function, hazard))
     return found
 

@@ -1,42 +1,55 @@
 """Whether anything else could notice that a tensor is edited in place."""
 
 import ast
+from collections.abc import Sequence
 
 from gradfix.analysis.aliases import Alias, aliases, call_taking, is_container, is_target, receivers, trail
-from gradfix.analysis.calls import invocations
-from gradfix.analysis.containers import ADDING_METHODS
+from gradfix.analysis.calls import Invocation, invocations
+from gradfix.analysis.containers import ADDING_METHODS, key_of, keys_match
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.paths import body_of, may_follow
 from gradfix.analysis.provenance import Birth, sources
 from gradfix.analysis.scopes import assignment_targets
 from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import FunctionNode, is_name, last_name
+from gradfix.analysis.tree import FunctionNode, integer, is_name, last_name, same_code
 from gradfix.analysis.views import reads_only_metadata
 
 _KEEPING_CALLS = ADDING_METHODS - {"add"} | {"save_for_backward", "save_for_forward", "mark_dirty", "setattr"}
 
 
 @per_round(on_cycle=False)
-def is_observed(module: Module, value: ast.AST, edit: ast.AST, own_name: str | None = None) -> bool:
-    """Whether an edit of `value` could be seen later, other than through `own_name` or the result of the edit."""
+def is_observed(
+    module: Module, value: ast.AST, edit: ast.AST, own_name: str | None = None, by_strangers: bool = True
+) -> bool:
+    """Whether an edit of `value` could be seen later, other than through `own_name` or the result of the edit.
+
+    `by_strangers` counts the callers that are out of sight.
+    """
     for source in sources(Alias(module, value)):
         first, *inner = source.route
         if source.birth is Birth.OUTSIDE or any(is_kept(alias) for each in inner for alias in aliases(each)):
             return True
         if _is_read_later(first, value, edit, own_name):
             return True
-        if source.birth is Birth.PARAMETER and _is_observed_by_callers(first):
+        if source.birth is Birth.PARAMETER and _is_observed_by_callers(first, by_strangers):
             return True
     return False
 
 
-def _is_observed_by_callers(parameter: Alias) -> bool:
+def _is_observed_by_callers(parameter: Alias, by_strangers: bool) -> bool:
     function = body_of(*parameter.site)
     calls = invocations(Site(parameter.module, function)) if isinstance(function, FunctionNode) else ()
     assert isinstance(parameter.node, ast.arg)
     given = [(each, each.argument_for(parameter.node)) for each in calls]
-    return not given or any(not value or is_observed(each.module, value, each.call) for each, value in given)
+    if by_strangers and not has_own_callers(parameter.module, calls):
+        return True
+    return any(not value or is_observed(each.module, value, each.call, None, by_strangers) for each, value in given)
+
+
+def has_own_callers(module: Module, calls: Sequence[Invocation]) -> bool:
+    """Whether there are calls other than from tests, which would suggest that the real callers are elsewhere."""
+    return any(each.module is module or not each.module.path.name.startswith("test") for each in calls)
 
 
 def _is_read_later(root: Alias, value: ast.AST, edit: ast.AST, own_name: str | None) -> bool:
@@ -62,7 +75,14 @@ def _is_beside_the_point(
     if node is edit or (is_name(node, own_name) and not may_follow(module, node, edit, root) and node not in own):
         return True
     parent = module.parent(node)
+    if isinstance(parent, ast.Subscript) and parent.value is node and integer(parent.slice) is not None:
+        return any(_is_other_element(parent, each) for each in own)
     return is_target(node) and isinstance(parent, ast.Tuple) and node not in own and bool(own & set(parent.elts))
+
+
+def _is_other_element(element: ast.Subscript, other: ast.AST) -> bool:
+    keys = [key_of(each.slice) for each in (element, other) if isinstance(each, ast.Subscript)]
+    return isinstance(other, ast.Subscript) and not keys_match(*keys) and same_code(element.value, other.value)
 
 
 def _is_other_reader(alias: Alias, value: ast.AST, edit: ast.AST, own_name: str | None) -> bool:

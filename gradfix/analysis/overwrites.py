@@ -4,9 +4,12 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gradfix.analysis.aliases import Alias, aliases
+from gradfix.analysis.aliases import Alias, aliases, is_target
+from gradfix.analysis.applications import applications
 from gradfix.analysis.boundary import (
+    gradients_for,
     input_aliases,
+    is_left_to_forward,
     is_marked,
     is_state,
     is_tensor_input,
@@ -17,10 +20,13 @@ from gradfix.analysis.boundary import (
     tensor_parameters,
 )
 from gradfix.analysis.containers import position_in
+from gradfix.analysis.downstream import comes_after_backward
 from gradfix.analysis.functions import AutogradFunction, Method
+from gradfix.analysis.hazards import argument_edits, builds_graph, reads_saved_tensors
 from gradfix.analysis.module import Site
-from gradfix.analysis.mutations import Mutation, mutations, parameter_alias
+from gradfix.analysis.mutations import Mutation, edits_parameter, mutations, parameter_alias
 from gradfix.analysis.paths import may_follow
+from gradfix.analysis.tracking import runs_untracked
 from gradfix.analysis.values import Kind, values_of
 from gradfix.analysis.views import Link
 
@@ -50,13 +56,46 @@ def unmarked_edits(function: AutogradFunction, forward: Method) -> Iterator[Inpu
         local = [each for each in aliases(start) if each.likely]
         saves = [each.node for each in (*passed_to(local, "save_for_backward"), *kept_for_backward(function, local))]
         early = [save for save in saves if any(may_follow(module, save, each.node) for each in edits)]
-        if not is_state(function, parameter):
+        is_harmless = not gradients_for(function, parameter) and is_left_to_forward(function, parameter)
+        if early or not (is_harmless or is_state(function, parameter)):
             yield InputEdits(parameter, start, edits, early[0] if early else None)
 
 
 def _edits_tensor(edit: Mutation) -> bool:
     values = values_of(*edit.alias.site)
     return bool(edit.alias.slots) or values.seen_as(Kind.TENSOR, Kind.ARRAY, Kind.UNKNOWN)
+
+
+class OverwrittenArgument(NamedTuple):
+    """What a caller passes and then edits, while `backward` still needs it. Autograd `raises` if it was saved."""
+
+    parameter: ast.arg
+    argument: ast.expr
+    edit: Site
+    raises: bool
+
+
+def overwritten_arguments(function: AutogradFunction, forward: Method) -> Iterator[OverwrittenArgument]:
+    for parameter in forward.parameters if function.backward else ():
+        found = [each for each in input_aliases(function, parameter) if each.likely]
+        is_saved = bool(passed_to(found, "save_for_backward")) and reads_saved_tensors(function)
+        if not (is_saved or kept_for_backward(function, found)) or edits_parameter(forward.site, parameter):
+            continue
+        for application in applications(function):
+            call, given = Site(application.module, application.call), application.argument_for(parameter)
+            edits = [each for each in argument_edits(application, parameter) if _is_premature(call, each)]
+            if not (given and edits and builds_graph(application)) or is_marked(function, parameter, "mark_dirty"):
+                continue
+            if values_of(call.module, given).certainly(Kind.TENSOR, Kind.UNKNOWN) and is_tensor_input(
+                function, parameter
+            ):
+                yield OverwrittenArgument(parameter, given, edits[0].site, is_saved)
+
+
+def _is_premature(call: Site, edit: Mutation) -> bool:
+    """Whether the edit is no optimizer step, and comes before `backward`."""
+    is_step = edit.link > Link.VIEW or runs_untracked(*edit.site)
+    return edit.likely and not is_step and not comes_after_backward(call, edit.node)
 
 
 class SavedTensor(NamedTuple):
@@ -82,11 +121,11 @@ def saved_tensors(function: AutogradFunction, backward: Method) -> Iterator[Save
 
 
 def owner_of(function: AutogradFunction, saved: Site) -> str | None:
-    """ "input" or "result", if the caller has this tensor too; "state" for a buffer that is there to be updated."""
+    """Which of its tensors the caller shares with this one: "input", "result", or "state" if it is no tensor."""
     assert function.forward
     for parameter in tensor_parameters(function.forward):
         if any(each.site == saved and each.likely for each in input_aliases(function, parameter)):
-            is_buffer = is_state(function, parameter) or not is_tensor_input(function, parameter)
-            return "state" if is_buffer else "input"
+            is_tensor = not is_target(saved.node) or is_tensor_input(function, parameter)
+            return "input" if is_tensor else "state"
     results = [each for output in outputs(function.forward) for each in output_aliases(function, output)]
     return "result" if any(each.site == saved and each.link <= Link.DETACHED for each in results) else None

@@ -6,17 +6,16 @@ from typing import NamedTuple
 
 from gradfix.analysis.aliases import Alias, is_target, next_aliases, project_callees
 from gradfix.analysis.applications import applications_at
-from gradfix.analysis.calls import Invocation, returned_values
+from gradfix.analysis.calls import Invocation, origins, returned_values
 from gradfix.analysis.containers import Slots, key_of, keys_match, position_in, shuffled
 from gradfix.analysis.flow import reaching
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.mutations import input_editors, is_passing_layer
-from gradfix.analysis.paths import body_of
+from gradfix.analysis.paths import body_of, may_follow
 from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import last_name
-from gradfix.analysis.values import Kind, values_of
-from gradfix.analysis.views import Link, library_name, may_return_hidden_view, sharing
+from gradfix.analysis.tree import last_name, same_code
+from gradfix.analysis.views import Link, library_name, may_return_hidden_view, returns_tuple, sharing
 
 
 class Birth(Enum):
@@ -103,8 +102,16 @@ def _steps(alias: Alias) -> list[Alias | Source]:
             return [_back(alias, value, (key_of(index), *slots)) if is_element else _back(alias, value, (), Link.VIEW)]
         case ast.Attribute() if step := sharing(module, node):
             return [_back(alias, step.operand, (), step.link)]
-    is_outside = isinstance(node, ast.Attribute | ast.List | ast.Dict | ast.DictComp | ast.stmt | ast.alias)
+        case ast.Attribute():
+            return [_born(alias, Birth.OUTSIDE), *(_back(alias, each, slots) for each in _earlier_stores(module, node))]
+    is_outside = isinstance(node, ast.List | ast.Dict | ast.DictComp | ast.stmt | ast.alias)
     return [_born(alias, Birth.OUTSIDE if is_outside else Birth.FRESH)]
+
+
+def _earlier_stores(module: Module, read: ast.Attribute) -> list[ast.Attribute]:
+    stores = [each for each in module.attributes(read.attr) if is_target(each) and each is not read]
+    near = [each for each in stores if body_of(module, each) is body_of(module, read)]
+    return [each for each in near if same_code(each, read) and may_follow(module, each, read)]
 
 
 def _assigned_from(alias: Alias) -> Alias | Source:
@@ -133,9 +140,8 @@ def _call_steps(alias: Alias, call: ast.Call) -> list[Alias | Source]:
             return [_back(alias, call.args[0], slots)]
         return [_born(alias, Birth.OUTSIDE) if slots and library.startswith("builtins.") else _computed(alias, call)]
     if applied := applications_at(module, call):
-        passed = [each for each in call.args if any(x.node is call for x in next_aliases(Alias(module, each)))]
-        born = _born(alias, Birth.APPLICATION, any(_returns_several(each.function) for each in applied))
-        return [born, *(_back(alias, each, (), Link.VIEW) for each in passed)]
+        is_packed = any(_is_tuple(value) for each in applied for value in returned_values(each.function))
+        return [_born(alias, Birth.APPLICATION, is_packed), *_passed_through(alias, call)]
     if helpers := project_callees(module, call):
         return [step for each in helpers for step in _through_helper(alias, each)]
     layer = Site(module, call.func)
@@ -146,24 +152,39 @@ def _call_steps(alias: Alias, call: ast.Call) -> list[Alias | Source]:
 
 def _computed(alias: Alias, call: ast.Call) -> Source:
     link = Link.VIEW if may_return_hidden_view(call) else Link.SAME
-    return _born(_back(alias, call, alias.slots, link), Birth.FRESH, packed=True)
+    return _born(_back(alias, call, alias.slots, link), Birth.FRESH, packed=returns_tuple(call))
+
+
+def _passed_through(alias: Alias, call: ast.Call) -> list[Alias]:
+    """The arguments that a Function gives back in this slot."""
+    return [
+        _back(alias, argument, (), max(result.link, Link.VIEW))
+        for argument in call.args
+        for result in next_aliases(Alias(alias.module, argument))
+        if result.node is call and all(map(keys_match, result.slots, alias.slots))
+    ]
 
 
 def _is_known_to_compute(module: Module, call: ast.Call) -> bool:
-    """Whether the call is of a layer, or of a tensor's method."""
-    if not isinstance(call.func, ast.Attribute) or qualified_name(module, call.func):
-        return values_of(module, call.func).certainly(Kind.MODULE)
-    return last_name(call.func.value) not in ("ctx", "self") or values_of(module, call.func).certainly(Kind.MODULE)
+    """Whether the call is of one of PyTorch's layers, or of a tensor's method."""
+    func = call.func
+    if isinstance(func, ast.Attribute) and last_name(func.value) not in ("ctx", "self"):
+        return not qualified_name(module, func)
+    return all(isinstance(each, ast.Call) and library_name(where, each) for where, each in origins(Site(module, func)))
 
 
-def _returns_several(function: Site) -> bool:
-    return any(values_of(*each).seen_as(Kind.SEQUENCE) for each in returned_values(function))
+def _is_tuple(value: Site) -> bool:
+    return any(
+        isinstance(each, ast.Tuple | ast.List | ast.ListComp)
+        or (isinstance(each, ast.Call) and (returns_tuple(each) or last_name(each.func) in ("tuple", "list")))
+        for _, each in origins(value)
+    )
 
 
 def _through_helper(alias: Alias, helper: Invocation) -> list[Alias | Source]:
     module, function = helper.function
     results = [Site(module, function.body)] if isinstance(function, ast.Lambda) else returned_values(helper.function)
-    is_packed = any(values_of(*each).seen_as(Kind.SEQUENCE) for each in results)
+    is_packed = any(map(_is_tuple, results))
     here = Alias(alias.module, alias.node, slots=alias.slots[:1] if is_packed else ())
     found: list[Alias | Source] = []
     for source in (each for result in results for each in sources(Alias(*result, alias.link, alias.slots))):

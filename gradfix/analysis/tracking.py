@@ -54,7 +54,7 @@ def any_tracked(places: Iterable[Site]) -> bool | None:
     return None if is_open else False
 
 
-@per_round(on_cycle=False)
+@per_round()
 def is_tracked(module: Module, node: ast.AST) -> bool | None:
     """Whether the value needs a gradient; None if the source does not show."""
     match node:

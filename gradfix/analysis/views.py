@@ -4,7 +4,9 @@ import ast
 from enum import IntEnum
 from typing import NamedTuple
 
-from gradfix.analysis.module import Module
+from gradfix.analysis.calls import origins
+from gradfix.analysis.functions import function_of_method
+from gradfix.analysis.module import Module, Site
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import argument, keyword, last_name
 from gradfix.analysis.values import Kind, values_of
@@ -44,7 +46,9 @@ _VIEWS = _REORDERINGS | _words(
     "view view_as reshape reshape_as flatten unflatten ravel squeeze unsqueeze narrow select diagonal unfold "
     "as_strided broadcast_to view_as_real view_as_complex adjoint conj real imag atleast_1d atleast_2d atleast_3d"
 )
-_CONVERSIONS = _words("contiguous float double half bfloat16 to type type_as cpu cuda resolve_conj")
+_CONVERSIONS = _words(
+    "contiguous float double half bfloat16 to type type_as cpu cuda resolve_conj to_dense sum_to_size"
+)
 _METHODS = {
     **dict.fromkeys(_VIEWS | SPLITS, Link.VIEW),
     **dict.fromkeys(_CONVERSIONS, Link.CONVERTED),
@@ -59,9 +63,14 @@ _NUMPY_VIEWS = _words(
 _FUNCTIONS = {
     **{f"torch.{name}": Link.VIEW for name in _VIEWS | SPLITS},
     **{f"numpy.{name}": Link.ARRAY for name in _NUMPY_VIEWS},
-    **dict.fromkeys(("torch.detach", "torch.from_numpy", "torch.autograd.Variable"), Link.DETACHED),
+    **dict.fromkeys(("torch.detach", "torch.from_numpy", "torch.autograd.Variable", "copy.copy"), Link.DETACHED),
     **dict.fromkeys(("torch.as_tensor", "torch.asarray", "torch.Tensor", "torch.FloatTensor"), Link.CONVERTED),
 }
+_SELECTIONS = _words("gt ge lt le eq ne nonzero where arange randperm argsort long bool byte tensor LongTensor")
+_TUPLE_RESULTS = _words(
+    "max min sort topk median mode kthvalue cummax cummin aminmax std_mean var_mean unique where svd qr eig eigh "
+    "symeig slogdet lstsq lu lu_factor grad"
+)
 _INTEGER_TYPES = _words("long int int64 int32 int16 int8 uint8 bool LongTensor IntTensor ByteTensor BoolTensor")
 # Where the layers and functions of `torch.nn` take `inplace`, counted without the input.
 INPLACE_POSITIONS = {
@@ -112,6 +121,11 @@ def may_return_hidden_view(call: ast.Call) -> bool:
     return name in _HIDDEN_VIEWS or (name == "linear" and argument(call, 2, "bias") is not None)
 
 
+def returns_tuple(call: ast.Call) -> bool:
+    """Whether a function or method of PyTorch gives several tensors."""
+    return last_name(call.func) in _TUPLE_RESULTS | SPLITS or "ops" in ast.unparse(call.func).split(".")
+
+
 def _function_sharing(call: ast.Call, name: str) -> Sharing | None:
     operand, ending = argument(call, 0, "input"), name.rpartition(".")[2]
     if operand and name in _FUNCTIONS:
@@ -151,10 +165,24 @@ def _gathers(module: Module, index: ast.expr) -> bool:
         return any(_gathers(module, each) for each in index.elts)
     if isinstance(index, ast.Slice | ast.Constant):
         return False
-    if isinstance(index, ast.Compare | ast.List | ast.ListComp):
+    found = [each.node for each in origins(Site(module, index))]
+    if all(map(_looks_like_selection, found)):
         return True
+    # Values are dear to work out in a large network, so only a Function's own methods get the exact answer.
+    method = module.function_of(index)
+    if not method or not function_of_method(Site(module, method)):
+        return False
     values = values_of(module, index)
     return values.seen_as(Kind.TENSOR, Kind.ARRAY) and not values.seen_as(Kind.NUMBER) and values.rank != 0
+
+
+def _looks_like_selection(node: ast.AST) -> bool:
+    match node:
+        case ast.BinOp(op=ast.BitAnd() | ast.BitOr()) | ast.UnaryOp(ast.Invert()):
+            return True
+        case ast.Call(func):
+            return last_name(func) in _SELECTIONS
+    return isinstance(node, ast.Compare | ast.List | ast.ListComp)
 
 
 def inplace_flag(call: ast.Call, name: str) -> ast.expr | None:

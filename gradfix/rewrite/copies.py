@@ -2,6 +2,9 @@
 
 import ast
 
+from gradfix.analysis.aliases import is_target
+from gradfix.analysis.containers import key_of, keys_match
+from gradfix.analysis.flow import reaching, uses_of
 from gradfix.analysis.module import Module
 from gradfix.analysis.scopes import unused_name
 from gradfix.analysis.tree import last_name
@@ -40,9 +43,17 @@ def clone_each(module: Module, values: Operand, at: ast.AST) -> Code:
     return expression(module, f"tuple({{}} for {each} in {{}})", clone_if_tensor(module, each, at), values)
 
 
+def _is_only_access(module: Module, element: ast.Subscript) -> bool:
+    if not isinstance(element.value, ast.Name):
+        return isinstance(element.value, ast.Call)
+    uses = [module.parent(use) for each in reaching(module, element.value) for use in uses_of(module, each)]
+    keys = [key_of(each.slice) if isinstance(each, ast.Subscript) else None for each in uses if each is not element]
+    return not is_target(element) and not any(keys_match(each, key_of(element.slice)) for each in keys)
+
+
 def clone_on_arrival(module: Module, node: ast.AST) -> list[Edit]:
     """Copy a tensor where it is made or unpacked, before any other name has it. No edits if that cannot be done."""
-    if isinstance(node, ast.Call) or (isinstance(node, ast.Subscript) and isinstance(node.value, ast.Call)):
+    if isinstance(node, ast.Call) or (isinstance(node, ast.Subscript) and _is_only_access(module, node)):
         return call_method(module, node, "clone")
     if not isinstance(node, ast.Name | ast.Attribute) or not isinstance(node.ctx, ast.Store):
         return []

@@ -1,26 +1,20 @@
 """GF103."""
 
-import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.aliases import Alias
 from gradfix.analysis.boundary import outputs, written_methods
 from gradfix.analysis.downstream import LaterEdit, later_edits
 from gradfix.analysis.hazards import Hazard, harmful_edits, hazard_of, updated_results, view_updates
-from gradfix.analysis.module import Module, Site
+from gradfix.analysis.module import Module
 from gradfix.analysis.observers import is_observed
-from gradfix.analysis.paths import body_of
 from gradfix.analysis.provenance import Birth, sources
-from gradfix.analysis.tracking import any_tracked, runs_untracked
-from gradfix.analysis.tree import argument, integer, keyword, last_name
 from gradfix.analysis.updates import Update, may_update_tensor, updates
-from gradfix.analysis.values import Kind, values_of
-from gradfix.analysis.views import Link, sharing
+from gradfix.analysis.views import Link
+from gradfix.codemods.functions._pieces import edited_pieces
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Fix
 from gradfix.rewrite.copies import clone_on_arrival, out_of_place
-
-_GUARDED_SPLITS = ("chunk", "split", "split_with_sizes", "unbind")
 
 
 @rule("GF103", "inplace-on-view")
@@ -68,7 +62,12 @@ def inplace_on_view(module: Module) -> Iterator[Diagnostic]:
     update is reported where it raises.
     """
     seen = set()
-    for diagnostic in (*_in_forward(module), *_in_callers(module), *_without_plain_form(module), *_in_pieces(module)):
+    for diagnostic in (
+        *_in_forward(module),
+        *_in_callers(module),
+        *_without_plain_form(module),
+        *edited_pieces(module),
+    ):
         if (key := (diagnostic.node, diagnostic.fix)) not in seen:
             seen.add(key)
             yield diagnostic
@@ -93,7 +92,7 @@ def _in_callers(module: Module) -> Iterator[Diagnostic]:
             continue
         function, hazard = max(results, key=lambda each: each[1] is Hazard.SAVED)
         problem = f"`{module.brief(update.node)}` edits a result of `{function.name}` that {hazard.value}, which raises"
-        if not _is_shared(module, update) and not runs_untracked(module, update.node):
+        if not _is_shared(module, update):
             yield Diagnostic(update.node, f"{problem}.", Fix.safe(out_of_place(module, update)))
         elif hazard is Hazard.SAVED or not module.project.is_writable(function.module.path):
             message = f"{problem}; something else sees the update, so clone the result where it is made."
@@ -130,53 +129,3 @@ def _without_plain_form(module: Module) -> Iterator[Diagnostic]:
 def _is_known_update(edit: LaterEdit) -> bool:
     update = updates(edit.site.module).get(edit.site.node)
     return bool(update and updated_results(edit.site.module, update))
-
-
-def _in_pieces(module: Module) -> Iterator[Diagnostic]:
-    for call in module.calls(*_GUARDED_SPLITS):
-        if not (base := _split_tensor(module, call)):
-            continue
-        for edit in later_edits(Alias(module, call, Link.VIEW, (None,))):
-            if edit.link is Link.VIEW and (diagnostic := _check_piece(Site(module, call), base, edit)):
-                yield diagnostic
-
-
-def _split_tensor(module: Module, call: ast.Call) -> ast.expr | None:
-    first = argument(call, 0)
-    if last_name(call.func) == "split" and (isinstance(getattr(first, "value", None), str) or not call.args):
-        first = argument(call, None, "split_size")
-        if not first:
-            return None
-    step = sharing(module, call)
-    if not step or not step.pieces:
-        return None
-    is_clear = last_name(call.func) != "split" or keyword(call, "dim") or integer(first) is not None
-    return step.operand if is_clear or values_of(module, step.operand).seen_as(Kind.TENSOR) else None
-
-
-def _check_piece(split: Site, base: ast.expr, edit: LaterEdit) -> Diagnostic | None:
-    module, node = edit.site
-    update = updates(module).get(node)
-    tracked = any_tracked(
-        [Site(split.module, base), *(Site(module, each) for each in (update.operands if update else ()))]
-    )
-    if tracked is False or runs_untracked(*split) or runs_untracked(module, node):
-        return None
-    assert isinstance(split.node, ast.Call)
-    place = node if module is split.module else split.node
-    problem = f"`{module.brief(node)}` edits a piece of `{last_name(split.node.func)}` in place, which raises"
-    if update and not _is_shared(module, update):
-        return Diagnostic(place, f"{problem}.", Fix.safe(out_of_place(module, update)))
-    if not update and edit.entry and _is_private(edit) and (copy := clone_on_arrival(*edit.entry.site)):
-        return Diagnostic(place, f"{problem}.", Fix.safe(copy))
-    advice = "the whole tensor must see the update, so take the piece with a slice or `narrow`"
-    return Diagnostic(place, f"{problem}; {advice}.") if tracked else None
-
-
-def _is_private(edit: LaterEdit) -> bool:
-    """Whether only the piece's own variable can see the edit."""
-    assert edit.entry
-    module, node = edit.entry.site
-    if not edit.value or module is not edit.site.module or body_of(module, node) is not body_of(*edit.site):
-        return False
-    return not is_observed(module, edit.value, edit.site.node, last_name(node))

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.aliases import Alias
+from gradfix.analysis.aliases import Alias, aliases
 from gradfix.analysis.applications import applications
 from gradfix.analysis.boundary import (
     Output,
@@ -17,12 +17,19 @@ from gradfix.analysis.boundary import (
 )
 from gradfix.analysis.calls import Invocation
 from gradfix.analysis.functions import AutogradFunction, Method, parameter_uses
-from gradfix.analysis.hazards import Hazard, builds_graph, harmful_edits, hazard_of, result_edits, view_updates
+from gradfix.analysis.hazards import (
+    Hazard,
+    argument_edits,
+    builds_graph,
+    harmful_edits,
+    hazard_of,
+    result_edits,
+    view_updates,
+)
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.mutations import Mutation, mutations, parameter_alias
+from gradfix.analysis.mutations import mutations, parameter_alias
 from gradfix.analysis.observers import is_observed
 from gradfix.analysis.paths import contradict, facts_at, may_follow, tensor_facts
-from gradfix.analysis.provenance import sources
 from gradfix.analysis.tracking import runs_untracked
 from gradfix.analysis.tree import default_of
 from gradfix.analysis.values import Kind, values_of
@@ -156,36 +163,36 @@ def _first_edit(function: AutogradFunction, output: Output, inputs: list[ast.arg
     """An in-place edit, with gradients on, of the result or of the input that it is a view of."""
     found = [each.site for each in harmful_edits(function, output) if each.link <= Link.VIEW]
     for application in applications(function) if inputs and not found else ():
-        edits = [edit for each in inputs for edit in _argument_edits(application, each) if edit.link <= Link.VIEW]
+        edits = [edit for each in inputs for edit in argument_edits(application, each) if edit.link <= Link.VIEW]
         found += [each.site for each in edits if builds_graph(application) and not runs_untracked(*each.site)]
     return found[0] if found else None
-
-
-def _argument_edits(application: Invocation, parameter: ast.arg) -> list[Mutation]:
-    module, call, given = application.module, application.call, application.argument_for(parameter)
-    roots = [each.route[0] for each in sources(Alias(module, given))] if given else []
-    return [each for root in roots for each in mutations(root) if may_follow(module, call, each.node, call)]
 
 
 def _writes_through(application: Invocation, output: Output, parameter: ast.arg) -> bool:
     """Whether a caller that works today relies on the result and the input being one tensor."""
     module, call, given = application.module, application.call, application.argument_for(parameter)
-    links = [each.link for each in result_edits(application, output)]
-    if not links or (given and not is_observed(module, given, call)):
-        links = [each.link for each in _argument_edits(application, parameter) if _is_result_read(application, each)]
-    return bool(links) and (min(links) > Link.VIEW or not builds_graph(application))
+    result, argument = result_edits(application, output), argument_edits(application, parameter)
+    if result and given and not is_observed(module, given, call):
+        result = ()
+    argument = [each for each in argument if _is_read_after(application, each.node)]
+    if given and (result or argument) and (dtype := values_of(module, given).dtype) and not dtype.is_floating:
+        return True
+    return any(each.link > Link.VIEW or not builds_graph(application, each) for each in result) or any(
+        each.link > Link.VIEW or not builds_graph(application) for each in argument
+    )
 
 
-def _is_result_read(application: Invocation, edit: Mutation) -> bool:
-    return edit.alias.node is not application.call and is_observed(application.module, application.call, edit.node)
+def _is_read_after(application: Invocation, edit: ast.AST) -> bool:
+    module = application.module
+    return any(may_follow(module, edit, x.node, application.call) for x in aliases(Alias(module, application.call)))
 
 
 def _clone(function: AutogradFunction, forward: Method, output: Output, inputs: list[ast.arg]) -> list[Edit]:
     module, node = forward.module, output.node
     if output.packed:
         return replace(module, node, "{}", clone_each(module, node, node))
-    if isinstance(node, ast.Name) and not all(_is_tensor(function, forward, each, node) for each in inputs):
-        return replace(module, node, "{}", clone_if_tensor(module, node.id, node))
-    if isinstance(node, ast.Name) and values_of(module, node).seen_as(Kind.NONE) and not inputs:
-        return replace(module, node, "{}", clone_if_tensor(module, node.id, node))
+    if isinstance(node, ast.Name):
+        is_tensor = all(_is_tensor(function, forward, each, node) for each in inputs)
+        if not is_tensor or (not inputs and values_of(module, node).seen_as(Kind.NONE)):
+            return replace(module, node, "{}", clone_if_tensor(module, node.id, node))
     return call_method(module, node, "clone")

@@ -12,7 +12,7 @@ from gradfix.analysis.functions import AutogradFunction, Method
 from gradfix.analysis.hazards import Hazard, harmful_edits, hazard_of
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.mutations import Mutation, mutations
-from gradfix.analysis.overwrites import owner_of, saved_tensors, unmarked_edits
+from gradfix.analysis.overwrites import overwritten_arguments, owner_of, saved_tensors, unmarked_edits
 from gradfix.analysis.paths import always_precedes, body_of
 from gradfix.analysis.provenance import Birth, sources
 from gradfix.analysis.tree import is_name, keyword, same_code
@@ -37,6 +37,9 @@ def saved_tensor_overwritten(module: Module) -> Iterator[Diagnostic]:
     The first two may be meant, so the clone that ends them needs `--unsafe-fixes`. For the third, the caller gets a
     clone of the result. An edit in `backward` of a tensor that only the Function has is repaired if a caller runs
     `backward` twice, with `retain_graph` or `create_graph`.
+
+    A caller that edits a saved input before `backward` makes it raise, and is changed to pass a clone. If the input is
+    kept on `ctx`, `backward` sees the edit, and that fix needs `--unsafe-fixes`.
 
     Before, with `--unsafe-fixes`:
 
@@ -75,12 +78,12 @@ def saved_tensor_overwritten(module: Module) -> Iterator[Diagnostic]:
             return weight
     ```
 
-    An input that is marked dirty or gets no gradient is left alone, as is a result that `forward` saves and then
-    completes in place.
+    An input that is marked dirty is left alone, as is a result that `forward` saves and then completes in place.
     """
     for function, forward in written_methods(module, "forward"):
         yield from _in_forward(function, forward)
-        yield from _in_callers(function, forward)
+        yield from _edited_results(function, forward)
+        yield from _edited_arguments(function, forward)
     for function, backward in written_methods(module, "backward"):
         yield from {each.node: each for each in _in_backward(function, backward)}.values()
 
@@ -103,7 +106,7 @@ def _in_forward(function: AutogradFunction, forward: Method) -> Iterator[Diagnos
             )
 
 
-def _in_callers(function: AutogradFunction, forward: Method) -> Iterator[Diagnostic]:
+def _edited_results(function: AutogradFunction, forward: Method) -> Iterator[Diagnostic]:
     for output in outputs(forward):
         edits = harmful_edits(function, output)
         first_by_entry = {each.entry: each for each in reversed(edits)}
@@ -115,6 +118,18 @@ def _in_callers(function: AutogradFunction, forward: Method) -> Iterator[Diagnos
                 "silently changes the gradient; the edit needs a clone.",
                 Fix.safe(copy) if copy else MANUAL,
             )
+
+
+def _edited_arguments(function: AutogradFunction, forward: Method) -> Iterator[Diagnostic]:
+    for found in overwritten_arguments(function, forward):
+        module, edit = found.edit
+        effect = "makes `backward` raise" if found.raises else "silently changes the gradient"
+        yield Diagnostic(
+            edit if module is forward.module else found.parameter,
+            f"`{function.name}` keeps `{found.parameter.arg}` for `backward`, and the in-place edit at "
+            f"{found.edit.where} {effect}; pass a clone.",
+            (Fix.safe if found.raises else Fix.unsafe)(call_method(module, found.argument, "clone")),
+        )
 
 
 def _in_backward(function: AutogradFunction, backward: Method) -> Iterator[Diagnostic]:
