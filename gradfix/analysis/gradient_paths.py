@@ -18,6 +18,8 @@ CUTS = frozenset({
     "data", "detach", "grad", "grad_fn", "requires_grad", "is_leaf", "item", "tolist", "shape", "size", "dim", "ndim",
     "numel", "dtype", "device", "is_cuda", "argmax", "argmin", "long", "int", "bool", "byte", "zeros_like", "ones_like",
     "empty_like", "rand_like", "randn_like", "new", "new_zeros", "new_ones", "state_dict", "zero_grad", "training",
+    "stride", "padding", "dilation", "groups", "kernel_size", "in_features", "out_features", "in_channels",
+    "out_channels",
 })  # fmt: skip
 _CUTTING_BUILTINS = frozenset({"print", "float", "int", "bool", "len", "str", "repr", "isinstance", "type", "id"})
 _DIFFERENTIATORS = frozenset({"torch.autograd.grad", "torch.autograd.backward"})
@@ -41,12 +43,13 @@ class Paths:
 
 
 @per_round(on_cycle=Paths(leaves_sight=True))
-def paths_from(start: Site) -> Paths:
-    """Follow an expression, or the variable or attribute that is assigned."""
+def paths_from(start: Site, skipped: frozenset[str] = frozenset()) -> Paths:
+    """Follow an expression, or the variable or attribute that is assigned, but not into the `skipped` attributes."""
     paths, seen = Paths([start]), {start}
     for site in paths.trail:
         for following in _next(site, paths):
-            if following not in seen and not records_no_graph(following):
+            is_skipped = isinstance(following.node, ast.Attribute) and following.node.attr in skipped
+            if following not in seen and not is_skipped and not records_no_graph(following):
                 seen.add(following)
                 paths.trail.append(following)
         if len(seen) > _MOST_STEPS:

@@ -3,7 +3,14 @@
 import ast
 from typing import NamedTuple
 
-from gradfix.analysis.calls import arguments_for, attribute_definitions, callees, classes_of, returned_values
+from gradfix.analysis.calls import (
+    arguments_for,
+    attribute_definitions,
+    attribute_reads,
+    callees,
+    classes_of,
+    returned_values,
+)
 from gradfix.analysis.classes import class_of_self, is_class, is_nn_module
 from gradfix.analysis.flow import reaching
 from gradfix.analysis.gradient_paths import CUTS, records_no_graph
@@ -15,6 +22,10 @@ from gradfix.analysis.tree import FunctionNode, keyword, last_name
 from gradfix.analysis.values import Kind, values_of
 
 _MOST_STEPS = 500
+_WITHOUT_PARAMETERS = (
+    "ReLU", "LeakyReLU", "ELU", "GELU", "SiLU", "Tanh", "Sigmoid", "Soft", "Hard", "LogSoft", "Dropout", "Flatten",
+    "Identity", "MaxPool", "AvgPool", "AdaptiveAvg", "AdaptiveMax", "Upsample", "Buffer",
+)  # fmt: skip
 
 
 class Sources(NamedTuple):
@@ -34,10 +45,19 @@ def sources_of(tensor: Site) -> Sources:
         if _is_trainable(site):
             found.trainable.append(site)
         elif (earlier := _earlier(site)) is None:
-            found.unknown.append(site)
+            found.unknown.extend(_other_mentions(site) or [site])
         else:
             found.trail.extend(each for each in dict.fromkeys(earlier) if each not in found.trail)
     return found
+
+
+def _other_mentions(site: Site) -> list[Site]:
+    """For an attribute that a library's base class sets, each read of it, and each call of that class's `forward`."""
+    module, node = site
+    if not isinstance(node, ast.Attribute) or not (cls := class_of_self(module, node.value)):
+        return []
+    inherited = [each for each in module.calls("forward") if module.contains(cls.node, each)]
+    return [*attribute_reads(cls, node.attr), *(Site(module, each) for each in inherited)]
 
 
 def _is_trainable(site: Site) -> bool:
@@ -54,12 +74,6 @@ def _is_trainable(site: Site) -> bool:
         is_class(each) and is_nn_module(each) for each in meanings(module, node.func) if isinstance(each, Site)
     )
     return (is_layer and not name.rpartition(".")[2].startswith(_WITHOUT_PARAMETERS)) or is_own_layer
-
-
-_WITHOUT_PARAMETERS = (
-    "ReLU", "LeakyReLU", "ELU", "GELU", "SiLU", "Tanh", "Sigmoid", "Soft", "Hard", "LogSoft", "Dropout", "Flatten",
-    "Identity", "MaxPool", "AvgPool", "AdaptiveAvg", "AdaptiveMax", "Upsample", "Buffer",
-)  # fmt: skip
 
 
 def _is_false(node: ast.AST | None) -> bool:

@@ -18,8 +18,11 @@ _NON_TENSORS = tuple(each for each in Kind if each not in (Kind.TENSOR, Kind.NON
 
 def is_never_tensor(site: Site) -> bool:
     """Whether the value is certainly not a tensor. It may be `None`."""
-    is_code = all(isinstance(each.node, ast.Lambda | ast.FunctionDef | ast.ClassDef) for each in origins(site))
-    return is_code or values_of(*site).certainly(Kind.NONE, *_NON_TENSORS)
+    ends = [each.node for each in origins(site)]
+    is_plain = all(
+        isinstance(each, ast.Lambda | ast.FunctionDef | ast.ClassDef) or _describes_a_tensor(each) for each in ends
+    )
+    return (bool(ends) and is_plain) or values_of(*site).certainly(Kind.NONE, *_NON_TENSORS)
 
 
 @per_round(on_cycle=False)
@@ -37,7 +40,21 @@ def may_be_non_tensor(site: Site) -> bool:
             return any(may_be_non_tensor(Site(module, each)) for each in bindings)
     if sources := _sources(site):
         return any(map(may_be_non_tensor, sources)) or _is_declared_non_tensor(site, sources)
-    return values_of(module, node).seen_as(*_NON_TENSORS)
+    return values_of(module, node).seen_as(*_NON_TENSORS) or _is_made_of_non_tensors(module, node)
+
+
+def _is_made_of_non_tensors(module: Module, node: ast.AST) -> bool:
+    match node:
+        case ast.BinOp(left, _, right) | ast.Compare(left, _, [right]):
+            is_open = values_of(module, node).seen_as(Kind.UNKNOWN)
+            return is_open and may_be_non_tensor(Site(module, left)) and may_be_non_tensor(Site(module, right))
+        case ast.UnaryOp(_, operand):
+            return may_be_non_tensor(Site(module, operand))
+    return _describes_a_tensor(node)
+
+
+def _describes_a_tensor(node: ast.AST) -> bool:
+    return isinstance(node, ast.Attribute) and node.attr in ("dtype", "device", "layout", "shape", "requires_grad")
 
 
 def _sources(site: Site) -> list[Site]:

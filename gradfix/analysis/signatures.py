@@ -11,7 +11,7 @@ from gradfix.analysis.gradient_paths import paths_from, records_no_graph
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.results import SINGLE, result_lengths
 from gradfix.analysis.stubs import is_stub, only_raises
-from gradfix.analysis.tree import default_of, has_unpacking, last_name
+from gradfix.analysis.tree import default_of, has_unpacking, is_none, last_name
 
 _TRANSPARENT_DECORATORS = frozenset({
     "staticmethod", "classmethod", "once_differentiable", "custom_fwd", "custom_bwd", "no_grad", "enable_grad",
@@ -39,7 +39,12 @@ def differentiated_by(owner: AutogradFunction) -> list[AutogradFunction]:
     if not backward or not owner.owns(backward) or not has_plain_signature(backward) or only_raises(backward.node):
         return []
     family = [each for each in with_subclasses(owner) if each.backward and each.backward.node is backward.node]
-    return [each for each in family if _may_run_backward(each, is_stub(backward.node))]
+    return [each for each in family if _may_run_backward(each, is_stub(backward.node) or _gives_only_none(backward))]
+
+
+def _gives_only_none(backward: Method) -> bool:
+    values = [each.value for each in backward.returns]
+    return bool(values) and all(isinstance(each, ast.Tuple) and all(map(is_none, each.elts)) for each in values)
 
 
 def _may_run_backward(function: AutogradFunction, is_only_a_stub: bool) -> bool:

@@ -8,7 +8,7 @@ from gradfix.analysis.classes import class_of_method, external_bases, find_membe
 from gradfix.analysis.contexts import is_adapter
 from gradfix.analysis.functions import autograd_function
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.stubs import only_raises
+from gradfix.analysis.stubs import is_stub
 from gradfix.analysis.symbols import meanings
 from gradfix.analysis.tree import last_name, positional_parameters, walk
 from gradfix.codemods.rule import Diagnostic, rule
@@ -36,7 +36,7 @@ def backward_on_module(module: Module) -> Iterator[Diagnostic]:
     ```
 
     A `backward` that the project calls or registers as a hook is left alone, as in an invertible layer. So is one that
-    starts a backward pass, as in a training wrapper.
+    starts a backward pass, as in a training wrapper, and a stub.
     """
     for method in module.nodes(ast.FunctionDef):
         cls = class_of_method(module, method) if method.name == "backward" else None
@@ -52,7 +52,7 @@ def _computes_gradients(method: ast.FunctionDef) -> bool:
     names = [each.arg for each in positional_parameters(method) if each.arg != "self"]
     called = {last_name(each.func) for each in walk(method) if isinstance(each, ast.Call)}
     takes_gradient = bool(names or method.args.vararg) and not any("loss" in each for each in names[:1])
-    return takes_gradient and "backward" not in called and not only_raises(method)
+    return takes_gradient and "backward" not in called and not is_stub(method)
 
 
 def _is_plain_module(cls: Site) -> bool:

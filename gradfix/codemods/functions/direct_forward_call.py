@@ -4,9 +4,11 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.calls import classes_of, destinations, origins
+from gradfix.analysis.flow import uses_of
 from gradfix.analysis.functions import AutogradFunction, autograd_function, function_of_method
 from gradfix.analysis.gradient_paths import records_no_graph
 from gradfix.analysis.module import Module, Site
+from gradfix.analysis.scopes import assignment_targets, binding_of
 from gradfix.analysis.stubs import is_stub
 from gradfix.codemods.rule import Diagnostic, rule
 
@@ -43,13 +45,21 @@ def direct_forward_call(module: Module) -> Iterator[Diagnostic]:
     """
     for node in module.attributes("forward"):
         function = _function_with_backward(Site(module, node.value)) if isinstance(node.ctx, ast.Load) else None
-        if function and any(map(_builds_graph, destinations(Site(module, node)))):
+        if function and any(map(_builds_graph, _uses(module, node))):
             how = "call the instance" if function.adapter else f"call `{function.name}.apply`"
             yield Diagnostic(
                 node,
                 f"Calling `forward` directly skips `{function.name}.backward`, and autograd differentiates the body "
                 f"instead; {how} if that `backward` is meant to run.",
             )
+
+
+def _uses(module: Module, method: ast.Attribute) -> list[Site]:
+    aliases = filter(None, (binding_of(module, each) for each in assignment_targets(module, method)))
+    return [
+        *destinations(Site(module, method)),
+        *(Site(module, use) for each in aliases for use in uses_of(module, each)),
+    ]
 
 
 def _function_with_backward(owner: Site) -> AutogradFunction | None:

@@ -3,10 +3,11 @@
 import ast
 import re
 
-from gradfix.analysis.calls import Invocation, destinations
+from gradfix.analysis.calls import Invocation, destinations, origins
+from gradfix.analysis.classes import class_of_method, is_store
 from gradfix.analysis.functions import parameter_uses
 from gradfix.analysis.gradient_paths import Paths, paths_from
-from gradfix.analysis.gradient_sources import Sources
+from gradfix.analysis.gradient_sources import Sources, sources_of
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.paths import body_of
 from gradfix.analysis.tree import last_name, same_code, walk
@@ -26,7 +27,7 @@ def doubt(tensor: Site, application: Invocation, parameter: ast.arg | None, sour
     """Why the cut may be deliberate or needed, if it may."""
     call = Site(application.module, application.call)
     results = paths_from(call)
-    paths = [paths_from(each) for each in (*sources.trainable, *sources.unknown)]
+    paths = [paths_from(each, _sibling(tensor)) for each in (*sources.trainable, *sources.unknown)]
     if call in sources.trail:
         return "it comes from an earlier result of this call"
     if any(each.may_be_differentiated for each in paths):
@@ -35,6 +36,10 @@ def doubt(tensor: Site, application: Invocation, parameter: ast.arg | None, sour
         return "a name or a comment suggests that it is held fixed"
     if _is_left_out_of_the_optimizer(sources):
         return "no optimizer is given what it is computed from"
+    if _is_maintained_by_hand(tensor):
+        return "its class updates it by hand"
+    if _is_activation(tensor) and any(_is_activation(Site(call.module, each)) for each in application.call.args):
+        return "it is passed beside a computed tensor that keeps its gradient"
     if results.reaches_numpy:
         return "the result also goes to NumPy"
     if _serves_several_passes(call, results):
@@ -42,6 +47,13 @@ def doubt(tensor: Site, application: Invocation, parameter: ast.arg | None, sour
     if _is_saved(application, parameter) and _is_updated_before_backward(tensor, results, paths):
         return "the Function saves it, and it may be updated before `backward`"
     return None
+
+
+def _sibling(tensor: Site) -> frozenset[str]:
+    """A use of `layer.bias` gives `layer.weight` no gradient."""
+    names = frozenset({"weight", "bias"})
+    is_parameter = isinstance(tensor.node, ast.Attribute) and tensor.node.attr in names
+    return names - {last_name(tensor.node)} if is_parameter else frozenset()
 
 
 def _is_named_as_fixed(tensor: Site, parameter: ast.arg | None, sources: Sources) -> bool:
@@ -58,6 +70,32 @@ def _is_left_out_of_the_optimizer(sources: Sources) -> bool:
         if body_of(module, node) in scripts and not paths_from(Site(module, node)).reaches_optimizer:
             return True
     return False
+
+
+def _is_maintained_by_hand(tensor: Site) -> bool:
+    """As a codebook is by a moving average. Initialising, clipping and gradient descent do not count."""
+    for module, node in _same_code(tensor):
+        method, statement = module.function_of(node), module.statement_of(node)
+        if not method or not class_of_method(module, method) or any(word in method.name for word in ("init", "reset")):
+            continue
+        is_replaced = module.attribute_of(node) == "data" and is_store(Site(module, module.parent(node)))
+        is_training = {"grad", "clamp_", "clamp"}.intersection(map(last_name, walk(statement)))
+        if isinstance(node, ast.Attribute) and (is_replaced or _is_updated(Site(module, node))) and not is_training:
+            return True
+    return False
+
+
+def _same_code(tensor: Site) -> list[Site]:
+    module, node = tensor
+    assert isinstance(node, ast.expr)
+    return [Site(module, each) for each in module.mentions(last_name(node) or "") if same_code(each, node)]
+
+
+def _is_activation(site: Site) -> bool:
+    """Whether the tensor is computed from something trainable, like the prediction and the target of a loss."""
+    trainable = sources_of(site).trainable
+    computed = [each for each in origins(site, True) if isinstance(each.node, ast.Call | ast.BinOp)]
+    return bool(trainable) and any(each not in trainable for each in computed)
 
 
 def _serves_several_passes(call: Site, results: Paths) -> bool:
@@ -87,12 +125,9 @@ def _is_kept(module: Module, statement: ast.stmt) -> bool:
 def _is_updated_before_backward(tensor: Site, results: Paths, paths: list[Paths]) -> bool:
     windows = _windows(results)
     updates = [each for path in paths for each in path.trail if _is_updated(each)]
-    for module, body in windows:
-        steps = [each for each in module.mentions("step", "no_grad") if body_of(module, each) is body]
-        updates += [Site(module, each) for each in steps]
-    assert isinstance(tensor.node, ast.expr)
-    same = [each for each in tensor.module.mentions(last_name(tensor.node) or "") if same_code(each, tensor.node)]
-    updates += [site for each in same if _is_updated(site := Site(tensor.module, each))]
+    modules = dict.fromkeys((tensor.module, *(each.module for each in windows)))
+    updates += [Site(module, each) for module in modules for each in module.mentions("step", "no_grad")]
+    updates += filter(_is_updated, _same_code(tensor))
     return any(_may_run_in(windows, each) for each in updates)
 
 

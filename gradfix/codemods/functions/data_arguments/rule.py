@@ -4,13 +4,12 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.aliases import call_taking
-from gradfix.analysis.applications import applications_at
-from gradfix.analysis.calls import Invocation, classes_of, destinations, instance_uses
+from gradfix.analysis.calls import Invocation, classes_of, instance_uses
 from gradfix.analysis.classes import class_of_method, external_bases
 from gradfix.analysis.functions import AutogradFunction, function_of_method
 from gradfix.analysis.gradient_faults import gradient_faults
-from gradfix.analysis.gradient_paths import CUTS, paths_from, records_no_graph
-from gradfix.analysis.gradient_sources import sources_of
+from gradfix.analysis.gradient_paths import paths_from, records_no_graph
+from gradfix.analysis.gradient_sources import Sources, sources_of
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.mutations import edits_parameter
 from gradfix.analysis.saving import saving_calls, unsavable
@@ -20,6 +19,7 @@ from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import is_name
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.functions.data_arguments.intent import doubt
+from gradfix.codemods.functions.data_arguments.routes import Pass, Route, route_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace
@@ -29,7 +29,8 @@ from gradfix.rewrite.code import replace
 def data_in_apply(module: Module) -> Iterator[Diagnostic]:
     """A tensor is passed to a Function as `.data`, so the gradient that `backward` computes for it is lost.
 
-    `.data` cuts the graph. The parameter behind it is never trained, and nothing says so.
+    `.data` cuts the graph. The parameter behind it is never trained, and nothing says so. The argument is followed
+    through variables, views and the project's wrappers of `apply`.
 
     Before:
 
@@ -78,34 +79,10 @@ def data_in_apply(module: Module) -> Iterator[Diagnostic]:
     if not module.project.mentioning("Function") and not module.project.mentioning("InplaceFunction"):
         return
     for node in module.attributes("data"):
-        passes = [each for each in _passes(module, node) if _loses_gradient(*each)]
-        if passes and (diagnostic := _diagnose(module, node, passes)):
+        route = route_of(module, node)
+        passes = [each for each in route.passes if _loses_gradient(*each)]
+        if passes and (diagnostic := _diagnose(module, node, route, passes)):
             yield diagnostic
-
-
-def _passes(module: Module, data: ast.Attribute) -> list[tuple[Invocation, ast.expr]]:
-    """The calls of Functions that get this `.data`, also through variables, views and arithmetic."""
-    if not isinstance(data.ctx, ast.Load):
-        return []
-    found = []
-    for where, node in _places(module, data):
-        if (call := call_taking(where, node)) and isinstance(node, ast.expr):
-            found += [(each, node) for each in applications_at(where, call) if each.call is call]
-    return found
-
-
-def _places(module: Module, node: ast.AST) -> tuple[Site, ...]:
-    while True:
-        parent = module.parent(node)
-        is_method = isinstance(parent, ast.Attribute) and parent.attr not in (*CUTS, "numpy")
-        is_part = isinstance(parent, ast.Subscript) and parent.value is node
-        if not (is_method or is_part or module.call_of(node) or isinstance(parent, ast.BinOp | ast.UnaryOp)):
-            return (
-                destinations(Site(module, node))
-                if isinstance(parent, ast.Assign | ast.IfExp)
-                else (Site(module, node),)
-            )
-        node = parent
 
 
 def _loses_gradient(application: Invocation, argument: ast.expr) -> bool:
@@ -147,7 +124,7 @@ def _never_has_gradient(function: AutogradFunction, position: int) -> bool:
     return all(groups) and all(each and values_of(*each[0]).certainly(Kind.NONE) for each in items)
 
 
-def _diagnose(module: Module, data: ast.Attribute, passes: list[tuple[Invocation, ast.expr]]) -> Diagnostic | None:
+def _diagnose(module: Module, data: ast.Attribute, route: Route, passes: list[Pass]) -> Diagnostic | None:
     tensor = Site(module, data.value)
     sources = sources_of(tensor)
     if not _may_be_tensor(tensor) or not (sources.trainable or sources.unknown):
@@ -160,7 +137,7 @@ def _diagnose(module: Module, data: ast.Attribute, passes: list[tuple[Invocation
         return Diagnostic(data, f"{problem}; repair that Function first, then drop `.data`.")
     doubts = [
         *(doubt(tensor, each, each.parameter_for(argument), sources) for each, argument in passes),
-        _technical_doubt(data, tensor, passes),
+        _technical_doubt(tensor, sources, route, passes),
     ]
     edits = replace(module, data, "{}", data.value)
     if reason := next(filter(None, doubts), None):
@@ -190,34 +167,23 @@ def _would_raise(function: AutogradFunction) -> bool:
     )
 
 
-def _technical_doubt(data: ast.Attribute, tensor: Site, passes: list[tuple[Invocation, ast.expr]]) -> str | None:
-    module = tensor.module
-    if not values_of(*tensor).certainly(Kind.TENSOR) and not _is_input_of_a_stacked_layer(tensor):
+def _technical_doubt(tensor: Site, sources: Sources, route: Route, passes: list[Pass]) -> str | None:
+    is_tensor = values_of(*tensor).certainly(Kind.TENSOR, Kind.NONE)
+    if not (is_tensor or _is_listed_parameter(sources) or _is_input_of_a_stacked_layer(tensor)):
         return "it may be no tensor"
-    if len(_places(module, data)) > len({argument for _, argument in passes}) or _is_kept_or_edited(module, data):
+    if route.has_other_uses or len(route.passes) > len(passes):
         return "the detached tensor has other uses"
+    if any(isinstance(argument, ast.Starred) for _, argument in passes):
+        return "its place among the arguments is not known"
     if any(_may_save_a_number(each) for each, _ in passes):
         return "the Function saves a value that may be no tensor, which would then raise"
     return None
 
 
-def _is_kept_or_edited(module: Module, data: ast.Attribute) -> bool:
-    statement = module.statement_of(data)
-    above = [each for each in module.ancestors(data) if module.contains(statement, each)]
-    chain = above[
-        : next(
-            (
-                number
-                for number, each in enumerate(above)
-                if isinstance(each, ast.Call) and applications_at(module, each)
-            ),
-            None,
-        )
-    ]
-    is_edited = any(isinstance(each, ast.Attribute) and each.attr.endswith("_") for each in chain)
-    return is_edited or any(
-        not isinstance(target, ast.Name) for each in chain for target in getattr(each, "targets", ())
-    )
+def _is_listed_parameter(sources: Sources) -> bool:
+    """An item of an `nn.ParameterList` or `nn.ParameterDict`."""
+    names = {qualified_name(module, node.func) for module, node in sources.trail if isinstance(node, ast.Call)}
+    return bool(names) and not sources.unknown and names <= {"torch.nn.ParameterList", "torch.nn.ParameterDict"}
 
 
 def _is_input_of_a_stacked_layer(tensor: Site) -> bool:

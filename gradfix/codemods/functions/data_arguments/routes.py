@@ -1,0 +1,92 @@
+"""Follows a `.data` to the Functions that get it."""
+
+import ast
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from gradfix.analysis.calls import Invocation, callees, origins, reads_of
+from gradfix.analysis.functions import parameter_uses
+from gradfix.analysis.gradient_paths import CUTS
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.scopes import assignment_targets
+from gradfix.analysis.views import has_inplace_name
+
+_MOST_STEPS = 60
+_MOST_WRAPPERS = 2
+
+
+class Pass(NamedTuple):
+    application: Invocation
+    argument: ast.expr
+
+
+@dataclass
+class Route:
+    """With `has_other_uses`, more than these calls would notice if `.data` were dropped."""
+
+    passes: list[Pass] = field(default_factory=list)
+    has_other_uses: bool = False
+
+
+def route_of(module: Module, data: ast.Attribute) -> Route:
+    route = Route()
+    depths = {Site(module, data): 0} if isinstance(data.ctx, ast.Load) else {}
+    waiting = list(depths)
+    while waiting and len(depths) < _MOST_STEPS:
+        site = waiting.pop()
+        inside = _in_wrappers(site) if depths[site] < _MOST_WRAPPERS else []
+        for following in inside or _next(site, route):
+            if following not in depths:
+                depths[following] = depths[site] + bool(inside)
+                waiting.append(following)
+    route.has_other_uses |= bool(waiting)
+    return route
+
+
+def _call_given(site: Site) -> ast.Call | None:
+    module, node = site
+    parent = module.parent(node)
+    call = module.parent(parent) if isinstance(parent, ast.keyword) else parent
+    return call if isinstance(call, ast.Call) and call.func is not node else None
+
+
+def _in_wrappers(site: Site) -> list[Site]:
+    """The uses of the parameter that gets the value, in the project's own functions."""
+    module, node = site
+    call = _call_given(site)
+    if not call or not isinstance(node, ast.expr):
+        return []
+    lambdas = [each for each in origins(Site(module, call.func)) if isinstance(each.node, ast.Lambda)]
+    called = [*callees(module, call), *(Invocation(module, call, each, 0) for each in lambdas)]
+    if any(each.applies for each in called):
+        return []
+    parameters = [(each.function.module, each.parameter_for(node)) for each in called]
+    return [Site(where, use) for where, parameter in parameters for use in parameter_uses(where, parameter)]
+
+
+def _next(site: Site, route: Route) -> list[Site]:
+    module, node = site
+    parent = module.parent(node)
+    if (call := _call_given(site)) and isinstance(node, ast.expr):
+        applications = [each for each in callees(module, call) if each.applies]
+        route.passes += [Pass(each, node) for each in applications]
+        route.has_other_uses |= not applications
+        return []
+    if targets := assignment_targets(module, node):
+        route.has_other_uses |= not all(isinstance(each, ast.Name) for each in targets)
+        return [read for each in targets for read in reads_of(Site(module, each)) or ()]
+    if isinstance(parent, ast.Attribute):
+        route.has_other_uses |= parent.attr == "numpy" or has_inplace_name(parent.attr)
+        return [] if parent.attr in CUTS or parent.attr == "numpy" else [Site(module, parent)]
+    if _carries(module, parent, node):
+        return [Site(module, parent)]
+    route.has_other_uses |= not isinstance(parent, ast.Compare)
+    return []
+
+
+def _carries(module: Module, parent: ast.AST, node: ast.AST) -> bool:
+    if isinstance(parent, ast.List | ast.Tuple | ast.ListComp | ast.GeneratorExp):
+        return isinstance(module.parent(parent), ast.Starred)
+    if isinstance(parent, ast.Subscript):
+        return parent.value is node and isinstance(parent.ctx, ast.Load)
+    return isinstance(parent, ast.Call | ast.BinOp | ast.UnaryOp | ast.IfExp | ast.Starred)

@@ -1,0 +1,29 @@
+import torch
+import torch.nn.functional as F
+from torch import nn
+
+
+class Doubled(nn.Conv2d):
+    def conv2d_forward(self, input, weight):
+        bias = self.bias
+        return F.conv2d(input, 2 * weight, bias)
+
+
+class Masked(nn.Conv2d):
+    def forward(self, x):
+        return self.conv2d_forward(x, weight=4 * self.weight)
+
+
+class Short(nn.Conv2d):
+    def _conv_forward(self, input, weight):
+        return super()._conv_forward(input, 5 * weight)
+
+
+def build(cls):
+    layer = cls(1, 1, 1)
+    nn.init.ones_(layer.weight)
+    nn.init.constant_(layer.bias, 0.5)
+    return layer
+
+
+print([build(cls)(torch.ones(1, 1, 1, 1)).item() for cls in (Doubled, Masked, Short)])
