@@ -85,6 +85,9 @@ def add_helper(module: Module, name: str, definition: str, needed_at: ast.AST) -
     following = module.text[position : position + 2]
     text = "\n\n" + block_text(module, definition.replace("{name}", name).strip("\n"), "")
     text += "\n" * (2 - (len(following) - len(following.lstrip("\n"))))
+    if following == "\n\n":
+        # Between the blank lines, it comes after any import that another fix adds.
+        position, text = position + 1, text[1:] + "\n"
     return Code((name,), ast.Name(name), (Edit(module.path, position, position, (text,)),))
 
 
