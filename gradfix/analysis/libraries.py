@@ -98,6 +98,16 @@ def uses_of_import(module: Module, alias: ast.alias) -> list[ast.Name]:
     return uses_of(module, binding) if binding else []
 
 
+def is_catalogued(module: Module, node: ast.AST) -> bool:
+    """Whether a function is listed or compared, as in a table of handlers, where another would not stand for it."""
+    if isinstance(node, ast.alias):
+        return any(is_catalogued(module, each) for each in uses_of_import(module, node))
+    parent = module.parent(node)
+    if isinstance(parent, ast.Dict):
+        return node in parent.keys
+    return isinstance(parent, ast.Compare | ast.Set | ast.List | ast.Tuple | ast.Subscript)
+
+
 def is_reexported(module: Module, alias: ast.alias) -> bool:
     """Whether other code may get the imported name from this file."""
     name, binding = alias_name(alias), binding_of(module, alias)

@@ -4,10 +4,10 @@ import ast
 import re
 from collections.abc import Collection, Iterator
 
-from gradfix.analysis.calls import callees
+from gradfix.analysis.calls import callees, classes_of, origins
 from gradfix.analysis.compatibility import is_fallback
 from gradfix.analysis.libraries import is_defined_in_project
-from gradfix.analysis.module import Module
+from gradfix.analysis.module import Module, Site
 from gradfix.analysis.symbols import External, Package, meanings
 from gradfix.analysis.tree import last_name, walk
 from gradfix.analysis.values import Kind, values_of
@@ -24,13 +24,19 @@ def is_tensor_method(module: Module, call: ast.Call, is_torch_only: bool) -> boo
         return False
     if is_torch_only and not is_defined_in_project(module, call.func.attr):
         return not is_fallback(module, call)
+    return _is_tensor(module, receiver, call.func.attr) and not is_fallback(module, call)
+
+
+def _is_tensor(module: Module, receiver: ast.expr, method: str) -> bool:
     values = values_of(module, receiver)
-    is_tensor = values.certainly(Kind.TENSOR) or (
-        values.seen_as(Kind.TENSOR)
-        and values.certainly(Kind.TENSOR, Kind.UNKNOWN, Kind.NONE, Kind.NUMBER)
-        and not callees(module, call)
-    )
-    return is_tensor and not is_fallback(module, call)
+    if not values.seen_as(Kind.TENSOR) or not values.certainly(Kind.TENSOR, Kind.UNKNOWN, Kind.NONE, Kind.NUMBER):
+        return False
+    sources = [each for each in origins(Site(module, receiver), True) if not isinstance(each.node, ast.arg | ast.Name)]
+    if any(values_of(*each).certainly(Kind.TENSOR) for each in sources):
+        return True
+    # Only its other uses speak for a tensor, and a replay buffer has a `size()` as well as an `add(a, b)`.
+    is_instance = any(isinstance(node, ast.Call) and (last_name(node.func) or "")[:1].isupper() for _, node in sources)
+    return not (is_instance or classes_of(Site(module, receiver)) or is_defined_in_project(module, method))
 
 
 def method_calls(module: Module, names: Collection[str]) -> Iterator[tuple[ast.Call, ast.Attribute]]:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.calls import origins
-from gradfix.analysis.libraries import uses_of_import
+from gradfix.analysis.libraries import is_catalogued, uses_of_import
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.tree import argument, last_name, same_code
 from gradfix.codemods.api._renamed import DEPRECATED_IN_TORCH, REMOVED_FROM_TORCH, REMOVED_FROM_TORCHVISION
@@ -29,7 +29,8 @@ def renamed_torch_name(module: Module) -> Iterator[Diagnostic]:
     standard library is gone, and importing it fails.
 
     An import keeps its old local name when other files rely on it. Code that already tries both names, behind
-    `except ImportError`, `hasattr` or a version check, is left alone.
+    `except ImportError`, `hasattr` or a version check, is left alone, and so is a deprecated function that is only
+    listed or compared.
 
     Before:
 
@@ -52,8 +53,10 @@ def renamed_torch_name(module: Module) -> Iterator[Diagnostic]:
     ```
     """
     for node, old, new, edits in renamings(module, _TORCH):
-        state = "is deprecated" if old in DEPRECATED_IN_TORCH else "was removed"
-        yield Diagnostic(node, f"`{old}` {state}; use `{new}`.", Fix.safe(edits))
+        if old in REMOVED_FROM_TORCH:
+            yield Diagnostic(node, f"`{old}` was removed; use `{new}`.", Fix.safe(edits))
+        elif old.endswith("NLLLoss2d") or not is_catalogued(module, node):
+            yield Diagnostic(node, f"`{old}` is deprecated; use `{new}`.", Fix.safe(edits))
 
 
 @rule("GF235", "renamed-torchvision-name", triggers=("Scale", "RandomSizedCrop", "torchvision"))

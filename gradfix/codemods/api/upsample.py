@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gradfix.analysis.libraries import library_calls
+from gradfix.analysis.libraries import is_catalogued, library_calls
 from gradfix.analysis.module import Module
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
@@ -41,7 +41,8 @@ def upsample(module: Module) -> Iterator[Diagnostic]:
     ```
     """
     for node, old, _, edits in renamings(module, SAME_ARGUMENTS):
-        yield Diagnostic(node, _message(old), Fix.safe(edits))
+        if not is_catalogued(module, node):
+            yield Diagnostic(node, _message(old), Fix.safe(edits))
     for call, old in library_calls(module, {_BILINEAR}):
         settings = named(module, "mode", string(module, "bilinear", call)), named(module, "align_corners", "True")
         fix = Fix.safe(rename_use(module, call.func, _INTERPOLATE), add_arguments(module, call, *settings))

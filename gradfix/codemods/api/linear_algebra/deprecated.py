@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from gradfix.analysis.libraries import is_catalogued
 from gradfix.analysis.module import Module
 from gradfix.codemods.api.linear_algebra.calls import OldCall, Signature, flag, full_names, old_uses
 from gradfix.codemods.rule import Diagnostic, rule
@@ -48,6 +49,8 @@ def deprecated_linear_algebra(module: Module) -> Iterator[Diagnostic]:
     ```
     """
     for node, name, old in old_uses(module, SIGNATURES):
+        if is_catalogued(module, node):
+            continue
         yield Diagnostic(
             node, f"`torch.{name}` is deprecated; use `torch.{_SUCCESSORS[name]}`.", _fix(module, node, name, old)
         )

@@ -8,3 +8,4 @@ except ImportError:
 
 normal = init.normal_ if hasattr(init, 'normal_') else init.normal
 gain = init.calculate_gain('relu') * torch.normal(0, 1, (1,))
+ignored = [init.uniform, init.uniform_]

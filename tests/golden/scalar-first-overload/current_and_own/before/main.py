@@ -10,3 +10,9 @@ def update(meter, pattern, x, y):
     np.add(x, y, x)
     x.add_(y, alpha=2).addcmul_(x, y).addmm_(x, y, beta=0)
     return torch.add(x, y), torch.addmm(x, x, y)
+
+
+def remember(state, action):
+    memory = rl.ReplayBuffer()
+    if memory.size() < 10:
+        memory.add(state, action)
