@@ -16,11 +16,11 @@ def make_relative(module: Module, statement: ast.ImportFrom) -> list[Edit]:
     return [Edit(module.path, start, start, (".",))]
 
 
-def branch_on_package(module: Module, statement: ast.stmt, in_package: Sequence[str]) -> list[Edit]:
-    """Run other statements instead when the file is part of a package. None if the statement shares its line."""
-    if not can_wrap(module, [statement]):
+def branch_on_package(module: Module, statements: Sequence[ast.stmt], in_package: Sequence[str]) -> list[Edit]:
+    """Run others in place of a run of statements when the file is part of a package. No edits if they share a line."""
+    if not can_wrap(module, statements):
         return []
-    start, end = module.span(statement)
-    lines, indent = Span(line_start(module, start), line_end(module, end)), indent_of(module, statement)
+    start, end = module.span(statements[0]).start, module.span(statements[-1]).end
+    lines, indent = Span(line_start(module, start), line_end(module, end)), indent_of(module, statements[0])
     header = block_text(module, "\n    ".join(["if __package__:", *in_package]) + "\nelse:", indent)
     return [Edit(module.path, *lines, (header, *reindented(module, lines, indent, indent + indent_step(module))))]

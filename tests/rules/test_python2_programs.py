@@ -84,4 +84,4 @@ def test_which_projects_show_python2(project, files, is_python2):
     project.write("share = len(__name__) / 2\n", "model.py")
     for name, source in files.items():
         project.write(source, name)
-    assert project.codes("--select", "GF310") == (["GF310"] if is_python2 else [])
+    assert ("GF310" in project.codes("--select", "GF301,GF310")) == is_python2

@@ -174,7 +174,7 @@ def shows_python3(module: Module) -> bool:
 
 
 def _is_written_for_both(module: Module) -> bool:
-    """`print_function` alone is a matter of taste; a look at the version, `six` or `int(n / 2)` is meant for Python 3."""
+    """`print_function` alone is a matter of taste; a version check, `six` or `int(n / 2)` is there for Python 3."""
     imported = {name.partition(".")[0] for _, name in names.absolute_imports(module)}
     if imported & {"six", "future", "past", "builtins"} or module.mentions("version_info", "NameError"):
         return True

@@ -111,7 +111,10 @@ def _following(step: _Step, across_calls: bool) -> list[_Step]:
     if isinstance(parent, ast.ListComp | ast.GeneratorExp) and position is None:
         return [_Step(above, _ANY)]
     if isinstance(parent, ast.Subscript) and parent.value is node:
-        return [_Step(above)] if position is not None and integer(parent.slice) == position != _ANY else []
+        is_picked = position == _ANY or (position is not None and integer(parent.slice) in (position, None))
+        return [_Step(above, _ANY if isinstance(parent.slice, ast.Slice) else None)] if is_picked else []
+    if isinstance(parent, ast.For | ast.comprehension) and parent.iter is node and position is not None:
+        return _stored(_Step(Site(module, parent.target)), across_calls)
     if not across_calls:
         return []
     later = destinations(site, True) if isinstance(parent, ast.Return | ast.Lambda) else reads_in_callees(site)

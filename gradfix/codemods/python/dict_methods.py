@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.calls import classes_of
-from gradfix.analysis.classes import is_super_call
+from gradfix.analysis.classes import is_super_call, own_member
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.python2.evidence import shows_python2, shows_python3
 from gradfix.analysis.python2.guards import is_guarded
@@ -55,14 +55,14 @@ def dict_method(module: Module) -> Iterator[Diagnostic]:
             continue
         if has_own_method(module, method.value, method.attr):
             continue
+        new = "__contains__" if call.args else _new_name(method)
         message = f"Dictionaries have no `{method.attr}` in Python 3"
         is_dict = values_of(module, method.value).seen_as(Kind.MAPPING) or classes_of(Site(module, method.value))
         if not is_dict and _may_be_foreign(module, method.value):
             continue
-        if is_dict or not classes_defining(module.project, method.attr):
+        if is_dict or all(own_member(each, new) for each in classes_defining(module.project, method.attr)):
             yield Diagnostic(call, f"{message}.", Fix.safe(_repair(module, call, method)))
         else:
-            new = "in" if call.args else _new_name(method)
             yield Diagnostic(call, f"{message}; use `{new}` unless this is the project's own `{method.attr}`.")
 
 

@@ -2,8 +2,9 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import pairwise
 
-from gradfix.analysis.calls import destinations
+from gradfix.analysis.calls import destinations, origins
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.python2.evidence import shows_python2, shows_python3
 from gradfix.analysis.python2.guards import is_guarded
@@ -21,6 +22,7 @@ from gradfix.rewrite.renames import spelled
 
 _BUILTINS = {"map": Lazy.ITERATOR, "filter": Lazy.ITERATOR, "zip": Lazy.ITERATOR, "range": Lazy.RANGE}
 _VIEWS = ("keys", "values", "items")
+_RESIZING = ("pop", "popitem", "setdefault", "update", "append", "extend", "insert", "remove")
 _DRAINS = ("list", "tuple", "set", "dict", "sorted", "sum", "min", "max")
 _NEVER_RUNS = "it is called for its effects and would never run"
 _USED_TWICE = "its result is used more than once"
@@ -64,8 +66,8 @@ def lazy_result(module: Module) -> Iterator[Diagnostic]:
         if name == "map" and call.args and is_none(call.args[0]) and _laziness(module, call):
             yield Diagnostic(call, "`map(None, ...)` fails in Python 3; use `itertools.zip_longest`.")
         elif is_consumed(module, call):
-            if name in _VIEWS and _changes_while_walked(module, call) and _is_dict(module, call):
-                yield _as_list(module, call, "its dictionary changes during the loop")
+            if _changes_while_walked(module, call) and (name not in _VIEWS or _is_dict(module, call)):
+                yield _as_list(module, call, "what it walks through changes during the loop")
         elif (lazy := _laziness(module, call)) and (reason := _need_for_list(module, call, lazy)):
             is_meant = lazy is not Lazy.VIEW or _is_dict(module, call)
             if is_meant and not is_guarded(module, call):
@@ -112,18 +114,24 @@ def _is_dict(module: Module, call: ast.Call) -> bool:
 
 
 def _changes_while_walked(module: Module, call: ast.Call) -> bool:
+    """Whether a loop over the result adds to, or takes from, what the result is made of."""
     loop = module.parent(call)
-    if not isinstance(loop, ast.For) or not isinstance(call.func, ast.Attribute) or not shows_python2(module):
+    if not isinstance(loop, ast.For) or last_name(call.func) == "range" or not shows_python2(module):
         return False
+    is_view = isinstance(call.func, ast.Attribute)
+    sources = [call.func.value] if isinstance(call.func, ast.Attribute) else call.args
     key = loop.target.elts[0] if isinstance(loop.target, ast.Tuple) else loop.target
-    mapping = call.func.value
     for node in (node for statement in loop.body for node in walk(statement)):
         if isinstance(node, ast.Subscript) and not isinstance(node.ctx, ast.Load):
-            resizes = isinstance(node.ctx, ast.Del) or not same_code(node.slice, key)
+            changes = isinstance(node.ctx, ast.Del) or not (is_view and same_code(node.slice, key))
         else:
-            resizes = isinstance(node, ast.Attribute) and node.attr in ("pop", "popitem", "setdefault", "update")
-        if resizes and isinstance(node, ast.Subscript | ast.Attribute) and same_code(node.value, mapping):
-            return _was_list(module, call)
+            changes = isinstance(node, ast.Attribute) and node.attr in _RESIZING
+        if (
+            changes
+            and isinstance(node, ast.Subscript | ast.Attribute)
+            and any(same_code(node.value, each) for each in sources)
+        ):
+            return bool(_laziness(module, call)) and _was_list(module, call)
     return False
 
 
@@ -139,7 +147,7 @@ def _need_for_list(module: Module, call: ast.Call, lazy: Lazy) -> str | None:
     is_old = shows_python2(module)
     uses = _uses(Site(module, call), across_calls=is_old or not shows_python3(module))
     for where, node in uses:
-        if (use := list_use(where, node, lazy)) and (is_old or not _is_conditional(where, node, call)):
+        if (use := list_use(where, node, lazy)) and (is_old or _is_reached(Site(where, node), Site(module, call))):
             return f"its result is {use}"
     if not is_old or not _was_list(module, call):
         return None
@@ -163,7 +171,14 @@ def _uses(start: Site, across_calls: bool) -> list[Site]:
     return found
 
 
-def _is_conditional(module: Module, use: ast.AST, call: ast.Call) -> bool:
+def _is_reached(use: Site, source: Site) -> bool:
+    """Whether the value is sure to get to the use. Other values of the same variable may be the ones that do."""
+    if origins(use, True) == (source,):
+        return True
+    return not shows_python3(source.module) and not _is_conditional(*use, source.node)
+
+
+def _is_conditional(module: Module, use: ast.AST, call: ast.AST) -> bool:
     """Whether a use may be one that this value never reaches, as behind `isinstance`."""
     branches = [each for each in module.ancestors(use) if isinstance(each, ast.If | ast.IfExp | ast.Try | ast.BoolOp)]
     return any(call not in module.parents or not module.contains(each, call) for each in branches)
@@ -190,8 +205,13 @@ def _need_to_last(module: Module, call: ast.Call, uses: list[Site]) -> str | Non
     where, node = uses[0]
     if not is_consumed(where, node):
         return "its result is used as one"
-    is_nearby = where is module and module.function_of(node) is module.function_of(call)
-    return None if is_nearby and not _repeats(module, node, call) else "its result may be used more than once"
+    return None if where is module and _runs_at_once(module, call, node) else "its result is used later or repeatedly"
+
+
+def _runs_at_once(module: Module, call: ast.Call, use: ast.AST) -> bool:
+    """Whether `use` runs once, in the next statement, before anything that the iterator reads can change."""
+    made, used = module.statement_of(call), module.statement_of(use)
+    return (made, used) in pairwise(module.block_of(made)) and not _repeats(module, use, call)
 
 
 def _likely_slip(module: Module, call: ast.Call) -> str | None:

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 
 from gradfix.analysis.imports import layout
@@ -13,7 +14,7 @@ from gradfix.analysis.python2.packages import Loaded, loading, may_define, sibli
 from gradfix.analysis.scopes import alias_name, unused_name
 from gradfix.analysis.symbols import global_meanings
 from gradfix.codemods.rule import Diagnostic, rule
-from gradfix.model import MANUAL, Fix
+from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import string
 from gradfix.rewrite.relative import branch_on_package, make_relative
 from gradfix.rewrite.statements import replace_statement
@@ -59,13 +60,21 @@ def implicit_relative_import(module: Module) -> Iterator[Diagnostic]:
     if Loaded.IN_PACKAGE not in ways:
         return
     statements: list[_Import] = [*module.nodes(ast.Import), *module.nodes(ast.ImportFrom)]
-    for statement in statements:
-        implicit = _implicit_names(module, statement)
-        if implicit and not _has_both_forms(module, statement):
-            name = next(iter(implicit.values())).relative_to(module.path.parent).parts[0]
-            message = f"Python 3 does not look for `{name}` in this package without a relative import"
-            fix = _repair(module, statement, implicit, Loaded.ALONE in ways)
-            yield Diagnostic(statement, f"{message}{'' if fix.edits else '; give it a line of its own'}.", fix)
+    found = {each: names for each in statements if (names := _implicit_names(module, each))}
+    found = {each: names for each, names in found.items() if not _has_both_forms(module, each)}
+    for statement, implicit in found.items():
+        name = next(iter(implicit.values())).relative_to(module.path.parent).parts[0]
+        message = f"Python 3 does not look for `{name}` in this package without a relative import"
+        if Loaded.ALONE in ways:
+            edits = _both_forms(module, statement, found)
+        elif isinstance(statement, ast.ImportFrom):
+            edits = make_relative(module, statement)
+        else:
+            edits = replace_statement(module, statement, *_relative_statements(module, statement, implicit))
+        if edits:
+            yield Diagnostic(statement, f"{message}.", Fix.safe(edits))
+        else:
+            yield Diagnostic(statement, f"{message}; give the import a line of its own and run gradfix again.")
 
 
 def _implicit_names(module: Module, statement: _Import) -> dict[ast.alias, Path]:
@@ -95,20 +104,19 @@ def _has_both_forms(module: Module, statement: _Import) -> bool:
     )
 
 
-def _repair(module: Module, statement: _Import, implicit: dict[ast.alias, Path], is_also_alone: bool) -> Fix:
+def _both_forms(module: Module, statement: _Import, found: dict[_Import, dict[ast.alias, Path]]) -> list[Edit]:
+    """Imports that follow one another share one `if __package__:`."""
+    runs = [list(run) for _, run in groupby(module.block_of(statement), key=found.__contains__)]
+    run = [each for each in next(each for each in runs if statement in each) if isinstance(each, _Import)]
+    relative = [line for each in run for line in _relative_statements(module, each, found[each])]
+    return branch_on_package(module, run, relative)
+
+
+def _relative_statements(module: Module, statement: _Import, implicit: dict[ast.alias, Path]) -> list[str]:
     if isinstance(statement, ast.ImportFrom):
-        if not is_also_alone:
-            return Fix.safe(make_relative(module, statement))
-        names = ", ".join(map(ast.unparse, statement.names))
-        relative = [f"from .{statement.module} import {names}"]
-    else:
-        others = ", ".join(ast.unparse(each) for each in statement.names if each not in implicit)
-        relative = [f"import {others}"] if others else []
-        relative += [line for alias in implicit for line in _relative_form(module, alias)]
-    if not is_also_alone:
-        return Fix.safe(replace_statement(module, statement, *relative))
-    edits = branch_on_package(module, statement, relative)
-    return Fix.safe(edits) if edits else MANUAL
+        return [f"from .{statement.module} import {', '.join(map(ast.unparse, statement.names))}"]
+    others = ", ".join(ast.unparse(each) for each in statement.names if each not in implicit)
+    return [f"import {others}"] * bool(others) + [line for alias in implicit for line in _relative_form(module, alias)]
 
 
 def _relative_form(module: Module, alias: ast.alias) -> list[str]:

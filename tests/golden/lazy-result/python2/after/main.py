@@ -35,11 +35,15 @@ totals = [sum(scales) * n for n in xrange(1, 3)]
 found = list(filter(None, [0, 0]))
 padded = [9] + list(range(2))
 once = map(abs, [-1, -2])
+size = sum(once)
+queue = [1, 1, 2]
+for each in list(filter(lambda n: n < 2, queue)):
+    queue.remove(each)
 order = list(range(4))[1:]
 random.shuffle(order)
 print(json.dumps([
     [schedule.passed(3), schedule.passed(5), schedule.grow()],
     [pairs([1, 2, 3])[0], last(list(counts.values())), list(counts.items())],
-    [seen, totals, bool(found), padded, sum(once), sorted(order)],
+    [seen, totals, bool(found), padded, size + sum(queue) - 2, sorted(order)],
     ["".join(filter(str.isdigit, "conv12")), list(range(2)) == [0, 1]],
 ]))

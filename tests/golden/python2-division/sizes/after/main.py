@@ -30,6 +30,8 @@ def pyramid(size):
 values = [1, 2, 3, 4, 6]
 index, mean = middle(values)
 channels = 9
+widths = [channels // 2 ** n for n in (1, 2)]
+layers = [nn.Linear(width, 1) for width in widths]
 print(json.dumps([
     list(Block(channels // 4, 3)(torch.ones(1, 1, 6)).shape),
     [values[index], mean, values[: len(values) // 2], [0] * (channels // 4)],

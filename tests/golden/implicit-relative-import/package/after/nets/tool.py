@@ -1,7 +1,9 @@
 if __package__:
     from . import settings
+    from .parts.conv import SIZE
 else:
     import settings
+    from parts.conv import SIZE
 
 
 def scale():

@@ -1,4 +1,5 @@
 import settings
+from parts.conv import SIZE
 
 
 def scale():

@@ -1,0 +1,56 @@
+"""GF314."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.flow import reaching
+from gradfix.analysis.module import Module
+from gradfix.analysis.python2.evidence import shows_python2
+from gradfix.analysis.python2.guards import is_guarded
+from gradfix.analysis.symbols import qualified_name
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Fix
+from gradfix.rewrite.code import replace
+from gradfix.rewrite.renames import spelled
+
+
+@rule("GF314", "exception-message", triggers=(".message",))
+def exception_message(module: Module) -> Iterator[Diagnostic]:
+    """A builtin exception's `message` is read, which Python 3 does not have.
+
+    The rule works only in a project whose source shows Python 2, and only in a handler of builtin exceptions.
+
+    Before:
+
+    ```python
+    try:
+        steps = xrange(int(text))
+    except ValueError as error:
+        print(error.message)
+    ```
+
+    After:
+
+    ```python
+    try:
+        steps = xrange(int(text))
+    except ValueError as error:
+        print(str(error))
+    ```
+    """
+    for read in module.attributes("message"):
+        if not isinstance(read.value, ast.Name) or not isinstance(read.ctx, ast.Load):
+            continue
+        binders = [each.node for each in reaching(module, read.value)]
+        if not binders or not all(_catches_builtins(module, each) for each in binders):
+            continue
+        if shows_python2(module) and not is_guarded(module, read, "AttributeError"):
+            edits = replace(module, read, "{}({})", spelled(module, "str", read), read.value)
+            yield Diagnostic(read, "Exceptions have no `message` in Python 3.", Fix.safe(edits))
+
+
+def _catches_builtins(module: Module, handler: ast.AST) -> bool:
+    if not isinstance(handler, ast.ExceptHandler) or not handler.type:
+        return False
+    types = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
+    return all((qualified_name(module, each) or "").startswith("builtins.") for each in types)

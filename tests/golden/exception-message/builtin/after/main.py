@@ -1,0 +1,4 @@
+try:
+    steps = xrange(int("x"))
+except (ValueError, TypeError) as error:
+    reason = "failed: " + str(error)
