@@ -10,6 +10,11 @@ from gradfix.analysis.module import Module
 from gradfix.analysis.tree import last_name, walk
 from gradfix.analysis.values import Dtype, Kind, values_of
 
+_SWITCHES = ("training", "requires_grad")
+_REPEATABLE = ast.Name | ast.Attribute | ast.Constant | ast.Compare | ast.BoolOp | ast.UnaryOp | ast.Tuple | ast.List
+_PAIRS = {ast.Eq: ("==", "!="), ast.Is: ("is", "is not"), ast.In: ("in", "not in")}
+_NEGATIVE = {ast.NotEq: ast.Eq, ast.IsNot: ast.Is, ast.NotIn: ast.In}
+
 
 @dataclass(frozen=True)
 class Condition:
@@ -41,7 +46,7 @@ def is_boolean(module: Module, node: ast.expr) -> bool:
         return all(is_boolean(module, each) for each in node.values)
     if isinstance(node, ast.Compare) or (isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not)):
         return True
-    if isinstance(node, ast.Attribute) and node.attr in ("training", "requires_grad"):
+    if isinstance(node, ast.Attribute) and node.attr in _SWITCHES:
         return True
     values = values_of(module, node)
     return values.certainly(Kind.NUMBER) and values.dtype is Dtype.BOOL
@@ -55,12 +60,7 @@ def condition_of(module: Module, node: ast.expr) -> Condition | bool | None:
         return negation(condition_of(module, node.operand))
     if node.lineno != node.end_lineno or not all(isinstance(each, _REPEATABLE) for each in walk(node)):
         return None
-    return _from_text(module.source(node), isinstance(node, ast.Name | ast.Attribute) and is_boolean(module, node))
-
-
-_REPEATABLE = ast.Name | ast.Attribute | ast.Constant | ast.Compare | ast.BoolOp | ast.UnaryOp | ast.Tuple | ast.List
-_PAIRS = {ast.Eq: ("==", "!="), ast.Is: ("is", "is not"), ast.In: ("in", "not in")}
-_NEGATIVE = {ast.NotEq: ast.Eq, ast.IsNot: ast.Is, ast.NotIn: ast.In}
+    return _from_text(module.source(node), last_name(node) in _SWITCHES and isinstance(node, ast.Attribute))
 
 
 def _from_text(text: str, is_flag: bool) -> Condition:

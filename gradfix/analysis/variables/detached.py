@@ -10,7 +10,7 @@ from gradfix.analysis.module import Module, Site
 from gradfix.analysis.scopes import Binding, assigned_value, assignment_targets
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import argument, has_unpacking, is_name, keyword, last_name
-from gradfix.analysis.values import Dtype, Kind, values_of
+from gradfix.analysis.values import Kind, values_of
 from gradfix.analysis.variables.wrappers import is_torch_call, truth, wrappers
 
 
@@ -112,7 +112,8 @@ def is_graphless(module: Module, node: ast.expr) -> bool:
             return all(is_graphless(module, each) for each in node.elts)
         case ast.Call() if _returns_graphless(module, node):
             return True
-    return values_of(module, node).certainly(Kind.NUMBER, Kind.ARRAY, Kind.SHAPE)
+    is_operand = isinstance(module.parent(node), ast.BinOp | ast.Call) and module.parent(node) not in wrappers(module)
+    return is_operand and values_of(module, node).certainly(Kind.NUMBER, Kind.ARRAY, Kind.SHAPE)
 
 
 def _returns_graphless(module: Module, call: ast.Call) -> bool:
@@ -227,7 +228,9 @@ def only_reads(module: Module, use: ast.Name) -> bool:
     return isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Compare | ast.Subscript)
 
 
-def is_integer_tensor(module: Module, node: ast.expr) -> bool:
-    values = values_of(module, node)
-    is_cast = isinstance(node, ast.Call) and last_name(node.func) in ("long", "int", "byte")
-    return is_cast or (values.certainly(Kind.TENSOR) and values.dtype in (Dtype.INTEGER, Dtype.BYTE, Dtype.BOOL))
+def is_integer_tensor(node: ast.expr) -> bool:
+    """Whether the expression ends in a cast to a type that can have no gradient."""
+    match node:
+        case ast.Call(func=ast.Attribute(attr="cuda" | "cpu" | "contiguous" | "squeeze" | "unsqueeze", value=inner)):
+            return is_integer_tensor(inner)
+    return isinstance(node, ast.Call) and last_name(node.func) in ("long", "int", "byte")

@@ -4,8 +4,9 @@ import ast
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gradfix.analysis.tree import Comprehension
-from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.calls import origins
+from gradfix.analysis.module import Site
+from gradfix.analysis.tree import Comprehension, is_literal
 from gradfix.analysis.variables.conditions import Condition, condition_of
 from gradfix.analysis.variables.detached import SIZE_QUERIES
 from gradfix.analysis.variables.places import Places, item_key, variable_key
@@ -77,11 +78,8 @@ class Expressions(Places):
 
     def operand(self, node: ast.expr) -> Value:
         value = self.evaluate(node)
-        if value is Plain.LIVE and values_of(self.module, node).certainly(
-            Kind.NUMBER, Kind.STRING, Kind.SHAPE, Kind.ARRAY
-        ):
-            return Plain.INERT
-        return value
+        found = origins(Site(self.module, node)) if value is Plain.LIVE else ()
+        return Plain.INERT if found and all(is_literal(each) for _, each in found) else value
 
     def compute(self, values: Sequence[Value], before: tuple[bool, bool], as_target: bool = False) -> Value:
         """The result of an operation. `before` is what the statement had built before the operands were evaluated."""

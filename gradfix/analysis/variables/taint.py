@@ -31,8 +31,8 @@ class Taint:
     """A value that `flags` made volatile, or a container of one. `when` is None if that holds always.
 
     An input is the flagged tensor itself, with nothing computed from it. `as_target` marks a result in which the input
-    was only what a live value is compared with, and `is_loss` any result of such a comparison. `parts` are a container's
-    items by key; `each` is any item of a series.
+    was only what a live value is compared with, and `is_loss` any result of such a comparison. `parts` are a
+    container's items by key; `each` is any item of a series.
     """
 
     flags: frozenset[Site]

@@ -13,12 +13,13 @@ from gradfix.analysis.variables.detached import (
     is_factory,
     is_graphless,
     is_integer_tensor,
+    is_loaded_batch,
     is_tensor_data,
     memory_root,
 )
 from gradfix.analysis.variables.sharing import is_changed_later, is_unshared, needs_no_detaching
 from gradfix.analysis.variables.volatility import volatile_groups
-from gradfix.analysis.variables.wrappers import Wrapper, truth, wrappers
+from gradfix.analysis.variables.wrappers import Wrapper, is_torch_call, truth, wrappers
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.appending import with_arguments
@@ -108,12 +109,18 @@ def _is_type_test(module: Module, call: ast.Call) -> bool:
 
 
 def _may_be_none(module: Module, data: ast.expr) -> bool:
-    if isinstance(data, ast.BinOp) or (isinstance(data, ast.Call) and memory_root(data) is not data):
-        return False
-    for _, node in origins(Site(module, data)):
-        if last_name(node.func if isinstance(node, ast.Call) else node) in ("grad", "get", "getattr"):
-            return True
-    return values_of(module, data).seen_as(Kind.NONE)
+    found = [each for each in origins(Site(module, data)) if not _is_never_none(*each)]
+    names = [last_name(node.func if isinstance(node, ast.Call) else node) for _, node in found]
+    if any(each in ("grad", "get", "getattr") for each in names):
+        return True
+    return bool(found) and values_of(module, data).seen_as(Kind.NONE)
+
+
+def _is_never_none(module: Module, node: ast.AST) -> bool:
+    """The common cases, which spare the value analysis."""
+    if isinstance(node, ast.Call):
+        return memory_root(node) is not node or is_torch_call(module, node) or last_name(node.func) in ("clone", "new")
+    return isinstance(node, ast.BinOp) or is_loaded_batch(module, node)
 
 
 def _changes_nothing(module: Module, wrapper: Wrapper, data: ast.expr) -> bool:
@@ -123,7 +130,7 @@ def _changes_nothing(module: Module, wrapper: Wrapper, data: ast.expr) -> bool:
         return True
     if _is_spare(module, data):
         return not (is_tensor_data(module, data) and _data_would_mislead(module, wrapper.call))
-    if is_integer_tensor(module, data) and not is_changed_later(module, wrapper.call):
+    if is_integer_tensor(data) and not is_changed_later(module, wrapper.call):
         return True
     return needs_no_detaching(module, wrapper.call)
 
