@@ -6,12 +6,12 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from gradfix.analysis.calls import origins
-from gradfix.analysis.functions import AutogradFunction, Method
+from gradfix.analysis.functions import AutogradFunction, Method, parameter_uses
 from gradfix.analysis.module import Site
 from gradfix.analysis.non_tensors import is_never_tensor
 from gradfix.analysis.results import LIST, NONE, SINGLE, result_lengths
-from gradfix.analysis.signatures import Inputs, differentiated_by, inputs_of, returned_items
-from gradfix.analysis.tree import falls_through, is_none, last_name, walk
+from gradfix.analysis.signatures import Inputs, inputs_of, may_run_backward, returned_items, users_of_backward
+from gradfix.analysis.tree import default_of, falls_through, is_none, last_name, walk
 from gradfix.analysis.values import Kind, values_of
 
 
@@ -36,11 +36,40 @@ class Fault(NamedTuple):
 def gradient_faults(owner: AutogradFunction) -> list[Fault]:
     """The faults of the `backward` that is written in this class, one at most for each place."""
     faults: dict[ast.AST, Fault] = {}
-    for function in differentiated_by(owner):
+    for function in users_of_backward(owner):
         assert function.backward
+        if _is_plainly_right(function, function.backward) or not may_run_backward(function):
+            continue
         for fault in _faults(function, function.backward, inputs_of(function)):
             faults.setdefault(fault.node, fault)
     return list(faults.values())
+
+
+def _is_plainly_right(function: AutogradFunction, backward: Method) -> bool:
+    """Whether the class alone shows that the gradients fit any call, which spares the search for calls."""
+    forward, values = function.forward, [each.value for each in backward.returns if each.value]
+    assert forward
+    if len(values) != len(backward.returns) or not values or _forgets_to_return(backward.node.body):
+        return False
+    if any(LIST in result_lengths(Site(backward.module, each)) for each in values):
+        return False
+    counts = {count for each in backward.returns for count in _counts(backward, each) if count is not None}
+    if counts and (forward.node.args.vararg or min(counts) < len(forward.parameters)):
+        return False
+    groups = [items for each in values for items in returned_items(backward.module, each)]
+    return all(
+        _is_used_as_tensor(forward, position) or not _is_never_none(backward, item)
+        for items in groups
+        for position, item in enumerate(items)
+    )
+
+
+def _is_used_as_tensor(forward: Method, position: int) -> bool:
+    if position >= len(forward.parameters) or default_of(forward.node, parameter := forward.parameters[position]):
+        return False
+    parents = [forward.module.parent(each) for each in parameter_uses(forward.module, parameter)]
+    may_be_none = any(isinstance(each, ast.Compare) and is_none(each.comparators[0]) for each in parents)
+    return any(isinstance(each, ast.Attribute) for each in parents) and not may_be_none
 
 
 def _faults(function: AutogradFunction, backward: Method, calls: list[Inputs]) -> Iterator[Fault]:

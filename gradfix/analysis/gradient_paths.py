@@ -24,7 +24,8 @@ CUTS = frozenset({
 _CUTTING_BUILTINS = frozenset({"print", "float", "int", "bool", "len", "str", "repr", "isinstance", "type", "id"})
 _DIFFERENTIATORS = frozenset({"torch.autograd.grad", "torch.autograd.backward"})
 _WITHOUT_GRAPH = frozenset({"no_grad", "inference_mode"})
-_MOST_STEPS = 2000
+_MOST_STEPS = 600
+_MOST_FILES = 60
 
 
 @dataclass
@@ -36,6 +37,7 @@ class Paths:
     leaves_sight: bool = False
     reaches_numpy: bool = False
     reaches_optimizer: bool = False
+    ends_early: bool = False
 
     @property
     def may_be_differentiated(self) -> bool:
@@ -45,15 +47,25 @@ class Paths:
 @per_round(on_cycle=Paths(leaves_sight=True))
 def paths_from(start: Site, skipped: frozenset[str] = frozenset()) -> Paths:
     """Follow an expression, or the variable or attribute that is assigned, but not into the `skipped` attributes."""
-    paths, seen = Paths([start]), {start}
+    return _follow(start, skipped, Paths([start]))
+
+
+@per_round(on_cycle=True)
+def may_be_differentiated(start: Site) -> bool:
+    """The same as asking `paths_from`, but the search ends with the first sign of it."""
+    return _follow(start, frozenset(), Paths([start], ends_early=True)).may_be_differentiated
+
+
+def _follow(start: Site, skipped: frozenset[str], paths: Paths) -> Paths:
+    seen = {start}
     for site in paths.trail:
         for following in _next(site, paths):
             is_skipped = isinstance(following.node, ast.Attribute) and following.node.attr in skipped
             if following not in seen and not is_skipped and not records_no_graph(following):
                 seen.add(following)
                 paths.trail.append(following)
-        if len(seen) > _MOST_STEPS:
-            paths.leaves_sight = True
+        paths.leaves_sight |= len(seen) > _MOST_STEPS
+        if len(seen) > _MOST_STEPS or (paths.ends_early and paths.may_be_differentiated):
             break
     return paths
 
@@ -200,10 +212,13 @@ def _is_forward_parameter(parameter: Site) -> bool:
 
 def _after_return(function: Site, paths: Paths) -> list[Site]:
     assert isinstance(function.node, FunctionNode)
-    calls = invocations(function)
     # A layer is also run by containers such as `nn.Sequential`, and a method on objects that are not recognised.
-    is_layer = class_of_method(*function) and function.node.name in ("forward", "__call__")
-    paths.leaves_sight |= not calls or bool(is_layer) or _has_other_callers(function, len(calls))
+    paths.leaves_sight |= function.node.name in ("forward", "__call__") and bool(class_of_method(*function))
+    if (paths.leaves_sight and paths.ends_early) or len(function.project.mentioning(function.node.name)) > _MOST_FILES:
+        paths.leaves_sight = True
+        return []
+    calls = invocations(function)
+    paths.leaves_sight = paths.leaves_sight or not calls or _has_other_callers(function, len(calls))
     return [Site(each.module, each.call) for each in calls]
 
 

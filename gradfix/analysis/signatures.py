@@ -7,7 +7,7 @@ from gradfix.analysis.applications import applications, only_runs_as_plain_code
 from gradfix.analysis.calls import Invocation, origins
 from gradfix.analysis.contexts import context_from, saving_parameters, with_subclasses
 from gradfix.analysis.functions import AutogradFunction, Method
-from gradfix.analysis.gradient_paths import paths_from, records_no_graph
+from gradfix.analysis.gradient_paths import may_be_differentiated, paths_from, records_no_graph
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.results import SINGLE, result_lengths
 from gradfix.analysis.stubs import is_stub, only_raises
@@ -33,13 +33,15 @@ def has_plain_signature(method: Method) -> bool:
     return all(last_name(each) in _TRANSPARENT_DECORATORS for each in decorators)
 
 
-def differentiated_by(owner: AutogradFunction) -> list[AutogradFunction]:
-    """The class and those subclasses for which the `backward` written in it may run."""
+def users_of_backward(owner: AutogradFunction) -> list[AutogradFunction]:
+    """The class and those subclasses that pair the `backward` written in it with a real `forward`."""
     backward = owner.backward
     if not backward or not owner.owns(backward) or not has_plain_signature(backward) or only_raises(backward.node):
         return []
     family = [each for each in with_subclasses(owner) if each.backward and each.backward.node is backward.node]
-    return [each for each in family if _may_run_backward(each, is_stub(backward.node) or _gives_only_none(backward))]
+    return [
+        each for each in family if each.forward and has_plain_signature(each.forward) and not is_stub(each.forward.node)
+    ]
 
 
 def _gives_only_none(backward: Method) -> bool:
@@ -47,12 +49,13 @@ def _gives_only_none(backward: Method) -> bool:
     return bool(values) and all(isinstance(each, ast.Tuple) and all(map(is_none, each.elts)) for each in values)
 
 
-def _may_run_backward(function: AutogradFunction, is_only_a_stub: bool) -> bool:
-    forward = function.forward
-    if not forward or not has_plain_signature(forward) or is_stub(forward.node) or _has_no_gradient(function):
+def may_run_backward(function: AutogradFunction) -> bool:
+    """For a stub, that takes a backward pass in sight. This follows every result, so ask it last."""
+    assert function.backward
+    if _has_no_gradient(function):
         return False
     calls = _own_applications(function)
-    if is_only_a_stub:
+    if is_stub(function.backward.node) or _gives_only_none(function.backward):
         return any(paths_from(Site(each.module, each.call)).backward_calls for each in _differentiated(calls))
     return bool(_differentiated(calls)) if calls else not only_runs_as_plain_code(function)
 
@@ -63,7 +66,7 @@ def _own_applications(function: AutogradFunction) -> list[Invocation]:
 
 def _differentiated(calls: list[Invocation]) -> list[Invocation]:
     sites = [(each, Site(each.module, each.call)) for each in calls]
-    return [each for each, site in sites if not records_no_graph(site) and paths_from(site).may_be_differentiated]
+    return [each for each, site in sites if not records_no_graph(site) and may_be_differentiated(site)]
 
 
 def _has_no_gradient(function: AutogradFunction) -> bool:

@@ -57,10 +57,12 @@ def _computes_gradients(method: ast.FunctionDef) -> bool:
 
 def _is_plain_module(cls: Site) -> bool:
     """Another library's base class may call `backward` itself."""
+    if not is_nn_module(cls):
+        return False
     libraries = {each.partition(".")[0] for each in external_bases(cls)}
     has_forward = any(find_member(each, "forward") for each in relatives(cls))
     is_layer = has_forward or external_bases(cls) != ["torch.nn.Module"]
-    return is_nn_module(cls) and is_layer and libraries <= {"torch", "builtins", "abc", "typing"}
+    return is_layer and libraries <= {"torch", "builtins", "abc", "typing"}
 
 
 def _is_used(cls: Site, method: Site) -> bool:

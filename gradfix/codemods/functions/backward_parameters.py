@@ -10,11 +10,12 @@ from gradfix.analysis.module import Module, Site
 from gradfix.analysis.non_tensors import is_never_tensor
 from gradfix.analysis.scopes import unused_name
 from gradfix.analysis.signatures import (
-    differentiated_by,
     is_marked_non_differentiable,
+    may_run_backward,
     output_counts,
     output_tuples,
     takes_gradients,
+    users_of_backward,
 )
 from gradfix.analysis.tree import all_parameters, last_name
 from gradfix.analysis.values import values_of
@@ -73,10 +74,13 @@ def backward_parameters(module: Module) -> Iterator[Diagnostic]:
     """
     for owner in autograd_functions(module):
         backward = owner.backward
-        family = differentiated_by(owner)
-        counts = [(each, count) for each in family for count in sorted(output_counts(each))]
-        unfit = [(each, count) for each, count in counts if backward and not takes_gradients(backward, count)]
-        if backward and unfit:
+        if not backward or (backward.node.args.vararg and not backward.parameters):
+            continue
+        counts = [(each, count) for each in users_of_backward(owner) for count in sorted(output_counts(each))]
+        unfit = [
+            (each, count) for each, count in counts if not takes_gradients(backward, count) and may_run_backward(each)
+        ]
+        if unfit:
             function, count = unfit[0]
             fix = _fix(function, backward, count) if _is_settled(owner, backward) else MANUAL
             advice = "" if fix.edits else "; give it one parameter for each, and keep any other value on `ctx`"

@@ -8,7 +8,7 @@ from gradfix.analysis.functions import AutogradFunction, Method, autograd_functi
 from gradfix.analysis.gradient_faults import Fault, Problem, gradient_faults, is_no_tensor_input
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.results import LIST, NONE, SINGLE, is_tuple, result_lengths
-from gradfix.analysis.signatures import differentiated_by, input_name, inputs_of
+from gradfix.analysis.signatures import input_name, inputs_of, may_run_backward, users_of_backward
 from gradfix.analysis.tree import is_none, last_name
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Edit, Fix
@@ -102,7 +102,11 @@ def _as_tuple(module: Module, statement: ast.AST) -> Fix:
 def _too_few(owner: AutogradFunction, backward: Method, fault: Fault, is_free: bool) -> Diagnostic:
     assert isinstance(fault.node, ast.Return)
     module, returned = backward.module, fault.number
-    calls = [(function, call) for function in differentiated_by(owner) for call in inputs_of(function)]
+    calls = [
+        (function, call)
+        for function in filter(may_run_backward, users_of_backward(owner))
+        for call in inputs_of(function)
+    ]
     needed = max(len(call.values) for _, call in calls)
     empty = [
         position

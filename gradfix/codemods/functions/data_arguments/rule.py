@@ -8,7 +8,7 @@ from gradfix.analysis.calls import Invocation, classes_of, instance_uses
 from gradfix.analysis.classes import class_of_method, external_bases
 from gradfix.analysis.functions import AutogradFunction, function_of_method
 from gradfix.analysis.gradient_faults import gradient_faults
-from gradfix.analysis.gradient_paths import paths_from, records_no_graph
+from gradfix.analysis.gradient_paths import may_be_differentiated, records_no_graph
 from gradfix.analysis.gradient_sources import Sources, sources_of
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.mutations import edits_parameter
@@ -94,7 +94,7 @@ def _loses_gradient(application: Invocation, argument: ast.expr) -> bool:
     if edited and (edits_parameter(application.function, edited) or _is_marked_dirty(function, edited)):
         return False
     position = _position(application, argument)
-    return not _never_has_gradient(function, position) and paths_from(call).may_be_differentiated
+    return not _never_has_gradient(function, position) and may_be_differentiated(call)
 
 
 def _is_outside_any_graph(call: Site) -> bool:
