@@ -28,6 +28,7 @@ _TELLING_LINE = re.compile(
     r"\n[ \t]*(?:print(?:[ \t]+[^\s(=]|[\"'>])|except [\w.]+ *,|raise [\w.]+ *,|exec [^(=]"
     rf"|(?:import|from) (?:[\w.]+, *)*(?:{'|'.join(_MODULES)})\b)"
 )
+_ANNOTATED_RESULT = re.compile(r"\) -> [\w\[\]., |]+:\n")
 _BARE_FROM = re.compile(r"^from (\w+)", re.MULTILINE)
 _VENDOR_FOLDER = re.compile(r"_?(?:vendor(?:ed)?|(?:third|3rd)[_-]?party|extern(?:als?)?|deps|legacy|old)", re.I)
 _PYTHON3_NODES = (ast.JoinedStr, ast.AnnAssign, ast.Nonlocal, ast.YieldFrom, ast.NamedExpr, ast.AsyncFunctionDef)
@@ -103,6 +104,8 @@ def _suspects(project: Project) -> Iterator[Module]:
 
 def _is_suspect(project: Project, path: Path) -> bool:
     text = project.text(path)
+    if _ANNOTATED_RESULT.search(text):
+        return False
     if any(word in text for word in _TELLING_WORDS):
         return True
     if path.stem == "__init__" and any(

@@ -5,10 +5,10 @@ from enum import Flag, auto
 
 from gradfix.analysis.module import Module
 from gradfix.analysis.python2.onward import receiving_call
-from gradfix.analysis.python2.tables import words
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import last_name
 from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.values.tables import words
 
 
 class Lazy(Flag):

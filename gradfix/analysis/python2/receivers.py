@@ -7,6 +7,7 @@ from gradfix.analysis.classes import class_of_self, find_member, is_class, subcl
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.project import Project
+from gradfix.analysis.python2.evidence import shows_python3
 from gradfix.analysis.python2.onward import receiving_call
 from gradfix.analysis.scopes import bindings_by_scope
 from gradfix.analysis.symbols import qualified_name
@@ -50,9 +51,15 @@ def makers(module: Module, receiver: ast.expr) -> set[str]:
 
 def is_own_iterator(cls: Site) -> bool:
     """Whether Python is asked to advance the class's instances: `__iter__` gives one, or `next` is called on one."""
-    methods = [method for each in (cls, *subclasses(cls)) if (method := find_member(each, "__iter__"))]
+    # Searching the project for subclasses and instances is dear, and Python 3 code has no need of it.
+    is_new = shows_python3(cls.module)
+    methods = [
+        method for each in (cls, *(() if is_new else subclasses(cls))) if (method := find_member(each, "__iter__"))
+    ]
     returned = [value for each in methods if isinstance(each.node, FunctionNode) for value in returned_values(each)]
-    return any(class_of_self(*each) for each in returned) or any(is_advanced(*each) for each in instance_uses(cls))
+    if any(class_of_self(*each) for each in returned):
+        return True
+    return not is_new and any(is_advanced(*each) for each in instance_uses(cls))
 
 
 def is_advanced(module: Module, node: ast.AST) -> bool:

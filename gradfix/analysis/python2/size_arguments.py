@@ -5,10 +5,10 @@ import ast
 from gradfix.analysis.calls import callees
 from gradfix.analysis.module import Module
 from gradfix.analysis.python2.evidence import shows_python2
-from gradfix.analysis.python2.tables import words
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import is_name
 from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.values.tables import words
 
 _ALL = range(99)
 

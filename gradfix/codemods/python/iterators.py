@@ -9,14 +9,15 @@ from gradfix.analysis.module import Module, Site
 from gradfix.analysis.python2.evidence import shows_python2, shows_python3
 from gradfix.analysis.python2.guards import is_guarded
 from gradfix.analysis.python2.receivers import classes_defining, has_own_method, is_own_iterator
-from gradfix.analysis.python2.tables import words
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import is_none, last_name, walk
+from gradfix.analysis.values.tables import words
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import rename, replace
 from gradfix.rewrite.renames import spelled
 
+_MESSAGE = "Iterators have no `next` method in Python 3"
 _MAKERS = (
     *(f"builtins.{each}" for each in ("iter", "enumerate", "reversed", "zip", "map", "filter", "open")),
     *("itertools.", "csv.", "os.walk", "glob.iglob", "re.finditer", "io.open", "gzip.open"),
@@ -55,20 +56,38 @@ def iterator_next(module: Module) -> Iterator[Diagnostic]:
         call = module.call_of(method)
         if not isinstance(method.ctx, ast.Load) or (call and (call.args or call.keywords)):
             continue
-        if is_guarded(module, method, "AttributeError") or has_own_method(module, method.value, "next"):
-            continue
-        sources = [each for each in origins(Site(module, method.value), True) if not is_none(each.node)]
-        is_iterator = any(map(_makes_iterator, sources))
-        message = "Iterators have no `next` method in Python 3"
-        if not call:
-            if sources and all(map(_makes_iterator, sources)):
-                yield Diagnostic(method, f"{message}.", Fix.safe(rename(module, method, "__next__")))
-        elif is_iterator or _is_likely_iterator(module, call, method.value, sources):
-            if is_iterator or all(map(_is_iterable, classes_defining(module.project, "next"))):
-                edits = replace(module, call, "{}({})", spelled(module, "next", call), method.value)
-                yield Diagnostic(call, f"{message}.", Fix.safe(edits))
-            else:
-                yield Diagnostic(call, f"{message}; call `next(...)` unless this is the project's own `next`.")
+        found = _check_call(module, call, method.value) if call else _check_reference(module, method)
+        if (
+            found
+            and not is_guarded(module, method, "AttributeError")
+            and not has_own_method(module, method.value, "next")
+        ):
+            yield found
+
+
+def _sources(module: Module, receiver: ast.expr, through_calls: bool) -> list[Site]:
+    return [each for each in origins(Site(module, receiver), through_calls) if not is_none(each.node)]
+
+
+def _check_reference(module: Module, method: ast.Attribute) -> Diagnostic | None:
+    """`next` without a call is mostly a link to another node, so only a plain iterator counts."""
+    if not isinstance(method.value, ast.Call) and not shows_python2(module):
+        return None
+    sources = _sources(module, method.value, through_calls=False)
+    if not sources or not all(map(_makes_iterator, sources)):
+        return None
+    return Diagnostic(method, f"{_MESSAGE}.", Fix.safe(rename(module, method, "__next__")))
+
+
+def _check_call(module: Module, call: ast.Call, receiver: ast.expr) -> Diagnostic | None:
+    sources = _sources(module, receiver, through_calls=True)
+    if not any(map(_makes_iterator, sources)):
+        if not _is_likely_iterator(module, call, receiver, sources):
+            return None
+        if not all(map(_is_iterable, classes_defining(module.project, "next"))):
+            return Diagnostic(call, f"{_MESSAGE}; call `next(...)` unless this is the project's own `next`.")
+    edits = replace(module, call, "{}({})", spelled(module, "next", call), receiver)
+    return Diagnostic(call, f"{_MESSAGE}.", Fix.safe(edits))
 
 
 def _makes_iterator(site: Site) -> bool:

@@ -103,14 +103,16 @@ def _laziness(module: Module, call: ast.Call) -> Lazy | None:
 
 def _is_dict(module: Module, call: ast.Call) -> bool:
     """A sparse tensor has `values` too, a data frame has `keys`, and any class may."""
-    if not isinstance(method := call.func, ast.Attribute) or has_own_method(module, method.value, method.attr):
-        return False
+    method = call.func
+    assert isinstance(method, ast.Attribute)
     values = values_of(module, method.value)
-    if values.certainly(Kind.MAPPING):
-        return True
-    if values.seen_as(Kind.TENSOR) or any(each.startswith("pandas.") for each in makers(module, method.value)):
-        return False
-    return shows_python2(module) or (method.attr != "values" and not shows_python3(module))
+    if not values.certainly(Kind.MAPPING):
+        is_likely = shows_python2(module) or (method.attr != "values" and not shows_python3(module))
+        if not is_likely or values.seen_as(Kind.TENSOR):
+            return False
+        if any(each.startswith("pandas.") for each in makers(module, method.value)):
+            return False
+    return not has_own_method(module, method.value, method.attr)
 
 
 def _changes_while_walked(module: Module, call: ast.Call) -> bool:

@@ -10,10 +10,10 @@ from gradfix.analysis.python2.evidence import shows_python2
 from gradfix.analysis.python2.guards import is_guarded
 from gradfix.analysis.python2.names import DISSOLVED_MODULES, PLAIN_MODULES, RENAMED_MODULES, is_lost_import
 from gradfix.analysis.python2.onward import receiving_call
-from gradfix.analysis.python2.tables import words
 from gradfix.analysis.scopes import visible_bindings
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import last_name, walk
+from gradfix.analysis.values.tables import words
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.imports import remove_import
