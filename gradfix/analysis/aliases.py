@@ -6,12 +6,11 @@ import ast
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from gradfix.analysis.calls import Invocation, callees, origins
+from gradfix.analysis.calls import Invocation
 from gradfix.analysis.containers import (
     ADDING_METHODS,
     Slots,
     key_of,
-    position_in,
     shuffled,
     through_container,
     unpacked,
@@ -19,6 +18,7 @@ from gradfix.analysis.containers import (
 from gradfix.analysis.flow import uses_of
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
+from gradfix.analysis.passing import parameters_for, project_callees, settled_flags
 from gradfix.analysis.paths import (
     Fact,
     always_precedes,
@@ -32,16 +32,11 @@ from gradfix.analysis.paths import (
 from gradfix.analysis.project import Project
 from gradfix.analysis.scopes import Binding, binding_of, bindings_in
 from gradfix.analysis.tree import (
-    FunctionNode,
-    all_parameters,
-    default_of,
-    has_unpacking,
     last_name,
-    positional_parameters,
     same_code,
 )
 from gradfix.analysis.values import Kind, values_of
-from gradfix.analysis.views import Link, library_name, sharing
+from gradfix.analysis.views import Link, sharing
 
 _DEEPEST_NESTING = 3
 
@@ -184,54 +179,6 @@ def _passed(alias: Alias) -> list[Alias]:
     ]
 
 
-def project_callees(module: Module, call: ast.Call) -> list[Invocation]:
-    """The project's functions and lambdas that a call may run."""
-    if library_name(module, call):
-        return []
-    lambdas = [each for each in origins(Site(module, call.func)) if isinstance(each.node, ast.Lambda)]
-    return [*callees(module, call), *(Invocation(module, call, each, 0) for each in lambdas)]
-
-
-def receivers(alias: Alias) -> list[tuple[Invocation, Alias]]:
-    """If the alias is an argument, the parameter that it becomes in each function that the call may run."""
-    call = call_taking(*alias.site)
-    return [
-        (each, Alias(each.function.module, parameter, alias.link, slots, alias.likely, _settled_flags(each)))
-        for each in (project_callees(alias.module, call) if call else ())
-        for parameter, slots in _parameters_for(each, alias)
-    ]
-
-
-def _parameters_for(invocation: Invocation, alias: Alias) -> list[tuple[ast.arg, Slots]]:
-    function, call, parent = invocation.function.node, invocation.call, alias.module.parent(alias.node)
-    assert isinstance(function, FunctionNode | ast.Lambda) and isinstance(alias.node, ast.expr)
-    if parameter := invocation.parameter_for(alias.node):
-        return [(parameter, alias.slots)]
-    if isinstance(parent, ast.keyword):
-        return []
-    is_spread = isinstance(parent, ast.Starred)
-    first = position_in(call.args, parent if is_spread else alias.node) or 0
-    inner = alias.slots[1:] if is_spread else alias.slots
-    named = positional_parameters(function)[invocation.implicit + first :]
-    if is_spread and alias.slots and isinstance(key := alias.slots[0], int):
-        named = named[key : key + 1]
-    rest = [(function.args.vararg, (None, *inner))] if function.args.vararg else []
-    return [*((each, inner) for each in named), *rest]
-
-
-def _settled_flags(invocation: Invocation) -> frozenset[Fact]:
-    """The tests in a function that the call decides, by passing a constant such as `inplace=False`."""
-    module, function = invocation.function
-    assert isinstance(function, FunctionNode | ast.Lambda)
-    found = []
-    for each in all_parameters(function):
-        default = None if has_unpacking(invocation.call) else default_of(function, each)
-        value = invocation.argument_for(each) or default
-        if isinstance(value, ast.Constant) and len(bindings_in(module, function, each.arg)) == 1:
-            found += [(each.arg, bool(value.value)), (f"{each.arg} is None", value.value is None)]
-    return frozenset(found)
-
-
 def _readers(alias: Alias) -> list[ast.expr]:
     module, node = alias.site
     if isinstance(node, ast.Attribute):
@@ -278,6 +225,16 @@ def _is_replaced(module: Module, binding: Binding, use: ast.Name, known: frozens
         elif always_precedes(module, statement, use):
             return True
     return False
+
+
+def receivers(alias: Alias) -> list[tuple[Invocation, Alias]]:
+    """If the alias is an argument, the parameter that it becomes in each function that the call may run."""
+    call = call_taking(*alias.site)
+    return [
+        (each, Alias(each.function.module, parameter, alias.link, slots, alias.likely, settled_flags(each)))
+        for each in (project_callees(alias.module, call) if call else ())
+        for parameter, slots in parameters_for(each, alias.node, alias.slots)
+    ]
 
 
 def later_mentions(module: Module, place: ast.expr) -> list[ast.expr]:

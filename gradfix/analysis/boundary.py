@@ -81,11 +81,11 @@ def input_aliases(function: AutogradFunction, parameter: ast.arg) -> list[Alias]
     ]
 
 
-def output_aliases(function: AutogradFunction, output: Output) -> list[Alias]:
-    """Every alias of a result, in `forward`, in its helpers and in `setup_context`."""
+def output_aliases(function: AutogradFunction, output: Output, with_inputs: bool = True) -> list[Alias]:
+    """Every alias of a result, in `forward`, in its helpers and in `setup_context`; optionally where it is an input."""
     assert function.forward
     found = sources(output_alias(function.forward, output))
-    roots = [root for each in found for root in each.route]
+    roots = [root for each in found if with_inputs or each.birth is not Birth.PARAMETER for root in each.route]
     return [*(each for root in roots for each in aliases_with_helpers(root)), *_in_setup(function, 1, output.slots)]
 
 

@@ -4,15 +4,15 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gradfix.analysis.aliases import Alias, aliases, is_returned, trail
-from gradfix.analysis.calls import destinations, instance_uses, invocations
+from gradfix.analysis.aliases import Alias, aliases, is_returned, is_target, trail
+from gradfix.analysis.calls import destinations, instance_uses, invocations, reads_of
 from gradfix.analysis.classes import class_of_method
-from gradfix.analysis.functions import function_of_method
 from gradfix.analysis.layers import following
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Site
 from gradfix.analysis.mutations import input_editors, is_passing_layer, layer_inputs, mutations
 from gradfix.analysis.paths import always_precedes, body_of
+from gradfix.analysis.tracking import is_run_by_autograd
 from gradfix.analysis.tree import FunctionNode
 from gradfix.analysis.views import Link
 
@@ -57,7 +57,17 @@ def later_edits(start: Alias) -> tuple[LaterEdit, ...]:
             found += [LaterEdit(each, None, alias.link, first, place.site) for each in editors]
             reached = [(alias._replace(module=call.module, node=call.node), first) for call in calls]
             places += [each for each in reached if each not in places and len(places) < _MOST_PLACES]
+        for alias in aliases(place):
+            reached = [(each, entry or _entry(place, alias)) for each in _reads_in_other_methods(alias)]
+            places += [each for each in reached if each not in places and len(places) < _MOST_PLACES]
     return tuple(dict.fromkeys(found))
+
+
+def _reads_in_other_methods(stored: Alias) -> list[Alias]:
+    module, node = stored.site
+    reads = reads_of(stored.site) if isinstance(node, ast.Attribute) and is_target(node) else None
+    elsewhere = [each for each in reads or () if body_of(*each) is not body_of(module, node)]
+    return [stored._replace(module=each.module, node=each.node) for each in elsewhere]
 
 
 def _entry(start: Alias, end: Alias) -> Alias | None:
@@ -76,7 +86,7 @@ def _receivers(returned: Alias) -> tuple[list[Site], list[Site]]:
     function = Site(returned.module, body_of(*returned.site))
     if isinstance(function.node, ast.Lambda):
         return list(_calls(destinations(function))), []
-    if not isinstance(function.node, FunctionNode) or function_of_method(function):
+    if not isinstance(function.node, FunctionNode) or is_run_by_autograd(function):
         return [], []
     calls = [Site(each.module, each.call) for each in invocations(function)]
     cls = class_of_method(*function) if function.node.name == "forward" and not returned.slots else None

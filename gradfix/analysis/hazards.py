@@ -17,8 +17,9 @@ from gradfix.analysis.boundary import (
     returned_inputs,
 )
 from gradfix.analysis.calls import Invocation, callees
+from gradfix.analysis.classes import subclasses
 from gradfix.analysis.downstream import LaterEdit, later_edits
-from gradfix.analysis.functions import AutogradFunction, Method
+from gradfix.analysis.functions import AutogradFunction, Method, autograd_function
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.mutations import Mutation, mutations
 from gradfix.analysis.observers import is_observed
@@ -39,22 +40,23 @@ class Hazard(Enum):
 
 def hazard_of(function: AutogradFunction, output: Output) -> Hazard | None:
     assert function.forward
-    found = output_aliases(function, output)
     inputs = returned_inputs(function.forward, output)
     is_dirty = any(is_marked(function, each, "mark_dirty") for each in inputs)
+    found = output_aliases(function, output, with_inputs=is_dirty)
     births = {each.birth for each in sources(output_alias(function.forward, output))}
     if births != {Birth.PARAMETER} or is_dirty:
         if passed_to(found, "save_for_backward") and reads_saved_tensors(function):
             return Hazard.SAVED
         if kept_for_backward(function, found):
             return Hazard.KEPT
-    if is_dirty or passed_to(found, "mark_non_differentiable"):
+    if is_dirty or passed_to(output_aliases(function, output), "mark_non_differentiable"):
         return None
     return Hazard.VIEW if is_view(function.forward, output) else None
 
 
 def reads_saved_tensors(function: AutogradFunction) -> bool:
-    return bool(function.backward and function.backward.module.attributes("saved_tensors", "saved_variables"))
+    methods = [each.backward for each in map(autograd_function, (function.cls, *subclasses(function.cls))) if each]
+    return any(each and each.module.attributes("saved_tensors", "saved_variables") for each in methods)
 
 
 def builds_graph(application: Invocation, edit: LaterEdit | None = None) -> bool:

@@ -1,6 +1,7 @@
 """The order of the layers in an `nn.Sequential`, however it is put together."""
 
 import ast
+from itertools import pairwise
 
 from gradfix.analysis.calls import origins
 from gradfix.analysis.module import Module, Site
@@ -9,6 +10,7 @@ from gradfix.analysis.scopes import assignment_targets
 from gradfix.analysis.tree import last_name, same_code
 
 _STACKS = frozenset({"Sequential", "ModuleList", "OrderedDict", "__init__"})
+_Listing = ast.Tuple | ast.List | ast.Dict | ast.BinOp | ast.keyword | ast.Starred | ast.ListComp | ast.GeneratorExp
 _ADDERS = ("append", "extend", "add_module")
 
 
@@ -28,6 +30,8 @@ def members(module: Module, node: ast.expr) -> list[ast.expr]:
             lists = [each for where, each in origins(Site(module, name)) if where is module]
             first = [each for value in lists if isinstance(value, ast.List) for each in members(module, value)]
             return first or [each for added in _additions(module, name) for each in members(module, added)]
+        case ast.Starred(value) | ast.ListComp(value) | ast.GeneratorExp(value):
+            return members(module, value)
     return [node]
 
 
@@ -35,7 +39,7 @@ def _outermost_list(module: Module, node: ast.AST) -> ast.AST:
     while True:
         parent = module.parent(node)
         is_stack = isinstance(parent, ast.Call) and last_name(parent.func) in _STACKS and parent.func is not node
-        if not (is_stack or isinstance(parent, ast.Tuple | ast.List | ast.Dict | ast.BinOp | ast.keyword)):
+        if not (is_stack or isinstance(parent, _Listing)):
             return node
         node = parent
 
@@ -81,7 +85,18 @@ def following(layer: Site) -> tuple[list[Site], list[Site]]:
         nexts += [Site(module, each) for each in members(module, added)[:1]]
         if always_precedes(module, module.statement_of(whole), added) and _is_beside(module, whole, added):
             return nexts, []
-    return nexts, _containers(module, whole, collector, node)
+    return [*nexts, *_after_spread(module, collector)], _containers(module, whole, collector, node)
+
+
+def _after_spread(module: Module, collector: ast.expr | None) -> list[Site]:
+    """The `layer` in `Sequential(*collector, layer)`."""
+    pairs = [pair for call in module.calls("Sequential") for pair in pairwise(call.args)] if collector else []
+    return [
+        Site(module, each)
+        for spread, later in pairs
+        if collector and isinstance(spread, ast.Starred) and same_code(spread.value, collector)
+        for each in members(module, later)[:1]
+    ]
 
 
 def _is_beside(module: Module, first: ast.AST, second: ast.AST) -> bool:

@@ -10,7 +10,7 @@ from gradfix.analysis.layers import members
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import FunctionNode, argument, last_name, positional_parameters
+from gradfix.analysis.tree import FunctionNode, argument, integer, last_name, positional_parameters
 from gradfix.analysis.views import INPLACE_POSITIONS, Link, has_inplace_name, inplace_flag, is_true
 
 _NO_EDITS = frozenset({"requires_grad_", "detach_", "share_memory_", "rename_", "_coalesced_"})
@@ -128,6 +128,8 @@ def input_editors(layer: Site, own_modules: bool = True) -> tuple[Site, ...]:
         if isinstance(node, ast.Name) and isinstance(loop := module.parent(node), ast.For):
             lists = [each for each in origins(Site(module, loop.iter)) if isinstance(each.node, ast.expr)]
             found += [editor for each in lists for listed in _members(each) for editor in input_editors(listed)]
+        elif isinstance(node, ast.Subscript):
+            found += [editor for each in _indexed_layers(module, node) for editor in input_editors(each)]
         elif isinstance(node, ast.Call) and last_name(node.func) == "Sequential":
             found += _first_editors(_members(Site(module, node)))
         elif isinstance(node, ast.Call) and _is_inplace_layer(module, node):
@@ -135,6 +137,12 @@ def input_editors(layer: Site, own_modules: bool = True) -> tuple[Site, ...]:
     if own_modules:
         found += [each.write for start in layer_inputs(layer) for each in mutations(start) if each.link <= Link.VIEW]
     return tuple(found)
+
+
+def _indexed_layers(module: Module, element: ast.Subscript) -> list[Site]:
+    lists = [_members(each) for each in origins(Site(module, element.value)) if isinstance(each.node, ast.expr)]
+    index = integer(element.slice)
+    return [layer for each in lists for layer in (each if index is None else each[index:][:1] or each)]
 
 
 def _members(site: Site) -> list[Site]:

@@ -26,6 +26,8 @@ def is_observed(
 
     `by_strangers` counts the callers that are out of sight.
     """
+    if isinstance(value, ast.Name) and any(is_name(each, value.id) for each in assignment_targets(module, edit)):
+        own_name = value.id
     for source in sources(Alias(module, value)):
         first, *inner = source.route
         if source.birth is Birth.OUTSIDE or any(is_kept(alias) for each in inner for alias in aliases(each)):
@@ -61,7 +63,9 @@ def _is_read_later(root: Alias, value: ast.AST, edit: ast.AST, own_name: str | N
             continue
         if call_taking(*alias.site) is not edit and is_kept(alias) and may_follow(module, alias.node, edit, root.node):
             return True
-        if _is_other_reader(alias, value, edit, own_name):
+        if _waits_for(alias, edit):
+            return True
+        if _is_other_reader(alias, own_name):
             from_last_turn = len(steps) > 1 and module.span(alias.node) < module.span(steps[-2].node)
             if may_follow(module, edit, alias.node, None if from_last_turn else root.node):
                 return True
@@ -85,12 +89,19 @@ def _is_other_element(element: ast.Subscript, other: ast.AST) -> bool:
     return isinstance(other, ast.Subscript) and not keys_match(*keys) and same_code(element.value, other.value)
 
 
-def _is_other_reader(alias: Alias, value: ast.AST, edit: ast.AST, own_name: str | None) -> bool:
+def _waits_for(alias: Alias, edit: ast.AST) -> bool:
+    """The first `x` in `x + f(x)` is evaluated before the call, and read after it."""
+    module, node = alias.site
+    parent = module.parent(node)
+    outer = module.parent(parent) if isinstance(parent, ast.Attribute) else parent
+    is_operand = isinstance(outer, ast.expr) and module.contains(outer, edit) and not module.contains(edit, node)
+    return is_operand and not reads_only_metadata(module, node)
+
+
+def _is_other_reader(alias: Alias, own_name: str | None) -> bool:
     module, node = alias.site
     if not isinstance(node, ast.Name) or node.id == own_name or reads_only_metadata(module, node):
         return False
-    if node is value:
-        return not any(is_name(each, node.id) for each in assignment_targets(module, edit))
     return not is_target(node) or isinstance(module.parent(node), ast.AugAssign)
 
 

@@ -38,7 +38,7 @@ def _repeats(module: Module, loop: ast.AST, node: ast.AST) -> bool:
 def _ends(module: Module, node: ast.AST) -> int:
     """Where in the text the node has had its effect. A target is stored after its value is computed."""
     is_stored = isinstance(getattr(node, "ctx", None), ast.Store)
-    statement = module.statement_of(node) if is_stored else None
+    statement = module.statement_of(node) if is_stored or isinstance(node, ast.stmt) else None
     is_assigned = isinstance(statement, ast.Assign | ast.AugAssign | ast.AnnAssign)
     return module.span(statement).end + 1 if statement and is_assigned else module.span(node).end
 

@@ -4,7 +4,7 @@ import ast
 from enum import Enum, auto
 from typing import NamedTuple
 
-from gradfix.analysis.aliases import Alias, is_target, next_aliases, project_callees
+from gradfix.analysis.aliases import Alias, is_target, next_aliases
 from gradfix.analysis.applications import applications_at
 from gradfix.analysis.calls import Invocation, origins, returned_values
 from gradfix.analysis.containers import Slots, key_of, keys_match, position_in, shuffled
@@ -12,7 +12,8 @@ from gradfix.analysis.flow import reaching
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.mutations import input_editors, is_passing_layer
-from gradfix.analysis.paths import body_of, may_follow
+from gradfix.analysis.passing import project_callees
+from gradfix.analysis.paths import body_of, contradict, facts_at, may_follow, tensor_facts
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import last_name, same_code
 from gradfix.analysis.views import Link, library_name, may_return_hidden_view, returns_tuple, sharing
@@ -73,6 +74,8 @@ def _steps(alias: Alias) -> list[Alias | Source]:
     if is_target(node) and not isinstance(module.parent(node), ast.AugAssign):
         return [_assigned_from(alias)]
     match node:
+        case ast.Name(name) if not slots and contradict(facts_at(module, node), tensor_facts(name)):
+            return []
         case ast.Name():
             local = [
                 each.node for each in reaching(module, node) if body_of(module, each.node) is body_of(module, node)

@@ -3,12 +3,12 @@
 import ast
 from collections.abc import Iterable
 
-from gradfix.analysis.aliases import project_callees
 from gradfix.analysis.calls import arguments_for, invocations, origins, returned_values
 from gradfix.analysis.flow import reaching, uses_of
 from gradfix.analysis.functions import function_of_method
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
+from gradfix.analysis.passing import project_callees
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import FunctionNode, argument, has_decorator, last_name
 from gradfix.analysis.values import Kind, values_of
@@ -36,9 +36,15 @@ def runs_untracked(module: Module, node: ast.AST) -> bool:
     return False
 
 
+def is_run_by_autograd(function: Site) -> bool:
+    """Whether this is a Function's `forward`, `backward` or the like, and not one of its helpers."""
+    is_hook = getattr(function.node, "name", None) in ("forward", "backward", "setup_context", "jvp", "vjp")
+    return is_hook and function_of_method(function) is not None
+
+
 def _is_untracked_function(function: Site) -> bool:
     assert isinstance(function.node, FunctionNode)
-    if any(has_decorator(function.node, name) for name in _OFF_SWITCHES) or function_of_method(function):
+    if any(has_decorator(function.node, name) for name in _OFF_SWITCHES) or is_run_by_autograd(function):
         return True
     calls = invocations(function)
     return bool(calls) and all(runs_untracked(each.module, each.call) for each in calls)

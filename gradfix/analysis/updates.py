@@ -6,6 +6,7 @@ from typing import NamedTuple
 from gradfix.analysis.calls import invocations
 from gradfix.analysis.memo import per_module
 from gradfix.analysis.module import Module, Site
+from gradfix.analysis.paths import body_of
 from gradfix.analysis.tree import is_name, last_name
 from gradfix.analysis.values import Dtype, Kind, Values, values_of
 from gradfix.analysis.views import has_inplace_name
@@ -23,7 +24,7 @@ TWINNED = frozenset({
 })  # fmt: skip
 _OTHER_PRECISIONS = (
     "double", "float64", "DoubleTensor", "half", "float16", "bfloat16", "HalfTensor", "autocast", "from_numpy",
-    "as_tensor", "int32", "int16", "int8", "uint8", "short", "byte", "IntTensor", "ByteTensor", "np", "numpy",
+    "as_tensor", "int32", "int16", "int8", "uint8", "short", "byte", "IntTensor", "ByteTensor",
 )  # fmt: skip
 
 
@@ -88,9 +89,13 @@ def may_widen(module: Module, update: Update) -> bool:
     own = values_of(module, update.variable).dtype
     others = [values_of(module, each) for each in update.operands]
     others = [each for each in others if not each.certainly(Kind.NUMBER, Kind.NONE, Kind.STRING)]
-    if any(_is_wider(each, own) for each in others):
+    if any(_is_wider(each, own) or each.seen_as(Kind.ARRAY) for each in others):
         return True
-    return bool(others) and any(each.mentions(*_OTHER_PRECISIONS) for each in _files_that_supply(module, update))
+    if not others or (own in (Dtype.FLOAT, Dtype.DOUBLE) and all(each.dtype for each in others)):
+        return False
+    if any(body_of(module, each) is body_of(module, update.statement) for each in module.names("np", "numpy")):
+        return True
+    return any(each.mentions(*_OTHER_PRECISIONS) for each in _files_that_supply(module, update))
 
 
 def _is_wider(values: Values, own: Dtype | None) -> bool:

@@ -6,8 +6,8 @@ from gradfix.analysis.aliases import is_target
 from gradfix.analysis.containers import key_of, keys_match
 from gradfix.analysis.flow import reaching, uses_of
 from gradfix.analysis.module import Module
-from gradfix.analysis.scopes import unused_name
-from gradfix.analysis.tree import last_name
+from gradfix.analysis.scopes import binding_of, scope_of, unused_name
+from gradfix.analysis.tree import Comprehension, last_name
 from gradfix.analysis.updates import TWINNED, Update, may_widen
 from gradfix.model import Edit
 from gradfix.rewrite.code import Code, Operand, call_method, expression, rename, replace
@@ -57,6 +57,10 @@ def clone_on_arrival(module: Module, node: ast.AST) -> list[Edit]:
         return call_method(module, node, "clone")
     if not isinstance(node, ast.Name | ast.Attribute) or not isinstance(node.ctx, ast.Store):
         return []
+    if isinstance(scope_of(module, node), Comprehension):
+        binding = binding_of(module, node)
+        uses = uses_of(module, binding) if binding else []
+        return call_method(module, uses[0], "clone") if len(uses) == 1 else []
     statement, place = module.statement_of(node), ast.unparse(node)
     if isinstance(statement, ast.For) and module.contains(statement.target, node):
         return insert_before(module, statement.body[0], f"{place} = {place}.clone()")

@@ -35,6 +35,7 @@ class Op(torch.autograd.Function):
     def forward(ctx, x):
         ctx.save_for_backward(x, x > 0, torch.tensor([0]))
         ctx.flag = True
+        ctx.hook = halve
         return x * 1.0
 
     @staticmethod
@@ -74,6 +75,7 @@ EDITS = [
     "def double():\n    g.mul_(2)\ndouble()\nreturn g",
     "double = lambda t: t.mul_(2)\ndouble(g)\nreturn g",
     "return halve(g)",
+    "return ctx.hook(g)",
     "return halve(t=g, inplace=ctx.flag)",
     "flat(g)[0] = 0\nreturn g",
     "halve_all(x * 1, g)\nreturn g",

@@ -73,6 +73,11 @@ CALLERS = [
     "net = nn.Sequential()\nnet.add_module('a', Layer())\nnet.add_module('b', nn.ReLU(True))\nreturn net(x)",
     "for layer in nn.ModuleList([Layer(), nn.ReLU(True)]):\n    x = layer(x)\nreturn x",
     "out = nn.Sequential(nn.Tanh(), Layer())(x)\nout += 1\nreturn out",
+    "return nn.Sequential(*[Layer() for _ in range(1)], nn.ReLU(True))(x)",
+    "layers = [nn.Tanh(), Layer()]\nreturn nn.Sequential(*layers, nn.ReLU(True))(x)",
+    "return nn.ModuleList([nn.Tanh(), nn.ReLU(True)])[1](APPLY)",
+    "class Net:\n    def encode(self, x):\n        self.code = APPLY\n    def act(self):\n        return self.code.relu_()"
+    "\nnet = Net()\nnet.encode(x)\nreturn net.act()",
     "head = nn.Sequential(nn.ReLU(inplace=True), nn.Tanh())\nreturn head(APPLY)",
 ]
 VIEWS = [
@@ -89,6 +94,7 @@ VIEWS = [
     "torch.einsum('ab,bc->ac', x, torch.eye(2))",
 ]
 PIECES = [
+    ("return sum([p.mul_(2) for p in (x + 1).unbind(0)])", "return (x + 1).sum(0) * 2"),
     ("a, b = (x * 2).chunk(2)\na += 1\nreturn a * b", "a, b = (x * 2).chunk(2)\nreturn (a + 1) * b"),
     (
         "h = x * 2\na, b = h.unbind(1)\na.sigmoid_()\nb *= 2\nreturn a * b",
@@ -129,6 +135,13 @@ def test_a_fresh_result_may_be_edited_as_it_is(caller, project):
 def test_a_view_is_cloned_only_if_it_is_edited(view, project):
     assert project.write(program("return APPLY + 1", f"return {view}")).codes(*RULES) == []
     check_repaired(project, "return APPLY.relu_()", f"return {view}", "g.view(2, 2)")
+
+
+@pytest.mark.torch
+def test_a_returned_tuple_of_views_is_cloned_once(project):
+    source = program("a, b = APPLY\nb[0] = 0\nreturn a + b", "return (x * 2).chunk(2)", "torch.cat(g) * 2")
+    assert project.write(source.replace("ctx, g", "ctx, *g")).fix(*RULES).run()[2] == [[4.0, -8.0], [0.0, 0.0]]
+    assert project.read().count(".clone()") == 1
 
 
 @pytest.mark.torch

@@ -7,15 +7,16 @@ from gradfix.analysis.aliases import Alias, aliases_with_helpers, call_taking, r
 from gradfix.analysis.applications import applications
 from gradfix.analysis.boundary import (
     input_aliases,
-    is_left_to_forward,
     outputs,
     passed_to,
     returned_inputs,
     written_methods,
 )
+from gradfix.analysis.calls import Invocation
 from gradfix.analysis.functions import AutogradFunction, Method
 from gradfix.analysis.module import Module
 from gradfix.analysis.mutations import mutations
+from gradfix.analysis.observers import has_own_callers, is_observed
 from gradfix.analysis.paths import may_follow
 from gradfix.analysis.tracking import is_leaf
 from gradfix.analysis.tree import last_name
@@ -89,14 +90,19 @@ def _check(function: AutogradFunction, forward: Method, parameter: ast.arg, mark
     if mutations(start) or any(isinstance(each.module.parent(each.call), ast.Expr) for each in calls):
         return None
     copies = [x for each in returned if may_follow(module, mark.node, each) for x in call_method(module, each, "clone")]
-    given = [(each.module, each.argument_for(parameter)) for each in calls]
-    always_raises = given and all(value and is_leaf(where, value) for where, value in given)
-    is_safe = (always_raises or is_left_to_forward(function, parameter)) and not any(each.packed for each, _ in found)
+    is_unnoticed = has_own_callers(module, calls) and all(_cannot_notice(each, parameter) for each in calls)
+    is_safe = is_unnoticed and not any(each.packed for each, _ in found)
     return Diagnostic(
         mark.node,
         f"`{name}` is marked dirty but never edited, which raises if it is a leaf or an earlier operation saved it.",
         (Fix.safe if is_safe else Fix.unsafe)(_unmark(module, mark.node), copies),
     )
+
+
+def _cannot_notice(application: Invocation, parameter: ast.arg) -> bool:
+    """Whether the call raises as it is, or the caller has no further use for what it passes."""
+    module, given = application.module, application.argument_for(parameter)
+    return given is not None and (is_leaf(module, given) or not is_observed(module, given, application.call))
 
 
 def _goes_out_of_sight(alias: Alias) -> bool:

@@ -16,6 +16,7 @@ from gradfix.analysis.boundary import (
     written_methods,
 )
 from gradfix.analysis.calls import Invocation
+from gradfix.analysis.classes import subclasses
 from gradfix.analysis.functions import AutogradFunction, Method, parameter_uses
 from gradfix.analysis.hazards import (
     Hazard,
@@ -96,6 +97,8 @@ def _check(function: AutogradFunction, forward: Method, output: Output) -> Diagn
     if any(_must_stay(function, forward, each, output) for each in inputs):
         return None
     is_precaution = any(_is_plain_input(function, forward, each, alias) for each, alias in inputs.items())
+    if is_precaution and hazard_of(function, output) in (Hazard.SAVED, Hazard.KEPT):
+        return None  # a second derivative needs the saved tensor to be the result itself
     edit = _first_edit(function, output, list(inputs))
     if not is_precaution and (not edit or hazard_of(function, output) is not Hazard.VIEW):
         return None
@@ -131,7 +134,7 @@ def _must_stay(function: AutogradFunction, forward: Method, parameter: ast.arg, 
 def _is_plain_input(function: AutogradFunction, forward: Method, parameter: ast.arg, alias: Alias) -> bool:
     if alias.link is not Link.SAME or alias.slots or isinstance(alias.node, ast.Call):
         return False
-    has_gradient = bool(gradients_for(function, parameter)) or not function.backward
+    has_gradient = bool(gradients_for(function, parameter)) or bool(not function.backward and subclasses(function.cls))
     return has_gradient and _is_tensor(function, forward, parameter, alias.node)
 
 

@@ -1,0 +1,79 @@
+"""Where an argument arrives: in which of the project's functions, as which parameter, and with which flags set."""
+
+import ast
+
+from gradfix.analysis.calls import Invocation, callees, origins
+from gradfix.analysis.classes import class_of_method
+from gradfix.analysis.containers import Slots, position_in
+from gradfix.analysis.memo import per_round
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.paths import Fact
+from gradfix.analysis.scopes import bindings_in
+from gradfix.analysis.tree import (
+    FunctionNode,
+    all_parameters,
+    default_of,
+    has_unpacking,
+    is_name,
+    positional_parameters,
+)
+from gradfix.analysis.views import library_name
+
+
+@per_round(on_cycle=())
+def project_callees(module: Module, call: ast.Call) -> tuple[Invocation, ...]:
+    """The project's functions and lambdas that a call may run, also one that was handed in or left on `ctx`."""
+    if library_name(module, call):
+        return ()
+    if found := callees(module, call):
+        return found
+    holders = [Site(module, each) for each in _context_stores(module, call.func)] or [Site(module, call.func)]
+    functions = [each for holder in holders for x in origins(holder) for each in _handed_in(x)]
+    plain = [
+        each for each in functions if isinstance(each.node, FunctionNode | ast.Lambda) and not class_of_method(*each)
+    ]
+    return tuple(Invocation(module, call, each, 0) for each in plain)
+
+
+def _context_stores(module: Module, func: ast.expr) -> list[ast.Attribute]:
+    if not isinstance(func, ast.Attribute) or not is_name(func.value, "ctx"):
+        return []
+    owner = module.enclosing(func, ast.ClassDef)
+    stores = [each for each in module.attributes(func.attr) if isinstance(each.ctx, ast.Store)]
+    return [each for each in stores if module.enclosing(each, ast.ClassDef) is owner]
+
+
+def _handed_in(origin: Site) -> tuple[Site, ...]:
+    function = origin.module.function_of(origin.node) if isinstance(origin.node, ast.arg) else None
+    return origins(origin, True) if function and function.name != "__init__" else (origin,)
+
+
+def parameters_for(invocation: Invocation, value: ast.AST, slots: Slots) -> list[tuple[ast.arg, Slots]]:
+    """The parameters that may receive what an argument holds in `slots`, and where it is in each."""
+    function, call, parent = invocation.function.node, invocation.call, invocation.module.parent(value)
+    assert isinstance(function, FunctionNode | ast.Lambda) and isinstance(value, ast.expr)
+    if parameter := invocation.parameter_for(value):
+        return [(parameter, slots)]
+    if isinstance(parent, ast.keyword):
+        return []
+    is_spread = isinstance(parent, ast.Starred)
+    first = position_in(call.args, parent if is_spread else value) or 0
+    inner = slots[1:] if is_spread else slots
+    named = positional_parameters(function)[invocation.implicit + first :]
+    if is_spread and slots and isinstance(key := slots[0], int):
+        named = named[key : key + 1]
+    rest = [(function.args.vararg, (None, *inner))] if function.args.vararg else []
+    return [*((each, inner) for each in named), *rest]
+
+
+def settled_flags(invocation: Invocation) -> frozenset[Fact]:
+    """The tests in a function that the call decides, by passing a constant such as `inplace=False`."""
+    module, function = invocation.function
+    assert isinstance(function, FunctionNode | ast.Lambda)
+    found = []
+    for each in all_parameters(function):
+        default = None if has_unpacking(invocation.call) else default_of(function, each)
+        value = invocation.argument_for(each) or default
+        if isinstance(value, ast.Constant) and len(bindings_in(module, function, each.arg)) == 1:
+            found += [(each.arg, bool(value.value)), (f"{each.arg} is None", value.value is None)]
+    return frozenset(found)

@@ -1,0 +1,79 @@
+import torch
+from torch import nn
+from torch.autograd import Function
+
+
+class Alias(Function):
+    @staticmethod
+    def forward(ctx, x):
+        return x * 2
+
+    @staticmethod
+    def backward(ctx, grad):
+        grad_input = grad.contiguous().clone()
+        grad_input[ctx.mask] = 0
+        return grad_input
+
+
+class Branch(Function):
+    @staticmethod
+    def forward(ctx, x):
+        return x * 2
+
+    @staticmethod
+    def backward(ctx, grad):
+        """Clip on demand."""
+        if ctx.limit:
+            grad = grad.clone()
+            grad.data.clamp_(-ctx.limit, ctx.limit)
+        return grad
+
+
+class Loop(Function):
+    @staticmethod
+    def forward(ctx, x):
+        return x * 2
+
+    @staticmethod
+    def backward(ctx, grad):
+        grad = grad.clone()
+        for i in range(grad.size(0)):
+            grad[i] *= i
+        return grad
+
+
+class Lazy(Function):
+    @staticmethod
+    def forward(ctx, x):
+        ctx.set_materialize_grads(False)
+        return x * 2, x * 3
+
+    @staticmethod
+    def backward(ctx, first, second):
+        if first is not None:
+            first = first.clone()
+            first *= 2
+        second = None if second is None else second.clone()
+        rest = second
+        if rest is not None:
+            rest *= 3
+        return rest if first is None else first
+
+
+class Packed(Function):
+    @staticmethod
+    def forward(ctx, *xs):
+        return tuple(x * 2 for x in xs)
+
+    @staticmethod
+    def backward(ctx, *grads):
+        grads = tuple(each.clone() if torch.is_tensor(each) else each for each in grads)
+        for grad in grads:
+            grad *= 2
+        return grads
+
+
+class Twice(Loop):
+    @staticmethod
+    def backward(ctx, grad):
+        return Loop.backward(ctx, grad) * 2

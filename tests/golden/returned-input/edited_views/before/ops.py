@@ -1,0 +1,43 @@
+import torch
+from torch import nn
+from torch.autograd import Function
+
+
+class Reverse(Function):
+    @staticmethod
+    def forward(ctx, x):
+        return x.view_as(x)
+
+    @staticmethod
+    def backward(ctx, grad):
+        return -grad
+
+
+class Barrier(Function):
+    @staticmethod
+    def forward(ctx, *tensors):
+        return tensors
+
+    @staticmethod
+    def backward(ctx, *grads):
+        return grads
+
+
+class Masked(Function):
+    @staticmethod
+    def forward(ctx, x, mask=None):
+        return x * 2, mask
+
+    @staticmethod
+    def backward(ctx, grad, grad_mask):
+        return grad * 2, grad_mask
+
+
+class Shared(Function):
+    @staticmethod
+    def forward(ctx, x):
+        return x
+
+    @staticmethod
+    def backward(ctx, grad):
+        return grad
