@@ -107,8 +107,17 @@ UNCHANGED = {
             def backward(ctx, grad):
                 return grad, grad
 
+        def double(x, y):
+            return Double.apply(x, y)
+
         other = torch.nn.Parameter(torch.ones(2))
         Double.apply(weight, Variable(other.data)).sum().backward()
+        Double.apply(weight, Variable(other.data.view(2))).sum().backward()
+        Double.apply(weight, Variable(other.data).view(2)).sum().backward()
+        double(weight, Variable(other.data, requires_grad=True)).sum().backward()
+        double(weight, Variable(other.data.sign()) * 2).sum().backward()
+        cut = other.data
+        double(weight, y=Variable(cut)).sum().backward()
         print(json.dumps(other.grad is None))
     """,
     "volatile_labels": """
@@ -125,6 +134,7 @@ def test_working_code_prints_the_same(project, name):
     before = project.read()
     assert_close(project.fix().run(), expected)
     assert project.read() != before
+    assert project.codes() == []
 
 
 # PyTorch 0.3 is the last to honour the flag. The results follow from its rule: no graph from a volatile operand.

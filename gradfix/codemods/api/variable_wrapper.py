@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import callees, destinations, origins
+from gradfix.analysis.calls import origins
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.tree import has_unpacking, is_name, is_none, last_name
 from gradfix.analysis.values import Kind, values_of
@@ -14,9 +14,9 @@ from gradfix.analysis.variables.detached import (
     is_graphless,
     is_integer_tensor,
     is_loaded_batch,
-    is_tensor_data,
     memory_root,
 )
+from gradfix.analysis.variables.exposure import would_expose_data
 from gradfix.analysis.variables.sharing import is_changed_later, is_unshared, needs_no_detaching
 from gradfix.analysis.variables.volatility import volatile_groups
 from gradfix.analysis.variables.wrappers import Wrapper, is_torch_call, truth, wrappers
@@ -128,11 +128,12 @@ def _changes_nothing(module: Module, wrapper: Wrapper, data: ast.expr) -> bool:
         return False
     if module.attribute_of(wrapper.call) == "detach":
         return True
-    if _is_spare(module, data):
-        return not (is_tensor_data(module, data) and _data_would_mislead(module, wrapper.call))
-    if is_integer_tensor(data) and not is_changed_later(module, wrapper.call):
-        return True
-    return needs_no_detaching(module, wrapper.call)
+    is_needless = (
+        (is_unshared(module, data) and is_graphless(module, data))
+        or (is_integer_tensor(data) and not is_changed_later(module, wrapper.call))
+        or needs_no_detaching(module, wrapper.call)
+    )
+    return is_needless and not would_expose_data(module, wrapper.call, data)
 
 
 def _is_meant_for_plain_tensors(module: Module, wrapper: Wrapper, data: ast.expr) -> bool:
@@ -149,19 +150,8 @@ def _is_meant_for_plain_tensors(module: Module, wrapper: Wrapper, data: ast.expr
     return False
 
 
-def _is_spare(module: Module, data: ast.expr) -> bool:
-    return is_unshared(module, data) and is_graphless(module, data)
-
-
-def _data_would_mislead(module: Module, call: ast.Call) -> bool:
-    """A bare `x.data` that is resized or given to a custom Function looks like a mistake, and would be repaired."""
-    for where, use in destinations(Site(module, call)):
-        parent = where.parent(use)
-        if where.attribute_of(use) in ("resize_", "resize_as_", "set_"):
-            return True
-        if isinstance(parent, ast.Call) and any(each.applies for each in callees(where, parent)):
-            return True
-    return False
+def _is_spare(module: Module, call: ast.Call, data: ast.expr) -> bool:
+    return is_unshared(module, data) and is_graphless(module, data) and not would_expose_data(module, call, data)
 
 
 def _only_rebinds(statement: ast.stmt, needless: dict[ast.Call, ast.expr]) -> bool:
@@ -192,7 +182,7 @@ def _spelled_out(module: Module, wrapper: Wrapper) -> list[Edit]:
     tensor: Code | ast.expr
     if not data or is_none(data):
         tensor = expression(module, "{}(0)", spell(module, "torch.empty", call))
-    elif flag is None or truth(flag) is False or not _is_spare(module, data):
+    elif flag is None or truth(flag) is False or not _is_spare(module, call, data):
         tensor = expression(module, "{}.detach()", data)
     elif truth(flag) and _takes_requires_grad(module, data):
         assert isinstance(data, ast.Call)
