@@ -25,9 +25,14 @@ _SIGNS = {
         r"xrange\(",
         r"Function\):\n(?:(?:[ \t][^\n@]*)?\n)*?[ \t]+def forward\(self\b",
     ),
-    "kept": (r"\.(?:sum|mean|norm|max|min)\([^()\n]*[1-9]\)(?:\[[01]\])?\.(?:expand_as\(|squeeze\([1-9])",),
     "0.2": (r"keepdim",),
-    "0.4": (r"\.item\(\)", r"torch\.no_grad\(", r"torch\.device\(", r"torch\.tensor\("),
+    "0.4": (
+        r"\.item\(\)",
+        r"torch\.(?:no_grad|device|tensor)\(",
+        r"init\.\w+_\(",
+        r"requires_grad_\(",
+        r"align_corners",
+    ),
     "modern": (
         r"torch\.(?:linalg|amp|cuda\.amp|compile|inference_mode|autocast|fx)\b",
         r"rounding_mode",
@@ -95,7 +100,7 @@ def _suggested_age(project: Project) -> Age | None:
     # A maintained project keeps a few old idioms in its corners.
     if sum(bool(each & _OLD_SIGNS) for each in signs) <= files["modern"]:
         return None
-    if not files["0.2"] and (files["0.1"] or (files["kept"] and not files["0.4"])):
+    if files["0.1"] and not files["0.2"]:
         return Age((0, 1))
     if files["0.1"] or files["0.3"] or (files["variable"] and not files["0.4"]):
         return Age((0, 3), oldest=(0, 2) if files["0.2"] or files["0.4"] else (0, 1))

@@ -14,7 +14,7 @@ _NAME = r"(?<![\w./-])(?:torch|pytorch(?:-cpu|-gpu)?)"
 _REQUIREMENT = re.compile(rf"""{_NAME}\s*(?:=\s*(?:\{{\s*version\s*=\s*)?["'])?\(?((?:\s*,?\s*{_CLAUSE})+)""")
 # A wheel's file name, Poetry's `torch = "0.4.1"`, and conda's `- pytorch 0.4.1`.
 _EXACT = re.compile(
-    rf"""(?:(?<![\w-])torch-(?=\S+\.whl)|{_NAME}\s*=\s*(?:\{{\s*version\s*=\s*)?["']|-\s*{_NAME} +)(\d+)\.(\d+)"""
+    rf"""(?:(?<![\w-])torch-(?=\S+\.whl)|{_NAME}\s*=\s*(?:\{{\s*version\s*=\s*)?["']|-\s*(?:\w+::)?{_NAME} +)(\d+)\.(\d+)"""
 )
 _LAST_MINOR = {0: 4, 1: 13}
 

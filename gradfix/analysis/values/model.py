@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from enum import Enum, IntEnum, auto
+from enum import IntEnum, StrEnum, auto
 from typing import NamedTuple
 
 from gradfix.analysis.module import Site
@@ -13,7 +13,7 @@ from gradfix.analysis.symbols import External
 _MOST_POSSIBILITIES = 24
 
 
-class Kind(Enum):
+class Kind(StrEnum):
     TENSOR = auto()
     ARRAY = auto()
     NUMBER = auto()
@@ -95,7 +95,8 @@ class Values:
         return Values(frozenset(value for value in self.each if value.kind in kinds))
 
     def without(self, *kinds: Kind) -> Values:
-        return Values(frozenset(value for value in self.each if value.kind not in kinds))
+        kept = [value for value in self.each if value.kind not in kinds]
+        return self if len(kept) == len(self.each) else Values(frozenset(kept))
 
     def map(self, change: Callable[[Value], Value]) -> Values:
         return one_of(map(change, self.each))
@@ -116,7 +117,8 @@ def just(value: Value) -> Values:
 
 
 def union(groups: Iterable[Values]) -> Values:
-    return one_of(value for group in groups for value in group.each)
+    found = list(groups)
+    return found[0] if len(found) == 1 else one_of([value for group in found for value in group.each])
 
 
 def sequence(*parts: Value) -> Value:

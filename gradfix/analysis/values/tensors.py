@@ -101,6 +101,8 @@ def _reduced_dtype(tensor: Value, name: str, arguments: Arguments) -> Dtype | No
         return Dtype.INTEGER
     if name in ("any", "all"):
         return Dtype.BYTE if tensor.dtype is Dtype.BYTE else Dtype.BOOL
+    if name == "logsumexp":
+        return floating(tensor.dtype)
     counts = name in ("sum", "prod", "cumsum", "cumprod") and tensor.dtype in (Dtype.BOOL, Dtype.BYTE)
     return arguments.dtype(Dtype.INTEGER if counts else tensor.dtype)
 
@@ -135,7 +137,7 @@ def _new_shape(tensor: Value, name: str, arguments: Arguments) -> Value | None:
         return tensor.with_rank(arguments.values(1, "index").rank if name == "gather" else tensor.rank)
     if name in tables.FIXED_RANK:
         rank = tensor.rank if name.startswith("conv") and tensor.rank else tables.FIXED_RANK[name]
-        return Value(Kind.TENSOR, None if name in ("embedding", "einsum") else tensor.dtype, rank)
+        return Value(Kind.TENSOR, None if name in ("embedding", "einsum", "dist") else tensor.dtype, rank)
     if name in tables.RESHAPING:
         rank, single = arguments.shape(arguments.positional) if arguments.positional else (None, False)
         keeps_count = name in ("view", "reshape")

@@ -14,7 +14,8 @@ from gradfix.analysis.values.tables import words
 _TYPE_TESTS = words("isinstance type hasattr is_tensor")
 _CHANGES_RANK = words("unsqueeze_ squeeze_ resize_ resize_as_ set_")
 # An object that is not known to be anything else and has one of these is taken for a tensor.
-_TENSOR_METHODS = tables.TENSOR_ONLY | words("dim numel nelement numpy topk eq ne lt le gt ge pow t new")
+_TENSOR_METHODS = tables.TENSOR_ONLY | words("dim numel nelement numpy topk t")
+_ALSO_IN_PANDAS = words("eq ne lt le gt ge pow abs")
 _ON_DATA = frozenset({*tables.REDUCTIONS, *tables.PRESERVING, *tables.CASTS, *tables.ARITHMETIC}) - {"copy"}
 _TAKE_A_TENSOR = frozenset({*tables.REDUCTIONS, *tables.PRESERVING, *tables.FLOATING, *tables.LOSS_FUNCTIONS}) - {
     "normal"
@@ -26,8 +27,12 @@ def is_tensor_call(module: Module, call: ast.Call) -> bool:
     if not isinstance(call.func, ast.Attribute):
         return False
     name, given = call.func.attr.removesuffix("_"), call.args
-    if name in _TENSOR_METHODS or name == "size":
+    if name in _TENSOR_METHODS:
         return True
+    if name in _ALSO_IN_PANDAS:
+        return "pandas" not in module.text and (name != "abs" or "torch" in module.text)
+    if name in ("size", "new"):
+        return "torch" in module.text or (name == "size" and bool(given))
     if name == "view":
         return len(given) > 1 or (len(given) == 1 and integer(given[0]) is not None)
     if name in tables.CASTS and isinstance(module.parent(call), ast.BinOp):

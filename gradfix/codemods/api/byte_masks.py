@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from gradfix.analysis import hints
 from gradfix.analysis.age import age_before
 from gradfix.analysis.calls import origins
 from gradfix.analysis.consumers import consumers, in_arithmetic
@@ -16,10 +17,8 @@ from gradfix.analysis.masks import (
     operand_values,
     selects,
 )
-from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.operations import is_guarded, operations
-from gradfix.analysis.project import Project
 from gradfix.analysis.tree import walk
 from gradfix.analysis.values import Dtype, Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule
@@ -56,17 +55,10 @@ def byte_mask(module: Module) -> Iterator[Diagnostic]:
 
     Bytes that are pixels, labels or flags, and bytes that index a NumPy array, are left alone.
     """
-    if not _has_bytes(module.project):
-        return
     for mask in _byte_masks(module):
         if not is_guarded(module, mask) and not _awaits_inversion(module, mask):
             message = f"`{module.brief(mask)}` is a mask of bytes, where PyTorch wants booleans."
             yield Diagnostic(mask, message, Fix.safe(replace(module, mask, "{}", _as_booleans(module, mask))))
-
-
-@per_round()
-def _has_bytes(project: Project) -> bool:
-    return any(project.mentioning(word) for word in ("ByteTensor", "byte", "uint8"))
 
 
 def _byte_masks(module: Module) -> Iterator[ast.expr]:
@@ -75,7 +67,7 @@ def _byte_masks(module: Module) -> Iterator[ast.expr]:
             yield from [mask] if values.certainly(Kind.TENSOR, Kind.UNKNOWN) else ()
     for node in module.nodes(ast.Subscript):
         for index in node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]:
-            if not isinstance(index, ast.Constant | ast.Slice) and _holds_bytes(module, index):
+            if _holds_bytes(module, index):
                 indexed = values_of(module, node.value)
                 yield from [index] if indexed.seen_as(Kind.TENSOR) and not indexed.seen_as(Kind.ARRAY) else ()
     for update in module.nodes(ast.AugAssign):
@@ -84,6 +76,8 @@ def _byte_masks(module: Module) -> Iterator[ast.expr]:
 
 
 def _holds_bytes(module: Module, node: ast.expr) -> bool:
+    if isinstance(node, ast.Compare) or not hints.may_be(hints.MASK, module, node):
+        return False
     values = operand_values(module, node)
     return is_mask(values) and may_be(values, Dtype.BYTE)
 

@@ -4,17 +4,20 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from gradfix.analysis import hints
 from gradfix.analysis.age import age_before
 from gradfix.analysis.calls import origins
 from gradfix.analysis.consumers import after_update, consumers, in_arithmetic, index_holder
-from gradfix.analysis.masks import operand_values
+from gradfix.analysis.masks import number, operand_values
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.operations import is_guarded, operation_on, operation_taking, operations
+from gradfix.analysis.scopes import assignment_targets
 from gradfix.analysis.tree import has_unpacking, keyword, last_name, same_code
 from gradfix.analysis.values import Dtype, Kind, Value, Values, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import Operand, expression, replace, string
+from gradfix.rewrite.groups import replace_group
 from gradfix.rewrite.imports import spell
 from gradfix.rewrite.lists import add_arguments, named
 from gradfix.rewrite.statements import replace_statement
@@ -76,6 +79,8 @@ def integer_division(module: Module) -> Iterator[Diagnostic]:
     the same goes for `//` on a difference. A quotient that is cast back to an integer is left alone.
     """
     for division in _divisions(module):
+        if not _is_worth_asking(module, division):
+            continue
         dividend = operand_values(module, division.dividend)
         if _may_be_whole(module, division, dividend) and (found := _diagnose(module, division, dividend)):
             yield from () if is_guarded(module, division.node) else [found]
@@ -92,6 +97,16 @@ def _divisions(module: Module) -> Iterator[_Division]:
         divisor = each.argument(0, "other")
         if divisor and not keyword(each.call, "rounding_mode") and not has_unpacking(each.call):
             yield _Division(each.call, each.operand, divisor)
+
+
+def _is_worth_asking(module: Module, division: _Division) -> bool:
+    if any(hints.may_be(hints.WHOLE_TENSOR, module, each) for each in (division.dividend, division.divisor)):
+        return True
+    node: ast.AST = division.node
+    while longer := _in_index_arithmetic(module, node):
+        node = longer
+    names = [each.id for each in assignment_targets(module, node) if isinstance(each, ast.Name)]
+    return any(index_holder(module, each) or _is_index_argument(module, each) for each in (node, *module.names(*names)))
 
 
 def _may_be_negative(module: Module, node: ast.expr) -> bool:
@@ -142,6 +157,9 @@ def _diagnose(module: Module, division: _Division, dividend: Values) -> Diagnost
     age = age_before(module, _FLOOR_DIVISION if division.floors else _TRUE_DIVISION)
     if not age or (is_count and age.release < _SCALAR_TENSORS) or (not division.floors and _is_cast_back(module, node)):
         return None
+    if operand_values(module, division.divisor).dtype is Dtype.FLOAT:
+        advice = "A float divisor was cast to an integer too: check whether the code relies on that."
+        return Diagnostic(node, f"{message} {advice}", note=age.note)
     return Diagnostic(node, age.explain(message), age.fix(_truncating(module, division)), age.note)
 
 
@@ -162,6 +180,10 @@ def _is_index(module: Module, node: ast.AST, is_whole: bool) -> bool:
         return not indexed.seen_as(Kind.MAPPING) and (is_whole or indexed.certainly(Kind.TENSOR))
     if isinstance(module.parent(node), ast.Slice):
         return is_whole
+    return _is_index_argument(module, node)
+
+
+def _is_index_argument(module: Module, node: ast.AST) -> bool:
     if operation := operation_taking(module, node):
         position = _INDEX_POSITIONS.get(operation.name.removesuffix("_"))
         if position is not None:
@@ -198,13 +220,18 @@ def _is_cast_back(module: Module, node: ast.AST) -> bool:
     return all(is_cast(*use) for use in consumers(Site(module, node), lambda *_: None))
 
 
+def _as_integer(module: Module, divisor: ast.expr) -> Operand:
+    literal = number(divisor)
+    return expression(module, "int({})", divisor) if literal is None else str(int(literal))
+
+
 def _truncating(module: Module, division: _Division) -> list[Edit]:
     node = division.node
     mode = string(module, "trunc", node)
     # A Python float was cast to the tensor's type.
     given = operand_values(module, division.divisor)
     is_float = given.certainly(Kind.NUMBER) and given.dtype is Dtype.FLOAT
-    divisor: Operand = expression(module, "int({})", division.divisor) if is_float else division.divisor
+    divisor: Operand = _as_integer(module, division.divisor) if is_float else division.divisor
     if isinstance(node, ast.Call):
         cast = replace(module, division.divisor, "{}", divisor) if is_float else []
         return [*add_arguments(module, node, named(module, "rounding_mode", mode)), *cast]
@@ -213,4 +240,4 @@ def _truncating(module: Module, division: _Division) -> list[Edit]:
             module, node, expression(module, f"{{}}.div_({{}}, rounding_mode={mode})", node.target, divisor)
         )
     template = f"{{}}({{}}, {{}}, rounding_mode={mode})"
-    return replace(module, node, template, spell(module, "torch.div", node), division.dividend, divisor)
+    return replace_group(module, node, template, spell(module, "torch.div", node), division.dividend, divisor)

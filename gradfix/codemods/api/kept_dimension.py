@@ -173,7 +173,9 @@ def _shape_sources(module: Module, node: ast.expr, depth: int = 4) -> set[str]:
 
 
 def _expects_dimension(module: Module, use: ast.AST, dim: int | None) -> bool:
-    operation = operation_on(module, use)
+    parent, operation = module.parent(use), operation_on(module, use)
+    if isinstance(parent, ast.Subscript) and isinstance(parent.slice, ast.Tuple) and dim:
+        return len(parent.slice.elts) == dim + 1 and integer(parent.slice.elts[dim]) == 0
     if not operation or not dim:
         return False
     return operation.name in ("expand", "expand_as", "repeat", "t") or (

@@ -3,10 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import age_before
+from gradfix.analysis import hints
 from gradfix.analysis.consumers import consumers, in_arithmetic, index_holder
 from gradfix.analysis.masks import (
-    BOOLEAN_COMPARISONS,
     is_boolean,
     is_mask,
     is_mask_argument,
@@ -16,11 +15,13 @@ from gradfix.analysis.masks import (
 )
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.operations import is_guarded, operations
+from gradfix.analysis.tree import last_name
 from gradfix.analysis.values import Dtype, Kind, Values
 from gradfix.analysis.values.tables import CASTS, TENSOR_ONLY
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
-from gradfix.rewrite.code import call_method, replace
+from gradfix.rewrite.code import replace
+from gradfix.rewrite.groups import replace_group
 
 _NEED_NUMBERS = ("argmax", "argmin", "topk", "neg", "abs", "sub", "mm", "bmm", "matmul")
 
@@ -81,7 +82,7 @@ def _inversion(module: Module, node: ast.BinOp) -> Diagnostic | None:
     values = operand_values(module, mask)
     message = f"`{module.brief(node)}` subtracts a boolean mask, which is an error."
     if is_boolean(values) or _is_tensor_comparison(module, node, values):
-        return Diagnostic(node, message, Fix.safe(replace(module, node, "~{}", mask)))
+        return Diagnostic(node, message, Fix.safe(replace_group(module, node, "~{}", mask)))
     could_be_mask = values.certainly(Kind.TENSOR, Kind.UNKNOWN) and any(
         each.dtype in (None, Dtype.BOOL) for each in values.each
     )
@@ -110,15 +111,15 @@ def _is_tensor_comparison(module: Module, node: ast.expr, values: Values) -> boo
 
 def _is_likely_mask(module: Module, node: ast.BinOp, values: Values) -> bool:
     is_in_layer = getattr(module.function_of(node), "name", "") in ("forward", "backward")
-    is_index = index_holder(module, node) is not None and "mask" in module.source(node.right).lower()
+    is_index = index_holder(module, node) is not None and (last_name(node.right) or "").lower().endswith("mask")
     is_comparison = values.dtype is Dtype.BOOL and is_in_layer
-    return (is_index or is_comparison) and "torch" in module.text and bool(age_before(module, BOOLEAN_COMPARISONS))
+    return (is_index or is_comparison) and "torch" in module.text
 
 
 def _as_bytes(module: Module, place: ast.AST, *operands: ast.AST) -> Diagnostic | None:
-    candidates = [each for each in operands if isinstance(each, ast.expr) and not isinstance(each, ast.Constant)]
+    candidates = [each for each in operands if hints.may_be(hints.MASK, module, each)]
     masks = [each for each in candidates if is_boolean(operand_values(module, each))]
     if not masks:
         return None
     message = f"`{module.brief(place)}` does arithmetic on a boolean tensor, which is an error."
-    return Diagnostic(place, message, Fix.safe(*(call_method(module, each, "byte") for each in masks)))
+    return Diagnostic(place, message, Fix.safe(*(replace_group(module, each, "{}.byte()", each) for each in masks)))

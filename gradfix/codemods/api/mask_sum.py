@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from gradfix.analysis import hints
 from gradfix.analysis.age import age_before
 from gradfix.analysis.consumers import after_update, consumers, in_arithmetic
 from gradfix.analysis.masks import (
@@ -13,11 +14,12 @@ from gradfix.analysis.masks import (
 )
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.operations import is_guarded, operation_on, operations
+from gradfix.analysis.scopes import assignment_targets
 from gradfix.analysis.values import Dtype, Kind
 from gradfix.analysis.values.tables import CASTS, TENSOR_ONLY
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
-from gradfix.rewrite.code import call_method
+from gradfix.rewrite.groups import replace_group
 from gradfix.rewrite.statements import assignment, replace_statement
 
 _METHODS = {"eq": ast.Eq, "ne": ast.NotEq, "gt": ast.Gt, "ge": ast.GtE, "lt": ast.Lt, "le": ast.LtE}
@@ -53,6 +55,10 @@ def mask_sum(module: Module) -> Iterator[Diagnostic]:
     and reported if only old idioms suggest one.
     """
     for node, left, right in _sums(module):
+        if not (
+            hints.may_be(hints.MASK, module, left) and hints.may_be(hints.MASK, module, right)
+        ) and not _is_counted_nearby(module, node):
+            continue
         starts = after_update(module, node) if isinstance(node, ast.AugAssign) else [Site(module, node)]
         if not _adds_masks(module, left, right, starts) or is_guarded(module, node):
             continue
@@ -73,6 +79,13 @@ def _sums(module: Module) -> Iterator[tuple[ast.AST, ast.expr, ast.expr]]:
             yield node, node.left, node.right
     yield from ((each, each.target, each.value) for each in module.nodes(ast.AugAssign) if _adds_to_variable(each))
     yield from ((each.call, each.operand, other) for each in operations(module, "add") if (other := each.argument(0)))
+
+
+def _is_counted_nearby(module: Module, node: ast.AST) -> bool:
+    while longer := in_arithmetic(module, node, ast.Add):
+        node = longer
+    names = [each.id for each in assignment_targets(module, node) if isinstance(each, ast.Name)]
+    return any(_tests_count(module, each) for each in (node, *module.names(*names)))
 
 
 def _adds_to_variable(statement: ast.AugAssign) -> bool:
@@ -141,4 +154,4 @@ def _tests_truth(module: Module, node: ast.AST) -> bool:
 def _counting(module: Module, node: ast.AST, left: ast.expr) -> list[Edit]:
     if isinstance(node, ast.AugAssign):
         return replace_statement(module, node, assignment(module, left, "{}.byte() + {}", left, node.value))
-    return call_method(module, left, "byte")
+    return replace_group(module, left, "{}.byte()", left)

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
+from gradfix.analysis import hints
 from gradfix.analysis.consumers import consumers, in_arithmetic
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.operations import is_guarded, operation_taking
@@ -59,8 +60,16 @@ def scalar_index(module: Module) -> Iterator[Diagnostic]:
 
 
 def _may_index_a_tensor(module: Module, node: ast.Subscript) -> bool:
-    indexed = node.value.func if isinstance(node.value, ast.Call) else node.value
-    return last_name(indexed) not in ("shape", "size", "split") and not module.call_of(node)
+    """A quick test, since most uses of `[0]` are on lists and shapes."""
+    tensor, steps = _unwrapped(node.value)
+    if steps & {"data", "numpy"}:
+        return True
+    is_sizes = last_name(tensor.func if isinstance(tensor, ast.Call) else tensor) in ("shape", "size", "split")
+    return (
+        not is_sizes
+        and not isinstance(module.parent(node), ast.Subscript)
+        and hints.may_be(hints.SCALAR, module, tensor)
+    )
 
 
 def _is_attempt(module: Module, node: ast.AST) -> bool:
@@ -103,16 +112,20 @@ def _diagnose(module: Module, node: ast.Subscript) -> Diagnostic | None:
     message = f"`{module.brief(node)}` indexes a 0-dimensional tensor, which is an error."
     if not isinstance(node.ctx, ast.Load):
         return Diagnostic(node, message, Fix.safe(replace(module, node.slice, "..."))) if values.rank == 0 else None
-    if values.rank == 0 or _has_one_element(module, values, is_legacy_form):
+    if values.rank == 0 or _has_one_element(values, is_legacy_form):
         return Diagnostic(node, message, Fix.safe(_unindexed(module, node, values)))
-    return _suspect(module, node, tensor, values) if is_legacy_form or _has_scalar(values) else None
+    return _suspect(module, node, tensor, values) if is_legacy_form or _has_mixed_ranks(values) else None
 
 
 def _has_scalar(values: Values) -> bool:
     return any(each.rank == 0 for each in values.each)
 
 
-def _has_one_element(module: Module, values: Values, is_legacy_form: bool) -> bool:
+def _has_mixed_ranks(values: Values) -> bool:
+    return _has_scalar(values) and all(each.rank is not None for each in values.each)
+
+
+def _has_one_element(values: Values, is_legacy_form: bool) -> bool:
     if not all(each.has_one_element and (each.rank or 0) <= 1 for each in values.each) or values.rank == 1:
         return False
     return _has_scalar(values) or is_legacy_form

@@ -1,0 +1,21 @@
+"""Replaces an operand together with parentheses that it no longer needs."""
+
+import ast
+
+from gradfix.analysis.module import Module
+from gradfix.model import Edit
+from gradfix.rewrite.code import Operand, expression, replace
+from gradfix.rewrite.precedence import needs_parentheses
+
+
+def replace_group(module: Module, node: ast.AST, template: str, *operands: Operand) -> list[Edit]:
+    """Like `replace`, but `(a > 0) + b` becomes `(a > 0).byte() + b` and not `((a > 0).byte()) + b`."""
+    start, end = module.span(node)
+    parent, text = module.parent(node), module.text
+    is_operand = isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Compare | ast.Attribute)
+    is_group = is_operand and text[start - 1 : start] == "(" and text[end : end + 1] == ")"
+    touches_keyword = text[start - 2 : start - 1].isalnum() or text[end + 1 : end + 2].isalnum()
+    code = expression(module, template, *operands)
+    if not is_group or touches_keyword or "\n" in text[start:end] or needs_parentheses(code.shape, parent, node):
+        return replace(module, node, template, *operands)
+    return [Edit(module.path, start - 1, end + 1, code.parts), *code.needs]

@@ -1,0 +1,2 @@
+dependencies:
+  - pytorch=1.1.0=py3.7_cuda10.0

@@ -1,0 +1,4 @@
+import torch
+
+seen = torch.ByteTensor([1, 0])
+unseen = (~seen).sum()

@@ -1,0 +1,28 @@
+import torch
+
+
+def length_mask(lengths):
+    return torch.arange(5).unsqueeze(0).lt(lengths.unsqueeze(1))
+
+
+def attend(scores, lengths):
+    mask = length_mask(lengths).unsqueeze(1)
+    return scores.masked_fill(1 - mask, -1e9), (1.0 - mask).float()
+
+
+def hide(scores, given):
+    return scores.masked_fill(1 - given, 0)
+
+
+def misses(score, limit):
+    return (1 - (score > limit)).float()
+
+
+def signs(x):
+    up, down = torch.gt(x, 0), torch.lt(x, 0)
+    return up - down, up.argmax(1), torch.ones_like(x) - up
+
+
+def sometimes(x, weights=None):
+    keep = torch.gt(x, 0) if weights is None else weights
+    return 1 - keep

@@ -1,0 +1,170 @@
+"""Programs rewritten by the value-dependent rules give the numbers that the old PyTorch gave."""
+
+import pytest
+from support import assert_close
+
+pytestmark = pytest.mark.torch
+
+
+def test_masks_select_and_count_as_bytes_did(project):
+    project.write("""
+        import json
+
+        import torch
+        import torch.nn as nn
+
+
+        class Attention(nn.Module):
+            def __init__(self):
+                super().__init__()
+                self.register_buffer("future", torch.ones(3, 3).triu(1).byte())
+
+            def forward(self, scores, words):
+                padding = words.eq(0).unsqueeze(0).expand_as(scores)
+                hidden = torch.gt(padding + self.future, 0)
+                visible = ~self.future
+                return scores.masked_fill(hidden, -9).softmax(1), scores.masked_select(visible), scores[1 - padding]
+
+
+        class Window(torch.autograd.Function):
+            @staticmethod
+            def forward(ctx, x):
+                ctx.outside = x.abs() > 0.5
+                return x.sign()
+
+            @staticmethod
+            def backward(ctx, grad):
+                return grad * (1 - ctx.outside).type_as(grad)
+
+
+        def overlap(a, b):
+            return ((a + b) == 2).sum().item(), ((a - a * b) > 0).sum().item()
+
+
+        x = torch.linspace(-1, 1, 9).view(3, 3).requires_grad_()
+        outputs = Attention()(x, torch.tensor([3, 1, 0]))
+        Window.apply(x).sum().backward()
+        print(json.dumps([[each.tolist() for each in outputs], x.grad.tolist(), overlap(x > -0.6, x < 0.3)]))
+    """)
+    # From PyTorch 1.1.0.
+    expected = [
+        [
+            [[0.99933, 0.000335238, 0.000335238], [0.437793, 0.562138, 6.93733e-05], [0.437809, 0.562158, 3.27708e-05]],
+            [-1.0, -0.25, 0.0, 0.5, 0.75, 1.0],
+            [-1.0, -0.75, -0.25, 0.0, 0.5, 0.75],
+        ],
+        [[0.0, 0.0, 1.0], [1.0, 1.0, 1.0], [1.0, 0.0, 0.0]],
+        [4, 3],
+    ]
+    assert_close(project.fix().run(), expected)
+
+
+def test_quotients_index_and_views_flatten(project):
+    project.write("""
+        import json
+
+        import torch
+        import torch.nn as nn
+
+
+        class Decoder(nn.Module):
+            def __init__(self, width):
+                super().__init__()
+                self.width = width
+                self.rows = nn.Embedding.from_pretrained(torch.arange(4.0).view(4, 1))
+
+            def forward(self, scores):
+                _, best = torch.topk(scores.view(-1), 3)
+                beams = best / self.width
+                return self.rows(beams).view(-1), best - beams * self.width
+
+
+        def shifted(table, steps):
+            steps = steps - 3
+            steps /= 2
+            return table.index_select(0, steps + 2)
+
+
+        scores = torch.arange(12.0).sin().view(4, 3)
+        rows, columns = Decoder(3)(scores)
+        flat = (scores.t() > 0).view(-1)
+        results = [rows, columns, shifted(scores[:, 0], torch.arange(6)), flat.long()]
+        print(json.dumps([each.tolist() for each in results]))
+    """)
+    # From PyTorch 1.1.0.
+    expected = [
+        [2.0, 0.0, 0.0],
+        [2, 2, 1],
+        [0.14112, 0.14112, -0.279415, -0.279415, -0.279415, 0.412118],
+        [0, 1, 0, 1, 1, 0, 1, 0, 1, 0, 1, 0],
+    ]
+    assert_close(project.fix().run(), expected)
+
+
+def test_a_pin_restores_the_old_defaults(project):
+    project.write("torch==1.0.1\n", "requirements.txt")
+    project.write("""
+        import json
+
+        import torch
+        import torch.nn.functional as F
+
+        image = torch.arange(9.0).view(1, 1, 3, 3)
+        theta = torch.tensor([[[0.8, 0.1, 0.2], [0.0, 0.7, -0.1]]])
+        warped = F.grid_sample(image, F.affine_grid(theta, image.size()))
+        halves = (torch.arange(5) - 2) / 2
+        votes = (image > 2) + (image > 5)
+        unseen = ~torch.ByteTensor([1, 0, 0])
+        holder = torch.zeros(1, requires_grad=True)
+        holder.data.resize_(2).fill_(3)
+        results = [warped.view(-1), halves, votes.float().sum(), unseen.sum(), holder]
+        results.append(F.softmax(image.view(3, 1, 3))[0])
+        print(json.dumps([each.tolist() for each in results]))
+    """)
+    # From PyTorch 1.0.1.
+    expected = [
+        [0.9, 1.7, 2.5, 3.1, 3.9, 4.7, 5.3, 6.1, 6.12],
+        [-1, 0, 0, 0, 1],
+        9.0,
+        2,
+        [3.0, 3.0],
+        [[0.00235563, 0.00235563, 0.00235563]],
+    ]
+    assert_close(project.fix().run(), expected)
+
+
+def test_a_bare_index_keeps_its_gradient(project):
+    project.write("""
+        import json
+
+        import torch
+
+        def penalty(weight):
+            return weight.pow(2).sum()[0]
+
+        weight = torch.tensor([1.0, -2.0], requires_grad=True)
+        total = 0
+        total += weight.mean()[0]
+        terms = []
+        terms.append(weight.sum()[0])
+        (total + penalty(weight) + sum(terms)).backward()
+        print(json.dumps({"grad": weight.grad.tolist(), "norm": weight.norm(1)[0]}))
+    """)
+    assert_close(project.fix().run(), {"grad": [3.5, -2.5], "norm": 3.0})
+
+
+def test_code_for_0_1_keeps_dimensions_and_aligns_corners(project):
+    project.write("""
+        import json
+
+        import torch
+        import torch.nn.functional as F
+
+        x = torch.Tensor([[1, 3], [2, 8]])
+        shares = x / x.sum(1).expand_as(x)
+        best = x.max(1)[1].squeeze(1)
+        row = F.upsample(x.view(1, 1, 2, 2), size=(2, 5), mode="bilinear")[0, 0, 0]
+        print(json.dumps([shares.tolist(), best.tolist(), row.tolist()]))
+    """)
+    expected = [[[0.25, 0.75], [0.2, 0.8]], [1, 1], [1.0, 1.5, 2.0, 2.5, 3.0]]
+    assert_close(project.fix("--from-torch", "0.1").run(), expected)
