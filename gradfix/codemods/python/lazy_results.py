@@ -105,14 +105,20 @@ def _is_dict(module: Module, call: ast.Call) -> bool:
     """A sparse tensor has `values` too, a data frame has `keys`, and any class may."""
     method = call.func
     assert isinstance(method, ast.Attribute)
+    if shows_python3(module) and not shows_python2(module):
+        return all(_makes_dict(each.node) for each in origins(Site(module, method.value)) or [Site(module, call)])
     values = values_of(module, method.value)
     if not values.certainly(Kind.MAPPING):
-        is_likely = shows_python2(module) or (method.attr != "values" and not shows_python3(module))
-        if not is_likely or values.seen_as(Kind.TENSOR):
+        if values.seen_as(Kind.TENSOR) or (method.attr == "values" and not shows_python2(module)):
             return False
         if any(each.startswith("pandas.") for each in makers(module, method.value)):
             return False
     return not has_own_method(module, method.value, method.attr)
+
+
+def _makes_dict(node: ast.AST) -> bool:
+    is_constructed = isinstance(node, ast.Call) and last_name(node.func) in ("dict", "OrderedDict", "defaultdict")
+    return is_constructed or isinstance(node, ast.Dict | ast.DictComp)
 
 
 def _changes_while_walked(module: Module, call: ast.Call) -> bool:
