@@ -7,7 +7,7 @@ import gradfix
 from gradfix import config
 from gradfix.codemods import all_rules
 from gradfix.codemods.rule import Diagnostic, Rule
-from gradfix.engine import checking
+from gradfix.engine import batches
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import rename
 from gradfix.rewrite.statements import remove_statements
@@ -66,13 +66,23 @@ def test_a_fix_is_not_split_at_the_edge_of_the_given_paths(plan_with, project):
     assert "outside the given paths" in plan.remaining[0].message
 
 
+def test_a_file_is_checked_again_when_one_that_it_consulted_changes(plan_with, project):
+    def follow_the_other_file(module):
+        other = module.project.module(project.root / "other.py")
+        yield from renaming([("a", "b")] if module is other else [("x", "y")] * bool(other.names("b")))(module)
+
+    project.write("a\n", "other.py")
+    plan_with("x\n", follow_the_other_file)
+    assert [each.after for each in gradfix.plan(["."]).changes] == [b"y\n", b"b\n"]
+
+
 def test_a_rule_that_fails_becomes_a_finding(plan_with, monkeypatch):
     monkeypatch.delenv("GRADFIX_DEBUG")
     assert [each.code for each in plan_with("a\n", lambda module: 1 / 0).findings] == ["GF002"]
 
 
 def test_processes_give_the_same_plan(project, monkeypatch):
-    monkeypatch.setattr(checking, "_BATCH_SIZE", 50)
+    monkeypatch.setattr(batches, "_BATCH_SIZE", 50)
     legacy = "import torch\nclass F(torch.autograd.Function):\n    def forward(self, x):\n        return x\n"
     for number in range(4):
         project.write(legacy, f"ops{number}.py")

@@ -39,9 +39,9 @@ def test_imports_point_to_earlier_layers():
     assert wrong == []
 
 
-@pytest.mark.parametrize(("library", "layer"), [("libcst", "rewrite"), ("torch", "runtime")])
-def test_a_library_stays_in_its_layer(library, layer):
-    assert {layer_of(path) for path in FILES if any(name.split(".")[0] == library for name in imports(path))} == {layer}
+@pytest.mark.parametrize(("library", "layers"), [("libcst", {"rewrite"}), ("torch", set()), ("numpy", set())])
+def test_a_library_stays_in_its_layer(library, layers):
+    assert {layer_of(path) for path in FILES if any(name.split(".")[0] == library for name in imports(path))} == layers
 
 
 def test_rules_do_not_import_each_other():

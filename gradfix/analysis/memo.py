@@ -30,24 +30,35 @@ def per_module(function: _Function) -> _Function:
 
 
 def per_round(on_cycle: object = None) -> Callable[[_Function], _Function]:
-    """Cache a fact that depends on other files, until one changes. The first argument has a `project`.
+    """Cache a fact that depends on other files, until one changes.
 
+    The first argument is a Project or a Module, or has both a `project` and a `module`.
     A question that is asked again while it is being answered gets `on_cycle`.
     """
 
     def decorate(function: _Function) -> _Function:
+        def answer(project: Project, args: tuple[Any, ...]) -> tuple[Any, int]:
+            """The result, and what was consulted for it."""
+            answers, outer = project.memo[function], project.consulted
+            owner = args[0] if hasattr(args[0], "bit") else args[0].module
+            answers[args], project.consulted = (on_cycle, 0), owner.bit
+            try:
+                answers[args] = (function(*args), project.consulted)
+            except BaseException:
+                del answers[args]
+                raise
+            finally:
+                project.consulted |= outer
+            return answers[args]
+
         @functools.wraps(function)
         def cached(*args: Any) -> Any:
-            memo, key = args[0].project.memo, (function, *args)
-            result = memo.get(key, _MISSING)
-            if result is _MISSING:
-                memo[key] = on_cycle
-                try:
-                    result = memo[key] = function(*args)
-                except BaseException:
-                    del memo[key]
-                    raise
-            return result
+            project = args[0].project
+            entry = project.memo[function].get(args)
+            if entry is None:
+                entry = answer(project, args)
+            project.consulted |= entry[1]
+            return entry[0]
 
         return cast(_Function, cached)
 
@@ -60,7 +71,9 @@ def per_run(function: Callable[[Project], _Result]) -> Callable[[Project], _Resu
     @functools.wraps(function)
     def cached(project: Project) -> _Result:
         if function not in project.lasting:
+            consulted = project.consulted
             project.lasting[function] = function(project.as_found())
+            project.consulted = consulted
         return cast(_Result, project.lasting[function])
 
     return cached

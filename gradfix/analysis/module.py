@@ -27,6 +27,7 @@ class Module:
         self.path = path
         self.text = text
         self.tree = tree
+        self.bit = project.bit_of(path)
         self.memo: dict[object, Any] = {}
 
     def __repr__(self) -> str:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from pathlib import Path
 from typing import Any
 
@@ -17,32 +19,50 @@ from gradfix.source.draft import Draft, open_draft
 _WORD = re.compile(r"\w+")
 # Scanning every text is cheaper than indexing it until about this many words have been asked for.
 _SCANS_BEFORE_INDEXING = 150
+# Words share these bits. Two that collide only cause a needless second check.
+_WORD_BITS = 509
+
+
+def _word_bit(word: str) -> int:
+    return 1 << zlib.crc32(word.encode(errors="replace")) % _WORD_BITS
 
 
 class Project:
-    """`targets` are the files that may be reported and written; the others are only read."""
+    """`targets` are the files that may be reported and written; the others are only read.
+
+    `consulted` gathers a bit for each file that is read and each word that is searched for, so that a conclusion can be
+    kept until one of them changes.
+    """
+
+    bit = 0
 
     def __init__(self, root: Path, targets: Iterable[Path], settings: Settings) -> None:
         self.root = root
         self.targets = frozenset(targets)
         self.settings = settings
         self.is_ignored: Callable[[Path, str], bool] = lambda path, code: False
-        self.memo: dict[object, Any] = {}
+        self.project = self
+        self.consulted = 0
+        self.memo: dict[object, dict[object, tuple[Any, int]]] = defaultdict(dict)
         self.lasting: dict[object, Any] = {}
         self.parsed_size = 0
         self._drafts: dict[Path, Draft] = {}
         self._modules: dict[Path, Module | None] = {}
+        self._texts: list[tuple[Path, str]] = []
         self._edited: set[Path] = set()
         self._word_index: dict[str, list[Path]] | None = None
-        self._scans: dict[str, list[Path]] = {}
-
-    @property
-    def project(self) -> Project:
-        return self
+        self._scans: dict[str, tuple[list[Path], int]] = {}
 
     @cached_property
     def paths(self) -> list[Path]:
         return sorted({*find_files(self.root), *self.targets}, key=str)
+
+    @cached_property
+    def _numbers(self) -> dict[Path, int]:
+        return {path: number for number, path in enumerate(self.paths, _WORD_BITS)}
+
+    def bit_of(self, path: Path) -> int:
+        return 1 << self._numbers.get(path, 0)
 
     def draft(self, path: Path) -> Draft:
         if path not in self._drafts:
@@ -50,6 +70,7 @@ class Project:
         return self._drafts[path]
 
     def text(self, path: Path) -> str:
+        self.consulted |= self.bit_of(path)
         return self.draft(path).text
 
     def module(self, path: Path) -> Module | None:
@@ -59,27 +80,33 @@ class Project:
             tree = draft.parse()
             self._modules[path] = Module(self, path, draft.text, tree) if tree else None
             self.parsed_size += len(draft.text)
-        return self._modules[path]
+        module = self._modules[path]
+        self.consulted |= module.bit if module else 0
+        return module
 
     def mentioning(self, word: str) -> list[Path]:
         """The files in which `word` stands as a whole word, in code or not."""
         if word not in self._scans:
             whole_word = re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})(?!\w)")
-            self._scans[word] = [path for path in self._may_mention(word) if whole_word.search(self.text(path))]
-        return self._scans[word]
+            paths = [path for path, text in self._may_mention(word) if word in text and whole_word.search(text)]
+            self._scans[word] = paths, sum(map(self.bit_of, paths), _word_bit(word))
+        paths, bits = self._scans[word]
+        self.consulted |= bits
+        return paths
 
     def modules_mentioning(self, word: str) -> list[Module]:
         return [module for path in self.mentioning(word) if (module := self.module(path))]
 
-    def _may_mention(self, word: str) -> list[Path]:
+    def _may_mention(self, word: str) -> list[tuple[Path, str]]:
         if self._word_index is None:
             if len(self._scans) < _SCANS_BEFORE_INDEXING:
-                return self.paths
+                self._texts = self._texts or [(path, self.draft(path).text) for path in self.paths]
+                return self._texts
             self._word_index = defaultdict(list)
             for path in self.paths:
-                for each in set(_WORD.findall(self.text(path))):
+                for each in set(_WORD.findall(self.draft(path).text)):
                     self._word_index[each].append(path)
-        return self._word_index.get(word, [])
+        return [(path, self.draft(path).text) for path in self._word_index.get(word, ())]
 
     def is_writable(self, path: Path) -> bool:
         if path not in self.targets:
@@ -91,11 +118,11 @@ class Project:
         name = path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else path.name
         return f"{name}:{place.line}" if place.cell is None else f"{name}:cell {place.cell}:{place.line}"
 
-    def update(self, draft: Draft) -> None:
-        """Take in a file's new text, and drop what was concluded from the old one."""
-        path = draft.path
+    def update(self, draft: Draft) -> int:
+        """Take in a file's new text, and drop what was concluded from the old one. Gives the bits of what changed."""
+        path, new_words = draft.path, set(_WORD.findall(draft.inserted_text))
         if self._word_index is not None:
-            for word in set(_WORD.findall(draft.text)).difference(_WORD.findall(self.text(path))):
+            for word in new_words:
                 self._word_index[word] = sorted({*self._word_index[word], path}, key=str)
         self._drafts[path] = draft
         self._edited.add(path)
@@ -103,6 +130,8 @@ class Project:
             self.parsed_size -= len(draft.text)
         self.memo.clear()
         self._scans.clear()
+        self._texts = []
+        return reduce(or_, map(_word_bit, new_words), self.bit_of(path))
 
     def forget(self) -> None:
         """Drop every tree, to bound memory. They are parsed again when needed."""

@@ -1,11 +1,12 @@
-"""Runs the rules on files, in as many processes as help."""
+"""Runs rules on files."""
 
 import gc
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from gradfix.analysis.module import Module
 from gradfix.analysis.project import Project
@@ -15,9 +16,6 @@ from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.fstrings import misplaced_fstring
 from gradfix.rewrite.merge import keep_comments
 
-# Files are checked in batches of about this many characters. Each batch starts with no conclusions, so the result
-# does not depend on which process takes it.
-_BATCH_SIZE = 1_000_000
 # Trees take about fifty times the memory of their text.
 _MOST_PARSED = 3_500_000
 
@@ -37,82 +35,43 @@ class Report:
         return replace(self, message=f"{self.message} Not fixed: {reason}.", fix=MANUAL, note="")
 
 
-def check_files(
-    project: Project, paths: Sequence[Path], rules: Sequence[Rule], advance: Callable[[int], None]
-) -> dict[Path, list[Report]]:
-    batches = list(_batches(project, paths))
-    jobs = min(project.settings.jobs or _cores(), len(batches))
-    found: dict[Path, list[Report]] = {}
-    for result in (
-        _in_parallel(project, batches, rules, jobs)
-        if jobs > 1
-        else (_check_batch(project, each, rules) for each in batches)
-    ):
-        found.update(result)
-        advance(len(result))
-    return found
+class Outcome(NamedTuple):
+    """What one rule found in one file, and the bits of what it consulted."""
+
+    reports: list[Report]
+    consulted: int = 0
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+# The rules to run on each file, and by code what came of them. Most rules find nothing and read no other file; those
+# have no Outcome.
+Work = dict[Path, Sequence[Rule]]
+Outcomes = dict[Path, dict[str, Outcome]]
 
 
-def _batches(project: Project, paths: Sequence[Path]) -> Iterator[list[Path]]:
-    batch, size = [], 0
-    for path in paths:
-        batch.append(path)
-        size += len(project.text(path))
-        if size > _BATCH_SIZE:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
-
-
-_inherited: tuple[Project, Sequence[Rule]]
-
-
-def _in_parallel(
-    project: Project, batches: list[list[Path]], rules: Sequence[Rule], jobs: int
-) -> Iterator[dict[Path, list[Report]]]:
-    import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
-
-    if "fork" not in multiprocessing.get_all_start_methods():
-        yield from (_check_batch(project, each, rules) for each in batches)
-        return
-    global _inherited
-    _inherited = (project, rules)
-    with ProcessPoolExecutor(jobs, multiprocessing.get_context("fork")) as pool:
-        yield from pool.map(_check_inherited_batch, batches)
-    del _inherited
-
-
-def _check_inherited_batch(paths: list[Path]) -> dict[Path, list[Report]]:
-    project, rules = _inherited
-    return _check_batch(project, paths, rules)
-
-
-def _check_batch(project: Project, paths: list[Path], rules: Sequence[Rule]) -> dict[Path, list[Report]]:
+def check_batch(project: Project, work: Work) -> Outcomes:
     project.memo.clear()
     if project.parsed_size > _MOST_PARSED:
         project.forget()
         gc.collect()
-    return {path: _check_file(project, path, rules) for path in paths}
+    return {path: _check_file(project, path, rules) for path, rules in work.items()}
 
 
-def _check_file(project: Project, path: Path, rules: Sequence[Rule]) -> list[Report]:
+def _check_file(project: Project, path: Path, rules: Sequence[Rule]) -> dict[str, Outcome]:
     module, draft = project.module(path), project.draft(path)
     if not module:
         assert draft.error
-        return [Report(path, draft.error.offset, "GF001", draft.error.message)]
+        return {"GF001": Outcome([Report(path, draft.error.offset, "GF001", draft.error.message)])}
     if not project.is_writable(path):
-        return [Report(path, 0, "GF001", "The file has Python 2 syntax, and GF301, which repairs that, is off.")]
-    reports = [Report(path, 0, "GF301", "")] if draft.python2_repairs else []
+        message = "The file has Python 2 syntax, and GF301, which repairs that, is off."
+        return {"GF001": Outcome([Report(path, 0, "GF001", message)])}
+    found, holds = {}, module.text.__contains__
     for rule in rules:
-        if not rule.triggers or any(word in module.text for word in rule.triggers):
-            reports += _run_rule(module, rule)
-    return reports
+        if not rule.triggers or any(map(holds, rule.triggers)):
+            project.consulted = module.bit
+            reports = _run_rule(module, rule)
+            if reports or project.consulted != module.bit:
+                found[rule.code] = Outcome(reports, project.consulted)
+    return {**found, "GF301": Outcome([])} if draft.python2_repairs else found
 
 
 def _run_rule(module: Module, rule: Rule) -> list[Report]:

@@ -4,6 +4,8 @@ import gc
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import reduce
+from operator import or_
 from os import PathLike
 from pathlib import Path
 
@@ -11,10 +13,12 @@ from gradfix.analysis.project import Project
 from gradfix.codemods.rule import Rule
 from gradfix.config import per_file_ignorer, selected_rules
 from gradfix.engine.applying import compatible, make_fixes
-from gradfix.engine.checking import Report, check_files
+from gradfix.engine.batches import check_in_batches
+from gradfix.engine.checking import Outcomes, Report, Work
 from gradfix.engine.targets import targets_by_root
 from gradfix.model import Change, Finding, Place, Plan, Safety, Settings
 from gradfix.source.document import decode
+from gradfix.source.draft import Draft
 
 _MOST_ROUNDS = 30
 _RECURSION_LIMIT = 4000
@@ -78,7 +82,8 @@ class _Run:
     def __init__(self, project: Project, rules: Sequence[Rule], counter: _Counter) -> None:
         self._project, self._rules, self._counter = project, rules, counter
         self._names = {each.code: each.name for each in rules}
-        self._reports: dict[Path, list[Report]] = {}
+        self._outcomes: Outcomes = {}
+        self._outdated: dict[Path, set[str]] = {}
         self._declined: dict[Report, str] = {}
         self._fixed: list[Finding] = []
         self._notes: list[str] = []
@@ -87,29 +92,32 @@ class _Run:
 
     def finish(self) -> Plan:
         everything = sorted(self._project.targets, key=str)
-        # A change can alter what holds in any other file, so those are checked again once the changed ones are quiet.
-        due, stale = everything, set[Path]()
+        work: Work = dict.fromkeys(everything, self._rules)
         for rounds_left in reversed(range(_MOST_ROUNDS)):
-            self._check(due)
-            changed = self._fix() if rounds_left else set()
-            stale = set(everything) if changed else stale.difference(due)
-            due = sorted(changed | self._waiting() or stale, key=str)
-            if not due:
+            self._check(work)
+            work = self._next_work(self._fix() if rounds_left else set())
+            if not work:
                 break
-            self._counter.total += len(due)
+            self._counter.total += len(work)
         return self._plan(everything)
 
-    def _check(self, paths: list[Path]) -> None:
-        first_time = not self._reports
-        self._reports = {
-            path: [each for each in reports if not self._is_wanted(each)] for path, reports in self._reports.items()
-        }
-        for path, reports in check_files(self._project, paths, self._rules, self._counter.advance).items():
-            if first_time and any(each.code == "GF301" for each in reports):
-                self._take_python2_repairs(path)
-            self._reports[path] = [
-                each for each in reports if each.code != "GF301" and not self._project.is_ignored(path, each.code)
-            ]
+    def _check(self, work: Work) -> None:
+        for batch in check_in_batches(self._project, work):
+            self._counter.advance(len(batch))
+            for path, outcomes in batch.items():
+                if outcomes.pop("GF301", None) and path not in self._outcomes:
+                    self._take_python2_repairs(path)
+                self._outcomes.setdefault(path, {}).update(outcomes)
+
+    def _next_work(self, changed: set[Path]) -> Work:
+        """The changed files; once there are none, the rules in other files that had consulted what changed."""
+        paths = sorted(changed or self._outdated, key=str)
+        outdated = {path: self._outdated.pop(path, ()) for path in paths}
+        return {path: [each for each in self._rules if changed or each.code in outdated[path]] for path in paths}
+
+    def _reports(self, path: Path) -> list[Report]:
+        found = [each for outcome in self._outcomes[path].values() for each in outcome.reports]
+        return sorted((each for each in found if not self._project.is_ignored(path, each.code)), key=lambda r: r.code)
 
     def _take_python2_repairs(self, path: Path) -> None:
         self._project.module(path)
@@ -123,21 +131,27 @@ class _Run:
         allowed = report.fix.safety is Safety.SAFE or self._project.settings.unsafe_fixes
         return bool(report.fix.edits) and allowed and report not in self._declined
 
-    def _waiting(self) -> set[Path]:
-        return {path for path, reports in self._reports.items() if any(map(self._is_wanted, reports))}
-
     def _fix(self) -> set[Path]:
         project, exclusive = self._project, {each.code for each in self._rules if each.exclusive}
-        wanted = [each for reports in self._reports.values() for each in reports if self._is_wanted(each)]
-        fixed, drafts, failures = make_fixes(project, compatible(wanted, exclusive))
-        self._declined.update(failures)
+        wanted = [each for path in self._outcomes for each in self._reports(path) if self._is_wanted(each)]
+        fixed, drafts = list[Report](), list[Draft]()
+        # A fix that fails may have kept another one waiting.
+        while wanted and not fixed:
+            fixed, drafts, failures = make_fixes(project, compatible(wanted, exclusive))
+            self._declined.update(failures)
+            wanted = [each for each in wanted if each not in failures] if failures else []
         for report in fixed:
             place = project.draft(report.path).place_on_disk(report.offset)
             self._fixed.append(self._finding(report, place, report.fix.safety, True))
             self._notes += [report.note] if report.note else []
-        for draft in drafts:
-            project.update(draft)
+        self._outdate(reduce(or_, map(project.update, drafts), 0))
         return {draft.path for draft in drafts}
+
+    def _outdate(self, changed_bits: int) -> None:
+        for path, outcomes in self._outcomes.items():
+            for code in [code for code, each in outcomes.items() if each.consulted & changed_bits]:
+                del outcomes[code]
+                self._outdated.setdefault(path, set()).add(code)
 
     def _finding(self, report: Report, place: Place, safety: Safety, fixed: bool = False) -> Finding:
         return Finding(
@@ -154,7 +168,7 @@ class _Run:
         findings, remaining, changes = list(self._fixed), [], []
         for path in paths:
             draft = self._project.draft(path)
-            reports = [self._left_over(each) for each in self._reports[path]]
+            reports = [self._left_over(each) for each in self._reports(path)]
             before = [self._finding(each, draft.place_on_disk(each.offset), each.fix.safety) for each in reports]
             findings += before
             self._notes += [each.note for each in reports if each.note]

@@ -18,7 +18,7 @@ class Solver:
 
     def __init__(self, evaluate: Callable[[Solver, Module, ast.AST], Values]) -> None:
         self._evaluate = evaluate
-        self._settled: dict[ast.AST, Values] = {}
+        self._settled: dict[ast.AST, tuple[Values, int]] = {}
         self._start_question()
 
     def _start_question(self) -> None:
@@ -30,11 +30,15 @@ class Solver:
         self._gave_up = False
 
     def solve(self, module: Module, node: ast.AST) -> Values:
+        project = module.project
         if node not in self._settled:
             self._start_question()
+            outer, project.consulted = project.consulted, module.bit
             found = self._fixpoint(module, node)
-            self._settled[node] = found if found.each else ANYTHING
-        return self._settled[node]
+            self._settled[node] = (found if found.each else ANYTHING, project.consulted)
+            project.consulted |= outer
+        project.consulted |= self._settled[node][1]
+        return self._settled[node][0]
 
     def _fixpoint(self, module: Module, node: ast.AST) -> Values:
         for _ in range(_MOST_PASSES):
@@ -44,7 +48,8 @@ class Solver:
             if all(after == self._assumed[each] for each, after in reached.items()):
                 # What a limit cut short may be answered better when it is asked directly.
                 if not self._gave_up:
-                    self._settled.update((each, values) for each, values in self._provisional.items() if values.each)
+                    bits = module.project.consulted
+                    self._settled.update((each, (got, bits)) for each, got in self._provisional.items() if got.each)
                 return found
             self._assumed.update(reached)
         return union((found, ANYTHING))
@@ -54,8 +59,10 @@ class Solver:
 
     def of(self, module: Module, node: ast.AST) -> Values:
         """The values of a node, as far as this pass knows them."""
-        if (found := self._settled.get(node)) is not None:
-            return found
+        project = module.project
+        if (settled := self._settled.get(node)) is not None:
+            project.consulted |= settled[1]
+            return settled[0]
         if (found := self._provisional.get(node)) is not None:
             self._doubts += 1
             return found
@@ -69,7 +76,12 @@ class Solver:
         doubts = self._doubts
         self._steps += 1
         self._open.add(node)
+        outer, project.consulted = project.consulted, module.bit
         found = self._evaluate(self, module, node)
         self._open.remove(node)
-        (self._settled if doubts == self._doubts and found.each else self._provisional)[node] = found
+        if doubts == self._doubts and found.each:
+            self._settled[node] = (found, project.consulted)
+        else:
+            self._provisional[node] = found
+        project.consulted |= outer
         return found
