@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from gradfix.runtime.faults import Fault, aliasing_rule
-from gradfix.runtime.observations import Error, Function, Observations
+from gradfix.runtime.faults import Fault
+from gradfix.runtime.observations import Error, Function, Line, Observations
 
 
 class _Known(NamedTuple):
@@ -16,6 +16,7 @@ class _Known(NamedTuple):
     meaning: str
 
 
+_CONTEXT_NAMES = {"ctx", "context", "self"}
 _ARITY = r"\(\) (takes|missing|got multiple)"
 _KNOWN = (
     _Known(r"Legacy autograd function|no attribute '_backward_cls'", None, "GF101", "is called as a legacy Function"),
@@ -35,7 +36,7 @@ _KNOWN = (
     _Known(
         r"(?s)is a view and.*(custom Function|multiple views)",
         None,
-        "GF103",
+        "GF102",
         "returns an input or a view that is then edited",
     ),
     _Known(r"modified by an inplace operation", "backward", "GF103", "saved a tensor that was then edited in place"),
@@ -73,20 +74,30 @@ def _named_in(error: Error, run: Observations) -> Function | None:
 
 
 def _fault(known: _Known, error: Error, function: Function | None) -> Fault:
-    rule, line, related = known.rule, error.line, None
-    if rule == "GF103" and known.phase is None:
-        rule = aliasing_rule(function)
-    elif rule == "GF103" and function and "edited-input" in function.missteps:
-        rule = "GF112"
-    # The engine raises these outside the user's frames, so the traceback ends at `loss.backward()`.
-    if function and function.backward_at and (error.phase == "pass" or rule == "GF110"):
-        line, related = function.backward_at, ("raised", error.line)
-    elif function and rule == "GF104" and function.saves_at:
-        line, related = function.saves_at, ("raised", error.line)
-    elif function and rule == "GF103" and error.phase == "backward":
-        related = ("look at what follows the call", function.sites[0].line)
-    elif function and rule in ("GF101", "GF102", "GF103", "GF108", "GF113"):
-        related = ("forward is defined", function.forward_at)
     subject = f"`{function.name}`" if function else "a Function"
     summary = re.split(r"(?<=\.) |\n", error.message)[0]
-    return Fault(function, "error", line, f"{subject} {known.meaning} ({summary})", rule, related)
+    message = f"{subject} {known.meaning} ({summary})"
+    if function is None:
+        return Fault(None, "error", error.line, message, known.rule)
+    line, related = _lines(known, error, function)
+    return Fault(function, "error", line, message, _rule(known, function), related)
+
+
+def _rule(known: _Known, function: Function) -> str | None:
+    """Some errors have more than one cause."""
+    if known.rule == "GF103" and "edited-input" in function.missteps:
+        return "GF112"
+    if known.rule == "GF110" and not _CONTEXT_NAMES & set(function.backward_parameters):
+        return "GF101"
+    return known.rule
+
+
+def _lines(known: _Known, error: Error, function: Function) -> tuple[Line | None, tuple[str, Line | None] | None]:
+    """PyTorch raises many errors outside the Function's frames, so the traceback ends at the wrong line."""
+    if function.backward_at and (error.phase == "pass" or known.rule == "GF110"):
+        return function.backward_at, ("raised", error.line)
+    if known.rule == "GF104" and function.saves_at:
+        return function.saves_at, ("raised", error.line)
+    if known.rule == "GF103":
+        return error.line, ("look at what follows the call", function.sites[0].line)
+    return error.line, None if known.rule == "GF105" else ("forward is defined", function.forward_at)

@@ -118,9 +118,5 @@ def _unused_result(function: Function, site: Site, never_ran: str, run: Observat
         return Fault(function, "result-unused", site.line, message, None, (f"`{how}` takes it out of the graph", line))
     if run.runs_legacy and function.returns:
         message += "; it is an input or a view, and this PyTorch skips backward if such a result is edited in place"
-        return Fault(function, "result-unused", site.line, message, aliasing_rule(function))
+        return Fault(function, "result-unused", site.line, message, "GF102" if function.returns == "input" else "GF103")
     return Fault(function, "result-unused", site.line, message)
-
-
-def aliasing_rule(function: Function | None) -> str:
-    return "GF102" if function and function.returns == "input" else "GF103"

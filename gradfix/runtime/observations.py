@@ -71,6 +71,7 @@ class Function:
     is_module: bool
     forward_at: Line | None
     backward_at: Line | None
+    backward_parameters: tuple[str, ...]
     saves_at: Line | None
     lineage: tuple[tuple[Path, str], ...]
     forward_calls: int
@@ -158,6 +159,7 @@ def _function(record: Record, passes: int) -> Function:
         is_module=record["module"],
         forward_at=line_from(record["forward_at"]),
         backward_at=line_from(record["backward_at"]),
+        backward_parameters=tuple(record["backward_parameters"]),
         saves_at=line_from(record.get("save_for_backward")),
         lineage=tuple((Path(path), name) for path, name in record["lineage"]),
         forward_calls=record["forward"],

@@ -166,6 +166,12 @@ def place_of(frame):
     return None if frame is None else (user_file(frame.f_code), frame.f_lineno)
 
 
+def variable_name(value, frame):
+    # type: (Any, Any) -> str | None
+    names = [str(name) for name, held in list(frame.f_locals.items()) if held is value] if frame else []
+    return max(sorted(names), key=len) if names else None  # a loop variable is usually the shorter one
+
+
 def definition(code):
     # type: (Any) -> Place | None
     return None if code is None else (user_file(code), code.co_firstlineno)
@@ -261,7 +267,8 @@ def summarize(tensor):
         numbers = flat[:: count // SAMPLES | 1].double().tolist() + flat[width * BLOCKS :].double().tolist()
         for rows in flat[: width * BLOCKS].view(BLOCKS, width).split(max(1, CHUNK // width)):
             rows = rows.double()
-            for statistic in (rows.mean(1), rows.abs().mean(1), rows.min(1)[0], rows.max(1)[0]):
+            extremes = (rows.amin(1), rows.amax(1)) if hasattr(rows, "amin") else (rows.min(1)[0], rows.max(1)[0])
+            for statistic in (rows.mean(1), rows.abs().mean(1)) + extremes:
                 numbers += statistic.tolist()
     packed = struct.pack("<%dd" % len(numbers), *numbers)
     return {"shape": [int(size) for size in tensor.shape], "numbers": base64.b64encode(packed).decode("ascii")}
@@ -406,6 +413,7 @@ class Subject(object):
             "module": issubclass(cls, torch.nn.Module),
             "forward_at": definition(code_of(cls, "forward")),
             "backward_at": definition(backward),
+            "backward_parameters": backward.co_varnames[: backward.co_argcount] if backward else (),
             "lineage": [(files.get(base), base.__name__) for base in cls.__mro__ if files.get(base)],
             "forward": 0,
             "backward": 0,
@@ -506,6 +514,7 @@ class Probe(object):
             # type: (Any, *Any, **Any) -> Any
             return self.on_apply(apply.__get__(None, cls), cls, args, kwargs)
 
+        routed.__name__ = "apply"  # a model that holds `F.apply` is pickled by this name
         function.Function.apply = classmethod(routed)
         replace(function.Function, "__call__", self.on_instance_call)
         replace(function.FunctionMeta, "__init__", self.on_class)
@@ -767,9 +776,10 @@ class Probe(object):
         cls = type(module)
         self.note_random_state()
         self.names.put(module, cls.__name__)
-        for name, parameter in module.named_parameters():
-            if self.names.get(parameter) is None:
-                self.names.put(parameter, cls.__name__ + "." + name)
+        unnamed = [(name, each) for name, each in module.named_parameters() if self.names.get(each) is None]
+        owner = unnamed and (variable_name(module, user_frame(sys._getframe())) or cls.__name__)
+        for name, parameter in unnamed:
+            self.names.put(parameter, "%s.%s" % (owner, name))
         if self.by_class.get(cls) is None and takes_a_gradient(cls):
             facts = self.subject(cls).facts
             declared = next(vars(base)["backward"] for base in cls.__mro__ if "backward" in vars(base))
@@ -885,8 +895,7 @@ class Probe(object):
 
     def name_of(self, leaf, frame):
         # type: (Any, Any) -> Any
-        variables = frame.f_locals.items() if frame else ()
-        return self.names.get(leaf) or min([name for name, value in variables if value is leaf] or [None])
+        return self.names.get(leaf) or variable_name(leaf, frame)
 
     def describe_graph(self, roots, frame):
         # type: (list[Any], Any) -> list[Record]

@@ -201,7 +201,7 @@ def _notes(
     if error and (
         error.relative_error < 10 * comparison.tolerance.rtol or error.error < 10 * comparison.tolerance.atol
     ):
-        yield "The error is within ten times the tolerance. Rounding adds up over steps: see --rtol, --atol and --steps."
+        yield "The error is under ten times the tolerance, and rounding adds up over steps: see --rtol and --atol."
     if comparison.reused:
         yield (
             f"One legacy `{comparison.reused}` instance was called twice in this step. The calls shared its state, so "

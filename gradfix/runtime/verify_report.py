@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
 from gradfix.runtime.comparison import Difference, Verdict
 from gradfix.runtime.observations import Record
@@ -14,6 +15,7 @@ _LIMITS_OF_EMULATION = (
     "Legacy calls were emulated. That checks neither the rules outside GF1, which both runs have, nor what an old "
     "PyTorch computed differently; --old-python checks both."
 )
+_SHORT_LIST = 10
 _REPAIRS = {
     "GF101": "the old PyTorch dropped the gradient from a `{}` instance that was reused in a later step",
     "GF105": "`{}.backward` used to edit its incoming gradient, which corrupted other gradients",
@@ -43,8 +45,7 @@ def as_text(result: Verification) -> Iterator[str]:
         yield f"First difference at step {difference.step}{where}:"
         yield f"  {_describe(difference)}"
     if result.never_ran:
-        yield "Converted, but never ran and so not checked:"
-        yield from (f"  {name} ({location(line)})" for name, line in result.never_ran)
+        yield from _never_ran(result)
     yield from _notes(result)
     yield ""
     yield f"{result.verdict}: {_conclusion(result)}"
@@ -65,6 +66,17 @@ def as_json(result: Verification) -> Record:
         "never_ran": [{"name": name, **location_fields(line)} for name, line in result.never_ran],
         "notes": _notes(result),
     }
+
+
+def _never_ran(result: Verification) -> Iterator[str]:
+    """A checkout may hold many programs, so a long list is cut down to the working directory."""
+    listed = list(result.never_ran)
+    if len(listed) > _SHORT_LIST:
+        listed = [(name, line) for name, line in listed if line.path.is_relative_to(Path.cwd())]
+    yield "Converted, but never ran and so not checked:"
+    yield from (f"  {name} ({location(line)})" for name, line in listed)
+    if elsewhere := len(result.never_ran) - len(listed):
+        yield f"  {counted(elsewhere, 'Function')} outside this folder; --format json lists them"
 
 
 def _descriptions(result: Verification) -> tuple[str, str]:

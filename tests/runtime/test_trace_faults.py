@@ -103,11 +103,11 @@ def test_errors_under_pytest_name_their_rules(project):
     crashing = {
         "legacy_identity_inside_a_module": "GF101",
         "inputs_returned_in_a_tuple": "GF102",
-        "caller_adds_to_a_returned_view": "GF103",
+        "caller_adds_to_a_returned_view": "GF102",
         "caller_edits_a_saved_output": "GF103",
         "shapes_and_nothing_else": "GF104",
         "augmented_assignment_after_sum": "GF105",
-        "backward_has_no_ctx_and_no_decorator": "GF110",
+        "backward_has_no_ctx_and_no_decorator": "GF101",
     }
     gather(
         project.root, [case for case in cases("alias", "grad", "inplace", "saved", "threads") if case.name in crashing]

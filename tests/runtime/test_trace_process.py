@@ -57,7 +57,7 @@ def test_an_interpreter_without_torch_is_exit_2(project):
 def test_the_script_sees_its_own_world_and_leaves_json_and_the_tree_intact(project):
     project.write(OPS, "code/ops.py").write(
         """
-        import copy, io, os, sys
+        import copy, io, os, pickle, sys
         import torch
         from torch import nn
         from ops import Twice, step
@@ -73,6 +73,7 @@ def test_the_script_sees_its_own_world_and_leaves_json_and_the_tree_intact(proje
         assert not vars(torch.load(io.BytesIO(saved.getvalue()))["weight"])
         x = torch.ones(2, dtype=torch.double, requires_grad=True)
         assert torch.autograd.gradcheck(Twice.apply, x, check_batched_grad=True)
+        assert pickle.loads(pickle.dumps(Twice.apply)) == Twice.apply
         step()
         os._exit(0)
         """,
