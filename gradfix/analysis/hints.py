@@ -39,7 +39,7 @@ SCALAR = Hint(
 _CARRIERS = frozenset({
     *tables.PRESERVING, *tables.RESHAPING, *tables.SHAPED_AS, *tables.ARITHMETIC,
     *words("squeeze unsqueeze t transpose permute flatten to type astype Variable from_numpy cat stack any all"),
-    *words("gather index_select narrow sum cumsum sqrt exp log div"),
+    *words("gather index_select narrow sum cumsum sqrt exp log div numpy"),
 })  # fmt: skip
 _MOST_STEPS = 12
 

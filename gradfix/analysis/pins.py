@@ -11,11 +11,11 @@ _FILES = (
 )  # fmt: skip
 _CLAUSE = r"""(===?|~=|<=|<|>=|>|!=|=)\s*v?(\d+)(?:\.(\d+))?(?:\.(\d+))?[\w.*+]*"""
 _NAME = r"(?<![\w./-])(?:torch|pytorch(?:-cpu|-gpu)?)"
-_REQUIREMENT = re.compile(rf"""{_NAME}\s*(?:=\s*(?:\{{\s*version\s*=\s*)?["'])?\(?((?:\s*,?\s*{_CLAUSE})+)""")
+_TOML_VALUE = r"""=\s*(?:\{\s*version\s*=\s*)?["']"""
+_REQUIREMENT = re.compile(rf"{_NAME}\s*(?:{_TOML_VALUE})?\(?((?:\s*,?\s*{_CLAUSE})+)")
 # A wheel's file name, Poetry's `torch = "0.4.1"`, and conda's `- pytorch 0.4.1`.
-_EXACT = re.compile(
-    rf"""(?:(?<![\w-])torch-(?=\S+\.whl)|{_NAME}\s*=\s*(?:\{{\s*version\s*=\s*)?["']|-\s*(?:\w+::)?{_NAME} +)(\d+)\.(\d+)"""
-)
+_BEFORE_VERSION = (r"(?<![\w-])torch-(?=\S+\.whl)", rf"{_NAME}\s*{_TOML_VALUE}", rf"-\s*(?:\w+::)?{_NAME} +")
+_EXACT = re.compile(rf"(?:{'|'.join(_BEFORE_VERSION)})(\d+)\.(\d+)")
 _LAST_MINOR = {0: 4, 1: 13}
 
 

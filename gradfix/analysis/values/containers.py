@@ -83,8 +83,8 @@ def elements(solver: Solver, containers: Values, position: int | None = None) ->
     return containers.expand(lambda each: element(solver, each, position))
 
 
-def entry(solver: Solver, mapping: Value, key: ast.expr) -> Values:
-    """What a dictionary literal holds under a constant key, unless something is stored in it later."""
+def entry(solver: Solver, mapping: Value, key: ast.expr | None = None) -> Values:
+    """What a dictionary literal holds under a key or any key, unless something is stored in it later."""
     if not isinstance(mapping.origin, Site) or not isinstance(literal := mapping.origin.node, ast.Dict):
         return ANYTHING
     for module, use in destinations(mapping.origin):
@@ -93,5 +93,5 @@ def entry(solver: Solver, mapping: Value, key: ast.expr) -> Values:
     pairs = list(zip(literal.keys, literal.values, strict=True))
     if not pairs or not all(isinstance(each, ast.Constant) for each, _ in pairs):
         return ANYTHING
-    named = [value for each, value in pairs if each and ast.dump(each) == ast.dump(key)]
+    named = [value for each, value in pairs if each and key and ast.dump(each) == ast.dump(key)]
     return union(solver.of(mapping.origin.module, each) for each in named or literal.values)

@@ -11,7 +11,7 @@ from gradfix.analysis.scopes import assigned_value
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import FunctionNode, default_of, has_decorator, is_name, last_name, positional_parameters
 from gradfix.analysis.values import model
-from gradfix.analysis.values.containers import elements
+from gradfix.analysis.values.containers import elements, entry
 from gradfix.analysis.values.model import ANYTHING, NONE, TENSOR, Kind, Value, Values, just, sequence, union
 from gradfix.analysis.values.operators import in_place, pairwise
 from gradfix.analysis.values.solver import Solver
@@ -60,18 +60,27 @@ def _iterated(solver: Solver, module: Module, iterable: ast.expr) -> Values:
         return _iterated(solver, module, iterable.args[0])
     if isinstance(iterable, ast.Call) and is_name(iterable.func, "xrange"):
         return just(model.INTEGER)
+    match iterable:
+        case ast.Call(ast.Attribute(mapping, "values"), []):
+            return _entries(solver, module, mapping)
     return elements(solver, solver.of(module, iterable))
+
+
+def _entries(solver: Solver, module: Module, mapping: ast.expr) -> Values:
+    return solver.of(module, mapping).expand(lambda each: entry(solver, each))
 
 
 def _unpacked(solver: Solver, module: Module, targets: ast.Tuple | ast.List, position: int) -> Values:
     if any(isinstance(each, ast.Starred) for each in targets.elts[:position]):
         position -= len(targets.elts)
-    match module.parent(targets):
-        case ast.For(iter=ast.Call(ast.Name(name), given)) | ast.comprehension(iter=ast.Call(ast.Name(name), given)):
-            if name == "enumerate" and given:
-                return _iterated(solver, module, given[0]) if position else just(model.INTEGER)
-            if name == "zip" and len(given) == len(targets.elts):
-                return _iterated(solver, module, given[position])
+    loop = module.parent(targets)
+    match loop.iter if isinstance(loop, ast.For | ast.comprehension) else None:
+        case ast.Call(ast.Name("enumerate"), [iterable, *_]):
+            return _iterated(solver, module, iterable) if position else just(model.INTEGER)
+        case ast.Call(ast.Name("zip"), given) if len(given) == len(targets.elts):
+            return _iterated(solver, module, given[position])
+        case ast.Call(ast.Attribute(mapping, "items" | "iteritems"), []) if position:
+            return _entries(solver, module, mapping)
     return elements(solver, stored(solver, module, targets), position)
 
 

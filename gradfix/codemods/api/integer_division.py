@@ -105,6 +105,8 @@ def _is_worth_asking(module: Module, division: _Division) -> bool:
     node: ast.AST = division.node
     while longer := _in_index_arithmetic(module, node):
         node = longer
+    if isinstance(module.statement_of(node), ast.Return) and isinstance(division.dividend, ast.Name):
+        return True
     names = [each.id for each in assignment_targets(module, node) if isinstance(each, ast.Name)]
     return any(index_holder(module, each) or _is_index_argument(module, each) for each in (node, *module.names(*names)))
 
@@ -169,7 +171,7 @@ def _tensors(module: Module, division: _Division) -> frozenset[Value]:
 
 def _in_index_arithmetic(module: Module, node: ast.AST) -> ast.AST | None:
     operation = operation_on(module, node)
-    if operation and operation.name in ("clamp", "add", "sub", "mul", "abs", "fmod", "remainder"):
+    if operation and operation.name in ("clamp", "add", "sub", "mul", "abs", "fmod", "remainder", "item"):
         return operation.call
     return in_arithmetic(module, node, ast.Add, ast.Sub, ast.Mult, ast.Mod, ast.Div)
 

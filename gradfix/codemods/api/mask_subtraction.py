@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis import hints
+from gradfix.analysis.calls import origins
 from gradfix.analysis.consumers import consumers, in_arithmetic, index_holder
 from gradfix.analysis.masks import (
     is_boolean,
@@ -12,27 +13,29 @@ from gradfix.analysis.masks import (
     may_be,
     number,
     operand_values,
+    selects,
 )
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.operations import is_guarded, operations
-from gradfix.analysis.tree import last_name
-from gradfix.analysis.values import Dtype, Kind, Values
+from gradfix.analysis.tree import default_of, last_name, positional_parameters, walk
+from gradfix.analysis.values import Dtype, Kind, Values, values_of
 from gradfix.analysis.values.tables import CASTS, TENSOR_ONLY
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace
 from gradfix.rewrite.groups import replace_group
+from gradfix.rewrite.statements import assignment, replace_statement
 
 _NEED_NUMBERS = ("argmax", "argmin", "topk", "neg", "abs", "sub", "mm", "bmm", "matmul")
 
 
-@rule("GF202", "mask-subtraction", triggers=("-", "sub", "arg", "topk", "neg", "abs", "mm", "matmul"))
+@rule("GF202", "mask-subtraction", triggers=("-", "^", "sub", "arg", "topk", "neg", "abs", "mm", "matmul"))
 def mask_subtraction(module: Module) -> Iterator[Diagnostic]:
     """`1 - mask`, or other arithmetic that a boolean tensor rejects.
 
     Comparisons gave bytes before PyTorch 1.2. Today they give booleans, which cannot be subtracted, negated or passed
-    to `argmax`, `topk` or `mm`. `1 - mask` becomes `~mask`, or `mask == 0` where the mask may also hold bytes. In other
-    arithmetic the mask is turned back into bytes.
+    to `argmax`, `topk` or `mm`. `1 - mask`, and `mask ^ 1` where it selects, become `~mask`, or `mask == 0` where the
+    mask may also hold bytes. In other arithmetic the mask is turned back into bytes.
 
     Before:
 
@@ -64,14 +67,22 @@ def mask_subtraction(module: Module) -> Iterator[Diagnostic]:
                 _inversion(module, node) if number(node.left) == 1 else _as_bytes(module, node, node.left, node.right)
             )
             yield from [found] if found and not is_guarded(module, node) else ()
+        elif isinstance(node.op, ast.BitXor) and number(node.right) == 1 and _is_flipped_mask(module, node):
+            message = f"`{module.brief(node)}` gives integers for a boolean mask, so it no longer selects."
+            yield Diagnostic(node, message, Fix.safe(replace_group(module, node, "~{}", node.left)))
     for place, *operands in _other_arithmetic(module):
         if (found := _as_bytes(module, place, *operands)) and not is_guarded(module, place):
             yield found
 
 
+def _is_flipped_mask(module: Module, node: ast.BinOp) -> bool:
+    is_flipped = is_boolean(operand_values(module, node.left))
+    return is_flipped and any(selects(*use) for use in consumers(Site(module, node), _combined))
+
+
 def _other_arithmetic(module: Module) -> Iterator[tuple[ast.AST, *tuple[ast.AST, ...]]]:
     yield from ((node, node.operand) for node in module.nodes(ast.UnaryOp) if isinstance(node.op, ast.USub))
-    yield from ((node, node.value) for node in module.nodes(ast.AugAssign) if isinstance(node.op, ast.Sub))
+    yield from ((node, node.target, node.value) for node in module.nodes(ast.AugAssign) if isinstance(node.op, ast.Sub))
     for each in operations(module, *_NEED_NUMBERS):
         other = each.argument(0) if each.name in ("sub", "mm", "bmm", "matmul") else None
         yield (each.call, each.operand, other) if other else (each.call, each.operand)
@@ -88,8 +99,8 @@ def _inversion(module: Module, node: ast.BinOp) -> Diagnostic | None:
     )
     if not could_be_mask:
         return None
-    # Nothing that can be subtracted gives a mask today, so the code was written for bytes.
-    if is_mask(values) or any(is_mask_argument(*use) for use in consumers(Site(module, node), _combined)):
+    is_used_as_mask = any(is_mask_argument(*use) for use in consumers(Site(module, node), _combined))
+    if is_mask(values) or is_used_as_mask or (values.dtype is Dtype.BOOL and _compares_an_input(module, mask)):
         return Diagnostic(node, message, Fix.safe(replace(module, node, "{} == 0", mask)))
     if may_be(values, Dtype.BOOL) or _is_likely_mask(module, node, values):
         message = f"`{module.brief(node)}` is an error where `{module.brief(mask)}` is a boolean tensor."
@@ -109,11 +120,22 @@ def _is_tensor_comparison(module: Module, node: ast.expr, values: Values) -> boo
     return any(use.module.attribute_of(use.node) in (*CASTS, *TENSOR_ONLY) or is_mask_argument(*use) for use in uses)
 
 
+def _compares_an_input(module: Module, mask: ast.expr) -> bool:
+    """Whether the mask is made from a required parameter of a `forward`, which is nearly always a tensor."""
+    method = module.function_of(mask)
+    if not method or method.name != "forward" or "torch" not in module.text:
+        return False
+    inputs = {each.arg for each in positional_parameters(method)[1:] if not default_of(method, each)}
+    parts = [part for each in origins(Site(module, mask)) for part in walk(each.node)]
+    return any(isinstance(each, ast.Compare) and last_name(each.left) in inputs for each in parts)
+
+
 def _is_likely_mask(module: Module, node: ast.BinOp, values: Values) -> bool:
-    is_in_layer = getattr(module.function_of(node), "name", "") in ("forward", "backward")
-    is_index = index_holder(module, node) is not None and (last_name(node.right) or "").lower().endswith("mask")
-    is_comparison = values.dtype is Dtype.BOOL and is_in_layer
-    return (is_index or is_comparison) and "torch" in module.text
+    is_named_mask = (last_name(node.right) or "").lower().endswith("mask")
+    holder = index_holder(module, node)
+    if not holder or not (is_named_mask or values.dtype is Dtype.BOOL):
+        return False
+    return values_of(module, holder.value).seen_as(Kind.TENSOR)
 
 
 def _as_bytes(module: Module, place: ast.AST, *operands: ast.AST) -> Diagnostic | None:
@@ -122,4 +144,8 @@ def _as_bytes(module: Module, place: ast.AST, *operands: ast.AST) -> Diagnostic 
     if not masks:
         return None
     message = f"`{module.brief(place)}` does arithmetic on a boolean tensor, which is an error."
+    if isinstance(place, ast.AugAssign) and place.target in masks:
+        template = "{}.byte() - {}.byte()" if place.value in masks else "{}.byte() - {}"
+        update = assignment(module, place.target, template, place.target, place.value)
+        return Diagnostic(place, message, Fix.safe(replace_statement(module, place, update)))
     return Diagnostic(place, message, Fix.safe(*(replace_group(module, each, "{}.byte()", each) for each in masks)))

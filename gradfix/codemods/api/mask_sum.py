@@ -15,6 +15,7 @@ from gradfix.analysis.masks import (
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.operations import is_guarded, operation_on, operations
 from gradfix.analysis.scopes import assignment_targets
+from gradfix.analysis.tree import last_name
 from gradfix.analysis.values import Dtype, Kind
 from gradfix.analysis.values.tables import CASTS, TENSOR_ONLY
 from gradfix.codemods.rule import Diagnostic, rule
@@ -59,15 +60,15 @@ def mask_sum(module: Module) -> Iterator[Diagnostic]:
             hints.may_be(hints.MASK, module, left) and hints.may_be(hints.MASK, module, right)
         ) and not _is_counted_nearby(module, node):
             continue
-        starts = after_update(module, node) if isinstance(node, ast.AugAssign) else [Site(module, node)]
+        starts = _results(module, node, left)
         if not _adds_masks(module, left, right, starts) or is_guarded(module, node):
             continue
         uses = [use for start in starts for use in consumers(start, _in_sum)]
         message = f"`{module.brief(node)}` counted before PyTorch 1.2, but a sum of booleans is never more than 1."
         if any(_tests_count(*use) for use in uses):
-            yield Diagnostic(node, message, Fix.safe(_counting(module, node, left)))
+            yield Diagnostic(node, message, Fix.safe(_counting(module, node, left, right)))
         elif not all(_tests_truth(*use) for use in uses) and (age := age_before(module, BOOLEAN_COMPARISONS)):
-            yield Diagnostic(node, age.explain(message), age.fix(_counting(module, node, left)), age.note)
+            yield Diagnostic(node, age.explain(message), age.fix(_counting(module, node, left, right)), age.note)
 
 
 def _sums(module: Module) -> Iterator[tuple[ast.AST, ast.expr, ast.expr]]:
@@ -78,7 +79,9 @@ def _sums(module: Module) -> Iterator[tuple[ast.AST, ast.expr, ast.expr]]:
         ):
             yield node, node.left, node.right
     yield from ((each, each.target, each.value) for each in module.nodes(ast.AugAssign) if _adds_to_variable(each))
-    yield from ((each.call, each.operand, other) for each in operations(module, "add") if (other := each.argument(0)))
+    yield from (
+        (each.call, each.operand, other) for each in operations(module, "add", "add_") if (other := each.argument(0))
+    )
 
 
 def _is_counted_nearby(module: Module, node: ast.AST) -> bool:
@@ -86,6 +89,25 @@ def _is_counted_nearby(module: Module, node: ast.AST) -> bool:
         node = longer
     names = [each.id for each in assignment_targets(module, node) if isinstance(each, ast.Name)]
     return any(_tests_count(module, each) for each in (node, *module.names(*names)))
+
+
+def _update_statement(module: Module, node: ast.AST) -> ast.stmt | None:
+    """The statement, if the sum is `a += b` or a lone `a.add_(b)`."""
+    parent = module.parent(node)
+    if isinstance(node, ast.Call) and last_name(node.func) == "add_" and isinstance(parent, ast.Expr):
+        return parent
+    return node if isinstance(node, ast.AugAssign) else None
+
+
+def _results(module: Module, node: ast.AST, left: ast.expr) -> list[Site]:
+    if isinstance(node, ast.AugAssign):
+        return after_update(module, node)
+    if not _update_statement(module, node):
+        return [Site(module, node)]
+    same = [
+        each for each in module.mentions(last_name(left) or "") if module.function_of(each) is module.function_of(left)
+    ]
+    return [Site(module, each) for each in same if module.span(each).start > module.span(node).end]
 
 
 def _adds_to_variable(statement: ast.AugAssign) -> bool:
@@ -151,7 +173,7 @@ def _tests_truth(module: Module, node: ast.AST) -> bool:
     return selects(module, node) or (test is not None and (test[1] < 1 or test[0] in (ast.GtE, ast.Lt)))
 
 
-def _counting(module: Module, node: ast.AST, left: ast.expr) -> list[Edit]:
-    if isinstance(node, ast.AugAssign):
-        return replace_statement(module, node, assignment(module, left, "{}.byte() + {}", left, node.value))
+def _counting(module: Module, node: ast.AST, left: ast.expr, right: ast.expr) -> list[Edit]:
+    if statement := _update_statement(module, node):
+        return replace_statement(module, statement, assignment(module, left, "{}.byte() + {}", left, right))
     return replace_group(module, left, "{}.byte()", left)

@@ -84,13 +84,13 @@ def _is_attempt(module: Module, node: ast.AST) -> bool:
 
 
 def _unwrapped(node: ast.expr) -> tuple[ast.expr, set[str]]:
-    """The tensor under `.data`, `.cpu()`, `.detach()` and `.numpy()`, and which of these were applied."""
+    """The tensor under `.data`, `.cpu()`, `.detach()`, `.numpy()` and `.tolist()`, and which of these were applied."""
     steps = set[str]()
     while True:
         match node:
             case ast.Attribute(inner, "data" as step) if not is_name(inner, "self"):
                 pass
-            case ast.Call(ast.Attribute(inner, "cpu" | "detach" | "numpy" as step), [], []):
+            case ast.Call(ast.Attribute(inner, "cpu" | "detach" | "numpy" | "tolist" as step), [], []):
                 pass
             case _:
                 return node, steps
@@ -134,8 +134,8 @@ def _has_one_element(values: Values, is_legacy_form: bool) -> bool:
 def _unindexed(module: Module, node: ast.Subscript, values: Values) -> list[Edit]:
     tensor, steps = _unwrapped(node.value)
     is_array = "numpy" in steps or values.seen_as(Kind.ARRAY)
-    is_detached = is_array or steps & {"data", "detach"}
-    if not _stays_an_object(module, node, may_carry_gradient=not is_detached):
+    is_detached = is_array or steps & {"data", "detach", "tolist"}
+    if "tolist" in steps or not _stays_an_object(module, node, may_carry_gradient=not is_detached):
         return replace(module, node, "{}.item()", tensor)
     if values.rank != 0:
         return replace(module, node, "{}.reshape(-1)[0]", node.value)
@@ -201,7 +201,10 @@ def _suspect(module: Module, node: ast.Subscript, tensor: ast.expr, values: Valu
         or isinstance(module.parent(node), ast.Subscript)
     ):
         return None
-    is_named_loss = _LOSS_NAME.search(last_name(tensor.func if isinstance(tensor, ast.Call) else tensor) or "")
+    named = (
+        tensor.func if isinstance(tensor, ast.Call) else tensor.value if isinstance(tensor, ast.Subscript) else tensor
+    )
+    is_named_loss = _LOSS_NAME.search(last_name(named) or "")
     is_likely = is_named_loss or _is_used_as_number(module, node)
     if not is_likely or not module.project.mentioning("torch"):
         return None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gradfix.analysis.calls import destinations, origins
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.operations import Operation, as_operation, is_guarded, operations
-from gradfix.analysis.tree import integer, keyword
+from gradfix.analysis.tree import integer, keyword, last_name
 from gradfix.analysis.values import Kind, tables, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
@@ -66,6 +66,8 @@ def strided_view(module: Module) -> Iterator[Diagnostic]:
 
 def _merges_dimensions(view: Operation) -> bool:
     sizes = view.call.args
+    if len(sizes) == 1 and integer(sizes[0]) is not None:
+        return True
     return any(integer(each) == -1 or isinstance(each, ast.BinOp) for each in sizes) and len(sizes) <= 3
 
 
@@ -83,6 +85,9 @@ def _is_strided(site: Site, steps: int, is_computed: bool = False, is_image: boo
             is_undone = _is_transposed(Site(module, operation.operand))
             if is_computed and not is_undone and (not is_image or order == _CHANNELS_FIRST):
                 return True
+        elif isinstance(node, ast.Attribute) and node.attr == "T":
+            if is_computed and not is_image and not _is_transposed(Site(module, node.value)):
+                return True
         elif step := _layout_source(module, node, operation):
             source, computes, convolves = step
             if _is_strided(Site(module, source), steps - 1, is_computed or computes, is_image or convolves):
@@ -91,8 +96,10 @@ def _is_strided(site: Site, steps: int, is_computed: bool = False, is_image: boo
 
 
 def _is_transposed(site: Site) -> bool:
-    found = [as_operation(*each) for each in origins(site)]
-    return any(each and each.name in ("t", "transpose", "permute") for each in found) or _is_strided(site, 4, True)
+    steps = [getattr(each.node, "func", each.node) for each in origins(site)]
+    return any(
+        last_name(each) in ("T", "t", "transpose", "permute") for each in steps if isinstance(each, ast.Attribute)
+    )
 
 
 def _layout_source(module: Module, node: ast.AST, operation: Operation | None) -> tuple[ast.expr, bool, bool] | None:

@@ -26,3 +26,15 @@ def signs(x):
 def sometimes(x, weights=None):
     keep = torch.gt(x, 0) if weights is None else weights
     return 1 - keep
+
+
+def flipped(x):
+    band = torch.gt(x, 0)
+    band = band.byte() - torch.gt(x, 1).byte()
+    return x[~torch.lt(x, 0)], band
+
+
+class Ignore(torch.nn.Module):
+    def forward(self, scores, target):
+        known = target != 255
+        return scores[known == 0]

@@ -11,3 +11,9 @@ def majority(x):
     votes = a.clone()
     votes = votes.byte() + b
     return (a.byte() + b + c) >= 2, votes.gt(1), 1 < torch.add(a.byte(), b)
+
+
+def in_place(x):
+    votes = torch.gt(x, 0)
+    votes = votes.byte() + torch.gt(x, 1)
+    return votes == 2

@@ -11,3 +11,9 @@ def majority(x):
     votes = a.clone()
     votes += b
     return (a + b + c) >= 2, votes.gt(1), 1 < torch.add(a, b)
+
+
+def in_place(x):
+    votes = torch.gt(x, 0)
+    votes.add_(torch.gt(x, 1))
+    return votes == 2

@@ -41,3 +41,8 @@ def summed(pairs):
     for output, target in pairs:
         loss += F.l1_loss(output, target)
     return loss.item()
+
+
+def logged(output):
+    terms = {"mean": torch.mean(output), "top": torch.max(output)}
+    return {name: term.item() for name, term in terms.items()}
