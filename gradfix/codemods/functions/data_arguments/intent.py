@@ -4,12 +4,13 @@ import ast
 import re
 
 from gradfix.analysis.calls import Invocation, destinations, origins
-from gradfix.analysis.classes import class_of_method, is_store
+from gradfix.analysis.classes import class_of_method, is_nn_module, is_store, self_attributes
 from gradfix.analysis.functions import parameter_uses
 from gradfix.analysis.gradient_paths import Paths, paths_from
 from gradfix.analysis.gradient_sources import Sources, sources_of
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.paths import body_of
+from gradfix.analysis.scopes import returns_of
 from gradfix.analysis.tree import last_name, same_code, walk
 from gradfix.analysis.views import has_inplace_name
 
@@ -47,6 +48,18 @@ def doubt(tensor: Site, application: Invocation, parameter: ast.arg | None, sour
     if _is_saved(application, parameter) and _is_updated_before_backward(tensor, results, paths):
         return "the Function saves it, and it may be updated before `backward`"
     return None
+
+
+def is_read_out(tensor: Site) -> bool:
+    """Whether a Module trains the parameter elsewhere, and this is a method that only hands out its value."""
+    module, node = tensor
+    method = module.function_of(node)
+    cls = class_of_method(module, method) if method and method.name not in ("forward", "__call__") else None
+    if not method or not cls or not is_nn_module(cls) or self_attributes(cls, method.name):
+        return False
+    is_trained = any(paths_from(each).may_be_differentiated for each in sources_of(tensor).trainable)
+    inner = [paths_from(Site(module, each.value)) for each in returns_of(module, method) if each.value]
+    return is_trained and bool(inner) and not any(each.backward_calls for each in inner)
 
 
 def _sibling(tensor: Site) -> frozenset[str]:

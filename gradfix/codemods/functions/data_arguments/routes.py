@@ -9,6 +9,8 @@ from gradfix.analysis.functions import parameter_uses
 from gradfix.analysis.gradient_paths import CUTS
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.scopes import assignment_targets
+from gradfix.analysis.symbols import qualified_name
+from gradfix.analysis.tree import is_name
 from gradfix.analysis.views import has_inplace_name
 
 _MOST_STEPS = 60
@@ -30,7 +32,8 @@ class Route:
 
 def route_of(module: Module, data: ast.Attribute) -> Route:
     route = Route()
-    depths = {Site(module, data): 0} if isinstance(data.ctx, ast.Load) else {}
+    is_candidate = isinstance(data.ctx, ast.Load) and not is_name(data.value, "self")
+    depths = {Site(module, data): 0} if is_candidate else {}
     waiting = list(depths)
     while waiting and len(depths) < _MOST_STEPS:
         site = waiting.pop()
@@ -47,7 +50,9 @@ def _call_given(site: Site) -> ast.Call | None:
     module, node = site
     parent = module.parent(node)
     call = module.parent(parent) if isinstance(parent, ast.keyword) else parent
-    return call if isinstance(call, ast.Call) and call.func is not node else None
+    if not isinstance(call, ast.Call) or call.func is node:
+        return None
+    return None if qualified_name(module, call.func) else call
 
 
 def _in_wrappers(site: Site) -> list[Site]:
@@ -89,4 +94,4 @@ def _carries(module: Module, parent: ast.AST, node: ast.AST) -> bool:
         return isinstance(module.parent(parent), ast.Starred)
     if isinstance(parent, ast.Subscript):
         return parent.value is node and isinstance(parent.ctx, ast.Load)
-    return isinstance(parent, ast.Call | ast.BinOp | ast.UnaryOp | ast.IfExp | ast.Starred)
+    return bool(module.call_of(node)) or isinstance(parent, ast.BinOp | ast.UnaryOp | ast.IfExp | ast.Starred)

@@ -18,7 +18,7 @@ from gradfix.analysis.stubs import is_stub
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import is_name
 from gradfix.analysis.values import Kind, values_of
-from gradfix.codemods.functions.data_arguments.intent import doubt
+from gradfix.codemods.functions.data_arguments.intent import doubt, is_read_out
 from gradfix.codemods.functions.data_arguments.routes import Pass, Route, route_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
@@ -127,7 +127,7 @@ def _never_has_gradient(function: AutogradFunction, position: int) -> bool:
 def _diagnose(module: Module, data: ast.Attribute, route: Route, passes: list[Pass]) -> Diagnostic | None:
     tensor = Site(module, data.value)
     sources = sources_of(tensor)
-    if not _may_be_tensor(tensor) or not (sources.trainable or sources.unknown):
+    if not _may_be_tensor(tensor) or not (sources.trainable or sources.unknown) or is_read_out(tensor):
         return None
     functions = [each.applies for each, _ in passes if each.applies]
     problem = (

@@ -54,6 +54,18 @@ class Batch:
     data: torch.Tensor
 
 
+class Layer(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.scale = nn.Parameter(torch.ones(2))
+
+    def forward(self, x):
+        return x * self.scale
+
+    def exported(self):
+        return Round.apply(self.scale.data)
+
+
 weight = torch.tensor([1.2, 2.7], requires_grad=True)
 x = torch.tensor([1.2, 2.7], requires_grad=True)
 noise = torch.randn(2)
