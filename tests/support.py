@@ -1,6 +1,5 @@
 """What the tests share: a checkout to run gradfix in, and a way to run programs on PyTorch."""
 
-import ast
 import json
 import os
 import runpy
@@ -13,10 +12,11 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from gradfix.analysis.module import Module
 from gradfix.analysis.project import Project
 from gradfix.cli import main
 from gradfix.model import Settings
+from gradfix.source.document import decode
+from gradfix.source.draft import Draft
 
 TESTS = Path(__file__).parent
 
@@ -31,10 +31,8 @@ def module_of(source):
     text, path = textwrap.dedent(source).strip("\n") + "\n", TESTS / "nowhere" / "main.py"
     project = Project(path.parent, [path], Settings())
     project.paths = [path]
-    project.text = lambda path: text
-    module = Module(project, path, text, ast.parse(text))
-    project.module = lambda path: module
-    return module
+    project.update(Draft(path, decode(path, text.encode())))
+    return project.module(path)
 
 
 def snapshot(folder):

@@ -12,6 +12,7 @@ from gradfix.analysis.tree import Comprehension, FunctionNode
 _State = frozenset[Binding] | None
 
 
+@per_module
 def reaching(module: Module, use: ast.Name) -> list[Binding]:
     """The bindings whose value `use` may read. For the target of `x += 1`, those of the value before."""
     bindings = visible_bindings(module, use.id, use)
@@ -87,11 +88,15 @@ class _Flow:
         for binding in bindings:
             if not _is_foreign(module, binding):
                 self._binds[_owner(module, binding.node, scope)].append(binding)
+        self._involved = {above for node in (*self._uses, *self._binds) for above in (node, *module.ancestors(node))}
+        self._conditional = {module.statement_of(each) for each in module.nodes(ast.NamedExpr)}
+        self._jumps = _jumping_statements(module)
         self.final = self._block(scope.body, frozenset(self._binds[scope]))
 
     def _block(self, block: list[ast.stmt], state: _State) -> _State:
         for statement in block:
-            state = self._statement(statement, state)
+            if statement in self._involved or statement in self._jumps:
+                state = self._statement(statement, state)
         return state
 
     def _read(self, node: ast.AST, state: _State) -> None:
@@ -103,7 +108,7 @@ class _Flow:
         if state is None or not (binds := self._binds.get(node)):
             return state
         self._passed.append(frozenset(binds))
-        if any(isinstance(each, ast.NamedExpr) for each in ast.walk(node)) and not isinstance(node, ast.For):
+        if node in self._conditional and not isinstance(node, ast.For):
             # `:=` may be skipped, or be read later in the same statement.
             self._read(node, state.union(binds))
             return state.union(binds)
@@ -145,6 +150,13 @@ class _Flow:
         done = _join(self._block(statement.orelse, done), *handled)
         self._block(statement.finalbody, _join(state, *self._passed[mark:]))
         return self._block(statement.finalbody, done)
+
+
+@per_module
+def _jumping_statements(module: Module) -> set[ast.AST]:
+    """The statements that are or hold a `return`, `raise`, `break` or `continue`."""
+    jumps = [node for kind in (ast.Return, ast.Raise, ast.Break, ast.Continue) for node in module.nodes(kind)]
+    return {above for node in jumps for above in (node, *module.ancestors(node))}
 
 
 def _owner(module: Module, node: ast.AST, scope: ast.AST) -> ast.AST:

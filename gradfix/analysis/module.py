@@ -29,6 +29,7 @@ class Module:
         self.tree = tree
         self.bit = project.bit_of(path)
         self.memo: dict[object, Any] = {}
+        self.scopes: dict[ast.AST, ast.AST] = {}
 
     def __repr__(self) -> str:
         return f"Module({self.path})"
@@ -63,13 +64,14 @@ class Module:
 
     def mentions(self, *names: str) -> list[ast.Name | ast.Attribute]:
         """Every `name` and `anything.name`."""
-        return [node for name in names for node in self._by_name.get(name, ())]
+        index = self._by_name
+        return [node for name in names if name in index for node in index[name]]
 
     def names(self, *names: str) -> list[ast.Name]:
-        return [node for node in self.mentions(*names) if isinstance(node, ast.Name)]
+        return [node for node in self.mentions(*names) if type(node) is ast.Name]
 
     def attributes(self, *names: str) -> list[ast.Attribute]:
-        return [node for node in self.mentions(*names) if isinstance(node, ast.Attribute)]
+        return [node for node in self.mentions(*names) if type(node) is ast.Attribute]
 
     def calls(self, *names: str) -> list[ast.Call]:
         """Every `name(...)` and `anything.name(...)`."""

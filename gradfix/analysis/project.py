@@ -49,7 +49,7 @@ class Project:
         self._drafts: dict[Path, Draft] = {}
         self._modules: dict[Path, Module | None] = {}
         self._texts: list[tuple[Path, str]] = []
-        self._edited: set[Path] = set()
+        self._is_edited = False
         self._word_index: dict[str, list[Path]] | None = None
         self._scans: dict[str, tuple[list[Path], int]] = {}
 
@@ -125,8 +125,9 @@ class Project:
             for word in new_words:
                 self._word_index[word] = sorted({*self._word_index[word], path}, key=str)
         self._drafts[path] = draft
-        self._edited.add(path)
-        if self._modules.pop(path, None):
+        self._is_edited = self._is_edited or draft.is_changed
+        if old := self._modules.pop(path, None):
+            old.memo.clear()
             self.parsed_size -= len(draft.text)
         self.memo.clear()
         self._scans.clear()
@@ -134,14 +135,19 @@ class Project:
         return reduce(or_, map(_word_bit, new_words), self.bit_of(path))
 
     def forget(self) -> None:
-        """Drop every tree, to bound memory. They are parsed again when needed."""
+        """Drop every tree, to bound memory. They are parsed again when needed.
+
+        The garbage collector is off during a run, so the cycles through each module's memo are cut here.
+        """
         self.memo.clear()
+        for module in filter(None, self._modules.values()):
+            module.memo.clear()
         self._modules.clear()
         self.parsed_size = 0
 
     def as_found(self) -> Project:
         """The project before any fix."""
-        if not self._edited:
+        if not self._is_edited:
             return self
         original = Project(self.root, self.targets, self.settings)
         original.lasting = self.lasting

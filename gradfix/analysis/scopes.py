@@ -12,6 +12,7 @@ _SCOPES = {
     ast.Module, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda,
     ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp,
 }  # fmt: skip
+_ASSIGNMENTS = (ast.Assign, ast.AnnAssign, ast.NamedExpr)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -25,13 +26,14 @@ class Binding:
 
 def scope_of(module: Module, node: ast.AST) -> ast.AST:
     """The module, class, function or comprehension in which `node` is evaluated."""
+    if found := module.scopes.get(node):
+        return found
     parents = module.parents
-    below = node
-    while True:
-        parent = parents[node]
-        if type(parent) in _SCOPES and _is_inside(parent, node, below):
-            return parent
-        below, node = node, parent
+    child = below = node
+    while type(parent := parents[child]) not in _SCOPES or not _is_inside(parent, child, below):
+        below, child = child, parent
+    module.scopes[node] = parent
+    return parent
 
 
 def _is_inside(scope: ast.AST, child: ast.AST, grandchild: ast.AST) -> bool:
@@ -114,6 +116,8 @@ def visible_bindings(module: Module, name: str, at: ast.AST) -> list[Binding]:
     if not found:
         return []
     scope = first = scope_of(module, at)
+    if scope in found:
+        return found[scope]
     while scope is not module.tree and not isinstance(_declarations(module).get((scope, name)), ast.Global):
         if scope in found and (scope is first or not isinstance(scope, ast.ClassDef)):
             return found[scope]
@@ -124,7 +128,7 @@ def visible_bindings(module: Module, name: str, at: ast.AST) -> list[Binding]:
 def assigned_value(module: Module, target: ast.AST) -> ast.expr | None:
     """The expression that a plain assignment gives to `target`, also within `a, b = x, y`."""
     parent = module.parent(target)
-    if isinstance(parent, ast.Assign | ast.AnnAssign | ast.NamedExpr):
+    if isinstance(parent, _ASSIGNMENTS):
         return parent.value if parent.value is not target else None
     if isinstance(parent, ast.Tuple | ast.List) and isinstance(parent.ctx, ast.Store):
         whole = assigned_value(module, parent)

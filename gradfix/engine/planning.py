@@ -41,9 +41,9 @@ def plan(
     plans = []
     with _tuned_interpreter():
         for root, files in targets.items():
-            plans.append(_Run(Project(root, files, settings), rules, counter).finish())
-            if len(targets) > 1:
-                gc.collect()
+            project = Project(root, files, settings)
+            plans.append(_Run(project, rules, counter).finish())
+            project.forget()
     return Plan(
         findings=tuple(each for part in plans for each in part.findings),
         remaining=tuple(each for part in plans for each in part.remaining),
