@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from gradfix.analysis.calls import Invocation
+from gradfix.analysis.calls import Invocation, origins
 from gradfix.analysis.containers import (
     ADDING_METHODS,
     Slots,
@@ -35,10 +35,11 @@ from gradfix.analysis.tree import (
     last_name,
     same_code,
 )
-from gradfix.analysis.values import Kind, values_of
 from gradfix.analysis.views import Link, sharing
 
 _DEEPEST_NESTING = 3
+_Display = ast.List | ast.ListComp | ast.Dict | ast.DictComp | ast.Set
+_CONTAINER_TYPES = frozenset({"list", "dict", "set", "defaultdict", "OrderedDict", "deque"})
 
 
 class Alias(NamedTuple):
@@ -145,7 +146,10 @@ def _assigned(alias: Alias, target: ast.expr) -> list[Alias]:
 
 
 def is_container(module: Module, node: ast.expr) -> bool:
-    return values_of(module, node).seen_as(Kind.SEQUENCE, Kind.MAPPING)
+    """Whether the value is seen to be made as a list, a dictionary or a set."""
+    made = [each.left if isinstance(each, ast.BinOp) else each for _, each in origins(Site(module, node))]
+    makers = [last_name(each.func) for each in made if isinstance(each, ast.Call)]
+    return any(isinstance(each, _Display) for each in made) or not _CONTAINER_TYPES.isdisjoint(makers)
 
 
 def _viewed(alias: Alias) -> list[Alias]:

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from gradfix.analysis.aliases import Alias, aliases, aliases_with_helpers, call_taking, is_target
 from gradfix.analysis.applications import applications, only_runs_as_plain_code
-from gradfix.analysis.calls import origins
+from gradfix.analysis.calls import callees, origins, returned_values
 from gradfix.analysis.containers import Slots, position_in
 from gradfix.analysis.functions import AutogradFunction, Method, autograd_functions
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.mutations import parameter_alias
 from gradfix.analysis.observers import has_own_callers, is_observed
-from gradfix.analysis.paths import body_of
-from gradfix.analysis.provenance import Birth, sources
+from gradfix.analysis.paths import body_of, may_follow
+from gradfix.analysis.provenance import Birth, is_tuple, sources
 from gradfix.analysis.tracking import is_tracked
 from gradfix.analysis.tree import is_none, last_name, walk
 from gradfix.analysis.values import Kind, values_of
@@ -59,8 +59,13 @@ def _outputs(module: Module, node: ast.expr, slots: Slots = ()) -> list[Output]:
     tuples = [each for each in found if isinstance(each, ast.Tuple) and body_of(module, each) is body_of(module, node)]
     if tuples and tuples == found:
         return [each for value in tuples for each in _outputs(module, value)]
-    is_packed = values_of(module, node).certainly(Kind.SEQUENCE) or any(_is_vararg(module, each) for each in found)
+    is_packed = _gives_tuple(Site(module, node)) or any(_is_vararg(module, each) for each in found)
     return [Output(node, (None,), packed=True) if is_packed else Output(node)]
+
+
+def _gives_tuple(value: Site) -> bool:
+    helpers = [each for where, x in origins(value) if isinstance(x, ast.Call) for each in callees(where, x)]
+    return is_tuple(value) or any(is_tuple(result) for each in helpers for result in returned_values(each.function))
 
 
 def _is_vararg(module: Module, node: ast.AST) -> bool:
@@ -120,12 +125,14 @@ def _needs_numbers(module: Module, read: ast.Attribute) -> bool:
     return not is_target(read) and not all(reads_only_metadata(module, each) for each in ends)
 
 
-def is_marked(function: AutogradFunction, parameter: ast.arg, name: str) -> bool:
-    """Whether `mark_dirty` or another mark is given the input, also as the result that `setup_context` sees."""
-    assert function.forward
-    returned = [each for each in outputs(function.forward) if parameter in returned_inputs(function.forward, each)]
+def is_dirty_input(function: AutogradFunction, parameter: ast.arg, before: ast.AST | None = None) -> bool:
+    """Whether `mark_dirty` may be given the input, optionally before a place in `forward`."""
+    forward = function.forward
+    assert forward
+    returned = [each for each in outputs(forward) if parameter in returned_inputs(forward, each)]
     found = [*input_aliases(function, parameter), *(x for each in returned for x in _in_setup(function, 1, each.slots))]
-    return bool(passed_to(found, name))
+    marks = passed_to(found, "mark_dirty")
+    return any(not before or x.module is not forward.module or may_follow(x.module, x.node, before) for x in marks)
 
 
 def returned_inputs(forward: Method, output: Output) -> dict[ast.arg, Alias]:

@@ -16,7 +16,7 @@ from gradfix.analysis.tracking import is_run_by_autograd
 from gradfix.analysis.tree import FunctionNode
 from gradfix.analysis.views import Link
 
-_MOST_PLACES = 200
+_MOST_PLACES = 60
 
 
 class LaterEdit(NamedTuple):

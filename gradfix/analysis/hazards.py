@@ -7,7 +7,7 @@ from gradfix.analysis.aliases import Alias, aliases, is_returned
 from gradfix.analysis.applications import applications, applications_at
 from gradfix.analysis.boundary import (
     Output,
-    is_marked,
+    is_dirty_input,
     is_view,
     kept_for_backward,
     output_alias,
@@ -41,7 +41,7 @@ class Hazard(Enum):
 def hazard_of(function: AutogradFunction, output: Output) -> Hazard | None:
     assert function.forward
     inputs = returned_inputs(function.forward, output)
-    is_dirty = any(is_marked(function, each, "mark_dirty") for each in inputs)
+    is_dirty = any(is_dirty_input(function, each, output.node) for each in inputs)
     found = output_aliases(function, output, with_inputs=is_dirty)
     births = {each.birth for each in sources(output_alias(function.forward, output))}
     if births != {Birth.PARAMETER} or is_dirty:

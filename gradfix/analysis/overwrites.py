@@ -9,8 +9,8 @@ from gradfix.analysis.applications import applications
 from gradfix.analysis.boundary import (
     gradients_for,
     input_aliases,
+    is_dirty_input,
     is_left_to_forward,
-    is_marked,
     is_state,
     is_tensor_input,
     kept_for_backward,
@@ -51,7 +51,7 @@ def unmarked_edits(function: AutogradFunction, forward: Method) -> Iterator[Inpu
     for parameter in tensor_parameters(forward) if function.backward else ():
         start = parameter_alias(module, parameter)
         edits = [each for each in mutations(start) if each.likely and _edits_tensor(each)]
-        if not edits or is_marked(function, parameter, "mark_dirty") or not is_tensor_input(function, parameter):
+        if not edits or is_dirty_input(function, parameter) or not is_tensor_input(function, parameter):
             continue
         local = [each for each in aliases(start) if each.likely]
         saves = [each.node for each in (*passed_to(local, "save_for_backward"), *kept_for_backward(function, local))]
@@ -84,7 +84,7 @@ def overwritten_arguments(function: AutogradFunction, forward: Method) -> Iterat
         for application in applications(function):
             call, given = Site(application.module, application.call), application.argument_for(parameter)
             edits = [each for each in argument_edits(application, parameter) if _is_premature(call, each)]
-            if not (given and edits and builds_graph(application)) or is_marked(function, parameter, "mark_dirty"):
+            if not (given and edits and builds_graph(application)) or is_dirty_input(function, parameter):
                 continue
             if values_of(call.module, given).certainly(Kind.TENSOR, Kind.UNKNOWN) and is_tensor_input(
                 function, parameter

@@ -16,7 +16,7 @@ from gradfix.analysis.passing import project_callees
 from gradfix.analysis.paths import body_of, contradict, facts_at, may_follow, tensor_facts
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import last_name, same_code
-from gradfix.analysis.views import Link, library_name, may_return_hidden_view, returns_tuple, sharing
+from gradfix.analysis.views import SPLITS, Link, library_name, may_return_hidden_view, returns_tuple, sharing
 
 
 class Birth(Enum):
@@ -143,7 +143,7 @@ def _call_steps(alias: Alias, call: ast.Call) -> list[Alias | Source]:
             return [_back(alias, call.args[0], slots)]
         return [_born(alias, Birth.OUTSIDE) if slots and library.startswith("builtins.") else _computed(alias, call)]
     if applied := applications_at(module, call):
-        is_packed = any(_is_tuple(value) for each in applied for value in returned_values(each.function))
+        is_packed = any(is_tuple(value) for each in applied for value in returned_values(each.function))
         return [_born(alias, Birth.APPLICATION, is_packed), *_passed_through(alias, call)]
     if helpers := project_callees(module, call):
         return [step for each in helpers for step in _through_helper(alias, each)]
@@ -176,10 +176,11 @@ def _is_known_to_compute(module: Module, call: ast.Call) -> bool:
     return all(isinstance(each, ast.Call) and library_name(where, each) for where, each in origins(Site(module, func)))
 
 
-def _is_tuple(value: Site) -> bool:
+def is_tuple(value: Site) -> bool:
+    """Whether the value may be written as a tuple or list."""
     return any(
         isinstance(each, ast.Tuple | ast.List | ast.ListComp)
-        or (isinstance(each, ast.Call) and (returns_tuple(each) or last_name(each.func) in ("tuple", "list")))
+        or (isinstance(each, ast.Call) and last_name(each.func) in SPLITS | {"tuple", "list"})
         for _, each in origins(value)
     )
 
@@ -187,7 +188,7 @@ def _is_tuple(value: Site) -> bool:
 def _through_helper(alias: Alias, helper: Invocation) -> list[Alias | Source]:
     module, function = helper.function
     results = [Site(module, function.body)] if isinstance(function, ast.Lambda) else returned_values(helper.function)
-    is_packed = any(map(_is_tuple, results))
+    is_packed = any(map(is_tuple, results))
     here = Alias(alias.module, alias.node, slots=alias.slots[:1] if is_packed else ())
     found: list[Alias | Source] = []
     for source in (each for result in results for each in sources(Alias(*result, alias.link, alias.slots))):

@@ -151,7 +151,7 @@ def _method_sharing(module: Module, call: ast.Call, method: ast.Attribute) -> Sh
 
 def _is_tensor_or_receiver(module: Module, value: ast.expr, receiver: ast.expr) -> bool:
     is_receiver = isinstance(value, ast.Name) and last_name(receiver) == value.id
-    return is_receiver or values_of(module, value).certainly(Kind.TENSOR)
+    return is_receiver or (isinstance(value, ast.Name) and values_of(module, value).certainly(Kind.TENSOR))
 
 
 def _makes_a_copy(call: ast.Call) -> bool:

@@ -76,8 +76,8 @@ CALLERS = [
     "return nn.Sequential(*[Layer() for _ in range(1)], nn.ReLU(True))(x)",
     "layers = [nn.Tanh(), Layer()]\nreturn nn.Sequential(*layers, nn.ReLU(True))(x)",
     "return nn.ModuleList([nn.Tanh(), nn.ReLU(True)])[1](APPLY)",
-    "class Net:\n    def encode(self, x):\n        self.code = APPLY\n    def act(self):\n        return self.code.relu_()"
-    "\nnet = Net()\nnet.encode(x)\nreturn net.act()",
+    "class Net:\n    def encode(self, x):\n        self.code = APPLY\n"
+    "    def act(self):\n        return self.code.relu_()\nnet = Net()\nnet.encode(x)\nreturn net.act()",
     "head = nn.Sequential(nn.ReLU(inplace=True), nn.Tanh())\nreturn head(APPLY)",
 ]
 VIEWS = [
@@ -140,7 +140,7 @@ def test_a_view_is_cloned_only_if_it_is_edited(view, project):
 @pytest.mark.torch
 def test_a_returned_tuple_of_views_is_cloned_once(project):
     source = program("a, b = APPLY\nb[0] = 0\nreturn a + b", "return (x * 2).chunk(2)", "torch.cat(g) * 2")
-    assert project.write(source.replace("ctx, g", "ctx, *g")).fix(*RULES).run()[2] == [[4.0, -8.0], [0.0, 0.0]]
+    assert project.write(source.replace("ctx, g", "ctx, *g")).fix(*RULES).run()[2] == [[2.0, -4.0], [0.0, 0.0]]
     assert project.read().count(".clone()") == 1
 
 

@@ -1,6 +1,7 @@
 """GF103."""
 
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from gradfix.analysis.aliases import Alias
 from gradfix.analysis.boundary import outputs, written_methods
@@ -114,8 +115,8 @@ def _without_plain_form(module: Module) -> Iterator[Diagnostic]:
     """Edits of a saved result by a layer, a helper or an indexed write. For a view, GF102 clones it in `forward`."""
     for function, forward in written_methods(module, "forward"):
         for output in outputs(forward):
-            edits = [each for each in harmful_edits(function, output) if not _is_known_update(each)]
-            for edit in edits if edits and hazard_of(function, output) is Hazard.SAVED else ():
+            edits = harmful_edits(function, output) if hazard_of(function, output) is Hazard.SAVED else []
+            for edit in filterfalse(_is_known_update, edits):
                 copy = clone_on_arrival(*edit.entry.site) if edit.entry else []
                 is_silent = edit.link > Link.VIEW
                 yield Diagnostic(

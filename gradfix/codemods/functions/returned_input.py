@@ -8,10 +8,7 @@ from gradfix.analysis.applications import applications
 from gradfix.analysis.boundary import (
     Output,
     gradients_for,
-    input_aliases,
-    is_marked,
     outputs,
-    passed_to,
     returned_inputs,
     written_methods,
 )
@@ -94,16 +91,17 @@ def returned_input(module: Module) -> Iterator[Diagnostic]:
 
 def _check(function: AutogradFunction, forward: Method, output: Output) -> Diagnostic | None:
     module, inputs = forward.module, returned_inputs(forward, output)
-    if any(_must_stay(function, forward, each, output) for each in inputs):
+    if any(_is_edited_before(forward, each, output) for each in inputs):
+        return None
+    # A second derivative needs a saved result to be the very tensor returned, so there the caller gets the clone.
+    if hazard_of(function, output) is not Hazard.VIEW:
         return None
     is_precaution = any(_is_plain_input(function, forward, each, alias) for each, alias in inputs.items())
-    if is_precaution and hazard_of(function, output) in (Hazard.SAVED, Hazard.KEPT):
-        return None  # a second derivative needs the saved tensor to be the result itself
-    edit = _first_edit(function, output, list(inputs))
-    if not is_precaution and (not edit or hazard_of(function, output) is not Hazard.VIEW):
-        return None
     if not is_precaution and view_updates(forward, output):
         return None  # GF103 makes a new tensor there, which may be enough
+    edit = _first_edit(function, output, list(inputs))
+    if not is_precaution and not edit:
+        return None
     what = "its input" if is_precaution else "the view"
     returns = f"`{function.name}.forward` returns {what} `{module.brief(output.node)}`"
     message = (
@@ -118,17 +116,11 @@ def _check(function: AutogradFunction, forward: Method, output: Output) -> Diagn
     return Diagnostic(output.node, message, Fix.safe(copies)) if copies else None
 
 
-def _must_stay(function: AutogradFunction, forward: Method, parameter: ast.arg, output: Output) -> bool:
-    """Whether the input is marked or edited on the way to this `return`."""
-    module, found = forward.module, input_aliases(function, parameter)
-    marks = [*passed_to(found, "mark_dirty"), *passed_to(found, "mark_non_differentiable")]
-    events = [*(each.site for each in marks), *(each.site for each in mutations(parameter_alias(module, parameter)))]
-    if function.setup_context and is_marked(function, parameter, "mark_dirty"):
-        return True
-    return any(
-        where is not module or module.contains(output.node, node) or may_follow(module, node, output.node)
-        for where, node in events
-    )
+def _is_edited_before(forward: Method, parameter: ast.arg, output: Output) -> bool:
+    """An input that `forward` edits is a matter for GF112."""
+    module = forward.module
+    edits = [each.node for each in mutations(parameter_alias(module, parameter))]
+    return any(module.contains(output.node, each) or may_follow(module, each, output.node) for each in edits)
 
 
 def _is_plain_input(function: AutogradFunction, forward: Method, parameter: ast.arg, alias: Alias) -> bool:

@@ -108,9 +108,9 @@ def _in_forward(function: AutogradFunction, forward: Method) -> Iterator[Diagnos
 
 def _edited_results(function: AutogradFunction, forward: Method) -> Iterator[Diagnostic]:
     for output in outputs(forward):
-        edits = harmful_edits(function, output)
+        edits = harmful_edits(function, output) if hazard_of(function, output) is Hazard.KEPT else []
         first_by_entry = {each.entry: each for each in reversed(edits)}
-        for entry, edit in first_by_entry.items() if edits and hazard_of(function, output) is Hazard.KEPT else ():
+        for entry, edit in first_by_entry.items():
             copy = clone_on_arrival(*entry.site) if entry else []
             yield Diagnostic(
                 edit.site.node if edit.site.module is forward.module else output.node,
