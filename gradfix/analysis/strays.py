@@ -3,6 +3,7 @@
 import ast
 
 from gradfix.analysis.classes import own_member
+from gradfix.analysis.functions import autograd_function, autograd_functions
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.references import references
 from gradfix.analysis.tree import has_decorator, positional_parameters
@@ -20,7 +21,10 @@ def stray_backward(cls: Site) -> ast.FunctionDef | None:
 
 def _owner(module: Module, definition: ast.FunctionDef) -> ast.ClassDef | None:
     block = module.block_of(definition)
-    before = [each for each in block[: block.index(definition)] if isinstance(each, ast.ClassDef)]
+    functions = [each.node for each in autograd_functions(module)]
+    classes = [each for each in block[: block.index(definition)] if isinstance(each, ast.ClassDef)]
+    # An adapter may stand between a class in the callable form and its stray method.
+    before = [each for each in classes if each in functions or not autograd_function(Site(module, each))]
     if before or isinstance(module.parent(definition), ast.ClassDef):
         return before[-1] if before else None
     return module.enclosing(definition, ast.ClassDef)

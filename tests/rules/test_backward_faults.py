@@ -43,7 +43,8 @@ def test_program_with_no_finding_runs(project, case):
     assert load(project, case).run()
 
 
-def test_legacy_class_gets_its_dedented_backward_before_it_is_converted(project):
+@pytest.mark.parametrize("flags", [(), ("--keep-callable",)])
+def test_legacy_class_gets_its_dedented_backward_before_it_is_converted(project, flags):
     project.write("""
         import torch
         from torch.autograd import Function
@@ -62,7 +63,7 @@ def test_legacy_class_gets_its_dedented_backward_before_it_is_converted(project)
         (Flip(3)(x) + x).sum().backward()
         print(x.grad.tolist())
     """)
-    assert project.fix().run() == [-2.0, -2.0]
+    assert project.fix(*flags).run() == [-2.0, -2.0]
 
 
 def test_callable_form_loses_its_saved_number_and_gains_a_none(project):

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from gradfix.analysis.classes import find_member
 from gradfix.analysis.functions import AutogradFunction, autograd_functions
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.references import references
@@ -15,7 +16,7 @@ from gradfix.rewrite.lines import starts_line
 from gradfix.rewrite.moving import move_into_class
 
 
-@rule("GF108", "backward-outside-class", triggers=("def backward",))
+@rule("GF108", "backward-outside-class", triggers=("def backward",), exclusive=True)
 def backward_outside_class(module: Module) -> Iterator[Diagnostic]:
     """`backward` is indented so that it is not a method of its Function.
 
@@ -70,6 +71,8 @@ def _obstacle(function: AutogradFunction, stray: ast.FunctionDef) -> str | None:
     module = function.module
     if references(Site(module, stray)):
         return "other code calls it"
+    if function.adapter and not find_member(function.adapter, "backward"):
+        return "the Function that runs the class needs a `backward` too"
     if not function.forward:
         return "the class has no `forward` either"
     if len(module.block_of(stray)) == 1 or not starts_line(module, function.node.body[0]):

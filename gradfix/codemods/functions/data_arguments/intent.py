@@ -19,6 +19,7 @@ _HELD_FIXED = re.compile(
     r"(?<![a-z])(targets?|tgt|labels?|teacher|ema|frozen|freeze|fixed|pretrained|ref|reference|momentum|baseline"
     r"|truth|gt|old|prev|previous|running|stop|sg|detach(ed)?|no.?grad)(?![a-z])"
 )
+_BULK_UPDATES = ("step", "no_grad", "parameters", "named_parameters", "load_state_dict")
 _SAYS_SO = re.compile(
     r"#.*(stop|detach|no.?grad|froz|freez|fixed|constant|deliberate|purpose|intention|not? train)", re.I
 )
@@ -31,7 +32,7 @@ def doubt(tensor: Site, application: Invocation, parameter: ast.arg | None, sour
     paths = [paths_from(each, _sibling(tensor)) for each in (*sources.trainable, *sources.unknown)]
     if call in sources.trail:
         return "it comes from an earlier result of this call"
-    if any(each.may_be_differentiated for each in paths):
+    if any(each.may_be_differentiated for each in paths) or _has_penalty_on_all_parameters(tensor, results):
         return "what it is computed from may get a gradient by another path"
     if _is_named_as_fixed(tensor, parameter, sources):
         return "a name or a comment suggests that it is held fixed"
@@ -60,6 +61,20 @@ def is_read_out(tensor: Site) -> bool:
     is_trained = any(paths_from(each).may_be_differentiated for each in sources_of(tensor).trainable)
     inner = [paths_from(Site(module, each.value)) for each in returns_of(module, method) if each.value]
     return is_trained and bool(inner) and not any(each.backward_calls for each in inner)
+
+
+def _modules(tensor: Site, results: Paths) -> list[Module]:
+    return list(dict.fromkeys(each.module for each in (tensor, *results.trail)))
+
+
+def _has_penalty_on_all_parameters(tensor: Site, results: Paths) -> bool:
+    """Whether a loss is computed from `model.parameters()`, which gives them a gradient without naming them."""
+    calls = [
+        Site(module, each)
+        for module in _modules(tensor, results)
+        for each in module.calls("parameters", "named_parameters")
+    ]
+    return any(paths_from(each).backward_calls for each in calls)
 
 
 def _sibling(tensor: Site) -> frozenset[str]:
@@ -138,8 +153,7 @@ def _is_kept(module: Module, statement: ast.stmt) -> bool:
 def _is_updated_before_backward(tensor: Site, results: Paths, paths: list[Paths]) -> bool:
     windows = _windows(results)
     updates = [each for path in paths for each in path.trail if _is_updated(each)]
-    modules = dict.fromkeys((tensor.module, *(each.module for each in windows)))
-    updates += [Site(module, each) for module in modules for each in module.mentions("step", "no_grad")]
+    updates += [Site(module, each) for module in _modules(tensor, results) for each in module.mentions(*_BULK_UPDATES)]
     updates += filter(_is_updated, _same_code(tensor))
     return any(_may_run_in(windows, each) for each in updates)
 

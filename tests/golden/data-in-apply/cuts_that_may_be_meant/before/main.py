@@ -104,9 +104,26 @@ def consistency():
     Product.apply(first(torch.ones(2)), second(torch.ones(2)).data).sum().backward()
 
 
+class Scaled(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.scale = nn.Parameter(torch.ones(2))
+
+    def forward(self, x):
+        return Product.apply(x, self.scale.data)
+
+
 class Twice(nn.Linear):
     def forward(self, x):
         return x @ Round.apply(self.weight.data) + super().forward(x)
+
+
+def updated_with_all_parameters(x):
+    layer = Scaled()
+    y = layer(x)
+    for each in layer.parameters():
+        each.data.mul_(2)
+    y.sum().backward()
 
 
 def reused(x):
