@@ -11,7 +11,7 @@ from gradfix.analysis.tree import FunctionNode
 
 
 def copy_point(variable: Alias, edits: list[Mutation]) -> ast.stmt:
-    """The last statement, outside any loop, that comes before each edit and before each alias that outlives one."""
+    """The last statement, outside any loop or `with`, before each edit and each alias that outlives one."""
     module = variable.module
     uses = [trail(variable, each.alias)[1].node for each in edits]
     for alias in aliases(variable):
@@ -24,7 +24,7 @@ def copy_point(variable: Alias, edits: list[Mutation]) -> ast.stmt:
         first = min(level, key=module.span)
         if any(each not in module.block_of(first) for each in level):
             return chains[0][depth - 1]
-        if len(set(level)) > 1 or isinstance(first, Loop | FunctionNode):
+        if len(set(level)) > 1 or isinstance(first, Loop | FunctionNode | ast.With):
             break
     return first
 

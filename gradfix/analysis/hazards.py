@@ -3,7 +3,7 @@
 import ast
 from enum import Enum
 
-from gradfix.analysis.aliases import Alias, aliases, is_returned
+from gradfix.analysis.aliases import Alias, aliases, is_returned, later_mentions
 from gradfix.analysis.applications import applications, applications_at
 from gradfix.analysis.boundary import (
     Output,
@@ -82,7 +82,9 @@ def _has_untracked_arguments(module: Module, call: ast.AST) -> bool:
 def argument_edits(application: Invocation, parameter: ast.arg) -> list[Mutation]:
     """The caller's later edits, in the same function, of what it passes for an input."""
     module, call, given = application.module, application.call, application.argument_for(parameter)
-    roots = dict.fromkeys(each.route[0] for each in sources(Alias(module, given))) if given else ()
+    roots = list(dict.fromkeys(each.route[0] for each in sources(Alias(module, given)))) if given else []
+    attributes = [each.node for each in roots if isinstance(each.node, ast.Attribute)]
+    roots += [Alias(module, again) for each in attributes for again in later_mentions(module, each)]
     edits = [each for root in roots for each in mutations(root) if body_of(module, each.node) is body_of(module, call)]
     return [each for each in edits if may_follow(module, call, each.node, call) and not _is_of_result(each, call)]
 

@@ -10,7 +10,7 @@ from gradfix.analysis.layers import members
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import FunctionNode, argument, integer, last_name, positional_parameters
+from gradfix.analysis.tree import FunctionNode, argument, integer, last_name, positional_parameters, same_code
 from gradfix.analysis.views import INPLACE_POSITIONS, Link, has_inplace_name, inplace_flag, is_true
 
 _NO_EDITS = frozenset({"requires_grad_", "detach_", "share_memory_", "rename_", "_coalesced_"})
@@ -88,6 +88,8 @@ def _direct_edit(alias: Alias) -> ast.AST | None:
             statement = module.statement_of(parent)
             swaps_memory = parent.attr == "data" and not isinstance(statement, ast.AugAssign)
             return None if swaps_memory and alias.link > Link.CONVERTED else statement
+        case ast.Attribute(value, "copy_") if (call := module.call_of(parent)) and call.args:
+            return None if same_code(value, call.args[0]) else call
         case ast.Attribute(_, name) if _method_edits(name, alias.link):
             return module.call_of(parent)
     return None

@@ -9,6 +9,7 @@ from gradfix.analysis.applications import applications_at
 from gradfix.analysis.calls import Invocation, origins, returned_values
 from gradfix.analysis.containers import Slots, key_of, keys_match, position_in, shuffled
 from gradfix.analysis.flow import reaching
+from gradfix.analysis.functions import function_of_method
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.mutations import input_editors, is_passing_layer
@@ -16,6 +17,7 @@ from gradfix.analysis.passing import project_callees
 from gradfix.analysis.paths import body_of, contradict, facts_at, may_follow, tensor_facts
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import last_name, same_code
+from gradfix.analysis.values import Kind, values_of
 from gradfix.analysis.views import SPLITS, Link, library_name, may_return_hidden_view, returns_tuple, sharing
 
 
@@ -141,7 +143,8 @@ def _call_steps(alias: Alias, call: ast.Call) -> list[Alias | Source]:
     if library := library_name(module, call):
         if slots and library in ("builtins.list", "builtins.tuple") and call.args:
             return [_back(alias, call.args[0], slots)]
-        return [_born(alias, Birth.OUTSIDE) if slots and library.startswith("builtins.") else _computed(alias, call)]
+        looks_up = library in ("builtins.getattr", "builtins.next") or (slots and library.startswith("builtins."))
+        return [_born(alias, Birth.OUTSIDE) if looks_up else _computed(alias, call)]
     if applied := applications_at(module, call):
         is_packed = any(is_tuple(value) for each in applied for value in returned_values(each.function))
         return [_born(alias, Birth.APPLICATION, is_packed), *_passed_through(alias, call)]
@@ -150,6 +153,8 @@ def _call_steps(alias: Alias, call: ast.Call) -> list[Alias | Source]:
     layer = Site(module, call.func)
     if call.args and (input_editors(layer) or is_passing_layer(layer)):
         return [_back(alias, call.args[0], slots)]
+    if _asks_an_object(module, call):
+        return [_born(alias, Birth.OUTSIDE)]
     return [_computed(alias, call) if _is_known_to_compute(module, call) else _born(alias, Birth.UNKNOWN_CALL)]
 
 
@@ -166,6 +171,19 @@ def _passed_through(alias: Alias, call: ast.Call) -> list[Alias]:
         for result in next_aliases(Alias(alias.module, argument))
         if result.node is call and all(map(keys_match, result.slots, alias.slots))
     ]
+
+
+def _asks_an_object(module: Module, call: ast.Call) -> bool:
+    """Whether this is a method of a container or another object, which may hand out a tensor that it keeps."""
+    if not isinstance(call.func, ast.Attribute):
+        return False
+    defined = {each.name for each in module.nodes(ast.FunctionDef)}
+    if call.func.attr in defined or call.func.attr in ("get", "pop", "setdefault"):
+        return True
+    method = module.function_of(call)
+    is_in_function = method and function_of_method(Site(module, method)) and isinstance(call.func.value, ast.Name)
+    is_own = last_name(call.func.value) in ("ctx", "self") or qualified_name(module, call.func)
+    return bool(is_in_function and not is_own and values_of(module, call.func.value).seen_as(Kind.OTHER, Kind.MODULE))
 
 
 def _is_known_to_compute(module: Module, call: ast.Call) -> bool:

@@ -179,6 +179,7 @@ def test_an_update_that_another_name_must_see_is_reported(caller, project):
     [
         "buffer = torch.zeros(2, 2)\nout = Op.apply(buffer)\nout += 1\nreturn x * buffer",
         "buffer = torch.zeros(2, 2)\nout = Op.apply(buffer)\nbuffer += 1\nreturn x * out",
+        "net = nn.Module()\nnet.n = torch.zeros(2).data\nout = Op.apply(net.n.data)\nnet.n += 1\nreturn x * out",
         "h = x * 1\nwith torch.no_grad():\n    Op.apply(h).mul_(2)\nreturn h",
         "h = x * 1\nOp.apply(h).data.mul_(2)\nreturn h",
         "buffer = torch.zeros(2, 2)\na, b = buffer.chunk(2)\na += 1\nreturn x * buffer",
@@ -203,6 +204,7 @@ def test_a_write_that_works_today_still_reaches_its_tensor(caller, project):
         ("out = (x * 2).t()\nfor _ in range(2):\n    out *= 2\nreturn out", True),
         ("out = (x * 2).bfloat16().t()\nout += x\nreturn out", True),
         ("out = x.clone().t()\nout.add_(x.double())\nreturn out", True),
+        ("out = run.__dict__.setdefault('total', torch.zeros(4)).view(2, 2)\nout += x\nreturn out", False),
         ("out = x * 2\nout += 1\nreturn out.view(2, 2)", False),
         ("base = x * 2\nout = base.view(-1)\nout += 1\nreturn out.view(2, 2) * base", False),
         ("base = x * 2\nout = base.t()\nout += 1\nctx.total = base.sum()\nreturn out", False),

@@ -77,6 +77,7 @@ def test_what_the_source_settles_is_repaired(forward, backward, caller, code, pr
         ("ctx.save_for_backward(x)\nx *= x\nreturn x.clone()", READS, REUSE, "GF114"),
         ("ctx.x = x\nx.pow_(2)\nreturn x.clone()", "return 2 * ctx.x * g", REUSE, "GF114"),
         (SAVES, "x, = ctx.saved_tensors\nx *= 2 * g\nreturn x", "y = Square.apply(x)", "GF114"),
+        (SAVES, "return [x.mul_(2 * g) for x in ctx.saved_tensors][0]", "y = Square.apply(x)", "GF114"),
         ("ctx.x = x\nreturn x * x", "return 2 * ctx.x * g", "h = x * 2\ny = Square.apply(h)\nh += 1", "GF114"),
     ],
 )

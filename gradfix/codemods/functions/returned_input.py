@@ -126,6 +126,10 @@ def _is_edited_before(forward: Method, parameter: ast.arg, output: Output) -> bo
 def _is_plain_input(function: AutogradFunction, forward: Method, parameter: ast.arg, alias: Alias) -> bool:
     if alias.link is not Link.SAME or alias.slots or isinstance(alias.node, ast.Call):
         return False
+    # Like `contiguous()`, a conversion that has nothing to do is expected to give back the very same tensor.
+    layout_tests = (f"{parameter.arg}.is_contiguous(", f"{parameter.arg}.layout ==")
+    if any(test.startswith(layout_tests) and outcome for test, outcome in facts_at(*alias.site)):
+        return False
     has_gradient = bool(gradients_for(function, parameter)) or bool(not function.backward and subclasses(function.cls))
     return has_gradient and _is_tensor(function, forward, parameter, alias.node)
 

@@ -180,6 +180,10 @@ def _clone(read: Alias, edits: list[Mutation]) -> list[Edit]:
         variable = Alias(module, first.node)
         if not is_target(first.node) or not (own := list(mutations(variable))):
             return []
+        statement = module.statement_of(first.node)
+        is_plain = isinstance(statement, ast.Assign) and module.contains(statement.targets[0], first.node)
+        if not is_plain or module.parent(statement) is not body_of(module, statement):
+            return clone_on_arrival(module, first.node)
         return insert_before(module, copy_point(variable, own), f"{first.node.id} = {first.node.id}.clone()")
     if not isinstance(first.node, ast.Attribute | ast.Subscript) or is_target(first.node):
         return []

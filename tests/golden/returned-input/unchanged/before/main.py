@@ -14,6 +14,18 @@ class Rebound(Function):
         return grad
 
 
+class Dense(Function):
+    @staticmethod
+    def forward(ctx, x):
+        if x.layout == torch.strided:
+            return x
+        return x.to_dense()
+
+    @staticmethod
+    def backward(ctx, grad):
+        return grad
+
+
 class View(Function):
     @staticmethod
     def forward(ctx, x):
