@@ -47,6 +47,7 @@ BLOCKS = 64
 SAMPLES = 128
 CHUNK = 1 << 20  # elements converted to float64 at a time
 CHECKSUMS = 61  # a prime, so that the sums do not line up with rows that add up to zero
+THOROUGH_CALLS = 32  # for each call site; later calls get cheaper checks
 LINE_SEARCHES = 4  # for each method: how many calls are followed line by line
 LINE_SEARCH_SECONDS = 0.5
 CUT_SEARCHES = 32  # for each line: how many of its cuts are followed back through the graph
@@ -213,12 +214,22 @@ def adapted_object(cls, args):
 
 def flatten(tensor):
     # type: (Any) -> Any
-    tensor = tensor.detach()
+    tensor = torch.detach(tensor)
     if tensor.is_sparse:
         tensor = tensor.coalesce()._values()
     if getattr(tensor.dtype, "is_complex", False):
         tensor = torch.view_as_real(tensor.resolve_conj())
     return tensor.reshape(-1)
+
+
+@or_none
+def quick_fingerprint(tensor):
+    # type: (Any) -> Any
+    """A third of the cost of `fingerprint`. Behind the version counter's back, it misses an edit that keeps the sum."""
+    if tensor.dtype not in (torch.float32, torch.float64) or tensor.is_sparse:
+        return fingerprint(tensor)
+    total = torch.detach(tensor).sum().item()
+    return tensor._version, repr(total), is_finite(total)
 
 
 @or_none
@@ -242,8 +253,9 @@ def is_finite(number):
 @or_none
 def has_nan_or_infinity(tensor):
     # type: (Any) -> bool
-    flat = flatten(tensor)
-    return not is_finite(flat.sum().item()) and not is_finite((flat * 0).sum().item())  # the sum may overflow
+    return not quick_fingerprint(tensor)[2] and not is_finite(
+        (flatten(tensor) * 0).sum().item()
+    )  # the sum may overflow
 
 
 @or_none
@@ -303,11 +315,12 @@ def leaves_behind(tensor):
 class Watch(object):
     """Notices which tensors a method edits and, when it follows the method line by line, where."""
 
-    def __init__(self, tensors, method):
-        # type: (list[Any], str) -> None
+    def __init__(self, tensors, method, thorough):
+        # type: (list[Any], str, bool) -> None
+        self.fingerprint = fingerprint if thorough else quick_fingerprint
         self.tensors = tensors
         self.method = method
-        self.baseline = [fingerprint(tensor) for tensor in tensors]
+        self.baseline = [self.fingerprint(tensor) for tensor in tensors]
         self.edited_at = {}  # type: dict[int, list[Place | None]]
         self.returned_at = []  # type: list[Place | None]
         self.running = []  # type: list[Place | None]
@@ -319,7 +332,7 @@ class Watch(object):
 
     def edited(self, index):
         # type: (int) -> bool
-        return index in self.edited_at or fingerprint(self.tensors[index]) != self.baseline[index]
+        return index in self.edited_at or self.fingerprint(self.tensors[index]) != self.baseline[index]
 
     def follow(self, run):
         # type: (Callable[[], Any]) -> Any
@@ -382,6 +395,7 @@ class Site(object):
     def __init__(self, place):
         # type: (Place | None) -> None
         self.facts = {"place": place, "first_pass": {}, "reached": False}  # type: Record
+        self.calls = 0
         self.cuts = {}  # type: dict[tuple[int, Place | None], Record]
 
     def note_cut(self, argument, cut):
@@ -457,6 +471,8 @@ class Call(object):
         self.marked = {"mark_dirty": [], "save_for_backward": [], "mark_non_differentiable": []}  # type: Record
         self.saved_inputs = []  # type: list[tuple[int, Any]]
         self.cuts = {}  # type: dict[int, Record]
+        site.calls += any(self.needs)
+        self.thorough = site.calls <= THOROUGH_CALLS
         self.linked = False
         self.severed = False
         self.finite = True
@@ -497,6 +513,7 @@ class Probe(object):
         self.last_cut = None  # type: Cut | None
         self.calls = 0
         self.passes = 0
+        self.last_news = 0  # the last pass before which a call did something new, or had an input cut off
         self.leaves = None  # type: list[Any] | None  # those of the backward pass that is running
         self.random_state = None  # type: Any
         self.graph = None  # type: list[Record] | None
@@ -552,7 +569,9 @@ class Probe(object):
     def note_call(self, subject, site, kind):
         # type: (Subject, Site, str) -> None
         subject.facts["forward"] += 1
-        site.facts["first_pass"].setdefault(kind, self.passes)
+        if kind not in site.facts["first_pass"] or site.cuts:
+            site.facts["first_pass"].setdefault(kind, self.passes)
+            self.last_news = self.passes
 
     def note_error(self, error, frames, phase=None, subject=None):
         # type: (BaseException, Any, str | None, Subject | None) -> Record
@@ -634,7 +653,7 @@ class Probe(object):
         nested = bool(self.running.calls) or under_transform()
         training = torch.is_grad_enabled()
         cuts = self.find_cuts(call, inputs) if training else {}
-        watch = Watch(inputs if training else [], "forward")
+        watch = Watch(inputs if training else [], "forward", call.thorough and any(call.needs))
         recorded = self.numbers is not None and not nested and self.observing()
         before = [summarize(tensor) for tensor in inputs] if recorded else []
         self.note_random_state()
@@ -679,7 +698,7 @@ class Probe(object):
                     call.subject.note_fault("edited-input", "forward", call.slots[index], watch.edited_at.get(index))
             elif index in cuts:
                 call.cuts[index] = call.site.note_cut(call.slots[index], cuts[index])
-            elif id(tensor) in call.marked["save_for_backward"]:
+            elif call.thorough and id(tensor) in call.marked["save_for_backward"]:
                 call.saved_inputs.append((call.slots[index], weakref.ref(tensor)))
         if any(output._base is not None for output in outputs):
             call.subject.facts.setdefault("returns", "view")
@@ -811,7 +830,7 @@ class Probe(object):
         call.site.facts["reached"] = True
         incoming = tensors_in(gradients)
         saved = [(slot, reference()) for slot, reference in call.saved_inputs if reference() is not None]
-        watch = Watch(incoming + [tensor for _, tensor in saved], "backward")
+        watch = Watch(incoming + [tensor for _, tensor in saved], "backward", call.thorough)
         before = [summarize(gradient) for gradient in gradients] if call.number else []
         result = self.run_method(call, watch, run)
 
@@ -849,7 +868,8 @@ class Probe(object):
             return original(*args, **kwargs)
         given = dict(zip(parameters, args), **kwargs)
         roots = tensors_in(given.get(parameters[0]))
-        leaves = self.visit_graph(roots) or []
+        routine = not self.numbers and self.passes - self.last_news > THOROUGH_CALLS
+        leaves = [] if routine else self.visit_graph(roots) or []
         if self.leaves is not None or self.running.calls:
             if self.leaves is not None:
                 self.leaves += [leaf for leaf in leaves if isinstance(leaf, torch.nn.Parameter)]

@@ -50,7 +50,7 @@ def test_each_fault_is_placed_on_its_line(project, python):
     assert code == 1
     assert {(fault["function"], fault["cause"], fault["line"]) for fault in found["faults"]} == marked
     rows = {row["name"]: (row["forward_calls"], row["backward_calls"], row["verdict"]) for row in found["functions"]}
-    assert rows["Sometimes"] == (15, 15, "edits its gradient")
+    assert rows["Sometimes"] == (50, 50, "edits its gradient")
     assert rows["Checkpointed"] == (2, 1, "ok")
     assert rows["Evaluated"] == (1, 0, "ok (ran only under no_grad)")
     assert rows["AfterTheLastPass"] == (1, 0, "unchecked (no backward pass followed)")

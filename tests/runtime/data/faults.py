@@ -136,12 +136,12 @@ class Sometimes(Function):
 
     @staticmethod
     def backward(ctx, grad):
-        if grad.max() > 10:
-            grad.data.clamp_(max=10)  # Sometimes: edited-gradient
+        if grad.max() > 60:
+            grad.data.clamp_(max=60)  # Sometimes: edited-gradient
         return grad
 
 
-for step in range(15):
+for step in range(50):
     learn(Sometimes.apply(leaf()) ** 2 * step)
 
 
