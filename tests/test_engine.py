@@ -7,7 +7,7 @@ import gradfix
 from gradfix import config
 from gradfix.codemods import all_rules
 from gradfix.codemods.rule import Diagnostic, Rule
-from gradfix.engine import batches
+from gradfix.engine import batches, planning
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import rename
 from gradfix.rewrite.statements import remove_statements
@@ -82,7 +82,7 @@ def test_a_rule_that_fails_becomes_a_finding(plan_with, monkeypatch):
 
 
 def test_processes_give_the_same_plan(project, monkeypatch):
-    monkeypatch.setattr(batches, "_BATCH_SIZE", 50)
+    monkeypatch.setattr(batches, "BATCH_SIZE", 50)
     legacy = "import torch\nclass F(torch.autograd.Function):\n    def forward(self, x):\n        return x\n"
     for number in range(4):
         project.write(legacy, f"ops{number}.py")
@@ -90,6 +90,16 @@ def test_processes_give_the_same_plan(project, monkeypatch):
     alone = gradfix.plan(["."], gradfix.Settings(jobs=1))
     assert len(alone.changes) == 8
     assert gradfix.plan(["."], gradfix.Settings(jobs=3)) == alone
+
+
+def test_checkouts_side_by_side_give_the_same_plan(tmp_path, monkeypatch):
+    monkeypatch.setattr(planning, "BATCH_SIZE", 1)
+    for name in "abc":
+        (tmp_path / name / ".git").mkdir(parents=True)
+        (tmp_path / name / "main.py").write_text("import numpy as np\nx = np.int(1)\n")
+    alone = gradfix.plan([tmp_path])
+    assert len(alone.changes) == 3
+    assert gradfix.plan([tmp_path], gradfix.Settings(jobs=2)) == alone
 
 
 def test_the_public_api_plans_without_writing(project):

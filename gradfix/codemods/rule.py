@@ -30,6 +30,7 @@ class Rule:
     triggers: tuple[str, ...] = ()
     default: bool = True
     exclusive: bool = False
+    tidies: bool = False
 
     @property
     def page(self) -> str:
@@ -42,11 +43,17 @@ class Rule:
 
 
 def rule(
-    code: str, name: str, triggers: Iterable[str] = (), default: bool = True, exclusive: bool = False
+    code: str,
+    name: str,
+    triggers: Iterable[str] = (),
+    default: bool = True,
+    exclusive: bool = False,
+    tidies: bool = False,
 ) -> Callable[[Check], Rule]:
     """Declare a rule.
 
     It is run only on files that hold one of the `triggers` strings, if it has any. A rule that is not `default` must be
     selected by its full code or name. Other rules' fixes wait a round in the files that an `exclusive` rule changes.
+    A rule that `tidies` up after others runs straight after their fixes, which saves a round.
     """
-    return lambda check: Rule(code, name, check, tuple(triggers), default, exclusive)
+    return lambda check: Rule(code, name, check, tuple(triggers), default, exclusive, tidies)

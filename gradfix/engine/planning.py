@@ -1,29 +1,23 @@
-"""Runs rounds of checking and fixing until nothing changes, and collects the Plan."""
+"""Plans each project under the given paths, and joins the results."""
 
 import gc
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import reduce
-from operator import or_
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from gradfix.analysis.project import Project
 from gradfix.codemods.rule import Rule
-from gradfix.config import per_file_ignorer, selected_rules
-from gradfix.engine.applying import compatible, make_fixes
-from gradfix.engine.batches import check_in_batches
-from gradfix.engine.checking import Outcomes, Report, Work
+from gradfix.config import selected_rules
+from gradfix.engine.batches import BATCH_SIZE
+from gradfix.engine.processes import spread
+from gradfix.engine.rounds import Progress, Run
 from gradfix.engine.targets import targets_by_root
-from gradfix.model import Change, Finding, Place, Plan, Safety, Settings
-from gradfix.source.document import decode
-from gradfix.source.draft import Draft
+from gradfix.model import Plan, Settings
 
-_MOST_ROUNDS = 30
 _RECURSION_LIMIT = 4000
-
-Progress = Callable[[int, int], None]
 
 
 def plan(
@@ -38,18 +32,40 @@ def plan(
     rules = selected_rules(settings)
     targets = targets_by_root([Path(each) for each in paths], settings)
     counter = _Counter(sum(map(len, targets.values())), progress)
-    plans = []
     with _tuned_interpreter():
-        for root, files in targets.items():
-            project = Project(root, files, settings)
-            plans.append(_Run(project, rules, counter).finish())
-            project.forget()
+        plans = list(_plan_each(targets, settings, rules, counter))
     return Plan(
         findings=tuple(each for part in plans for each in part.findings),
         remaining=tuple(each for part in plans for each in part.remaining),
         changes=tuple(each for part in plans for each in part.changes),
         notes=tuple(dict.fromkeys(each for part in plans for each in part.notes)),
     )
+
+
+def _plan_each(
+    targets: dict[Path, list[Path]], settings: Settings, rules: Sequence[Rule], counter: "_Counter"
+) -> Iterator[Plan]:
+    """Many small projects share the processes. A large one uses them for its own files."""
+
+    def plan_project(root: Path, jobs: int | None, progress: Progress) -> Plan:
+        project = Project(root, targets[root], replace(settings, jobs=jobs))
+        found = Run(project, rules, progress).finish()
+        project.forget()
+        return found
+
+    sizes = {root: sum(map(_size, files)) for root, files in targets.items()} if len(targets) > 1 else {}
+    total = sum(sizes.values())
+    if total < BATCH_SIZE or max(sizes.values()) > total / 2:
+        yield from (plan_project(root, settings.jobs, counter.advance) for root in targets)
+        return
+    plans = spread(lambda root: plan_project(root, 1, lambda *_: None), list(targets), settings.jobs)
+    for files, found in zip(targets.values(), plans, strict=True):
+        counter.advance(len(files), 0)
+        yield found
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.is_file() else 0
 
 
 @contextmanager
@@ -70,118 +86,8 @@ class _Counter:
     def __init__(self, total: int, progress: Progress | None) -> None:
         self.done, self.total, self._progress = 0, total, progress
 
-    def advance(self, files: int) -> None:
-        self.done += files
+    def advance(self, checked: int, added: int) -> None:
+        self.done += checked
+        self.total += added
         if self._progress:
             self._progress(self.done, self.total)
-
-
-class _Run:
-    """The rounds of one project."""
-
-    def __init__(self, project: Project, rules: Sequence[Rule], counter: _Counter) -> None:
-        self._project, self._rules, self._counter = project, rules, counter
-        self._names = {each.code: each.name for each in rules}
-        self._outcomes: Outcomes = {}
-        self._outdated: dict[Path, set[str]] = {}
-        self._declined: dict[Report, str] = {}
-        self._fixed: list[Finding] = []
-        self._notes: list[str] = []
-        ignores = per_file_ignorer(project.settings)
-        project.is_ignored = lambda path, code: code not in self._names or ignores(path, code)
-
-    def finish(self) -> Plan:
-        everything = sorted(self._project.targets, key=str)
-        work: Work = dict.fromkeys(everything, self._rules)
-        for rounds_left in reversed(range(_MOST_ROUNDS)):
-            self._check(work)
-            work = self._next_work(self._fix() if rounds_left else set())
-            if not work:
-                break
-            self._counter.total += len(work)
-        return self._plan(everything)
-
-    def _check(self, work: Work) -> None:
-        for batch in check_in_batches(self._project, work):
-            self._counter.advance(len(batch))
-            for path, outcomes in batch.items():
-                if outcomes.pop("GF301", None) and path not in self._outcomes:
-                    self._take_python2_repairs(path)
-                self._outcomes.setdefault(path, {}).update(outcomes)
-
-    def _next_work(self, changed: set[Path]) -> Work:
-        """The changed files; once there are none, the rules in other files that had consulted what changed."""
-        paths = sorted(changed or self._outdated, key=str)
-        outdated = {path: self._outdated.pop(path, ()) for path in paths}
-        return {path: [each for each in self._rules if changed or each.code in outdated[path]] for path in paths}
-
-    def _reports(self, path: Path) -> list[Report]:
-        found = [each for outcome in self._outcomes[path].values() for each in outcome.reports]
-        return sorted((each for each in found if not self._project.is_ignored(path, each.code)), key=lambda r: r.code)
-
-    def _take_python2_repairs(self, path: Path) -> None:
-        self._project.module(path)
-        draft = self._project.draft(path)
-        assert draft.document
-        for repair in draft.python2_repairs:
-            report = Report(path, 0, "GF301", repair.message)
-            self._fixed.append(self._finding(report, draft.document.locate(repair.offset), Safety.SAFE, True))
-
-    def _is_wanted(self, report: Report) -> bool:
-        allowed = report.fix.safety is Safety.SAFE or self._project.settings.unsafe_fixes
-        return bool(report.fix.edits) and allowed and report not in self._declined
-
-    def _fix(self) -> set[Path]:
-        project, exclusive = self._project, {each.code for each in self._rules if each.exclusive}
-        wanted = [each for path in self._outcomes for each in self._reports(path) if self._is_wanted(each)]
-        fixed, drafts = list[Report](), list[Draft]()
-        # A fix that fails may have kept another one waiting.
-        while wanted and not fixed:
-            fixed, drafts, failures = make_fixes(project, compatible(wanted, exclusive))
-            self._declined.update(failures)
-            wanted = [each for each in wanted if each not in failures] if failures else []
-        for report in fixed:
-            place = project.draft(report.path).place_on_disk(report.offset)
-            self._fixed.append(self._finding(report, place, report.fix.safety, True))
-            self._notes += [report.note] if report.note else []
-        self._outdate(reduce(or_, map(project.update, drafts), 0))
-        return {draft.path for draft in drafts}
-
-    def _outdate(self, changed_bits: int) -> None:
-        for path, outcomes in self._outcomes.items():
-            for code in [code for code, each in outcomes.items() if each.consulted & changed_bits]:
-                del outcomes[code]
-                self._outdated.setdefault(path, set()).add(code)
-
-    def _finding(self, report: Report, place: Place, safety: Safety, fixed: bool = False) -> Finding:
-        return Finding(
-            report.path, place.line, place.column, report.code, self._names[report.code], report.message, safety,
-            fixed, place.source_line, place.cell,
-        )  # fmt: skip
-
-    def _left_over(self, report: Report) -> Report:
-        if report in self._declined:
-            return report.declined(self._declined[report])
-        return report.declined("the fixes here did not settle") if self._is_wanted(report) else report
-
-    def _plan(self, paths: list[Path]) -> Plan:
-        findings, remaining, changes = list(self._fixed), [], []
-        for path in paths:
-            draft = self._project.draft(path)
-            reports = [self._left_over(each) for each in self._reports(path)]
-            before = [self._finding(each, draft.place_on_disk(each.offset), each.fix.safety) for each in reports]
-            findings += before
-            self._notes += [each.note for each in reports if each.note]
-            if not (draft.document and draft.is_changed and self._project.is_writable(path)):
-                remaining += before
-                continue
-            changes.append(Change(path, draft.document.data, draft.render()))
-            if reports:
-                after = decode(path, changes[-1].after)
-                remaining += [self._finding(each, after.locate(each.offset), each.fix.safety) for each in reports]
-        return Plan(_in_order(findings), _in_order(remaining), tuple(changes), tuple(self._notes))
-
-
-def _in_order(findings: list[Finding]) -> tuple[Finding, ...]:
-    unique = dict.fromkeys(findings)
-    return tuple(sorted(unique, key=lambda each: (str(each.path), each.cell or 0, each.line, each.column, each.code)))

@@ -4,8 +4,10 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.calls import destinations, origins
+from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.operations import Operation, as_operation, is_guarded, operations
+from gradfix.analysis.project import Project
 from gradfix.analysis.tree import integer, keyword, last_name
 from gradfix.analysis.values import Kind, tables, values_of
 from gradfix.codemods.rule import Diagnostic, rule
@@ -76,6 +78,7 @@ def _keeps_rank(module: Module, view: Operation) -> bool:
     return len(view.call.args) >= rank if rank is not None else len(view.call.args) > 2
 
 
+@per_round(on_cycle=False)
 def _is_strided(site: Site, steps: int, is_computed: bool = False, is_image: bool = False) -> bool:
     """Whether the value was computed from a transposed tensor by operations that now keep its layout."""
     for module, node in origins(site, True) if steps else ():
@@ -124,7 +127,15 @@ def _layout_source(module: Module, node: ast.AST, operation: Operation | None) -
     return None
 
 
+@per_round(on_cycle=False)
+def _permutes_images(project: Project) -> bool:
+    calls = [call for module in project.modules_mentioning("permute") for call in module.calls("permute")]
+    return any([integer(each) for each in call.args] == _CHANNELS_FIRST for call in calls)
+
+
 def _is_image_layer(module: Module, call: ast.Call) -> bool:
+    if not _permutes_images(module.project):
+        return False
     layers = values_of(module, call.func)
     is_torch_layer = all(
         isinstance(each.origin, Site) and isinstance(each.origin.node, ast.Call) for each in layers.each

@@ -16,7 +16,7 @@ from gradfix.model import Fix
 from gradfix.rewrite.imports import remove_import
 
 
-@rule("GF221", "variable-import", triggers=("Variable", "autograd"))
+@rule("GF221", "variable-import", triggers=("Variable", "autograd"), tidies=True)
 def variable_import(module: Module) -> Iterator[Diagnostic]:
     """`Variable` is still imported after the repairs have removed its last use.
 

@@ -1,0 +1,143 @@
+"""Rounds of checking and fixing in one project, until nothing changes."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import reduce
+from operator import or_
+from pathlib import Path
+
+from gradfix.analysis.project import Project
+from gradfix.codemods.rule import Rule
+from gradfix.config import per_file_ignorer
+from gradfix.engine.applying import compatible, make_fixes
+from gradfix.engine.batches import check_in_batches
+from gradfix.engine.checking import Outcomes, Report, Work
+from gradfix.model import Change, Finding, Place, Plan, Safety
+from gradfix.source.document import decode
+from gradfix.source.draft import Draft
+
+_MOST_ROUNDS = 30
+
+Progress = Callable[[int, int], None]
+
+
+class Run:
+    """The rounds of one project. `progress` is told how many more files are checked, and how many more will be."""
+
+    def __init__(self, project: Project, rules: Sequence[Rule], progress: Progress) -> None:
+        self._project, self._rules, self._progress = project, rules, progress
+        self._names = {each.code: each.name for each in rules}
+        self._outcomes: Outcomes = {}
+        self._outdated: dict[Path, set[str]] = {}
+        self._declined: dict[Report, str] = {}
+        self._fixed: list[Finding] = []
+        self._notes: list[str] = []
+        ignores = per_file_ignorer(project.settings)
+        project.is_ignored = lambda path, code: code not in self._names or ignores(path, code)
+
+    def finish(self) -> Plan:
+        everything = sorted(self._project.targets, key=str)
+        work: Work = dict.fromkeys(everything, self._rules)
+        for rounds_left in reversed(range(_MOST_ROUNDS)):
+            self._check(work)
+            work = (self._fix() if rounds_left else {}) or self._outdated_work()
+            if not work:
+                break
+            self._progress(0, len(work))
+        return self._plan(everything)
+
+    def _check(self, work: Work) -> None:
+        for batch in check_in_batches(self._project, work):
+            self._progress(len(batch), 0)
+            for path, outcomes in batch.items():
+                if outcomes.pop("GF301", None) and path not in self._outcomes:
+                    self._take_python2_repairs(path)
+                self._outcomes.setdefault(path, {}).update(outcomes)
+
+    def _outdated_work(self) -> Work:
+        return {path: self._take_outdated(path, self._outdated[path]) for path in sorted(self._outdated, key=str)}
+
+    def _take_outdated(self, path: Path, codes: Collection[str]) -> list[Rule]:
+        rules = [each for each in self._rules if each.code in codes]
+        self._outdated[path] = self._outdated[path].difference(codes)
+        if not self._outdated[path]:
+            del self._outdated[path]
+        return rules
+
+    def _reports(self, path: Path) -> list[Report]:
+        found = [each for outcome in self._outcomes[path].values() for each in outcome.reports]
+        return sorted((each for each in found if not self._project.is_ignored(path, each.code)), key=lambda r: r.code)
+
+    def _take_python2_repairs(self, path: Path) -> None:
+        self._project.module(path)
+        draft = self._project.draft(path)
+        assert draft.document
+        for repair in draft.python2_repairs:
+            report = Report(path, 0, "GF301", repair.message)
+            self._fixed.append(self._finding(report, draft.document.locate(repair.offset), Safety.SAFE, True))
+
+    def _is_wanted(self, report: Report) -> bool:
+        allowed = report.fix.safety is Safety.SAFE or self._project.settings.unsafe_fixes
+        return bool(report.fix.edits) and allowed and report not in self._declined
+
+    def _fix(self) -> Work:
+        """Make one round of fixes. Gives the rules that are likely to have more; the rest wait until all is quiet."""
+        project, exclusive = self._project, {each.code for each in self._rules if each.exclusive}
+        wanted = [each for path in self._outcomes for each in self._reports(path) if self._is_wanted(each)]
+        busy = {(each.path, each.code) for each in wanted}
+        fixed, drafts = list[Report](), list[Draft]()
+        # A fix that fails may have kept another one waiting.
+        while wanted and not fixed:
+            fixed, drafts, failures = make_fixes(project, compatible(wanted, exclusive))
+            self._declined.update(failures)
+            wanted = [each for each in wanted if each not in failures] if failures else []
+        for report in fixed:
+            place = project.draft(report.path).place_on_disk(report.offset)
+            self._fixed.append(self._finding(report, place, report.fix.safety, True))
+            self._notes += [report.note] if report.note else []
+        self._outdate(reduce(or_, map(project.update, drafts), 0))
+        changed = {draft.path for draft in drafts}
+        self._outdated.update((path, set(self._names)) for path in changed)
+        due = {path: {each.code for each in self._rules if each.tidies} for path in changed}
+        for path, code in busy:
+            if code in self._outdated.get(path, ()):
+                due.setdefault(path, set()).add(code)
+        return {path: self._take_outdated(path, due[path]) for path in sorted(due, key=str)}
+
+    def _outdate(self, changed_bits: int) -> None:
+        for path, outcomes in self._outcomes.items():
+            for code in [code for code, each in outcomes.items() if each.consulted & changed_bits]:
+                del outcomes[code]
+                self._outdated.setdefault(path, set()).add(code)
+
+    def _finding(self, report: Report, place: Place, safety: Safety, fixed: bool = False) -> Finding:
+        return Finding(
+            report.path, place.line, place.column, report.code, self._names[report.code], report.message, safety,
+            fixed, place.source_line, place.cell,
+        )  # fmt: skip
+
+    def _left_over(self, report: Report) -> Report:
+        if report in self._declined:
+            return report.declined(self._declined[report])
+        return report.declined("the fixes here did not settle") if self._is_wanted(report) else report
+
+    def _plan(self, paths: list[Path]) -> Plan:
+        findings, remaining, changes = list(self._fixed), [], []
+        for path in paths:
+            draft = self._project.draft(path)
+            reports = [self._left_over(each) for each in self._reports(path)]
+            before = [self._finding(each, draft.place_on_disk(each.offset), each.fix.safety) for each in reports]
+            findings += before
+            self._notes += [each.note for each in reports if each.note]
+            if not (draft.document and draft.is_changed and self._project.is_writable(path)):
+                remaining += before
+                continue
+            changes.append(Change(path, draft.document.data, draft.render()))
+            if reports:
+                after = decode(path, changes[-1].after)
+                remaining += [self._finding(each, after.locate(each.offset), each.fix.safety) for each in reports]
+        return Plan(_in_order(findings), _in_order(remaining), tuple(changes), tuple(self._notes))
+
+
+def _in_order(findings: list[Finding]) -> tuple[Finding, ...]:
+    unique = dict.fromkeys(findings)
+    return tuple(sorted(unique, key=lambda each: (str(each.path), each.cell or 0, each.line, each.column, each.code)))
