@@ -69,7 +69,7 @@ def test_silently_wrong_cases_are_flagged(project):
 
 
 def test_clean_cases_and_deliberate_uses_of_data_pass(project):
-    clean = cases("alias", "data", "grad", "inplace", "modern", "saved", "threads", kind="clean")
+    clean = cases("alias", "data", "grad", "idioms", "inplace", "modern", "saved", "threads", kind="clean")
     gather(project.root, clean + cases("data", kind="keep"))
 
     code, found = report("trace", "--", "run_all.py")
