@@ -93,7 +93,7 @@ def test_processes_give_the_same_plan(project, monkeypatch):
 
 
 def test_checkouts_side_by_side_give_the_same_plan(tmp_path, monkeypatch):
-    monkeypatch.setattr(planning, "BATCH_SIZE", 1)
+    monkeypatch.setattr(planning, "_WORTH_A_POOL", 1)
     for name in "abc":
         (tmp_path / name / ".git").mkdir(parents=True)
         (tmp_path / name / "main.py").write_text("import numpy as np\nx = np.int(1)\n")

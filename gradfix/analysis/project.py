@@ -18,7 +18,7 @@ from gradfix.source.draft import Draft, open_draft
 
 _WORD = re.compile(r"\w+")
 # Scanning every text is cheaper than indexing it until about this many words have been asked for.
-_SCANS_BEFORE_INDEXING = 150
+_SCANS_BEFORE_INDEXING = 400
 # Words share these bits. Two that collide only cause a needless second check.
 _WORD_BITS = 509
 
@@ -48,7 +48,7 @@ class Project:
         self.parsed_size = 0
         self._drafts: dict[Path, Draft] = {}
         self._modules: dict[Path, Module | None] = {}
-        self._texts: list[tuple[Path, str]] = []
+        self._vocabularies: list[tuple[Path, str]] = []
         self._is_edited = False
         self._word_index: dict[str, list[Path]] | None = None
         self._scans: dict[str, tuple[list[Path], int]] = {}
@@ -87,12 +87,18 @@ class Project:
     def mentioning(self, word: str) -> list[Path]:
         """The files in which `word` stands as a whole word, in code or not."""
         if word not in self._scans:
-            whole_word = re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})(?!\w)")
-            paths = [path for path, text in self._may_mention(word) if word in text and whole_word.search(text)]
+            spaced = f" {word} "
+            paths = [path for path, vocabulary in self._may_mention(word) if spaced in vocabulary]
             self._scans[word] = paths, sum(map(self.bit_of, paths), _word_bit(word))
         paths, bits = self._scans[word]
         self.consulted |= bits
         return paths
+
+    def ever_mentions(self, word: str) -> bool:
+        """Whether any file holds the word. It is for words that fixes neither bring to a project nor take from it."""
+        if (key := ("mentions", word)) not in self.lasting:
+            self.lasting[key] = any(f" {word} " in self.draft(path).vocabulary for path in self.paths)
+        return bool(self.lasting[key])
 
     def modules_mentioning(self, word: str) -> list[Module]:
         return [module for path in self.mentioning(word) if (module := self.module(path))]
@@ -100,13 +106,13 @@ class Project:
     def _may_mention(self, word: str) -> list[tuple[Path, str]]:
         if self._word_index is None:
             if len(self._scans) < _SCANS_BEFORE_INDEXING:
-                self._texts = self._texts or [(path, self.draft(path).text) for path in self.paths]
-                return self._texts
+                self._vocabularies = self._vocabularies or [(path, self.draft(path).vocabulary) for path in self.paths]
+                return self._vocabularies
             self._word_index = defaultdict(list)
             for path in self.paths:
-                for each in set(_WORD.findall(self.draft(path).text)):
+                for each in self.draft(path).vocabulary.split():
                     self._word_index[each].append(path)
-        return [(path, self.draft(path).text) for path in self._word_index.get(word, ())]
+        return [(path, self.draft(path).vocabulary) for path in self._word_index.get(word, ())]
 
     def is_writable(self, path: Path) -> bool:
         if path not in self.targets:
@@ -131,7 +137,7 @@ class Project:
             self.parsed_size -= len(draft.text)
         self.memo.clear()
         self._scans.clear()
-        self._texts = []
+        self._vocabularies = []
         return reduce(or_, map(_word_bit, new_words), self.bit_of(path))
 
     def forget(self) -> None:

@@ -4,12 +4,11 @@ import ast
 from collections import defaultdict
 
 from gradfix.analysis.flow import uses_of
+from gradfix.analysis.importers import files_that_may_use
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.project import Project
 from gradfix.analysis.scopes import assignment_targets, binding_of
 from gradfix.analysis.symbols import Symbol, binding_meanings, meanings
-from gradfix.analysis.tree import FunctionNode
 
 
 @per_round(on_cycle=())
@@ -22,7 +21,7 @@ def references(definition: Site) -> tuple[Site, ...]:
     if not binding:
         return ()
     found: dict[Site, None] = {}
-    if isinstance(binding.scope, FunctionNode):
+    if not isinstance(binding.scope, ast.Module | ast.ClassDef):
         local = [binding]
         for each in local:
             for use in uses_of(definition.module, each):
@@ -30,14 +29,16 @@ def references(definition: Site) -> tuple[Site, ...]:
                 local += [alias for alias in aliases if alias and alias not in local]
                 found.update({} if aliases else {Site(definition.module, use): None})
         return tuple(found)
-    words = [binding.name]
-    for word in words:
-        for site in _mentions_by_meaning(definition.project, word).get(definition, ()):
+    owner = binding.scope.name if isinstance(binding.scope, ast.ClassDef) else None
+    project, homes = definition.project, [(definition.module, binding.name)]
+    for home, word in homes:
+        modules = filter(None, map(project.module, files_that_may_use(home, word, owner)))
+        for site in (each for module in modules for each in _mentions_by_meaning(module, word).get(definition, ())):
             if isinstance(site.node, ast.alias):
                 new_words = [site.node.asname or word]
             elif not (new_words := [name.id for name in _aliases(site)]):
                 found[site] = None
-            words += [each for each in new_words if each not in words]
+            homes += [(site.module, each) for each in new_words if (site.module, each) not in homes]
     return tuple(found)
 
 
@@ -52,12 +53,11 @@ def _aliases(site: Site) -> list[ast.Name]:
 
 
 @per_round(on_cycle={})
-def _mentions_by_meaning(project: Project, word: str) -> dict[Symbol, list[Site]]:
+def _mentions_by_meaning(module: Module, word: str) -> dict[Symbol, list[Site]]:
     found: dict[Symbol, list[Site]] = defaultdict(list)
-    for module in project.modules_mentioning(word):
-        for node, symbols in _mentions(module, word):
-            for symbol in symbols:
-                found[symbol].append(Site(module, node))
+    for node, symbols in _mentions(module, word):
+        for symbol in symbols:
+            found[symbol].append(Site(module, node))
     return found
 
 

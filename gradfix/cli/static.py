@@ -1,5 +1,6 @@
 """`apply`, `check` and `explain`: the commands that only read and rewrite source."""
 
+import gc
 import json
 import sys
 from collections.abc import Iterable
@@ -34,7 +35,10 @@ def _plan(paths: tuple[Path, ...], options: dict[str, Any]) -> Plan:
     if has_interrupted_write(project_root(paths[0])):
         _show(["Warning: an earlier write was interrupted; `gradfix apply --write` finishes it."], err=True)
     with progress_bar() as progress:
-        return plan(paths, settings, progress)
+        found = plan(paths, settings, progress)
+    # The process is about to end, and collecting what is left of the trees would only hold it up.
+    gc.freeze()
+    return found
 
 
 @click.command()

@@ -2,8 +2,10 @@
 
 import ast
 import inspect
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from gradfix.analysis.module import Module
 from gradfix.model import MANUAL, Fix
@@ -31,6 +33,16 @@ class Rule:
     default: bool = True
     exclusive: bool = False
     tidies: bool = False
+
+    @cached_property
+    def _trigger_words(self) -> list[tuple[str, str]]:
+        return [(max(re.split(r"\W", each), key=len), each) for each in self.triggers]
+
+    def is_triggered(self, text: str, vocabulary: str) -> bool:
+        for word, trigger in self._trigger_words:
+            if word in vocabulary and (word == trigger or trigger in text):
+                return True
+        return not self.triggers
 
     @property
     def page(self) -> str:

@@ -8,7 +8,7 @@ from gradfix.engine.checking import Outcomes, Work, check_batch
 from gradfix.engine.processes import spread
 
 # Characters in a batch. Each starts with no conclusions, so the result does not depend on which process takes it.
-BATCH_SIZE = 1_000_000
+BATCH_SIZE = 2_200_000
 
 
 def check_in_batches(project: Project, work: Work) -> Iterator[Outcomes]:

@@ -64,9 +64,9 @@ def _check_file(project: Project, path: Path, rules: Sequence[Rule]) -> dict[str
     if not project.is_writable(path):
         message = "The file has Python 2 syntax, and GF301, which repairs that, is off."
         return {"GF001": Outcome([Report(path, 0, "GF001", message)])}
-    found, holds = {}, module.text.__contains__
+    found = {}
     for rule in rules:
-        if not rule.triggers or any(map(holds, rule.triggers)):
+        if rule.is_triggered(draft.text, draft.vocabulary):
             project.consulted = module.bit
             reports = _run_rule(module, rule)
             if reports or project.consulted != module.bit:

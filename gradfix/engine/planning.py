@@ -11,13 +11,14 @@ from pathlib import Path
 from gradfix.analysis.project import Project
 from gradfix.codemods.rule import Rule
 from gradfix.config import selected_rules
-from gradfix.engine.batches import BATCH_SIZE
 from gradfix.engine.processes import spread
 from gradfix.engine.rounds import Progress, Run
 from gradfix.engine.targets import targets_by_root
 from gradfix.model import Plan, Settings
 
 _RECURSION_LIMIT = 4000
+# Bytes of source.
+_WORTH_A_POOL = 1_000_000
 
 
 def plan(
@@ -55,7 +56,7 @@ def _plan_each(
 
     sizes = {root: sum(map(_size, files)) for root, files in targets.items()} if len(targets) > 1 else {}
     total = sum(sizes.values())
-    if total < BATCH_SIZE or max(sizes.values()) > total / 2:
+    if total < _WORTH_A_POOL or max(sizes.values()) > total / 2:
         yield from (plan_project(root, settings.jobs, counter.advance) for root in targets)
         return
     plans = spread(lambda root: plan_project(root, 1, lambda *_: None), list(targets), settings.jobs)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
@@ -14,6 +15,8 @@ from gradfix.source.parsing import parse
 from gradfix.source.python2 import Repair, python2_repairs
 
 _Piece = str | Span
+_WORD = re.compile(r"\w+")
+_ONLY_WORDS = {code: code if _WORD.match(chr(code)) else ord(" ") for code in range(128)}
 
 
 class Draft:
@@ -27,10 +30,19 @@ class Draft:
         self.text = self._original = document.text if document else ""
         self._pieces: list[_Piece] = [Span(0, len(self.text))]
         self._found: Draft | None = None
+        self._vocabulary: str | None = None
 
     @property
     def is_changed(self) -> bool:
         return self.text != self._original
+
+    @property
+    def vocabulary(self) -> str:
+        """Each word of the text once, between spaces. It is several times quicker to search than the text."""
+        if self._vocabulary is None:
+            words = self.text.translate(_ONLY_WORDS).split() if self.text.isascii() else _WORD.findall(self.text)
+            self._vocabulary = f" {' '.join(set(words))} "
+        return self._vocabulary
 
     @property
     def inserted_text(self) -> str:
@@ -65,6 +77,7 @@ class Draft:
             self.error = UnreadableFile(error.message, repaired.offset_on_disk(error.offset))
             return None
         self.text, self._pieces, self.python2_repairs, self.error = repaired.text, repaired._pieces, repairs, None
+        self._vocabulary = None
         return tree
 
     def edited(self, replacements: Sequence[Replacement]) -> Draft:

@@ -59,7 +59,7 @@ def mask_subtraction(module: Module) -> Iterator[Diagnostic]:
 
     The fix is unsafe if the value is a mask on some paths only. Floats, bytes and NumPy arrays are left alone.
     """
-    if "torch" not in module.text and not module.project.mentioning("torch"):
+    if "torch" not in module.text and not module.project.ever_mentions("torch"):
         return
     for node in module.nodes(ast.BinOp):
         if isinstance(node.op, ast.Sub):

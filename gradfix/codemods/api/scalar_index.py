@@ -206,7 +206,7 @@ def _suspect(module: Module, node: ast.Subscript, tensor: ast.expr, values: Valu
     )
     is_named_loss = _LOSS_NAME.search(last_name(named) or "")
     is_likely = is_named_loss or _is_used_as_number(module, node)
-    if not is_likely or not module.project.mentioning("torch"):
+    if not is_likely or not module.project.ever_mentions("torch"):
         return None
     message = f"`{code}` is an error if `{module.brief(tensor)}` is a 0-dimensional tensor; if it is, use `item()`."
     return Diagnostic(node, message, Fix.unsafe(replace(module, node, "{}.item()", tensor)))

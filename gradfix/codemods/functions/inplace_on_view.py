@@ -87,7 +87,7 @@ def _in_forward(module: Module) -> Iterator[Diagnostic]:
 
 
 def _in_callers(module: Module) -> Iterator[Diagnostic]:
-    for update in updates(module).values() if module.project.mentioning("Function") else ():
+    for update in updates(module).values() if module.project.ever_mentions("Function") else ():
         results = [each for each in updated_results(module, update) if each[1] is not Hazard.KEPT]
         if not results or not may_update_tensor(module, update):
             continue

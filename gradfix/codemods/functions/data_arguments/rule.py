@@ -76,7 +76,7 @@ def data_in_apply(module: Module) -> Iterator[Diagnostic]:
     Left alone: a Function with no `backward` or none for that input, one that edits that input, a result that is never
     differentiated, and the `data` field of other objects.
     """
-    if not module.project.mentioning("Function") and not module.project.mentioning("InplaceFunction"):
+    if not module.project.ever_mentions("Function") and not module.project.ever_mentions("InplaceFunction"):
         return
     for node in module.attributes("data"):
         route = route_of(module, node)

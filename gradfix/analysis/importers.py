@@ -1,0 +1,62 @@
+"""Which files can reach a module's names, judged from their text so that the others need not be parsed."""
+
+import re
+from pathlib import Path
+
+from gradfix.analysis.imports import LIBRARIES
+from gradfix.analysis.memo import per_round
+from gradfix.analysis.module import Module
+from gradfix.analysis.project import Project
+
+# A word in no more files than this is looked up in all of them.
+_FEW_FILES = 12
+_IMPORT = re.compile(r"(?:from[ \t]+([\w.]+)[ \t]*)?\bimport\b[ \t]*(\([^)]*|(?:.*\\\n)*.*)")
+_IMPORT_WORD = re.compile(r"\w+|\*")
+_OWN_PACKAGE = "."
+
+
+def files_that_may_use(home: Module, word: str, owner: str | None = None) -> list[Path]:
+    """The files in which `word` may mean what it means at the top of `home`, or in its class `owner`."""
+    project = home.project
+    mentioning = project.mentioning(word)
+    if len(mentioning) <= _FEW_FILES:
+        return mentioning
+    mentions, providers, found = set(mentioning), [home.path], {home.path}
+    for provider in providers:
+        for path in _importers(project, provider):
+            imported = _imported_words(project, path)
+            if path in mentions:
+                found.add(path)
+            if ("*" in imported or (owner or word) in imported) and path not in providers:
+                providers.append(path)
+    return [path for path in mentioning if path in found]
+
+
+@per_round(on_cycle=())
+def _importers(project: Project, path: Path) -> list[Path]:
+    location = path.parent if path.stem == "__init__" else path.with_suffix("")
+    routes = {"*", location.name, *location.parts[len(project.root.parts) - 1 :]}
+    found = [each for each in project.mentioning(location.name) if routes & _imported_words(project, each)]
+    if path.stem == "__init__":
+        inside = [each for each in project.paths if str(each).startswith(str(location))]
+        found += [each for each in inside if _OWN_PACKAGE in _imported_words(project, each)]
+    return found
+
+
+@per_round(on_cycle=frozenset())
+def _imported_words(project: Project, path: Path) -> frozenset[str]:
+    """The words in the file's imports, other than those of libraries."""
+    text, words = project.text(path), set[str]()
+    position = text.find("import")
+    while position >= 0:
+        match = _IMPORT.search(text, text.rfind("\n", 0, position) + 1, position + 5000)
+        if match and not _is_of_library(match[1], match[2]):
+            words.update(_IMPORT_WORD.findall(f"{match[1] or ''} {match[2]}"))
+            words.update([_OWN_PACKAGE] if match[1] and not match[1].strip(".") else [])
+        position = text.find("import", text.find("\n", position))
+    return frozenset(words)
+
+
+def _is_of_library(source: str | None, names: str) -> bool:
+    first = _IMPORT_WORD.match(source or names)
+    return bool(first and first[0] in LIBRARIES and (source or "," not in names))
