@@ -17,6 +17,7 @@ from gradfix.analysis.classes import (
 )
 from gradfix.analysis.flow import reaching
 from gradfix.analysis.functions import AutogradFunction, autograd_function
+from gradfix.analysis.importers import files_that_may_use
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.references import references
@@ -35,6 +36,9 @@ from gradfix.analysis.tree import (
 # Methods and wrappers of an `nn.Module` whose result is called like the module itself.
 _SAME_MODULE = frozenset({"cuda", "cpu", "to", "eval", "train", "float", "double", "half"})
 _MODULE_WRAPPERS = frozenset({"torch.nn.DataParallel", "torch.nn.parallel.DistributedDataParallel"})
+# Limits on following values from call to call, which in a large library would lead everywhere.
+_MOST_USING_FILES = 15
+_MOST_PLACES = 100
 
 
 class Invocation(NamedTuple):
@@ -115,10 +119,11 @@ def returned_values(function: Site) -> list[Site]:
     return [Site(function.module, each.value) for each in returns_of(function.module, function.node) if each.value]
 
 
-def attribute_definitions(cls: Site, name: str) -> list[Site]:
+@per_round(on_cycle=())
+def attribute_definitions(cls: Site, name: str) -> tuple[Site, ...]:
     """What may give an instance's attribute its value: each stored `self.name`, and class members."""
     members = [member for each in (cls, *subclasses(cls)) if (member := find_member(each, name))]
-    return [*filter(is_store, self_attributes(cls, name)), *dict.fromkeys(members)]
+    return (*filter(is_store, self_attributes(cls, name)), *dict.fromkeys(members))
 
 
 @per_round(on_cycle=())
@@ -209,10 +214,11 @@ def _implicit_parameters(function: Site, on_instance: bool) -> int:
 @per_round(on_cycle=())
 def destinations(site: Site, through_returns: bool = False) -> tuple[Site, ...]:
     """The places that use a value for something other than storing it in a variable or on `self`."""
-    seen, found = [site], []
-    for each in seen:
-        later = _next_places(each, through_returns)
-        seen += [place for place in dict.fromkeys(later or ()) if place not in seen]
+    queue, seen, found = [site], {site}, []
+    for each in queue:
+        later = _next_places(each, through_returns and len(queue) < _MOST_PLACES)
+        queue += [place for place in dict.fromkeys(later or ()) if place not in seen]
+        seen.update(later or ())
         found += [each] if later is None else []
     return tuple(found)
 
@@ -223,7 +229,8 @@ def _next_places(site: Site, through_returns: bool) -> list[Site] | None:
     if isinstance(parent, ast.IfExp) and parent.test is not node:
         return [Site(module, parent)]
     if through_returns and isinstance(parent, ast.Return):
-        calls = invocations(Site(module, scope_of(module, parent)))
+        function = Site(module, scope_of(module, parent))
+        calls = () if is_widely_used(function) else invocations(function)
         return [Site(each.module, each.call) for each in calls] or None
     if through_returns and isinstance(parent, ast.Lambda):
         return [Site(where, call) for where, call in _calls_of_value(Site(module, parent))] or None
@@ -246,6 +253,7 @@ def reads_of(target: Site) -> list[Site] | None:
     return None
 
 
+@per_round(on_cycle=[])
 def attribute_reads(cls: Site, name: str) -> list[Site]:
     """Each `x.name` that is read where `x` is seen to be an instance of the class."""
     family = set(relatives(cls))
@@ -258,6 +266,7 @@ def attribute_reads(cls: Site, name: str) -> list[Site]:
     return found
 
 
+@per_round(on_cycle=[])
 def _constructions(cls: Site) -> list[Site]:
     return [Site(use.module, call) for use in references(cls) if (call := use.module.call_of(use.node))]
 
@@ -276,6 +285,15 @@ def instance_uses(cls: Site) -> tuple[Site, ...]:
             elif Site(module, call) not in made:
                 made.append(Site(module, call))
     return tuple(dict.fromkeys(found))
+
+
+@per_round(on_cycle=False)
+def is_widely_used(function: Site) -> bool:
+    """Whether so many files may use a function, or its class, that its callers are not worth reading."""
+    module, node = class_of_method(*function) or function
+    if not isinstance(node, FunctionNode | ast.ClassDef) or scope_of(module, node) is not module.tree:
+        return False
+    return len(files_that_may_use(module, node.name)) > _MOST_USING_FILES
 
 
 @per_round(on_cycle=())

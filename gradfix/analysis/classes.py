@@ -56,6 +56,7 @@ def subclasses(cls: Site) -> tuple[Site, ...]:
     return tuple(dict.fromkeys(found for child in children for found in (child, *subclasses(child))))
 
 
+@per_round(on_cycle=[])
 def relatives(cls: Site) -> list[Site]:
     """The classes whose methods may run on an instance of this class or of a subclass."""
     return list(dict.fromkeys(above for each in (cls, *subclasses(cls)) for above in project_lineage(each)))

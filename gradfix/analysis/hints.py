@@ -16,21 +16,25 @@ from gradfix.analysis.values.tables import words
 
 @dataclass(frozen=True, eq=False)
 class Hint:
-    """The variable names that suggest a sort of value, and the operations that make one."""
+    """The variable names that suggest a sort of value, the operations that make one, and those that never give one."""
 
     names: str
     makers: frozenset[str]
+    spoilers: frozenset[str] = frozenset()
 
 
+_NEVER_WHOLE = tables.FLOATING | words("float double half mean norm item size len FloatTensor")
 MASK = Hint(
     r"mask|valid|keep|hit|correct|select|match|bool|byte|ignore|(?:^|_)(?:pos|neg|is|fg|bg)(?:_|$)",
     tables.COMPARISONS | words("byte bool ByteTensor BoolTensor uint8"),
+    _NEVER_WHOLE | words("sum cumsum long int pow"),
 )
 WHOLE_TENSOR = Hint(
     r"ind(?:s|ex|ices)?(?:_|$)|idx|(?:^|_)ids?(?:_|$)|label|target|position|lengths|correct|offsets",
     words("argmax argmin argsort topk sort max min nonzero long int byte arange randperm randint multinomial tensor")
     | tables.COMPARISONS
     | words("LongTensor IntTensor ByteTensor int32 int64 uint8 from_numpy"),
+    _NEVER_WHOLE,
 )
 SCALAR = Hint(
     r"loss|cost|criterion|err|prec|acc|score|total|norm",
@@ -49,6 +53,8 @@ def may_be(hint: Hint, module: Module, node: ast.AST, steps: int = _MOST_STEPS) 
 
     Variables are told apart by name alone. What a function of another file returns may be anything.
     """
+    if is_spoiled(hint, node):
+        return False
     match node:
         case ast.Compare():
             return True
@@ -59,6 +65,16 @@ def may_be(hint: Hint, module: Module, node: ast.AST, steps: int = _MOST_STEPS) 
         case ast.Call(ast.Name() as func) if getattr(meaning(module, func), "module", module) is not module:
             return True
     return getattr(node, "value", None) == "uint8" or any(may_be(hint, module, each, steps) for each in _parts(node))
+
+
+def is_spoiled(hint: Hint, node: ast.AST) -> bool:
+    """Whether the expression's last step rules the sort of value out."""
+    if isinstance(node, ast.Call):
+        return last_name(node.func) in hint.spoilers
+    # Arithmetic with a number gives no mask.
+    operands = (node.left, node.right) if isinstance(node, ast.BinOp) and hint is MASK else ()
+    is_arithmetic = isinstance(getattr(node, "op", None), ast.Mult | ast.Add | ast.Div | ast.Pow)
+    return is_arithmetic and any(isinstance(each, ast.Constant) for each in operands)
 
 
 def _parts(node: ast.AST) -> list[ast.expr]:

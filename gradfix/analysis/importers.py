@@ -11,6 +11,7 @@ from gradfix.analysis.project import Project
 # A word in no more files than this is looked up in all of them.
 _FEW_FILES = 12
 _IMPORT = re.compile(r"(?:from[ \t]+([\w.]+)[ \t]*)?\bimport\b[ \t]*(\([^)]*|(?:.*\\\n)*.*)")
+_STATEMENT_START = re.compile(r"\b(?:from|import)\b")
 _IMPORT_WORD = re.compile(r"\w+|\*")
 _OWN_PACKAGE = "."
 
@@ -21,20 +22,33 @@ def files_that_may_use(home: Module, word: str, owner: str | None = None) -> lis
     mentioning = project.mentioning(word)
     if len(mentioning) <= _FEW_FILES:
         return mentioning
-    mentions, providers, found = set(mentioning), [home.path], {home.path}
+    providers, found = [home.path], {home.path}
     for provider in providers:
-        for path in _importers(project, provider):
-            imported = _imported_words(project, path)
-            if path in mentions:
-                found.add(path)
-            if ("*" in imported or (owner or word) in imported) and path not in providers:
-                providers.append(path)
+        reached = _reach(project, provider) - found
+        found |= reached
+        providers += [path for path in reached if (owner or word) in _imported_words(project, path)]
     return [path for path in mentioning if path in found]
+
+
+@per_round(on_cycle=frozenset())
+def _reach(project: Project, path: Path) -> frozenset[Path]:
+    """The files that import this one, or one that may take all its names by a star import."""
+    providers, found = [path], set[Path]()
+    for provider in providers:
+        new = set(_importers(project, provider)) - found
+        found |= new
+        stars = {f"{_location(provider).name}.*", ".*"}
+        providers += [each for each in new if stars & _imported_words(project, each)]
+    return frozenset(found)
+
+
+def _location(path: Path) -> Path:
+    return path.parent if path.stem == "__init__" else path.with_suffix("")
 
 
 @per_round(on_cycle=())
 def _importers(project: Project, path: Path) -> list[Path]:
-    location = path.parent if path.stem == "__init__" else path.with_suffix("")
+    location = _location(path)
     routes = {"*", location.name, *location.parts[len(project.root.parts) - 1 :]}
     found = [each for each in project.mentioning(location.name) if routes & _imported_words(project, each)]
     if path.stem == "__init__":
@@ -43,15 +57,24 @@ def _importers(project: Project, path: Path) -> list[Path]:
     return found
 
 
-@per_round(on_cycle=frozenset())
 def _imported_words(project: Project, path: Path) -> frozenset[str]:
-    """The words in the file's imports, other than those of libraries."""
-    text, words = project.text(path), set[str]()
+    text = project.text(path)
+    known = project.lasting.setdefault(_words_in_imports, {})
+    if text not in known:
+        known[text] = _words_in_imports(text)
+    return frozenset(known[text])
+
+
+def _words_in_imports(text: str) -> frozenset[str]:
+    """The words in the file's imports, other than those of libraries. `from a.b import *` also gives `b.*`."""
+    words = set[str]()
     position = text.find("import")
     while position >= 0:
-        match = _IMPORT.search(text, text.rfind("\n", 0, position) + 1, position + 5000)
+        start = _STATEMENT_START.search(text, text.rfind("\n", 0, position) + 1, position + len("import"))
+        match = _IMPORT.match(text, start.start()) if start else None
         if match and not _is_of_library(match[1], match[2]):
             words.update(_IMPORT_WORD.findall(f"{match[1] or ''} {match[2]}"))
+            words.update([f"{(match[1] or '').rpartition('.')[2]}.*"] if match[2].startswith("*") else [])
             words.update([_OWN_PACKAGE] if match[1] and not match[1].strip(".") else [])
         position = text.find("import", text.find("\n", position))
     return frozenset(words)

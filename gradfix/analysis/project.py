@@ -18,7 +18,7 @@ from gradfix.source.draft import Draft, open_draft
 
 _WORD = re.compile(r"\w+")
 # Scanning every text is cheaper than indexing it until about this many words have been asked for.
-_SCANS_BEFORE_INDEXING = 400
+_SCANS_BEFORE_INDEXING = 100
 # Words share these bits. Two that collide only cause a needless second check.
 _WORD_BITS = 509
 

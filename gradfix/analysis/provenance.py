@@ -17,8 +17,13 @@ from gradfix.analysis.passing import project_callees
 from gradfix.analysis.paths import body_of, contradict, facts_at, may_follow, tensor_facts
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import last_name, same_code
-from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.values import Kind, tables, values_of
 from gradfix.analysis.views import SPLITS, Link, library_name, may_return_hidden_view, returns_tuple, sharing
+
+_TENSOR_METHODS = frozenset({
+    *tables.PRESERVING, *tables.FLOATING, *tables.RESIZING, *tables.ARITHMETIC, *tables.REDUCTIONS, *tables.CASTS,
+    *tables.TENSOR_ONLY,
+})  # fmt: skip
 
 
 class Birth(Enum):
@@ -180,6 +185,8 @@ def _asks_an_object(module: Module, call: ast.Call) -> bool:
     defined = {each.name for each in module.nodes(ast.FunctionDef)}
     if call.func.attr in defined or call.func.attr in ("get", "pop", "setdefault"):
         return True
+    if call.func.attr.removesuffix("_") in _TENSOR_METHODS:
+        return False
     method = module.function_of(call)
     is_in_function = method and function_of_method(Site(module, method)) and isinstance(call.func.value, ast.Name)
     is_own = last_name(call.func.value) in ("ctx", "self") or qualified_name(module, call.func)

@@ -47,9 +47,9 @@ def walk(root: ast.AST) -> Iterator[ast.AST]:
 
 def last_name(node: ast.AST) -> str | None:
     """`c` for `c` and for `a.b.c`."""
-    if isinstance(node, ast.Attribute):
+    if type(node) is ast.Attribute:
         return node.attr
-    return node.id if isinstance(node, ast.Name) else None
+    return node.id if type(node) is ast.Name else None
 
 
 def is_name(node: ast.AST | None, name: str | None) -> bool:

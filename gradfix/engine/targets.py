@@ -37,10 +37,10 @@ def _existing(given: Path) -> Path:
 
 
 def _root_for(path: Path) -> Path:
-    """Where nothing marks the root, a path below the working directory is taken to be a part of it."""
-    here = Path.cwd().resolve()
-    is_project_like = here not in (Path.home(), Path(here.anchor)) and any(here.glob("*.py"))
-    return project_root(here if not marked_root(path) and is_project_like and path.is_relative_to(here) else path)
+    """Where nothing marks the root, a folder beside the working directory's own scripts belongs with them."""
+    root, here = project_root(path), Path.cwd().resolve()
+    is_a_part = root.parent == here and here != Path.home() and not marked_root(path) and any(here.glob("*.py"))
+    return here if is_a_part else root
 
 
 class _Checkouts(dict[Path, Path]):

@@ -73,7 +73,7 @@ def attribute_of(solver: Solver, module: Module, owner: Value, node: ast.Attribu
 
 
 def _member(solver: Solver, cls: Site, name: str) -> Values:
-    definitions = attribute_definitions(cls, name)
+    definitions = list(attribute_definitions(cls, name))
     if function := autograd_function(cls):
         if name in ("saved_tensors", "saved_variables"):
             return _saved_tensors(function)

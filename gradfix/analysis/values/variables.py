@@ -2,7 +2,7 @@
 
 import ast
 
-from gradfix.analysis.calls import arguments_for
+from gradfix.analysis.calls import arguments_for, is_widely_used
 from gradfix.analysis.classes import class_of_method, is_nn_module
 from gradfix.analysis.flow import reaching
 from gradfix.analysis.functions import function_of_method
@@ -129,7 +129,7 @@ def _by_role(module: Module, method: ast.FunctionDef, node: ast.arg) -> Value | 
 
 
 def _passed(solver: Solver, module: Module, function: FunctionNode | ast.Lambda, node: ast.arg) -> Values:
-    given = arguments_for(Site(module, node))
+    given = () if is_widely_used(Site(module, function)) else arguments_for(Site(module, node))
     found = [solver.of(*each) for each in given] or [ANYTHING]
     default = default_of(function, node)
     if not given and default:

@@ -90,6 +90,8 @@ def _other_arithmetic(module: Module) -> Iterator[tuple[ast.AST, *tuple[ast.AST,
 
 def _inversion(module: Module, node: ast.BinOp) -> Diagnostic | None:
     mask = node.right
+    if hints.is_spoiled(hints.MASK, mask):
+        return None
     values = operand_values(module, mask)
     message = f"`{module.brief(node)}` subtracts a boolean mask, which is an error."
     if is_boolean(values) or _is_tensor_comparison(module, node, values):

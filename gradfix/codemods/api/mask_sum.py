@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from gradfix.analysis import hints
 from gradfix.analysis.age import age_before
 from gradfix.analysis.consumers import after_update, consumers, in_arithmetic
+from gradfix.analysis.flow import uses_of
 from gradfix.analysis.masks import (
     BOOLEAN_COMPARISONS,
     number,
@@ -14,7 +15,7 @@ from gradfix.analysis.masks import (
 )
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.operations import is_guarded, operation_on, operations
-from gradfix.analysis.scopes import assignment_targets
+from gradfix.analysis.scopes import assignment_targets, binding_of
 from gradfix.analysis.tree import last_name
 from gradfix.analysis.values import Dtype, Kind
 from gradfix.analysis.values.tables import CASTS, TENSOR_ONLY
@@ -56,6 +57,8 @@ def mask_sum(module: Module) -> Iterator[Diagnostic]:
     and reported if only old idioms suggest one.
     """
     for node, left, right in _sums(module):
+        if any(hints.is_spoiled(hints.MASK, each) or isinstance(each, ast.Constant) for each in (left, right)):
+            continue
         if not (
             hints.may_be(hints.MASK, module, left) and hints.may_be(hints.MASK, module, right)
         ) and not _is_counted_nearby(module, node):
@@ -87,8 +90,9 @@ def _sums(module: Module) -> Iterator[tuple[ast.AST, ast.expr, ast.expr]]:
 def _is_counted_nearby(module: Module, node: ast.AST) -> bool:
     while longer := in_arithmetic(module, node, ast.Add):
         node = longer
-    names = [each.id for each in assignment_targets(module, node) if isinstance(each, ast.Name)]
-    return any(_tests_count(module, each) for each in (node, *module.names(*names)))
+    bindings = [binding_of(module, each) for each in assignment_targets(module, node) if isinstance(each, ast.Name)]
+    uses = [use for each in bindings if each for use in uses_of(module, each)]
+    return any(_tests_count(module, each) for each in (node, *uses))
 
 
 def _update_statement(module: Module, node: ast.AST) -> ast.stmt | None:
