@@ -17,7 +17,7 @@ from gradfix.analysis.classes import (
 )
 from gradfix.analysis.flow import reaching
 from gradfix.analysis.functions import AutogradFunction, autograd_function
-from gradfix.analysis.importers import files_that_may_use
+from gradfix.analysis.importers import files_that_may_use, is_much
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.references import references
@@ -36,8 +36,7 @@ from gradfix.analysis.tree import (
 # Methods and wrappers of an `nn.Module` whose result is called like the module itself.
 _SAME_MODULE = frozenset({"cuda", "cpu", "to", "eval", "train", "float", "double", "half"})
 _MODULE_WRAPPERS = frozenset({"torch.nn.DataParallel", "torch.nn.parallel.DistributedDataParallel"})
-# Limits on following values from call to call, which in a large library would lead everywhere.
-_MOST_USING_FILES = 15
+# A limit on following values from call to call, which in a large library would lead everywhere.
 _MOST_PLACES = 100
 
 
@@ -293,7 +292,7 @@ def is_widely_used(function: Site) -> bool:
     module, node = class_of_method(*function) or function
     if not isinstance(node, FunctionNode | ast.ClassDef) or scope_of(module, node) is not module.tree:
         return False
-    return len(files_that_may_use(module, node.name)) > _MOST_USING_FILES
+    return is_much(module.project, files_that_may_use(module, node.name))
 
 
 @per_round(on_cycle=())

@@ -10,10 +10,16 @@ from gradfix.analysis.project import Project
 
 # A word in no more files than this is looked up in all of them.
 _FEW_FILES = 12
+_MUCH_TEXT = 500_000
 _IMPORT = re.compile(r"(?:from[ \t]+([\w.]+)[ \t]*)?\bimport\b[ \t]*(\([^)]*|(?:.*\\\n)*.*)")
 _STATEMENT_START = re.compile(r"\b(?:from|import)\b")
 _IMPORT_WORD = re.compile(r"\w+|\*")
 _OWN_PACKAGE = "."
+
+
+def is_much(project: Project, paths: list[Path]) -> bool:
+    """Whether these files are too much to read for a fact that only makes a finding surer."""
+    return len(paths) > 1 and sum(len(project.text(path)) for path in paths) > _MUCH_TEXT
 
 
 def files_that_may_use(home: Module, word: str, owner: str | None = None) -> list[Path]:

@@ -72,7 +72,10 @@ def per_run(function: Callable[[Project], _Result]) -> Callable[[Project], _Resu
     def cached(project: Project) -> _Result:
         if function not in project.lasting:
             consulted = project.consulted
-            project.lasting[function] = function(project.as_found())
+            original = project.as_found()
+            project.lasting[function] = function(original)
+            if original is not project:
+                original.forget()
             project.consulted = consulted
         return cast(_Result, project.lasting[function])
 

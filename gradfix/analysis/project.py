@@ -19,6 +19,8 @@ from gradfix.source.draft import Draft, open_draft
 _WORD = re.compile(r"\w+")
 # Scanning every text is cheaper than indexing it until about this many words have been asked for.
 _SCANS_BEFORE_INDEXING = 100
+# Characters of parsed text. A tree takes about fifty times the memory of its text.
+_CROWDED, _FULL = 2_800_000, 4_000_000
 # Words share these bits. Two that collide only cause a needless second check.
 _WORD_BITS = 509
 
@@ -140,6 +142,16 @@ class Project:
         self._vocabularies = []
         return reduce(or_, map(_word_bit, new_words), self.bit_of(path))
 
+    @property
+    def is_crowded(self) -> bool:
+        """Whether it is time to `forget`."""
+        return self.parsed_size > _CROWDED
+
+    @property
+    def is_full(self) -> bool:
+        """Whether a question that can go unanswered should parse no more files."""
+        return self.parsed_size > _FULL
+
     def forget(self) -> None:
         """Drop every tree, to bound memory. They are parsed again when needed.
 
@@ -153,9 +165,10 @@ class Project:
 
     def as_found(self) -> Project:
         """The project before any fix."""
-        if not self._is_edited:
+        # What is parsed for one question about a large project must not stay, nor sway when others `forget`.
+        if not self._is_edited and sum(len(self.draft(path).text) for path in self.paths) < _CROWDED:
             return self
         original = Project(self.root, self.targets, self.settings)
-        original.lasting = self.lasting
+        original.lasting, original.paths = self.lasting, self.paths
         original._drafts = {path: draft.as_found() for path, draft in self._drafts.items()}
         return original

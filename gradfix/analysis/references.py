@@ -4,7 +4,8 @@ import ast
 from collections import defaultdict
 
 from gradfix.analysis.flow import uses_of
-from gradfix.analysis.importers import files_that_may_use
+from gradfix.analysis.importers import files_that_may_use, is_much
+from gradfix.analysis.legacy.names import possible_function_names
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.scopes import assignment_targets, binding_of
@@ -15,7 +16,8 @@ from gradfix.analysis.symbols import Symbol, binding_meanings, meanings
 def references(definition: Site) -> tuple[Site, ...]:
     """The expressions that may mean what a `def`, `class` or assigned name binds.
 
-    `alias = name` is followed and is not itself listed; neither are imports.
+    `alias = name` is followed and is not itself listed; neither are imports. Unless it may be a Function, what a
+    great deal of code may use is looked for in its own file only.
     """
     binding = binding_of(definition.module, definition.node)
     if not binding:
@@ -32,7 +34,10 @@ def references(definition: Site) -> tuple[Site, ...]:
     owner = binding.scope.name if isinstance(binding.scope, ast.ClassDef) else None
     project, homes = definition.project, [(definition.module, binding.name)]
     for home, word in homes:
-        modules = filter(None, map(project.module, files_that_may_use(home, word, owner)))
+        paths = files_that_may_use(home, word, owner)
+        if is_much(project, paths) and binding.name not in possible_function_names(project):
+            paths = [home.path]
+        modules = filter(None, map(project.module, paths))
         for site in (each for module in modules for each in _mentions_by_meaning(module, word).get(definition, ())):
             if isinstance(site.node, ast.alias):
                 new_words = [site.node.asname or word]

@@ -12,7 +12,14 @@ BATCH_SIZE = 2_200_000
 
 
 def check_in_batches(project: Project, work: Work) -> Iterator[Outcomes]:
-    return spread(partial(check_batch, project), list(_batches(project, work)), project.settings.jobs)
+    def check_afresh(batch: Work) -> Outcomes:
+        project.forget()
+        outcomes = check_batch(project, batch)
+        project.forget()
+        return outcomes
+
+    batches = list(_batches(project, work))
+    return spread(check_afresh if len(batches) > 1 else partial(check_batch, project), batches, project.settings.jobs)
 
 
 def _batches(project: Project, work: Work) -> Iterator[Work]:

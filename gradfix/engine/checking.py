@@ -1,6 +1,5 @@
 """Runs rules on files."""
 
-import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -15,9 +14,6 @@ from gradfix.codemods.rule import Diagnostic, Rule
 from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.fstrings import misplaced_fstring
 from gradfix.rewrite.merge import keep_comments
-
-# Trees take about fifty times the memory of their text.
-_MOST_PARSED = 3_500_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,9 +46,6 @@ Outcomes = dict[Path, dict[str, Outcome]]
 
 def check_batch(project: Project, work: Work) -> Outcomes:
     project.memo.clear()
-    if project.parsed_size > _MOST_PARSED:
-        project.forget()
-        gc.collect()
     return {path: _check_file(project, path, rules) for path, rules in work.items()}
 
 
@@ -67,6 +60,9 @@ def _check_file(project: Project, path: Path, rules: Sequence[Rule]) -> dict[str
     found = {}
     for rule in rules:
         if rule.is_triggered(draft.text, draft.vocabulary):
+            if project.is_crowded and project.parsed_size > 2 * len(module.text):
+                project.forget()
+                module = project.module(path) or module
             project.consulted = module.bit
             reports = _run_rule(module, rule)
             if reports or project.consulted != module.bit:

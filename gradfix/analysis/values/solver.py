@@ -69,7 +69,7 @@ class Solver:
         if node in self._open:
             self._doubts += 1
             return self._assumed.setdefault(node, NOTHING)
-        if len(self._open) > _MOST_DEPTH or self._steps > _MOST_STEPS:
+        if len(self._open) > _MOST_DEPTH or self._steps > _MOST_STEPS or project.is_full:
             self._doubts += 1
             self._gave_up = True
             return ANYTHING

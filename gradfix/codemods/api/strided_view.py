@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.calls import destinations, origins
-from gradfix.analysis.memo import per_round
+from gradfix.analysis.memo import per_round, per_run
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.operations import Operation, as_operation, is_guarded, operations
 from gradfix.analysis.project import Project
@@ -127,10 +127,9 @@ def _layout_source(module: Module, node: ast.AST, operation: Operation | None) -
     return None
 
 
-@per_round(on_cycle=False)
+@per_run
 def _permutes_images(project: Project) -> bool:
-    calls = [call for module in project.modules_mentioning("permute") for call in module.calls("permute")]
-    return any([integer(each) for each in call.args] == _CHANNELS_FIRST for call in calls)
+    return any("permute(0,3,1,2" in "".join(project.text(path).split()) for path in project.mentioning("permute"))
 
 
 def _is_image_layer(module: Module, call: ast.Call) -> bool:
