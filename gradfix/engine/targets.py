@@ -7,7 +7,7 @@ from pathlib import Path
 from gradfix.config import path_matcher
 from gradfix.model import GradfixError, Settings
 from gradfix.source.discovery import find_files
-from gradfix.source.roots import marked_root, project_root
+from gradfix.source.roots import INSTALL_FOLDERS, marked_root, project_root
 
 
 def targets_by_root(paths: Iterable[Path], settings: Settings) -> dict[Path, list[Path]]:
@@ -39,7 +39,8 @@ def _existing(given: Path) -> Path:
 def _root_for(path: Path) -> Path:
     """Where nothing marks the root, a folder beside the working directory's own scripts belongs with them."""
     root, here = project_root(path), Path.cwd().resolve()
-    is_a_part = root.parent == here and here != Path.home() and not marked_root(path) and any(here.glob("*.py"))
+    is_shared = here == Path.home() or here.name in INSTALL_FOLDERS
+    is_a_part = root.parent == here and not is_shared and not marked_root(path) and any(here.glob("*.py"))
     return here if is_a_part else root
 
 

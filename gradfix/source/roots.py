@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+# Each package in one of these is a project of its own.
+INSTALL_FOLDERS = ("site-packages", "dist-packages")
 _MARKERS = (".git", "pyproject.toml", "setup.py")
 
 
@@ -18,7 +20,8 @@ def marked_root(path: Path) -> Path | None:
 def project_root(path: Path) -> Path:
     """The folder whose files are read in order to understand `path`."""
     path = path.resolve()
-    if root := marked_root(path):
+    installed = [above for above in (path, *path.parents) if above.parent.name in INSTALL_FOLDERS and above.is_dir()]
+    if root := next(iter(installed), None) or marked_root(path):
         return root
     folder = path if path.is_dir() else path.parent
     while (folder / "__init__.py").exists() and folder != folder.parent:

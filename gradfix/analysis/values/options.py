@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from gradfix.analysis.memo import per_module
 from gradfix.analysis.module import Module
+from gradfix.analysis.project import Project
 from gradfix.analysis.tree import argument, last_name
 from gradfix.analysis.values.model import (
     ANYTHING,
@@ -27,7 +28,7 @@ _TYPES = {"int": INTEGER, "float": REAL, "str": STRING, "bool": BOOLEAN}
 
 def option_values(solver: Solver, module: Module, name: str) -> Values:
     """What the option is, by its declarations in this file or else in the project."""
-    declaring = [module] if name in _declarations(module) else module.project.modules_mentioning("add_argument")
+    declaring = [module] if name in _declarations(module) else _parsers(module.project, name)
     found = [_declared(solver, each, call) for each in declaring for call in _declarations(each).get(name, ())]
     return union(found) if found else ANYTHING
 
@@ -56,3 +57,12 @@ def _declared(solver: Solver, module: Module, call: ast.Call) -> Values:
         return parsed
     # An option with a default that is no string, and no type, works only with that default.
     return union((parsed, solver.of(module, default))) if kind else solver.of(module, default)
+
+
+def _parsers(project: Project, name: str) -> list[Module]:
+    """The files that may declare the option, as `--a_b` or `--a-b`."""
+    spellings = (name, name.replace("_", "-"))
+    paths = [
+        path for path in project.mentioning("add_argument") if any(each in project.text(path) for each in spellings)
+    ]
+    return [module for path in paths if (module := project.module(path))]
