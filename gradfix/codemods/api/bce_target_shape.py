@@ -1,0 +1,64 @@
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.calls import destinations, origins
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.symbols import external_calls
+from gradfix.analysis.tree import argument
+from gradfix.analysis.values import values_of
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Fix
+from gradfix.rewrite.code import replace
+
+
+@rule("GF253", "bce-target-shape", triggers=("BCELoss", "binary_cross_entropy"))
+def bce_target_shape(module: Module) -> Iterator[Diagnostic]:
+    """Binary cross entropy gets an input and a target of different rank.
+
+    Old releases asked only for the same number of elements, so an `(N, 1)` output went with `N` labels. Today that
+    raises. The rule fires only where the source shows both ranks.
+
+    Before:
+
+    ```python
+    import torch
+
+    criterion = torch.nn.BCELoss()
+    loss = criterion(torch.rand(8, 1), torch.ones(8))
+    ```
+
+    After:
+
+    ```python
+    import torch
+
+    criterion = torch.nn.BCELoss()
+    loss = criterion(torch.rand(8, 1).reshape(-1), torch.ones(8))
+    ```
+    """
+    for call in _loss_calls(module):
+        pair = argument(call, 0, "input"), argument(call, 1, "target")
+        ranks = {values_of(module, each).rank: each for each in pair if each}
+        if len(ranks) == 2 and 1 in ranks and None not in ranks:
+            other = next(each for rank, each in ranks.items() if rank != 1)
+            message = f"`{module.brief(call)}` compares tensors of different shapes, which raises today."
+            # Unreduced losses had the input's shape.
+            is_reduced = values_of(module, call).rank == 0 or other is pair[1]
+            edits = replace(module, other, "{}.reshape(-1)", other)
+            yield Diagnostic(call, message, Fix.safe(edits) if is_reduced else Fix.unsafe(edits))
+
+
+def _loss_calls(module: Module) -> Iterator[ast.Call]:
+    yield from (call for call, _ in external_calls(module, ["torch.nn.functional.binary_cross_entropy"]))
+    criteria = [call for call, _ in external_calls(module, ["torch.nn.BCELoss"])]
+    calls = []
+    for criterion in criteria:
+        for use in (each.node for each in destinations(Site(module, criterion)) if each.module is module):
+            if call := module.call_of(use):
+                calls.append(call)
+            elif module.attribute_of(use) in ("cuda", "to") and (moved := module.call_of(module.parent(use))):
+                criteria += [moved] if moved not in criteria else []
+    # Another loss in the same variable may rely on broadcasting.
+    yield from (
+        call for call in dict.fromkeys(calls) if all(each.node in criteria for each in origins(Site(module, call.func)))
+    )
