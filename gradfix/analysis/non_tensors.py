@@ -7,6 +7,7 @@ from gradfix.analysis.calls import arguments_for, attribute_definitions, callees
 from gradfix.analysis.contexts import with_subclasses
 from gradfix.analysis.flow import reaching, uses_of
 from gradfix.analysis.functions import function_of_method
+from gradfix.analysis.indirect_arguments import indirect_arguments
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.scopes import assigned_value
@@ -38,6 +39,8 @@ def may_be_non_tensor(site: Site) -> bool:
         bindings = _bindings_past_type_tests(module, node)
         if not any(isinstance(each, ast.alias) for each in bindings) and reaching(module, node):
             return any(may_be_non_tensor(Site(module, each)) for each in bindings)
+    if isinstance(node, ast.arg) and any(map(may_be_non_tensor, indirect_arguments(site))):
+        return True
     if sources := _sources(site):
         return any(map(may_be_non_tensor, sources)) or _is_declared_non_tensor(site, sources)
     return values_of(module, node).seen_as(*_NON_TENSORS) or _is_made_of_non_tensors(module, node)

@@ -12,6 +12,7 @@ from gradfix.analysis.module import Module, Site
 from gradfix.analysis.results import SINGLE, result_lengths
 from gradfix.analysis.stubs import is_stub, only_raises
 from gradfix.analysis.tree import default_of, has_unpacking, is_none, last_name
+from gradfix.analysis.values import Kind, values_of
 
 _TRANSPARENT_DECORATORS = frozenset({
     "staticmethod", "classmethod", "once_differentiable", "custom_fwd", "custom_bwd", "no_grad", "enable_grad",
@@ -143,3 +144,13 @@ def returned_items(module: Module, value: ast.expr) -> list[list[Site]]:
         elif lengths == {SINGLE}:
             found.append([origin])
     return found
+
+
+def never_has_gradient(function: AutogradFunction, position: int) -> bool:
+    """Whether every `return` of `backward` gives None for the input at this position."""
+    if not function.backward:
+        return False
+    module = function.backward.module
+    groups = [returned_items(module, each.value) for each in function.backward.returns if each.value]
+    items = [items[position:][:1] for group in groups for items in group]
+    return all(groups) and all(each and values_of(*each[0]).certainly(Kind.NONE) for each in items)

@@ -10,8 +10,8 @@ from gradfix.analysis.gradient_paths import Paths, paths_from
 from gradfix.analysis.gradient_sources import Sources, sources_of
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.paths import body_of
-from gradfix.analysis.scopes import returns_of
-from gradfix.analysis.tree import last_name, same_code, walk
+from gradfix.analysis.scopes import assigned_value, returns_of
+from gradfix.analysis.tree import is_none, keyword, last_name, same_code, walk
 from gradfix.analysis.views import has_inplace_name
 
 # Names are never a reason to change code, only to leave it.
@@ -44,6 +44,10 @@ def doubt(tensor: Site, application: Invocation, parameter: ast.arg | None, sour
         return "it is passed beside a computed tensor that keeps its gradient"
     if results.reaches_numpy:
         return "the result also goes to NumPy"
+    if _needs_an_untracked_result(results):
+        return "the result is also used as a tensor outside the graph"
+    if _has_gradient_set_by_hand(tensor):
+        return "its `.grad` is set by hand"
     if _serves_several_passes(call, results):
         return "the result serves more than one backward pass"
     if _is_saved(application, parameter) and _is_updated_before_backward(tensor, results, paths):
@@ -126,14 +130,48 @@ def _is_activation(site: Site) -> bool:
     return bool(trainable) and any(each not in trainable for each in computed)
 
 
+def _needs_an_untracked_result(results: Paths) -> bool:
+    """Whether something computed from the result is made a leaf, deep-copied, or written through `out=`."""
+    for module, node in results.trail:
+        parent = module.parent(node)
+        is_set = module.attribute_of(node) == "requires_grad" and is_store(Site(module, parent))
+        if is_set or module.attribute_of(node) == "requires_grad_":
+            return True
+        if isinstance(parent, ast.Call) and (last_name(parent.func) == "deepcopy" or keyword(parent, "out")):
+            return True
+    return False
+
+
+def _has_gradient_set_by_hand(tensor: Site) -> bool:
+    """Clearing or clipping a gradient does not count."""
+    for module, node in _same_code(tensor):
+        if module.attribute_of(node) == "grad":
+            gradient = Site(module, module.parent(node))
+            is_assigned = is_store(gradient) and not is_none(assigned_value(*gradient))
+            words = set(map(last_name, walk(module.statement_of(node))))
+            if is_assigned or (_is_updated(gradient) and words & {"add_", "copy_"}):
+                return True
+    return False
+
+
 def _serves_several_passes(call: Site, results: Paths) -> bool:
     """The graph behind the result would be freed by the first pass."""
     module, node = call
     body = body_of(module, node)
     passes = [each.node for each in results.backward_calls if body_of(*each) is body]
     loops = [above for each in passes for above in module.ancestors(each) if isinstance(above, ast.For | ast.While)]
-    is_made_once = getattr(body, "name", None) == "__init__"
+    is_made_once = getattr(body, "name", None) == "__init__" or _is_cached(call)
     return is_made_once or len(passes) > 1 or not all(module.contains(each, node) for each in loops)
+
+
+def _is_cached(call: Site) -> bool:
+    """`if self.q is None: self.q = F.apply(...)`."""
+    module, statement = call.module, call.module.statement_of(call.node)
+    stored = {each.attr for each in getattr(statement, "targets", ()) if isinstance(each, ast.Attribute)}
+    tests = [above.test for above in module.ancestors(statement) if isinstance(above, ast.If)]
+    return any(
+        last_name(each) in stored or getattr(each, "value", None) in stored for test in tests for each in walk(test)
+    )
 
 
 def _is_saved(application: Invocation, parameter: ast.arg | None) -> bool:

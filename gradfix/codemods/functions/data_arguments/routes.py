@@ -81,7 +81,7 @@ def _next(site: Site, route: Route) -> list[Site]:
         route.has_other_uses |= not all(isinstance(each, ast.Name) for each in targets)
         return [read for each in targets for read in reads_of(Site(module, each)) or ()]
     if isinstance(parent, ast.Attribute):
-        route.has_other_uses |= parent.attr == "numpy" or has_inplace_name(parent.attr)
+        route.has_other_uses |= parent.attr in ("numpy", "grad", "requires_grad") or has_inplace_name(parent.attr)
         return [] if parent.attr in CUTS or parent.attr == "numpy" else [Site(module, parent)]
     if _carries(module, parent, node):
         return [Site(module, parent)]

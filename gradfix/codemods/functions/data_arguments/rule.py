@@ -13,10 +13,10 @@ from gradfix.analysis.gradient_sources import Sources, sources_of
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.mutations import edits_parameter
 from gradfix.analysis.saving import saving_calls, unsavable
-from gradfix.analysis.signatures import output_counts, returned_items, takes_gradients
+from gradfix.analysis.signatures import never_has_gradient, output_counts, takes_gradients
 from gradfix.analysis.stubs import is_stub
 from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import is_name
+from gradfix.analysis.tree import integer, is_name, walk
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.functions.data_arguments.intent import doubt, is_read_out
 from gradfix.codemods.functions.data_arguments.routes import Pass, Route, route_of
@@ -94,7 +94,7 @@ def _loses_gradient(application: Invocation, argument: ast.expr) -> bool:
     if edited and (edits_parameter(application.function, edited) or _is_marked_dirty(function, edited)):
         return False
     position = _position(application, argument)
-    return not _never_has_gradient(function, position) and may_be_differentiated(call)
+    return not never_has_gradient(function, position) and may_be_differentiated(call)
 
 
 def _is_outside_any_graph(call: Site) -> bool:
@@ -114,14 +114,6 @@ def _position(application: Invocation, argument: ast.expr) -> int:
     if parameter in parameters:
         return parameters.index(parameter)
     return application.call.args.index(argument) if argument in application.call.args else len(parameters)
-
-
-def _never_has_gradient(function: AutogradFunction, position: int) -> bool:
-    assert function.backward
-    module = function.backward.module
-    groups = [returned_items(module, each.value) for each in function.backward.returns if each.value]
-    items = [items[position:][:1] for group in groups for items in group]
-    return all(groups) and all(each and values_of(*each[0]).certainly(Kind.NONE) for each in items)
 
 
 def _diagnose(module: Module, data: ast.Attribute, route: Route, passes: list[Pass]) -> Diagnostic | None:
@@ -175,9 +167,30 @@ def _technical_doubt(tensor: Site, sources: Sources, route: Route, passes: list[
         return "the detached tensor has other uses"
     if any(isinstance(argument, ast.Starred) for _, argument in passes):
         return "its place among the arguments is not known"
+    if any(_refuses_gradient(*each) for each in passes):
+        return "the Function asserts that it needs no gradient"
     if any(_may_save_a_number(each) for each, _ in passes):
         return "the Function saves a value that may be no tensor, which would then raise"
     return None
+
+
+def _refuses_gradient(application: Invocation, argument: ast.expr) -> bool:
+    """Whether an `assert`, or an `if` that raises, tests `needs_input_grad` for this input or its `requires_grad`."""
+    function, parameter = application.applies, application.parameter_for(argument)
+    assert function
+    for method in filter(None, (function.forward, function.backward)):
+        for node in walk(method.node):
+            is_guard = isinstance(node, ast.Assert) or (
+                isinstance(node, ast.If) and isinstance(node.body[0], ast.Raise)
+            )
+            for part in walk(getattr(node, "test", node)) if is_guard else ():
+                match part:
+                    case ast.Subscript(ast.Attribute(_, "needs_input_grad"), index):
+                        if integer(index) in (None, _position(application, argument)):
+                            return True
+                    case ast.Attribute(ast.Name(name), "requires_grad") if parameter and name == parameter.arg:
+                        return True
+    return False
 
 
 def _is_listed_parameter(sources: Sources) -> bool:
@@ -205,6 +218,6 @@ def _may_save_a_number(application: Invocation) -> bool:
     return any(
         any(is_name(each, parameter.arg) for each in saved)
         and not values_of(function.forward.module, parameter).seen_as(Kind.TENSOR, Kind.NONE)
-        and _never_has_gradient(function, position)
+        and never_has_gradient(function, position)
         for position, parameter in enumerate(function.forward.parameters)
     )

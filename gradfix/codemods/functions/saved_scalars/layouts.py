@@ -4,11 +4,14 @@ import ast
 import keyword
 from dataclasses import dataclass
 
+from gradfix.analysis.calls import origins
 from gradfix.analysis.classes import class_of_method, find_member, self_attributes
 from gradfix.analysis.contexts import Context
+from gradfix.analysis.functions import function_of_method
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.non_tensors import may_be_non_tensor
 from gradfix.analysis.scopes import assignment_targets
+from gradfix.analysis.signatures import never_has_gradient
 from gradfix.analysis.tree import last_name
 from gradfix.analysis.values import Kind, values_of
 
@@ -56,11 +59,23 @@ def planned_saves(calls: list[tuple[Module, ast.Call]], context: Context) -> lis
     names: dict[tuple[int, int], str] = {}
     for module, call in calls:
         for position, value in enumerate(call.args):
-            if (len(call.args), position) not in names and may_be_non_tensor(Site(module, value)):
+            site = Site(module, value)
+            if (len(call.args), position) not in names and (may_be_non_tensor(site) or _is_unknown_setting(site)):
                 in_this_call = [name for (length, _), name in names.items() if length == len(call.args)]
                 wanted = _wanted_name(call, position, context)
                 names[len(call.args), position] = free_attribute(wanted, context, in_this_call)
     return [Save(module, call, _moved(module, call, names)) for module, call in calls]
+
+
+def _is_unknown_setting(value: Site) -> bool:
+    """An input of which nothing is known, except that it gets no gradient. Left in place, it could still raise."""
+    module, node = value
+    method = module.function_of(node) if isinstance(node, ast.Name) else None
+    function = function_of_method(Site(module, method)) if method else None
+    if not function or not function.forward or not values_of(*value).certainly(Kind.UNKNOWN):
+        return False
+    inputs: list[tuple[Site, ...]] = [(Site(function.forward.module, each),) for each in function.forward.parameters]
+    return origins(value) in inputs and never_has_gradient(function, inputs.index(origins(value)))
 
 
 def _moved(module: Module, call: ast.Call, names: dict[tuple[int, int], str]) -> dict[ast.expr, str]:
