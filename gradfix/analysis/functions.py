@@ -6,13 +6,22 @@ import ast
 from dataclasses import dataclass
 from functools import cached_property
 
-from gradfix.analysis.classes import class_of_method, external_bases, find_member, own_member, project_lineage
+from gradfix.analysis.classes import (
+    class_of_method,
+    external_bases,
+    find_member,
+    is_store,
+    own_member,
+    project_lineage,
+    subclasses,
+)
 from gradfix.analysis.flow import uses_of
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.scopes import binding_of, bindings_in, returns_of, visible_bindings
+from gradfix.analysis.references import references
+from gradfix.analysis.scopes import assignment_targets, binding_of, bindings_in, returns_of, visible_bindings
 from gradfix.analysis.symbols import meaning, qualified_name
-from gradfix.analysis.tree import has_decorator, is_name, last_name, positional_parameters, walk
+from gradfix.analysis.tree import has_decorator, has_unpacking, is_name, last_name, positional_parameters, walk
 
 INPLACE_FUNCTION = "torch.autograd.function.InplaceFunction"
 FUNCTION_BASES = frozenset({"torch.autograd.Function", INPLACE_FUNCTION})
@@ -90,6 +99,20 @@ class AutogradFunction:
     def setup_context(self) -> Method | None:
         return self._method("setup_context")
 
+    @cached_property
+    def may_have_setup_context(self) -> bool:
+        """Whether `forward` may rightly take no context: the method can also be added from outside the class."""
+        if any(find_member(each, "setup_context") for each in (self.cls, *subclasses(self.cls))):
+            return True
+        if any(
+            each.partition(".")[0] not in ("torch", "builtins", "abc", "typing") for each in external_bases(self.cls)
+        ):
+            return True
+        modules = self.cls.project.modules_mentioning("setup_context")
+        stores = [Site(module, each) for module in modules for each in module.attributes("setup_context")]
+        owners = [meaning(module, getattr(node, "value", node)) for module, node in filter(is_store, stores)]
+        return self.cls in owners or bool(owners and self.node.decorator_list)
+
     def owns(self, method: Method | None) -> bool:
         """Whether the method is written in this class, and not inherited."""
         return method is not None and method.module.parent(method.node) is self.node
@@ -123,7 +146,28 @@ class AutogradFunction:
             and self._is_spare_self(module, first, second)
         ):
             return True, True
+        if first and first.arg not in _CONTEXT_NAMES and not _acts_as_context(module, first):
+            spare = self._spare_parameters(node)
+            if spare in ({0}, {1}):
+                return False, spare == {1}
         return False, not _lacks_context(module, node, first)
+
+    def _spare_parameters(self, method: ast.FunctionDef) -> set[int]:
+        """How many parameters the method has beyond what it is seen to be given. One of them is the context."""
+        parameters = positional_parameters(method)
+        if method.args.vararg or method.args.defaults:
+            return set()
+        if method.name == "forward" and not find_member(self.cls, "apply"):
+            return {len(parameters) - len(call.args) - len(call.keywords) for call in _calls_of_apply(self.cls)}
+        forward = self.forward if method.name == "backward" else None
+        if not forward:
+            return set()
+        if forward.context and forward.context.arg == parameters[0].arg:
+            return {1}
+        # A `backward` that takes too few gradients has no spare parameter either, so the names must agree.
+        is_all_gradients = len({each.arg[0] for each in parameters}) == 1
+        values = [each.value for each in forward.returns] * is_all_gradients
+        return {len(parameters) - len(each.elts) for each in values if isinstance(each, ast.Tuple)}
 
     def _is_spare_self(self, module: Module, first: ast.arg, second: ast.arg) -> bool:
         """`forward(self, ctx, x)`, where `ctx` is no input that happens to have this name."""
@@ -133,6 +177,18 @@ class AutogradFunction:
             and all(module.attribute_of(use) for use in uses)
             and not any(module.call_of(module.parent(use)) for use in uses)
         )
+
+
+def _calls_of_apply(cls: Site) -> list[ast.Call]:
+    """The calls of `F.apply`, and of its aliases, that spell out their arguments."""
+    methods = [
+        Site(module, module.parent(use)) for module, use in references(cls) if module.attribute_of(use) == "apply"
+    ]
+    aliases = [Site(module, target) for module, node in methods for target in assignment_targets(module, node)]
+    calls = [
+        module.call_of(node) for module, node in (*methods, *(use for each in aliases for use in references(each)))
+    ]
+    return [call for call in calls if call and not has_unpacking(call)]
 
 
 def parameter_uses(module: Module, parameter: ast.arg | None) -> list[ast.Name]:
@@ -193,8 +249,11 @@ def autograd_function(cls: Site) -> AutogradFunction | None:
     """The Function that a class is, if it is one."""
     if not isinstance(cls.node, ast.ClassDef):
         return None
-    if FUNCTION_BASES.intersection(external_bases(cls)):
-        return AutogradFunction(cls, cls.node)
+    bases = external_bases(cls)
+    if FUNCTION_BASES.intersection(bases):
+        # With `nn.Module` as the earlier base, both calling and `apply` are the Module's.
+        first = next(each for each in bases if each in FUNCTION_BASES or each.startswith("torch.nn."))
+        return AutogradFunction(cls, cls.node) if first in FUNCTION_BASES else None
     adapter = next(filter(None, map(_own_adapter, project_lineage(cls))), None)
     return adapter and AutogradFunction(cls, cls.node, adapter)
 

@@ -86,7 +86,14 @@ def _rank(module: Module, location: Path, parts: tuple[str, ...]) -> tuple[int, 
 
 @per_module
 def _added_to_sys_path(module: Module) -> frozenset[str]:
-    """The folder names that are spelled out where the file changes `sys.path`."""
+    """The folder names that the file adds to `sys.path`, itself or by importing a neighbour such as `_init_paths`."""
+    names = [each.name for statement in module.nodes(ast.Import) for each in statement.names if "path" in each.name]
+    files = [layout(module.project).files.get(module.path.parent / name) for name in names]
+    neighbours = filter(None, map(module.project.module, filter(None, files)))
+    return frozenset().union(*map(_spelled_folders, (module, *neighbours)))
+
+
+def _spelled_folders(module: Module) -> frozenset[str]:
     if "sys.path" not in module.text:
         return frozenset()
     statements = {module.statement_of(node) for node in module.attributes("path") if module.source(node) == "sys.path"}

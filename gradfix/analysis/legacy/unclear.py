@@ -2,12 +2,16 @@
 
 import ast
 
+from gradfix.analysis.calls import origins
 from gradfix.analysis.classes import class_of_self
 from gradfix.analysis.legacy.uses import class_uses
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.project import Project
 from gradfix.analysis.symbols import Package, global_meanings, meanings, module_at, qualified_name
+from gradfix.analysis.tree import last_name
+
+_IMPORTERS = ("import_module", "__import__")
 
 
 def unclear_uses(cls: Site) -> list[Site]:
@@ -20,16 +24,28 @@ def unclear_uses(cls: Site) -> list[Site]:
             each for each in module.mentions(name) if isinstance(each.ctx, ast.Load) and not meanings(module, each)
         ]
         found += [Site(module, each) for each in untraced if not class_of_self(module, getattr(each, "value", each))]
+        found += _named_by_string(module, cls, name)
     for namespace, key in _lookups(cls.project):
         if getattr(key.node, "value", name) == name or not isinstance(key.node, ast.Constant):
-            found += [key] if cls in global_meanings(namespace, name) else []
+            # A module that is imported by a computed name may be any, so blame only a class that has no other use.
+            may_mean = cls in global_meanings(namespace, name) if namespace else not class_uses(cls).instances
+            found += [key] if may_mean else []
     return found
 
 
+def _named_by_string(module: Module, cls: Site, name: str) -> list[Site]:
+    """The strings that spell the class's name, if the project can fetch classes in ways that cannot be followed."""
+    if not any(map(cls.project.mentioning, (*_IMPORTERS, "__subclasses__", "getmembers"))):
+        return []
+    strings = [each for each in module.nodes(ast.Constant) if each.value == name]
+    exports = {module.statement_of(each) for each in module.names("__all__")}
+    return [Site(module, each) for each in strings if module.statement_of(each) not in exports]
+
+
 @per_round(on_cycle=())
-def _lookups(project: Project) -> list[tuple[Module, Site]]:
-    """Each place that fetches a module's global by a string: the module, and the key."""
-    found = []
+def _lookups(project: Project) -> list[tuple[Module | None, Site]]:
+    """Each place that fetches a module's global by a string: the module (None if it may be any), and the key."""
+    found: list[tuple[Module | None, Site]] = []
     for word in ("getattr", "vars", "__dict__", "globals", "locals", "eval"):
         for module in project.modules_mentioning(word):
             for node in module.mentions(word):
@@ -55,9 +71,13 @@ def _lookup_at(module: Module, node: ast.Name | ast.Attribute) -> tuple[ast.expr
     return None
 
 
-def _modules_meant(module: Module, node: ast.expr) -> list[Module]:
+def _modules_meant(module: Module, node: ast.expr) -> list[Module | None]:
     if isinstance(node, ast.Subscript) and qualified_name(module, node.value) == "sys.modules":
         return [module]
+    if any(word in module.text for word in _IMPORTERS) and any(
+        isinstance(each, ast.Call) and last_name(each.func) in _IMPORTERS for _, each in origins(Site(module, node))
+    ):
+        return [None]
     packages = [each for each in meanings(module, node) if isinstance(each, Package)]
     return [found for each in packages if (found := module_at(module, each))]
 

@@ -3,13 +3,18 @@
 import ast
 from dataclasses import dataclass, field
 
-from gradfix.analysis.calls import destinations
-from gradfix.analysis.classes import class_of_self, is_nn_module, is_super_call, relatives
+from gradfix.analysis.calls import attribute_reads, destinations
+from gradfix.analysis.classes import class_of_method, class_of_self, is_nn_module, is_super_call, relatives
+from gradfix.analysis.functions import parameter_uses
+from gradfix.analysis.legacy.escapes import onward_uses
+from gradfix.analysis.legacy.state import own_methods
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
+from gradfix.analysis.project import Project
 from gradfix.analysis.references import references
 from gradfix.analysis.scopes import assignment_targets
 from gradfix.analysis.symbols import meanings, qualified_name
+from gradfix.analysis.tree import has_decorator
 
 
 @dataclass
@@ -32,8 +37,20 @@ class Instance:
         """Whether it is used once, right where it is made."""
         return self.site in (*self.called, *self.applied, *self.attributes)
 
+    @property
+    def as_layer(self) -> list[Site]:
+        """Where it is given to `nn.Sequential`, which has always refused anything but a Module."""
+        calls = [(use, use.module.parent(use.node)) for use in self.escapes]
+        names = [(use, qualified_name(use.module, call.func)) for use, call in calls if isinstance(call, ast.Call)]
+        return [use for use, name in names if name == "torch.nn.Sequential"]
+
     def uses_of(self, name: str) -> list[Site]:
         return [use for use in self.attributes if use.module.attribute_of(use.node) == name]
+
+    def later_uses_of(self, name: str) -> list[Site]:
+        """Each `x` of an `x.name` where `x` is this instance after it was passed on or put in a container."""
+        later = [use for each in self.escapes for use in onward_uses(each)]
+        return [use for use in later if use.module.attribute_of(use.node) == name]
 
 
 @dataclass
@@ -49,18 +66,42 @@ class Uses:
 @per_round()
 def class_uses(cls: Site) -> Uses:
     uses = Uses()
-    for site in references(cls):
+    for site in dict.fromkeys((*references(cls), *_reads_through_instances(cls))):
         module, node = site
         parent = module.parent(node)
         if isinstance(parent, ast.ClassDef) or is_super_call(parent):
             continue
-        if attribute := module.attribute_of(node):
+        if is_applied_twice(site):
+            uses.escapes.append(site)
+        elif attribute := module.attribute_of(node):
             (uses.applied if attribute == "apply" else uses.members).append(site)
         elif call := module.call_of(node):
             uses.instances.append(instance_at(module, call))
         else:
             uses.escapes.append(site)
+    uses.escapes += _values_of_cls(cls)
     return uses
+
+
+def _reads_through_instances(cls: Site) -> list[Site]:
+    """Each `self.F`, for a class that is nested in another."""
+    outer = class_of_method(*cls)
+    return attribute_reads(outer, cls.node.name) if outer and isinstance(cls.node, ast.ClassDef) else []
+
+
+def is_applied_twice(site: Site) -> bool:
+    """Whether this is the `F` of `F.apply(a)(x)`, which stands for `F(a)(x)`."""
+    module, node = site
+    call = module.call_of(module.parent(node)) if module.attribute_of(node) == "apply" else None
+    return bool(call and module.call_of(call))
+
+
+def _values_of_cls(cls: Site) -> list[Site]:
+    """Each place where a classmethod constructs or hands out its `cls`."""
+    module = cls.module
+    methods = [each for each in own_methods(cls) if has_decorator(each, "classmethod") and each.args.args]
+    uses = [use for each in methods for use in parameter_uses(module, each.args.args[0])]
+    return [Site(module, use) for use in uses if not module.attribute_of(use) and not is_super_call(module.parent(use))]
 
 
 def instance_at(module: Module, call: ast.Call) -> Instance:
@@ -82,7 +123,18 @@ def _unseen_reads(module: Module, call: ast.Call) -> list[Site]:
     for target in assignment_targets(module, call):
         if isinstance(target, ast.Attribute) and (holder := class_of_self(module, target.value)):
             found += [each for each in outside_attributes(holder, target.attr) if not _is_stored(each)]
+            found += _fetches(module.project, target.attr)
     return found
+
+
+def _fetches(project: Project, name: str) -> list[Site]:
+    """Each `getattr(x, "name")`."""
+    return [
+        Site(module, call)
+        for module in project.modules_mentioning(name)
+        for call in module.calls("getattr")
+        if any(isinstance(key, ast.Constant) and key.value == name for key in call.args[1:2])
+    ]
 
 
 def _is_stored(site: Site) -> bool:

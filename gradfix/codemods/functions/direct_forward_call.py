@@ -3,7 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import classes_of, destinations, origins
+from gradfix.analysis.calls import arguments_for, classes_of, destinations, origins
+from gradfix.analysis.classes import class_of_self
 from gradfix.analysis.flow import uses_of
 from gradfix.analysis.functions import AutogradFunction, autograd_function, function_of_method
 from gradfix.analysis.gradient_paths import records_no_graph
@@ -63,7 +64,15 @@ def _uses(module: Module, method: ast.Attribute) -> list[Site]:
 
 
 def _function_with_backward(owner: Site) -> AutogradFunction | None:
-    functions = filter(None, map(autograd_function, (*classes_of(owner), *origins(owner))))
+    ends = origins(owner)
+    given = [
+        each
+        for end in ends
+        if isinstance(end.node, ast.arg) and not class_of_self(*owner)
+        for each in arguments_for(end)
+    ]
+    classes = [cls for each in (owner, *given) for cls in classes_of(each)]
+    functions = filter(None, map(autograd_function, (*classes, *ends)))
     return next((each for each in functions if each.backward and not is_stub(each.backward.node)), None)
 
 

@@ -38,7 +38,8 @@ class CallState:
 
     def outside(self, name: str) -> list[Site]:
         """The places outside the classes' own methods that may use an attribute of an instance."""
-        seen = [Site(use.module, use.module.parent(use.node)) for each in self.instances for use in each.uses_of(name)]
+        uses = [use for each in self.instances for use in (*each.uses_of(name), *each.later_uses_of(name))]
+        seen = [Site(use.module, use.module.parent(use.node)) for use in uses]
         if name in ENTRY_POINTS or name in CONTEXT_API:
             return seen
         own = {access for module, method in self.methods for access in self_accesses(module, method)}
@@ -64,6 +65,8 @@ class CallState:
 
     def _sort_attributes(self) -> tuple[set[str], set[str]]:
         """The attributes that move to the context, and those of them that the instance must keep showing."""
+        if self.outside("backward"):
+            return set(), set()
         classes = [each.cls for each in self._functions]
         per_call = {name for cls in classes for name in effects(cls, "forward").stored & effects(cls, "backward").found}
         per_call -= {name for cls in classes for name in lasting_attributes(cls)}

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Sequence
 
-from gradfix.analysis.calls import callees
+from gradfix.analysis.calls import origins
 from gradfix.analysis.classes import external_bases, find_member, inherits, own_member
 from gradfix.analysis.functions import CONTEXT_API, FUNCTION_BASES, INPLACE_FUNCTION, AutogradFunction
 from gradfix.analysis.legacy.state import (
@@ -18,7 +18,7 @@ from gradfix.analysis.legacy.uses import class_uses
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.scopes import scope_of, unused_name
 from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import last_name
+from gradfix.analysis.tree import has_decorator, is_name, last_name, walk
 from gradfix.codemods.functions.legacy.call_state import CallState, method_uses
 from gradfix.codemods.functions.legacy.common import (
     Unfit,
@@ -58,13 +58,27 @@ _ADAPTER_BACKWARD = """
         return (*grads, None) if isinstance(grads, tuple) else (grads, None)"""
 
 
+def _needs_a_function(use: Site) -> bool:
+    """Whether the instance is used here as the node of the graph that it was."""
+    module, node = use
+    match module.parent(node):
+        case ast.Call(func, [_, types]) if is_name(func, "isinstance"):
+            return any(qualified_name(module, each) in FUNCTION_BASES for each in walk(types))
+    return module.attribute_of(node) in ("register_hook", "next_functions")
+
+
 class CallableForm:
     """The edits for a whole family of classes. Building them raises Unfit where they would not be right."""
 
     def __init__(self, family: Sequence[Site], functions: Sequence[AutogradFunction]) -> None:
         self._family, self._functions = family, functions
+        entries = [method for each in functions for method in (each.forward, each.backward) if method]
+        # With `forward(self, ctx, x)`, the methods are already what this form makes of them.
+        self._has_contexts = all(each.instance and not has_decorator(each.node, "classmethod") for each in entries)
         self._require_convertible()
         self._state = CallState(family, functions)
+        if self._has_contexts and self._state.with_context:
+            raise Unfit("it keeps the state of a call on `self` as well as on its context")
 
     def _require_convertible(self) -> None:
         for cls in self._family:
@@ -73,11 +87,12 @@ class CallableForm:
                 raise Unfit(f"{applied[0].where} calls `apply` on the class, which has no instance to keep its state")
             if foreign := set(external_bases(cls)) - FUNCTION_BASES - {"builtins.object", "abc.ABC"}:
                 raise Unfit(f"it is linked by inheritance to `{min(foreign)}`")
-            if isinstance(scope_of(*cls), ast.ClassDef):
-                raise Unfit("it is nested in a class")
+            for use in (use for each in class_uses(cls).instances for use in (*each.attributes, *each.escapes)):
+                if _needs_a_function(use):
+                    raise Unfit(f"{use.where} needs an instance of `Function`")
         for function in self._functions:
             for method in filter(None, (function.forward, function.backward)):
-                if not method.context or method.instance or function.setup_context:
+                if not method.context or bool(method.instance) != self._has_contexts or function.setup_context:
                     raise Unfit(f"`{method.node.name}` has no parameter for the instance")
 
     def edits(self) -> list[Edit]:
@@ -160,7 +175,7 @@ class CallableForm:
             statement = module.statement_of(call)
             if flag := inplace_flag(owner, call):
                 edits += replace_statement(module, statement, assignment(module, f"{instance}.inplace", "{}", flag))
-            elif arguments_of(call):
+            elif arguments_of(call) or any(qualified_name(module, each) in FUNCTION_BASES for each in walk(call)):
                 edits += remove_statements(module, statement)
         return edits
 
@@ -174,7 +189,11 @@ class CallableForm:
     def _convert_root(self, function: AutogradFunction, bases: list[ast.expr]) -> list[Edit]:
         module, node = function.module, function.node
         suffix = "Adapter" if function.name.endswith("Function") else "Function"
-        adapter = unused_name(module, f"_{function.name.lstrip('_')}{suffix}")
+        # A method cannot see the names of a class around its own, so the adapter goes after the outermost one.
+        nest = [node]
+        while isinstance(outer := scope_of(module, nest[0]), ast.ClassDef):
+            nest.insert(0, outer)
+        adapter = unused_name(module, f"_{''.join(each.name.lstrip('_') for each in nest)}{suffix}")
         edits = set_bases(module, node, [each for each in node.bases if each not in bases])
         if self._gains_constructor(function):
             edits += add_method(module, node, _INPLACE_CONSTRUCTOR)
@@ -182,10 +201,19 @@ class CallableForm:
         guards = [guard for each in self._functions if (guard := double_backward_guard(each))]
         guard = spell(module, "torch.autograd.function.once_differentiable", node, import_name=True) if guards else None
         template = _ADAPTER + _ADAPTER_BACKWARD * any(each.backward for each in self._functions)
-        contexts = {f"{name}_context": "ctx, " * (name in self._state.with_context) for name in ENTRY_POINTS}
+        contexts = {
+            f"{name}_context": "ctx, " * (self._has_contexts or name in self._state.with_context)
+            for name in ENTRY_POINTS
+        }
         decorator = f"\n    @{guard.parts[0]}" if guard else ""
         text = template.format(adapter=adapter, base=module.source(bases[0]), guard=decorator, **contexts)
-        return edits + insert_definition_after(module, node, text) + list(guard.needs if guard else ())
+        return edits + insert_definition_after(module, nest[0], text) + list(guard.needs if guard else ())
+
+    def _is_only_ours(self, method: Site) -> bool:
+        """Whether the owner in `owner.forward` is always an instance of these classes."""
+        assert isinstance(method.node, ast.Attribute)
+        made = {each.site for each in self._state.instances}
+        return made.issuperset(origins(Site(method.module, method.node.value), True))
 
     def _convert_direct_calls(self) -> list[Edit]:
         """`op.forward(x)` goes on running as plain code, with a context that nobody reads."""
@@ -202,7 +230,7 @@ class CallableForm:
         edits = []
         for use in dict.fromkeys(self._state.outside("forward") if "forward" in self._state.with_context else ()):
             module, call = use.module, use.module.call_of(use.node)
-            if not call or not all(each.function.node in self._state.running for each in callees(module, call)):
+            if not call or not self._is_only_ours(Site(module, call.func)):
                 raise Unfit(f"`forward` at {use.where} may belong to something else")
             require_editable(use)
             context = expression(module, "{}()", spell(module, "torch.autograd.function.FunctionCtx", call))

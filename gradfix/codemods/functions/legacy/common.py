@@ -4,11 +4,12 @@ import ast
 
 from gradfix.analysis.calls import origins
 from gradfix.analysis.classes import inherits
-from gradfix.analysis.functions import INPLACE_FUNCTION, AutogradFunction
+from gradfix.analysis.functions import INPLACE_FUNCTION, AutogradFunction, Method
 from gradfix.analysis.legacy.reach import differentiates_twice
 from gradfix.analysis.legacy.state import effects, self_accesses
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.scopes import assigned_value
+from gradfix.analysis.signatures import has_plain_signature
 from gradfix.analysis.suppressions import may_edit
 from gradfix.analysis.tree import argument, has_decorator, integer, last_name, walk
 from gradfix.analysis.values import Kind, values_of
@@ -32,6 +33,13 @@ def require_editable(site: Site) -> None:
 def is_pure(node: ast.AST) -> bool:
     """Whether evaluating an expression earlier, later or not at all changes nothing else."""
     return all(last_name(each.func) in _PURE_CALLS for each in walk(node) if isinstance(each, ast.Call))
+
+
+def lacks_context(function: AutogradFunction, method: Method) -> bool:
+    """Whether PyTorch passes a context that has no parameter. A decorator or `setup_context` may take it instead."""
+    if method.context or not has_plain_signature(method):
+        return False
+    return method is not function.forward or not function.may_have_setup_context
 
 
 def inplace_flag(function: AutogradFunction, base_call: ast.Call) -> ast.expr | str | None:

@@ -3,10 +3,12 @@
 import ast
 from dataclasses import dataclass
 
-from gradfix.analysis.classes import find_member
-from gradfix.analysis.functions import AutogradFunction
-from gradfix.analysis.legacy.state import effects, inherited_calls, self_accesses
+from gradfix.analysis.classes import find_member, is_store, relatives
+from gradfix.analysis.functions import AutogradFunction, Method, parameter_uses, undefined_context_names
+from gradfix.analysis.legacy.state import ENTRY_POINTS, effects, inherited_calls, own_methods, self_accesses
+from gradfix.analysis.legacy.uses import Instance, class_uses, outside_attributes
 from gradfix.analysis.module import Module
+from gradfix.analysis.scopes import visible_bindings
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import (
     all_parameters,
@@ -63,7 +65,25 @@ class Constructor:
     @property
     def is_needed(self) -> bool:
         """Whether `forward` or `backward` reads something that it sets."""
-        return bool(self.needed_attributes & (effects(self.function.cls, "__init__").stored | {"inplace"}))
+        needed = self.needed_attributes - _set_by_other_code(self.function)
+        return bool(needed & (effects(self.function.cls, "__init__").stored | {"inplace"}))
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether it only stores what no other method and no caller reads."""
+        function = self.function
+        if not self.only_stores:
+            return False
+        instances, stored = class_uses(function.cls).instances, effects(function.cls, "__init__").stored
+        methods = [(cls.module, each) for cls in relatives(function.cls) for each in own_methods(cls)]
+        run = {each.node for name in (*ENTRY_POINTS, "__init__") for each in effects(function.cls, name).methods}
+        read = {each.attr for module, method in methods if method not in run for each in self_accesses(module, method)}
+        unbound = [(module, name) for module, method in methods for name in undefined_context_names(module, method)]
+        return not (
+            stored & (read | {module.attribute_of(name) for module, name in unbound})
+            or any(each.uses_of(name) or each.later_uses_of(name) for each in instances for name in stored)
+            or any(lacks_settings(function, each) for each in instances)
+        )
 
     @property
     def needed_attributes(self) -> set[str]:
@@ -75,7 +95,8 @@ class Constructor:
         names = set(self.attributes_set_by(statement))
         read_here = {each.attr for each in self_accesses(self.module, self.node) if isinstance(each.ctx, ast.Load)}
         is_constant = isinstance(statement, ast.Assign) and is_literal(statement.value)
-        return bool(names) and is_constant and not names & (self.needed_attributes | read_here)
+        is_lent = any(map(_lends_context, filter(None, (self.function.forward, self.function.backward))))
+        return bool(names) and is_constant and not is_lent and not names & (self.needed_attributes | read_here)
 
     @property
     def can_run_again(self) -> bool:
@@ -94,7 +115,8 @@ class Constructor:
     def _is_plain(self, node: ast.AST) -> bool:
         if isinstance(node, ast.Name):
             is_parameter = node.id in [each.arg for each in all_parameters(self.node)]
-            return is_parameter or node.id.isupper() or bool(qualified_name(self.module, node))
+            is_constant = node.id.isupper() and len(visible_bindings(self.module, node.id, node)) == 1
+            return is_parameter or is_constant or bool(qualified_name(self.module, node))
         if isinstance(node, ast.Call):
             return last_name(node.func) in _NUMBER_MAKERS
         return isinstance(node, _PLAIN_NODES) or node in self_accesses(self.module, self.node)
@@ -118,6 +140,31 @@ class Constructor:
         if nodes != sorted(nodes, key=module.span):
             raise Unfit("its arguments would be evaluated in another order")
         return values
+
+
+def lacks_settings(function: AutogradFunction, instance: Instance) -> bool:
+    """Whether a static `forward` has parameters left over for the arguments that only the constructor gets."""
+    forward = function.forward
+    if not forward or not forward.is_static or not (instance.call.args or instance.call.keywords):
+        return False
+    # Through `apply`, such a call works today with the defaults.
+    required = sum(not default_of(forward.node, each) for each in forward.parameters)
+    wanted = [(module.call_of(node), len(forward.parameters)) for module, node in instance.called]
+    wanted += [(module.call_of(module.parent(node)), required) for module, node in instance.applied]
+    return any(call and not has_unpacking(call) and len(call.args) + len(call.keywords) < n for call, n in wanted)
+
+
+def _set_by_other_code(function: AutogradFunction) -> set[str]:
+    """The attributes that a static Function's context gets from the helpers that `forward` hands it to."""
+    forward = function.forward
+    if not forward or not forward.is_static or not _lends_context(forward):
+        return set()
+    read = effects(function.cls, "backward").found | effects(function.cls, "forward").found
+    return {name for name in read if any(map(is_store, outside_attributes(function.cls, name)))}
+
+
+def _lends_context(method: Method) -> bool:
+    return not all(map(method.module.attribute_of, parameter_uses(method.module, method.context)))
 
 
 def constructor_of(function: AutogradFunction) -> Constructor | None:

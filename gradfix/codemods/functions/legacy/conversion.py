@@ -4,18 +4,19 @@ import ast
 from dataclasses import dataclass
 
 from gradfix.analysis.applications import only_runs_as_plain_code
-from gradfix.analysis.classes import find_member, own_member
+from gradfix.analysis.classes import find_member, is_store, own_member
 from gradfix.analysis.functions import AutogradFunction, autograd_function
+from gradfix.analysis.legacy.escapes import onward_uses
 from gradfix.analysis.legacy.reach import is_exported
 from gradfix.analysis.legacy.state import lasting_attributes
 from gradfix.analysis.legacy.unclear import unclear_uses, unreadable_mentions
-from gradfix.analysis.legacy.uses import class_uses, family_of
+from gradfix.analysis.legacy.uses import class_uses, family_of, outside_attributes
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Site
 from gradfix.analysis.tree import has_decorator
 from gradfix.codemods.functions.legacy.callable import CallableForm
-from gradfix.codemods.functions.legacy.common import Unfit
-from gradfix.codemods.functions.legacy.constructor import constructor_of
+from gradfix.codemods.functions.legacy.common import Unfit, lacks_context
+from gradfix.codemods.functions.legacy.constructor import constructor_of, lacks_settings
 from gradfix.codemods.functions.legacy.direct import DirectForm
 from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.statements import add_method
@@ -42,8 +43,7 @@ def fault_of(function: AutogradFunction) -> str | None:
         return "is a legacy Function, which today's PyTorch refuses to call"
     for method in methods:
         name = method.node.name
-        needs_context = name != "forward" or not function.setup_context
-        if needs_context and not method.context and (method.parameters or not method.node.args.vararg):
+        if lacks_context(function, method) and (method.parameters or not method.node.args.vararg):
             return f"has no `ctx` parameter in `{name}`"
         if method.instance and not has_decorator(method.node, "classmethod"):
             return f"has a `{method.instance.arg}` before `ctx` in `{name}`, which PyTorch does not pass"
@@ -51,7 +51,7 @@ def fault_of(function: AutogradFunction) -> str | None:
             return f"lacks `@staticmethod` on `{name}`"
     if constructor and forward and constructor.is_needed:
         return "sets state in `__init__`, which `apply` never runs"
-    if constructor and forward and constructor.only_stores and not find_member(cls, "__init__", skip_own=True):
+    if constructor and forward and constructor.is_idle and not find_member(cls, "__init__", skip_own=True):
         return "has an `__init__` that nothing needs"
     return _member_through_context(function) if methods else None
 
@@ -67,6 +67,7 @@ def _member_through_context(function: AutogradFunction) -> str | None:
         for node in function.module.attributes(members[0])
         if function.module.contains(function.node, node)
     )
+    is_unset = is_unset and not any(map(is_store, outside_attributes(function.cls, members[0])))
     return f"reads its member `{members[0]}` through the context, which has none" if is_unset else None
 
 
@@ -84,7 +85,19 @@ def _runs_itself(function: AutogradFunction) -> bool:
     forward = function.forward
     if call := find_member(function.cls, "__call__"):
         return not any(isinstance(node, ast.Attribute) and node.attr == "__call__" for node in ast.walk(call.node))
-    return bool(forward and (not forward.is_static or constructor_of(function))) and only_runs_as_plain_code(function)
+    if not forward or (forward.is_static and not constructor_of(function)):
+        return False
+    return only_runs_as_plain_code(function) or _only_forward_is_called(function)
+
+
+def _only_forward_is_called(function: AutogradFunction) -> bool:
+    """The same, for instances that are first passed on or kept in a container."""
+    uses = class_uses(function.cls)
+    if uses.applied or uses.escapes or any(each.called or each.applied for each in uses.instances):
+        return False
+    later = [use for each in uses.instances for escape in each.escapes for use in onward_uses(escape)]
+    names = {use.module.attribute_of(use.node) for use in later}
+    return "forward" in names and not names & {None, "apply", "__call__"}
 
 
 def conversion_of(cls: Site) -> Conversion:
@@ -136,6 +149,8 @@ def _require_every_use_in_sight(function: AutogradFunction) -> None:
 def _keep_callable(family: list[Site], functions: list[AutogradFunction], reason: str) -> Conversion:
     """A class that may be run through `apply` has to stay a Function, if it can."""
     all_uses = [class_uses(each.cls) for each in functions]
+    if layer := next((use for uses in all_uses for each in uses.instances for use in each.as_layer), None):
+        return Conversion(MANUAL, f"convert it and wrap its `apply` in an `nn.Module`, which {layer.where} needs")
     may_be_applied = any(each.applied or each.escapes for each in all_uses) or not any(map(is_legacy, functions))
     forms = [_static_with_call, _plain_class] if may_be_applied else [_plain_class, _static_with_call]
     obstacles = []
@@ -160,23 +175,22 @@ def _static_with_call(family: list[Site], functions: list[AutogradFunction]) -> 
     for function in functions:
         form, instances = DirectForm(function), class_uses(function.cls).instances
         has_state = form.moved or (is_legacy(function) and lasting_attributes(function.cls))
-        if has_state or any(each.attributes for each in instances) or find_member(function.cls, "__call__"):
+        is_used_directly = any(each.attributes or each.later_uses_of("forward") for each in instances)
+        if has_state or is_used_directly or find_member(function.cls, "__call__"):
             raise Unfit("it has state")
         if (
             constructor_of(function)
-            and not form.keeps_constructor
+            and (not form.keeps_constructor or any(lacks_settings(function, each) for each in instances))
             and any(each.call.args or each.call.keywords for each in instances)
         ):
             raise Unfit("its constructor takes arguments")
-        edits += form.class_edits() if fault_of(function) else []
-        edits += (
-            accept_calls(function)
-            if not any(
-                each.cls != function.cls and find_member(function.cls, "forward") == own_member(each.cls, "forward")
-                for each in functions
-            )
-            else []
+        inherits_forward = any(
+            each.cls != function.cls and find_member(function.cls, "forward") == own_member(each.cls, "forward")
+            for each in functions
         )
+        # The new method goes first, since a decorator may be inserted at the same place.
+        edits += [] if inherits_forward else accept_calls(function)
+        edits += form.class_edits() if fault_of(function) else []
     return edits
 
 

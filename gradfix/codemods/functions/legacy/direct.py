@@ -3,8 +3,10 @@
 import ast
 from functools import cached_property
 
+from gradfix.analysis.calls import callees
 from gradfix.analysis.classes import find_member, is_super_call, project_lineage, subclasses
 from gradfix.analysis.functions import CONTEXT_API, AutogradFunction, Method, parameter_uses, undefined_context_names
+from gradfix.analysis.gradient_sources import sources_of
 from gradfix.analysis.legacy.state import (
     ENTRY_POINTS,
     effects,
@@ -15,18 +17,21 @@ from gradfix.analysis.legacy.state import (
     self_uses,
 )
 from gradfix.analysis.legacy.uses import Instance, class_uses
+from gradfix.analysis.module import Site
 from gradfix.analysis.scopes import visible_bindings
+from gradfix.analysis.signatures import has_plain_signature
 from gradfix.analysis.tree import all_parameters, has_decorator, walk
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.functions.legacy.common import (
     Unfit,
     double_backward_guard,
+    lacks_context,
     realign_needs_input_grad,
     require_editable,
 )
-from gradfix.codemods.functions.legacy.constructor import Constructor, constructor_of
+from gradfix.codemods.functions.legacy.constructor import Constructor, constructor_of, lacks_settings
 from gradfix.codemods.functions.legacy.merging import leads, merge_into_forward
-from gradfix.codemods.functions.legacy.sites import Passed, use_apply
+from gradfix.codemods.functions.legacy.sites import Passed, settings_for_forward, use_apply
 from gradfix.model import Edit
 from gradfix.rewrite.code import rename
 from gradfix.rewrite.lists import arguments_of, insert_parameter, set_arguments, set_parameters
@@ -37,8 +42,8 @@ from gradfix.rewrite.statements import (
 
 # Attributes that a `ctx` already has.
 _TAKEN = frozenset({
-    "metadata", "next_functions", "requires_grad", "materialize_grads", "to_save", "dirty_tensors",
-    "non_differentiable", "saved_for_forward", "apply", "apply_jvp", "register_hook", "register_prehook",
+    "metadata", "next_functions", "requires_grad", "materialize_grads", "saved_for_forward",
+    "apply", "apply_jvp", "register_hook", "register_prehook",
 })  # fmt: skip
 
 
@@ -48,6 +53,11 @@ def unset_attributes(function: AutogradFunction) -> set[str]:
     accesses = [each for method in methods for each in method.context_attributes()]
     stored = {each.attr for each in accesses if isinstance(each.ctx, ast.Store)}
     return {each.attr for each in accesses if not find_member(function.cls, each.attr)} - stored - CONTEXT_API
+
+
+def _may_be_tensor(value: Site) -> bool:
+    values = values_of(*value)
+    return values.seen_as(Kind.TENSOR) or (values.certainly(Kind.UNKNOWN) and bool(sources_of(value).trainable))
 
 
 class DirectForm:
@@ -74,7 +84,7 @@ class DirectForm:
     @property
     def keeps_constructor(self) -> bool:
         """Whether a constructor that `forward` does not need stays, for the sake of what else it does."""
-        return bool(self._constructor and not self.moved and not self._constructor.only_stores)
+        return bool(self._constructor and not self.moved and not self._constructor.is_idle)
 
     @property
     def _had_instances(self) -> bool:
@@ -105,6 +115,8 @@ class DirectForm:
         return edits
 
     def site_edits(self, instance: Instance) -> list[Edit]:
+        if not self.moved and lacks_settings(self._function, instance):
+            return use_apply(self._function, instance, settings_for_forward(self._function, instance))
         if self.keeps_constructor:
             raise Unfit("its constructor has effects of its own")
         if not self.moved:
@@ -113,7 +125,7 @@ class DirectForm:
             return use_apply(self._function, instance, Passed())
         values = self.moved.values_in(instance.call, instance.module, complete=leads(self._function))
         nodes = [each for each in values if isinstance(each, ast.expr)]
-        if any(values_of(instance.module, each).seen_as(Kind.TENSOR) for each in nodes):
+        if any(_may_be_tensor(Site(instance.module, each)) for each in nodes):
             raise Unfit(f"{instance.site.where} gives its constructor a tensor, which must stay outside the graph")
         return use_apply(
             self._function,
@@ -126,6 +138,8 @@ class DirectForm:
         is_used = self._uses.instances or self._uses.applied
         if self._had_instances and (is_stored or not is_used) and (lasting := lasting_attributes(self._cls)):
             raise Unfit(f"`{min(lasting)}` outlives a call")
+        if self._had_instances and self._uses.instances and not all(map(has_plain_signature, self._entries)):
+            raise Unfit("a decorator of its methods gets the instance")
         if self.moved and is_stored and not self.moved.can_run_again:
             raise Unfit("an instance is stored, and its constructor must run only once")
         if self.moved and not is_used and not self.moved.can_run_again and self.moved.builds_objects:
@@ -142,7 +156,9 @@ class DirectForm:
             edits += set_parameters(
                 module, node, [each for each in all_parameters(node) if each is not method.instance]
             )
-        if not method.context and (not node.args.vararg or method.parameters or undefined_context_names(module, node)):
+        if lacks_context(self._function, method) and (
+            not node.args.vararg or method.parameters or undefined_context_names(module, node)
+        ):
             edits += insert_parameter(module, node, self._context)
             return edits + [
                 edit for each in undefined_context_names(module, node) for edit in rename(module, each, self._context)
@@ -186,8 +202,25 @@ class DirectForm:
             if isinstance(access, ast.Attribute):
                 edits += self._adjust_attribute(access)
             elif self._had_instances and not is_super_call(access) and access not in inherited_calls(module, method):
-                raise Unfit(f"`{method.name}` uses the instance as a value")
+                self._require_context_will_do(method, use)
         return edits
+
+    def _require_context_will_do(self, method: ast.FunctionDef, use: ast.Name) -> None:
+        """A function may be handed the context for an instance that served one call, if it only uses its state."""
+        call = self._module.parent(use)
+        helpers = callees(self._module, call) if isinstance(call, ast.Call) else ()
+        given = [(each.function.module, each.parameter_for(use)) for each in helpers]
+        names = {module.attribute_of(each) for module, parameter in given for each in parameter_uses(module, parameter)}
+        is_state = all(
+            name
+            and not name.startswith("__")
+            and name not in _TAKEN | {"needs_input_grad"}
+            and not find_member(self._cls, name)
+            for name in names
+        )
+        serves_once = self._uses.instances and all(each.is_immediate for each in self._uses.instances)
+        if not (names and is_state and serves_once):
+            raise Unfit(f"`{method.name}` uses the instance as a value")
 
     def _use_class(self, access: ast.Attribute) -> list[Edit]:
         """`self.member` becomes `F.member`. Nothing, if each call sets an attribute of that name itself."""

@@ -17,7 +17,10 @@ from gradfix.rewrite.lines import starts_line
 from gradfix.rewrite.lists import moved_parameter, set_parameters
 from gradfix.rewrite.statements import Statement, assignment, comment, insert_at_start, moved_statement
 
-_TENSOR_ATTRIBUTES = frozenset({"data", "detach", "cuda", "cpu", "view", "t", "mm", "expand_as", "type_as", "to"})
+_TENSOR_ATTRIBUTES = frozenset({
+    "data", "detach", "cuda", "cpu", "view", "t", "mm", "expand_as", "type_as", "to", "size", "shape", "dim", "numel",
+    "clone", "expand", "unsqueeze", "squeeze", "reshape", "view_as", "matmul", "mul", "sum", "mean", "float", "numpy",
+})  # fmt: skip
 
 
 def leads(function: AutogradFunction) -> bool:

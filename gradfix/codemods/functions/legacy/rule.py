@@ -1,23 +1,31 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.applications import only_runs_as_plain_code
-from gradfix.analysis.classes import find_member, is_super_call
-from gradfix.analysis.functions import AutogradFunction, autograd_function, autograd_functions
+from gradfix.analysis.calls import origins
+from gradfix.analysis.classes import is_class
+from gradfix.analysis.functions import (
+    AutogradFunction,
+    autograd_function,
+    autograd_functions,
+)
+from gradfix.analysis.legacy.escapes import is_called_as_instance
 from gradfix.analysis.legacy.names import possible_function_names
-from gradfix.analysis.legacy.uses import Instance, class_uses, family_of, instance_at, stands_beside_modules
+from gradfix.analysis.legacy.uses import (
+    class_uses,
+    instance_at,
+    is_applied_twice,
+    stands_beside_modules,
+)
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.suppressions import may_edit
 from gradfix.analysis.symbols import meanings
-from gradfix.analysis.tree import has_decorator, last_name, walk
-from gradfix.codemods.functions.legacy.common import CODE, NAME, Unfit
+from gradfix.analysis.tree import last_name
+from gradfix.codemods.functions.legacy.common import CODE, NAME
+from gradfix.codemods.functions.legacy.constructions import construction_faults, is_ready
+from gradfix.codemods.functions.legacy.contexts import outdated_context_use, unbound_contexts
 from gradfix.codemods.functions.legacy.conversion import accept_calls, conversion_of, fault_of, is_legacy
-from gradfix.codemods.functions.legacy.direct import DirectForm, unset_attributes
 from gradfix.codemods.rule import Diagnostic, rule
-from gradfix.model import MANUAL, Fix
-from gradfix.rewrite.code import rename
-from gradfix.rewrite.lists import arguments_of, set_arguments
-from gradfix.rewrite.statements import remove_statements
+from gradfix.model import Fix
+from gradfix.rewrite.code import replace
 
 # Up to this many names are quicker to look for in the text than in the tree.
 _FEW_NAMES = 100
@@ -130,25 +138,36 @@ def legacy_function(module: Module) -> Iterator[Diagnostic]:
     ramp = Ramp()
     ```
 
-    The rule also finishes half-done migrations: a missing decorator or `ctx`, a static class that is still constructed,
-    `F(a).apply(x)`, a useless `__init__`, `saved_variables` and `mark_shared_storage`.
+    The rule also finishes half-done migrations: a missing decorator or `ctx`, a leftover `self`, a static class that is
+    still constructed, `F(a).apply(x)`, `F.apply(a)(x)`, `F(x)`, a useless `__init__`, `saved_variables` and
+    `mark_shared_storage`.
 
     A legacy `backward` could not be differentiated. If the project uses `create_graph` and the static one would
     silently lose a term, it gets `@once_differentiable`, which keeps the old behaviour.
 
-    A class that is used only through `.forward`, or has a `__call__` of its own, works today and is left alone.
+    A class that is used only through `.forward`, or has a `__call__` of its own, works today and is left alone. An
+    instance in `nn.Sequential`, or with `register_hook`, is reported.
     """
     names = possible_function_names(module.project)
     if len(names) < _FEW_NAMES and not any(name in module.text for name in names):
         return
     for function in autograd_functions(module):
-        yield from _class_faults(function)
-        yield from _outdated_context_use(function)
+        yield from list(unbound_contexts(function)) or _class_faults(function)
+        yield from outdated_context_use(function)
     called = {last_name(each.func) for each in module.nodes(ast.Call)}
     for call in module.calls(*sorted(names & called)):
-        functions = [autograd_function(each) for each in meanings(module, call.func) if isinstance(each, Site)]
+        meant = meanings(module, call.func) or filter(is_class, origins(Site(module, call.func)))
+        functions = [autograd_function(each) for each in meant if isinstance(each, Site)]
         if functions and functions[0] and not functions[0].adapter:
-            yield from _construction_faults(functions[0], instance_at(module, call))
+            yield from construction_faults(functions[0], instance_at(module, call))
+    for method in module.attributes("apply"):
+        owner = Site(module, method.value)
+        if is_applied_twice(owner) and any(
+            isinstance(each, Site) and autograd_function(each) for each in meanings(*owner)
+        ):
+            message = "`apply` returns the result, which cannot be called; give it the inputs at once."
+            # The next round turns `F(a)(x)` into what the class needs.
+            yield Diagnostic(method, message, Fix.safe(replace(module, method, "{}", method.value)))
 
 
 def _class_faults(function: AutogradFunction) -> Iterator[Diagnostic]:
@@ -159,70 +178,8 @@ def _class_faults(function: AutogradFunction) -> Iterator[Diagnostic]:
         yield Diagnostic(
             function.node, f"`{function.name}` {fault}; {conversion.remedy}.", conversion.fix, note * is_unseen
         )
-    elif _is_ready(function) and any(map(stands_beside_modules, class_uses(function.cls).escapes)):
-        message = f"`{function.name}` stands among Modules, and calling an instance of it raises."
+    elif is_ready(function) and any(
+        stands_beside_modules(each) or is_called_as_instance(each) for each in class_uses(function.cls).escapes
+    ):
+        message = f"`{function.name}` is passed on to be used like a Module, and calling an instance of it raises."
         yield Diagnostic(function.node, message, Fix.safe(accept_calls(function)))
-
-
-def _is_ready(function: AutogradFunction) -> bool:
-    """Whether the class is sound as a static Function, and cannot be called."""
-    forward = function.forward
-    return bool(forward and forward.is_static and not function.adapter and not find_member(function.cls, "__call__"))
-
-
-def _construction_faults(function: AutogradFunction, instance: Instance) -> Iterator[Diagnostic]:
-    """An instance of a class whose own finding does not cover this place."""
-    faulty = [each for cls in family_of(function.cls) if (each := autograd_function(cls)) and fault_of(each)]
-    if any(function.cls.project.is_writable(each.module.path) for each in faulty):
-        return
-    name = function.name
-    if faulty:
-        message = f"`{name}` must be converted before it can be used; run gradfix on {function.cls.where} as well."
-        yield from [Diagnostic(instance.call, message)] if instance.called or instance.escapes else []
-    elif _is_ready(function) and not (instance.attributes and not instance.called and not instance.escapes):
-        try:
-            if len(meanings(instance.module, instance.call.func)) > 1:
-                raise Unfit("the name may mean something else")
-            fix = Fix.safe(DirectForm(function).site_edits(instance))
-        except Unfit as reason:
-            if arguments_of(instance.call) and unset_attributes(function):
-                yield Diagnostic(instance.call, f"`{name}` is static, so pass its settings to `apply`: {reason}.")
-                return
-            if not instance.called and not any(_may_be_called(each) for each in instance.escapes):
-                return
-            fix = Fix.safe(accept_calls(function)) if may_edit(function.cls, CODE, NAME) else MANUAL
-        effect = "calling an instance raises" if instance.called else "constructing it is deprecated"
-        yield Diagnostic(instance.call, f"`{name}` is a static Function, and {effect}; use `{name}.apply`.", fix)
-
-
-def _may_be_called(escape: Site) -> bool:
-    parent = escape.module.parent(escape.node)
-    return not (isinstance(parent, ast.Call) and getattr(parent.func, "id", "") in ("isinstance", "print", "type"))
-
-
-def _outdated_context_use(function: AutogradFunction) -> Iterator[Diagnostic]:
-    module = function.module
-    for method in filter(None, (function.forward, function.backward, function.setup_context)):
-        if not function.owns(method):
-            continue
-        found = []
-        for access in method.context_attributes("saved_variables"):
-            message = "`saved_variables` is deprecated; it is `saved_tensors` now."
-            found.append(Diagnostic(access, message, Fix.safe(rename(module, access, "saved_tensors"))))
-        for call in method.context_calls("mark_shared_storage"):
-            fix = (
-                Fix.safe(remove_statements(module, module.statement_of(call)))
-                if isinstance(module.parent(call), ast.Expr)
-                else MANUAL
-            )
-            found.append(Diagnostic(call, "`mark_shared_storage` is deprecated and does nothing.", fix))
-        if has_decorator(method.node, "staticmethod") and "super" in module.text and not fault_of(function):
-            for call in (
-                each
-                for each in walk(method.node)
-                if isinstance(each, ast.Call) and is_super_call(each) and not each.args
-            ):
-                fix = Fix.safe(set_arguments(module, call, [function.name, function.name]))
-                found.append(Diagnostic(call, "`super()` without arguments raises in a static method.", fix))
-        if found and not only_runs_as_plain_code(function):
-            yield from found

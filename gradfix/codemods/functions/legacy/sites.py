@@ -4,14 +4,15 @@ import ast
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gradfix.analysis.calls import origins
+from gradfix.analysis.calls import callees, origins
 from gradfix.analysis.functions import AutogradFunction
 from gradfix.analysis.legacy.reach import pickles_whole_models
 from gradfix.analysis.legacy.uses import Instance
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.scopes import scope_of, visible_bindings
-from gradfix.analysis.tree import FunctionNode, is_literal, walk
+from gradfix.analysis.tree import FunctionNode, argument, default_of, has_unpacking, is_literal, walk
 from gradfix.codemods.functions.legacy.common import Unfit, is_pure, require_editable
+from gradfix.codemods.functions.legacy.constructor import constructor_of
 from gradfix.model import Edit
 from gradfix.rewrite.code import replace
 from gradfix.rewrite.lists import arguments_of, set_arguments
@@ -20,11 +21,37 @@ from gradfix.rewrite.statements import remove_statements
 
 @dataclass(frozen=True)
 class Passed:
-    """The constructor's arguments at one place, with their parameters' names. `lead` puts them before the inputs."""
+    """The constructor's arguments at one place, with their parameters' names. `lead` puts them before the inputs.
+
+    `inputs` is how many of `forward`'s parameters are inputs, if not all are.
+    """
 
     values: Sequence[ast.expr | str] = ()
     names: Sequence[str] = ()
     lead: bool = False
+    inputs: int | None = None
+
+
+def settings_for_forward(function: AutogradFunction, instance: Instance) -> Passed:
+    """The arguments of a construction, for a static `forward` that already takes them after its inputs."""
+    forward, constructor, call = function.forward, constructor_of(function), instance.call
+    assert forward
+    calls = [module.call_of(node) for module, node in instance.called]
+    calls += [module.call_of(module.parent(node)) for module, node in instance.applied]
+    counts = {len(each.args) if each and not each.keywords and not has_unpacking(each) else -1 for each in calls}
+    rest = forward.parameters[counts.pop() :] if len(counts) == 1 and -1 not in counts else ()
+    names = [each.arg for each in rest]
+    given: dict[str, ast.expr | str] = {}
+    if constructor and constructor.only_stores:
+        values = constructor.values_in(call, instance.module, complete=True)
+        given = dict(zip([each.arg for each in constructor.parameters], values, strict=True))
+    elif not constructor and len(arguments_of(call)) == len(names):
+        given = {name: value for position, name in enumerate(names) if (value := argument(call, position, name))}
+    is_short = not all(default_of(forward.node, each) for each in rest[len(given) :])
+    if not given or is_short or set(given) != set(names[: len(given)]):
+        raise Unfit(f"the arguments at {instance.site.where} do not fit the parameters of `forward`")
+    names = names[: len(given)]
+    return Passed([given[name] for name in names], names, inputs=len(forward.parameters) - len(rest))
 
 
 def use_apply(function: AutogradFunction, instance: Instance, given: Passed) -> list[Edit]:
@@ -59,11 +86,25 @@ def _call_apply(instance: Instance, outer: ast.Call, given: Passed) -> list[Edit
         return edits + set_arguments(module, outer, [*given.values, *inputs])
     if outer.keywords:
         raise Unfit(f"inputs are passed by keyword at {instance.site.where}")
-    if not is_pure(ast.Tuple([each for each in given.values if isinstance(each, ast.expr)])) and not all(
-        map(is_pure, inputs)
-    ):
+    if _order_matters(module, [each for each in given.values if isinstance(each, ast.expr)], outer.args):
         raise Unfit(f"the arguments at {instance.site.where} would be evaluated in another order")
     return edits + set_arguments(module, outer, [*inputs, *given.values])
+
+
+def _order_matters(module: Module, settings: list[ast.expr], inputs: list[ast.expr]) -> bool:
+    """Whether the settings could differ if they were evaluated after the inputs."""
+    if all(map(is_pure, inputs)):
+        return False
+    if not all(map(is_pure, settings)):
+        return True
+    read = {node.attr for each in settings for node in walk(each) if isinstance(node, ast.Attribute)}
+    calls = [node for each in inputs for node in walk(each) if isinstance(node, ast.Call)] if read else []
+    return any(
+        isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store) and node.attr in read
+        for call in calls
+        for each in callees(module, call)
+        for node in walk(each.function.node)
+    )
 
 
 def _inline(instance: Instance, given: Passed) -> list[Edit]:
@@ -110,7 +151,7 @@ def _store_callable(function: AutogradFunction, instance: Instance, node: ast.AS
     if pickles_whole_models(module.project):
         raise Unfit("an instance is stored, and the project pickles whole models")
     assert function.forward
-    inputs = ["*inputs"] if given.lead else [each.arg for each in function.forward.parameters]
+    inputs = ["*inputs"] if given.lead else [each.arg for each in function.forward.parameters[: given.inputs]]
     captured, passed = [], []
     for number, (name, value) in enumerate(zip(given.names, given.values, strict=False), 1):
         is_constant = isinstance(value, str) or is_literal(value)
