@@ -36,7 +36,7 @@ def _python_files(tree: Path) -> list[str]:
     return sorted(str(path.relative_to(tree)) for path in tree.rglob("*.py"))
 
 
-def _measure(tree: Path, command: list[str]) -> Cost:
+def measure(tree: Path, command: list[str]) -> Cost:
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as output:
         copy = shutil.copytree(tree, Path(scratch, "tree"), symlinks=True)
         started = time.perf_counter()
@@ -64,7 +64,7 @@ def main(tree: Path, runs: int, skip: tuple[str, ...], jobs: int | None) -> None
     }
     tools = {name: command() for name, command in commands.items() if name not in skip}
     # The tools take turns, so that a busy moment on the machine does not fall on one of them alone.
-    rounds = [{name: _measure(tree, command) for name, command in tools.items()} for _ in range(runs)]
+    rounds = [{name: measure(tree, command) for name, command in tools.items()} for _ in range(runs)]
     costs = {name: Cost(*map(statistics.median, zip(*(each[name] for each in rounds), strict=True))) for name in tools}
     lines = sum((tree / name).read_bytes().count(b"\n") for name in files)
     click.echo(f"{len(files)} files, {lines} lines; median of {runs}")

@@ -20,10 +20,10 @@ def per_module(function: _Function) -> _Function:
 
     @functools.wraps(function)
     def cached(module: Module, *args: Any) -> Any:
-        key = (function, *args)
-        result = module.memo.get(key, _MISSING)
+        answers = module.memo[function]
+        result = answers.get(args, _MISSING)
         if result is _MISSING:
-            result = module.memo[key] = function(module, *args)
+            result = answers[args] = function(module, *args)
         return result
 
     return cast(_Function, cached)

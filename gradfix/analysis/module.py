@@ -28,7 +28,7 @@ class Module:
         self.text = text
         self.tree = tree
         self.bit = project.bit_of(path)
-        self.memo: dict[object, Any] = {}
+        self.memo: dict[object, dict[object, Any]] = defaultdict(dict)
         self.scopes: dict[ast.AST, ast.AST] = {}
 
     def __repr__(self) -> str:
@@ -65,6 +65,8 @@ class Module:
     def mentions(self, *names: str) -> list[ast.Name | ast.Attribute]:
         """Every `name` and `anything.name`."""
         index = self._by_name
+        if len(names) == 1:
+            return index.get(names[0], [])[:]
         return [node for name in names if name in index for node in index[name]]
 
     def names(self, *names: str) -> list[ast.Name]:

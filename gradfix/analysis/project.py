@@ -129,9 +129,6 @@ class Project:
     def update(self, draft: Draft) -> int:
         """Take in a file's new text, and drop what was concluded from the old one. Gives the bits of what changed."""
         path, new_words = draft.path, set(_WORD.findall(draft.inserted_text))
-        if self._word_index is not None:
-            for word in new_words:
-                self._word_index[word] = sorted({*self._word_index[word], path}, key=str)
         self._drafts[path] = draft
         self._is_edited = self._is_edited or draft.is_changed
         if old := self._modules.pop(path, None):
@@ -139,7 +136,7 @@ class Project:
             self.parsed_size -= len(draft.text)
         self.memo.clear()
         self._scans.clear()
-        self._vocabularies = []
+        self._vocabularies, self._word_index = [], None
         return reduce(or_, map(_word_bit, new_words), self.bit_of(path))
 
     @property

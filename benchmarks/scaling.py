@@ -1,0 +1,74 @@
+"""Times `apply --write` on an input and on ten times that input. Needs a POSIX system."""
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import click
+from compare import measure
+
+_FUNCTION = """\
+from torch.autograd import Function
+
+
+class Scale{number}(Function):
+    def __init__(self, factor):
+        self.factor = factor
+
+    def forward(self, x):
+        return x * self.factor
+
+    def backward(self, grad):
+        grad *= self.factor
+        return grad
+"""
+_CALLER = """\
+from torch import nn
+
+from ops.scale{number} import Scale{number}
+from ops.scale{other} import Scale{other}
+
+
+class Net{number}(nn.Module):
+    def forward(self, x):
+        return Scale{number}(2.0)(x) + Scale{other}(0.5)(x)
+"""
+_FUNCTIONS = 100
+
+
+def _one_project(folder: Path, times: int) -> None:
+    """A project of Functions that are each called from two other files."""
+    count = _FUNCTIONS * times
+    for name in (".git", "ops", "nets"):
+        (folder / name).mkdir()
+    for number in range(count):
+        (folder / "ops" / f"scale{number}.py").write_text(_FUNCTION.format(number=number))
+        (folder / "nets" / f"net{number}.py").write_text(_CALLER.format(number=number, other=(number + 1) % count))
+
+
+def _copies(tree: Path, folder: Path, times: int) -> None:
+    for number in range(times):
+        shutil.copytree(tree, folder / f"copy{number}", symlinks=True)
+
+
+def _seconds(build: Callable[[Path, int], None], times: int) -> float:
+    with tempfile.TemporaryDirectory() as scratch:
+        build(Path(scratch), times)
+        return measure(Path(scratch), [sys.executable, "-m", "gradfix", "apply", "--write", "-j1"]).cpu
+
+
+@click.command(help=__doc__)
+@click.argument("trees", nargs=-1, type=click.Path(exists=True, file_okay=False, path_type=Path))
+def main(trees: tuple[Path, ...]) -> None:
+    inputs: dict[str, Callable[[Path, int], None]] = {f"one project of {_FUNCTIONS} Functions": _one_project}
+    inputs |= {f"copies of {tree.name}": partial(_copies, tree) for tree in trees}
+    for name, build in inputs.items():
+        once, tenfold = _seconds(build, 1), _seconds(build, 10)
+        click.echo(f"{name}: {once:.2f} CPU s, ten times that {tenfold:.2f} CPU s, ratio {tenfold / once:.1f}")
+
+
+if __name__ == "__main__":
+    main()
