@@ -8,7 +8,11 @@ from gradfix.analysis.classes import is_store
 from gradfix.analysis.flow import reaching
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
+from gradfix.analysis.python2.evidence import shows_python2
 from gradfix.analysis.python2.guards import futures
+from gradfix.analysis.python2.onward import reads_of_variable
+from gradfix.analysis.python2.size_arguments import Need
+from gradfix.analysis.python2.sizes import INDEX, size_use
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import last_name
 from gradfix.analysis.values import Dtype, Kind, Value, values_of
@@ -28,11 +32,21 @@ class Was(Flag):
 
 @per_round(on_cycle=Was.UNKNOWN)
 def python2_type(site: Site) -> Was:
+    found = _from_leaves(site, trusts_sizes=False)
+    if Was.UNKNOWN in found and Was.OTHER not in found and shows_python2(site.module):
+        return _from_leaves(site, trusts_sizes=True)
+    return found
+
+
+def _from_leaves(site: Site, trusts_sizes: bool) -> Was:
     """Arithmetic gives an integer only if all that goes into it is one, so the leaves decide together."""
     found, seen = Was(0), {site: None}
     waiting = [site]
     while waiting and Was.OTHER not in found:
         each = waiting.pop()
+        if trusts_sizes and (sources := origins(each)) and all(map(_is_size_parameter, sources)):
+            found |= Was.INTEGER
+            continue
         parts = _parts(each) if len(seen) < _MOST_SITES else []
         found |= Was(0) if parts else _leaf(each)
         waiting += [part for part in parts if part not in seen]
@@ -89,12 +103,32 @@ def _leaf(site: Site) -> Was:
         isinstance(node, ast.Call) and qualified_name(module, node.func) in _GAVE_FLOATS
     ):
         return Was.OTHER
+    if _is_made_of_shape(site):
+        return Was.INTEGER
     if not isinstance(node, ast.expr) or is_store(site):
         return Was.UNKNOWN
     found = Was(0)
     for value in values_of(module, node).each:
         found |= _classify(value)
     return found
+
+
+@per_round(on_cycle=False)
+def _is_size_parameter(site: Site) -> bool:
+    """Whether a parameter is also used as a size, where Python 2 took no float either."""
+    module, node = site
+    if not isinstance(node, ast.arg):
+        return False
+    uses = (size_use(each, across_calls=True) for each in reads_of_variable(module, node))
+    return any(use and use.need is Need.CERTAIN and use.role != INDEX for use in uses)
+
+
+def _is_made_of_shape(site: Site) -> bool:
+    module, node = site
+    if not isinstance(node, ast.Call) or len(node.args) != 1 or node.keywords:
+        return False
+    is_numpy = qualified_name(module, node.func) in ("numpy.prod", "numpy.array")
+    return is_numpy and values_of(module, node.args[0]).certainly(Kind.SHAPE)
 
 
 def _classify(value: Value) -> Was:

@@ -2,10 +2,12 @@
 
 import ast
 
-from gradfix.analysis.calls import callees
-from gradfix.analysis.flow import uses_of
+from gradfix.analysis.calls import Invocation, callees, origins
+from gradfix.analysis.classes import find_member, is_class
+from gradfix.analysis.flow import reaching, uses_of
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.scopes import binding_of
+from gradfix.analysis.tree import FunctionNode
 
 
 def receiving_call(module: Module, node: ast.AST) -> ast.Call | None:
@@ -22,11 +24,26 @@ def reads_of_variable(module: Module, binder: ast.AST) -> list[Site]:
     return [Site(module, each) for each in uses_of(module, binding)] if binding else []
 
 
+def reads_of_container(module: Module, container: ast.expr) -> list[Site]:
+    """The reads of a local variable whose list or dictionary is being changed."""
+    bindings = reaching(module, container) if isinstance(container, ast.Name) else ()
+    return [Site(module, each) for binding in bindings for each in uses_of(module, binding)]
+
+
+def _constructors_handed_in(module: Module, call: ast.Call) -> list[Invocation]:
+    """What `block(width)` runs, where `block` is a parameter that is given classes."""
+    if not isinstance(call.func, ast.Name):
+        return []
+    found = [find_member(each, "__init__") for each in origins(Site(module, call.func), True) if is_class(each)]
+    return [Invocation(module, call, each, 1) for each in found if each and isinstance(each.node, FunctionNode)]
+
+
 def reads_in_callees(site: Site) -> list[Site]:
     """Where the project's functions read an argument; nothing if `site` is not passed to one."""
     module, node = site
     call = receiving_call(module, node)
     if not call or not isinstance(node, ast.expr):
         return []
-    parameters = [(each.function.module, each.parameter_for(node)) for each in callees(module, call)]
+    called = callees(module, call) or _constructors_handed_in(module, call)
+    parameters = [(each.function.module, each.parameter_for(node)) for each in called]
     return [read for where, parameter in parameters if parameter for read in reads_of_variable(where, parameter)]

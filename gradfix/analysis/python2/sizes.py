@@ -5,43 +5,44 @@ from collections import deque
 from typing import NamedTuple
 
 from gradfix.analysis.calls import destinations, reads_of
+from gradfix.analysis.containers import key_of
 from gradfix.analysis.module import Site
-from gradfix.analysis.python2.onward import reads_in_callees, reads_of_variable, receiving_call
-from gradfix.analysis.python2.size_arguments import needs_whole_number
+from gradfix.analysis.python2.evidence import shows_python2
+from gradfix.analysis.python2.onward import reads_in_callees, reads_of_container, reads_of_variable, receiving_call
+from gradfix.analysis.python2.size_arguments import Need, need_of_argument
 from gradfix.analysis.scopes import assignment_targets
-from gradfix.analysis.tree import integer, last_name, walk
+from gradfix.analysis.tree import last_name, same_code, walk
 from gradfix.analysis.values import Kind, values_of
 
 _PASS_THROUGH = ("min", "max", "abs", "tuple", "list", "_pair", "_triple", "_single")
 _TAKE_FLOAT_SLICES = ("loc", "at", "ix", "mgrid", "ogrid", "r_", "c_")
+INDEX = "an index"
 _ANY = -1
 _MOST_STEPS = 120
 
 
 class SizeUse(NamedTuple):
-    """`is_strict` says that a float is sure to fail there, which it need not as the key of an unknown container."""
-
     site: Site
     role: str
-    is_strict: bool = True
+    need: Need = Need.CERTAIN
 
 
 class _Step(NamedTuple):
-    """An expression that holds the number: as itself, or in a tuple or list at `position`, which may be `_ANY`."""
+    """An expression that holds the number: as itself, or in a container at `position`, which may be `_ANY`."""
 
     site: Site
-    position: int | None = None
+    position: int | str | None = None
 
 
 def size_use(start: Site, across_calls: bool) -> SizeUse | None:
-    """The nearest place that needs `start`, or a number computed from it, to be whole. Strict ones come first."""
+    """The nearest place that needs `start`, or a number computed from it, to be whole. Certain ones come first."""
     waiting, seen = deque([_Step(start)]), {start: start}
     loose = None
     while waiting and len(seen) < _MOST_STEPS:
         step = waiting.popleft()
         use = _use_at(step)
         if use and not _checks_type(step.site) and _stays_number(step.site, seen):
-            if use.is_strict:
+            if use.need is Need.CERTAIN:
                 return use
             loose = loose or use
         following = [] if use else [each for each in _following(step, across_calls) if each.site not in seen]
@@ -62,16 +63,32 @@ def _use_at(step: _Step) -> SizeUse | None:
         container = values_of(module, parent.value)
         if container.seen_as(Kind.MAPPING) or last_name(parent.value) in _TAKE_FLOAT_SLICES:
             return None
-        return SizeUse(site, "an index", container.seen_as(Kind.SEQUENCE, Kind.TENSOR, Kind.ARRAY, Kind.SHAPE))
-    if isinstance(parent, ast.BinOp) and is_bare:
-        other = parent.left if parent.right is node else parent.right
-        is_literal = isinstance(other, ast.List | ast.Tuple) or isinstance(getattr(other, "value", None), str)
-        if isinstance(parent.op, ast.Mult) and is_literal:
-            return SizeUse(site, "a repeat count")
+        is_known = container.seen_as(Kind.SEQUENCE, Kind.TENSOR, Kind.ARRAY, Kind.SHAPE)
+        return SizeUse(site, INDEX, Need.CERTAIN if is_known else Need.LIKELY)
+    if isinstance(parent, ast.BinOp):
+        return _use_as_operand(site, parent) if is_bare else None
     call = receiving_call(module, node)
-    if call and needs_whole_number(module, call, node, is_bare):
-        return SizeUse(site, f"an argument of `{last_name(call.func)}`")
+    if call and (need := need_of_argument(module, call, node, is_bare)):
+        return SizeUse(site, f"an argument of `{last_name(call.func)}`", need)
     return None
+
+
+def _use_as_operand(site: Site, operation: ast.BinOp) -> SizeUse | None:
+    module, node = site
+    other = operation.left if operation.right is node else operation.right
+    is_mult = isinstance(operation.op, ast.Mult)
+    if is_mult and isinstance(other, ast.List | ast.Tuple):
+        return SizeUse(site, "a repeat count", Need.CERTAIN if len(other.elts) == 1 else Need.UNLESS_DATA)
+    if is_mult and isinstance(getattr(other, "value", None), str):
+        return SizeUse(site, "a repeat count")
+    if not shows_python2(module):
+        return None
+    if isinstance(operation.op, ast.LShift | ast.RShift):
+        return SizeUse(site, "part of a shift", Need.LIKELY)
+    if is_mult and isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div) and same_code(node.right, other):
+        return SizeUse(site, "a way to round down to a multiple", Need.LIKELY)
+    is_repeated = is_mult and values_of(module, other).certainly(Kind.SEQUENCE)
+    return SizeUse(site, "a repeat count", Need.UNLESS_DATA) if is_repeated else None
 
 
 def _stays_number(site: Site, came_from: dict[Site, Site]) -> bool:
@@ -111,14 +128,28 @@ def _following(step: _Step, across_calls: bool) -> list[_Step]:
     if isinstance(parent, ast.ListComp | ast.GeneratorExp) and position is None:
         return [_Step(above, _ANY)]
     if isinstance(parent, ast.Subscript) and parent.value is node:
-        is_picked = position == _ANY or (position is not None and integer(parent.slice) in (position, None))
+        is_picked = position == _ANY or (position is not None and key_of(parent.slice) in (position, None))
         return [_Step(above, _ANY if isinstance(parent.slice, ast.Slice) else None)] if is_picked else []
     if isinstance(parent, ast.For | ast.comprehension) and parent.iter is node and position is not None:
         return _stored(_Step(Site(module, parent.target)), across_calls)
+    if position is None and (collected := _collected(site)):
+        return collected
     if not across_calls:
         return []
     later = destinations(site, True) if isinstance(parent, ast.Return | ast.Lambda) else reads_in_callees(site)
     return [_Step(each, position) for each in later]
+
+
+def _collected(site: Site) -> list[_Step]:
+    """Where a number goes that is a dictionary's value, or is appended to a list."""
+    module, node = site
+    match parent := module.parent(node):
+        case ast.Dict() if node in parent.values and shows_python2(module):
+            key = key_of(next(key for key, value in zip(parent.keys, parent.values, strict=True) if value is node))
+            return [_Step(Site(module, parent), key)] if isinstance(key, str) else []
+        case ast.Call(func=ast.Attribute(value=owner, attr="append")) if shows_python2(module):
+            return [_Step(each, _ANY) for each in reads_of_container(module, owner)]
+    return []
 
 
 def _passes_on(parent: ast.AST, node: ast.AST) -> bool:
@@ -136,10 +167,13 @@ def _passes_on(parent: ast.AST, node: ast.AST) -> bool:
 def _stored(target: _Step, across_calls: bool) -> list[_Step]:
     (module, node), position = target
     if isinstance(node, ast.Tuple | ast.List):
-        if position is None:
+        if not isinstance(position, int):
             return []
         parts = node.elts if position == _ANY else node.elts[position : position + 1]
         return [each for part in parts for each in _stored(_Step(Site(module, part)), across_calls)]
+    if isinstance(node, ast.Subscript) and position is None and shows_python2(module):
+        key = key_of(node.slice)
+        return [_Step(each, _ANY if key is None else key) for each in reads_of_container(module, node.value)]
     is_local = isinstance(node, ast.Name) and (not across_calls or module.function_of(node))
     reads = reads_of_variable(module, node) if is_local else reads_of(target.site)
     return [_Step(each, position) for each in reads or ()]

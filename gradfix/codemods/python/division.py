@@ -8,8 +8,10 @@ from gradfix.analysis.module import Module, Site
 from gradfix.analysis.python2.evidence import is_certainly_python2, shows_python2, shows_python3
 from gradfix.analysis.python2.guards import futures, is_guarded
 from gradfix.analysis.python2.integers import Was, python2_type
-from gradfix.analysis.python2.sizes import size_use
+from gradfix.analysis.python2.size_arguments import Need
+from gradfix.analysis.python2.sizes import SizeUse, size_use
 from gradfix.analysis.tree import integer, last_name, walk
+from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.division import floor_divide
@@ -28,7 +30,8 @@ def python2_division(module: Module) -> Iterator[Diagnostic]:
     Anywhere else the value changes without an error. If both sides are certainly integers and the file certainly ran
     on Python 2 alone, the division becomes `//`. If the project only shows signs of Python 2, that is an unsafe fix.
 
-    Floats, tensors, and files with `from __future__ import division` are left alone.
+    Floats, tensors, what may be a new tensor's data, as in `torch.Tensor(image / 255)`, and files with
+    `from __future__ import division` are left alone.
 
     Before:
 
@@ -84,9 +87,13 @@ def _is_truncated(module: Module, division: _Division) -> bool:
         if not (is_shift or isinstance(parent.op, ast.Div | ast.FloorDiv)):
             return False
         node = parent
-    if any(isinstance(each, ast.USub) for each in (getattr(part, "op", None) for part in walk(division))):
-        return False
-    return _is_argument_of_int(Site(module, node))
+    return not any(map(_may_be_negative, walk(division))) and _is_argument_of_int(Site(module, node))
+
+
+def _may_be_negative(node: ast.AST) -> bool:
+    if isinstance(node, ast.BinOp):
+        return isinstance(node.op, ast.Sub) and integer(node.right) is None
+    return isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub)
 
 
 def _is_argument_of_int(site: Site) -> bool:
@@ -103,14 +110,25 @@ def _check(module: Module, division: _Division, is_old: bool) -> Diagnostic | No
     if Was.OTHER in was:
         return None
     code, edits = module.brief(division), floor_divide(module, division)
-    if use and (use.is_strict or is_old or (was is Was.INTEGER and not shows_python3(module))):
+    if use and _was_whole_at(use, module, was):
         return Diagnostic(division, f"`{code}` is a float in Python 3, but is used as {use.role}.", Fix.safe(edits))
     if not is_old or was is not Was.INTEGER or _is_exact(division):
         return None
-    if (uses := destinations(result)) and all(map(_is_argument_of_int, uses)):
+    uses = [] if any(map(_may_be_negative, walk(division))) else destinations(result)
+    if uses and all(map(_is_argument_of_int, uses)):
         return None
     message = f"`{code}` divides integers, which Python 2 rounded down and Python 3 does not."
     return Diagnostic(division, message, Fix.safe(edits) if is_certainly_python2(module) else Fix.unsafe(edits))
+
+
+def _was_whole_at(use: SizeUse, module: Module, was: Was) -> bool:
+    if use.need is Need.CERTAIN:
+        return True
+    is_integer = was is Was.INTEGER and not shows_python3(module)
+    if use.need is Need.LIKELY:
+        return is_integer or shows_python2(module)
+    where, node = use.site
+    return is_integer and isinstance(node, ast.expr) and not values_of(where, node).seen_as(Kind.ARRAY)
 
 
 def _is_exact(division: _Division) -> bool:
