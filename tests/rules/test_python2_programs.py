@@ -28,6 +28,7 @@ ON_PYTHON2 = {
         [[2.0, 2.0, 2.0, 2.0, 2.0], [0.5, 0.5, 0.5, 0.5, 0.5], 3, 2.0, 0.25],
         [1.5, 1.5, 1.5, 1, 4],
     ],
+    "python2-division/no-caller-in-sight": [[2, 3, 4, 5, 0.25], [2, 3, 4, 5, 0.25], [2, 6, 4, 18.0, -4, [1.0, 4.0]]],
     "sort-comparison/comparisons": [["ccc", "bb", "a"], ["ccc", "bb", "a"], ["a", "bb", "ccc"]],
     "pickle-text-file/text-mode": [1, 2],
 }
@@ -57,6 +58,28 @@ def test_divisions_give_their_old_numbers(case, project):
 def test_a_file_that_is_imported_still_runs_as_a_script(project):
     copy_case(project, "implicit-relative-import/package").fix()
     assert python("nets/tool.py") == python("-m", "nets.tool") == "4\n"
+
+
+def write_package_with_bare_import(project, importer):
+    project.write("from nets.block import RATE\nprint(RATE)\n").write("", "nets/__init__.py")
+    project.write("from rates import RATE\n", "nets/block.py").write("RATE = 1 / 2\n", "nets/rates.py")
+    return project.write("from rates import RATE\n", f"nets/{importer}.py")
+
+
+@pytest.mark.parametrize("importer", ["block", "__init__"])
+def test_a_bare_import_is_repaired_but_does_not_decide_a_division(project, importer):
+    write_package_with_bare_import(project, importer).fix()
+    assert python("main.py") == "0.5\n"
+
+
+def test_a_bare_import_that_the_path_may_serve_stays(project):
+    write_package_with_bare_import(project, "block").write("import sys\nsys.path.append('nets')\n", "paths.py")
+    assert project.fix().read("nets/block.py") == "from rates import RATE\n"
+
+
+def test_the_removed_clock_is_replaced(project):
+    project.write("import time\nprint(time.clock() > 0)\n").fix()
+    assert python("main.py") == "True\n"
 
 
 def test_evidence_outlasts_the_fixes_that_erase_it(project):

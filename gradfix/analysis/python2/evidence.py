@@ -36,8 +36,10 @@ _PYTHON3_NODES = (ast.JoinedStr, ast.AnnAssign, ast.Nonlocal, ast.YieldFrom, ast
 
 class _Sign(IntEnum):
     NONE = 0
-    FAILS_WHEN_RUN = 1
-    FAILS_TO_LOAD = 2
+    # Python 3 code has such imports too, and is run with the package's folder on the path.
+    BARE_IMPORT = 1
+    FAILS_WHEN_RUN = 2
+    FAILS_TO_LOAD = 3
 
 
 def shows_python2(module: Module) -> bool:
@@ -67,7 +69,8 @@ def _verdicts(project: Project) -> dict[Path, bool]:
     links = [(each.importer, each.imported) for each in import_links(project)]
     # A single file speaks only for the code that it runs with.
     reached = project.paths if len(witnesses) > 1 else _reach(witnesses, [*links, *((b, a) for a, b in links)])
-    ran_on_python2 = set() if dissent else _reach(witnesses, links)
+    sure = {path for path in witnesses if signs[path] > _Sign.BARE_IMPORT}
+    ran_on_python2 = _reach(witnesses, links) if sure and not dissent else set()
     verdicts = {
         path: path in ran_on_python2 and not _is_written_for_both(module)
         for path in reached
@@ -129,9 +132,11 @@ def _sign(module: Module) -> _Sign:
         or any(names.lost_builtins(module, names.DISTINCT_BUILTINS))
         or any(_is_dict_call(module, each) for each in module.calls(*_DICT_METHODS))
         or any(isinstance(getattr(module.parent(each), "op", None), ast.RShift) for each in module.names("print"))
-        or any(_exports_sibling(module, each, name) for each, name in imports if module.path.stem == "__init__")
     )
-    return _Sign.FAILS_WHEN_RUN if fails else _Sign.NONE
+    if fails:
+        return _Sign.FAILS_WHEN_RUN
+    is_bare = module.path.stem == "__init__" and any(can_only_mean_sibling(module, each) for each, _ in imports)
+    return _Sign.BARE_IMPORT if is_bare else _Sign.NONE
 
 
 def _is_dict_call(module: Module, call: ast.Call) -> bool:
@@ -142,12 +147,14 @@ def _is_dict_call(module: Module, call: ast.Call) -> bool:
     return not (is_own or "pandas" in module.text or is_guarded(module, call, "AttributeError"))
 
 
-def _exports_sibling(module: Module, statement: ast.Import | ast.ImportFrom, dotted: str) -> bool:
-    """Whether `from block import leaky` in an `__init__.py` can only mean the `block.py` beside it."""
-    project, first, location = module.project, dotted.partition(".")[0], sibling(module, dotted)
-    if not location or isinstance(statement, ast.Import) or module.parent(statement) is not module.tree:
+def can_only_mean_sibling(module: Module, statement: ast.Import | ast.ImportFrom) -> bool:
+    """Whether `from block import leaky` in a package can only mean the `block.py` beside it."""
+    if isinstance(statement, ast.Import) or statement.level or not (dotted := statement.module):
         return False
+    project, first = module.project, dotted.partition(".")[0]
     if first in sys.stdlib_module_names or first in LIBRARIES or len(layout(project).by_name.get(first, ())) != 1:
+        return False
+    if not (location := sibling(module, dotted)) or module.parent(statement) is not module.tree:
         return False
     source = project.module(path) if (path := layout(project).files.get(location)) else None
     if not source or "sys.path" in module.text or any(name == dotted for _, name in names.absolute_imports(source)):

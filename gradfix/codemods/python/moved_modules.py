@@ -56,11 +56,14 @@ _MEMBERS = {
     "string.atoi": "int",
     "string.atof": "float",
     "sys.maxint": "sys.maxsize",
+    "time.clock": "time.process_time",
 }
 _TRIGGERS = (
     *(each for each in (*RENAMED_MODULES, *DISSOLVED_MODULES) if each not in PLAIN_MODULES),
     *(f"{word} {each}" for each in PLAIN_MODULES for word in ("import", "from", ",")),
-    *words("""urllib izip imap ifilter getcwdu letters lowercase uppercase atoi atof maxint setdefaultencoding"""),
+    *words(
+        """urllib izip imap ifilter getcwdu letters lowercase uppercase atoi atof maxint setdefaultencoding clock"""
+    ),
 )
 _BINARY_USERS = {"save", "savefig", "imsave", "imread", "open", "GzipFile", "ZipFile", "savez", "Pickler", "Unpickler"}
 _BINARY_SOURCES = {"urlopen", "content", "b64decode", "tobytes", "tostring", "decompress"}
@@ -71,8 +74,8 @@ def moved_module(module: Module) -> Iterator[Diagnostic]:
     """A standard module, or a name in one, that Python 3 has renamed.
 
     This covers `cPickle`, `Queue`, `ConfigParser`, `StringIO`, `urllib`, `urllib2`, `urlparse`, `httplib` and their
-    like, `itertools.izip`, `string.letters` and `sys.maxint`. A `StringIO` that holds an image, an archive or a pickle
-    becomes `io.BytesIO`. A call of `sys.setdefaultencoding` is removed.
+    like, `itertools.izip`, `string.letters`, `sys.maxint` and `time.clock`. A `StringIO` that holds an image, an
+    archive or a pickle becomes `io.BytesIO`. A call of `sys.setdefaultencoding` is removed.
 
     The project's own modules are left alone, and so is an import behind a version check or with a fallback.
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from gradfix.analysis.imports import layout
 from gradfix.analysis.libraries import uses_of_import
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.python2.evidence import shows_python2
+from gradfix.analysis.python2.evidence import can_only_mean_sibling, shows_python2, shows_python3
 from gradfix.analysis.python2.guards import is_guarded
 from gradfix.analysis.python2.packages import Loaded, loading, may_define, sibling
 from gradfix.analysis.scopes import alias_name, unused_name
@@ -29,9 +29,9 @@ def implicit_relative_import(module: Module) -> Iterator[Diagnostic]:
     Python 3 raises `ImportError`, or takes another module of the same name without a word. The import gets its leading
     dot. A file that is also run as a script keeps both forms, under `if __package__:`.
 
-    The rule works only in a project whose source shows Python 2. It leaves alone a file that is only run as a script,
-    a file with `from __future__ import absolute_import`, and an import whose neighbour lacks the names that are used,
-    such as `import logging` beside the package's own `logging.py`.
+    The rule works only where the source shows Python 2, if only by an import that nothing else could serve. It leaves
+    alone a file that is only run as a script, a file with `from __future__ import absolute_import`, and an import whose
+    neighbour lacks the names that are used, such as `import logging` beside the package's own `logging.py`.
 
     Given `layers/block.py`:
 
@@ -54,12 +54,14 @@ def implicit_relative_import(module: Module) -> Iterator[Diagnostic]:
     from .block import leaky
     ```
     """
-    if module.path.parent not in layout(module.project).packages or not shows_python2(module):
-        return
-    ways = loading(module.project).get(module.path, Loaded(0))
-    if Loaded.IN_PACKAGE not in ways:
+    if module.path.parent not in layout(module.project).packages:
         return
     statements: list[_Import] = [*module.nodes(ast.Import), *module.nodes(ast.ImportFrom)]
+    if not shows_python2(module):
+        statements = _failing_imports(module)
+    ways = loading(module.project).get(module.path, Loaded(0)) if statements else Loaded(0)
+    if Loaded.IN_PACKAGE not in ways:
+        return
     found = {each: names for each in statements if (names := _implicit_names(module, each))}
     found = {each: names for each, names in found.items() if not _has_both_forms(module, each)}
     for statement, implicit in found.items():
@@ -75,6 +77,17 @@ def implicit_relative_import(module: Module) -> Iterator[Diagnostic]:
             yield Diagnostic(statement, f"{message}.", Fix.safe(edits))
         else:
             yield Diagnostic(statement, f"{message}; give the import a line of its own and run gradfix again.")
+
+
+def _failing_imports(module: Module) -> list[_Import]:
+    """The imports that only Python 2 could serve, which are a sign of it in themselves."""
+    found: list[_Import] = [each for each in module.nodes(ast.ImportFrom) if can_only_mean_sibling(module, each)]
+    if not found or shows_python3(module):
+        return []
+    project = module.project
+    if any("sys.path" in project.text(path) for path in project.mentioning("sys")):
+        return []
+    return found if loading(project).get(module.path) == Loaded.IN_PACKAGE else []
 
 
 def _implicit_names(module: Module, statement: _Import) -> dict[ast.alias, Path]:
