@@ -22,6 +22,7 @@ from gradfix.analysis.passing import parameters_for, project_callees, settled_fl
 from gradfix.analysis.paths import (
     Fact,
     always_precedes,
+    always_reaches,
     body_of,
     contradict,
     facts_at,
@@ -222,6 +223,8 @@ def _is_replaced(module: Module, binding: Binding, use: ast.Name, known: frozens
         if not isinstance(statement, ast.Assign) or module.span(other.node) <= module.span(binding.node):
             continue
         choice = module.parent(statement)
+        if isinstance(choice, ast.For) and always_reaches(choice, statement) and always_precedes(module, choice, use):
+            return True
         if isinstance(choice, ast.If) and not module.contains(choice, use):
             needed = set(facts_of(choice.test, statement in choice.body))
             if needed <= known | facts_at(module, use) and always_precedes(module, choice, use):

@@ -8,10 +8,10 @@ from gradfix.analysis.aliases import Alias, aliases, aliases_with_helpers, call_
 from gradfix.analysis.applications import applications, only_runs_as_plain_code
 from gradfix.analysis.calls import callees, origins, returned_values
 from gradfix.analysis.containers import Slots, position_in
-from gradfix.analysis.functions import AutogradFunction, Method, autograd_functions
+from gradfix.analysis.functions import AutogradFunction, Method, autograd_functions, function_of_method
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.mutations import parameter_alias
-from gradfix.analysis.observers import has_own_callers, is_observed
+from gradfix.analysis.observers import has_own_callers, is_handed_on, is_observed
 from gradfix.analysis.paths import body_of, may_follow
 from gradfix.analysis.provenance import Birth, is_tuple, sources
 from gradfix.analysis.tracking import is_tracked
@@ -30,9 +30,14 @@ class Output(NamedTuple):
 
 def written_methods(module: Module, name: str) -> Iterator[tuple[AutogradFunction, Method]]:
     """Each `forward` or `backward` that is written in this file and that autograd may run."""
+    seen = set()
     for function in autograd_functions(module):
         method = function.forward if name == "forward" else function.backward
-        if method and function.owns(method) and not only_runs_as_plain_code(function):
+        if not method or method.module is not module or method.node in seen:
+            continue
+        is_from_mixin = not function.owns(method) and not function_of_method(method.site)
+        if (function.owns(method) or is_from_mixin) and not only_runs_as_plain_code(function):
+            seen.add(method.node)
             yield function, method
 
 
@@ -169,21 +174,28 @@ def is_state(function: AutogradFunction, parameter: ast.arg) -> bool:
     if gradients_for(function, parameter):
         return False
     given = [Site(each.module, value) for each in applications(function) if (value := each.argument_for(parameter))]
-    made = [node for each in given for _, node in origins(each, True)]
-    is_data = any(isinstance(each, ast.Call | ast.BinOp | ast.Compare) and not _makes_buffer(each) for each in made)
+    made = [node for each in given if not isinstance(each.node, ast.Attribute) for _, node in origins(each, True)]
+    is_data = any(isinstance(each, ast.Call | ast.BinOp | ast.Compare) and not makes_buffer(each) for each in made)
     return not is_data and not any(is_tracked(*each) for each in given)
 
 
-def _makes_buffer(node: ast.AST) -> bool:
+def makes_buffer(node: ast.AST) -> bool:
     words = {word for each in walk(node) for word in (last_name(each) or "").split("_")}
-    return not words.isdisjoint(("zeros", "ones", "empty", "full", "new"))
+    numbers = [each.value for each in walk(node) if isinstance(each, ast.Constant)]
+    is_blank = bool(numbers) and set(numbers) <= {0, 1} and any(each.lower().endswith("tensor") for each in words)
+    return is_blank or not words.isdisjoint(("zeros", "ones", "empty", "full", "new"))
 
 
 def is_left_to_forward(function: AutogradFunction, parameter: ast.arg) -> bool:
     """Whether there are callers in sight, and none of them looks at the tensor that it passed again."""
     given = [(each, each.argument_for(parameter)) for each in applications(function)]
     is_seen = any(not value or is_observed(each.module, value, each.call) for each, value in given)
-    return has_own_callers(function.module, applications(function)) and not is_seen
+    return not is_seen and has_all_callers_in_sight(function)
+
+
+def has_all_callers_in_sight(function: AutogradFunction) -> bool:
+    assert function.forward
+    return has_own_callers(function.module, applications(function)) and not is_handed_on(function.forward.site)
 
 
 def is_tensor_input(function: AutogradFunction, parameter: ast.arg) -> bool:

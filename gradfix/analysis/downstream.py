@@ -1,12 +1,12 @@
 """The in-place edits that a value meets later: in its function, in callers, and in the next layers of a network."""
 
 import ast
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from gradfix.analysis.aliases import Alias, aliases, is_returned, is_target, trail
-from gradfix.analysis.calls import destinations, instance_uses, invocations, reads_of
+from gradfix.analysis.calls import destinations, invocations, reads_of
 from gradfix.analysis.classes import class_of_method
+from gradfix.analysis.handed import calls_at, layer_uses, with_handed_on
 from gradfix.analysis.layers import following
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Site
@@ -85,22 +85,18 @@ def _receivers(returned: Alias) -> tuple[list[Site], list[Site]]:
     """The calls that give a returned value, and the in-place layers that it is fed to."""
     function = Site(returned.module, body_of(*returned.site))
     if isinstance(function.node, ast.Lambda):
-        return list(_calls(destinations(function))), []
+        return calls_at(with_handed_on(list(destinations(function)))), []
     if not isinstance(function.node, FunctionNode) or is_run_by_autograd(function):
         return [], []
     calls = [Site(each.module, each.call) for each in invocations(function)]
     cls = class_of_method(*function) if function.node.name == "forward" and not returned.slots else None
-    layers, editors = list(instance_uses(cls) if cls else ()), []
+    layers, editors = layer_uses(cls) if cls else [], []
     for layer in layers:
         nexts, containers = following(layer)
         editors += [each for each in nexts if input_editors(each)]
         onward = [*filter(_gives_back_input, nexts), *(x for each in containers for x in destinations(each, True))]
-        layers += [each for each in onward if each not in layers]
-    return list(dict.fromkeys([*calls, *_calls(layers)])), editors
-
-
-def _calls(callables: tuple[Site, ...] | list[Site]) -> Iterator[Site]:
-    return (Site(module, call) for module, node in callables if (call := module.call_of(node)))
+        layers += [each for each in with_handed_on(onward) if each not in layers]
+    return list(dict.fromkeys([*calls, *calls_at(layers)])), editors
 
 
 def _gives_back_input(layer: Site) -> bool:

@@ -16,16 +16,19 @@ from gradfix.analysis.boundary import (
     passed_to,
     returned_inputs,
 )
-from gradfix.analysis.calls import Invocation, callees
+from gradfix.analysis.calls import Invocation, callees, destinations
 from gradfix.analysis.classes import subclasses
 from gradfix.analysis.downstream import LaterEdit, later_edits
 from gradfix.analysis.functions import AutogradFunction, Method, autograd_function
+from gradfix.analysis.handed import calls_at, with_handed_on
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.mutations import Mutation, mutations
 from gradfix.analysis.observers import is_observed
 from gradfix.analysis.paths import body_of, may_follow
 from gradfix.analysis.provenance import Birth, sources
+from gradfix.analysis.references import references
 from gradfix.analysis.tracking import any_tracked, runs_untracked
+from gradfix.analysis.tree import same_code
 from gradfix.analysis.updates import Update, may_update_tensor, updates
 from gradfix.analysis.views import Link
 
@@ -79,14 +82,24 @@ def _has_untracked_arguments(module: Module, call: ast.AST) -> bool:
     return bool(given) and any_tracked(given) is False
 
 
-def argument_edits(application: Invocation, parameter: ast.arg) -> list[Mutation]:
-    """The caller's later edits, in the same function, of what it passes for an input."""
+def argument_edits(application: Invocation, parameter: ast.arg, next_turn: bool = False) -> list[Mutation]:
+    """The caller's later edits, in the same function, of what it passes; optionally in a loop's `next_turn` too."""
     module, call, given = application.module, application.call, application.argument_for(parameter)
     roots = list(dict.fromkeys(each.route[0] for each in sources(Alias(module, given)))) if given else []
     attributes = [each.node for each in roots if isinstance(each.node, ast.Attribute)]
     roots += [Alias(module, again) for each in attributes for again in later_mentions(module, each)]
-    edits = [each for root in roots for each in mutations(root) if body_of(module, each.node) is body_of(module, call)]
-    return [each for each in edits if may_follow(module, call, each.node, call) and not _is_of_result(each, call)]
+    return [
+        each
+        for root in roots
+        for each in mutations(root)
+        if body_of(module, each.node) is body_of(module, call)
+        and may_follow(module, call, each.node, root.node if next_turn and _is_same(each.alias.node, given) else call)
+        and not _is_of_result(each, call)
+    ]
+
+
+def _is_same(edited: ast.AST, given: ast.expr | None) -> bool:
+    return isinstance(edited, ast.expr) and given is not None and same_code(edited, given)
 
 
 def _is_of_result(edit: Mutation, call: ast.Call) -> bool:
@@ -99,8 +112,18 @@ def result_edits(application: Invocation, output: Output) -> tuple[LaterEdit, ..
 
 def harmful_edits(function: AutogradFunction, output: Output) -> list[LaterEdit]:
     """The callers' edits of a result that come while its graph is still needed."""
-    edits = [(each, edit) for each in applications(function) for edit in result_edits(each, output)]
+    calls = dict.fromkeys([*applications(function), *_handed_applications(function)])
+    edits = [(each, edit) for each in calls for edit in result_edits(each, output)]
     return [edit for each, edit in edits if not edit.is_after_backward and builds_graph(each, edit)]
+
+
+def _handed_applications(function: AutogradFunction) -> list[Invocation]:
+    """The `layer(x)` in a function that is given `F.apply` as `layer`."""
+    assert function.forward
+    uses = [each for each in references(function.cls) if each.module.attribute_of(each.node) == "apply"]
+    places = [x for module, node in uses for x in destinations(Site(module, module.parent(node)))]
+    calls = calls_at([each for each in with_handed_on(places) if each not in places])
+    return [Invocation(module, x, function.forward.site, 1, function) for module, x in calls if isinstance(x, ast.Call)]
 
 
 def updated_results(module: Module, update: Update) -> list[tuple[AutogradFunction, Hazard]]:

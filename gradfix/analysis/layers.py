@@ -68,6 +68,26 @@ def _additions(module: Module, collector: ast.expr) -> list[ast.expr]:
     return sorted(found, key=module.span)
 
 
+def stays_empty(stack: Site) -> bool:
+    """Whether it is the bare `nn.Sequential()` that stands for a shortcut."""
+    module, call = stack
+    collector = _collector(module, call)
+    return isinstance(call, ast.Call) and not call.args and not (collector and _additions(module, collector))
+
+
+def uniform_lists(layer: Site) -> list[Site]:
+    """The list that a layer is put in, if it is the only kind there, as in `[Block() for _ in range(n)]`."""
+    module, node = layer
+    whole = _outermost_list(module, node)
+    collector = _collector(module, whole)
+    added = _additions(module, collector) if collector else []
+    if whole in added:
+        listed = [x for each in added for x in members(module, each)]
+        return [Site(module, collector)] if collector and listed == [node] else []
+    is_only = whole is not node and isinstance(whole, ast.expr) and members(module, whole) == [node]
+    return [Site(module, whole)] if is_only and not added else []
+
+
 def following(layer: Site) -> tuple[list[Site], list[Site]]:
     """For a place that lists a layer: the layers that may come next, and the containers that it may end."""
     module, node = layer

@@ -4,11 +4,12 @@ import ast
 from typing import NamedTuple
 
 from gradfix.analysis.aliases import Alias, aliases, call_taking, is_container, receivers
-from gradfix.analysis.calls import classes_of, origins
-from gradfix.analysis.classes import find_member
-from gradfix.analysis.layers import members
+from gradfix.analysis.calls import classes_of, destinations, origins
+from gradfix.analysis.classes import external_bases, find_member
+from gradfix.analysis.layers import members, stays_empty
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
+from gradfix.analysis.passing import past_context
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import FunctionNode, argument, integer, last_name, positional_parameters, same_code
 from gradfix.analysis.views import INPLACE_POSITIONS, Link, has_inplace_name, inplace_flag, is_true
@@ -20,6 +21,7 @@ _RESHAPINGS = frozenset({
     "set_",
 })  # fmt: skip
 _OPERATOR_METHODS = frozenset({"__iadd__", "__isub__", "__imul__", "__itruediv__", "__ipow__", "__setitem__"})
+_OPERATOR_FUNCTIONS = frozenset({f"operator.{name.strip('_')}" for name in _OPERATOR_METHODS})
 _ARRAY_METHODS = frozenset({"fill", "sort", "put", "itemset", "partition"})
 _ARRAY_FUNCTIONS = frozenset({"copyto", "putmask", "place", "put", "put_along_axis", "fill_diagonal", "shuffle", "at"})
 _ARRAY_OUT_POSITIONS = {
@@ -91,8 +93,14 @@ def _direct_edit(alias: Alias) -> ast.AST | None:
         case ast.Attribute(value, "copy_") if (call := module.call_of(parent)) and call.args:
             return None if same_code(value, call.args[0]) else call
         case ast.Attribute(_, name) if _method_edits(name, alias.link):
-            return module.call_of(parent)
+            return module.call_of(parent) or _call_of_bound(module, parent)
     return None
+
+
+def _call_of_bound(module: Module, method: ast.Attribute) -> ast.Call | None:
+    """The `update(2)` after `update = x.mul_`."""
+    calls = [module.call_of(each.node) for each in destinations(Site(module, method)) if each.module is module]
+    return next(filter(None, calls), None)
 
 
 def _method_edits(name: str, link: Link) -> bool:
@@ -113,20 +121,26 @@ def _call_edits(alias: Alias, call: ast.Call) -> bool:
         return True
     if name.startswith("numpy."):
         return argument(call, 0 if ending in _ARRAY_FUNCTIONS else _ARRAY_OUT_POSITIONS.get(ending)) is node
-    if argument(call, 0, "input") is not node:
+    if (argument(call, 0, "input") or argument(call, None, "tensor")) is not node:
         return False
+    if name in _OPERATOR_FUNCTIONS:
+        return True
     return _method_edits(ending, min(alias.link, Link.DETACHED)) or _may_be_set(module, inplace_flag(call, ending))
 
 
 def _may_be_set(module: Module, flag: ast.expr | None) -> bool:
-    return flag is not None and any(is_true(each.node) for each in origins(Site(module, flag), True))
+    return flag is not None and any(is_true(each.node) for each in _origins_past_context(Site(module, flag)))
+
+
+def _origins_past_context(value: Site) -> list[Site]:
+    return [each for x in origins(value, True) for store in past_context(x) for each in origins(store, True)]
 
 
 @per_round(on_cycle=())
 def input_editors(layer: Site, own_modules: bool = True) -> tuple[Site, ...]:
     """The in-place layers and edits that calling `layer` applies to its input. `own_modules` includes the project's."""
     found: list[Site] = []
-    for module, node in origins(layer, True):
+    for module, node in _origins_past_context(layer):
         if isinstance(node, ast.Name) and isinstance(loop := module.parent(node), ast.For):
             lists = [each for each in origins(Site(module, loop.iter)) if isinstance(each.node, ast.expr)]
             found += [editor for each in lists for listed in _members(each) for editor in input_editors(listed)]
@@ -172,11 +186,34 @@ def layer_inputs(layer: Site) -> list[Alias]:
 
 def is_passing_layer(layer: Site) -> bool:
     """Whether one of PyTorch's layers may give back its input, or a view of it."""
-    return any(isinstance(node, ast.Call) and last_name(node.func) in _PASSING_LAYERS for _, node in origins(layer))
+    made = [(each, last_name(each.node.func)) for each in origins(layer, True) if isinstance(each.node, ast.Call)]
+    return any(name in _PASSING_LAYERS or (name == "Sequential" and _only_passes(each)) for each, name in made)
+
+
+def _only_passes(stack: Site) -> bool:
+    names = [last_name(each.node.func) if isinstance(each.node, ast.Call) else None for each in _members(stack)]
+    return _PASSING_LAYERS.issuperset(names) if names else stays_empty(stack)
 
 
 def _is_inplace_layer(module: Module, call: ast.Call) -> bool:
-    if classes_of(Site(module, call)):
+    if own := classes_of(Site(module, call)):
+        return any(_inherits_inplace_layer(each, Site(module, call)) for each in own)
+    makers = [each for each in origins(Site(module, call.func)) if isinstance(each.node, ast.Call)]
+    return any(_sets_inplace(each, None) for each in makers) or _sets_inplace(Site(module, call), last_name(call.func))
+
+
+def _sets_inplace(call: Site, layer_name: str | None) -> bool:
+    assert isinstance(call.node, ast.Call)
+    return _may_be_set(call.module, argument(call.node, INPLACE_POSITIONS.get((layer_name or "").lower()), "inplace"))
+
+
+def _inherits_inplace_layer(cls: Site, construction: Site) -> bool:
+    """Whether it is a subclass such as `class Clipped(nn.Hardtanh)`, which keeps PyTorch's `forward`."""
+    if find_member(cls, "forward"):
         return False
-    position = INPLACE_POSITIONS.get((last_name(call.func) or "").lower())
-    return _may_be_set(module, argument(call, position, "inplace"))
+    calls = [construction]
+    if init := find_member(cls, "__init__"):
+        calls = [
+            Site(init.module, each) for each in init.module.calls("__init__") if init.module.contains(init.node, each)
+        ]
+    return any(_sets_inplace(each, base.rpartition(".")[2]) for each in calls for base in external_bases(cls))

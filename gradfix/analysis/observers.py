@@ -4,18 +4,23 @@ import ast
 from collections.abc import Sequence
 
 from gradfix.analysis.aliases import Alias, aliases, call_taking, is_container, is_target, receivers, trail
-from gradfix.analysis.calls import Invocation, invocations
+from gradfix.analysis.calls import Invocation, destinations, instance_uses, invocations
+from gradfix.analysis.classes import class_of_method, subclasses
 from gradfix.analysis.containers import ADDING_METHODS, key_of, keys_match
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.paths import body_of, may_follow
 from gradfix.analysis.provenance import Birth, sources
+from gradfix.analysis.references import references
 from gradfix.analysis.scopes import assignment_targets
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import FunctionNode, integer, is_name, last_name, same_code
-from gradfix.analysis.views import reads_only_metadata
+from gradfix.analysis.views import library_name, reads_only_metadata
 
-_KEEPING_CALLS = ADDING_METHODS - {"add"} | {"save_for_backward", "save_for_forward", "mark_dirty", "setattr"}
+_KEEPING_CALLS = ADDING_METHODS - {"add"} | {
+    "save_for_backward", "save_for_forward", "mark_dirty", "setattr", "register_buffer", "dict", "update", "setdefault",
+    "put", "partial",
+}  # fmt: skip
 
 
 @per_round(on_cycle=False)
@@ -46,12 +51,32 @@ def _is_observed_by_callers(parameter: Alias, by_strangers: bool) -> bool:
     given = [(each, each.argument_for(parameter.node)) for each in calls]
     if by_strangers and not has_own_callers(parameter.module, calls):
         return True
+    if by_strangers and isinstance(function, FunctionNode) and is_handed_on(Site(parameter.module, function)):
+        return True
     return any(not value or is_observed(each.module, value, each.call, None, by_strangers) for each, value in given)
 
 
 def has_own_callers(module: Module, calls: Sequence[Invocation]) -> bool:
     """Whether there are calls other than from tests, which would suggest that the real callers are elsewhere."""
     return any(each.module is module or not each.module.path.name.startswith("test") for each in calls)
+
+
+def is_handed_on(function: Site) -> bool:
+    """Whether a function, or the layer or Function that it is `forward` of, goes where its calls are out of sight."""
+    cls = class_of_method(*function)
+    if cls and getattr(function.node, "name", None) != "forward":
+        return False
+    named = [use for each in ((cls, *subclasses(cls)) if cls else (function,)) for use in references(each)]
+    applies = [Site(module, module.parent(node)) for module, node in named if module.attribute_of(node) == "apply"]
+    places = [place for each in (applies if cls else named) for place in destinations(each, True)]
+    return any(_is_argument_or_item(*each) for each in (*places, *(instance_uses(cls) if cls else ())))
+
+
+def _is_argument_or_item(module: Module, node: ast.AST) -> bool:
+    call = call_taking(module, node)
+    return isinstance(module.parent(node), ast.List | ast.Tuple | ast.Dict | ast.ListComp) or bool(
+        call and last_name(call.func) not in ("print", "isinstance")
+    )
 
 
 def _is_read_later(root: Alias, value: ast.AST, edit: ast.AST, own_name: str | None) -> bool:
@@ -114,9 +139,19 @@ def is_kept(alias: Alias) -> bool:
     if call := call_taking(module, node):
         is_optimized = (qualified_name(module, call.func) or "").startswith("torch.optim.")
         inside = (each for _, parameter in receivers(alias) for each in aliases(parameter))
-        return last_name(call.func) in _KEEPING_CALLS or is_optimized or any(map(is_kept, inside))
+        return (
+            last_name(call.func) in _KEEPING_CALLS
+            or is_optimized
+            or _makes_record(alias, call)
+            or any(map(is_kept, inside))
+        )
     entries = [each for each in assignment_targets(module, node) if isinstance(each, ast.Subscript)]
     return isinstance(module.parent(node), ast.Yield) or any(_may_hold_references(module, each) for each in entries)
+
+
+def _makes_record(alias: Alias, call: ast.Call) -> bool:
+    """Whether the call looks like that of a class with no `__init__` to read, such as a named tuple."""
+    return (last_name(call.func) or "")[:1].isupper() and not library_name(alias.module, call) and not receivers(alias)
 
 
 def _may_hold_references(module: Module, entry: ast.Subscript) -> bool:

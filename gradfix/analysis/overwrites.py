@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gradfix.analysis.aliases import Alias, aliases, is_target
+from gradfix.analysis.aliases import Alias, aliases, is_returned, is_target
 from gradfix.analysis.applications import applications
 from gradfix.analysis.boundary import (
     gradients_for,
@@ -14,6 +14,7 @@ from gradfix.analysis.boundary import (
     is_state,
     is_tensor_input,
     kept_for_backward,
+    makes_buffer,
     output_aliases,
     outputs,
     passed_to,
@@ -23,9 +24,11 @@ from gradfix.analysis.containers import position_in
 from gradfix.analysis.downstream import comes_after_backward
 from gradfix.analysis.functions import AutogradFunction, Method
 from gradfix.analysis.hazards import argument_edits, builds_graph, reads_saved_tensors
-from gradfix.analysis.module import Site
+from gradfix.analysis.module import Module, Site
 from gradfix.analysis.mutations import Mutation, edits_parameter, mutations, parameter_alias
-from gradfix.analysis.paths import may_follow
+from gradfix.analysis.observers import is_kept
+from gradfix.analysis.paths import Loop, may_follow
+from gradfix.analysis.provenance import Birth, sources
 from gradfix.analysis.tracking import runs_untracked
 from gradfix.analysis.values import Kind, values_of
 from gradfix.analysis.views import Link
@@ -83,13 +86,42 @@ def overwritten_arguments(function: AutogradFunction, forward: Method) -> Iterat
             continue
         for application in applications(function):
             call, given = Site(application.module, application.call), application.argument_for(parameter)
-            edits = [each for each in argument_edits(application, parameter) if _is_premature(call, each)]
+            later = argument_edits(application, parameter, _outlives_its_turn(*call))
+            edits = [each for each in later if _is_premature(call, each)]
             if not (given and edits and builds_graph(application)) or is_dirty_input(function, parameter):
                 continue
             if values_of(call.module, given).certainly(Kind.TENSOR, Kind.UNKNOWN) and is_tensor_input(
                 function, parameter
             ):
                 yield OverwrittenArgument(parameter, given, edits[0].site, is_saved)
+
+
+def _outlives_its_turn(module: Module, call: ast.AST) -> bool:
+    """Whether the call is in a loop that builds up one graph: its result is carried on, and no pass is run inside."""
+    loop = next((each for each in module.ancestors(call) if isinstance(each, Loop)), None)
+    if not loop or any(module.contains(loop, each) for each in module.calls("backward", "grad", "step", "item")):
+        return False
+    statement = module.statement_of(call)
+    carried = [each.id for each in getattr(statement, "targets", ()) if isinstance(each, ast.Name)]
+    is_fed_back = any(module.contains(statement, each) and not is_target(each) for each in module.names(*carried))
+    return is_fed_back or any(
+        is_kept(each) or isinstance(module.statement_of(each.node), ast.AugAssign)
+        for each in aliases(Alias(module, call))
+    )
+
+
+def overwritten_intermediates(function: AutogradFunction, forward: Method) -> Iterator[tuple[ast.expr, Mutation]]:
+    """What `forward` computes, saves, and then uses as scratch space. A buffer or a result is being completed."""
+    module = forward.module
+    for call in forward.context_calls("save_for_backward"):
+        for saved in call.args if module.parent(module.statement_of(call)) is forward.node else ():
+            for source in sources(Alias(module, saved)) if isinstance(saved, ast.Name) else ():
+                root = source.route[0]
+                edits = [each for each in mutations(root) if each.likely and may_follow(module, call, each.node)]
+                is_computed = source.birth is Birth.FRESH and not makes_buffer(source.route[-1].node)
+                if edits and is_computed and not any(map(is_returned, aliases(root))) and reads_saved_tensors(function):
+                    yield saved, edits[0]
+                    break
 
 
 def _is_premature(call: Site, edit: Mutation) -> bool:
@@ -120,12 +152,18 @@ def saved_tensors(function: AutogradFunction, backward: Method) -> Iterator[Save
                 yield SavedTensor(Site(method.module, store), [Alias(module, each) for each in own])
 
 
-def owner_of(function: AutogradFunction, saved: Site) -> str | None:
-    """Which of its tensors the caller shares with this one: "input", "result", or "state" if it is no tensor."""
+def owner_of(function: AutogradFunction, saved: Site, read: Alias) -> str | None:
+    """Which of its tensors the caller shares with this one: "input", "result", or "state" meant for updates."""
     assert function.forward
     for parameter in tensor_parameters(function.forward):
         if any(each.site == saved and each.likely for each in input_aliases(function, parameter)):
             is_tensor = not is_target(saved.node) or is_tensor_input(function, parameter)
-            return "input" if is_tensor else "state"
+            is_buffer = applications(function) and is_state(function, parameter) and not _is_scratch(read)
+            return "input" if is_tensor and not is_buffer else "state"
     results = [each for output in outputs(function.forward) for each in output_aliases(function, output)]
     return "result" if any(each.site == saved and each.link <= Link.DETACHED for each in results) else None
+
+
+def _is_scratch(read: Alias) -> bool:
+    """Whether `backward` returns the saved tensor's own memory as a gradient."""
+    return any(map(is_returned, aliases(read)))

@@ -2,8 +2,8 @@
 
 import ast
 
-from gradfix.analysis.calls import Invocation, callees, origins
-from gradfix.analysis.classes import class_of_method
+from gradfix.analysis.calls import Invocation, callees, classes_of, origins
+from gradfix.analysis.classes import class_of_method, find_member
 from gradfix.analysis.containers import Slots, position_in
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
@@ -13,11 +13,13 @@ from gradfix.analysis.tree import (
     FunctionNode,
     all_parameters,
     default_of,
+    has_decorator,
     has_unpacking,
     is_name,
+    last_name,
     positional_parameters,
 )
-from gradfix.analysis.views import library_name
+from gradfix.analysis.views import TENSOR_METHODS, library_name
 
 
 @per_round(on_cycle=())
@@ -27,20 +29,48 @@ def project_callees(module: Module, call: ast.Call) -> tuple[Invocation, ...]:
         return ()
     if found := callees(module, call):
         return found
-    holders = [Site(module, each) for each in _context_stores(module, call.func)] or [Site(module, call.func)]
-    functions = [each for holder in holders for x in origins(holder) for each in _handed_in(x)]
-    plain = [
-        each for each in functions if isinstance(each.node, FunctionNode | ast.Lambda) and not class_of_method(*each)
-    ]
-    return tuple(Invocation(module, call, each, 0) for each in plain)
+    found = _methods_of_kept_object(module, call)
+    held = [each for holder in past_context(Site(module, call.func)) for x in origins(holder) for each in _handed_in(x)]
+    for function, implicit in (each for value in held for each in _unwrapped(value)):
+        if isinstance(function.node, FunctionNode | ast.Lambda) and not class_of_method(*function):
+            found += (Invocation(module, call, function, implicit),)
+    return found
 
 
-def _context_stores(module: Module, func: ast.expr) -> list[ast.Attribute]:
-    if not isinstance(func, ast.Attribute) or not is_name(func.value, "ctx"):
-        return []
-    owner = module.enclosing(func, ast.ClassDef)
-    stores = [each for each in module.attributes(func.attr) if isinstance(each.ctx, ast.Store)]
-    return [each for each in stores if module.enclosing(each, ast.ClassDef) is owner]
+def past_context(value: Site) -> list[Site]:
+    """For `ctx.name`, the places in the class that store it; any other value stands for itself."""
+    module, node = value
+    if not isinstance(node, ast.Attribute) or not is_name(node.value, "ctx"):
+        return [value]
+    owner = module.enclosing(node, ast.ClassDef)
+    stores = [each for each in module.attributes(node.attr) if isinstance(each.ctx, ast.Store)]
+    return [Site(module, each) for each in stores if module.enclosing(each, ast.ClassDef) is owner] or [value]
+
+
+def _methods_of_kept_object(module: Module, call: ast.Call) -> tuple[Invocation, ...]:
+    """What `ctx.helper.method(...)` runs."""
+    match call.func:
+        case ast.Attribute(ast.Attribute(ast.Name("ctx")) as owner, name) if name not in TENSOR_METHODS:
+            made = [each for store in past_context(Site(module, owner)) for each in origins(store, True)]
+            methods = filter(None, (find_member(cls, name) for each in made for cls in classes_of(each)))
+            return tuple(
+                Invocation(module, call, each, int(not has_decorator(each.node, "staticmethod")))
+                for each in dict.fromkeys(methods)
+                if isinstance(each.node, FunctionNode)
+            )
+    return ()
+
+
+def _unwrapped(value: Site) -> list[tuple[Site, int]]:
+    """The functions behind `partial(f, a)` or `TABLE[key]`, each with the number of arguments already given."""
+    module, node = value
+    match node:
+        case ast.Call(func, [function, *given]) if last_name(func) == "partial":
+            return [(each, len(given)) for each in origins(Site(module, function))]
+        case ast.Subscript(table):
+            tables = [(where, each) for where, each in origins(Site(module, table)) if isinstance(each, ast.Dict)]
+            return [(x, 0) for where, each in tables for item in each.values for x in origins(Site(where, item))]
+    return [(value, 0)]
 
 
 def _handed_in(origin: Site) -> tuple[Site, ...]:

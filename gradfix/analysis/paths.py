@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gradfix.analysis.memo import per_module
 from gradfix.analysis.module import Module
-from gradfix.analysis.tree import Comprehension, FunctionNode, falls_through, is_none
+from gradfix.analysis.tree import Comprehension, FunctionNode, falls_through, is_none, walk
 
 Loop = ast.For | ast.AsyncFor | ast.While
 # The text of a test, and its outcome.
@@ -69,6 +69,16 @@ def always_precedes(module: Module, statement: ast.stmt, node: ast.AST) -> bool:
         statement = outer
     block = module.block_of(statement)
     return any(module.contains(later, node) for later in block[block.index(statement) + 1 :])
+
+
+def always_reaches(loop: ast.For, statement: ast.stmt) -> bool:
+    """Whether a statement of the loop's body is sure to run, as under `for _ in range(3)`."""
+    match loop.iter:
+        case ast.Call(ast.Name("range"), [ast.Constant(int() as count)]):
+            has_turns = count > 0
+        case _:
+            has_turns = isinstance(loop.iter, ast.Tuple | ast.List) and bool(loop.iter.elts)
+    return has_turns and statement in loop.body and not any(isinstance(x, ast.Break | ast.Continue) for x in walk(loop))
 
 
 @per_module

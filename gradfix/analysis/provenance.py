@@ -16,13 +16,22 @@ from gradfix.analysis.mutations import input_editors, is_passing_layer
 from gradfix.analysis.passing import project_callees
 from gradfix.analysis.paths import body_of, contradict, facts_at, may_follow, tensor_facts
 from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import last_name, same_code
-from gradfix.analysis.values import Kind, tables, values_of
-from gradfix.analysis.views import SPLITS, Link, library_name, may_return_hidden_view, returns_tuple, sharing
+from gradfix.analysis.tree import has_decorator, last_name, same_code
+from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.views import (
+    SPLITS,
+    TENSOR_METHODS,
+    Link,
+    library_name,
+    may_return_hidden_view,
+    returns_tuple,
+    sharing,
+)
 
-_TENSOR_METHODS = frozenset({
-    *tables.PRESERVING, *tables.FLOATING, *tables.RESIZING, *tables.ARITHMETIC, *tables.REDUCTIONS, *tables.CASTS,
-    *tables.TENSOR_ONLY,
+# Calls whose result something else holds too.
+_LOOKUPS = frozenset({
+    "getattr", "next", "get", "pop", "setdefault", "items", "values", "Parameter", "parameters", "named_parameters",
+    "buffers", "named_buffers", "get_parameter", "get_buffer", "state_dict",
 })  # fmt: skip
 
 
@@ -148,7 +157,7 @@ def _call_steps(alias: Alias, call: ast.Call) -> list[Alias | Source]:
     if library := library_name(module, call):
         if slots and library in ("builtins.list", "builtins.tuple") and call.args:
             return [_back(alias, call.args[0], slots)]
-        looks_up = library in ("builtins.getattr", "builtins.next") or (slots and library.startswith("builtins."))
+        looks_up = last_name(call.func) in _LOOKUPS or (slots and library.startswith("builtins."))
         return [_born(alias, Birth.OUTSIDE) if looks_up else _computed(alias, call)]
     if applied := applications_at(module, call):
         is_packed = any(is_tuple(value) for each in applied for value in returned_values(each.function))
@@ -183,9 +192,9 @@ def _asks_an_object(module: Module, call: ast.Call) -> bool:
     if not isinstance(call.func, ast.Attribute):
         return False
     defined = {each.name for each in module.nodes(ast.FunctionDef)}
-    if call.func.attr in defined or call.func.attr in ("get", "pop", "setdefault"):
+    if call.func.attr in defined or call.func.attr in _LOOKUPS:
         return True
-    if call.func.attr.removesuffix("_") in _TENSOR_METHODS:
+    if call.func.attr.removesuffix("_") in TENSOR_METHODS:
         return False
     method = module.function_of(call)
     is_in_function = method and function_of_method(Site(module, method)) and isinstance(call.func.value, ast.Name)
@@ -212,6 +221,8 @@ def is_tuple(value: Site) -> bool:
 
 def _through_helper(alias: Alias, helper: Invocation) -> list[Alias | Source]:
     module, function = helper.function
+    if isinstance(function, ast.FunctionDef) and any(has_decorator(function, name) for name in ("cache", "lru_cache")):
+        return [_born(alias, Birth.OUTSIDE)]
     results = [Site(module, function.body)] if isinstance(function, ast.Lambda) else returned_values(helper.function)
     is_packed = any(map(is_tuple, results))
     here = Alias(alias.module, alias.node, slots=alias.slots[:1] if is_packed else ())

@@ -1,6 +1,7 @@
 """Whether autograd tracks a tensor, as far as the source shows."""
 
 import ast
+import sys
 from collections.abc import Iterable
 
 from gradfix.analysis.calls import arguments_for, invocations, origins, returned_values
@@ -9,10 +10,11 @@ from gradfix.analysis.functions import function_of_method
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.passing import project_callees
+from gradfix.analysis.scopes import assigned_value
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import FunctionNode, argument, has_decorator, last_name
 from gradfix.analysis.values import Kind, values_of
-from gradfix.analysis.views import is_true
+from gradfix.analysis.views import is_true, library_name
 
 _OFF_SWITCHES = ("no_grad", "inference_mode")
 _UNTRACKED = frozenset({
@@ -24,16 +26,23 @@ _UNTRACKED = frozenset({
 @per_round(on_cycle=False)
 def runs_untracked(module: Module, node: ast.AST) -> bool:
     """Whether gradients are off here: under `no_grad`, in a Function's method, or in what only such places call."""
+    if isinstance(node, ast.Call) and (qualified_name(module, node.func) or "").startswith("torch.nn.init."):
+        return True
     for above in module.ancestors(node):
         if isinstance(above, ast.With):
-            names = [
-                last_name(each.context_expr.func) for each in above.items if isinstance(each.context_expr, ast.Call)
-            ]
+            names = [_switch_name(each.context_expr) for each in above.items]
             if "enable_grad" in names or set(names).intersection(_OFF_SWITCHES):
                 return "enable_grad" not in names
         elif isinstance(above, FunctionNode):
             return _is_untracked_function(Site(module, above))
     return False
+
+
+def _switch_name(manager: ast.expr) -> str | None:
+    match manager:
+        case ast.Call(func, [ast.Constant(is_on)]) if last_name(func) == "set_grad_enabled":
+            return "enable_grad" if is_on else "no_grad"
+    return last_name(manager.func) if isinstance(manager, ast.Call) else None
 
 
 def is_run_by_autograd(function: Site) -> bool:
@@ -88,8 +97,10 @@ def is_tracked(module: Module, node: ast.AST) -> bool | None:
 
 def _switches_on(module: Module, use: ast.Name) -> bool:
     parent = module.parent(use)
-    is_stored = isinstance(getattr(parent, "ctx", None), ast.Store)
-    return module.attribute_of(use) == "requires_grad_" or (module.attribute_of(use) == "requires_grad" and is_stored)
+    if module.attribute_of(use) == "requires_grad_" and (call := module.call_of(parent)):
+        return bool(_is_call_tracked(module, call))
+    is_stored = module.attribute_of(use) == "requires_grad" and isinstance(getattr(parent, "ctx", None), ast.Store)
+    return is_stored and getattr(assigned_value(module, parent), "value", True) is not False
 
 
 def _is_buffer(module: Module, name: str) -> bool:
@@ -106,7 +117,8 @@ def _is_assigned_tracked(module: Module, target: ast.expr) -> bool | None:
 
 
 def _is_call_tracked(module: Module, call: ast.Call) -> bool | None:
-    name, flag = last_name(call.func) or "", argument(call, None, "requires_grad")
+    name = last_name(call.func) or ""
+    flag = argument(call, {"requires_grad_": 0, "Parameter": 1}.get(name), "requires_grad")
     if flag is not None:
         return is_true(flag) if isinstance(flag, ast.Constant) else None
     if name in ("Parameter", "requires_grad_"):
@@ -114,8 +126,10 @@ def _is_call_tracked(module: Module, call: ast.Call) -> bool | None:
     if name in _UNTRACKED or name.endswith("_like") or name.startswith("new_"):
         return False
     operands = [Site(module, each) for each in call.args]
-    if qualified_name(module, call.func):
-        return any_tracked(operands)
+    if full_name := qualified_name(module, call.func):
+        # Another package's function, such as a torchvision model, may have parameters of its own.
+        is_plain = library_name(module, call) or full_name.partition(".")[0] in sys.stdlib_module_names
+        return any_tracked(operands) if is_plain else any_tracked(operands) or None
     if helpers := project_callees(module, call):
         plain = [each.function for each in helpers if not each.applies and isinstance(each.function.node, FunctionNode)]
         return any_tracked([value for each in plain for value in returned_values(each)] or operands)

@@ -26,6 +26,7 @@ _OTHER_PRECISIONS = (
     "double", "float64", "DoubleTensor", "half", "float16", "bfloat16", "HalfTensor", "autocast", "from_numpy",
     "as_tensor", "int32", "int16", "int8", "uint8", "short", "byte", "IntTensor", "ByteTensor",
 )  # fmt: skip
+_DEFAULT_SETTERS = ("set_default_dtype", "set_default_tensor_type")
 
 
 class Update(NamedTuple):
@@ -90,6 +91,8 @@ def may_widen(module: Module, update: Update) -> bool:
     others = [values_of(module, each) for each in update.operands]
     others = [each for each in others if not each.certainly(Kind.NUMBER, Kind.NONE, Kind.STRING)]
     if any(_is_wider(each, own) or each.seen_as(Kind.ARRAY) for each in others):
+        return True
+    if others and any(each.mentions(*_DEFAULT_SETTERS) for each in _files_that_supply(module, update)):
         return True
     if not others or (own in (Dtype.FLOAT, Dtype.DOUBLE) and all(each.dtype for each in others)):
         return False

@@ -9,7 +9,7 @@ from gradfix.analysis.functions import function_of_method
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import argument, keyword, last_name
-from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.values import Kind, tables, values_of
 
 
 class Link(IntEnum):
@@ -36,6 +36,10 @@ def _words(text: str) -> frozenset[str]:
 
 
 SPLITS = _words("chunk split unbind split_with_sizes unsafe_chunk unsafe_split tensor_split hsplit vsplit dsplit")
+TENSOR_METHODS = frozenset({
+    *tables.PRESERVING, *tables.FLOATING, *tables.RESIZING, *tables.ARITHMETIC, *tables.REDUCTIONS, *tables.CASTS,
+    *tables.TENSOR_ONLY,
+})  # fmt: skip
 # These compute a new tensor, and may return a view of it.
 _HIDDEN_VIEWS = _words(
     "einsum tensordot inner bilinear repeat_interleave instance_norm avg_pool1d adaptive_avg_pool1d dropout meshgrid "
@@ -128,6 +132,11 @@ def returns_tuple(call: ast.Call) -> bool:
 
 def _function_sharing(call: ast.Call, name: str) -> Sharing | None:
     operand, ending = argument(call, 0, "input"), name.rpartition(".")[2]
+    if operand and name.startswith("torch.") and "dropout" in ending and not is_true(inplace_flag(call, ending)):
+        training = argument(call, 2, "training")
+        return Sharing(operand, Link.CONVERTED, likely=False) if training and not is_true(training) else None
+    if operand and name == "numpy.array" and (copy := keyword(call, "copy")) and not is_true(copy.value):
+        return Sharing(operand, Link.ARRAY)
     if operand and name in _FUNCTIONS:
         return Sharing(operand, _FUNCTIONS[name], ending in SPLITS)
     is_inplace = name.startswith("torch.") and (has_inplace_name(ending) or is_true(inplace_flag(call, ending)))

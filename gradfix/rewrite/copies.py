@@ -7,7 +7,7 @@ from gradfix.analysis.containers import key_of, keys_match
 from gradfix.analysis.flow import reaching, uses_of
 from gradfix.analysis.module import Module
 from gradfix.analysis.scopes import binding_of, scope_of, unused_name
-from gradfix.analysis.tree import Comprehension, last_name
+from gradfix.analysis.tree import Comprehension, is_name, last_name
 from gradfix.analysis.updates import TWINNED, Update, may_widen
 from gradfix.model import Edit
 from gradfix.rewrite.code import Code, Operand, call_method, expression, rename, replace
@@ -41,6 +41,15 @@ def clone_each(module: Module, values: Operand, at: ast.AST) -> Code:
     """A tuple of the same values, with every tensor copied."""
     each = unused_name(module, "each", module.function_of(at))
     return expression(module, f"tuple({{}} for {each} in {{}})", clone_if_tensor(module, each, at), values)
+
+
+def clone_pieces(module: Module, split: ast.Call) -> list[Edit]:
+    """Copy each piece that a call such as `x.chunk(2)` gives."""
+    piece, outer = unused_name(module, "piece", module.function_of(split)), module.parent(split)
+    each = f"{piece}.clone() for {piece} in {{}}"
+    if isinstance(outer, ast.Call) and is_name(outer.func, "list"):
+        return replace(module, outer, f"[{each}]", split)
+    return replace(module, split, f"[{each}]" if isinstance(outer, ast.For) else f"tuple({each})", split)
 
 
 def _is_only_access(module: Module, element: ast.Subscript) -> bool:

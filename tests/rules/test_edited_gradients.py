@@ -26,6 +26,10 @@ def halve_all(*tensors):
     for t in tensors:
         t /= 2
 
+class Clipper:
+    def clip(self, t):
+        t.clamp_(-1, 1)
+
 class Op(torch.autograd.Function):
     @staticmethod
     def scale(t):
@@ -36,6 +40,8 @@ class Op(torch.autograd.Function):
         ctx.save_for_backward(x, x > 0, torch.tensor([0]))
         ctx.flag = True
         ctx.hook = halve
+        ctx.act = act
+        ctx.clipper = Clipper()
         return x * 1.0
 
     @staticmethod
@@ -92,6 +98,15 @@ EDITS = [
     "g.numpy().fill(1)\nreturn g",
     "np.fill_diagonal(g.numpy(), 0)\nreturn g",
     "torch.Tensor.mul_(g, 2)\nreturn g",
+    "nn.init.constant_(tensor=g, val=1.0)\nreturn g",
+    "return F.hardtanh(g, inplace=ctx.flag)",
+    "return ctx.act(g)",
+    "ctx.clipper.clip(g)\nreturn g",
+    "return {'halve': halve, 'flat': flat}['halve'](g)",
+    "from functools import partial\nshrink = partial(halve, inplace=True)\nreturn shrink(g)",
+    "import operator\nreturn operator.imul(g, 2)",
+    "update = g.mul_ if ctx.flag else g.div_\nupdate(2)\nreturn g",
+    "h = F.dropout(g, 0.5, training=False)\nh *= 2\nreturn h",
 ]
 PACKED_EDITS = [
     "g[0].mul_(2)\nreturn g[0]",
@@ -125,6 +140,7 @@ READS = [
     "out = (g,)\nout += (None,)\nreturn out",
     "a, b = g, g * 2\nb += 1\nreturn a + b",
     "total = 0\nfor row in g:\n    total += row\nreturn g + total",
+    "for _ in range(2):\n    g = g * 2\ng += 1\nreturn g",
     "values, _ = g.sort()\nvalues += 1\nreturn values",
 ]
 
@@ -154,3 +170,23 @@ def test_gradients_that_arrive_in_a_tuple(body, project):
 @pytest.mark.parametrize("body", READS)
 def test_an_edit_of_something_else_is_no_finding(body, project):
     assert project.write(program(body)).codes("--select", "GF10,GF11") == []
+
+
+@pytest.mark.parametrize("body", ["a = g\nb = g\nb *= 2\nreturn a, b", "return g, g.neg_()"])
+def test_an_edit_that_may_be_meant_for_one_of_two_gradients_is_reported(body, project):
+    assert [each["fix"] for each in project.write(program(body)).findings("--select", "GF105")] == ["manual"]
+
+
+@pytest.mark.parametrize("body", ["g *= 2\nreturn g, g", "a = g\na *= 2\nb = a\nreturn a, b"])
+def test_an_edit_that_is_meant_for_both_gradients_is_fixed(body, project):
+    assert [each["fix"] for each in project.write(program(body)).findings("--select", "GF105")] == ["safe"]
+
+
+@pytest.mark.torch
+def test_a_backward_that_comes_from_a_mixin(project):
+    def mixed_in(body):
+        source = program(body).replace("class Op(torch.autograd.Function):", "class Mixin:")
+        return source.replace("\nx = torch", "\nclass Op(Mixin, torch.autograd.Function):\n    pass\n\nx = torch")
+
+    expected = project.write(mixed_in("return g * 2")).run()
+    assert_close(project.write(mixed_in("return g.mul_(2)")).fix("--select", "GF105").run(), expected)

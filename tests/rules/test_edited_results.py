@@ -79,6 +79,12 @@ CALLERS = [
     "class Net:\n    def encode(self, x):\n        self.code = APPLY\n"
     "    def act(self):\n        return self.code.relu_()\nnet = Net()\nnet.encode(x)\nreturn net.act()",
     "head = nn.Sequential(nn.ReLU(inplace=True), nn.Tanh())\nreturn head(APPLY)",
+    "from functools import partial\nAct = partial(nn.ReLU, inplace=True)\nreturn Act()(APPLY)",
+    "class Clip(nn.Hardtanh):\n    def __init__(self):\n        super().__init__(0, 1, True)\nreturn Clip()(APPLY)",
+    "def residual(layer, x):\n    out = layer(x)\n    out += x\n    return out\nreturn residual(Layer(), x)",
+    "def residual(x, kind=Layer):\n    out = kind()(x)\n    out += x\n    return out\nreturn residual(x)",
+    "for layer in nn.ModuleList([Layer() for _ in range(2)]):\n    x = layer(x)\n    x += 1\nreturn x",
+    "layers = nn.ModuleList()\nlayers.append(Layer())\nout = layers[0](x)\nout += 1\nreturn out",
 ]
 VIEWS = [
     "x.contiguous()",
@@ -104,6 +110,8 @@ PIECES = [
     ("a, b = x.split(1)\nreturn F.relu(a, inplace=True) + b", "return x[:1].relu() + x[1:]"),
     ("a = x.chunk(2)[0]\na[0, 0] = 0\nreturn a", "return x[:1] * torch.tensor([0.0, 1.0])"),
     ("parts = x.chunk(2)\na = parts[0]\na *= 2\nreturn a + parts[1]", "return x[:1] * 2 + x[1:]"),
+    ("parts = list(x.unbind(0))\nparts[1] += parts[0]\nreturn torch.stack(parts)", "return x.cumsum(0)"),
+    ("rows = []\nfor row in x.split(1):\n    row -= 1\n    rows.append(row)\nreturn torch.cat(rows)", "return x - 1"),
 ]
 
 
@@ -165,6 +173,7 @@ def test_a_piece_is_updated_out_of_place(caller, reference, project):
         "out = APPLY\nfor row in out:\n    row += 1\nreturn out",
         "a, b = x.chunk(2)\na += 1\nreturn x",
         "for row in x.unbind(0):\n    row *= 2\nreturn x",
+        "for row in x:\n    row *= 2\nreturn x",
     ],
 )
 def test_an_update_that_another_name_must_see_is_reported(caller, project):
@@ -185,6 +194,10 @@ def test_an_update_that_another_name_must_see_is_reported(caller, project):
         "buffer = torch.zeros(2, 2)\na, b = buffer.chunk(2)\na += 1\nreturn x * buffer",
         "h = x * 1\nwith torch.no_grad():\n    for row in h.unbind(0):\n        row += 1\nreturn h",
         "h = x * 1\na, b = h.data.chunk(2)\na += 1\nreturn h",
+        "h = x * 1\nout = Op.apply(h)\nwith torch.no_grad():\n    h += 1\nreturn x * torch.tensor(out.tolist())",
+        "w = torch.ones(2).requires_grad_(False)\nout = Op.apply(w)\nout += 1\nreturn x * w",
+        "w = nn.Parameter(torch.ones(2))\nfor gate in w.chunk(2):\n    nn.init.constant_(gate, 3)\nreturn x * w",
+        "h = x * 1\nwith torch.set_grad_enabled(False):\n    a, b = h.chunk(2)\n    a += 1\nreturn h",
         "a, b = 'p q'.split(' ')\na += b\nreturn x * len(a)",
     ],
 )
@@ -216,4 +229,45 @@ def test_a_write_that_works_today_still_reaches_its_tensor(caller, project):
 def test_forward_computes_the_same_without_updating_its_view(forward, is_rewritten, project):
     expected = project.write(program("return APPLY", forward)).run()
     assert ("GF103" in project.codes(*RULES)) == is_rewritten
+    assert_close(project.fix(*RULES).run(), expected)
+
+
+@pytest.mark.torch
+def test_a_function_that_is_handed_to_a_helper(project):
+    caller = "def residual(layer):\n    out = layer(x)\n    out += x\n    return out\nreturn residual({})"
+    expected = project.write(program(caller.format("lambda t: t.tanh().clone()"))).run()
+    assert_close(project.write(program(caller.format("Op.apply"), *FUNCTIONS["saved"])).fix(*RULES).run(), expected)
+
+
+def test_what_another_package_computes_may_need_a_gradient(project):
+    caller = "from backbones import features\nout = Op.apply(features(3))\nout += 1\nreturn out"
+    assert project.write(program(caller, *FUNCTIONS["saved"])).codes(*RULES) == ["GF103"]
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "out = x.clone().view(-1)\nctx.state = dict(out=out)",
+        "out = x.clone().view(-1)\nctx.state = State(out)",
+        "out = x.clone().view(-1)\nLOG.update(out=out)",
+        "@cache\ndef total():\n    return torch.zeros(2, 2)\nout = total().view(-1)",
+    ],
+)
+def test_a_view_that_is_held_elsewhere_keeps_its_update(start, project):
+    assert project.write(program("return APPLY", f"{start}\nout += 1\nreturn out")).codes(*RULES) == []
+
+
+@pytest.mark.torch
+def test_another_default_dtype_does_not_widen_the_result(project):
+    forward = "out = x.float().mul(2).view(2, 2)\nout *= torch.ones(2)\nreturn out"
+    project.write(program("torch.set_default_dtype(torch.double)\nreturn APPLY", forward))
+    assert project.fix(*RULES).run()[1] == "torch.float32"
+    assert "out *=" not in project.read()
+
+
+@pytest.mark.torch
+def test_the_bias_of_a_layer_may_be_none(project):
+    source = program("return Op.apply(x, nn.Linear(2, 2, bias=False).bias)[0]", "return x, bias", "g, -b if b else b")
+    project.write(source.replace("ctx, x", "ctx, x, bias").replace("ctx, g", "ctx, g, b"))
+    expected = project.run()
     assert_close(project.fix(*RULES).run(), expected)

@@ -29,6 +29,13 @@ READS = "x, = ctx.saved_tensors\nreturn 2 * x * g"
 EDITS = "ctx.save_for_backward(x.clone())\nx *= x\nreturn x"
 REUSE = "h = x + 1\ny = Square.apply(h) + h"
 TWICE = "y = Square.apply(x) * 3\ny.sum().backward(retain_graph=True)"
+IN_A_CONTAINER = """
+class Layer(torch.nn.Module):
+    def forward(self, t):
+        return Square.apply(t)
+h = x + 1
+y = torch.nn.Sequential(Layer())(h) + h + Layer()(x * 2)
+"""
 
 
 def program(forward, backward, caller):
@@ -79,6 +86,8 @@ def test_what_the_source_settles_is_repaired(forward, backward, caller, code, pr
         (SAVES, "x, = ctx.saved_tensors\nx *= 2 * g\nreturn x", "y = Square.apply(x)", "GF114"),
         (SAVES, "return [x.mul_(2 * g) for x in ctx.saved_tensors][0]", "y = Square.apply(x)", "GF114"),
         ("ctx.x = x\nreturn x * x", "return 2 * ctx.x * g", "h = x * 2\ny = Square.apply(h)\nh += 1", "GF114"),
+        ("d = x * 1\nctx.save_for_backward(d)\nd.pow_(2)\nreturn d * 1", READS, "y = Square.apply(x)", "GF114"),
+        (EDITS, READS, IN_A_CONTAINER, "GF112"),
     ],
 )
 def test_what_depends_on_intent_waits_for_unsafe_fixes(forward, backward, caller, code, project):
@@ -101,3 +110,60 @@ def test_a_second_derivative_still_passes_through_a_saved_result(project):
     caller = "y, = torch.autograd.grad(Square.apply(x).sum(), x, create_graph=True)"
     expected = project.write(program(forward, "return g * ctx.saved_tensors[0]", caller)).run()
     assert_close(project.fix(*RULES).run(), expected)
+
+
+@pytest.mark.parametrize(
+    ("forward", "caller"),
+    [
+        ("ctx.mark_dirty(x)\nreturn x.pow_(2)", "y = Square.apply(x)"),
+        ("ctx.mark_dirty(x)\nif x.dim():\n    return x.pow_(2)\nreturn x * x", "y = Square.apply(x * 2)"),
+    ],
+)
+def test_a_mark_that_raises_and_may_be_needed_is_reported(forward, caller, project):
+    found = project.write(program(forward, "return g", caller)).findings(*RULES)
+    assert [(each["code"], each["fix"]) for each in found] == [("GF113", "manual")]
+
+
+@pytest.mark.parametrize("edit", ["getattr(x, 'pow_')(2)", "import numpy\na = x.numpy()\nnumpy.arctan(a, a)"])
+def test_an_edit_that_cannot_be_read_keeps_its_mark(edit, project):
+    forward = f"{edit}\nctx.mark_dirty(x)\nreturn x"
+    assert project.write(program(forward, "return g", "y = Square.apply(x * 2)")).codes(*RULES) == []
+
+
+def with_buffer(forward, backward, caller):
+    return program(forward, backward, f"buffer = torch.tensor(0.0)\n{caller}").replace("ctx, x", "ctx, x, buffer")
+
+
+@pytest.mark.parametrize(
+    ("forward", "backward"),
+    [
+        ("buffer.add_(1)\nreturn x * x", "return g, None"),
+        ("ctx.buffer = buffer\nreturn x * x", "ctx.buffer.add_(g.sum())\nreturn g, None"),
+    ],
+)
+def test_a_buffer_is_there_to_be_updated(forward, backward, project):
+    assert project.write(with_buffer(forward, backward, "y = Square.apply(x, buffer) + buffer")).codes(*RULES) == []
+
+
+@pytest.mark.parametrize(
+    ("turn", "codes"),
+    [("y = Square.apply(y, buffer)", ["GF114"]), ("y = Square.apply(x, buffer)\n    y.sum().backward()", [])],
+)
+def test_a_kept_input_that_the_next_turn_refills(turn, codes, project):
+    caller = f"y = x\nfor k in range(2):\n    buffer.fill_(k)\n    {turn}"
+    source = with_buffer("ctx.k = buffer\nreturn x * buffer", "return g * ctx.k, None", caller)
+    assert project.write(source).codes(*RULES) == codes
+
+
+@pytest.mark.parametrize(
+    "caller",
+    [
+        "for weight in torch.nn.Linear(2, 2).parameters():\n    y = Square.apply(weight)",
+        "y = Square.apply(torch.nn.Linear(2, 2).get_parameter('bias'))",
+        "y = Square.apply(torch.nn.Parameter(x.data))",
+        "shortcut = torch.nn.Sequential()\nh = x + 1\ny = Square.apply(shortcut(h)) + h",
+    ],
+)
+def test_an_edit_of_what_something_else_holds_is_not_moved_to_a_clone(caller, project):
+    found = project.write(program(EDITS, READS, caller)).findings(*RULES)
+    assert [(each["code"], each["fix"]) for each in found] == [("GF112", "unsafe")]

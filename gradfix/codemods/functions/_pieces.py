@@ -3,20 +3,21 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.aliases import Alias
+from gradfix.analysis.aliases import Alias, aliases, call_taking, is_returned
 from gradfix.analysis.classes import class_of_method, is_nn_module
 from gradfix.analysis.downstream import LaterEdit, later_edits
 from gradfix.analysis.module import Module, Site
+from gradfix.analysis.mutations import mutations
 from gradfix.analysis.observers import is_observed
 from gradfix.analysis.paths import body_of
-from gradfix.analysis.tracking import any_tracked, runs_untracked
-from gradfix.analysis.tree import argument, integer, keyword, last_name
-from gradfix.analysis.updates import updates
+from gradfix.analysis.tracking import any_tracked, is_tracked, runs_untracked
+from gradfix.analysis.tree import argument, integer, is_name, keyword, last_name
+from gradfix.analysis.updates import Update, updates
 from gradfix.analysis.values import Kind, values_of
 from gradfix.analysis.views import Link, sharing
 from gradfix.codemods.rule import Diagnostic
-from gradfix.model import Fix
-from gradfix.rewrite.copies import clone_on_arrival, out_of_place
+from gradfix.model import MANUAL, Fix
+from gradfix.rewrite.copies import clone_on_arrival, clone_pieces, out_of_place
 
 
 def edited_pieces(module: Module) -> Iterator[Diagnostic]:
@@ -26,7 +27,56 @@ def edited_pieces(module: Module) -> Iterator[Diagnostic]:
             continue
         edits = [each for each in later_edits(Alias(module, call, Link.VIEW, (None,))) if each.link is Link.VIEW]
         if edits and _splits_tensor(module, call, step.operand) and not runs_untracked(module, call):
-            yield from filter(None, (_check(module, call, step.operand, each) for each in edits))
+            yield from _check_split(module, call, step.operand, edits)
+    for loop in _loops_with_edited_rows(module):
+        rows = Alias(module, loop.target, Link.VIEW)
+        for edit in [each for each in mutations(rows) if each.link is Link.VIEW][:1]:
+            problem = (
+                f"`{module.brief(edit.node)}` edits in place a row that iteration takes with `unbind`, which raises"
+            )
+            yield Diagnostic(edit.node, f"{problem}; loop over the indexes and take `{module.brief(loop.iter)}[i]`.")
+
+
+def _loops_with_edited_rows(module: Module) -> Iterator[ast.For]:
+    """Each `for row in tensor` over a tensor in a graph, with an update of `row` in its body."""
+    for loop in dict.fromkeys(filter(None, (_loop_over(module, each) for each in updates(module).values()))):
+        is_tensor = values_of(module, loop.iter).certainly(Kind.TENSOR)
+        if is_tensor and is_tracked(module, loop.iter) and not runs_untracked(module, loop.body[0]):
+            yield loop
+
+
+def _loop_over(module: Module, update: Update) -> ast.For | None:
+    loop = module.parent(update.statement)
+    is_row = isinstance(loop, ast.For) and is_name(loop.target, update.variable.id) and isinstance(loop.iter, ast.Name)
+    return loop if isinstance(loop, ast.For) and is_row else None
+
+
+def _check_split(module: Module, split: ast.Call, base: ast.expr, edits: list[LaterEdit]) -> list[Diagnostic]:
+    """Repair each edit on its own; failing that, clone the pieces if the tensor is only seen through them."""
+    judged = [(each, raises) for each in edits if (raises := _raises(Site(module, base), each)) is not False]
+    found = [_check(module, split, each, bool(raises)) for each, raises in judged]
+    stuck = [each for each in found if each.fix is MANUAL]
+    is_sure = any(raises for _, raises in judged)
+    if stuck and _are_pieces_used(module, split) and not is_observed(module, base, split, None, not is_sure):
+        message = f"A piece of `{module.brief(split)}` is edited in place, which raises."
+        return [Diagnostic(stuck[0].node, message, Fix.safe(clone_pieces(module, split)))]
+    return [each for each, (_, raises) in zip(found, judged, strict=True) if raises or each.fix is not MANUAL]
+
+
+def _are_pieces_used(module: Module, split: ast.Call) -> bool:
+    """Whether the pieces are put to use here, and not merely edited for the sake of whoever holds the tensor."""
+    pieces = aliases(Alias(module, split, Link.VIEW, (None,)))
+    return any(is_returned(each) or call_taking(*each.site) for each in pieces)
+
+
+def _raises(base: Site, edit: LaterEdit) -> bool | None:
+    """None if the source does not show whether the edit is made in a graph."""
+    module, node = edit.site
+    update = updates(module).get(node)
+    tracked = any_tracked([base, *(Site(module, each) for each in (update.operands if update else ()))])
+    if tracked is False or runs_untracked(module, node):
+        return False
+    return tracked or _is_in_layer(edit.site) or None
 
 
 def _splits_text(call: ast.Call) -> bool:
@@ -39,14 +89,10 @@ def _splits_tensor(module: Module, call: ast.Call, base: ast.expr) -> bool:
     return bool(last_name(call.func) != "split" or has_sizes or values_of(module, base).seen_as(Kind.TENSOR))
 
 
-def _check(home: Module, split: ast.Call, base: ast.expr, edit: LaterEdit) -> Diagnostic | None:
+def _check(home: Module, split: ast.Call, edit: LaterEdit, raises: bool) -> Diagnostic:
+    """Where the edit is sure to raise, no caller out of sight can be relying on it."""
     module, node = edit.site
     update = updates(module).get(node)
-    tracked = any_tracked([Site(home, base), *(Site(module, each) for each in (update.operands if update else ()))])
-    if tracked is False or runs_untracked(module, node):
-        return None
-    # Where the edit raises, no caller out of sight can be relying on it.
-    raises = tracked or _is_in_layer(edit.site)
     place = node if module is home else split
     problem = f"`{module.brief(node)}` edits a piece of `{last_name(split.func)}` in place, which raises"
     if update and not is_observed(module, update.variable, node, update.variable.id, not raises):
@@ -54,7 +100,7 @@ def _check(home: Module, split: ast.Call, base: ast.expr, edit: LaterEdit) -> Di
     if not update and edit.entry and _is_private(edit, not raises) and (copy := clone_on_arrival(*edit.entry.site)):
         return Diagnostic(place, f"{problem}.", Fix.safe(copy))
     advice = "something else must see the update, so take the piece with a slice or `narrow`"
-    return Diagnostic(place, f"{problem}; {advice}.") if raises else None
+    return Diagnostic(place, f"{problem}; {advice}.")
 
 
 def _is_in_layer(site: Site) -> bool:

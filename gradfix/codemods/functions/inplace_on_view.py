@@ -1,5 +1,6 @@
 """GF103."""
 
+import ast
 from collections.abc import Iterator
 from itertools import filterfalse
 
@@ -30,7 +31,8 @@ def inplace_on_view(module: Module) -> Iterator[Diagnostic]:
 
     `out += b` becomes `out = out + b`, and `out.add_(b)` becomes `out = out.add(b)`. Where the source shows that `b`
     may have a wider dtype, the result is cast back. An edit with no plain form, such as `out[mask] = 0` or an
-    `inplace=True` layer, gets a clone to work on.
+    `inplace=True` layer, gets a clone to work on. Pieces that are edited in a list or a loop are cloned where they are
+    split.
 
     Before:
 
@@ -62,7 +64,7 @@ def inplace_on_view(module: Module) -> Iterator[Diagnostic]:
     `forward`, a view of a tensor that is read later, or a tensor that was already saved, stored or appended. Such an
     update is reported where it raises.
     """
-    seen = set()
+    seen: set[tuple[ast.AST, Fix]] = set()
     for diagnostic in (
         *_in_forward(module),
         *_in_callers(module),
@@ -70,7 +72,7 @@ def inplace_on_view(module: Module) -> Iterator[Diagnostic]:
         *edited_pieces(module),
     ):
         if (key := (diagnostic.node, diagnostic.fix)) not in seen:
-            seen.add(key)
+            seen |= {key, (diagnostic.node, MANUAL)}
             yield diagnostic
 
 

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import permutations
 
 from gradfix.analysis.aliases import Alias, aliases, is_target, trail
 from gradfix.analysis.boundary import outputs, tensor_parameters, written_methods
@@ -9,7 +10,8 @@ from gradfix.analysis.first_copy import copy_point
 from gradfix.analysis.functions import AutogradFunction, Method, function_of_method, parameter_uses
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.mutations import Mutation, mutations, parameter_alias
-from gradfix.analysis.paths import Loop, contradict, facts_at
+from gradfix.analysis.paths import Loop, contradict, facts_at, may_follow
+from gradfix.analysis.tree import is_name
 from gradfix.analysis.values import Kind, values_of
 from gradfix.analysis.views import Link
 from gradfix.codemods.rule import Diagnostic, rule
@@ -55,18 +57,44 @@ def mutated_grad_output(module: Module) -> Iterator[Diagnostic]:
             return grad
     ```
 
-    An edit of a clone, an arithmetic result, a new buffer or `grad[index_tensor]` is left alone.
+    An edit of a clone, an arithmetic result, a new buffer or `grad[index_tensor]` is left alone. If the edited
+    tensor is returned for two inputs under different names, the edit may be meant for only one, and it is reported.
     """
     for function, backward in written_methods(module, "backward"):
         for parameter in tensor_parameters(backward):
             gradient = parameter_alias(module, parameter)
-            if edits := [each for each in mutations(gradient) if not _is_in_another_backward(each, backward)]:
-                yield Diagnostic(
-                    edits[0].node,
-                    f"`{module.brief(edits[0].node)}` edits the incoming gradient `{parameter.arg}` in place, "
-                    "which silently corrupts every other branch that receives it.",
-                    Fix.safe(_clone(function, parameter, gradient, edits)),
-                )
+            edits = [each for each in mutations(gradient) if not _is_in_another_backward(each, backward)]
+            if not edits:
+                continue
+            edit = edits[0].node
+            problem = f"`{module.brief(edit)}` edits the incoming gradient `{parameter.arg}` in place"
+            if other := _returned_beside(backward, gradient, edits):
+                advice = "edit a clone, before or after the two part ways"
+                yield Diagnostic(edit, f"{problem}, and with it the returned `{module.brief(other)}`; {advice}.")
+            else:
+                message = f"{problem}, which silently corrupts every other branch that receives it."
+                yield Diagnostic(edit, message, Fix.safe(_clone(function, parameter, gradient, edits)))
+
+
+def _returned_beside(backward: Method, gradient: Alias, edits: list[Mutation]) -> ast.AST | None:
+    """`a` in `a = grad; b = grad; b *= 2; return a, b`: one clone would still be edited for both inputs."""
+    whole = {each.node: each for each in aliases(gradient) if each.link <= Link.CONVERTED and not each.slots}
+    results = [whole[each.node] for each in outputs(backward) if each.node in whole and not gradient.slots]
+    for first, second in permutations(results, 2):
+        if backward.module.parent(first.node) is backward.module.parent(second.node) and any(
+            _shows(gradient, first, each) and not _shows(gradient, second, each) for each in edits
+        ):
+            return second.node
+    return None
+
+
+def _shows(gradient: Alias, result: Alias, edit: Mutation) -> bool:
+    """Whether a reader who takes each variable for a tensor of its own would expect the edit in this result."""
+    edited = [each.node.id for each in trail(gradient, edit.alias) if isinstance(each.node, ast.Name)]
+    return any(
+        node is edit.node or (is_name(node, edited[-1]) and may_follow(gradient.module, edit.node, node))
+        for node in (each.node for each in trail(gradient, result))
+    )
 
 
 def _is_in_another_backward(edit: Mutation, backward: Method) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from gradfix.analysis.aliases import Alias, aliases_with_helpers, call_taking, receivers
 from gradfix.analysis.applications import applications
 from gradfix.analysis.boundary import (
+    has_all_callers_in_sight,
     input_aliases,
     outputs,
     passed_to,
@@ -14,10 +15,11 @@ from gradfix.analysis.boundary import (
 )
 from gradfix.analysis.calls import Invocation
 from gradfix.analysis.functions import AutogradFunction, Method
-from gradfix.analysis.module import Module
+from gradfix.analysis.hazards import builds_graph
+from gradfix.analysis.module import Module, Site
 from gradfix.analysis.mutations import mutations
-from gradfix.analysis.observers import has_own_callers, is_observed
-from gradfix.analysis.paths import may_follow
+from gradfix.analysis.observers import is_observed
+from gradfix.analysis.paths import always_precedes, facts_at, may_follow
 from gradfix.analysis.tracking import is_leaf
 from gradfix.analysis.tree import last_name
 from gradfix.analysis.values import Kind, values_of
@@ -29,6 +31,7 @@ from gradfix.rewrite.lists import remove_arguments
 from gradfix.rewrite.statements import is_elif, remove_statements
 
 _RAW_ACCESS = ("data_ptr", "storage", "untyped_storage")
+_OPAQUE = ("torch.ops.", "torch._", "torch.distributed.", "torch.cuda.", "torch.backends.", "builtins.getattr")
 
 
 @rule("GF113", "needless-mark-dirty", triggers=("mark_dirty",))
@@ -40,7 +43,8 @@ def needless_mark_dirty(module: Module) -> Iterator[Diagnostic]:
     returned. The fix drops the mark and returns a clone.
 
     The mark also sends the caller's later uses of the input through this `backward`. If there may be such uses, the fix
-    needs `--unsafe-fixes`.
+    needs `--unsafe-fixes`. A mark is only reported if some branches return the input and others do not, or if the input
+    is really edited and a caller passes a leaf.
 
     Before, with `--unsafe-fixes`:
 
@@ -87,16 +91,43 @@ def _check(function: AutogradFunction, forward: Method, parameter: ast.arg, mark
         message = f"`{name}` is marked dirty but is not returned, which raises on today's PyTorch."
         return Diagnostic(mark.node, message, Fix.safe(_unmark(module, mark.node))) if found else None
     calls = applications(function)
-    if mutations(start) or any(isinstance(each.module.parent(each.call), ast.Expr) for each in calls):
+    if skipping := _return_without(forward, parameter, mark.node):
+        message = f"`{name}` is marked dirty but {skipping.where} does not return it, which raises"
+        return Diagnostic(mark.node, f"{message}; mark it only where it is edited and returned.")
+    if mutations(start):
+        return _marked_leaf(calls, parameter, mark.node)
+    if any(isinstance(each.module.parent(each.call), ast.Expr) for each in calls):
         return None
     copies = [x for each in returned if may_follow(module, mark.node, each) for x in call_method(module, each, "clone")]
-    is_unnoticed = has_own_callers(module, calls) and all(_cannot_notice(each, parameter) for each in calls)
+    is_unnoticed = has_all_callers_in_sight(function) and all(_cannot_notice(each, parameter) for each in calls)
     is_safe = is_unnoticed and not any(each.packed for each, _ in found)
     return Diagnostic(
         mark.node,
         f"`{name}` is marked dirty but never edited, which raises if it is a leaf or an earlier operation saved it.",
         (Fix.safe if is_safe else Fix.unsafe)(_unmark(module, mark.node), copies),
     )
+
+
+def _return_without(forward: Method, parameter: ast.arg, mark: ast.AST) -> Site | None:
+    """A `return` that is only reached through the mark, and gives back other tensors."""
+    module = forward.module
+    giving = {
+        module.statement_of(each.node) for each in outputs(forward) if parameter in returned_inputs(forward, each)
+    }
+    later = [each for each in forward.returns if always_precedes(module, module.statement_of(mark), each)]
+    return next((Site(module, each) for each in later if each not in giving), None)
+
+
+def _marked_leaf(calls: list[Invocation], parameter: ast.arg, mark: ast.AST) -> Diagnostic | None:
+    for each in calls:
+        module, given = each.module, each.argument_for(parameter)
+        is_unconditional = not facts_at(each.function.module, mark) and module.enclosing(each.call, ast.With) is None
+        if given and is_unconditional and is_leaf(module, given) and builds_graph(each):
+            problem = (
+                f"`{parameter.arg}` is marked dirty, which raises for the leaf passed at {Site(module, given).where}"
+            )
+            return Diagnostic(mark, f"{problem}; pass a clone, or drop the mark if the leaf itself is to change.")
+    return None
 
 
 def _cannot_notice(application: Invocation, parameter: ast.arg) -> bool:
@@ -114,7 +145,8 @@ def _goes_out_of_sight(alias: Alias) -> bool:
     if not call or receivers(alias) or last_name(call.func) in ("mark_dirty", "save_for_backward"):
         return False
     if library := library_name(module, call):
-        return library.startswith(("torch.ops.", "torch._", "torch.distributed.", "torch.cuda.", "torch.backends."))
+        may_be_out = library.startswith("numpy.") and node in call.args[1:]
+        return may_be_out or library.startswith(_OPAQUE)
     owner = call.func.value if isinstance(call.func, ast.Attribute) else call.func
     return not values_of(module, owner).certainly(Kind.TENSOR)
 

@@ -12,7 +12,7 @@ from gradfix.analysis.boundary import (
     returned_inputs,
     written_methods,
 )
-from gradfix.analysis.calls import Invocation
+from gradfix.analysis.calls import Invocation, arguments_for
 from gradfix.analysis.classes import subclasses
 from gradfix.analysis.functions import AutogradFunction, Method, parameter_uses
 from gradfix.analysis.hazards import (
@@ -140,7 +140,8 @@ def _is_tensor(function: AutogradFunction, forward: Method, parameter: ast.arg, 
     values = values_of(module, parameter).without(Kind.TENSOR, Kind.UNKNOWN)
     is_tested = any(contradict(facts_at(module, each), tensor_facts(parameter.arg)) for each in forward.returns)
     is_tested |= any(_is_type_test(module, each) for each in parameter_uses(module, parameter))
-    if values.each or is_tested or default_of(forward.node, parameter):
+    is_bias = any(getattr(each.node, "attr", None) == "bias" for each in arguments_for(Site(module, parameter)))
+    if values.each or is_tested or is_bias or default_of(forward.node, parameter):
         proofs = facts_at(module, returned) & tensor_facts(parameter.arg)
         return any(outcome or not values.without(Kind.NONE).each for _, outcome in proofs)
     if forward.parameters[:1] == (parameter,) or values_of(module, parameter).seen_as(Kind.TENSOR):
@@ -177,7 +178,7 @@ def _writes_through(application: Invocation, output: Output, parameter: ast.arg)
     if given and (result or argument) and (dtype := values_of(module, given).dtype) and not dtype.is_floating:
         return True
     return any(each.link > Link.VIEW or not builds_graph(application, each) for each in result) or any(
-        each.link > Link.VIEW or not builds_graph(application) for each in argument
+        each.link > Link.VIEW or not builds_graph(application) or runs_untracked(*each.site) for each in argument
     )
 
 

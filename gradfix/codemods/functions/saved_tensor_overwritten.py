@@ -12,7 +12,13 @@ from gradfix.analysis.functions import AutogradFunction, Method
 from gradfix.analysis.hazards import Hazard, harmful_edits, hazard_of
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.mutations import Mutation, mutations
-from gradfix.analysis.overwrites import overwritten_arguments, owner_of, saved_tensors, unmarked_edits
+from gradfix.analysis.overwrites import (
+    overwritten_arguments,
+    overwritten_intermediates,
+    owner_of,
+    saved_tensors,
+    unmarked_edits,
+)
 from gradfix.analysis.paths import always_precedes, body_of
 from gradfix.analysis.provenance import Birth, sources
 from gradfix.analysis.tree import is_name, keyword, same_code
@@ -30,7 +36,7 @@ def saved_tensor_overwritten(module: Module) -> Iterator[Diagnostic]:
 
     PyTorch notices none of these:
 
-    - `forward` saves an input and then edits it, so `backward` reads the new numbers;
+    - `forward` saves an input or an intermediate and then edits it, so `backward` reads the new numbers;
     - `backward` edits a saved input or result, and with it the caller's tensor;
     - a caller edits a result that `forward` keeps on `ctx`, so `backward` reads the new numbers.
 
@@ -78,7 +84,8 @@ def saved_tensor_overwritten(module: Module) -> Iterator[Diagnostic]:
             return weight
     ```
 
-    An input that is marked dirty is left alone, as is a result that `forward` saves and then completes in place.
+    An input that is marked dirty is left alone, as is a result that `forward` saves and then completes in place, and a
+    buffer without a gradient in which `backward` keeps a statistic.
     """
     for function, forward in written_methods(module, "forward"):
         yield from _in_forward(function, forward)
@@ -104,6 +111,13 @@ def _in_forward(function: AutogradFunction, forward: Method) -> Iterator[Diagnos
                 "the new numbers; edit a clone, or save a clone and call `mark_dirty`.",
                 Fix.unsafe(insert_before(module, anchor, f"{name} = {name}.clone()")) if can_copy else MANUAL,
             )
+    for saved, overwrite in overwritten_intermediates(function, forward):
+        yield Diagnostic(
+            overwrite.node,
+            f"`{module.brief(overwrite.node)}` overwrites `{module.brief(saved)}` after it is saved, so `backward` "
+            "reads the new numbers; save a clone, or save it after the edit if that is meant.",
+            Fix.unsafe(call_method(module, saved, "clone")),
+        )
 
 
 def _edited_results(function: AutogradFunction, forward: Method) -> Iterator[Diagnostic]:
@@ -139,7 +153,7 @@ def _in_backward(function: AutogradFunction, backward: Method) -> Iterator[Diagn
             edits = [each for each in mutations(read) if each.likely]
             if not edits:
                 continue
-            owner, copy = owner_of(function, saved), _clone(read, edits)
+            owner, copy = owner_of(function, saved, read), _clone(read, edits)
             problem = f"`{module.brief(edits[0].node)}` overwrites the saved `{saved.module.brief(saved.node)}`"
             if owner in ("input", "result"):
                 message = f"{problem}, and with it the {owner} that the caller holds; edit a clone."
