@@ -158,7 +158,7 @@ def wrapped_module(module: Module, call: ast.Call) -> ast.expr | None:
 def callees(module: Module, call: ast.Call) -> tuple[Invocation, ...]:
     """The project's functions that a call may run. Calling a class runs `__init__`; calling a Module, `forward`."""
     func = call.func
-    applied = [each for function in applied_functions(module, func) if (each := _application(module, call, function))]
+    applied = [each for function in _applied_functions(module, func) if (each := _application(module, call, function))]
     found: list[tuple[Site | None, bool]] = []
     if isinstance(func, ast.Attribute) and is_super_call(func.value):
         owner = module.enclosing(call, ast.ClassDef)
@@ -184,7 +184,7 @@ def callees(module: Module, call: ast.Call) -> tuple[Invocation, ...]:
     )
 
 
-def applied_functions(module: Module, func: ast.expr) -> list[AutogradFunction]:
+def _applied_functions(module: Module, func: ast.expr) -> list[AutogradFunction]:
     """The Functions that calling `func` runs: it is `F.apply`, an alias of that, or an instance."""
     instances = [function for cls in classes_of(Site(module, func)) if (function := autograd_function(cls))]
     found = [each for each in instances if each.adapter or not find_member(each.cls, "__call__")]

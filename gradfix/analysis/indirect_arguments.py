@@ -4,9 +4,12 @@ import ast
 from collections.abc import Iterator
 from itertools import takewhile
 
-from gradfix.analysis.calls import applied_functions, destinations, invocations, origins
+from gradfix.analysis.calls import destinations, invocations, origins
+from gradfix.analysis.classes import class_of_method
+from gradfix.analysis.functions import function_of_method
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.symbols import external_calls
+from gradfix.analysis.references import references
+from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import FunctionNode, argument, positional_parameters
 
 
@@ -37,13 +40,22 @@ def indirect_arguments(parameter: Site) -> list[Site]:
 
 def _partials(function: Site) -> Iterator[tuple[Module, ast.Call, int]]:
     """Each `partial(function, ...)` or `partial(F.apply, ...)`, with the number of parameters that are not passed."""
-    for module in function.project.modules_mentioning("partial"):
-        for call in (call for call, _ in external_calls(module, ["functools.partial"]) if call.args):
-            if isinstance(call.args[0], ast.Name) and function in origins(Site(module, call.args[0])):
-                yield module, call, 0
-            for forward in (each.forward for each in applied_functions(module, call.args[0])):
-                if forward and forward.site == function:
-                    yield module, call, len(positional_parameters(forward.node)) - len(forward.parameters)
+    owner = function_of_method(function)
+    forward = owner.forward if owner else None
+    if owner and forward and forward.site == function:
+        uses = [use for use in references(owner.cls) if use.module.attribute_of(use.node) == "apply"]
+        values = [Site(module, module.parent(node)) for module, node in uses]
+        implicit = len(positional_parameters(forward.node)) - len(forward.parameters)
+    else:
+        values, implicit = [] if class_of_method(*function) else list(references(function)), 0
+    for module, node in (place for each in values for place in destinations(each)):
+        call = module.parent(node)
+        if (
+            isinstance(call, ast.Call)
+            and call.args[:1] == [node]
+            and qualified_name(module, call.func) == "functools.partial"
+        ):
+            yield module, call, implicit
 
 
 def _spread(module: Module, arguments: list[ast.expr]) -> list[list[Site]]:
