@@ -4,6 +4,7 @@ import ast
 
 from gradfix.analysis.applications import applications
 from gradfix.analysis.calls import arguments_for, attribute_definitions, callees, classes_of, origins, returned_values
+from gradfix.analysis.classes import external_bases
 from gradfix.analysis.contexts import with_subclasses
 from gradfix.analysis.flow import reaching, uses_of
 from gradfix.analysis.functions import function_of_method
@@ -11,17 +12,26 @@ from gradfix.analysis.indirect_arguments import indirect_arguments
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.scopes import assigned_value
+from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import falls_through, integer, is_name, last_name
 from gradfix.analysis.values import Kind, values_of
 
 _NON_TENSORS = tuple(each for each in Kind if each not in (Kind.TENSOR, Kind.NONE, Kind.UNKNOWN))
+_LAYER_SETTINGS = frozenset({
+    "stride", "padding", "dilation", "groups", "kernel_size", "output_padding", "padding_mode", "in_channels",
+    "out_channels", "in_features", "out_features", "num_features", "normalized_shape", "eps", "momentum", "p",
+    "inplace", "negative_slope", "training",
+})  # fmt: skip
 
 
 def is_never_tensor(site: Site) -> bool:
     """Whether the value is certainly not a tensor. It may be `None`."""
-    ends = [each.node for each in origins(site)]
+    ends = origins(site)
     is_plain = all(
-        isinstance(each, ast.Lambda | ast.FunctionDef | ast.ClassDef) or _describes_a_tensor(each) for each in ends
+        isinstance(each, ast.Lambda | ast.FunctionDef | ast.ClassDef)
+        or _describes_a_tensor(each)
+        or _is_setting_of_a_layer(module, each)
+        for module, each in ends
     )
     return (bool(ends) and is_plain) or values_of(*site).certainly(Kind.NONE, *_NON_TENSORS)
 
@@ -53,7 +63,21 @@ def _is_made_of_non_tensors(module: Module, node: ast.AST) -> bool:
             return is_open and may_be_non_tensor(Site(module, left)) and may_be_non_tensor(Site(module, right))
         case ast.UnaryOp(_, operand):
             return may_be_non_tensor(Site(module, operand))
-    return _describes_a_tensor(node)
+    return _describes_a_tensor(node) or _is_setting_of_a_layer(module, node)
+
+
+def _is_setting_of_a_layer(module: Module, node: ast.AST) -> bool:
+    """`self.stride` in a subclass of `nn.Conv2d`, or `conv.stride`."""
+    if not isinstance(node, ast.Attribute) or node.attr not in _LAYER_SETTINGS:
+        return False
+    owner = Site(module, node.value)
+    if any(attribute_definitions(cls, node.attr) for cls in classes_of(owner)):
+        return False
+    kinds = [base for cls in classes_of(owner) for base in external_bases(cls)]
+    kinds += [qualified_name(where, each.func) or "" for where, each in origins(owner) if isinstance(each, ast.Call)]
+    return any(
+        each.startswith("torch.nn.") and (each != "torch.nn.Module" or node.attr == "training") for each in kinds
+    )
 
 
 def _describes_a_tensor(node: ast.AST) -> bool:

@@ -197,6 +197,16 @@ PROGRAMS = {
         SAVES_NUMBERS,
         "def op(*args):\n    return Scale.apply(*args)\nrun = lambda x: op(x, 3, 1)",
     ),
+    "settings_of_an_inherited_layer": (
+        SAVES_NUMBERS,
+        """
+        class Layer(nn.Linear):
+            def forward(self, x):
+                return Scale.apply(x, self.in_features, self.out_features)
+
+        run = Layer(3, 1)
+        """,
+    ),
     "unknown_value_beside_a_number": (SAVES_NUMBERS, "run = lambda x: Scale.apply(x, 3.0, json.loads('1'))"),
 }
 
@@ -259,6 +269,24 @@ def test_an_instance_that_must_be_a_function_is_reported(use, project):
 def test_data_stays_where_the_cut_is_needed(name, project):
     project.write(_source(STATIC, "w = nn.Parameter(torch.ones(1))\nz = torch.ones(1)", NEEDED_CUTS[name]))
     assert [(each["code"], each["fix"]) for each in project.findings()] == [("GF106", "unsafe")]
+
+
+@pytest.mark.parametrize(
+    "elsewhere",
+    ["layer.weight = other.weight", "sum(each.weight.norm() for each in nn.Sequential(layer)).backward()"],
+    ids=["tied", "penalised"],
+)
+def test_data_stays_where_other_code_trains_the_parameter(elsewhere, project):
+    layer = """
+        class Layer(nn.Linear):
+            def forward(self, x):
+                return x @ Triple.apply(self.weight.data)
+
+        layer, other = Layer(1, 1), nn.Linear(1, 1)
+        layer(other(torch.ones(1))).backward()
+    """
+    assert [each["fix"] for each in project.write(_source(STATIC, layer)).findings()] == ["safe"]
+    assert [each["fix"] for each in project.write(_source(STATIC, layer, elsewhere)).findings()] == ["unsafe"]
 
 
 def test_data_stays_where_the_function_refuses_a_gradient(project):

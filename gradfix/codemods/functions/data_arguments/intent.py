@@ -13,6 +13,7 @@ from gradfix.analysis.paths import body_of
 from gradfix.analysis.scopes import assigned_value, returns_of
 from gradfix.analysis.tree import is_none, keyword, last_name, same_code, walk
 from gradfix.analysis.views import has_inplace_name
+from gradfix.codemods.functions.data_arguments.sharing import is_trained_from_outside
 
 # Names are never a reason to change code, only to leave it.
 _HELD_FIXED = re.compile(
@@ -34,6 +35,8 @@ def doubt(tensor: Site, application: Invocation, parameter: ast.arg | None, sour
         return "it comes from an earlier result of this call"
     if any(each.may_be_differentiated for each in paths) or _has_penalty_on_all_parameters(tensor, results):
         return "what it is computed from may get a gradient by another path"
+    if is_trained_from_outside(tensor):
+        return "code outside its class may give it a gradient by another path"
     if _is_named_as_fixed(tensor, parameter, sources):
         return "a name or a comment suggests that it is held fixed"
     if _is_left_out_of_the_optimizer(sources):

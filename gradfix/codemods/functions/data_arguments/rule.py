@@ -68,8 +68,9 @@ def data_in_apply(module: Module) -> Iterator[Diagnostic]:
     Round.apply(weight).sum().backward()
     ```
 
-    The fix is unsafe where the cut may be deliberate or needed: the tensor gets a gradient by another path or is named
-    like a target, the result also goes to NumPy, the tensor is saved and then updated, or it may be no tensor at all.
+    The fix is unsafe where the cut may be deliberate or needed: the tensor gets a gradient by another path, is tied to
+    another layer's or is named like a target; the result also goes to NumPy, is made a leaf or is cached; the tensor is
+    saved and then updated; or it may be no tensor at all.
     Write `.detach()` to show that a cut is meant. The fix waits until the Function has no GF104, GF110 or GF111 fault,
     which `.data` may have hidden.
 
