@@ -29,6 +29,7 @@ ON_PYTHON2 = {
         [1.5, 1.5, 1.5, 1, 4],
     ],
     "python2-division/no-caller-in-sight": [[2, 3, 4, 5, 0.25], [2, 3, 4, 5, 0.25], [2, 6, 4, 18.0, -4, [1.0, 4.0]]],
+    "python2-round/sizes": [[5, 4, 3], [3], 3, -1],
     "sort-comparison/comparisons": [["ccc", "bb", "a"], ["ccc", "bb", "a"], ["a", "bb", "ccc"]],
     "pickle-text-file/text-mode": [1, 2],
 }

@@ -1,0 +1,64 @@
+"""GF315."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.python2.evidence import is_certainly_python2
+from gradfix.analysis.python2.guards import is_guarded
+from gradfix.analysis.python2.integers import Was, python2_type
+from gradfix.analysis.python2.onward import receiving_call
+from gradfix.analysis.python2.size_arguments import Need
+from gradfix.analysis.python2.sizes import INDEX, size_use
+from gradfix.analysis.symbols import qualified_name
+from gradfix.analysis.tree import has_unpacking, is_name
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Fix
+from gradfix.rewrite.code import replace
+from gradfix.rewrite.imports import spell
+
+
+@rule("GF315", "python2-round", triggers=("int(round(",))
+def python2_round(module: Module) -> Iterator[Diagnostic]:
+    """A size comes from `round`, which took 2.5 to 3 in Python 2 and takes it to the even 2 now.
+
+    Half of five channels would be one channel fewer, without an error. The rule works only in a file that certainly
+    ran on Python 2 alone, and only where the result is a size or a count, which cannot be negative.
+
+    Before:
+
+    ```python
+    import math
+
+    def steps(count, share):
+        return xrange(int(round(count * share)))
+    ```
+
+    After:
+
+    ```python
+    import math
+
+    def steps(count, share):
+        return xrange(int(math.floor(count * share + 0.5)))
+    ```
+    """
+    for call in module.calls("round"):
+        outer = receiving_call(module, call)
+        if not outer or not is_name(outer.func, "int") or len(call.args) != 1 or call.keywords or has_unpacking(call):
+            continue
+        if qualified_name(module, call.func) != "builtins.round" or not is_certainly_python2(module):
+            continue
+        if is_guarded(module, call) or not _is_fraction_of_size(module, outer, call.args[0]):
+            continue
+        edits = replace(module, call, "{}({} + 0.5)", spell(module, "math.floor", call), call.args[0])
+        yield Diagnostic(
+            call, "Python 2 rounded a half up, and Python 3 rounds it to the even number.", Fix.safe(edits)
+        )
+
+
+def _is_fraction_of_size(module: Module, result: ast.Call, number: ast.expr) -> bool:
+    use = size_use(Site(module, result), across_calls=True)
+    if not use or use.need is not Need.CERTAIN or use.role == INDEX:
+        return False
+    return python2_type(Site(module, number)) is not Was.INTEGER

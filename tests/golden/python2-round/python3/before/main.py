@@ -1,0 +1,2 @@
+def strongest(scores, share):
+    return sorted(scores, reverse=True)[: int(round(len(scores) * share))]
