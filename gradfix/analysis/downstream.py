@@ -20,7 +20,7 @@ _MOST_PLACES = 60
 
 
 class LaterEdit(NamedTuple):
-    """`site` is the statement, call or layer that edits the value; `value` is the edited expression, if there is one.
+    """`site` is the statement, call or layer that edits the value; `value` is the tensor, if it is named there.
 
     `entry` is the first place where the tensor stands on its own, outside any tuple. `arrival` is the call that
     brings it into the function that edits it.
@@ -44,7 +44,7 @@ def later_edits(start: Alias) -> tuple[LaterEdit, ...]:
             found.append(
                 LaterEdit(
                     each.site,
-                    each.alias.node,
+                    None if each.alias.slots else each.alias.node,
                     each.link,
                     first,
                     place.site,

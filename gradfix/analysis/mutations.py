@@ -69,7 +69,21 @@ def _mutations_at(alias: Alias) -> list[Mutation]:
     if node := _direct_edit(alias):
         return [Mutation(alias, node, Site(alias.module, node), alias.link, alias.likely)]
     inner = [(each.call, edit) for each, parameter in receivers(alias) for edit in mutations(parameter)]
+    inner += [(call, edit) for call, parameter in _mapped(alias) for edit in mutations(parameter)]
     return [edit._replace(alias=alias, node=call) for call, edit in inner]
+
+
+def _mapped(alias: Alias) -> list[tuple[ast.Call, Alias]]:
+    """The parameter of `f` that each tensor becomes in `map(f, tensors)`."""
+    call = call_taking(*alias.site) if alias.slots else None
+    if not call or last_name(call.func) != "map" or call.args[1:2] != [alias.node]:
+        return []
+    return [
+        (call, Alias(module, parameter, alias.link, alias.slots[1:], alias.likely))
+        for module, function in origins(Site(alias.module, call.args[0]))
+        if isinstance(function, FunctionNode | ast.Lambda)
+        for parameter in positional_parameters(function)[:1]
+    ]
 
 
 def _direct_edit(alias: Alias) -> ast.AST | None:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Sequence
 
-from gradfix.analysis.aliases import Alias, aliases, call_taking, is_container, is_target, receivers, trail
+from gradfix.analysis.aliases import Alias, aliases, call_taking, is_container, is_returned, is_target, receivers, trail
 from gradfix.analysis.calls import Invocation, destinations, instance_uses, invocations
 from gradfix.analysis.classes import class_of_method, subclasses
 from gradfix.analysis.containers import ADDING_METHODS, key_of, keys_match
@@ -35,13 +35,19 @@ def is_observed(
         own_name = value.id
     for source in sources(Alias(module, value)):
         first, *inner = source.route
-        if source.birth is Birth.OUTSIDE or any(is_kept(alias) for each in inner for alias in aliases(each)):
+        if source.birth is Birth.OUTSIDE or any(map(_escapes_helper, inner)):
             return True
         if _is_read_later(first, value, edit, own_name):
             return True
         if source.birth is Birth.PARAMETER and _is_observed_by_callers(first, by_strangers):
             return True
     return False
+
+
+def _escapes_helper(root: Alias) -> bool:
+    """Whether the helper that hands out a tensor also keeps it, or returns it in a second place."""
+    places = {each.slots[:1] for each in aliases(root) if each.slots and is_returned(each)}
+    return len(places) > 1 or any(map(is_kept, aliases(root)))
 
 
 def _is_observed_by_callers(parameter: Alias, by_strangers: bool) -> bool:

@@ -113,6 +113,7 @@ PACKED_EDITS = [
     "first, = g\nfirst *= 2\nreturn first",
     "for each in g:\n    each.mul_(2)\nreturn g",
     "halve_all(*g)\nreturn g",
+    "return tuple(map(lambda t: t.mul_(2), g))",
     "g = list(g)\ng[0] *= 2\nreturn tuple(g)",
 ]
 READS = [

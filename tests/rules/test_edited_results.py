@@ -172,6 +172,7 @@ def test_a_piece_is_updated_out_of_place(caller, reference, project):
         "out = APPLY\nrow = out[0]\nrow += 1\nreturn out",
         "out = APPLY\nfor row in out:\n    row += 1\nreturn out",
         "a, b = x.chunk(2)\na += 1\nreturn x",
+        "def make(t):\n    h = t * 2\n    return h, h.chunk(2)\nwhole, (a, b) = make(x)\na += 1\nreturn whole",
         "for row in x.unbind(0):\n    row *= 2\nreturn x",
         "for row in x:\n    row *= 2\nreturn x",
     ],
@@ -271,3 +272,21 @@ def test_the_bias_of_a_layer_may_be_none(project):
     project.write(source.replace("ctx, x", "ctx, x, bias").replace("ctx, g", "ctx, g, b"))
     expected = project.run()
     assert_close(project.fix(*RULES).run(), expected)
+
+
+@pytest.mark.parametrize(
+    "fill",
+    [
+        "torch._foreach_copy_([each.view(-1) for each in pieces], sources)",
+        "for piece, source in zip(pieces, sources):\n        piece.copy_(source)",
+        "for piece in [each.view(-1) for each in pieces]:\n        piece += 1",
+        "flat = {'all': [each.view(-1) for each in pieces]}\n    flat['all'][0].zero_()",
+        "flat = []\n    for each in pieces:\n        flat.append(each)\n    first = flat[0]\n    first += 1",
+        "first = next(iter(pieces))\n    first += 1",
+        "for index, piece in enumerate(pieces):\n        piece[0] = index",
+    ],
+)
+def test_a_buffer_that_is_filled_through_its_pieces_is_left_alone(fill, project):
+    start = "import torch\ndef pack(sources, size):\n    buffer = torch.empty(size)\n    pieces = buffer.chunk(2)"
+    source = project.write(f"{start}\n    {fill}\n    return buffer\n").read()
+    assert project.fix(*RULES).read() == source
