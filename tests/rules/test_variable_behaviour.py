@@ -259,3 +259,42 @@ def test_volatile_keeps_its_meaning(project, name):
     source, expected = VOLATILE[name]
     assert_close(write(project, source).fix().run(), expected)
     assert project.codes() == []
+
+
+def test_volatile_result_is_stored_without_a_graph(project):
+    project.write("""
+        import json
+
+        import torch
+        from torch.autograd import Variable
+
+
+        class Meter:
+            def update(self, value):
+                self.latest = value
+
+
+        net, meter = torch.nn.Linear(2, 1), Meter()
+        x = Variable(torch.ones(2), volatile=True)
+        first = net(x)
+        trains = net(Variable(torch.ones(2))).requires_grad
+        meter.update(net(x))
+        print(json.dumps([first.requires_grad, trains, meter.latest.requires_grad]))
+    """)
+    assert project.fix().run() == [False, True, False]
+
+
+def test_flag_for_a_helper_that_computes_is_reported(project):
+    project.write("""
+        import torch
+        from torch.autograd import Variable
+
+
+        def predict(net, x, **options):
+            return net(Variable(x, **options))
+
+
+        predict(torch.nn.Linear(2, 1), torch.ones(2), volatile=True)
+    """)
+    assert project.fix().codes() == ["GF222"]
+    assert "volatile=True" in project.read()

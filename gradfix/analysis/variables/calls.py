@@ -172,8 +172,9 @@ class Calls(Expressions):
             self.effects.builds = self.effects.calls_out = True
             return Plain.LIVE
         if isinstance(self.module.parent(node), ast.Expr) and not any(each.is_input for each in taints):
-            # Results are logged or stored here. They have no graph to save.
-            self.effects.builds = self.effects.calls_out = True
+            # Results are logged or stored here. Only those that this statement computes have a graph to save.
+            self.effects.builds |= not self.effects.needs
+            self.effects.calls_out = True
             return Plain.INERT
         follows_live = next(iter(given.values()), None) is Plain.LIVE
         result = self.compute([Plain.LIVE, *taints], before, as_target=follows_live)

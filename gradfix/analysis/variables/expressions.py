@@ -22,7 +22,8 @@ from gradfix.analysis.variables.taint import (
     tainted,
 )
 
-_GRAPHLESS_ATTRIBUTES = SIZE_QUERIES | {"data", "grad", "requires_grad", "volatile", "grad_fn"}
+_GRAPHLESS_ATTRIBUTES = SIZE_QUERIES | {"data", "grad", "volatile"}
+_GRAPH_QUERIES = ("requires_grad", "grad_fn")
 
 
 class Expressions(Places):
@@ -103,6 +104,11 @@ class Expressions(Places):
             return self.on_this_path(known)
         if isinstance(node, ast.Name):
             return Plain.LIVE
+        if node.attr in _GRAPH_QUERIES:
+            # The answer depends on the graph, so one that is built for it is wanted.
+            self.evaluate(node.value)
+            self.effects.is_entangled |= self.effects.builds and bool(self.effects.needs)
+            return Plain.INERT
         if node.attr in _GRAPHLESS_ATTRIBUTES:
             return self.cut([node.value])
         owner = self.evaluate(node.value)

@@ -2,7 +2,7 @@
 
 import ast
 
-from gradfix.analysis.calls import classes_of, origins
+from gradfix.analysis.calls import classes_of, destinations, invocations, origins
 from gradfix.analysis.classes import class_of_self, inherits
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
@@ -10,6 +10,7 @@ from gradfix.analysis.project import Project
 from gradfix.analysis.symbols import meanings, qualified_name
 from gradfix.analysis.tree import argument, is_name, keyword, last_name
 from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.variables.detached import outermost_alias
 from gradfix.analysis.variables.wrappers import VARIABLE, Wrapper, wrappers
 
 _OPTIONS = frozenset({"args", "opt", "opts", "options", "cfg", "config", "params", "flags", "FLAGS", "settings"})
@@ -78,16 +79,34 @@ def _stands_for_variable(definition: Site) -> bool:
     if not isinstance(node, ast.FunctionDef | ast.Lambda) or not node.args.kwarg:
         return False
     inside = [each.call for each in wrappers(module).values() if module.contains(node, each.call)]
-    return any(not each.arg and is_name(each.value, node.args.kwarg.arg) for call in inside for each in call.keywords)
+    name = node.args.kwarg.arg
+    given = [call for call in inside if any(not each.arg and is_name(each.value, name) for each in call.keywords)]
+    return bool(given) and not any(
+        _is_computed_with(*use) for call in given for use in destinations(Site(module, call))
+    )
+
+
+def _is_computed_with(module: Module, use: ast.AST) -> bool:
+    """Whether a helper does more with its new tensor than hand it back."""
+    parent = module.parent(outermost_alias(module, use))
+    return isinstance(parent, ast.BinOp) or (isinstance(parent, ast.Call) and last_name(parent.func) != "append")
 
 
 def hidden_flags(module: Module) -> list[ast.Call]:
-    """Each `Variable(x, **options)` in a file that spells out such an option."""
+    """Each `Variable(x, **options)` in a file that spells out such an option, or a helper that is given one."""
     calls = [each.call for each in wrappers(module).values() if any(not given.arg for given in each.call.keywords)]
     if not calls:
         return []
     is_spelled = any(each.value == "volatile" for each in module.nodes(ast.Constant))
-    return calls if is_spelled or any(keyword(each, "volatile") for each in module.calls("dict")) else []
+    if is_spelled or any(keyword(each, "volatile") for each in module.calls("dict")):
+        return calls
+    return [each for each in calls if _is_given_flag(module, each)]
+
+
+def _is_given_flag(module: Module, call: ast.Call) -> bool:
+    helper = module.function_of(call)
+    callers = invocations(Site(module, helper)) if helper and helper.args.kwarg else ()
+    return any(keyword(each.call, "volatile") and each.call not in flag_wrappers(each.module) for each in callers)
 
 
 def flags_in(module: Module) -> list[ast.Call | ast.Assign]:
