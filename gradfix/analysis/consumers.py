@@ -57,9 +57,10 @@ def _handed_on(use: Site) -> list[Site]:
     module, node = use
     parent = module.parent(node)
     if isinstance(parent, ast.Tuple) and isinstance(node, ast.expr):
-        return _unpacked(Site(module, parent), parent.elts.index(node), len(parent.elts))
-    if isinstance(parent, ast.For) and parent.iter is node:
-        return reads_of(Site(module, parent.target)) or []
+        whole = Site(module, parent)
+        return _unpacked(whole, parent.elts.index(node), len(parent.elts)) or _as_stored_index(whole)
+    if target := _loop_target(module, node):
+        return reads_of(Site(module, target)) or []
     call = module.parent(parent) if isinstance(parent, ast.keyword) else parent
     if not isinstance(call, ast.Call) or call.func is node or not isinstance(node, ast.expr):
         return []
@@ -70,6 +71,23 @@ def _handed_on(use: Site) -> list[Site]:
         for each in callees(module, call)
         for read in parameter_uses(each.function.module, each.parameter_for(node))
     ]
+
+
+def _loop_target(module: Module, node: ast.AST) -> ast.expr | None:
+    """The variable that takes each element of `node`, also through `zip` and `enumerate`."""
+    parent = module.parent(node)
+    if isinstance(parent, ast.For | ast.comprehension):
+        return parent.target if parent.iter is node else None
+    if not isinstance(parent, ast.Call) or not isinstance(parent.func, ast.Name) or node not in parent.args:
+        return None
+    target = _loop_target(module, parent) if parent.func.id in ("zip", "enumerate") else None
+    position = parent.args.index(node) + (parent.func.id == "enumerate")
+    return target.elts[position] if isinstance(target, ast.Tuple) and position < len(target.elts) else None
+
+
+def _as_stored_index(whole: Site) -> list[Site]:
+    """The subscripts' indices that are a tuple which was first put in a variable or returned."""
+    return [each for each in destinations(whole, True) if each != whole and index_holder(*each)]
 
 
 def _unpacked(whole: Site, position: int, length: int) -> list[Site]:

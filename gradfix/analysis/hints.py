@@ -3,6 +3,7 @@
 import ast
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gradfix.analysis.memo import per_module
@@ -46,10 +47,11 @@ _CARRIERS = frozenset({
     *words("gather index_select narrow sum cumsum sqrt exp log div numpy"),
 })  # fmt: skip
 _MOST_STEPS = 12
+_MOST_FILES = 4
 
 
 def may_be(hint: Hint, module: Module, node: ast.AST, steps: int = _MOST_STEPS) -> bool:
-    """Whether this file shows a way from one of the makers to the expression, or a name on that way suggests it.
+    """Whether the code shows a way from one of the makers to the expression, or a name on that way suggests it.
 
     Variables are told apart by name alone. What a function of another file returns may be anything.
     """
@@ -97,6 +99,7 @@ def _name_may_be(hint: Hint, module: Module, name: str, steps: int) -> bool:
     if name not in known and steps:
         known[name] = re.search(hint.names, name.lower()) is not None
         known[name] = known[name] or any(may_be(hint, module, each, steps - 1) for each in _given(module, name))
+        known[name] = known[name] or any(may_be(hint, *each, steps - 1) for each in _given_elsewhere(module, name))
     return known.get(name, True)
 
 
@@ -116,6 +119,18 @@ def _given(module: Module, name: str) -> list[ast.expr]:
         else:
             found += [each.value for each in returns_of(module, function)]
     return [each for each in found if each]
+
+
+def _given_elsewhere(module: Module, name: str) -> Iterator[tuple[Module, ast.expr]]:
+    """What a few other files pass for a parameter of this name, of a top-level function."""
+    for function in _functions(module).get(name, ()):
+        parameters = [each.arg for each in positional_parameters(function)]
+        if name not in parameters or module.parent(function) is not module.tree:
+            continue
+        paths = [path for path in module.project.mentioning(function.name) if path != module.path]
+        for other in filter(None, map(module.project.module, paths if len(paths) <= _MOST_FILES else ())):
+            given = [argument(call, parameters.index(name), name) for call in other.calls(function.name)]
+            yield from ((other, each) for each in given if each)
 
 
 def _source(module: Module, target: ast.AST) -> ast.expr | None:

@@ -168,3 +168,130 @@ def test_code_for_0_1_keeps_dimensions_and_aligns_corners(project):
     """)
     expected = [[[0.25, 0.75], [0.2, 0.8]], [1, 1], [1.0, 1.5, 2.0, 2.5, 3.0]]
     assert_close(project.fix("--from-torch", "0.1").run(), expected)
+
+
+def test_byte_masks_are_found_behind_loaders_and_records(project):
+    project.write("""
+        import collections
+        import json
+
+        import torch
+        from torch.utils.data import DataLoader
+
+        Step = collections.namedtuple("Step", "value keep")
+
+
+        class Rows(torch.utils.data.Dataset):
+            def __len__(self):
+                return 2
+
+            def __getitem__(self, i):
+                return torch.tensor([1.0, 2.0]) + i, torch.ByteTensor([1, 0])
+
+
+        log = [rows[~ends].tolist() for rows, ends in DataLoader(Rows(), batch_size=2)]
+        batch = Step(*zip(*[Step(torch.tensor([3.0, 4.0]), torch.ByteTensor([0, 1]))]))
+        value, keep = torch.cat(batch.value), torch.cat(batch.keep)
+        done = torch.ByteTensor([1, 0])
+        log += [value.masked_select(keep).tolist(), value.masked_fill(~keep, 9).tolist()]
+        print(json.dumps([*log, (value * (~done).float()).tolist()]))
+    """)
+    assert project.fix().run() == [[2.0, 3.0], [4.0], [9.0, 4.0], [0.0, 4.0]]
+
+
+def test_inverted_pixels_keep_their_bits(project):
+    project.write("""
+        import json
+
+        import torch
+
+        image = torch.tensor([255, 255, 7], dtype=torch.uint8)
+        canvas = torch.zeros(2, dtype=torch.uint8)
+        canvas[0] = 200
+        print(json.dumps([(~image).nonzero().tolist(), (~canvas).float().tolist()]))
+    """)
+    assert project.codes() == []
+    assert project.run() == [[[2]], [55.0, 255.0]]
+
+
+def test_masks_count_across_files_and_after_inversion(project):
+    project.write(
+        """
+        def agree(a, b, needed=2):
+            votes = a + b
+            flat = votes.view(-1)
+            return flat >= needed
+
+
+        def change(a, b):
+            return a - b
+
+
+        def dropped(x, keep):
+            return x * (1 - keep).float()
+        """,
+        "votes.py",
+    ).write("""
+        import json
+
+        import torch
+        from votes import agree, change, dropped
+
+        x = torch.tensor([0.0, 1.0, 3.0])
+        small = (1 - (x > 0)) + (1 - (x > 2))
+        results = [agree(x > 0, x > 2), change(x > 0, x > 2), small, dropped(x, x > 2), dropped(x, x / 2)]
+        print(json.dumps([each.float().tolist() for each in results]))
+    """)
+    assert project.fix().run() == [[0, 0, 1], [0, 1, 0], [2, 1, 0], [0, 1, 0], [0, 0.5, -1.5]]
+
+
+def test_quotients_reach_every_kind_of_index(project):
+    project.write("""
+        import json
+
+        import torch
+        import torch.nn.functional as F
+
+        table = torch.tensor([[1.0, 2.0], [3.0, 4.0]])
+        flat = torch.arange(4)
+        peak = table.argmax()
+        cell = (peak / 2, peak % 2)
+        log = [
+            table[cell].item(),
+            [table[row, column].item() for row, column in zip(flat / 2, flat % 2)],
+            table.numpy()[(flat / 2).numpy(), 0].tolist(),
+            torch.bincount(flat / 3).tolist(),
+            table.narrow(0, peak / 2, 1).tolist(),
+            F.cross_entropy(torch.zeros(4, 2), flat / 2).item(),
+        ]
+        print(json.dumps(log))
+    """)
+    assert_close(project.fix().run(), [4.0, [1.0, 2.0, 3.0, 4.0], [1.0, 1.0, 3.0, 3.0], [3, 1], [[3.0, 4.0]], 0.693147])
+
+
+def test_scalars_are_told_by_products_and_by_a_changed_reduction(project):
+    project.write("""
+        import json
+
+        import torch
+
+        x = torch.tensor([1.0, 2.0])
+        criterion = torch.nn.L1Loss()
+        criterion.reduction = "none"
+        rows = criterion(torch.eye(2), torch.zeros(2, 2))
+        print(json.dumps([(x @ x).data[0], x.matmul(x).data[0], rows.data[0].tolist()]))
+    """)
+    assert project.fix().run() == [5.0, 5.0, [1.0, 0.0]]
+
+
+@pytest.mark.parametrize(
+    ("body", "code"),
+    [
+        ("return x.squeeze().data[0]", "GF201"),
+        ("return getattr(x, 'loss_' + y).data[0]", "GF201"),
+        ("y.append(x.data[0])", "GF201"),
+        ("return x - torch.mean(x, 1).expand(x.size(0), x.size(1))", "GF208"),
+    ],
+)
+def test_unsettled_ranks_are_reported(project, body, code):
+    assert project.write(f"import torch\n\ndef run(x, y):\n    {body}\n").codes() == [code]

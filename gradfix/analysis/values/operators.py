@@ -72,12 +72,19 @@ def arithmetic(operator: ast.operator, left: Value, right: Value) -> Value:
     ):
         return result.with_dtype(Dtype.BOOL)
     if isinstance(operator, ast.MatMult):
-        return result.with_rank(left.rank if left.rank == right.rank != 1 else None)
+        return result.with_rank(product_rank(left.rank, right.rank))
     if isinstance(operator, ast.Div):
         return divided(result)
     if result.kind is Kind.NUMBER and result.dtype is Dtype.BOOL and not isinstance(operator, _BITWISE):
         return result.with_dtype(Dtype.INTEGER)
     return result
+
+
+def product_rank(left: int | None, right: int | None) -> int | None:
+    """The rank of `left @ right`, which loses a dimension for each operand that is a vector."""
+    if not left or not right:
+        return None
+    return left + right - 2 if 1 in (left, right) else max(left, right)
 
 
 def divided(value: Value) -> Value:

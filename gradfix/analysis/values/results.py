@@ -2,7 +2,7 @@
 
 import ast
 
-from gradfix.analysis.calls import callees, returned_values
+from gradfix.analysis.calls import callees, origins, returned_values
 from gradfix.analysis.classes import external_bases, find_member, is_class, is_super_call, subclasses
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.scopes import scope_of
@@ -13,6 +13,7 @@ from gradfix.analysis.values.arguments import Arguments
 from gradfix.analysis.values.attributes import PARSED_OPTIONS, attribute_of
 from gradfix.analysis.values.factories import torch_function
 from gradfix.analysis.values.layers import layer_name, layer_result, written_layers
+from gradfix.analysis.values.loaders import loader
 from gradfix.analysis.values.model import (
     ANYTHING,
     ARRAY,
@@ -85,7 +86,7 @@ def _of_unknown(owner: Value, name: str, arguments: Arguments) -> Value | None:
         return ARRAY.with_dtype(arguments.dtype(None, 0))
     if name in ("cpu", "cuda", "clone"):
         return owner
-    if name in ("float", "double", "half"):
+    if name in ("float", "double", "half", "bool"):
         return owner.with_dtype(tables.CASTS[name])
     if name in ("sum", "mean", "norm") and not arguments.call.args and not arguments.call.keywords:
         return Value(Kind.UNKNOWN, rank=0)
@@ -97,6 +98,8 @@ def _called(callee: Value, arguments: Arguments) -> Values:
     if callee.kind is Kind.NONE:
         return NOTHING
     if isinstance(origin, External):
+        if origin.name.startswith("torch.utils.data.") and origin.name.endswith(".DataLoader"):
+            return loader(arguments, _returned)
         if layer_name(origin.name):
             return just(Value(Kind.MODULE, origin=Site(arguments.module, arguments.call)))
         return (torch_function if origin.name.startswith("torch.") else plain_function)(origin.name, arguments)
@@ -138,7 +141,7 @@ def _instance_result(instance: Value, arguments: Arguments, inputs: Values | Non
         return ANYTHING
     construction = Arguments(solver, origin.module, origin.node)
     if name in tables.LOSS_MODULES:
-        return layer_result(name, construction, ANYTHING)
+        return just(TENSOR) if _is_reconfigured(origin) else layer_result(name, construction, ANYTHING)
     found = inputs or arguments.values(0, "input")
     if name == "Sequential" or name.endswith("DataParallel"):
         layers = written_layers(origin.node)
@@ -148,6 +151,12 @@ def _instance_result(instance: Value, arguments: Arguments, inputs: Values | Non
             )
         return found if layers else ANYTHING
     return layer_result(name, construction, found)
+
+
+def _is_reconfigured(loss: Site) -> bool:
+    """Whether `reduction` is assigned to after the loss is made."""
+    stores = [each.value for each in loss.module.attributes("reduction") if isinstance(each.ctx, ast.Store)]
+    return any(loss in origins(Site(loss.module, each)) for each in stores)
 
 
 def _returned(solver: Solver, function: Site) -> Values:

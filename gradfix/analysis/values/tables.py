@@ -39,8 +39,8 @@ WITH_INDICES = words("max min median mode kthvalue")
 FIXED_RANK = {
     "dot": 0, "dist": 0, "trace": 0, "mv": 1, "addmv": 1, "masked_select": 1, "mm": 2, "addmm": 2, "ger": 2, "outer": 2,
     "bmm": 3, "baddbmm": 3, "conv1d": 3, "conv2d": 4, "conv3d": 5, "conv_transpose1d": 3, "conv_transpose2d": 4,
-    "conv_transpose3d": 5, "affine_grid": None, "matmul": None, "diag": None, "einsum": None, "embedding": None,
-    "cosine_similarity": None, "pairwise_distance": None, "unfold": None,
+    "conv_transpose3d": 5, "affine_grid": None, "diag": None, "einsum": None, "embedding": None,
+    "pairwise_distance": None, "unfold": None,
 }  # fmt: skip
 RESHAPING = words("view reshape expand repeat resize")
 SHAPED_AS = words("view_as reshape_as expand_as resize_as")

@@ -20,7 +20,7 @@ from gradfix.analysis.values.model import (
     just,
     sequence,
 )
-from gradfix.analysis.values.operators import array_element, broadcast, divided, floating, pairwise
+from gradfix.analysis.values.operators import array_element, broadcast, divided, floating, pairwise, product_rank
 
 _OPERANDS = ("other", "exponent", "min", "max")
 _INDEX = Value(Kind.TENSOR, Dtype.INTEGER)
@@ -135,6 +135,10 @@ def _moved_dtype(tensor: Value, arguments: Arguments) -> Dtype | None:
 def _new_shape(tensor: Value, name: str, arguments: Arguments) -> Value | None:
     if name in tables.RESIZING and not arguments.node(None, "return_indices"):
         return tensor.with_rank(arguments.values(1, "index").rank if name == "gather" else tensor.rank)
+    if name == "matmul":
+        return tensor.with_rank(product_rank(tensor.rank, arguments.values(0, "other").rank))
+    if name == "cosine_similarity":
+        return tensor.with_rank(tensor.rank - 1 if tensor.rank and tensor.rank == arguments.values(0).rank else None)
     if name in tables.FIXED_RANK:
         rank = tensor.rank if name.startswith("conv") and tensor.rank else tables.FIXED_RANK[name]
         return Value(Kind.TENSOR, None if name in ("embedding", "einsum", "dist") else tensor.dtype, rank)

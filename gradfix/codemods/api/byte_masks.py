@@ -5,13 +5,15 @@ from collections.abc import Iterator
 
 from gradfix.analysis import hints
 from gradfix.analysis.age import age_before
-from gradfix.analysis.calls import origins
+from gradfix.analysis.byte_contents import is_zero_or_one, makes_byte_masks
+from gradfix.analysis.calls import callees, origins
 from gradfix.analysis.consumers import consumers, in_arithmetic
 from gradfix.analysis.masks import (
     BOOLEAN_COMPARISONS,
     MASKED,
     is_boolean,
     is_mask,
+    is_mask_argument,
     mask_of,
     may_be,
     operand_values,
@@ -24,6 +26,8 @@ from gradfix.analysis.values import Dtype, Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import Code, expression, replace
+
+_WEIGHING = ("float", "double", "half", "long", "int", "type", "type_as", "to", "sum")
 
 
 @rule("GF204", "byte-mask", triggers=("masked_", "where", "[", "&=", "|=", "*="))
@@ -53,18 +57,21 @@ def byte_mask(module: Module) -> Iterator[Diagnostic]:
         return x.masked_select(mask.bool())
     ```
 
-    Bytes that are pixels, labels or flags, and bytes that index a NumPy array, are left alone.
+    In a project that builds masks from bytes and never mentions boolean tensors, a mask that cannot be traced is
+    converted too. Bytes that are pixels, labels or flags, and bytes that index a NumPy array, are left alone.
     """
     for mask in _byte_masks(module):
         if not is_guarded(module, mask) and not _awaits_inversion(module, mask):
-            message = f"`{module.brief(mask)}` is a mask of bytes, where PyTorch wants booleans."
+            verb = "is" if may_be(operand_values(module, mask), Dtype.BYTE) else "may be"
+            message = f"`{module.brief(mask)}` {verb} a mask of bytes, where PyTorch wants booleans."
             yield Diagnostic(mask, message, Fix.safe(replace(module, mask, "{}", _as_booleans(module, mask))))
 
 
 def _byte_masks(module: Module) -> Iterator[ast.expr]:
     for operation in operations(module, *MASKED, "where"):
-        if (mask := mask_of(operation)) and may_be(values := operand_values(module, mask), Dtype.BYTE):
-            yield from [mask] if values.certainly(Kind.TENSOR, Kind.UNKNOWN) else ()
+        mask = mask_of(operation)
+        if mask and (_may_hold_bytes(module, mask) or (operation.name in MASKED and _is_untraced(module, mask))):
+            yield from () if callees(module, operation.call) else [mask]
     for node in module.nodes(ast.Subscript):
         for index in node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]:
             if _holds_bytes(module, index):
@@ -73,6 +80,22 @@ def _byte_masks(module: Module) -> Iterator[ast.expr]:
     for update in module.nodes(ast.AugAssign):
         if isinstance(update.op, ast.BitAnd | ast.BitOr | ast.Mult) and _holds_bytes(module, update.value):
             yield from [update.value] if is_boolean(operand_values(module, update.target)) else ()
+
+
+def _may_hold_bytes(module: Module, node: ast.expr) -> bool:
+    values = operand_values(module, node)
+    return may_be(values, Dtype.BYTE) and values.certainly(Kind.TENSOR, Kind.UNKNOWN)
+
+
+def _is_untraced(module: Module, mask: ast.expr) -> bool:
+    """Whether the mask may be one of the project's byte masks, though its trail is lost."""
+    values = operand_values(module, mask)
+    if not values.certainly(Kind.TENSOR, Kind.UNKNOWN) or all(each.dtype for each in values.each):
+        return False
+    # `1 - mask` and `~mask` become booleans by rules of their own.
+    parts = [part for each in origins(Site(module, mask), True) for part in walk(each.node)]
+    is_inverse = any(isinstance(getattr(each, "op", None), ast.Sub | ast.Invert) for each in parts)
+    return not is_inverse and makes_byte_masks(module.project)
 
 
 def _holds_bytes(module: Module, node: ast.expr) -> bool:
@@ -122,9 +145,9 @@ def inverted_byte_mask(module: Module) -> Iterator[Diagnostic]:
         return x[~ends.bool()]
     ```
 
-    An inverse that selects, or of a comparison cast to bytes, is fixed in code of any age. Any other becomes
-    `1 - mask` if `--from-torch` or a pin names a release before 1.2, and is reported if only old idioms suggest one.
-    `flags & ~bits` is left alone.
+    An inverse that selects, that is taken of a comparison cast to bytes, or that turns zeros and ones into weights, is
+    fixed in code of any age. Any other becomes `1 - mask` if `--from-torch` or a pin names a release before 1.2, and is
+    reported if only old idioms suggest one. `flags & ~bits`, and bytes that are seen to exceed 1, are left alone.
     """
     for node in module.nodes(ast.UnaryOp):
         if not _inverts_bytes(module, node) or is_guarded(module, node):
@@ -136,7 +159,7 @@ def inverted_byte_mask(module: Module) -> Iterator[Diagnostic]:
         elif not all(_clears_bits(*use) for use in consumers(Site(module, node), _combined)):
             is_certain = operand_values(module, mask).dtype is Dtype.BYTE
             edits = replace(module, node, "1 - {}" if is_certain else "{} == 0", mask)
-            if _is_cast_comparison(module, mask):
+            if _is_cast_comparison(module, mask) or (_is_weight(module, node) and is_zero_or_one(module, mask)):
                 yield Diagnostic(node, message, Fix.safe(edits))
             elif age := age_before(module, BOOLEAN_COMPARISONS):
                 yield Diagnostic(node, age.explain(message), age.fix(edits), age.note)
@@ -145,8 +168,16 @@ def inverted_byte_mask(module: Module) -> Iterator[Diagnostic]:
 def _inverts_bytes(module: Module, node: ast.AST) -> bool:
     if not isinstance(node, ast.UnaryOp) or not isinstance(node.op, ast.Invert):
         return False
-    values = operand_values(module, node.operand)
-    return may_be(values, Dtype.BYTE) and values.certainly(Kind.TENSOR, Kind.UNKNOWN)
+    if _may_hold_bytes(module, node.operand):
+        return is_zero_or_one(module, node.operand) is not False
+    return _is_untraced(module, node.operand) and any(
+        is_mask_argument(*use) for use in consumers(Site(module, node), _combined)
+    )
+
+
+def _is_weight(module: Module, node: ast.AST) -> bool:
+    uses = consumers(Site(module, node), lambda *_: None)
+    return any(use.module.attribute_of(use.node) in _WEIGHING or in_arithmetic(*use, ast.Mult) for use in uses)
 
 
 def _inversion_selects(module: Module, node: ast.AST) -> bool:

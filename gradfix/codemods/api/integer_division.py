@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 from gradfix.analysis import hints
 from gradfix.analysis.age import age_before
-from gradfix.analysis.calls import origins
+from gradfix.analysis.calls import callees, origins
 from gradfix.analysis.consumers import after_update, consumers, in_arithmetic, index_holder
 from gradfix.analysis.masks import number, operand_values
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.operations import is_guarded, operation_on, operation_taking, operations
 from gradfix.analysis.scopes import assignment_targets
-from gradfix.analysis.tree import has_unpacking, keyword, last_name, same_code
+from gradfix.analysis.tree import has_unpacking, is_name, keyword, last_name, same_code
 from gradfix.analysis.values import Dtype, Kind, Value, Values, values_of
+from gradfix.analysis.values.tables import words
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import Operand, expression, replace, string
@@ -28,8 +29,10 @@ _FLOOR_DIVISION = (1, 13)
 # Before this release, a full reduction or a single element of a tensor was a Python number.
 _SCALAR_TENSORS = (0, 4)
 _WHOLE = (Dtype.BYTE, Dtype.INTEGER)
+_KEEPS_INDICES = words("clamp clamp_ clamp_min clamp_max add sub mul abs fmod remainder item tolist numpy")
 _INDEX_POSITIONS = {
     **dict.fromkeys(("index_select", "gather", "scatter", "scatter_add", "index_add", "index_fill", "index_copy"), 1),
+    "narrow": 1,
     **dict.fromkeys(("take", "nll_loss"), 0),
 }
 
@@ -171,7 +174,7 @@ def _tensors(module: Module, division: _Division) -> frozenset[Value]:
 
 def _in_index_arithmetic(module: Module, node: ast.AST) -> ast.AST | None:
     operation = operation_on(module, node)
-    if operation and operation.name in ("clamp", "add", "sub", "mul", "abs", "fmod", "remainder", "item"):
+    if operation and operation.name in _KEEPS_INDICES:
         return operation.call
     return in_arithmetic(module, node, ast.Add, ast.Sub, ast.Mult, ast.Mod, ast.Div)
 
@@ -182,7 +185,22 @@ def _is_index(module: Module, node: ast.AST, is_whole: bool) -> bool:
         return not indexed.seen_as(Kind.MAPPING) and (is_whole or indexed.certainly(Kind.TENSOR))
     if isinstance(module.parent(node), ast.Slice):
         return is_whole
-    return _is_index_argument(module, node)
+    return _is_index_argument(module, node) or (is_whole and _needs_whole_number(module, node))
+
+
+def _needs_whole_number(module: Module, node: ast.AST) -> bool:
+    """A class for a loss, or a bound or size. These take floats in other roles, so the dividend must be known."""
+    call = module.parent(node)
+    if not isinstance(call, ast.Call) or node not in call.args:
+        return False
+    if is_name(call.func, "range"):
+        return True
+    if last_name(call.func) in ("view", "reshape"):
+        operation = operation_taking(module, node)
+        return operation is not None and not operation.is_function and not callees(module, call)
+    is_loss = last_name(call.func) == "cross_entropy" or _is_layer(module, call.func, "CrossEntropyLoss", "NLLLoss")
+    # Probabilities, which `cross_entropy` also takes, have a dimension for the classes.
+    return is_loss and call.args[1:2] == [node] and values_of(module, node).rank == 1
 
 
 def _is_index_argument(module: Module, node: ast.AST) -> bool:
@@ -190,15 +208,15 @@ def _is_index_argument(module: Module, node: ast.AST) -> bool:
         position = _INDEX_POSITIONS.get(operation.name.removesuffix("_"))
         if position is not None:
             return operation.argument(position, "index") is node
-        if operation.is_function and operation.name in ("embedding", "one_hot"):
+        if operation.is_function and operation.name in ("embedding", "one_hot", "bincount"):
             return operation.operand is node
     call = module.parent(node)
-    return isinstance(call, ast.Call) and call.args[:1] == [node] and _is_embedding(module, call.func)
+    return isinstance(call, ast.Call) and call.args[:1] == [node] and _is_layer(module, call.func, "Embedding")
 
 
-def _is_embedding(module: Module, layer: ast.expr) -> bool:
+def _is_layer(module: Module, layer: ast.expr, *names: str) -> bool:
     made = [each.node for each in origins(Site(module, layer))]
-    return any(isinstance(each, ast.Call) and last_name(each.func) == "Embedding" for each in made)
+    return any(isinstance(each, ast.Call) and last_name(each.func) in names for each in made)
 
 
 def _gives_remainder(module: Module, division: _Division) -> bool:

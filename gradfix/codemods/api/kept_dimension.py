@@ -9,7 +9,7 @@ from gradfix.analysis.consumers import in_arithmetic
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.operations import Operation, as_operation, is_guarded, operation_on, operations
 from gradfix.analysis.scopes import assignment_targets
-from gradfix.analysis.tree import has_unpacking, integer, keyword, last_name, walk
+from gradfix.analysis.tree import has_unpacking, integer, keyword, last_name, same_code, walk
 from gradfix.analysis.values import Kind, tables, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
@@ -142,10 +142,14 @@ def _same_shape(module: Module, node: ast.AST) -> ast.AST | None:
 
 def _expands_to_input(module: Module, reduction: Operation, use: Site) -> bool:
     expansion = operation_on(*use)
-    if not expansion or expansion.name not in ("expand_as", "expand") or len(expansion.call.args) != 1:
+    if not expansion or expansion.name not in ("expand_as", "expand") or not expansion.call.args:
         return False
     target = expansion.call.args[0]
-    if expansion.name == "expand":
+    if len(expansion.call.args) > 1:
+        if not (whole := _measured(use.module, expansion.call.args)):
+            return False
+        target = whole
+    elif expansion.name == "expand":
         sized = [
             each.value for each in walk(target) if isinstance(each, ast.Attribute) and each.attr in ("size", "shape")
         ]
@@ -153,6 +157,20 @@ def _expands_to_input(module: Module, reduction: Operation, use: Site) -> bool:
             return False
         target = sized[0]
     return bool(_shape_sources(module, reduction.operand) & _shape_sources(use.module, target))
+
+
+def _measured(module: Module, sizes: list[ast.expr]) -> ast.expr | None:
+    """`x`, if the sizes are `x.size(0), x.size(1)` and so on, in order."""
+    owners = []
+    for position, size in enumerate(sizes):
+        match [each.node for each in origins(Site(module, size))]:
+            case [ast.Call(ast.Attribute(owner, "size"), [index])] | [
+                ast.Subscript(ast.Attribute(owner, "shape"), index)
+            ] if integer(index) == position:
+                owners.append(owner)
+            case _:
+                return None
+    return owners[0] if all(same_code(each, owners[0]) for each in owners) else None
 
 
 def _shape_sources(module: Module, node: ast.expr, depth: int = 4) -> set[str]:

@@ -57,7 +57,8 @@ def mask_subtraction(module: Module) -> Iterator[Diagnostic]:
         return error[~positive]
     ```
 
-    The fix is unsafe if the value is a mask on some paths only. Floats, bytes and NumPy arrays are left alone.
+    The fix is unsafe if the value is a mask on some paths only, unless the result is cast to floats. Floats, bytes and
+    NumPy arrays are left alone.
     """
     if "torch" not in module.text and not module.project.ever_mentions("torch"):
         return
@@ -95,6 +96,8 @@ def _inversion(module: Module, node: ast.BinOp) -> Diagnostic | None:
     values = operand_values(module, mask)
     message = f"`{module.brief(node)}` subtracts a boolean mask, which is an error."
     if is_boolean(values) or _is_tensor_comparison(module, node, values):
+        if _is_added_to_mask(module, node):
+            return Diagnostic(node, message, Fix.safe(replace_group(module, mask, "{}.byte()", mask)))
         return Diagnostic(node, message, Fix.safe(replace_group(module, node, "~{}", mask)))
     could_be_mask = values.certainly(Kind.TENSOR, Kind.UNKNOWN) and any(
         each.dtype in (None, Dtype.BOOL) for each in values.each
@@ -104,10 +107,32 @@ def _inversion(module: Module, node: ast.BinOp) -> Diagnostic | None:
     is_used_as_mask = any(is_mask_argument(*use) for use in consumers(Site(module, node), _combined))
     if is_mask(values) or is_used_as_mask or (values.dtype is Dtype.BOOL and _compares_an_input(module, mask)):
         return Diagnostic(node, message, Fix.safe(replace(module, node, "{} == 0", mask)))
+    if may_be(values, Dtype.BOOL) and module.attribute_of(node) == "float":
+        return Diagnostic(node, message, Fix.safe(replace_group(module, mask, "{}.float()", mask)))
     if may_be(values, Dtype.BOOL) or _is_likely_mask(module, node, values):
         message = f"`{module.brief(node)}` is an error where `{module.brief(mask)}` is a boolean tensor."
         return Diagnostic(node, message, Fix.unsafe(replace(module, node, "{} == 0", mask)))
     return None
+
+
+def _is_added_to_mask(module: Module, node: ast.BinOp) -> bool:
+    """Such a sum counted, which it would not do with a boolean inverse."""
+    for where, use in consumers(Site(module, node), lambda *_: None):
+        total = in_arithmetic(where, use, ast.Add)
+        if isinstance(total, ast.BinOp) and not any(
+            selects(*each) for each in consumers(Site(where, total), _combined)
+        ):
+            other = total.left if total.right is use else total.right
+            if any(is_boolean(operand_values(*each)) for each in _uninverted(Site(where, other))):
+                return True
+    return False
+
+
+def _uninverted(site: Site) -> list[Site]:
+    return [
+        Site(module, node.right if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub) else node)
+        for module, node in origins(site)
+    ]
 
 
 def _combined(module: Module, node: ast.AST) -> ast.AST | None:

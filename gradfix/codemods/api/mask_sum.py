@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from gradfix.analysis import hints
 from gradfix.analysis.age import age_before
+from gradfix.analysis.calls import origins
 from gradfix.analysis.consumers import after_update, consumers, in_arithmetic
 from gradfix.analysis.flow import uses_of
 from gradfix.analysis.masks import (
@@ -139,7 +140,7 @@ def _has_tensor_method(result: Site) -> bool:
 
 def _in_sum(module: Module, node: ast.AST) -> ast.AST | None:
     operation = operation_on(module, node)
-    if operation and operation.name in ("add", "float", "long", "int", "double"):
+    if operation and operation.name in ("add", "float", "long", "int", "double", "byte", "max", "numpy"):
         return operation.call
     return in_arithmetic(module, node, ast.Add)
 
@@ -160,8 +161,9 @@ def _test(module: Module, node: ast.AST) -> tuple[type[ast.cmpop], float] | None
             operator, other = _MIRRORED.get(operator, operator), parent.left
     else:
         return None
-    bound = number(other)
-    return None if bound is None else (operator, bound)
+    bounds = [number(each.node) for each in origins(Site(module, other), True)] if other else []
+    known = [each for each in bounds if each is not None]
+    return (operator, max(known)) if known and (len(known) == len(bounds) or max(known) > 1) else None
 
 
 def _tests_count(module: Module, node: ast.AST) -> bool:

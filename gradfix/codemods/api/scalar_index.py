@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from gradfix.analysis import hints
+from gradfix.analysis.calls import origins
 from gradfix.analysis.consumers import consumers, in_arithmetic
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.operations import is_guarded, operation_taking
@@ -201,15 +202,27 @@ def _suspect(module: Module, node: ast.Subscript, tensor: ast.expr, values: Valu
         or isinstance(module.parent(node), ast.Subscript)
     ):
         return None
-    named = (
-        tensor.func if isinstance(tensor, ast.Call) else tensor.value if isinstance(tensor, ast.Subscript) else tensor
-    )
-    is_named_loss = _LOSS_NAME.search(last_name(named) or "")
-    is_likely = is_named_loss or _is_used_as_number(module, node)
+    is_likely = _is_named_loss(tensor) or _is_used_as_number(module, node) or _is_squeezed(module, tensor)
     if not is_likely or not module.project.ever_mentions("torch"):
         return None
     message = f"`{code}` is an error if `{module.brief(tensor)}` is a 0-dimensional tensor; if it is, use `item()`."
     return Diagnostic(node, message, Fix.unsafe(replace(module, node, "{}.item()", tensor)))
+
+
+def _is_named_loss(tensor: ast.expr) -> bool:
+    """`loss`, `criterion(...)`, `losses[k]`, `log["loss"]` or `getattr(self, "loss_" + name)`."""
+    named = (
+        tensor.func if isinstance(tensor, ast.Call) else tensor.value if isinstance(tensor, ast.Subscript) else tensor
+    )
+    is_looked_up = isinstance(tensor, ast.Subscript) or is_name(named, "getattr")
+    keys = [str(each.value) for each in walk(tensor) if isinstance(each, ast.Constant)] if is_looked_up else []
+    return any(_LOSS_NAME.search(each) for each in (last_name(named) or "", *keys))
+
+
+def _is_squeezed(module: Module, tensor: ast.expr) -> bool:
+    """`squeeze()` left one dimension before PyTorch 0.4, and may leave none today."""
+    made = [each.node for each in origins(Site(module, tensor))]
+    return any(isinstance(each, ast.Call) and last_name(each.func) == "squeeze" and not each.args for each in made)
 
 
 def _is_used_as_number(module: Module, node: ast.Subscript) -> bool:
@@ -220,6 +233,9 @@ def _is_used_as_number(module: Module, node: ast.Subscript) -> bool:
 
 def _takes_number(module: Module, use: ast.AST) -> bool:
     parent = module.parent(use)
+    is_logged = isinstance(parent, ast.Dict) or (isinstance(parent, ast.Call) and last_name(parent.func) == "append")
+    if is_logged:
+        return "torch" in module.text
     if isinstance(parent, ast.Call):
         return last_name(parent.func) in _NUMBER_TAKERS
     holder = module.parent(parent) if isinstance(parent, ast.Tuple) else parent

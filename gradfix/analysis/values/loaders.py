@@ -1,0 +1,36 @@
+"""What comes out of a `DataLoader`."""
+
+import ast
+from collections.abc import Callable
+
+from gradfix.analysis.calls import classes_of, origins
+from gradfix.analysis.classes import find_member
+from gradfix.analysis.module import Site
+from gradfix.analysis.values.arguments import Arguments
+from gradfix.analysis.values.containers import element
+from gradfix.analysis.values.model import ANYTHING, TENSOR, UNKNOWN, Dtype, Kind, Value, Values, sequence, union
+from gradfix.analysis.values.solver import Solver
+
+
+def loader(arguments: Arguments, returned: Callable[[Solver, Site], Values]) -> Values:
+    """An object whose elements are the batches. `returned` gives a function's results."""
+    solver, module = arguments.solver, arguments.module
+    if collate := arguments.node(None, "collate_fn"):
+        batches = union([returned(solver, each) for each in origins(Site(module, collate))] or [ANYTHING])
+    elif dataset := arguments.node(0, "dataset"):
+        getters = [find_member(each, "__getitem__") for each in classes_of(Site(module, dataset))]
+        samples = union([returned(solver, each) for each in getters if each] or [ANYTHING])
+        batches = samples.map(lambda each: _stacked(solver, each))
+    else:
+        return ANYTHING
+    return batches.map(lambda each: UNKNOWN if each == UNKNOWN else Value(Kind.UNKNOWN, parts=(each,)))
+
+
+def _stacked(solver: Solver, sample: Value) -> Value:
+    """Only bytes are told: the dataset in sight may be one of several, and a wrong rank or type would mislead."""
+    written = sample.origin.node if isinstance(sample.origin, Site) else None
+    if not isinstance(written, ast.Tuple) or any(isinstance(each, ast.Starred) for each in written.elts):
+        return UNKNOWN
+    fields = [element(solver, sample, position) for position in range(len(written.elts))]
+    parts = [TENSOR.with_dtype(Dtype.BYTE) if each.dtype is Dtype.BYTE else UNKNOWN for each in fields]
+    return sequence(*parts) if any(each.dtype for each in parts) else UNKNOWN
