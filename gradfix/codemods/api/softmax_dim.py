@@ -8,6 +8,7 @@ from gradfix.analysis.libraries import library_calls
 from gradfix.analysis.masks import operand_values
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.tree import argument, has_unpacking
+from gradfix.analysis.unseen_callers import rank_rests_on_unseen_callers
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.lists import add_arguments, named
@@ -41,7 +42,8 @@ def softmax_dim(module: Module) -> Iterator[Diagnostic]:
         return F.log_softmax(features.view(-1, 10), dim=1)
     ```
 
-    Where the rank is not known, the call still gives its old result and is left alone.
+    Where the rank is not known, the call still gives its old result and is left alone. So is one whose rank comes from
+    the callers of a function or module that is also handed to other code.
     """
     for call, name in library_calls(module, _FUNCTIONS | _LAYERS):
         is_layer = name in _LAYERS
@@ -58,4 +60,5 @@ def _implicit_dim(module: Module, call: ast.Call | None) -> int | None:
     given = call and argument(call, 0, "input")
     ranks = {each.rank for each in operand_values(module, given).each} if given else {None}
     dims = {None if rank is None else 0 if rank in (0, 1, 3) else 1 for rank in ranks}
-    return dims.pop() if len(dims) == 1 else None
+    dim = dims.pop() if len(dims) == 1 else None
+    return None if dim is None or not given or rank_rests_on_unseen_callers(Site(module, given)) else dim
