@@ -4,16 +4,11 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gradfix.analysis.compatibility import is_fallback
 from gradfix.analysis.module import Module
 from gradfix.analysis.symbols import External, meaning
-from gradfix.analysis.tree import argument, last_name, walk
+from gradfix.analysis.tree import argument
 
 _NAMESPACES = frozenset({"torch", "torch.nn.functional", "torch.autograd"})
-_TESTS = frozenset({
-    "isinstance", "type", "hasattr", "is_tensor", "dim", "ndim", "ndimension", "dtype", "is_floating_point",
-    "is_contiguous",
-})  # fmt: skip
 
 
 class Operation(NamedTuple):
@@ -56,25 +51,3 @@ def operation_taking(module: Module, node: ast.AST) -> Operation | None:
     """The operation among whose arguments `node` is."""
     parent = module.parent(node)
     return as_operation(module, module.parent(parent) if isinstance(parent, ast.keyword) else parent)
-
-
-def is_guarded(module: Module, node: ast.AST) -> bool:
-    """Whether the code runs only for some versions, or after a test of the type or rank of a variable in it."""
-    names = {each.id for each in walk(node) if isinstance(each, ast.Name)} - {"self", "torch"}
-    for test in _conditions(module, node):
-        mentioned = {last_name(each) for each in walk(test)}
-        if mentioned & names and mentioned & _TESTS:
-            return True
-    return is_fallback(module, node)
-
-
-def _conditions(module: Module, node: ast.AST) -> Iterator[ast.expr]:
-    child = node
-    for parent in module.ancestors(node):
-        if isinstance(parent, ast.If | ast.IfExp | ast.While) and child is not parent.test:
-            yield parent.test
-        if isinstance(child, ast.stmt):
-            block = module.block_of(child)
-            earlier = [each for each in block[: block.index(child)] if isinstance(each, ast.If)]
-            yield from (each.test for each in earlier if isinstance(each.body[-1], ast.Return | ast.Continue))
-        child = parent

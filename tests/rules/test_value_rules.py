@@ -295,3 +295,68 @@ def test_scalars_are_told_by_products_and_by_a_changed_reduction(project):
 )
 def test_unsettled_ranks_are_reported(project, body, code):
     assert project.write(f"import torch\n\ndef run(x, y):\n    {body}\n").codes() == [code]
+
+
+def test_softmax_keeps_its_choice_for_callers_out_of_sight(project):
+    project.write("""
+        import json
+
+        import torch
+        import torch.nn.functional as F
+
+
+        def shared(x):
+            return F.softmax(x * 2)
+
+
+        def private(x):
+            return F.softmax(x)
+
+
+        class Head(torch.nn.Module):
+            def forward(self, x):
+                return F.softmax(x)
+
+
+        cube = torch.arange(8.0).view(2, 2, 2)
+        results = [shared(cube[0]), *map(shared, [cube]), Head()(cube[0]), torch.nn.Sequential(Head())(cube)]
+        print(json.dumps([each.tolist() for each in (*results, private(cube[0]))]))
+    """)
+    before = project.run()
+    assert project.fix().run() == before
+    assert project.read().count("dim=1") == 1
+
+
+def test_only_a_test_of_what_changed_guards_a_use(project):
+    project.write("""
+        import json
+
+        import torch
+
+
+        def number(value):
+            return value.data[0] if torch.is_tensor(value) else value
+
+
+        def first(value):
+            return value.item() if value.dim() == 0 else value.data[0]
+
+
+        def overlap(a, b):
+            if a.dim() != 1:
+                return None
+            return ((a > 0) + (b > 0) == 2).sum()
+
+
+        def inverse(mask):
+            if isinstance(mask, torch.Tensor):
+                return (1 - mask).tolist()
+            return 1 - mask
+
+
+        x = torch.tensor([0.0, 2.0])
+        print(json.dumps([number(overlap(x, x)), number(3), first(x.sum()), inverse(x > 1)]))
+    """)
+    assert project.fix().run() == [1, 3, 2.0, [1, 0]]
+    assert "else value.data[0]" in project.read()
+    assert "return 1 - mask" in project.read()

@@ -8,6 +8,7 @@ from gradfix.analysis.age import age_before
 from gradfix.analysis.byte_contents import is_zero_or_one, makes_byte_masks
 from gradfix.analysis.calls import callees, origins
 from gradfix.analysis.consumers import consumers, in_arithmetic
+from gradfix.analysis.guards import is_guarded
 from gradfix.analysis.masks import (
     BOOLEAN_COMPARISONS,
     MASKED,
@@ -20,7 +21,7 @@ from gradfix.analysis.masks import (
     selects,
 )
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.operations import is_guarded, operations
+from gradfix.analysis.operations import operations
 from gradfix.analysis.tree import walk
 from gradfix.analysis.values import Dtype, Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule

@@ -4,8 +4,9 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.age import age_before, age_of
+from gradfix.analysis.guards import is_guarded
 from gradfix.analysis.module import Module
-from gradfix.analysis.operations import Operation, is_guarded, operation_on, operations
+from gradfix.analysis.operations import Operation, operation_on, operations
 from gradfix.analysis.tree import is_name, same_code, walk
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule

@@ -8,9 +8,10 @@ from gradfix.analysis import hints
 from gradfix.analysis.age import age_before
 from gradfix.analysis.calls import callees, origins
 from gradfix.analysis.consumers import after_update, consumers, in_arithmetic, index_holder
+from gradfix.analysis.guards import is_guarded
 from gradfix.analysis.masks import number, operand_values
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.operations import is_guarded, operation_on, operation_taking, operations
+from gradfix.analysis.operations import operation_on, operation_taking, operations
 from gradfix.analysis.scopes import assignment_targets
 from gradfix.analysis.tree import has_unpacking, is_name, keyword, last_name, same_code
 from gradfix.analysis.values import Dtype, Kind, Value, Values, values_of

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from gradfix.analysis import hints
 from gradfix.analysis.calls import origins
 from gradfix.analysis.consumers import consumers, in_arithmetic, index_holder
+from gradfix.analysis.guards import is_guarded
 from gradfix.analysis.masks import (
     is_boolean,
     is_mask,
@@ -16,7 +17,7 @@ from gradfix.analysis.masks import (
     selects,
 )
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.operations import is_guarded, operations
+from gradfix.analysis.operations import operations
 from gradfix.analysis.tree import default_of, last_name, positional_parameters, walk
 from gradfix.analysis.values import Dtype, Kind, Values, values_of
 from gradfix.analysis.values.tables import CASTS, TENSOR_ONLY

@@ -8,6 +8,7 @@ from gradfix.analysis.age import age_before
 from gradfix.analysis.calls import origins
 from gradfix.analysis.consumers import after_update, consumers, in_arithmetic
 from gradfix.analysis.flow import uses_of
+from gradfix.analysis.guards import is_guarded
 from gradfix.analysis.masks import (
     BOOLEAN_COMPARISONS,
     number,
@@ -15,7 +16,7 @@ from gradfix.analysis.masks import (
     selects,
 )
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.operations import is_guarded, operation_on, operations
+from gradfix.analysis.operations import operation_on, operations
 from gradfix.analysis.scopes import assignment_targets, binding_of
 from gradfix.analysis.tree import last_name
 from gradfix.analysis.values import Dtype, Kind

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from gradfix.analysis import hints
 from gradfix.analysis.calls import origins
 from gradfix.analysis.consumers import consumers, in_arithmetic
+from gradfix.analysis.guards import RANK_TESTS, is_guarded
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.operations import is_guarded, operation_taking
+from gradfix.analysis.operations import operation_taking
 from gradfix.analysis.tree import integer, is_name, last_name, walk
 from gradfix.analysis.values import Kind, Values, values_of
 from gradfix.codemods.rule import Diagnostic, rule
@@ -56,7 +57,7 @@ def scalar_index(module: Module) -> Iterator[Diagnostic]:
     """
     for node in module.nodes(ast.Subscript):
         found = integer(node.slice) == 0 and _may_index_a_tensor(module, node) and _diagnose(module, node)
-        if found and not is_guarded(module, node) and not _is_attempt(module, node):
+        if found and not is_guarded(module, node, RANK_TESTS) and not _is_attempt(module, node):
             yield found
 
 

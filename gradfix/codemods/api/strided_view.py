@@ -4,9 +4,10 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.calls import destinations, origins
+from gradfix.analysis.guards import LAYOUT_TESTS, is_guarded
 from gradfix.analysis.memo import per_round, per_run
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.operations import Operation, as_operation, is_guarded, operations
+from gradfix.analysis.operations import Operation, as_operation, operations
 from gradfix.analysis.project import Project
 from gradfix.analysis.tree import integer, keyword, last_name
 from gradfix.analysis.values import Kind, tables, values_of
@@ -56,7 +57,7 @@ def strided_view(module: Module) -> Iterator[Diagnostic]:
     for view in operations(module, "view"):
         if not _merges_dimensions(view) or not _is_strided(Site(module, view.operand), _MOST_STEPS):
             continue
-        if _keeps_rank(module, view) or is_guarded(module, view.call):
+        if _keeps_rank(module, view) or is_guarded(module, view.call, LAYOUT_TESTS):
             continue
         message = f"`{module.brief(view.operand)}` keeps the layout of a transposed tensor, so `view` fails on it."
         if _is_written_to(module, view.call):

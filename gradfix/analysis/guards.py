@@ -1,0 +1,65 @@
+"""Whether the code has already looked at a value before it uses it, so that what the callers pass proves nothing."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.compatibility import is_fallback
+from gradfix.analysis.module import Module
+from gradfix.analysis.tree import last_name, walk
+
+ELEMENT_TESTS = frozenset({"dtype", "is_floating_point"})
+RANK_TESTS = frozenset({"dim", "ndim", "ndimension"})
+LAYOUT_TESTS = frozenset({"is_contiguous"})
+_KIND_TESTS = frozenset({"isinstance", "type", "hasattr", "is_tensor"})
+_ANY_TENSOR = frozenset({"Tensor", "Variable"})
+
+
+def is_guarded(module: Module, node: ast.AST, tests: frozenset[str] = ELEMENT_TESTS) -> bool:
+    """Whether the code runs only for some versions, or after one of `tests` or a type test on a variable in it.
+
+    A type test that lets every tensor through is no guard.
+    """
+    names = {each.id for each in walk(node) if isinstance(each, ast.Name)} - {"self", "torch"}
+    for test, holds in _conditions(module, node):
+        for part, outcome in _facts(test, holds):
+            mentioned = {last_name(each) for each in walk(part)}
+            if mentioned & names and mentioned & (tests | _KIND_TESTS) and not _admits_tensors(part, outcome):
+                return True
+    return is_fallback(module, node)
+
+
+def _conditions(module: Module, node: ast.AST) -> Iterator[tuple[ast.expr, bool]]:
+    """The tests on the way to the node, and how each came out."""
+    child = node
+    for parent in module.ancestors(node):
+        if isinstance(parent, ast.If | ast.IfExp | ast.While) and child is not parent.test:
+            yield parent.test, child in (parent.body if isinstance(parent.body, list) else [parent.body])
+        if isinstance(child, ast.stmt):
+            block = module.block_of(child)
+            earlier = [each for each in block[: block.index(child)] if isinstance(each, ast.If)]
+            yield from ((each.test, False) for each in earlier if isinstance(each.body[-1], ast.Return | ast.Continue))
+        child = parent
+
+
+def _facts(test: ast.expr, holds: bool) -> Iterator[tuple[ast.expr, bool]]:
+    """The smallest parts of a test whose outcome is known."""
+    if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
+        yield from _facts(test.operand, not holds)
+    elif isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) == holds:
+        yield from (fact for each in test.values for fact in _facts(each, holds))
+    else:
+        yield test, holds
+
+
+def _admits_tensors(test: ast.expr, holds: bool) -> bool:
+    match test:
+        case ast.Call(func, [_]) if last_name(func) == "is_tensor":
+            return holds
+        case ast.Call(ast.Name("isinstance"), [_, types]) | ast.Compare(
+            ast.Call(ast.Name("type")), [ast.Eq() | ast.Is() | ast.In()], [types]
+        ):
+            names = {last_name(each) for each in getattr(types, "elts", [types])}
+            if holds:
+                return names <= _ANY_TENSOR
+            return all(each and not each.endswith(tuple(_ANY_TENSOR)) for each in names)
+    return False
