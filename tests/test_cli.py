@@ -118,6 +118,7 @@ def test_colour_only_on_a_terminal(variables, coloured, project):
     assert "\x1b" not in gradfix("check").stdout
     screen, terminal = pty.openpty()
     run_module("check", stdout=terminal, env={**os.environ, "TERM": "xterm", "NO_COLOR": "", **variables})
+    os.close(terminal)
     assert (b"\x1b[" in os.read(screen, 4096)) == coloured
 
 
