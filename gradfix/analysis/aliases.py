@@ -108,13 +108,6 @@ def is_target(node: ast.AST) -> bool:
     return isinstance(node, ast.arg) or isinstance(getattr(node, "ctx", None), ast.Store)
 
 
-def call_taking(module: Module, node: ast.AST) -> ast.Call | None:
-    """The call that has `node` as an argument."""
-    parent = module.parent(node)
-    call = module.parent(parent) if isinstance(parent, ast.keyword | ast.Starred) else parent
-    return call if isinstance(call, ast.Call) and call.func is not node else None
-
-
 def next_aliases(alias: Alias) -> list[Alias]:
     module, node = alias.site
     if is_target(node):
@@ -156,7 +149,7 @@ def is_container(module: Module, node: ast.expr) -> bool:
 def _viewed(alias: Alias) -> list[Alias]:
     module, node = alias.site
     parent = module.parent(node)
-    outer = call_taking(module, node) or module.call_of(parent) or parent
+    outer = module.call_taking(node) or module.call_of(parent) or parent
     step = None if alias.slots or is_target(outer) else sharing(module, outer)
     if not step or step.operand is not node:
         return []
@@ -169,7 +162,7 @@ def _viewed(alias: Alias) -> list[Alias]:
 
 
 def _passed(alias: Alias) -> list[Alias]:
-    module, call = alias.module, call_taking(*alias.site)
+    module, call = alias.module, alias.module.call_taking(alias.node)
     if not call:
         return []
     if isinstance(call.func, ast.Attribute) and call.func.attr in ADDING_METHODS:
@@ -236,7 +229,7 @@ def _is_replaced(module: Module, binding: Binding, use: ast.Name, known: frozens
 
 def receivers(alias: Alias) -> list[tuple[Invocation, Alias]]:
     """If the alias is an argument, the parameter that it becomes in each function that the call may run."""
-    call = call_taking(*alias.site)
+    call = alias.module.call_taking(alias.node)
     return [
         (each, Alias(each.function.module, parameter, alias.link, slots, alias.likely, settled_flags(each)))
         for each in (project_callees(alias.module, call) if call else ())

@@ -21,12 +21,6 @@ def applications_at(module: Module, call: ast.Call) -> list[Invocation]:
     return found
 
 
-def direct_forward_calls(function: AutogradFunction) -> list[Site]:
-    """Each `instance.forward(...)` from outside the class, which autograd does not see as a Function."""
-    uses = [use for use in instance_uses(function.cls) if use.module.attribute_of(use.node) == "forward"]
-    return [Site(module, call) for module, node in uses if (call := module.call_of(module.parent(node)))]
-
-
 def only_runs_as_plain_code(function: AutogradFunction) -> bool:
     """Whether the class is used through `.forward` alone. It works today, and its `forward` is differentiated."""
     uses = [use.module.attribute_of(use.node) for use in instance_uses(function.cls)]

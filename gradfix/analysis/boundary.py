@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from gradfix.analysis.aliases import Alias, aliases, aliases_with_helpers, call_taking, is_target
+from gradfix.analysis.aliases import Alias, aliases, aliases_with_helpers, is_target
 from gradfix.analysis.applications import applications, only_runs_as_plain_code
 from gradfix.analysis.calls import callees, origins, returned_values
 from gradfix.analysis.containers import Slots, position_in
@@ -108,7 +108,7 @@ def _in_setup(function: AutogradFunction, position: int, slots: Slots) -> list[A
 
 def passed_to(found: Iterable[Alias], name: str) -> list[Alias]:
     """Those of the aliases that are arguments of `ctx.<name>(...)`."""
-    return [each for each in found if (call := call_taking(*each.site)) and last_name(call.func) == name]
+    return [each for each in found if (call := each.module.call_taking(each.node)) and last_name(call.func) == name]
 
 
 def kept_for_backward(function: AutogradFunction, found: Iterable[Alias]) -> list[Alias]:

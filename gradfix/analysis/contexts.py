@@ -133,14 +133,8 @@ def _self_of_helper(module: Module, attribute: ast.Attribute) -> list[Site]:
     return [Site(helper.module, each) for each in positional_parameters(helper.node)[:1]]
 
 
-def _call_given(module: Module, node: ast.AST) -> ast.Call | None:
-    parent = module.parent(node)
-    call = module.parent(parent) if isinstance(parent, ast.keyword) else parent
-    return call if isinstance(call, ast.Call) else None
-
-
 def _receivers(module: Module, node: ast.AST) -> list[Site]:
-    call = _call_given(module, node)
+    call = module.call_taking(node)
     if not call or not isinstance(node, ast.expr):
         return []
     found = [(each.function.module, each.parameter_for(node)) for each in callees(module, call)]
@@ -148,7 +142,7 @@ def _receivers(module: Module, node: ast.AST) -> list[Site]:
 
 
 def _is_only_inspected(module: Module, node: ast.AST) -> bool:
-    if call := _call_given(module, node):
+    if call := module.call_taking(node):
         is_builtin = (qualified_name(module, call.func) or "").startswith("builtins.")
         return is_builtin and "saved_" not in module.source(call)
     return isinstance(module.parent(node), ast.Compare | ast.Delete | ast.If | ast.IfExp | ast.FormattedValue)

@@ -84,6 +84,12 @@ class Module:
         parent = self.parents[node]
         return parent if isinstance(parent, ast.Call) and parent.func is node else None
 
+    def call_taking(self, node: ast.AST) -> ast.Call | None:
+        """The call that has `node` as an argument."""
+        parent = self.parents[node]
+        call = self.parents[parent] if isinstance(parent, ast.keyword | ast.Starred) else parent
+        return call if isinstance(call, ast.Call) and call.func is not node else None
+
     def attribute_of(self, node: ast.AST) -> str | None:
         """`name`, if `node` stands in `node.name`."""
         parent = self.parents[node]

@@ -3,7 +3,7 @@
 import ast
 from typing import NamedTuple
 
-from gradfix.analysis.aliases import Alias, aliases, call_taking, is_container, receivers
+from gradfix.analysis.aliases import Alias, aliases, is_container, receivers
 from gradfix.analysis.calls import classes_of, destinations, origins
 from gradfix.analysis.classes import external_bases, find_member
 from gradfix.analysis.layers import members, stays_empty
@@ -75,7 +75,7 @@ def _mutations_at(alias: Alias) -> list[Mutation]:
 
 def _mapped(alias: Alias) -> list[tuple[ast.Call, Alias]]:
     """The parameter of `f` that each tensor becomes in `map(f, tensors)`."""
-    call = call_taking(*alias.site) if alias.slots else None
+    call = alias.module.call_taking(alias.node) if alias.slots else None
     if not call or last_name(call.func) != "map" or call.args[1:2] != [alias.node]:
         return []
     return [
@@ -89,7 +89,7 @@ def _mapped(alias: Alias) -> list[tuple[ast.Call, Alias]]:
 def _direct_edit(alias: Alias) -> ast.AST | None:
     module, node = alias.site
     parent = module.parent(node)
-    if call := call_taking(module, node):
+    if call := module.call_taking(node):
         return call if _call_edits(alias, call) else None
     if alias.slots:
         is_out = isinstance(parent, ast.keyword) and parent.arg == "out"

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Sequence
 
-from gradfix.analysis.aliases import Alias, aliases, call_taking, is_container, is_returned, is_target, receivers, trail
+from gradfix.analysis.aliases import Alias, aliases, is_container, is_returned, is_target, receivers, trail
 from gradfix.analysis.calls import Invocation, destinations, instance_uses, invocations
 from gradfix.analysis.classes import class_of_method, subclasses
 from gradfix.analysis.containers import ADDING_METHODS, key_of, keys_match
@@ -79,7 +79,7 @@ def is_handed_on(function: Site) -> bool:
 
 
 def _is_argument_or_item(module: Module, node: ast.AST) -> bool:
-    call = call_taking(module, node)
+    call = module.call_taking(node)
     return isinstance(module.parent(node), ast.List | ast.Tuple | ast.Dict | ast.ListComp) or bool(
         call and last_name(call.func) not in ("print", "isinstance")
     )
@@ -92,7 +92,11 @@ def _is_read_later(root: Alias, value: ast.AST, edit: ast.AST, own_name: str | N
         steps = trail(root, alias)
         if any(_is_beside_the_point(module, each.node, root.node, edit, own, own_name) for each in steps):
             continue
-        if call_taking(*alias.site) is not edit and is_kept(alias) and may_follow(module, alias.node, edit, root.node):
+        if (
+            alias.module.call_taking(alias.node) is not edit
+            and is_kept(alias)
+            and may_follow(module, alias.node, edit, root.node)
+        ):
             return True
         if _waits_for(alias, edit):
             return True
@@ -142,7 +146,7 @@ def is_kept(alias: Alias) -> bool:
     module, node = alias.site
     if is_target(node):
         return isinstance(node, ast.Attribute)
-    if call := call_taking(module, node):
+    if call := module.call_taking(node):
         is_optimized = (qualified_name(module, call.func) or "").startswith("torch.optim.")
         inside = (each for _, parameter in receivers(alias) for each in aliases(parameter))
         return (

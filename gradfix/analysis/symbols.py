@@ -4,6 +4,7 @@ import ast
 import builtins
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from gradfix.analysis.flow import reaching, reaching_end
@@ -51,6 +52,7 @@ _SAME_THING = {
 }
 
 
+@lru_cache(maxsize=4096)
 def _external(name: str) -> External:
     return External(_SAME_THING.get(name, name))
 
@@ -67,7 +69,10 @@ def meanings(module: Module, node: ast.AST) -> tuple[Symbol, ...]:
 @per_round(on_cycle=())
 def _meanings(module: Module, node: ast.Name | ast.Attribute) -> tuple[Symbol, ...]:
     if isinstance(node, ast.Attribute):
-        return _unique(found for owner in meanings(module, node.value) for found in _member(module, owner, node.attr))
+        owners = meanings(module, node.value)
+        if len(owners) == 1:
+            return _member(module, owners[0], node.attr)
+        return _unique(found for owner in owners for found in _member(module, owner, node.attr))
     bindings = reaching(module, node)
     if not bindings or bindings[0].scope is module.tree:
         starred = _from_star_imports(module, node.id, bindings)
@@ -103,6 +108,8 @@ def external_calls(module: Module, wanted: Collection[str]) -> Iterator[tuple[as
 
 
 def _of_bindings(module: Module, bindings: list[Binding]) -> tuple[Symbol, ...]:
+    if len(bindings) == 1:
+        return binding_meanings(module, bindings[0].node)
     # `except ImportError: name = None` gives nothing that could be used.
     usable = [each for each in bindings if not is_none(assigned_value(module, each.node))]
     return _unique(found for each in usable or bindings for found in binding_meanings(module, each.node))

@@ -47,7 +47,7 @@ def _switch_name(manager: ast.expr) -> str | None:
 
 def is_run_by_autograd(function: Site) -> bool:
     """Whether this is a Function's `forward`, `backward` or the like, and not one of its helpers."""
-    is_hook = getattr(function.node, "name", None) in ("forward", "backward", "setup_context", "jvp", "vjp")
+    is_hook = getattr(function.node, "name", None) in ("forward", "backward", "setup_context", "jvp", "vjp", "vmap")
     return is_hook and function_of_method(function) is not None
 
 

@@ -10,6 +10,7 @@ from gradfix.analysis.module import Module, Site
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import argument, keyword, last_name
 from gradfix.analysis.values import Kind, tables, values_of
+from gradfix.analysis.values.tables import words
 
 
 class Link(IntEnum):
@@ -31,36 +32,30 @@ class Sharing(NamedTuple):
     likely: bool = True
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-SPLITS = _words("chunk split unbind split_with_sizes unsafe_chunk unsafe_split tensor_split hsplit vsplit dsplit")
+SPLITS = words("chunk split unbind split_with_sizes unsafe_chunk unsafe_split tensor_split hsplit vsplit dsplit")
 TENSOR_METHODS = frozenset({
     *tables.PRESERVING, *tables.FLOATING, *tables.RESIZING, *tables.ARITHMETIC, *tables.REDUCTIONS, *tables.CASTS,
     *tables.TENSOR_ONLY,
 })  # fmt: skip
 # These compute a new tensor, and may return a view of it.
-_HIDDEN_VIEWS = _words(
+_HIDDEN_VIEWS = words(
     "einsum tensordot inner bilinear repeat_interleave instance_norm avg_pool1d adaptive_avg_pool1d dropout meshgrid "
     "broadcast_tensors"
 )
-_REORDERINGS = _words("t transpose permute movedim moveaxis swapaxes swapdims expand expand_as")
-_VIEWS = _REORDERINGS | _words(
+_REORDERINGS = words("t transpose permute movedim moveaxis swapaxes swapdims expand expand_as")
+_VIEWS = _REORDERINGS | words(
     "view view_as reshape reshape_as flatten unflatten ravel squeeze unsqueeze narrow select diagonal unfold "
     "as_strided broadcast_to view_as_real view_as_complex adjoint conj real imag atleast_1d atleast_2d atleast_3d"
 )
-_CONVERSIONS = _words(
-    "contiguous float double half bfloat16 to type type_as cpu cuda resolve_conj to_dense sum_to_size"
-)
+_CONVERSIONS = words("contiguous float double half bfloat16 to type type_as cpu cuda resolve_conj to_dense sum_to_size")
 _METHODS = {
     **dict.fromkeys(_VIEWS | SPLITS, Link.VIEW),
     **dict.fromkeys(_CONVERSIONS, Link.CONVERTED),
     "detach": Link.DETACHED,
     "numpy": Link.ARRAY,
 }
-_ATTRIBUTES = {"data": Link.DETACHED, **dict.fromkeys(_words("T mT H mH real imag flat"), Link.VIEW)}
-_NUMPY_VIEWS = _words(
+_ATTRIBUTES = {"data": Link.DETACHED, **dict.fromkeys(words("T mT H mH real imag flat"), Link.VIEW)}
+_NUMPY_VIEWS = words(
     "asarray asanyarray ascontiguousarray reshape ravel squeeze expand_dims transpose swapaxes moveaxis atleast_1d "
     "atleast_2d"
 )
@@ -70,24 +65,24 @@ _FUNCTIONS = {
     **dict.fromkeys(("torch.detach", "torch.from_numpy", "torch.autograd.Variable", "copy.copy"), Link.DETACHED),
     **dict.fromkeys(("torch.as_tensor", "torch.asarray", "torch.Tensor", "torch.FloatTensor"), Link.CONVERTED),
 }
-_SELECTIONS = _words("gt ge lt le eq ne nonzero where arange randperm argsort long bool byte tensor LongTensor")
-_TUPLE_RESULTS = _words(
+_SELECTIONS = words("gt ge lt le eq ne nonzero where arange randperm argsort long bool byte tensor LongTensor")
+_TUPLE_RESULTS = words(
     "max min sort topk median mode kthvalue cummax cummin aminmax std_mean var_mean unique where svd qr eig eigh "
     "symeig slogdet lstsq lu lu_factor grad"
 )
-_INTEGER_TYPES = _words("long int int64 int32 int16 int8 uint8 bool LongTensor IntTensor ByteTensor BoolTensor")
+_INTEGER_TYPES = words("long int int64 int32 int16 int8 uint8 bool LongTensor IntTensor ByteTensor BoolTensor")
 # Where the layers and functions of `torch.nn` take `inplace`, counted without the input.
 INPLACE_POSITIONS = {
-    **dict.fromkeys(_words("relu relu6 selu silu mish hardswish hardsigmoid"), 0),
-    **dict.fromkeys(_words("leakyrelu elu celu dropout dropout1d dropout2d dropout3d alphadropout"), 1),
-    **dict.fromkeys(_words("threshold hardtanh rrelu"), 2),
+    **dict.fromkeys(words("relu relu6 selu silu mish hardswish hardsigmoid"), 0),
+    **dict.fromkeys(words("leakyrelu elu celu dropout dropout1d dropout2d dropout3d alphadropout"), 1),
+    **dict.fromkeys(words("threshold hardtanh rrelu"), 2),
 }
-_METADATA = _words(
+_METADATA = words(
     "shape size dim ndim ndimension numel nelement dtype device is_cuda layout stride requires_grad grad grad_fn "
     "is_contiguous is_leaf is_sparse get_device element_size retain_grad new_zeros new_ones new_empty new_full "
     "new_tensor is_floating_point"
 )
-_METADATA_FUNCTIONS = _words(
+_METADATA_FUNCTIONS = words(
     "len isinstance type is_tensor zeros_like ones_like empty_like full_like rand_like randn_like view_as expand_as "
     "reshape_as type_as resize_as_"
 )

@@ -121,4 +121,4 @@ def _explain(error: SyntaxError, text: str) -> UnreadableFile:
                 f"gradfix: {name} needs Python {version[0]}.{version[1]} or later.",
                 offset,
             )
-    return UnreadableFile(f"The file has a syntax error: {error.msg.rstrip('.')}.", offset)
+    return UnreadableFile(f"The file has a syntax error: {error.msg.rstrip('.?')}.", offset)

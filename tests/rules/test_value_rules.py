@@ -360,3 +360,42 @@ def test_only_a_test_of_what_changed_guards_a_use(project):
     assert project.fix().run() == [1, 3, 2.0, [1, 0]]
     assert "else value.data[0]" in project.read()
     assert "return 1 - mask" in project.read()
+
+
+def test_gradient_of_a_scalar_output_and_stored_entries_have_no_dimension(project):
+    project.write("""
+        import json
+
+        import torch
+
+
+        class Energy(torch.autograd.Function):
+            def forward(self, x):
+                self.save_for_backward(x)
+                return x.pow(2).sum(), x * 3
+
+            def backward(self, g, h):
+                return g[0] * 2 * self.saved_tensors[0] + h[0]
+
+
+        x = torch.tensor([1.0, 2.0], requires_grad=True)
+        energy, scaled = Energy()(x)
+        (energy + scaled[0]).backward()
+        log = {}
+        log["mean"] = x.mean()
+        log["each"] = x
+        print(json.dumps([x.grad.tolist(), log["mean"].data[0], log["each"].data[0].tolist()]))
+    """)
+    assert project.fix().run() == [[3.0, 5.0], 1.5, 1.0]
+
+
+@pytest.mark.parametrize(
+    ("body", "flags"),
+    [
+        ("return x.data.resize_(2).copy_(y)", []),
+        ("d = x.data; d.resize_(2)\n    return x", ["--from-torch", "0.4"]),
+    ],
+)
+def test_resizing_that_cannot_be_assigned_back_is_reported(project, body, flags):
+    source = f"import torch\n\ndef load(x, y):\n    {body}\n\nload(torch.ones(1), torch.ones(2))\n"
+    assert project.write(source).codes(*flags) == ["GF211"]

@@ -21,6 +21,8 @@ from gradfix.analysis.values.model import (
 from gradfix.analysis.values.operators import array_element
 from gradfix.analysis.values.solver import Solver
 
+_FILLERS = ("update", "setdefault")
+
 
 def element(solver: Solver, container: Value, position: int | None = None) -> Values:
     """The element at a position, or any element."""
@@ -84,14 +86,20 @@ def elements(solver: Solver, containers: Values, position: int | None = None) ->
 
 
 def entry(solver: Solver, mapping: Value, key: ast.expr | None = None) -> Values:
-    """What a dictionary literal holds under a key or any key, unless something is stored in it later."""
+    """What a dictionary literal holds under a key or any key, with what is stored in it later."""
     if not isinstance(mapping.origin, Site) or not isinstance(literal := mapping.origin.node, ast.Dict):
         return ANYTHING
+    home = mapping.origin.module
+    pairs = [(each, Site(home, value)) for each, value in zip(literal.keys, literal.values, strict=True)]
     for module, use in destinations(mapping.origin):
-        if isinstance(getattr(module.parent(use), "ctx", None), ast.Store) or module.attribute_of(use) == "update":
+        parent = module.parent(use)
+        if isinstance(parent, ast.Subscript) and (value := assigned_value(module, parent)):
+            pairs.append((parent.slice, Site(module, value)))
+        elif isinstance(getattr(parent, "ctx", None), ast.Store) or module.attribute_of(use) in _FILLERS:
             return ANYTHING
-    pairs = list(zip(literal.keys, literal.values, strict=True))
     if not pairs or not all(isinstance(each, ast.Constant) for each, _ in pairs):
         return ANYTHING
     named = [value for each, value in pairs if each and key and ast.dump(each) == ast.dump(key)]
-    return union(solver.of(mapping.origin.module, each) for each in named or literal.values)
+    if not named and isinstance(key, ast.Constant):
+        return ANYTHING
+    return union(solver.of(*each) for each in named or [value for _, value in pairs])

@@ -2,16 +2,16 @@
 
 import ast
 
-from gradfix.analysis.calls import arguments_for, is_widely_used
+from gradfix.analysis.calls import arguments_for, is_widely_used, returned_values
 from gradfix.analysis.classes import class_of_method, is_nn_module
 from gradfix.analysis.flow import reaching
-from gradfix.analysis.functions import function_of_method
+from gradfix.analysis.functions import AutogradFunction, function_of_method
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.scopes import assigned_value
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import FunctionNode, default_of, has_decorator, is_name, last_name, positional_parameters
 from gradfix.analysis.values import model
-from gradfix.analysis.values.containers import elements, entry
+from gradfix.analysis.values.containers import element, elements, entry
 from gradfix.analysis.values.model import ANYTHING, NONE, TENSOR, Kind, Value, Values, just, sequence, union
 from gradfix.analysis.values.operators import in_place, pairwise
 from gradfix.analysis.values.solver import Solver
@@ -106,13 +106,13 @@ def parameter(solver: Solver, module: Module, node: ast.arg) -> Values:
     declared = annotated(module, node.annotation)
     if declared and not declared.certainly(Kind.TENSOR):
         return declared
-    if isinstance(function, ast.FunctionDef) and (given := _by_role(module, function, node)):
+    if isinstance(function, ast.FunctionDef) and (given := _by_role(solver, module, function, node)):
         return just(given)
     passed = _passed(solver, module, function, node)
     return passed.map(lambda each: each if each.kind is Kind.TENSOR else TENSOR) if declared else passed
 
 
-def _by_role(module: Module, method: ast.FunctionDef, node: ast.arg) -> Value | None:
+def _by_role(solver: Solver, module: Module, method: ast.FunctionDef, node: ast.arg) -> Value | None:
     cls = class_of_method(module, method)
     if not cls:
         return None
@@ -121,11 +121,20 @@ def _by_role(module: Module, method: ast.FunctionDef, node: ast.arg) -> Value | 
         if each and each.node is method and node is each.context:
             return instance_of(cls)
     if function and function.backward and node in function.backward.parameters:
-        return TENSOR
+        return _gradient(solver, function, function.backward.parameters.index(node))
     is_bound = not has_decorator(method, "staticmethod") and positional_parameters(method)[:1] == [node]
     if is_bound and has_decorator(method, "classmethod"):
         return Value(Kind.UNKNOWN, origin=cls)
     return instance_of(cls) if is_bound else None
+
+
+def _gradient(solver: Solver, function: AutogradFunction, position: int) -> Value:
+    """The gradient of an output, which has no dimension if that output has none."""
+    returned = returned_values(function.forward.site) if function.forward else []
+    outputs = union([solver.of(*each) for each in returned] or [ANYTHING]).expand(
+        lambda each: element(solver, each, position) if each.kind is Kind.SEQUENCE else just(each)
+    )
+    return TENSOR.with_rank(0) if outputs.rank == 0 else TENSOR
 
 
 def _passed(solver: Solver, module: Module, function: FunctionNode | ast.Lambda, node: ast.arg) -> Values:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.aliases import Alias, aliases, call_taking, is_returned
+from gradfix.analysis.aliases import Alias, aliases, is_returned
 from gradfix.analysis.classes import class_of_method, is_nn_module
 from gradfix.analysis.downstream import LaterEdit, later_edits
 from gradfix.analysis.module import Module, Site
@@ -66,7 +66,7 @@ def _check_split(module: Module, split: ast.Call, base: ast.expr, edits: list[La
 def _are_pieces_used(module: Module, split: ast.Call) -> bool:
     """Whether the pieces are put to use here, and not merely edited for the sake of whoever holds the tensor."""
     pieces = aliases(Alias(module, split, Link.VIEW, (None,)))
-    return any(is_returned(each) or call_taking(*each.site) for each in pieces)
+    return any(is_returned(each) or each.module.call_taking(each.node) for each in pieces)
 
 
 def _raises(base: Site, edit: LaterEdit) -> bool | None:

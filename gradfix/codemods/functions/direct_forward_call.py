@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from gradfix.analysis.calls import arguments_for, classes_of, destinations, origins
 from gradfix.analysis.classes import class_of_self
 from gradfix.analysis.flow import uses_of
-from gradfix.analysis.functions import AutogradFunction, autograd_function, function_of_method
+from gradfix.analysis.functions import AutogradFunction, autograd_function
 from gradfix.analysis.gradient_paths import records_no_graph
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.scopes import assignment_targets, binding_of
 from gradfix.analysis.stubs import is_stub
+from gradfix.analysis.tracking import is_run_by_autograd
 from gradfix.codemods.rule import Diagnostic, rule
-
-_RUN_BY_AUTOGRAD = frozenset({"forward", "backward", "vjp", "jvp", "setup_context", "vmap"})
 
 
 @rule("GF109", "direct-forward-call", triggers=(".forward",))
@@ -79,17 +78,16 @@ def _function_with_backward(owner: Site) -> AutogradFunction | None:
 def _builds_graph(callee: Site) -> bool:
     module, node = callee
     call = module.call_of(node)
-    if not call or records_no_graph(callee) or _is_run_by_autograd(callee):
+    if not call or records_no_graph(callee) or _is_within_autograd(callee):
         return False
     given = [origin for each in call.args[:1] for origin in origins(Site(module, each), True)]
     return not any(_is_context(each) for each in given)
 
 
-def _is_run_by_autograd(site: Site) -> bool:
+def _is_within_autograd(site: Site) -> bool:
     module, node = site
-    methods = [each for each in module.ancestors(node) if isinstance(each, ast.FunctionDef)]
-    return any(each.name in _RUN_BY_AUTOGRAD and function_of_method(Site(module, each)) for each in methods)
+    return any(is_run_by_autograd(Site(module, each)) for each in module.ancestors(node))
 
 
 def _is_context(origin: Site) -> bool:
-    return isinstance(origin.node, ast.arg) and (origin.node.arg == "ctx" or _is_run_by_autograd(origin))
+    return isinstance(origin.node, ast.arg) and (origin.node.arg == "ctx" or _is_within_autograd(origin))

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.aliases import Alias, aliases_with_helpers, call_taking, receivers
+from gradfix.analysis.aliases import Alias, aliases_with_helpers, receivers
 from gradfix.analysis.applications import applications
 from gradfix.analysis.boundary import (
     has_all_callers_in_sight,
@@ -139,7 +139,7 @@ def _cannot_notice(application: Invocation, parameter: ast.arg) -> bool:
 def _goes_out_of_sight(alias: Alias) -> bool:
     """Whether code that cannot be read gets the tensor, and so may edit or return it."""
     module, node = alias.site
-    call = call_taking(module, node)
+    call = module.call_taking(node)
     if module.attribute_of(node) in _RAW_ACCESS:
         return True
     if not call or receivers(alias) or last_name(call.func) in ("mark_dirty", "save_for_backward"):
@@ -152,7 +152,7 @@ def _goes_out_of_sight(alias: Alias) -> bool:
 
 
 def _unmark(module: Module, marked: ast.AST) -> list[Edit]:
-    call = call_taking(module, marked)
+    call = module.call_taking(marked)
     assert call
     if len(call.args) == 1 and isinstance(statement := module.parent(call), ast.Expr):
         match outer := module.parent(statement):

@@ -48,11 +48,8 @@ def route_of(module: Module, data: ast.Attribute) -> Route:
 
 def _call_given(site: Site) -> ast.Call | None:
     module, node = site
-    parent = module.parent(node)
-    call = module.parent(parent) if isinstance(parent, ast.keyword) else parent
-    if not isinstance(call, ast.Call) or call.func is node:
-        return None
-    return None if qualified_name(module, call.func) else call
+    call = module.call_taking(node)
+    return call if call and not qualified_name(module, call.func) else None
 
 
 def _in_wrappers(site: Site) -> list[Site]:

@@ -3,7 +3,6 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.aliases import call_taking
 from gradfix.analysis.calls import Invocation, classes_of, instance_uses
 from gradfix.analysis.classes import class_of_method, external_bases
 from gradfix.analysis.functions import AutogradFunction, function_of_method
@@ -207,7 +206,7 @@ def _is_input_of_a_stacked_layer(tensor: Site) -> bool:
     cls = class_of_method(module, method) if method and method.name == "forward" else None
     if not cls or not values_of(*tensor).seen_as(Kind.TENSOR) or module.project.mentioning("pack_padded_sequence"):
         return False
-    takers = [(use.module, call_taking(*use)) for use in instance_uses(cls)]
+    takers = [(use.module, use.module.call_taking(use.node)) for use in instance_uses(cls)]
     return any(call and qualified_name(where, call.func) == "torch.nn.Sequential" for where, call in takers)
 
 

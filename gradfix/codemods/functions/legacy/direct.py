@@ -140,6 +140,14 @@ class DirectForm:
             raise Unfit(f"`{min(lasting)}` outlives a call")
         if self._had_instances and self._uses.instances and not all(map(has_plain_signature, self._entries)):
             raise Unfit("a decorator of its methods gets the instance")
+        forward, backward = (effects(self._cls, name) for name in ENTRY_POINTS)
+        if (
+            self._had_instances
+            and is_stored
+            and self.moved
+            and (stale := forward.stored & backward.found - forward.settled)
+        ):
+            raise Unfit(f"`{min(stale)}` may come from an earlier call")
         if self.moved and is_stored and not self.moved.can_run_again:
             raise Unfit("an instance is stored, and its constructor must run only once")
         if self.moved and not is_used and not self.moved.can_run_again and self.moved.builds_objects:
