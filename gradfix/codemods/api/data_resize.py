@@ -4,10 +4,11 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.age import age_before, age_of
+from gradfix.analysis.calls import origins
 from gradfix.analysis.guards import is_guarded
-from gradfix.analysis.module import Module
+from gradfix.analysis.module import Module, Site
 from gradfix.analysis.operations import Operation, operation_on, operations
-from gradfix.analysis.tree import is_name, same_code, walk
+from gradfix.analysis.tree import is_name, last_name, same_code, walk
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
@@ -48,11 +49,30 @@ def data_resize(module: Module) -> Iterator[Diagnostic]:
     alone.
     """
     for operation in operations(module, *_RESHAPERS):
-        data = operation.operand
-        if not isinstance(data, ast.Attribute) or data.attr != "data" or not _is_tensor(module, data.value):
+        data = _data_behind(module, operation.operand)
+        if not data or not _is_tensor(module, data.value) or is_guarded(module, operation.call):
             continue
-        if not is_guarded(module, operation.call) and (found := _diagnose(module, operation, data)):
+        if found := (_diagnose if data is operation.operand else _diagnose_alias)(module, operation, data):
             yield found
+
+
+def _data_behind(module: Module, operand: ast.expr) -> ast.Attribute | None:
+    """`x.data`, written in place or held in a variable of this file."""
+    sources = origins(Site(module, operand)) if isinstance(operand, ast.Name) else [Site(module, operand)]
+    match sources:
+        case [Site(where, ast.Attribute(attr="data") as data)] if where is module:
+            return data
+    return None
+
+
+def _diagnose_alias(module: Module, operation: Operation, data: ast.Attribute) -> Diagnostic | None:
+    later = [each for each in module.mentions(last_name(data.value) or "") if each.lineno > operation.call.lineno]
+    is_read_again = any(module.function_of(each) is module.function_of(data) for each in later)
+    if not is_read_again or not (age := age_before(module, _SEPARATE_DATA)):
+        return None
+    owner, alias = module.brief(data.value), module.brief(operation.operand)
+    message = f"`{alias}.{operation.name}()` no longer changes `{owner}`; if it should, assign it to `{owner}.data`."
+    return Diagnostic(operation.call, message, note=age.note)
 
 
 def _is_tensor(module: Module, owner: ast.expr) -> bool:
@@ -76,7 +96,8 @@ def _diagnose(module: Module, operation: Operation, data: ast.Attribute) -> Diag
         same_code(target, each) for target in holder.targets for each in (data, data.value)
     )
     age = age_before(module, _SEPARATE_DATA)
-    if is_assigned_back or isinstance(data.value, ast.Call) or not (age or isinstance(holder, ast.Expr)):
+    is_meant_for_owner = isinstance(holder, ast.Expr) or last_name(chain.func) == "copy_"
+    if is_assigned_back or isinstance(data.value, ast.Call) or not (age or is_meant_for_owner):
         return None
     advice = f"If later code relies on that, assign the result to `{owner}.data`."
     return Diagnostic(operation.call, f"{message} {advice}", note=age.note if age else "")

@@ -67,11 +67,10 @@ def _may_index_a_tensor(module: Module, node: ast.Subscript) -> bool:
     if steps & {"data", "numpy"}:
         return True
     is_sizes = last_name(tensor.func if isinstance(tensor, ast.Call) else tensor) in ("shape", "size", "split")
-    return (
-        not is_sizes
-        and not isinstance(module.parent(node), ast.Subscript)
-        and hints.may_be(hints.SCALAR, module, tensor)
-    )
+    if is_sizes or isinstance(module.parent(node), ast.Subscript):
+        return False
+    is_gradient = isinstance(tensor, ast.Name) and getattr(module.function_of(node), "name", "") == "backward"
+    return is_gradient or hints.may_be(hints.SCALAR, module, tensor)
 
 
 def _is_attempt(module: Module, node: ast.AST) -> bool:
