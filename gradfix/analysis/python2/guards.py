@@ -3,8 +3,8 @@
 import ast
 import re
 
-from gradfix.analysis.compatibility import is_fallback
 from gradfix.analysis.module import Module
+from gradfix.analysis.releases.compatibility import is_fallback
 from gradfix.analysis.tree import last_name, walk
 
 _VERSION_FLAG = re.compile(r"_*(?:is_?|on_|using_)?py(?:thon)?_?[23]\d?k?_*|__package__", re.IGNORECASE)

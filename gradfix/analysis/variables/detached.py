@@ -11,30 +11,26 @@ from gradfix.analysis.scopes import Binding, assigned_value, assignment_targets
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import argument, has_unpacking, is_name, keyword, last_name
 from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.values.tables import words
 from gradfix.analysis.variables.wrappers import is_torch_call, truth, wrappers
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
 # Functions of `torch` that take `requires_grad=`.
-FACTORIES = _words(
+FACTORIES = words(
     "zeros ones empty full eye arange linspace logspace rand randn tensor "
     "zeros_like ones_like empty_like full_like rand_like randn_like"
 )
-_OTHER_FACTORIES = _words("from_numpy randperm randint range")
-_INTEGER_CONSTRUCTORS = _words("LongTensor IntTensor ShortTensor ByteTensor CharTensor BoolTensor")
-_NEW_METHODS = _words("new_zeros new_ones new_empty new_full new_tensor")
+_OTHER_FACTORIES = words("from_numpy randperm randint range")
+_INTEGER_CONSTRUCTORS = words("LongTensor IntTensor ShortTensor ByteTensor CharTensor BoolTensor")
+_NEW_METHODS = words("new_zeros new_ones new_empty new_full new_tensor")
 # Methods whose result has no graph, whatever they are called on.
-_NO_GRADIENT = _words("long int short byte char bool eq ne lt le gt ge nonzero argmax argmin argsort")
-SIZE_QUERIES = _words("size shape dim ndim ndimension numel nelement is_cuda device dtype get_device")
+_NO_GRADIENT = words("long int short byte char bool eq ne lt le gt ge nonzero argmax argmin argsort")
+SIZE_QUERIES = words("size shape dim ndim ndimension numel nelement is_cuda device dtype get_device")
 # Methods that may return the tensor itself or a view of it. Their arguments give the result no graph.
-SAME_MEMORY = _words(
+SAME_MEMORY = words(
     "cuda cpu to type type_as float double half long int short byte char bool contiguous pin_memory view view_as "
     "reshape flatten squeeze unsqueeze t transpose permute expand expand_as narrow select"
 )
-_NEW_MEMORY = _words(
+_NEW_MEMORY = words(
     "clone repeat add sub mul div neg abs exp log sqrt pow sign clamp round floor ceil sum mean mm matmul bmm "
     "index_select gather masked_select masked_fill cat stack sin cos tanh sigmoid bernoulli"
 )

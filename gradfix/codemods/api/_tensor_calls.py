@@ -5,9 +5,9 @@ import re
 from collections.abc import Collection, Iterator
 
 from gradfix.analysis.calls import callees, classes_of, origins
-from gradfix.analysis.compatibility import is_fallback
-from gradfix.analysis.libraries import is_defined_in_project
 from gradfix.analysis.module import Module, Site
+from gradfix.analysis.releases.compatibility import is_fallback
+from gradfix.analysis.releases.libraries import is_defined_in_project
 from gradfix.analysis.symbols import External, Package, meanings
 from gradfix.analysis.tree import last_name, walk
 from gradfix.analysis.values import Kind, values_of

@@ -4,11 +4,11 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gradfix.analysis.age import Age, age_before
 from gradfix.analysis.calls import origins
-from gradfix.analysis.libraries import library_calls
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.pins import Release
+from gradfix.analysis.releases.age import Age, age_before
+from gradfix.analysis.releases.libraries import library_calls
+from gradfix.analysis.releases.pins import Release
 from gradfix.analysis.tree import argument, has_unpacking, is_none, last_name
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.rewrite.code import replace

@@ -3,13 +3,16 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis import hints
-from gradfix.analysis.age import age_before
-from gradfix.analysis.byte_contents import is_zero_or_one, makes_byte_masks
 from gradfix.analysis.calls import callees, origins
 from gradfix.analysis.consumers import consumers, in_arithmetic
-from gradfix.analysis.guards import is_guarded
-from gradfix.analysis.masks import (
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.operations import operations
+from gradfix.analysis.releases.age import age_before
+from gradfix.analysis.releases.guards import is_guarded
+from gradfix.analysis.tree import walk
+from gradfix.analysis.values import Dtype, Kind, hints, values_of
+from gradfix.analysis.values.byte_contents import is_zero_or_one, makes_byte_masks
+from gradfix.analysis.values.masks import (
     BOOLEAN_COMPARISONS,
     MASKED,
     is_boolean,
@@ -20,10 +23,6 @@ from gradfix.analysis.masks import (
     operand_values,
     selects,
 )
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.operations import operations
-from gradfix.analysis.tree import walk
-from gradfix.analysis.values import Dtype, Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import Code, expression, replace

@@ -4,17 +4,16 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gradfix.analysis import hints
-from gradfix.analysis.age import age_before
 from gradfix.analysis.calls import callees, origins
 from gradfix.analysis.consumers import after_update, consumers, in_arithmetic, index_holder
-from gradfix.analysis.guards import is_guarded
-from gradfix.analysis.masks import number, operand_values
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.operations import operation_on, operation_taking, operations
+from gradfix.analysis.releases.age import age_before
+from gradfix.analysis.releases.guards import is_guarded
 from gradfix.analysis.scopes import assignment_targets
 from gradfix.analysis.tree import has_unpacking, is_name, keyword, last_name, same_code
-from gradfix.analysis.values import Dtype, Kind, Value, Values, values_of
+from gradfix.analysis.values import Dtype, Kind, Value, Values, hints, values_of
+from gradfix.analysis.values.masks import number, operand_values
 from gradfix.analysis.values.tables import words
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix

@@ -3,12 +3,12 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import Age, age_of
 from gradfix.analysis.calls import destinations, origins, reads_of
 from gradfix.analysis.consumers import in_arithmetic
-from gradfix.analysis.guards import is_guarded
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.operations import Operation, as_operation, operation_on, operations
+from gradfix.analysis.releases.age import Age, age_of
+from gradfix.analysis.releases.guards import is_guarded
 from gradfix.analysis.scopes import assignment_targets
 from gradfix.analysis.tree import has_unpacking, integer, keyword, last_name, same_code, walk
 from gradfix.analysis.values import Kind, tables, values_of

@@ -3,11 +3,14 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis import hints
 from gradfix.analysis.calls import origins
 from gradfix.analysis.consumers import consumers, in_arithmetic, index_holder
-from gradfix.analysis.guards import is_guarded
-from gradfix.analysis.masks import (
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.operations import operations
+from gradfix.analysis.releases.guards import is_guarded
+from gradfix.analysis.tree import default_of, last_name, positional_parameters, walk
+from gradfix.analysis.values import Dtype, Kind, Values, hints, values_of
+from gradfix.analysis.values.masks import (
     is_boolean,
     is_mask,
     is_mask_argument,
@@ -16,10 +19,6 @@ from gradfix.analysis.masks import (
     operand_values,
     selects,
 )
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.operations import operations
-from gradfix.analysis.tree import default_of, last_name, positional_parameters, walk
-from gradfix.analysis.values import Dtype, Kind, Values, values_of
 from gradfix.analysis.values.tables import CASTS, TENSOR_ONLY
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix

@@ -3,23 +3,22 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis import hints
-from gradfix.analysis.age import age_before
 from gradfix.analysis.calls import origins
 from gradfix.analysis.consumers import after_update, consumers, in_arithmetic
 from gradfix.analysis.flow import uses_of
-from gradfix.analysis.guards import is_guarded
-from gradfix.analysis.masks import (
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.operations import operation_on, operations
+from gradfix.analysis.releases.age import age_before
+from gradfix.analysis.releases.guards import is_guarded
+from gradfix.analysis.scopes import assignment_targets, binding_of
+from gradfix.analysis.tree import last_name
+from gradfix.analysis.values import Dtype, Kind, hints
+from gradfix.analysis.values.masks import (
     BOOLEAN_COMPARISONS,
     number,
     operand_values,
     selects,
 )
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.operations import operation_on, operations
-from gradfix.analysis.scopes import assignment_targets, binding_of
-from gradfix.analysis.tree import last_name
-from gradfix.analysis.values import Dtype, Kind
 from gradfix.analysis.values.tables import CASTS, TENSOR_ONLY
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix

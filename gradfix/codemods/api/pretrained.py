@@ -4,8 +4,8 @@ import ast
 import re
 from collections.abc import Iterator
 
-from gradfix.analysis.compatibility import is_fallback
 from gradfix.analysis.module import Module
+from gradfix.analysis.releases.compatibility import is_fallback
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import keyword, last_name
 from gradfix.codemods.rule import Diagnostic, rule

@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.libraries import is_reexported, library_mentions, library_uses
 from gradfix.analysis.module import Module
+from gradfix.analysis.releases.libraries import is_reexported, library_mentions, library_uses
 from gradfix.analysis.tree import FunctionNode
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix

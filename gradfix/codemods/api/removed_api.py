@@ -4,15 +4,15 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.classes import class_of_self, is_nn_module
-from gradfix.analysis.compatibility import is_fallback
-from gradfix.analysis.libraries import (
+from gradfix.analysis.module import Module
+from gradfix.analysis.releases.compatibility import is_fallback
+from gradfix.analysis.releases.libraries import (
     imported_names,
     is_defined_in_project,
     is_unused_import,
     library_calls,
     library_mentions,
 )
-from gradfix.analysis.module import Module
 from gradfix.analysis.symbols import qualified_name
 from gradfix.codemods.api._renamed import REMOVED_FROM_TORCH, REMOVED_FROM_TORCHVISION
 from gradfix.codemods.api._tensor_calls import is_tensor_method, method_calls

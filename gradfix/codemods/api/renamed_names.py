@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.calls import origins
-from gradfix.analysis.libraries import is_catalogued, uses_of_import
 from gradfix.analysis.module import Module, Site
+from gradfix.analysis.releases.libraries import is_catalogued, uses_of_import
 from gradfix.analysis.tree import argument, last_name, same_code
 from gradfix.codemods.api._renamed import DEPRECATED_IN_TORCH, REMOVED_FROM_TORCH, REMOVED_FROM_TORCHVISION
 from gradfix.codemods.rule import Diagnostic, rule

@@ -4,14 +4,13 @@ import ast
 import re
 from collections.abc import Iterator
 
-from gradfix.analysis import hints
 from gradfix.analysis.calls import origins
 from gradfix.analysis.consumers import consumers, in_arithmetic
-from gradfix.analysis.guards import RANK_TESTS, is_guarded
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.operations import operation_taking
+from gradfix.analysis.releases.guards import RANK_TESTS, is_guarded
 from gradfix.analysis.tree import integer, is_name, last_name, walk
-from gradfix.analysis.values import Kind, Values, values_of
+from gradfix.analysis.values import Kind, Values, hints, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import replace

@@ -4,11 +4,11 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.calls import destinations, origins
-from gradfix.analysis.guards import LAYOUT_TESTS, is_guarded
 from gradfix.analysis.memo import per_round, per_run
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.operations import Operation, as_operation, operations
 from gradfix.analysis.project import Project
+from gradfix.analysis.releases.guards import LAYOUT_TESTS, is_guarded
 from gradfix.analysis.tree import integer, keyword, last_name
 from gradfix.analysis.values import Kind, tables, values_of
 from gradfix.codemods.rule import Diagnostic, rule

@@ -4,8 +4,8 @@ import ast
 import math
 from collections.abc import Iterator
 
-from gradfix.analysis.libraries import library_calls
 from gradfix.analysis.module import Module
+from gradfix.analysis.releases.libraries import library_calls
 from gradfix.analysis.tree import argument, has_unpacking, integer, keyword
 from gradfix.analysis.values import Dtype, Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule

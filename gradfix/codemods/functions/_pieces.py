@@ -3,18 +3,18 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.aliases import Alias, aliases, is_returned
 from gradfix.analysis.classes import class_of_method, is_nn_module
-from gradfix.analysis.downstream import LaterEdit, later_edits
+from gradfix.analysis.memory.aliases import Alias, aliases, is_returned
+from gradfix.analysis.memory.downstream import LaterEdit, later_edits
+from gradfix.analysis.memory.mutations import mutations
+from gradfix.analysis.memory.observers import is_observed
+from gradfix.analysis.memory.tracking import any_tracked, is_tracked, runs_untracked
+from gradfix.analysis.memory.updates import Update, updates
+from gradfix.analysis.memory.views import Link, sharing
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.mutations import mutations
-from gradfix.analysis.observers import is_observed
 from gradfix.analysis.paths import body_of
-from gradfix.analysis.tracking import any_tracked, is_tracked, runs_untracked
 from gradfix.analysis.tree import argument, integer, is_name, keyword, last_name
-from gradfix.analysis.updates import Update, updates
 from gradfix.analysis.values import Kind, values_of
-from gradfix.analysis.views import Link, sharing
 from gradfix.codemods.rule import Diagnostic
 from gradfix.model import MANUAL, Fix
 from gradfix.rewrite.copies import clone_on_arrival, clone_pieces, out_of_place

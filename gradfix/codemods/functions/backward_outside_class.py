@@ -3,12 +3,12 @@
 import ast
 from collections.abc import Iterator
 
+from gradfix.analysis.autograd.strays import stray_backward
 from gradfix.analysis.classes import find_member
 from gradfix.analysis.functions import AutogradFunction, autograd_functions
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.references import references
 from gradfix.analysis.scopes import visible_bindings
-from gradfix.analysis.strays import stray_backward
 from gradfix.analysis.tree import walk
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix

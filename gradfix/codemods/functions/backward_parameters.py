@@ -3,13 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import invocations
-from gradfix.analysis.contexts import with_subclasses
-from gradfix.analysis.functions import AutogradFunction, Method, autograd_functions
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.non_tensors import is_never_tensor
-from gradfix.analysis.scopes import unused_name
-from gradfix.analysis.signatures import (
+from gradfix.analysis.autograd.contexts import with_subclasses
+from gradfix.analysis.autograd.non_tensors import is_never_tensor
+from gradfix.analysis.autograd.signatures import (
     is_marked_non_differentiable,
     may_run_backward,
     output_counts,
@@ -17,6 +13,10 @@ from gradfix.analysis.signatures import (
     takes_gradients,
     users_of_backward,
 )
+from gradfix.analysis.calls import invocations
+from gradfix.analysis.functions import AutogradFunction, Method, autograd_functions
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.scopes import unused_name
 from gradfix.analysis.tree import all_parameters, last_name
 from gradfix.analysis.values import values_of
 from gradfix.codemods.rule import Diagnostic, rule

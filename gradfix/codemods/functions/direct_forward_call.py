@@ -3,15 +3,15 @@
 import ast
 from collections.abc import Iterator
 
+from gradfix.analysis.autograd.gradient_paths import records_no_graph
+from gradfix.analysis.autograd.stubs import is_stub
 from gradfix.analysis.calls import arguments_for, classes_of, destinations, origins
 from gradfix.analysis.classes import class_of_self
 from gradfix.analysis.flow import uses_of
 from gradfix.analysis.functions import AutogradFunction, autograd_function
-from gradfix.analysis.gradient_paths import records_no_graph
+from gradfix.analysis.memory.tracking import is_run_by_autograd
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.scopes import assignment_targets, binding_of
-from gradfix.analysis.stubs import is_stub
-from gradfix.analysis.tracking import is_run_by_autograd
 from gradfix.codemods.rule import Diagnostic, rule
 
 

@@ -3,12 +3,12 @@
 import ast
 from collections.abc import Iterator
 
+from gradfix.analysis.autograd.gradient_faults import Fault, Problem, gradient_faults, is_no_tensor_input
+from gradfix.analysis.autograd.results import LIST, NONE, SINGLE, is_tuple, result_lengths
+from gradfix.analysis.autograd.signatures import input_name, inputs_of, may_run_backward, users_of_backward
 from gradfix.analysis.calls import invocations
 from gradfix.analysis.functions import AutogradFunction, Method, autograd_functions
-from gradfix.analysis.gradient_faults import Fault, Problem, gradient_faults, is_no_tensor_input
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.results import LIST, NONE, SINGLE, is_tuple, result_lengths
-from gradfix.analysis.signatures import input_name, inputs_of, may_run_backward, users_of_backward
 from gradfix.analysis.tree import is_none, last_name
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Edit, Fix

@@ -4,15 +4,15 @@ import ast
 from collections.abc import Iterator
 from itertools import filterfalse
 
-from gradfix.analysis.aliases import Alias
-from gradfix.analysis.boundary import outputs, written_methods
-from gradfix.analysis.downstream import LaterEdit, later_edits
-from gradfix.analysis.hazards import Hazard, harmful_edits, hazard_of, updated_results, view_updates
+from gradfix.analysis.memory.aliases import Alias
+from gradfix.analysis.memory.boundary import outputs, written_methods
+from gradfix.analysis.memory.downstream import LaterEdit, later_edits
+from gradfix.analysis.memory.hazards import Hazard, harmful_edits, hazard_of, updated_results, view_updates
+from gradfix.analysis.memory.observers import is_observed
+from gradfix.analysis.memory.provenance import Birth, sources
+from gradfix.analysis.memory.updates import Update, may_update_tensor, updates
+from gradfix.analysis.memory.views import Link
 from gradfix.analysis.module import Module
-from gradfix.analysis.observers import is_observed
-from gradfix.analysis.provenance import Birth, sources
-from gradfix.analysis.updates import Update, may_update_tensor, updates
-from gradfix.analysis.views import Link
 from gradfix.codemods.functions._pieces import edited_pieces
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Fix

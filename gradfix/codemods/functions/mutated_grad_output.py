@@ -4,16 +4,16 @@ import ast
 from collections.abc import Iterator
 from itertools import permutations
 
-from gradfix.analysis.aliases import Alias, aliases, is_target, trail
-from gradfix.analysis.boundary import outputs, tensor_parameters, written_methods
-from gradfix.analysis.first_copy import copy_point
 from gradfix.analysis.functions import AutogradFunction, Method, function_of_method, parameter_uses
+from gradfix.analysis.memory.aliases import Alias, aliases, is_target, trail
+from gradfix.analysis.memory.boundary import outputs, tensor_parameters, written_methods
+from gradfix.analysis.memory.first_copy import copy_point
+from gradfix.analysis.memory.mutations import Mutation, mutations, parameter_alias
+from gradfix.analysis.memory.views import Link
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.mutations import Mutation, mutations, parameter_alias
 from gradfix.analysis.paths import Loop, contradict, facts_at, may_follow
 from gradfix.analysis.tree import is_name
 from gradfix.analysis.values import Kind, values_of
-from gradfix.analysis.views import Link
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import call_method

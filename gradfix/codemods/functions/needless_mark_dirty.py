@@ -3,9 +3,11 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.aliases import Alias, aliases_with_helpers, receivers
-from gradfix.analysis.applications import applications
-from gradfix.analysis.boundary import (
+from gradfix.analysis.autograd.applications import applications
+from gradfix.analysis.calls import Invocation
+from gradfix.analysis.functions import AutogradFunction, Method
+from gradfix.analysis.memory.aliases import Alias, aliases_with_helpers, receivers
+from gradfix.analysis.memory.boundary import (
     has_all_callers_in_sight,
     input_aliases,
     outputs,
@@ -13,17 +15,15 @@ from gradfix.analysis.boundary import (
     returned_inputs,
     written_methods,
 )
-from gradfix.analysis.calls import Invocation
-from gradfix.analysis.functions import AutogradFunction, Method
-from gradfix.analysis.hazards import builds_graph
+from gradfix.analysis.memory.hazards import builds_graph
+from gradfix.analysis.memory.mutations import mutations
+from gradfix.analysis.memory.observers import is_observed
+from gradfix.analysis.memory.tracking import is_leaf
+from gradfix.analysis.memory.views import Link, library_name
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.mutations import mutations
-from gradfix.analysis.observers import is_observed
 from gradfix.analysis.paths import always_precedes, facts_at, may_follow
-from gradfix.analysis.tracking import is_leaf
 from gradfix.analysis.tree import last_name
 from gradfix.analysis.values import Kind, values_of
-from gradfix.analysis.views import Link, library_name
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import call_method

@@ -3,19 +3,19 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.aliases import Alias, aliases
-from gradfix.analysis.applications import applications
-from gradfix.analysis.boundary import (
+from gradfix.analysis.autograd.applications import applications
+from gradfix.analysis.calls import Invocation, arguments_for
+from gradfix.analysis.classes import subclasses
+from gradfix.analysis.functions import AutogradFunction, Method, parameter_uses
+from gradfix.analysis.memory.aliases import Alias, aliases
+from gradfix.analysis.memory.boundary import (
     Output,
     gradients_for,
     outputs,
     returned_inputs,
     written_methods,
 )
-from gradfix.analysis.calls import Invocation, arguments_for
-from gradfix.analysis.classes import subclasses
-from gradfix.analysis.functions import AutogradFunction, Method, parameter_uses
-from gradfix.analysis.hazards import (
+from gradfix.analysis.memory.hazards import (
     Hazard,
     argument_edits,
     builds_graph,
@@ -24,14 +24,14 @@ from gradfix.analysis.hazards import (
     result_edits,
     view_updates,
 )
+from gradfix.analysis.memory.mutations import mutations, parameter_alias
+from gradfix.analysis.memory.observers import is_observed
+from gradfix.analysis.memory.tracking import runs_untracked
+from gradfix.analysis.memory.views import Link
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.mutations import mutations, parameter_alias
-from gradfix.analysis.observers import is_observed
 from gradfix.analysis.paths import contradict, facts_at, may_follow, tensor_facts
-from gradfix.analysis.tracking import runs_untracked
 from gradfix.analysis.tree import default_of
 from gradfix.analysis.values import Kind, values_of
-from gradfix.analysis.views import Link
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import call_method, replace

@@ -3,24 +3,24 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.aliases import Alias, is_target, trail
-from gradfix.analysis.applications import applications
-from gradfix.analysis.boundary import outputs, written_methods
+from gradfix.analysis.autograd.applications import applications
 from gradfix.analysis.calls import invocations
-from gradfix.analysis.first_copy import copy_point
 from gradfix.analysis.functions import AutogradFunction, Method
-from gradfix.analysis.hazards import Hazard, harmful_edits, hazard_of
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.mutations import Mutation, mutations
-from gradfix.analysis.overwrites import (
+from gradfix.analysis.memory.aliases import Alias, is_target, trail
+from gradfix.analysis.memory.boundary import outputs, written_methods
+from gradfix.analysis.memory.first_copy import copy_point
+from gradfix.analysis.memory.hazards import Hazard, harmful_edits, hazard_of
+from gradfix.analysis.memory.mutations import Mutation, mutations
+from gradfix.analysis.memory.overwrites import (
     overwritten_arguments,
     overwritten_intermediates,
     owner_of,
     saved_tensors,
     unmarked_edits,
 )
+from gradfix.analysis.memory.provenance import Birth, sources
+from gradfix.analysis.module import Module, Site
 from gradfix.analysis.paths import always_precedes, body_of
-from gradfix.analysis.provenance import Birth, sources
 from gradfix.analysis.tree import is_name, keyword, same_code
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from gradfix.analysis.boundary import is_left_to_forward, written_methods
-from gradfix.analysis.first_copy import copy_point
+from gradfix.analysis.memory.boundary import is_left_to_forward, written_methods
+from gradfix.analysis.memory.first_copy import copy_point
+from gradfix.analysis.memory.overwrites import unmarked_edits
 from gradfix.analysis.module import Module
-from gradfix.analysis.overwrites import unmarked_edits
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Fix
 from gradfix.rewrite.statements import insert_before

@@ -4,12 +4,12 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.calls import destinations
-from gradfix.analysis.libraries import is_reexported, library_calls, uses_of_import
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.python2.evidence import shows_python2
 from gradfix.analysis.python2.guards import is_guarded
 from gradfix.analysis.python2.names import DISSOLVED_MODULES, PLAIN_MODULES, RENAMED_MODULES, is_lost_import
 from gradfix.analysis.python2.onward import receiving_call
+from gradfix.analysis.releases.libraries import is_reexported, library_calls, uses_of_import
 from gradfix.analysis.scopes import visible_bindings
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import last_name, walk

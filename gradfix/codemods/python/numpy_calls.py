@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.compatibility import is_fallback
-from gradfix.analysis.libraries import library_calls, library_uses
 from gradfix.analysis.module import Module
+from gradfix.analysis.releases.compatibility import is_fallback
+from gradfix.analysis.releases.libraries import library_calls, library_uses
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import argument, has_unpacking, keyword
 from gradfix.analysis.values import Kind, values_of

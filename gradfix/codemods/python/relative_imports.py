@@ -6,11 +6,11 @@ from itertools import groupby
 from pathlib import Path
 
 from gradfix.analysis.imports import layout
-from gradfix.analysis.libraries import uses_of_import
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.python2.evidence import can_only_mean_sibling, shows_python2, shows_python3
 from gradfix.analysis.python2.guards import is_guarded
 from gradfix.analysis.python2.packages import Loaded, loading, may_define, sibling
+from gradfix.analysis.releases.libraries import uses_of_import
 from gradfix.analysis.scopes import alias_name, unused_name
 from gradfix.analysis.symbols import global_meanings
 from gradfix.codemods.rule import Diagnostic, rule

@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.libraries import is_unused_import, library_mentions
 from gradfix.analysis.module import Module
+from gradfix.analysis.releases.libraries import is_unused_import, library_mentions
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.renames import renamings

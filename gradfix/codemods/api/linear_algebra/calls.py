@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gradfix.analysis.libraries import library_uses
 from gradfix.analysis.module import Module
+from gradfix.analysis.releases.libraries import library_uses
 from gradfix.analysis.tree import has_unpacking
 from gradfix.analysis.values import values_of
 from gradfix.codemods.api._tensor_calls import is_tensor_method, method_calls

@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.libraries import is_catalogued
 from gradfix.analysis.module import Module
+from gradfix.analysis.releases.libraries import is_catalogued
 from gradfix.codemods.api.linear_algebra.calls import OldCall, Signature, flag, full_names, old_uses
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Fix

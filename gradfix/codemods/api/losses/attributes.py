@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from gradfix.analysis.calls import origins
 from gradfix.analysis.classes import class_of_self, inherits, is_store, self_attributes
-from gradfix.analysis.compatibility import is_fallback
 from gradfix.analysis.module import Module, Site
+from gradfix.analysis.releases.compatibility import is_fallback
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import is_none
 from gradfix.codemods.api.losses.instances import base_constructions, class_that_lost, may_not_reduce

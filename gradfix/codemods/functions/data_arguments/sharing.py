@@ -2,9 +2,9 @@
 
 import ast
 
+from gradfix.analysis.autograd.gradient_paths import paths_from
 from gradfix.analysis.calls import classes_of, origins
 from gradfix.analysis.classes import class_of_self, is_store
-from gradfix.analysis.gradient_paths import paths_from
 from gradfix.analysis.legacy.uses import outside_attributes
 from gradfix.analysis.module import Site
 from gradfix.analysis.scopes import assigned_value

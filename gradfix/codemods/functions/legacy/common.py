@@ -2,6 +2,7 @@
 
 import ast
 
+from gradfix.analysis.autograd.signatures import has_plain_signature
 from gradfix.analysis.calls import origins
 from gradfix.analysis.classes import inherits
 from gradfix.analysis.functions import INPLACE_FUNCTION, AutogradFunction, Method
@@ -9,7 +10,6 @@ from gradfix.analysis.legacy.reach import differentiates_twice
 from gradfix.analysis.legacy.state import effects, self_accesses
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.scopes import assigned_value
-from gradfix.analysis.signatures import has_plain_signature
 from gradfix.analysis.suppressions import may_edit
 from gradfix.analysis.tree import argument, has_decorator, integer, last_name, walk
 from gradfix.analysis.values import Kind, values_of

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.applications import only_runs_as_plain_code
+from gradfix.analysis.autograd.applications import only_runs_as_plain_code
 from gradfix.analysis.classes import is_super_call
 from gradfix.analysis.functions import (
     AutogradFunction,

@@ -3,7 +3,7 @@
 import ast
 from dataclasses import dataclass
 
-from gradfix.analysis.applications import only_runs_as_plain_code
+from gradfix.analysis.autograd.applications import only_runs_as_plain_code
 from gradfix.analysis.classes import find_member, is_store, own_member
 from gradfix.analysis.functions import AutogradFunction, autograd_function
 from gradfix.analysis.legacy.escapes import onward_uses

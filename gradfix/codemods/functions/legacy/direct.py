@@ -3,10 +3,11 @@
 import ast
 from functools import cached_property
 
+from gradfix.analysis.autograd.gradient_sources import sources_of
+from gradfix.analysis.autograd.signatures import has_plain_signature
 from gradfix.analysis.calls import callees
 from gradfix.analysis.classes import find_member, is_super_call, project_lineage, subclasses
 from gradfix.analysis.functions import CONTEXT_API, AutogradFunction, Method, parameter_uses, undefined_context_names
-from gradfix.analysis.gradient_sources import sources_of
 from gradfix.analysis.legacy.state import (
     ENTRY_POINTS,
     effects,
@@ -19,7 +20,6 @@ from gradfix.analysis.legacy.state import (
 from gradfix.analysis.legacy.uses import Instance, class_uses
 from gradfix.analysis.module import Site
 from gradfix.analysis.scopes import visible_bindings
-from gradfix.analysis.signatures import has_plain_signature
 from gradfix.analysis.tree import all_parameters, has_decorator, walk
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.functions.legacy.common import (

@@ -2,9 +2,9 @@
 
 import ast
 
+from gradfix.analysis.autograd.results import LIST, NONE, SINGLE, UNKNOWN, is_tuple, result_lengths
 from gradfix.analysis.functions import Method
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.results import LIST, NONE, SINGLE, UNKNOWN, is_tuple, result_lengths
 from gradfix.analysis.tree import default_of, falls_through, is_none
 from gradfix.codemods.functions.legacy.common import Unfit
 from gradfix.model import Edit

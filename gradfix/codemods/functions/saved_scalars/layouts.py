@@ -4,14 +4,14 @@ import ast
 import keyword
 from dataclasses import dataclass
 
+from gradfix.analysis.autograd.contexts import Context
+from gradfix.analysis.autograd.non_tensors import may_be_non_tensor
+from gradfix.analysis.autograd.signatures import never_has_gradient
 from gradfix.analysis.calls import origins
 from gradfix.analysis.classes import class_of_method, find_member, self_attributes
-from gradfix.analysis.contexts import Context
 from gradfix.analysis.functions import function_of_method
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.non_tensors import may_be_non_tensor
 from gradfix.analysis.scopes import assignment_targets
-from gradfix.analysis.signatures import never_has_gradient
 from gradfix.analysis.tree import last_name
 from gradfix.analysis.values import Kind, values_of
 

@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.contexts import Context, shared_context
+from gradfix.analysis.autograd.contexts import Context, shared_context
+from gradfix.analysis.autograd.saving import READERS, context_parameter, unsavable
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.saving import READERS, context_parameter, unsavable
 from gradfix.analysis.tree import last_name
 from gradfix.codemods.functions.saved_scalars.helpers import read_through_helper, save_through_helper
 from gradfix.codemods.functions.saved_scalars.layouts import READS, Layout, Save, free_attribute, planned_saves

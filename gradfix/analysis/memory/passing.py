@@ -6,6 +6,7 @@ from gradfix.analysis.calls import Invocation, callees, classes_of, origins
 from gradfix.analysis.classes import class_of_method, find_member
 from gradfix.analysis.containers import Slots, position_in
 from gradfix.analysis.memo import per_round
+from gradfix.analysis.memory.views import TENSOR_METHODS, library_name
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.paths import Fact
 from gradfix.analysis.scopes import bindings_in
@@ -19,7 +20,6 @@ from gradfix.analysis.tree import (
     last_name,
     positional_parameters,
 )
-from gradfix.analysis.views import TENSOR_METHODS, library_name
 
 
 @per_round(on_cycle=())

@@ -4,7 +4,6 @@ import ast
 from collections.abc import Iterable
 
 from gradfix.analysis.calls import destinations, origins
-from gradfix.analysis.masks import number
 from gradfix.analysis.memo import per_run
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.project import Project
@@ -12,6 +11,7 @@ from gradfix.analysis.scopes import assigned_value, assignment_targets
 from gradfix.analysis.symbols import meanings
 from gradfix.analysis.tree import last_name
 from gradfix.analysis.values import Kind, tables, values_of
+from gradfix.analysis.values.masks import number
 from gradfix.analysis.values.tables import words
 
 _ZERO_OR_ONE = tables.COMPARISONS | words("zeros ones eye zero zeros_like ones_like new_zeros new_ones bernoulli bool")

@@ -17,8 +17,9 @@ from gradfix.analysis.containers import (
 )
 from gradfix.analysis.flow import uses_of
 from gradfix.analysis.memo import per_round
+from gradfix.analysis.memory.passing import parameters_for, project_callees, settled_flags
+from gradfix.analysis.memory.views import Link, sharing
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.passing import parameters_for, project_callees, settled_flags
 from gradfix.analysis.paths import (
     Fact,
     always_precedes,
@@ -36,7 +37,6 @@ from gradfix.analysis.tree import (
     last_name,
     same_code,
 )
-from gradfix.analysis.views import Link, sharing
 
 _DEEPEST_NESTING = 3
 _Display = ast.List | ast.ListComp | ast.Dict | ast.DictComp | ast.Set

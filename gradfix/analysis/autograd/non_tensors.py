@@ -2,13 +2,13 @@
 
 import ast
 
-from gradfix.analysis.applications import applications
+from gradfix.analysis.autograd.applications import applications
+from gradfix.analysis.autograd.contexts import with_subclasses
+from gradfix.analysis.autograd.indirect_arguments import indirect_arguments
 from gradfix.analysis.calls import arguments_for, attribute_definitions, callees, classes_of, origins, returned_values
 from gradfix.analysis.classes import external_bases
-from gradfix.analysis.contexts import with_subclasses
 from gradfix.analysis.flow import reaching, uses_of
 from gradfix.analysis.functions import function_of_method
-from gradfix.analysis.indirect_arguments import indirect_arguments
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.scopes import assigned_value

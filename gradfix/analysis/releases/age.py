@@ -8,8 +8,8 @@ from pathlib import Path
 
 from gradfix.analysis.memo import per_round, per_run
 from gradfix.analysis.module import Module
-from gradfix.analysis.pins import Release, pinned_release
 from gradfix.analysis.project import Project
+from gradfix.analysis.releases.pins import Release, pinned_release
 from gradfix.model import MANUAL, Edit, Fix
 
 # Each pattern starts with a literal, which keeps a search of every file fast.

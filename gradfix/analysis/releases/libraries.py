@@ -4,12 +4,12 @@ import ast
 import re
 from collections.abc import Collection, Iterator
 
-from gradfix.analysis.compatibility import is_fallback
 from gradfix.analysis.flow import reaching, uses_of
 from gradfix.analysis.imports import find_import
 from gradfix.analysis.memo import per_module, per_round
 from gradfix.analysis.module import Module
 from gradfix.analysis.project import Project
+from gradfix.analysis.releases.compatibility import is_fallback
 from gradfix.analysis.scopes import alias_name, binding_of, bindings_by_scope, visible_bindings
 from gradfix.analysis.symbols import (
     External,

@@ -3,16 +3,16 @@
 import ast
 from typing import NamedTuple
 
-from gradfix.analysis.aliases import Alias, aliases, is_container, receivers
 from gradfix.analysis.calls import classes_of, destinations, origins
 from gradfix.analysis.classes import external_bases, find_member
-from gradfix.analysis.layers import members, stays_empty
 from gradfix.analysis.memo import per_round
+from gradfix.analysis.memory.aliases import Alias, aliases, is_container, receivers
+from gradfix.analysis.memory.layers import members, stays_empty
+from gradfix.analysis.memory.passing import past_context
+from gradfix.analysis.memory.views import INPLACE_POSITIONS, Link, has_inplace_name, inplace_flag, is_true
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.passing import past_context
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import FunctionNode, argument, integer, last_name, positional_parameters, same_code
-from gradfix.analysis.views import INPLACE_POSITIONS, Link, has_inplace_name, inplace_flag, is_true
 
 _NO_EDITS = frozenset({"requires_grad_", "detach_", "share_memory_", "rename_", "_coalesced_"})
 # These change the tensor object, and not the memory that its views share.

@@ -3,14 +3,14 @@
 import ast
 from typing import NamedTuple
 
-from gradfix.analysis.applications import applications, only_runs_as_plain_code
+from gradfix.analysis.autograd.applications import applications, only_runs_as_plain_code
+from gradfix.analysis.autograd.contexts import context_from, saving_parameters, with_subclasses
+from gradfix.analysis.autograd.gradient_paths import may_be_differentiated, paths_from, records_no_graph
+from gradfix.analysis.autograd.results import SINGLE, result_lengths
+from gradfix.analysis.autograd.stubs import is_stub, only_raises
 from gradfix.analysis.calls import Invocation, origins
-from gradfix.analysis.contexts import context_from, saving_parameters, with_subclasses
 from gradfix.analysis.functions import AutogradFunction, Method
-from gradfix.analysis.gradient_paths import may_be_differentiated, paths_from, records_no_graph
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.results import SINGLE, result_lengths
-from gradfix.analysis.stubs import is_stub, only_raises
 from gradfix.analysis.tree import default_of, has_unpacking, is_none, last_name
 from gradfix.analysis.values import Kind, values_of
 

@@ -2,10 +2,10 @@
 
 import ast
 
-from gradfix.analysis.aliases import Alias, receivers
 from gradfix.analysis.calls import destinations, instance_uses, origins
 from gradfix.analysis.functions import parameter_uses
-from gradfix.analysis.layers import uniform_lists
+from gradfix.analysis.memory.aliases import Alias, receivers
+from gradfix.analysis.memory.layers import uniform_lists
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.references import references
 from gradfix.analysis.tree import FunctionNode, all_parameters, default_of

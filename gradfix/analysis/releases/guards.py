@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.compatibility import is_fallback
 from gradfix.analysis.module import Module
+from gradfix.analysis.releases.compatibility import is_fallback
 from gradfix.analysis.tree import last_name, walk
 
 ELEMENT_TESTS = frozenset({"dtype", "is_floating_point"})

@@ -4,9 +4,11 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gradfix.analysis.aliases import Alias, aliases, is_returned, is_target
-from gradfix.analysis.applications import applications
-from gradfix.analysis.boundary import (
+from gradfix.analysis.autograd.applications import applications
+from gradfix.analysis.containers import position_in
+from gradfix.analysis.functions import AutogradFunction, Method
+from gradfix.analysis.memory.aliases import Alias, aliases, is_returned, is_target
+from gradfix.analysis.memory.boundary import (
     gradients_for,
     input_aliases,
     is_dirty_input,
@@ -20,18 +22,16 @@ from gradfix.analysis.boundary import (
     passed_to,
     tensor_parameters,
 )
-from gradfix.analysis.containers import position_in
-from gradfix.analysis.downstream import comes_after_backward
-from gradfix.analysis.functions import AutogradFunction, Method
-from gradfix.analysis.hazards import argument_edits, builds_graph, reads_saved_tensors
+from gradfix.analysis.memory.downstream import comes_after_backward
+from gradfix.analysis.memory.hazards import argument_edits, builds_graph, reads_saved_tensors
+from gradfix.analysis.memory.mutations import Mutation, edits_parameter, mutations, parameter_alias
+from gradfix.analysis.memory.observers import is_kept
+from gradfix.analysis.memory.provenance import Birth, sources
+from gradfix.analysis.memory.tracking import runs_untracked
+from gradfix.analysis.memory.views import Link
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.mutations import Mutation, edits_parameter, mutations, parameter_alias
-from gradfix.analysis.observers import is_kept
 from gradfix.analysis.paths import Loop, may_follow
-from gradfix.analysis.provenance import Birth, sources
-from gradfix.analysis.tracking import runs_untracked
 from gradfix.analysis.values import Kind, values_of
-from gradfix.analysis.views import Link
 
 
 class InputEdits(NamedTuple):

@@ -2,12 +2,12 @@
 
 import ast
 
-from gradfix.analysis.applications import only_runs_as_plain_code
+from gradfix.analysis.autograd.applications import only_runs_as_plain_code
+from gradfix.analysis.autograd.contexts import context_from, saving_parameters
+from gradfix.analysis.autograd.non_tensors import may_be_non_tensor
 from gradfix.analysis.calls import origins
-from gradfix.analysis.contexts import context_from, saving_parameters
 from gradfix.analysis.functions import AutogradFunction, function_of_method
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.non_tensors import may_be_non_tensor
 
 # Each way to save, with the method that then reads `saved_tensors`.
 READERS = {"save_for_backward": "backward", "save_for_forward": "jvp"}

@@ -3,9 +3,12 @@
 import ast
 from enum import Enum
 
-from gradfix.analysis.aliases import Alias, aliases, is_returned, later_mentions
-from gradfix.analysis.applications import applications, applications_at
-from gradfix.analysis.boundary import (
+from gradfix.analysis.autograd.applications import applications, applications_at
+from gradfix.analysis.calls import Invocation, callees, destinations
+from gradfix.analysis.classes import subclasses
+from gradfix.analysis.functions import AutogradFunction, Method, autograd_function
+from gradfix.analysis.memory.aliases import Alias, aliases, is_returned, later_mentions
+from gradfix.analysis.memory.boundary import (
     Output,
     is_dirty_input,
     is_view,
@@ -16,21 +19,18 @@ from gradfix.analysis.boundary import (
     passed_to,
     returned_inputs,
 )
-from gradfix.analysis.calls import Invocation, callees, destinations
-from gradfix.analysis.classes import subclasses
-from gradfix.analysis.downstream import LaterEdit, later_edits
-from gradfix.analysis.functions import AutogradFunction, Method, autograd_function
-from gradfix.analysis.handed import calls_at, with_handed_on
+from gradfix.analysis.memory.downstream import LaterEdit, later_edits
+from gradfix.analysis.memory.handed import calls_at, with_handed_on
+from gradfix.analysis.memory.mutations import Mutation, mutations
+from gradfix.analysis.memory.observers import is_observed
+from gradfix.analysis.memory.provenance import Birth, sources
+from gradfix.analysis.memory.tracking import any_tracked, runs_untracked
+from gradfix.analysis.memory.updates import Update, may_update_tensor, updates
+from gradfix.analysis.memory.views import Link
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.mutations import Mutation, mutations
-from gradfix.analysis.observers import is_observed
 from gradfix.analysis.paths import body_of, may_follow
-from gradfix.analysis.provenance import Birth, sources
 from gradfix.analysis.references import references
-from gradfix.analysis.tracking import any_tracked, runs_untracked
 from gradfix.analysis.tree import same_code
-from gradfix.analysis.updates import Update, may_update_tensor, updates
-from gradfix.analysis.views import Link
 
 
 class Hazard(Enum):

@@ -4,20 +4,20 @@ import ast
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from gradfix.analysis.aliases import Alias, aliases, aliases_with_helpers, is_target
-from gradfix.analysis.applications import applications, only_runs_as_plain_code
+from gradfix.analysis.autograd.applications import applications, only_runs_as_plain_code
 from gradfix.analysis.calls import callees, origins, returned_values
 from gradfix.analysis.containers import Slots, position_in
 from gradfix.analysis.functions import AutogradFunction, Method, autograd_functions, function_of_method
+from gradfix.analysis.memory.aliases import Alias, aliases, aliases_with_helpers, is_target
+from gradfix.analysis.memory.mutations import parameter_alias
+from gradfix.analysis.memory.observers import has_own_callers, is_handed_on, is_observed
+from gradfix.analysis.memory.provenance import Birth, is_tuple, sources
+from gradfix.analysis.memory.tracking import is_tracked
+from gradfix.analysis.memory.views import Link, has_inplace_name, reads_only_metadata
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.mutations import parameter_alias
-from gradfix.analysis.observers import has_own_callers, is_handed_on, is_observed
 from gradfix.analysis.paths import body_of, may_follow
-from gradfix.analysis.provenance import Birth, is_tuple, sources
-from gradfix.analysis.tracking import is_tracked
 from gradfix.analysis.tree import is_none, last_name, walk
 from gradfix.analysis.values import Kind, values_of
-from gradfix.analysis.views import Link, has_inplace_name, reads_only_metadata
 
 
 class Output(NamedTuple):

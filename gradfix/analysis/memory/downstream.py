@@ -3,18 +3,18 @@
 import ast
 from typing import NamedTuple
 
-from gradfix.analysis.aliases import Alias, aliases, is_returned, is_target, trail
 from gradfix.analysis.calls import destinations, invocations, reads_of
 from gradfix.analysis.classes import class_of_method
-from gradfix.analysis.handed import calls_at, layer_uses, with_handed_on
-from gradfix.analysis.layers import following
 from gradfix.analysis.memo import per_round
+from gradfix.analysis.memory.aliases import Alias, aliases, is_returned, is_target, trail
+from gradfix.analysis.memory.handed import calls_at, layer_uses, with_handed_on
+from gradfix.analysis.memory.layers import following
+from gradfix.analysis.memory.mutations import input_editors, is_passing_layer, layer_inputs, mutations
+from gradfix.analysis.memory.tracking import is_run_by_autograd
+from gradfix.analysis.memory.views import Link
 from gradfix.analysis.module import Site
-from gradfix.analysis.mutations import input_editors, is_passing_layer, layer_inputs, mutations
 from gradfix.analysis.paths import always_precedes, body_of
-from gradfix.analysis.tracking import is_run_by_autograd
 from gradfix.analysis.tree import FunctionNode
-from gradfix.analysis.views import Link
 
 _MOST_PLACES = 60
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from gradfix.analysis.autograd.non_tensors import is_never_tensor
+from gradfix.analysis.autograd.results import LIST, NONE, SINGLE, result_lengths
+from gradfix.analysis.autograd.signatures import Inputs, inputs_of, may_run_backward, returned_items, users_of_backward
 from gradfix.analysis.calls import origins
 from gradfix.analysis.functions import AutogradFunction, Method, parameter_uses
 from gradfix.analysis.module import Site
-from gradfix.analysis.non_tensors import is_never_tensor
-from gradfix.analysis.results import LIST, NONE, SINGLE, result_lengths
-from gradfix.analysis.signatures import Inputs, inputs_of, may_run_backward, returned_items, users_of_backward
 from gradfix.analysis.tree import default_of, falls_through, is_none, last_name, walk
 from gradfix.analysis.values import Kind, values_of
 

@@ -2,10 +2,10 @@
 
 import ast
 
-from gradfix.analysis.aliases import Alias, aliases, is_target, trail
+from gradfix.analysis.memory.aliases import Alias, aliases, is_target, trail
+from gradfix.analysis.memory.mutations import Mutation
+from gradfix.analysis.memory.observers import is_kept
 from gradfix.analysis.module import Module
-from gradfix.analysis.mutations import Mutation
-from gradfix.analysis.observers import is_kept
 from gradfix.analysis.paths import Loop, body_of, may_follow
 from gradfix.analysis.tree import FunctionNode
 

@@ -8,13 +8,13 @@ from gradfix.analysis.calls import arguments_for, invocations, origins, returned
 from gradfix.analysis.flow import reaching, uses_of
 from gradfix.analysis.functions import function_of_method
 from gradfix.analysis.memo import per_round
+from gradfix.analysis.memory.passing import project_callees
+from gradfix.analysis.memory.views import is_true, library_name
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.passing import project_callees
 from gradfix.analysis.scopes import assigned_value
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import FunctionNode, argument, has_decorator, last_name
 from gradfix.analysis.values import Kind, values_of
-from gradfix.analysis.views import is_true, library_name
 
 _OFF_SWITCHES = ("no_grad", "inference_mode")
 _UNTRACKED = frozenset({

@@ -3,6 +3,7 @@
 import ast
 from typing import NamedTuple
 
+from gradfix.analysis.autograd.gradient_paths import CUTS, records_no_graph
 from gradfix.analysis.calls import (
     arguments_for,
     attribute_definitions,
@@ -13,7 +14,6 @@ from gradfix.analysis.calls import (
 )
 from gradfix.analysis.classes import class_of_self, is_class, is_nn_module
 from gradfix.analysis.flow import reaching
-from gradfix.analysis.gradient_paths import CUTS, records_no_graph
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.references import references
 from gradfix.analysis.scopes import assigned_value
