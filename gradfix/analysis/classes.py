@@ -62,6 +62,7 @@ def relatives(cls: Site) -> list[Site]:
     return list(dict.fromkeys(above for each in (cls, *subclasses(cls)) for above in project_lineage(each)))
 
 
+@per_round()
 def own_member(cls: Site, name: str) -> Site | None:
     """The `def` or assigned name that the class body itself leaves under `name`."""
     bindings = reaching_end(cls.module, bindings_in(cls.module, cls.node, name))

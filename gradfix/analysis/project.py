@@ -19,8 +19,9 @@ from gradfix.source.draft import Draft, open_draft
 _WORD = re.compile(r"\w+")
 # Scanning every text is cheaper than indexing it until about this many words have been asked for.
 _SCANS_BEFORE_INDEXING = 100
-# Characters of parsed text. A tree takes about fifty times the memory of its text.
-_CROWDED, _FULL = 2_800_000, 4_000_000
+# Characters of text that may stay parsed, for about 450 MB in all. A tree takes some fifty times the memory of its
+# text, and a file that is only read five times.
+_MOST_PARSED, _LEAST_PARSED, _MARGIN = 7_000_000, 2_000_000, 1_200_000
 # Words share these bits. Two that collide only cause a needless second check.
 _WORD_BITS = 509
 
@@ -139,15 +140,28 @@ class Project:
         self._vocabularies, self._word_index = [], None
         return reduce(or_, map(_word_bit, new_words), self.bit_of(path))
 
+    @cached_property
+    def _size(self) -> int:
+        return sum(len(self.draft(path).text) for path in self.paths)
+
+    @cached_property
+    def _room(self) -> int:
+        return max(_MOST_PARSED - self._size // 10, _LEAST_PARSED)
+
+    @property
+    def is_large(self) -> bool:
+        """Whether the trees of all its files would not fit in memory together."""
+        return self._size > self._room
+
     @property
     def is_crowded(self) -> bool:
         """Whether it is time to `forget`."""
-        return self.parsed_size > _CROWDED
+        return self.parsed_size > self._room
 
     @property
     def is_full(self) -> bool:
         """Whether a question that can go unanswered should parse no more files."""
-        return self.parsed_size > _FULL
+        return self.parsed_size > self._room + _MARGIN
 
     def forget(self) -> None:
         """Drop every tree, to bound memory. They are parsed again when needed.
@@ -163,7 +177,7 @@ class Project:
     def as_found(self) -> Project:
         """The project before any fix."""
         # What is parsed for one question about a large project must not stay, nor sway when others `forget`.
-        if not self._is_edited and sum(len(self.draft(path).text) for path in self.paths) < _CROWDED:
+        if not self._is_edited and not self.is_large:
             return self
         original = Project(self.root, self.targets, self.settings)
         original.lasting, original.paths = self.lasting, self.paths

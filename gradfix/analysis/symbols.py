@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -41,6 +42,7 @@ _STAR_EXPORTS = {
     "torch.nn": "Module Parameter Sequential Linear Conv2d ReLU functional init",
     "torchvision.transforms": "Scale RandomSizedCrop Compose",
 }
+_STAR_IMPORT = re.compile(r"import[ \t]*\*")
 _SAME_THING = {
     "torch.autograd.function.Function": "torch.autograd.Function",
     "torch.autograd.function.torch": "torch",
@@ -174,11 +176,18 @@ def star_imports(module: Module) -> list[ast.ImportFrom]:
     return [each for each in module.nodes(ast.ImportFrom) if each.names[0].name == "*"]
 
 
-def star_sources(module: Module, statement: ast.ImportFrom) -> list[Module]:
-    """The project's modules that a star import takes its names from."""
+def star_sources(module: Module, statement: ast.ImportFrom, name: str | None = None) -> list[Module]:
+    """The project's modules that a star import takes its names from; with a `name`, those that could give it."""
     groups = _sources(module, statement)
     packages = [each for each in (groups[0] if groups else ()) if isinstance(each, Package)]
-    return [source for each in packages if (source := module_at(module, each))]
+    return [source for each in packages if _may_give(module, each, name) and (source := module_at(module, each))]
+
+
+def _may_give(asker: Module, package: Package, name: str | None) -> bool:
+    """A test of the text, which spares parsing every module behind a package's star imports."""
+    path = layout(asker.project).files.get(package.location)
+    text = asker.project.text(path) if path else ""
+    return not name or name in text or _STAR_IMPORT.search(text) is not None
 
 
 def _from_star_imports(module: Module, name: str, bindings: list[Binding]) -> tuple[Symbol, ...]:
@@ -190,7 +199,7 @@ def _from_star_imports(module: Module, name: str, bindings: list[Binding]) -> tu
             return (_external(f"{statement.module}.{name}"),)
         if not statement.level and (statement.module or "").partition(".")[0] in LIBRARIES:
             continue
-        sources = [source for source in star_sources(module, statement) if _star_exports(source, name)]
+        sources = [source for source in star_sources(module, statement, name) if _star_exports(source, name)]
         if found := _unique(each for source in sources for each in global_meanings(source, name)):
             return found
     return ()

@@ -82,7 +82,7 @@ def same_code(first: ast.expr, second: ast.expr) -> bool:
 
 
 def keyword(call: ast.Call, name: str) -> ast.keyword | None:
-    return next((given for given in call.keywords if given.arg == name), None)
+    return next((given for given in call.keywords if given.arg == name), None) if call.keywords else None
 
 
 def argument(call: ast.Call, position: int | None, name: str | None = None) -> ast.expr | None:

@@ -19,7 +19,7 @@ def check_in_batches(project: Project, work: Work) -> Iterator[Outcomes]:
         return outcomes
 
     batches = list(_batches(project, work))
-    return spread(check_afresh if len(batches) > 1 else partial(check_batch, project), batches, project.settings.jobs)
+    return spread(check_afresh if project.is_large else partial(check_batch, project), batches, project.settings.jobs)
 
 
 def _batches(project: Project, work: Work) -> Iterator[Work]:

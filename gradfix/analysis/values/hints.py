@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from gradfix.analysis.classes import is_class
 from gradfix.analysis.memo import per_module
 from gradfix.analysis.module import Module
 from gradfix.analysis.scopes import assigned_value, returns_of
@@ -64,8 +65,8 @@ def may_be(hint: Hint, module: Module, node: ast.AST, steps: int = _MOST_STEPS) 
             return True
         case ast.Name(name) | ast.Attribute(attr=name) if name != "data":
             return _name_may_be(hint, module, name, steps)
-        case ast.Call(ast.Name() as func) if getattr(meaning(module, func), "module", module) is not module:
-            return True
+        case ast.Call(ast.Name() as func) if getattr(callee := meaning(module, func), "module", module) is not module:
+            return not is_class(callee) or re.search(hint.names, func.id.lower()) is not None
     return getattr(node, "value", None) == "uint8" or any(may_be(hint, module, each, steps) for each in _parts(node))
 
 

@@ -4,6 +4,7 @@ import ast
 
 from gradfix.analysis.calls import callees, origins, returned_values
 from gradfix.analysis.classes import external_bases, find_member, is_class, is_super_call, subclasses
+from gradfix.analysis.memo import per_module
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.scopes import scope_of
 from gradfix.analysis.symbols import External, meanings, qualified_name
@@ -159,6 +160,11 @@ def _is_reconfigured(loss: Site) -> bool:
     return any(loss in origins(Site(loss.module, each)) for each in stores)
 
 
+@per_module
+def _falls_through(module: Module, function: ast.FunctionDef) -> bool:
+    return falls_through(function.body)
+
+
 def _returned(solver: Solver, function: Site) -> Values:
     module, node = function
     if isinstance(node, ast.Lambda):
@@ -176,5 +182,5 @@ def _returned(solver: Solver, function: Site) -> Values:
     returned = [solver.of(*each) for each in returned_values(function)]
     if not returned:
         return ANYTHING
-    found = union([*returned, *([just(NONE)] if falls_through(node.body) else [])])
+    found = union([*returned, *([just(NONE)] if _falls_through(module, node) else [])])
     return found.map(as_tensor) if declared else found

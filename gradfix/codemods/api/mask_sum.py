@@ -65,14 +65,17 @@ def mask_sum(module: Module) -> Iterator[Diagnostic]:
         ) and not _is_counted_nearby(module, node):
             continue
         starts = _results(module, node, left)
-        if not _adds_masks(module, left, right, starts) or is_guarded(module, node):
-            continue
         uses = [use for start in starts for use in consumers(start, _in_sum)]
+        is_counted = any(_tests_count(*use) for use in uses)
+        age = None if is_counted or all(_tests_truth(*use) for use in uses) else age_before(module, BOOLEAN_COMPARISONS)
+        if not (is_counted or age) or not _adds_masks(module, left, right, starts) or is_guarded(module, node):
+            continue
         message = f"`{module.brief(node)}` counted before PyTorch 1.2, but a sum of booleans is never more than 1."
-        if any(_tests_count(*use) for use in uses):
-            yield Diagnostic(node, message, Fix.safe(_counting(module, node, left, right)))
-        elif not all(_tests_truth(*use) for use in uses) and (age := age_before(module, BOOLEAN_COMPARISONS)):
-            yield Diagnostic(node, age.explain(message), age.fix(_counting(module, node, left, right)), age.note)
+        edits = _counting(module, node, left, right)
+        if age:
+            yield Diagnostic(node, age.explain(message), age.fix(edits), age.note)
+        else:
+            yield Diagnostic(node, message, Fix.safe(edits))
 
 
 def _sums(module: Module) -> Iterator[tuple[ast.AST, ast.expr, ast.expr]]:
