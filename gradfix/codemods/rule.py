@@ -5,6 +5,7 @@ import inspect
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property
 
 from gradfix.analysis.module import Module
@@ -24,6 +25,14 @@ class Diagnostic:
 Check = Callable[[Module], Iterable[Diagnostic]]
 
 
+class Turn(Enum):
+    """When a rule is best run. Every rule sees the final text, so this only saves time."""
+
+    USUAL = auto()
+    AFTER_FIXES = auto()  # it tidies up after fixes, so it also runs straight after each round
+    LATE = auto()  # it is costly and seldom fixes anything, so it waits until the others are done
+
+
 @dataclass(frozen=True)
 class Rule:
     code: str
@@ -32,7 +41,7 @@ class Rule:
     triggers: tuple[str, ...] = ()
     default: bool = True
     exclusive: bool = False
-    tidies: bool = False
+    turn: Turn = Turn.USUAL
 
     @cached_property
     def _trigger_words(self) -> list[tuple[str, str]]:
@@ -60,12 +69,11 @@ def rule(
     triggers: Iterable[str] = (),
     default: bool = True,
     exclusive: bool = False,
-    tidies: bool = False,
+    turn: Turn = Turn.USUAL,
 ) -> Callable[[Check], Rule]:
     """Declare a rule.
 
     It is run only on files that hold one of the `triggers` strings, if it has any. A rule that is not `default` must be
     selected by its full code or name. Other rules' fixes wait a round in the files that an `exclusive` rule changes.
-    A rule that `tidies` up after others runs straight after their fixes, which saves a round.
     """
-    return lambda check: Rule(code, name, check, tuple(triggers), default, exclusive, tidies)
+    return lambda check: Rule(code, name, check, tuple(triggers), default, exclusive, turn)

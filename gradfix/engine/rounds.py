@@ -6,7 +6,7 @@ from operator import or_
 from pathlib import Path
 
 from gradfix.analysis.project import Project
-from gradfix.codemods.rule import Rule
+from gradfix.codemods.rule import Rule, Turn
 from gradfix.config import per_file_ignorer
 from gradfix.engine.applying import compatible, make_fixes
 from gradfix.engine.batches import check_in_batches
@@ -36,7 +36,9 @@ class Run:
 
     def finish(self) -> Plan:
         everything = sorted(self._project.targets, key=str)
-        work: Work = dict.fromkeys(everything, self._rules)
+        self._outdated = {path: set(self._names) for path in everything}
+        early = {each.code for each in self._rules if each.turn is not Turn.LATE}
+        work: Work = {path: self._take_outdated(path, early) for path in everything}
         for rounds_left in reversed(range(_MOST_ROUNDS)):
             self._check(work)
             work = (self._fix() if rounds_left else {}) or self._outdated_work()
@@ -83,13 +85,12 @@ class Run:
         """Make one round of fixes. Gives the rules that are likely to have more; the rest wait until all is quiet."""
         project, exclusive = self._project, {each.code for each in self._rules if each.exclusive}
         wanted = [each for path in self._outcomes for each in self._reports(path) if self._is_wanted(each)]
-        busy = {(each.path, each.code) for each in wanted}
         fixed, drafts = list[Report](), list[Draft]()
         # A fix that fails may have kept another one waiting.
         while wanted and not fixed:
             fixed, drafts, failures = make_fixes(project, compatible(wanted, exclusive))
             self._declined.update(failures)
-            wanted = [each for each in wanted if each not in failures] if failures else []
+            wanted = [each for each in wanted if each not in failures] if failures or fixed else []
         for report in fixed:
             place = project.draft(report.path).place_on_disk(report.offset)
             self._fixed.append(self._finding(report, place, report.fix.safety, True))
@@ -97,8 +98,8 @@ class Run:
         self._outdate(reduce(or_, map(project.update, drafts), 0))
         changed = {draft.path for draft in drafts}
         self._outdated.update((path, set(self._names)) for path in changed)
-        due = {path: {each.code for each in self._rules if each.tidies} for path in changed}
-        for path, code in busy:
+        due = {path: {each.code for each in self._rules if each.turn is Turn.AFTER_FIXES} for path in changed}
+        for path, code in {(each.path, each.code) for each in set(wanted).difference(fixed)}:
             if code in self._outdated.get(path, ()):
                 due.setdefault(path, set()).add(code)
         return {path: self._take_outdated(path, due[path]) for path in sorted(due, key=str)}

@@ -75,8 +75,10 @@ def is_spoiled(hint: Hint, node: ast.AST) -> bool:
     if isinstance(node, ast.Call):
         return last_name(node.func) in hint.spoilers
     # Arithmetic with a number gives no mask.
+    if hint is MASK and isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div | ast.Pow):
+        return True
     operands = (node.left, node.right) if isinstance(node, ast.BinOp) and hint is MASK else ()
-    is_arithmetic = isinstance(getattr(node, "op", None), ast.Mult | ast.Add | ast.Div | ast.Pow)
+    is_arithmetic = isinstance(getattr(node, "op", None), ast.Mult | ast.Add)
     return is_arithmetic and any(isinstance(each, ast.Constant) for each in operands)
 
 

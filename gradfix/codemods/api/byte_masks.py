@@ -23,14 +23,14 @@ from gradfix.analysis.values.masks import (
     operand_values,
     selects,
 )
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import Code, expression, replace
 
 _WEIGHING = ("float", "double", "half", "long", "int", "type", "type_as", "to", "sum")
 
 
-@rule("GF204", "byte-mask", triggers=("masked_", "where", "[", "&=", "|=", "*="))
+@rule("GF204", "byte-mask", triggers=("masked_", "where", "[", "&=", "|=", "*="), turn=Turn.LATE)
 def byte_mask(module: Module) -> Iterator[Diagnostic]:
     """A byte tensor is used as a mask.
 
@@ -119,7 +119,7 @@ def _awaits_inversion(module: Module, mask: ast.expr) -> bool:
     return any(_inverts_bytes(*each) and _inversion_selects(*each) for each in parts)
 
 
-@rule("GF205", "inverted-byte-mask", triggers=("~",))
+@rule("GF205", "inverted-byte-mask", triggers=("~",), turn=Turn.LATE)
 def inverted_byte_mask(module: Module) -> Iterator[Diagnostic]:
     """`~` on a mask of bytes, which now flips all eight bits.
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gradfix.analysis.module import Module
 from gradfix.analysis.releases.libraries import library_uses
 from gradfix.analysis.tree import FunctionNode, argument, has_unpacking, is_name
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import Operand, replace, string
 from gradfix.rewrite.imports import spell
@@ -22,7 +22,7 @@ _OLD_NAMES = {f"torch.cuda.amp.{path}" for name, source in _MODULES.items() for 
 _AUTOCAST_PARAMETERS = ("enabled", "dtype", "cache_enabled")
 
 
-@rule("GF239", "cuda-amp", triggers=("cuda.amp", "import amp", ", amp"))
+@rule("GF239", "cuda-amp", triggers=("cuda.amp", "import amp", ", amp"), turn=Turn.AFTER_FIXES)
 def cuda_amp(module: Module) -> Iterator[Diagnostic]:
     """`torch.cuda.amp` is deprecated in favour of `torch.amp`.
 

@@ -15,7 +15,7 @@ from gradfix.analysis.tree import has_unpacking, is_name, keyword, last_name, sa
 from gradfix.analysis.values import Dtype, Kind, Value, Values, hints, values_of
 from gradfix.analysis.values.masks import number, operand_values
 from gradfix.analysis.values.tables import words
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import Operand, expression, replace, string
 from gradfix.rewrite.groups import replace_group
@@ -51,7 +51,7 @@ class _Division(NamedTuple):
         return isinstance(getattr(self.node, "op", None), ast.FloorDiv)
 
 
-@rule("GF207", "integer-division", triggers=("/", "div"))
+@rule("GF207", "integer-division", triggers=("/", "div"), turn=Turn.LATE)
 def integer_division(module: Module) -> Iterator[Diagnostic]:
     """`/` on an integer tensor, which truncated and now gives floats.
 

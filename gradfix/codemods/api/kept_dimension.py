@@ -12,7 +12,7 @@ from gradfix.analysis.releases.guards import is_guarded
 from gradfix.analysis.scopes import assignment_targets
 from gradfix.analysis.tree import has_unpacking, integer, keyword, last_name, same_code, walk
 from gradfix.analysis.values import Kind, tables, values_of
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.lists import add_arguments, named
 
@@ -22,7 +22,7 @@ _SAME_SHAPE = frozenset({*tables.PRESERVING, *tables.FLOATING, *tables.ARITHMETI
 _MOST_USES = 30
 
 
-@rule("GF208", "kept-dimension", triggers=[f".{name}(" for name in _REDUCTIONS])
+@rule("GF208", "kept-dimension", triggers=[f".{name}(" for name in _REDUCTIONS], turn=Turn.LATE)
 def kept_dimension(module: Module) -> Iterator[Diagnostic]:
     """A reduction whose result is expected to keep its dimension.
 

@@ -20,7 +20,7 @@ from gradfix.analysis.values.masks import (
     selects,
 )
 from gradfix.analysis.values.tables import CASTS, TENSOR_ONLY
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace
 from gradfix.rewrite.groups import replace_group
@@ -29,7 +29,9 @@ from gradfix.rewrite.statements import assignment, replace_statement
 _NEED_NUMBERS = ("argmax", "argmin", "topk", "neg", "abs", "sub", "mm", "bmm", "matmul")
 
 
-@rule("GF202", "mask-subtraction", triggers=("-", "^", "sub", "arg", "topk", "neg", "abs", "mm", "matmul"))
+@rule(
+    "GF202", "mask-subtraction", triggers=("-", "^", "sub", "arg", "topk", "neg", "abs", "mm", "matmul"), turn=Turn.LATE
+)
 def mask_subtraction(module: Module) -> Iterator[Diagnostic]:
     """`1 - mask`, or other arithmetic that a boolean tensor rejects.
 
@@ -165,8 +167,13 @@ def _is_likely_mask(module: Module, node: ast.BinOp, values: Values) -> bool:
     return values_of(module, holder.value).seen_as(Kind.TENSOR)
 
 
+def _is_sometimes_no_mask(module: Module, node: ast.AST) -> bool:
+    return any(hints.is_spoiled(hints.MASK, each.node) for each in origins(Site(module, node)))
+
+
 def _as_bytes(module: Module, place: ast.AST, *operands: ast.AST) -> Diagnostic | None:
     candidates = [each for each in operands if hints.may_be(hints.MASK, module, each)]
+    candidates = [each for each in candidates if not _is_sometimes_no_mask(module, each)]
     masks = [each for each in candidates if is_boolean(operand_values(module, each))]
     if not masks:
         return None

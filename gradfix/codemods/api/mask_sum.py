@@ -20,7 +20,7 @@ from gradfix.analysis.values.masks import (
     selects,
 )
 from gradfix.analysis.values.tables import CASTS, TENSOR_ONLY
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.groups import replace_group
 from gradfix.rewrite.statements import assignment, replace_statement
@@ -29,7 +29,7 @@ _METHODS = {"eq": ast.Eq, "ne": ast.NotEq, "gt": ast.Gt, "ge": ast.GtE, "lt": as
 _MIRRORED = {ast.Gt: ast.Lt, ast.Lt: ast.Gt, ast.GtE: ast.LtE, ast.LtE: ast.GtE}
 
 
-@rule("GF203", "mask-sum", triggers=("+", "add"))
+@rule("GF203", "mask-sum", triggers=("+", "add"), turn=Turn.LATE)
 def mask_sum(module: Module) -> Iterator[Diagnostic]:
     """A sum of comparisons, which no longer counts past 1.
 

@@ -8,12 +8,12 @@ from gradfix.analysis.classes import class_of_self, find_member, is_class, is_nn
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.values import Kind, values_of
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace
 
 
-@rule("GF251", "module-forward-call", triggers=(".forward",))
+@rule("GF251", "module-forward-call", triggers=(".forward",), turn=Turn.LATE)
 def module_forward_call(module: Module) -> Iterator[Diagnostic]:
     """A Module's `forward` is called directly, which skips its hooks.
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gradfix.analysis.module import Module
 from gradfix.analysis.releases.libraries import is_reexported, library_mentions, library_uses
 from gradfix.analysis.tree import FunctionNode
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import replace
 from gradfix.rewrite.imports import add_helper
@@ -34,7 +34,12 @@ _MARKERS = {f"torch._jit_internal.{name}" for name in ("weak_module", "weak_scri
 REMOVED_HELPERS = {*_HELPERS, *_MARKERS}
 
 
-@rule("GF246", "removed-private-helper", triggers=("zero_gradients", "_assert_no_grad", "weak_module", "weak_script"))
+@rule(
+    "GF246",
+    "removed-private-helper",
+    triggers=("zero_gradients", "_assert_no_grad", "weak_module", "weak_script"),
+    turn=Turn.AFTER_FIXES,
+)
 def removed_private_helper(module: Module) -> Iterator[Diagnostic]:
     """A small private helper of PyTorch is imported, and no longer exists.
 

@@ -16,7 +16,7 @@ from gradfix.analysis.releases.libraries import (
 from gradfix.analysis.symbols import qualified_name
 from gradfix.codemods.api._renamed import REMOVED_FROM_TORCH, REMOVED_FROM_TORCHVISION
 from gradfix.codemods.api._tensor_calls import is_tensor_method, method_calls
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Fix
 from gradfix.rewrite.stale_imports import stale_imports
 from gradfix.rewrite.statements import replace_statement
@@ -68,7 +68,7 @@ _WORDS = (
 )  # fmt: skip
 
 
-@rule("GF244", "removed-torch-api", triggers=_WORDS)
+@rule("GF244", "removed-torch-api", triggers=_WORDS, turn=Turn.AFTER_FIXES)
 def removed_torch_api(module: Module) -> Iterator[Diagnostic]:
     """A part of PyTorch that is gone, and that a person must replace.
 

@@ -8,7 +8,7 @@ from gradfix.analysis.module import Module, Site
 from gradfix.analysis.releases.libraries import is_catalogued, uses_of_import
 from gradfix.analysis.tree import argument, last_name, same_code
 from gradfix.codemods.api._renamed import DEPRECATED_IN_TORCH, REMOVED_FROM_TORCH, REMOVED_FROM_TORCHVISION
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.renames import renamings
 
@@ -20,7 +20,7 @@ _TORCH_WORDS = (
 )  # fmt: skip
 
 
-@rule("GF234", "renamed-torch-name", triggers=_TORCH_WORDS)
+@rule("GF234", "renamed-torch-name", triggers=_TORCH_WORDS, turn=Turn.AFTER_FIXES)
 def renamed_torch_name(module: Module) -> Iterator[Diagnostic]:
     """A PyTorch name that has a drop-in replacement.
 
@@ -59,7 +59,7 @@ def renamed_torch_name(module: Module) -> Iterator[Diagnostic]:
             yield Diagnostic(node, f"`{old}` is deprecated; use `{new}`.", Fix.safe(edits))
 
 
-@rule("GF235", "renamed-torchvision-name", triggers=("Scale", "RandomSizedCrop", "torchvision"))
+@rule("GF235", "renamed-torchvision-name", triggers=("Scale", "RandomSizedCrop", "torchvision"), turn=Turn.AFTER_FIXES)
 def renamed_torchvision_name(module: Module) -> Iterator[Diagnostic]:
     """A torchvision name that was removed in favour of another.
 

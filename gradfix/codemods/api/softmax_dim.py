@@ -9,7 +9,7 @@ from gradfix.analysis.releases.libraries import library_calls
 from gradfix.analysis.tree import argument, has_unpacking
 from gradfix.analysis.values.masks import operand_values
 from gradfix.analysis.values.unseen_callers import rank_rests_on_unseen_callers
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.lists import add_arguments, named
 
@@ -17,7 +17,7 @@ _FUNCTIONS = frozenset(f"torch.nn.functional.{name}" for name in ("softmax", "lo
 _LAYERS = frozenset(f"torch.nn.{name}" for name in ("Softmax", "LogSoftmax", "Softmin"))
 
 
-@rule("GF210", "softmax-dim", triggers=("oftmax", "oftmin"))
+@rule("GF210", "softmax-dim", triggers=("oftmax", "oftmin"), turn=Turn.LATE)
 def softmax_dim(module: Module) -> Iterator[Diagnostic]:
     """`softmax` with no `dim`, on an input whose rank is known.
 

@@ -11,7 +11,7 @@ from gradfix.analysis.project import Project
 from gradfix.analysis.releases.guards import LAYOUT_TESTS, is_guarded
 from gradfix.analysis.tree import integer, keyword, last_name
 from gradfix.analysis.values import Kind, tables, values_of
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import rename
 
@@ -27,7 +27,7 @@ _IMAGE_OPERATIONS = tables.words("conv2d max_pool2d avg_pool2d batch_norm dropou
 _CHANNELS_FIRST = [0, 3, 1, 2]
 
 
-@rule("GF206", "strided-view", triggers=(".view(",))
+@rule("GF206", "strided-view", triggers=(".view(",), turn=Turn.LATE)
 def strided_view(module: Module) -> Iterator[Diagnostic]:
     """`view` flattens a result that now keeps the layout of a transposed input.
 

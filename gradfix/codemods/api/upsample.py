@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from gradfix.analysis.module import Module
 from gradfix.analysis.releases.libraries import is_catalogued, library_calls
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import string
 from gradfix.rewrite.lists import add_arguments, named
@@ -16,7 +16,7 @@ _BILINEAR = "torch.nn.functional.upsample_bilinear"
 SAME_ARGUMENTS = {"torch.nn.functional.upsample": _INTERPOLATE, "torch.nn.functional.upsample_nearest": _INTERPOLATE}
 
 
-@rule("GF236", "upsample", triggers=("upsample",))
+@rule("GF236", "upsample", triggers=("upsample",), turn=Turn.AFTER_FIXES)
 def upsample(module: Module) -> Iterator[Diagnostic]:
     """`F.upsample`, `F.upsample_nearest` and `F.upsample_bilinear` are deprecated.
 

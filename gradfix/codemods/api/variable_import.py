@@ -11,12 +11,12 @@ from gradfix.analysis.project import Project
 from gradfix.analysis.scopes import alias_name, visible_bindings
 from gradfix.analysis.symbols import External, Package, binding_meanings, meanings, star_imports, star_sources
 from gradfix.analysis.variables.wrappers import VARIABLE
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.imports import remove_import
 
 
-@rule("GF221", "variable-import", triggers=("Variable", "autograd"), tidies=True)
+@rule("GF221", "variable-import", triggers=("Variable", "autograd"), turn=Turn.AFTER_FIXES)
 def variable_import(module: Module) -> Iterator[Diagnostic]:
     """`Variable` is still imported after the repairs have removed its last use.
 

@@ -19,13 +19,13 @@ from gradfix.analysis.module import Module, Site
 from gradfix.analysis.scopes import unused_name
 from gradfix.analysis.tree import all_parameters, last_name
 from gradfix.analysis.values import values_of
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Fix
 from gradfix.rewrite.code import Operand
 from gradfix.rewrite.lists import set_parameters
 
 
-@rule("GF110", "backward-parameters", triggers=("def backward", "def vjp"))
+@rule("GF110", "backward-parameters", triggers=("def backward", "def vjp"), turn=Turn.LATE)
 def backward_parameters(module: Module) -> Iterator[Diagnostic]:
     """`backward` does not take one gradient for each result of `forward`.
 

@@ -10,7 +10,7 @@ from gradfix.analysis.calls import invocations
 from gradfix.analysis.functions import AutogradFunction, Method, autograd_functions
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.tree import is_none, last_name
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.code import Operand, replace
 from gradfix.rewrite.lists import set_elements
@@ -18,7 +18,7 @@ from gradfix.rewrite.statements import replace_statement
 from gradfix.rewrite.tuples import list_to_tuple
 
 
-@rule("GF111", "gradient-count", triggers=("def backward", "def vjp"))
+@rule("GF111", "gradient-count", triggers=("def backward", "def vjp"), turn=Turn.LATE)
 def gradient_count(module: Module) -> Iterator[Diagnostic]:
     """`backward` does not return one gradient for each argument of `apply`.
 

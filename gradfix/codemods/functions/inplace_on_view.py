@@ -14,12 +14,12 @@ from gradfix.analysis.memory.updates import Update, may_update_tensor, updates
 from gradfix.analysis.memory.views import Link
 from gradfix.analysis.module import Module
 from gradfix.codemods.functions._pieces import edited_pieces
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Fix
 from gradfix.rewrite.copies import clone_on_arrival, out_of_place
 
 
-@rule("GF103", "inplace-on-view")
+@rule("GF103", "inplace-on-view", turn=Turn.LATE)
 def inplace_on_view(module: Module) -> Iterator[Diagnostic]:
     """A view, or a tensor that `backward` needs, is updated in place.
 

@@ -23,14 +23,14 @@ from gradfix.analysis.module import Module, Site
 from gradfix.analysis.paths import always_precedes, body_of
 from gradfix.analysis.tree import is_name, keyword, same_code
 from gradfix.analysis.values import Kind, values_of
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.code import call_method
 from gradfix.rewrite.copies import clone_on_arrival
 from gradfix.rewrite.statements import insert_before
 
 
-@rule("GF114", "saved-tensor-overwritten", triggers=("forward", "backward"))
+@rule("GF114", "saved-tensor-overwritten", triggers=("forward", "backward"), turn=Turn.LATE)
 def saved_tensor_overwritten(module: Module) -> Iterator[Diagnostic]:
     """A tensor that is kept for `backward` is overwritten.
 

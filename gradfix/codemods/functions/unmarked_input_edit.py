@@ -6,12 +6,12 @@ from gradfix.analysis.memory.boundary import is_left_to_forward, written_methods
 from gradfix.analysis.memory.first_copy import copy_point
 from gradfix.analysis.memory.overwrites import unmarked_edits
 from gradfix.analysis.module import Module
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Fix
 from gradfix.rewrite.statements import insert_before
 
 
-@rule("GF112", "unmarked-input-edit", triggers=("forward",))
+@rule("GF112", "unmarked-input-edit", triggers=("forward",), turn=Turn.LATE)
 def unmarked_input_edit(module: Module) -> Iterator[Diagnostic]:
     """`forward` edits an input in place without `mark_dirty`.
 

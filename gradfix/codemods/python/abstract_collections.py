@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gradfix.analysis.module import Module
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.renames import renamings
 
@@ -15,7 +15,7 @@ _NAMES = (
 ABSTRACT_COLLECTIONS = {f"collections.{name}": f"collections.abc.{name}" for name in _NAMES.split()}
 
 
-@rule("GF321", "collections-abc", triggers=("collections",))
+@rule("GF321", "collections-abc", triggers=("collections",), turn=Turn.AFTER_FIXES)
 def collections_abc(module: Module) -> Iterator[Diagnostic]:
     """An abstract base class is taken from `collections`, which lost them in Python 3.10.
 

@@ -9,10 +9,10 @@ from gradfix.analysis.python2.evidence import shows_python2
 from gradfix.analysis.scopes import bindings_in, scope_of
 from gradfix.analysis.symbols import meanings
 from gradfix.analysis.tree import walk
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 
 
-@rule("GF313", "comprehension-scope", triggers=("for",))
+@rule("GF313", "comprehension-scope", triggers=("for",), turn=Turn.LATE)
 def comprehension_scope(module: Module) -> Iterator[Diagnostic]:
     """Code relies on a list comprehension sharing the scope around it, as it did in Python 2.
 

@@ -15,7 +15,7 @@ from gradfix.analysis.scopes import assignment_targets, visible_bindings
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import Comprehension, is_none, last_name, same_code, walk
 from gradfix.analysis.values import Kind, values_of
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace, string
 from gradfix.rewrite.renames import spelled
@@ -29,7 +29,7 @@ _USED_TWICE = "its result is used more than once"
 _MOST_USES = 60
 
 
-@rule("GF305", "lazy-result", triggers=(*_BUILTINS, *_VIEWS))
+@rule("GF305", "lazy-result", triggers=(*_BUILTINS, *_VIEWS), turn=Turn.LATE)
 def lazy_result(module: Module) -> Iterator[Diagnostic]:
     """The result of `map`, `filter`, `zip`, `range` or `dict.keys` is used as a list, which it no longer is.
 

@@ -14,7 +14,7 @@ from gradfix.analysis.scopes import visible_bindings
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import last_name, walk
 from gradfix.analysis.values.tables import words
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.imports import remove_import
 from gradfix.rewrite.renames import rename_use, renamings
@@ -69,7 +69,7 @@ _BINARY_USERS = {"save", "savefig", "imsave", "imread", "open", "GzipFile", "Zip
 _BINARY_SOURCES = {"urlopen", "content", "b64decode", "tobytes", "tostring", "decompress"}
 
 
-@rule("GF303", "moved-module", triggers=_TRIGGERS)
+@rule("GF303", "moved-module", triggers=_TRIGGERS, turn=Turn.AFTER_FIXES)
 def moved_module(module: Module) -> Iterator[Diagnostic]:
     """A standard module, or a name in one, that Python 3 has renamed.
 

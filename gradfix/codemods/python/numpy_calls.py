@@ -9,7 +9,7 @@ from gradfix.analysis.releases.libraries import library_calls, library_uses
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import argument, has_unpacking, keyword
 from gradfix.analysis.values import Kind, values_of
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Fix
 from gradfix.rewrite.code import expression, rename, replace
 from gradfix.rewrite.imports import spell
@@ -30,6 +30,7 @@ _NOT_A_NUMBER = {"numpy.nan", "numpy.NaN", "numpy.NAN"}
     "GF322",
     "removed-numpy-call",
     triggers=("asscalar", "asfarray", "msort", "in1d", "fromstring", "printoptions", ".tostring"),
+    turn=Turn.AFTER_FIXES,
 )
 def removed_numpy_call(module: Module) -> Iterator[Diagnostic]:
     """A NumPy call that now fails, and that has a longer equivalent.

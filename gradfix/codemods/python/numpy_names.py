@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gradfix.analysis.module import Module
 from gradfix.analysis.scopes import visible_bindings
 from gradfix.analysis.tree import last_name
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import rename
 from gradfix.rewrite.renames import renamings
@@ -42,7 +42,7 @@ RENAMED_IN_NUMPY = {
 _SCALAR_TYPES = {"int": "int_", "float": "float64", "complex": "complex128", "object": "object_", "str": "str_"}
 
 
-@rule("GF320", "renamed-numpy-name", triggers=("numpy", "np."))
+@rule("GF320", "renamed-numpy-name", triggers=("numpy", "np."), turn=Turn.AFTER_FIXES)
 def renamed_numpy_name(module: Module) -> Iterator[Diagnostic]:
     """A NumPy alias that was removed.
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gradfix.analysis.module import Module
 from gradfix.analysis.releases.libraries import is_unused_import, library_mentions
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.renames import renamings
 from gradfix.rewrite.stale_imports import stale_imports
@@ -45,7 +45,7 @@ MOVED_IN_SCIPY = {
 }
 
 
-@rule("GF323", "removed-scientific-function", triggers=("scipy", "numpy"))
+@rule("GF323", "removed-scientific-function", triggers=("scipy", "numpy"), turn=Turn.AFTER_FIXES)
 def removed_scientific_function(module: Module) -> Iterator[Diagnostic]:
     """A SciPy image function, or a NumPy function, that is gone and has no exact replacement.
 
@@ -67,7 +67,7 @@ def removed_scientific_function(module: Module) -> Iterator[Diagnostic]:
         yield Diagnostic(alias, f"`{name}` was removed; drop its import.", Fix.safe(edits))
 
 
-@rule("GF324", "moved-scipy-function", triggers=("misc",))
+@rule("GF324", "moved-scipy-function", triggers=("misc",), turn=Turn.AFTER_FIXES)
 def moved_scipy_function(module: Module) -> Iterator[Diagnostic]:
     """A function that moved from `scipy.misc` to `scipy.special`.
 

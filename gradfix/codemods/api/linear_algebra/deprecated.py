@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gradfix.analysis.module import Module
 from gradfix.analysis.releases.libraries import is_catalogued
 from gradfix.codemods.api.linear_algebra.calls import OldCall, Signature, flag, full_names, old_uses
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Fix
 from gradfix.rewrite.code import Code, expression, rename, replace, string
 from gradfix.rewrite.renames import rename_use
@@ -21,7 +21,12 @@ SIGNATURES = {
 _SUCCESSORS = {"qr": "linalg.qr", "cholesky": "linalg.cholesky", "ger": "outer", "chain_matmul": "linalg.multi_dot"}
 
 
-@rule("GF231", "deprecated-linear-algebra", triggers=("qr", "cholesky", ".ger", " ger", "chain_matmul"))
+@rule(
+    "GF231",
+    "deprecated-linear-algebra",
+    triggers=("qr", "cholesky", ".ger", " ger", "chain_matmul"),
+    turn=Turn.AFTER_FIXES,
+)
 def deprecated_linear_algebra(module: Module) -> Iterator[Diagnostic]:
     """`torch.qr`, `torch.cholesky`, `torch.ger` and `torch.chain_matmul` are deprecated.
 

@@ -9,7 +9,7 @@ from gradfix.codemods.api.linear_algebra.calls import OldCall, Signature, full_n
 from gradfix.codemods.api.linear_algebra.forms import FIRST, WHOLE
 from gradfix.codemods.api.linear_algebra.helpers import HELPERS, helper
 from gradfix.codemods.api.linear_algebra.results import index_named_fields, keep_only_first
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.code import replace
 from gradfix.rewrite.stale_imports import stale_imports
@@ -57,7 +57,7 @@ _FULL_NAMES = full_names(SIGNATURES)
 _WORDS = ("gesv", "solve", "potr", "trtrs", "btri", ".eig", " eig", "symeig", "gels", "lstsq", "matrix_rank")
 
 
-@rule("GF230", "removed-linear-algebra", triggers=_WORDS)
+@rule("GF230", "removed-linear-algebra", triggers=_WORDS, turn=Turn.AFTER_FIXES)
 def removed_linear_algebra(module: Module) -> Iterator[Diagnostic]:
     """A linear algebra function or method that was removed.
 

@@ -19,12 +19,12 @@ from gradfix.analysis.tree import integer, is_name, walk
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.functions.data_arguments.intent import doubt, is_read_out
 from gradfix.codemods.functions.data_arguments.routes import Pass, Route, route_of
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace
 
 
-@rule("GF106", "data-in-apply", triggers=(".data",))
+@rule("GF106", "data-in-apply", triggers=(".data",), turn=Turn.LATE)
 def data_in_apply(module: Module) -> Iterator[Diagnostic]:
     """A tensor is passed to a Function as `.data`, so the gradient that `backward` computes for it is lost.
 

@@ -10,13 +10,13 @@ from gradfix.analysis.tree import last_name
 from gradfix.codemods.functions.saved_scalars.helpers import read_through_helper, save_through_helper
 from gradfix.codemods.functions.saved_scalars.layouts import READS, Layout, Save, free_attribute, planned_saves
 from gradfix.codemods.functions.saved_scalars.reads import Read, can_unpack, follow
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.lists import remove_arguments, set_arguments
 from gradfix.rewrite.statements import assignment, insert_after, replace_statement
 
 
-@rule("GF104", "scalar-in-save-for-backward", triggers=tuple(READERS))
+@rule("GF104", "scalar-in-save-for-backward", triggers=tuple(READERS), turn=Turn.LATE)
 def scalar_in_save_for_backward(module: Module) -> Iterator[Diagnostic]:
     """A number, string, shape, list or array is passed to `save_for_backward`.
 
