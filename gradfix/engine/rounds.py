@@ -15,7 +15,7 @@ from gradfix.model import Change, Finding, Place, Plan, Safety
 from gradfix.source.document import decode
 from gradfix.source.draft import Draft
 
-_MOST_ROUNDS = 30
+_MOST_ROUNDS = 60
 
 Progress = Callable[[int, int], None]
 
@@ -39,11 +39,11 @@ class Run:
         self._outdated = {path: set(self._names) for path in everything}
         early = {each.code for each in self._rules if each.turn is not Turn.LATE}
         work: Work = {path: self._take_outdated(path, early) for path in everything}
-        for rounds_left in reversed(range(_MOST_ROUNDS)):
+        rounds = 0
+        while work:
             self._check(work)
-            work = (self._fix() if rounds_left else {}) or self._outdated_work()
-            if not work:
-                break
+            rounds += 1
+            work = (self._fix() if rounds < _MOST_ROUNDS else {}) or self._outdated_work()
             self._progress(0, len(work))
         return self._plan(everything)
 
