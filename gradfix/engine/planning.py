@@ -59,10 +59,13 @@ def _plan_each(
     if total < _WORTH_A_POOL or max(sizes.values()) > total / 2:
         yield from (plan_project(root, settings.jobs, counter.advance) for root in targets)
         return
-    plans = spread(lambda root: plan_project(root, 1, lambda *_: None), list(targets), settings.jobs)
-    for files, found in zip(targets.values(), plans, strict=True):
-        counter.advance(len(files), 0)
-        yield found
+    # The largest go first, so that no process is left working alone at the end.
+    roots, plans = sorted(targets, key=lambda root: -sizes[root]), {}
+    results = spread(lambda root: plan_project(root, 1, lambda *_: None), roots, settings.jobs)
+    for root, found in zip(roots, results, strict=True):
+        counter.advance(len(targets[root]), 0)
+        plans[root] = found
+    yield from (plans[root] for root in targets)
 
 
 def _size(path: Path) -> int:
