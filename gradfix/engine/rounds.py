@@ -9,7 +9,7 @@ from gradfix.analysis.project import Project
 from gradfix.codemods.rule import Rule, Turn
 from gradfix.config import per_file_ignorer
 from gradfix.engine.applying import compatible, make_fixes
-from gradfix.engine.batches import check_in_batches
+from gradfix.engine.batches import BATCH_SIZE, check_in_batches
 from gradfix.engine.checking import Outcomes, Report, Work
 from gradfix.model import Change, Finding, Place, Plan, Safety
 from gradfix.source.document import decode
@@ -37,7 +37,9 @@ class Run:
     def finish(self) -> Plan:
         everything = sorted(self._project.targets, key=str)
         self._outdated = {path: set(self._names) for path in everything}
-        early = {each.code for each in self._rules if each.turn is not Turn.LATE}
+        # Between batches trees may be lost, and parsing them twice costs more than waiting saves.
+        can_wait = sum(len(self._project.text(path)) for path in everything) <= BATCH_SIZE
+        early = {each.code for each in self._rules if each.turn is not Turn.LATE or not can_wait}
         work: Work = {path: self._take_outdated(path, early) for path in everything}
         rounds = 0
         while work:
