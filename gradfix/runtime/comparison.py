@@ -9,7 +9,7 @@ from enum import StrEnum
 from itertools import takewhile, zip_longest
 
 from gradfix.runtime.observations import Line, Record, line_from
-from gradfix.runtime.tensors import Mismatch, Tolerance
+from gradfix.runtime.tensors import Mismatch, Tolerance, is_finite
 
 _REMEMBERED_CALLS = 100_000
 
@@ -50,6 +50,7 @@ class Comparison:
     step: int = 1
     counts: Counter[str] = field(default_factory=Counter)
     reused: str | None = None  # a legacy instance that was called twice in this step
+    diverged: int | None = None  # the first step whose loss is not finite
     _repair: tuple[str, str] | None = None
     _input_pairs: dict[int, dict[int, int]] = field(default_factory=dict)
 
@@ -136,6 +137,8 @@ class Comparison:
         if difference:
             return replace(difference, verdict=Verdict.REPAIRED, repair=self._repair) if self._repair else difference
         self.counts.update(steps=1, backward=len(old["backward"]), losses=len(old["losses"]), leaves=len(pairs))
+        if self.diverged is None and not all(map(is_finite, old["losses"])):
+            self.diverged = self.step
         self.step += 1
         self.reused = self._repair = None
         return None

@@ -108,7 +108,9 @@ class Observations:
 
     @property
     def failed(self) -> bool:
-        return self.ending in ("crashed", "killed") or (self.ending == "finished" and self.status != 0)
+        if self.ending in ("steps", "interrupted"):
+            return self.status > 0  # a second Ctrl-C may kill the probe after it has reported
+        return self.ending != "finished" or self.status != 0
 
     @property
     def failure(self) -> str:

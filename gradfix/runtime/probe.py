@@ -54,6 +54,7 @@ CUT_SEARCHES = 32  # for each line: how many of its cuts are followed back throu
 CUT_LEAVES = 1024
 GRAPH_NODES = 2000
 ERRORS = 20
+NEVER = sys.maxsize  # as the number of a backward pass
 
 
 # Small tools
@@ -266,11 +267,24 @@ def overlap(tensors):
     return expanded or len({each.data_ptr() for each in tensors}) < len(tensors)
 
 
+def with_positions(sparse):
+    # type: (Any) -> Any
+    """A dense tensor that also tells where the entries of a sparse one are."""
+    sparse = torch.detach(sparse)
+    if sparse.numel() <= CHUNK:
+        return sparse.to_dense()
+    sparse = (sparse if sparse.is_sparse else sparse.to_sparse()).coalesce()
+    # Indices are scaled to the values, so as not to widen the tolerance, and wrapped, so that a shift by one shows.
+    values = flatten(sparse).double()
+    positions = (sparse._indices().reshape(-1) % CHECKSUMS).double() / CHECKSUMS
+    return torch.cat([values, positions * values.abs().mean()])
+
+
 @or_none
 def summarize(tensor):
     # type: (Any) -> Record
     """The shape, and a bounded list of numbers that stands for the values."""
-    flat = flatten(tensor)
+    flat = flatten(tensor if tensor.layout == torch.strided else with_positions(tensor))
     count = flat.numel()
     if count <= WHOLE_TENSOR:
         numbers = flat.double().tolist()
@@ -569,9 +583,18 @@ class Probe(object):
     def note_call(self, subject, site, kind):
         # type: (Subject, Site, str) -> None
         subject.facts["forward"] += 1
-        if kind not in site.facts["first_pass"] or site.cuts:
-            site.facts["first_pass"].setdefault(kind, self.passes)
+        first = site.facts["first_pass"].get(kind, NEVER)
+        if first == NEVER or site.cuts:
+            site.facts["first_pass"][kind] = min(first, self.passes)
             self.last_news = self.passes
+
+    def end_test(self):
+        # type: () -> None
+        """The backward passes of later tests have nothing to do with the calls of this one."""
+        for subject in list(self.subjects.values()):
+            for site in list(subject.sites.values()):
+                first_pass = site.facts["first_pass"]
+                first_pass.update({kind: NEVER for kind in first_pass if first_pass[kind] == self.passes})
 
     def note_error(self, error, frames, phase=None, subject=None):
         # type: (BaseException, Any, str | None, Subject | None) -> Record
@@ -982,7 +1005,7 @@ class Probe(object):
         if os.getpid() == self.process:
             if self.finished:
                 return
-            self.ending = {"how": how}
+            self.ending["how"] = how
             self.finish()
             if hasattr(signal, "SIGCHLD") and threading.current_thread().name == "MainThread":
                 signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # DataLoader raises when a worker dies
@@ -990,7 +1013,7 @@ class Probe(object):
                 worker.terminate()
             for stream in (sys.stdout, sys.stderr):
                 or_none(lambda stream: stream.flush())(stream)
-        os._exit(0)
+        os._exit(1 if os.getpid() == self.process and self.ending.get("errors") else 0)  # a test has already failed
 
 
 def kind_of_call(call, training, outputs):
@@ -1165,7 +1188,11 @@ class Mirror(object):
         builtins = importlib.import_module("builtins" if sys.version_info[0] > 2 else "__builtin__")
         guards = []  # type: list[tuple[Any, str, Wrapper]]
         guards += [(builtins, "open", self.before_open), (io, "open", self.before_open)]
-        guards += [(os, name, self.before_change) for name in ("mkdir", "remove", "unlink", "rename", "replace")]
+        changes = ("mkdir", "rmdir", "remove", "unlink", "rename", "replace")
+        guards += [(os, name, self.before_change) for name in changes]
+        guards += [(os, "symlink", lambda target, link, *args, **kwargs: self.before_change(link))]
+        guards += [(os, "open", self.before_os_open)]
+        guards += [(shutil, "rmtree", lambda path, *args, **kwargs: self.unshare(os.path.abspath(path), True))]
         guards += [(torch, "save", lambda obj, f, *args, **kwargs: self.before_open(f, "w"))]
         for owner, name, guard in guards:
             if hasattr(owner, name):
@@ -1201,6 +1228,11 @@ class Mirror(object):
         # type: (Any, str, *Any, **Any) -> None
         if set(mode) & set("wax+"):
             self.unshare(os.path.abspath(file), "w" not in mode)
+
+    def before_os_open(self, path, flags, mode=None):
+        # type: (Any, int, Any) -> None
+        if flags & (os.O_WRONLY | os.O_RDWR | os.O_CREAT):
+            self.unshare(os.path.abspath(path), True)
 
     def before_change(self, *paths):
         # type: (*Any) -> None
@@ -1253,6 +1285,23 @@ class PytestPlugin(object):
         if error not in self.failures:
             self.failures.append(error)
 
+    def pytest_runtest_logfinish(self):
+        # type: () -> None
+        self.probe.end_test()
+
+
+def run_file(path):
+    # type: (str) -> None
+    """As `python PATH` does. `runpy` leaves `__file__` relative, and takes `__main__` away before the exit handlers."""
+    script = types.ModuleType("__main__")
+    script.__file__ = os.path.abspath(path) if sys.version_info[:2] >= (3, 9) else path
+    vars(script)["__builtins__"] = vars(sys.modules["__main__"])["__builtins__"]
+    with open(path, "rb") as source:
+        code = compile(source.read(), os.path.abspath(path), "exec")
+    sys.modules["_gradfix_probe"] = sys.modules["__main__"]  # Python 2 clears a module that nothing holds
+    sys.modules["__main__"] = script
+    exec(code, vars(script))
+
 
 def run_script(probe, command):
     # type: (Probe, list[str]) -> None
@@ -1265,7 +1314,7 @@ def run_script(probe, command):
             runpy.run_module(command[1], run_name="__main__", alter_sys=True)
         else:
             sys.argv = command
-            runpy.run_path(command[0], run_name="__main__")
+            run_file(command[0])
     except SystemExit:
         raise
     except KeyboardInterrupt:

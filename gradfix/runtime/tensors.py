@@ -81,6 +81,10 @@ class Tolerance:
 Labels = tuple[Sequence[object], Sequence[object]]
 
 
+def is_finite(tensor: Tensor) -> bool:
+    return all(map(math.isfinite, _numbers(tensor)))
+
+
 def _extent(tensor: Tensor) -> list[int] | None:
     """The shape without its ones: releases disagree on whether a reduction keeps them."""
     return [size for size in tensor["shape"] if size != 1] if tensor else None

@@ -13,7 +13,7 @@ from gradfix.model import Finding, GradfixError, Plan, Settings
 from gradfix.runtime import child, revision
 from gradfix.runtime.comparison import Comparison, Difference, Verdict
 from gradfix.runtime.mirror import Mirror
-from gradfix.runtime.observations import Line, Observations, read_records
+from gradfix.runtime.observations import Function, Line, Observations, read_records
 from gradfix.runtime.tensors import Tolerance
 from gradfix.runtime.wording import location
 from gradfix.source.roots import marked_root, project_root
@@ -97,6 +97,8 @@ def verify(request: Request) -> Verification:
     ran = {(old.original(path), name) for each in before.functions for path, name in each.lineage}
     never_ran = tuple((name, line) for name, line in migration.converted if (line.path, name) not in ran)
     notes = tuple(_notes(comparison, difference, before, after, migration.changed))
+    if difference is None:
+        notes += tuple(_blind_spots(comparison, before, old))
     return Verification(request, before, after, comparison.tolerance, comparison.counts, difference, never_ran, notes)
 
 
@@ -179,6 +181,22 @@ def _crash(after: Observations, step: int) -> Difference | None:
     function = error.function.name if error and error.function else None
     message = f'the script fails in the "after" run: {after.failure}'
     return Difference(Verdict.BROKEN, step, function, error.line if error else None, message=message)
+
+
+def _blind_spots(comparison: Comparison, before: Observations, mirror: Mirror) -> Iterator[str]:
+    """What equal numbers do not vouch for."""
+    functions = [each for each in before.functions if not each.is_module]
+    if forward_only := [each for each in functions if each.backward_at and not each.backward_calls]:
+        yield f"Only the forward of {_listed(forward_only)} was compared: the script never ran the backward."
+    paths = ((each, mirror.original(each.forward_at.path)) for each in functions if each.forward_at)
+    if outside := [each for each, path in paths if not path.is_relative_to(mirror.project)]:
+        yield f"Some Functions come from outside the project, so both runs used the same code for {_listed(outside)}."
+    if comparison.diverged:
+        yield f"The loss of step {comparison.diverged} is NaN or infinite in both runs, which can hide any difference."
+
+
+def _listed(functions: Iterable[Function]) -> str:
+    return ", ".join(dict.fromkeys(f"`{function.name}`" for function in functions))
 
 
 def _notes(
