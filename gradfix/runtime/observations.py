@@ -133,7 +133,7 @@ def read_observations(folder: Path, python: str, status: int) -> Observations:
     events = {record["event"]: record for record in read_records(folder / "report.jsonl")}
     if "no-torch" in events:
         cause = events["no-torch"]["message"]
-        raise GradfixError(f"{python} cannot import torch ({cause}); choose another interpreter with --python")
+        raise GradfixError(f"{python} cannot import torch ({cause}); give --python or --old-python one that can")
     if "start" not in events:
         raise GradfixError(f"{python} stopped before the script started, with status {status}")
     start, end = events["start"], events.get("end")

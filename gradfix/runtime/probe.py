@@ -563,6 +563,7 @@ class Probe(object):
         replace(torch.Tensor, "detach", lambda detach, tensor: self.on_cut("detach()", tensor, detach(tensor), 3))
         data = torch.Tensor.data
         torch.Tensor.data = property(lambda tensor: self.on_cut(".data", tensor, data.__get__(tensor), 2), data.__set__)
+        replace(type(torch.autograd.Variable), "__call__", self.on_variable)
         replace(os, "_exit", self.on_exit)
 
     def observing(self):
@@ -790,6 +791,15 @@ class Probe(object):
             call = call_of(source.grad_fn)
             if call is not None:
                 call.site.facts.setdefault("result_cut", {"how": how, "place": place})
+        return result
+
+    def on_variable(self, original, cls, *args, **kwargs):
+        # type: (Wrapper, Any, *Any, **Any) -> Any
+        """`Variable(x.data)` is a new tensor, but the same cut."""
+        result = original(cls, *args, **kwargs)
+        cut = self.cuts.get(args[0]) if args else None
+        if cut:
+            self.cuts.put(result, cut)
         return result
 
     def fate(self, leaf):

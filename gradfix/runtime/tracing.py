@@ -40,6 +40,8 @@ class Trace:
             return ", ".join(_VERDICTS[cause] for cause in dict.fromkeys(causes))
         if function.backward_calls:
             return "ok"
+        if all(site.kinds == {"failed"} for site in function.sites):
+            return "unchecked (every call raised an error)"
         if function.backward_at is None:
             return "ok (has no backward)"
         if all(site.kinds == {"evaluation"} for site in function.sites):

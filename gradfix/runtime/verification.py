@@ -53,7 +53,13 @@ class Verification:
     def verdict(self) -> Verdict:
         if self.difference:
             return self.difference.verdict
-        return Verdict.EQUAL if any(self.counts.values()) else Verdict.NOTHING_COMPARED
+        # Forward calls alone prove nothing about a script that was stopped on its way to the gradients.
+        compared = self.counts.get("steps") if self.interrupted else any(self.counts.values())
+        return Verdict.EQUAL if compared else Verdict.NOTHING_COMPARED
+
+    @property
+    def interrupted(self) -> bool:
+        return "interrupted" in (self.before.ending, self.after.ending)
 
     @property
     def emulated(self) -> bool:

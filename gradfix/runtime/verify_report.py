@@ -101,6 +101,8 @@ def _conclusion(result: Verification) -> str:
         if result.before.torch != result.after.torch:
             cause = "Random streams vary between releases: load fixed weights and data, or leave out --old-python"
         return f"the runs were given different numbers, so the Functions cannot be judged. {cause}."
+    if result.verdict is Verdict.NOTHING_COMPARED and result.interrupted:
+        return "a run was interrupted before its first backward pass."
     return {
         Verdict.EQUAL: "both runs computed the same numbers.",
         Verdict.BROKEN: "the migration changes what the script computes.",

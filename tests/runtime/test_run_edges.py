@@ -135,3 +135,43 @@ def test_a_script_that_clears_a_linked_folder_leaves_the_real_one(project):
     code, _ = report("verify", "--", "main.py")
 
     assert (code, snapshot(project.root)) == (0, before)
+
+
+def test_ctrl_c_before_the_first_gradient_is_no_pass(project):
+    commit(project.write(OPS, "ops.py").write("import ops\nops.twice().sum().backward()\n").root)
+    project.write("import ops\nops.twice()\nraise KeyboardInterrupt\n")
+
+    code, found = report("verify", "--base", "HEAD", "--", "main.py")
+
+    assert (code, found["verdict"]) == (1, "nothing-compared")
+
+
+@pytest.mark.parametrize(
+    "flags", [[], pytest.param(["--python", OLD_PYTHON], marks=needs_old_torch)], ids=["new", "old"]
+)
+def test_a_cut_is_followed_through_variable(project, flags):
+    project.write(OPS, "ops.py").write("""
+        import torch
+        from ops import Twice
+
+        weight = torch.autograd.Variable(torch.ones(2), requires_grad=True)
+        hidden = torch.autograd.Variable((weight * 2).data)
+        (Twice.apply(hidden) + weight).sum().backward()
+    """)
+
+    _, found = report("trace", *flags, "--", "main.py")
+
+    assert [(fault["code"], fault["line"]) for fault in found["faults"]] == [("GF106", 5)]
+
+
+def test_a_function_whose_error_was_caught_is_not_called_ok(project):
+    project.write(OPS, "ops.py").write("""
+        import contextlib, ops
+
+        with contextlib.suppress(RuntimeError):
+            ops.Twice()(1)
+    """)
+
+    _, found = report("trace", "--", "main.py")
+
+    assert [row["verdict"] for row in found["functions"]] == ["unchecked (every call raised an error)"]
