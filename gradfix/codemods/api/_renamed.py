@@ -13,7 +13,6 @@ DEPRECATED_IN_TORCH = {
     "torch.nn.NLLLoss2d": "torch.nn.NLLLoss",
     "torch.nn.modules.NLLLoss2d": "torch.nn.modules.NLLLoss",
     "torch.nn.modules.loss.NLLLoss2d": "torch.nn.modules.loss.NLLLoss",
-    "torch.utils._pytree._register_pytree_node": "torch.utils._pytree.register_pytree_node",
 }
 
 REMOVED_FROM_TORCH = {

@@ -15,6 +15,7 @@ DEPRECATED = {
     "torch.nn.UpsamplingBilinear2d": "use `nn.Upsample` with mode `bilinear` and `align_corners=True`",
     "torch.testing.assert_allclose": "use `torch.testing.assert_close`, whose checks and tolerances are stricter",
     "torch.nn.utils.weight_norm": "use `nn.utils.parametrizations.weight_norm`, which has no `weight_g` or `weight_v`",
+    "torch.utils._pytree._register_pytree_node": "use `register_pytree_node`, which also registers with the C++ pytree",
     "torch.backends.cuda.sdp_kernel": "use `torch.nn.attention.sdpa_kernel`, which takes a list of backends",
     "functorch.make_functional": "use `torch.func.functional_call`",
     "functorch.make_functional_with_buffers": "use `torch.func.functional_call`",
@@ -23,7 +24,7 @@ DEPRECATED = {
 }
 _WORDS = (
     "svd", ".lu(", "import lu", "lu_solve", "triangular_solve", "Upsampling", "assert_allclose", "weight_norm",
-    "sdp_kernel", "functorch", "v2",
+    "sdp_kernel", "functorch", "v2", "_register_pytree_node",
 )  # fmt: skip
 
 
@@ -33,7 +34,8 @@ def deprecated_name(module: Module) -> Iterator[Diagnostic]:
 
     The code still runs. The message names the replacement and the difference: `torch.svd`, `lu`, `lu_solve`,
     `triangular_solve`, `nn.UpsamplingNearest2d`, `nn.UpsamplingBilinear2d`, `testing.assert_allclose`,
-    `nn.utils.weight_norm`, `sdp_kernel`, functorch's `make_functional` family, and torchvision's `v2.ToTensor`.
+    `nn.utils.weight_norm`, `sdp_kernel`, `_register_pytree_node`, functorch's `make_functional` family, and
+    torchvision's `v2.ToTensor`.
 
     Example:
 

@@ -14,7 +14,7 @@ from gradfix.rewrite.renames import renamings
 
 _TORCH = DEPRECATED_IN_TORCH | REMOVED_FROM_TORCH
 _TORCH_WORDS = (
-    "nn.init", "init.", "init as", "functorch", "clip_grad_norm", "NLLLoss2d", "_register_pytree_node", "_six",
+    "nn.init", "init.", "init as", "functorch", "clip_grad_norm", "NLLLoss2d", "_six",
     "_accumulate", "torch.tensor import", "tensor.Tensor", "_classes", "container_abcs", "pin_memory_batch",
     "HASH_REGEX", "_download_url_to_file", "urlparse",
 )  # fmt: skip
@@ -55,7 +55,7 @@ def renamed_torch_name(module: Module) -> Iterator[Diagnostic]:
     for node, old, new, edits in renamings(module, _TORCH):
         if old in REMOVED_FROM_TORCH:
             yield Diagnostic(node, f"`{old}` was removed; use `{new}`.", Fix.safe(edits))
-        elif old.endswith("NLLLoss2d") or not is_catalogued(module, node):
+        elif not is_catalogued(module, node):
             yield Diagnostic(node, f"`{old}` is deprecated; use `{new}`.", Fix.safe(edits))
 
 

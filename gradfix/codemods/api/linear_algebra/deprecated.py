@@ -68,7 +68,8 @@ def _fix(module: Module, node: ast.expr, name: str, old: OldCall | None) -> Fix:
         is_method = old and isinstance(node, ast.Attribute) and node.value in old.written
         if is_method and isinstance(node, ast.Attribute):
             return Fix.safe(rename(module, node, "outer"))
-        return Fix.safe(rename_use(module, node, "torch.outer"))
+        # Passed as a value, the function may be wanted for itself and not for what it computes.
+        return (Fix.safe if module.call_of(node) else Fix.unsafe)(rename_use(module, node, "torch.outer"))
     if old and name == "chain_matmul":
         return _multi_dot(old)
     if not old or not (given := old.bind()):

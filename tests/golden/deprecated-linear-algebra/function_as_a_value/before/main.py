@@ -1,0 +1,3 @@
+import torch
+
+add_docstring(torch.ger, "An alias of outer.")

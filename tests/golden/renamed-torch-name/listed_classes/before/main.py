@@ -1,0 +1,3 @@
+import torch
+
+SKIPPED = {torch.nn.NLLLoss2d, torch.nn.Container}
