@@ -63,3 +63,9 @@ def _carrier(module: Module, use: ast.AST) -> ast.AST | None:
         is_read = isinstance(parent.ctx, ast.Load) and parent.value is use
         return parent if is_read and module.attribute_of(use) not in SIZE_QUERIES else None
     return parent if isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Starred) else module.call_of(use)
+
+
+def is_reshaped_later(module: Module, call: ast.Call) -> bool:
+    if not module.attributes(*_RESHAPERS):
+        return False
+    return any(where.attribute_of(use) in _RESHAPERS for where, use in destinations(Site(module, call)))

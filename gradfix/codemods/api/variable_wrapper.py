@@ -16,7 +16,7 @@ from gradfix.analysis.variables.detached import (
     is_loaded_batch,
     memory_root,
 )
-from gradfix.analysis.variables.exposure import would_expose_data
+from gradfix.analysis.variables.exposure import is_reshaped_later, would_expose_data
 from gradfix.analysis.variables.sharing import is_changed_later, is_unshared, needs_no_detaching
 from gradfix.analysis.variables.volatility import volatile_groups
 from gradfix.analysis.variables.wrappers import Wrapper, is_torch_call, truth, wrappers
@@ -128,6 +128,9 @@ def _changes_nothing(module: Module, wrapper: Wrapper, data: ast.expr) -> bool:
         return False
     if module.attribute_of(wrapper.call) == "detach":
         return True
+    # `unsqueeze_` and its kin change the object, which would then be the variable's too.
+    if isinstance(data, ast.Name) and is_reshaped_later(module, wrapper.call):
+        return False
     is_needless = (
         (is_unshared(module, data) and is_graphless(module, data))
         or (is_integer_tensor(data) and not is_changed_later(module, wrapper.call))
