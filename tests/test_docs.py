@@ -1,6 +1,5 @@
 import re
 import runpy
-import shutil
 
 import pytest
 from support import TESTS, gradfix
@@ -21,8 +20,9 @@ def test_links_lead_somewhere(page):
     assert [each for each in targets if not (page.parent / each).exists()] == []
 
 
-def test_the_readme_shows_the_real_diff(project):
-    shutil.copytree(ROOT / "examples" / "legacy", project.root, dirs_exist_ok=True)
+def test_the_readme_shows_the_real_diff(monkeypatch):
+    # In place, as the README runs it: the rest of the checkout is read too, and can change the form of conversion.
+    monkeypatch.chdir(ROOT)
     shown = re.search(r"(?s)```diff\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"))[1]
-    patch = [line.rstrip() for line in gradfix("apply", "--diff").stdout.splitlines()]
+    patch = [line.rstrip() for line in gradfix("apply", "--diff", "examples/legacy").stdout.splitlines()]
     assert [line for line in shown.splitlines() if line.rstrip() not in patch] == []

@@ -1,7 +1,7 @@
 from torch.autograd import Function
 
 
-class Reverse(Function):
+class GradFlip(Function):
     def __init__(self, strength):
         self.strength = strength
 

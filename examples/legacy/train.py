@@ -4,7 +4,7 @@ import torch.nn.functional as F
 from torch import nn
 from torch.autograd import Variable
 
-from reversal import Reverse
+from reversal import GradFlip
 
 encoder, classifier, critic = nn.Linear(4, 3), nn.Linear(3, 2), nn.Linear(3, 2)
 parameters = [p for layer in (encoder, classifier, critic) for p in layer.parameters()]
@@ -17,7 +17,7 @@ labels, domains = torch.LongTensor([0, 1, 0, 1, 1, 0]), torch.LongTensor([0, 0, 
 for step in range(3):
     features = encoder(inputs).tanh()
     loss = F.cross_entropy(classifier(features), labels, size_average=False)
-    loss = loss + F.cross_entropy(critic(Reverse(0.5)(features)), domains)
+    loss = loss + F.cross_entropy(critic(GradFlip(0.5)(features)), domains)
     optimizer.zero_grad()
     loss.backward()
     optimizer.step()
