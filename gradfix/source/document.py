@@ -33,10 +33,6 @@ class Document:
     encoding: str = "utf-8"
     cells: tuple[Cell, ...] | None = field(default=None, repr=False)
 
-    @property
-    def is_notebook(self) -> bool:
-        return self.cells is not None
-
     def render(self, replacements: Sequence[Replacement]) -> bytes:
         """The file with sorted, disjoint replacements of `text` applied, in its own form."""
         if not replacements:

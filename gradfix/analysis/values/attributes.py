@@ -3,7 +3,7 @@
 import ast
 
 from gradfix.analysis.calls import attribute_definitions, returned_values
-from gradfix.analysis.classes import class_of_self, find_member, is_class, relatives
+from gradfix.analysis.classes import class_of_self, find_member, is_class, is_store, relatives
 from gradfix.analysis.functions import AutogradFunction, autograd_function
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.symbols import External
@@ -40,13 +40,10 @@ def _store_just_before(module: Module, read: ast.Attribute) -> ast.expr | None:
         for target in earlier.targets if isinstance(earlier, ast.Assign) else [earlier.target]:
             if last_name(target) == read.attr and same_code(target, read):
                 return target
-            if any(last_name(each) in (read.attr, read.value.id) for each in walk(target) if _is_stored(each)):
+            stored = [each for each in walk(target) if is_store(Site(module, each))]
+            if any(last_name(each) in (read.attr, read.value.id) for each in stored):
                 return None
     return None
-
-
-def _is_stored(node: ast.AST) -> bool:
-    return isinstance(getattr(node, "ctx", None), ast.Store)
 
 
 def attribute_of(solver: Solver, module: Module, owner: Value, node: ast.Attribute) -> Values:
@@ -100,7 +97,8 @@ def _defined(solver: Solver, definition: Site) -> Values:
 
 def _context_stores(function: AutogradFunction, name: str) -> list[Site]:
     methods = filter(None, (function.forward, function.setup_context, function.backward))
-    return [Site(each.module, node) for each in methods for node in each.context_attributes(name) if _is_stored(node)]
+    accesses = [Site(each.module, node) for each in methods for node in each.context_attributes(name)]
+    return list(filter(is_store, accesses))
 
 
 def _saved_tensors(function: AutogradFunction) -> Values:
