@@ -76,6 +76,17 @@ def test_a_file_is_checked_again_when_one_that_it_consulted_changes(plan_with, p
     assert [each.after for each in gradfix.plan(["."]).changes] == [b"y\n", b"b\n"]
 
 
+@pytest.mark.parametrize(("word", "is_wanted"), [("a", False), ("b", True)])
+def test_a_file_is_checked_again_when_a_word_that_it_searched_for_comes_or_goes(plan_with, project, word, is_wanted):
+    def follow_the_word(module):
+        is_due = bool(module.project.mentioning(word)) is is_wanted
+        yield from renaming([("a", "b"), *[("x", "y")] * is_due])(module)
+
+    project.write("a\n", "other.py")
+    plan_with("x\n", follow_the_word)
+    assert [each.after for each in gradfix.plan(["."]).changes] == [b"y\n", b"b\n"]
+
+
 def test_a_rule_that_fails_becomes_a_finding(plan_with, monkeypatch):
     monkeypatch.delenv("GRADFIX_DEBUG")
     assert [each.code for each in plan_with("a\n", lambda module: 1 / 0).findings] == ["GF002"]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -16,7 +15,6 @@ from gradfix.model import Settings
 from gradfix.source.discovery import find_files
 from gradfix.source.draft import Draft, open_draft
 
-_WORD = re.compile(r"\w+")
 # Scanning every text is cheaper than indexing it until about this many words have been asked for.
 _SCANS_BEFORE_INDEXING = 100
 # Characters of text that may stay parsed, for about 450 MB in all. A tree takes some fifty times the memory of its
@@ -34,7 +32,7 @@ class Project:
     """`targets` are the files that may be reported and written; the others are only read.
 
     `consulted` gathers a bit for each file that is read and each word that is searched for, so that a conclusion can be
-    kept until one of them changes.
+    kept until one of the files changes, or one of the words enters or leaves a file.
     """
 
     bit = 0
@@ -58,7 +56,8 @@ class Project:
 
     @cached_property
     def paths(self) -> list[Path]:
-        return sorted({*find_files(self.root), *self.targets}, key=str)
+        # The targets go in first, so that each file has one Path: equal ones are slow to compare.
+        return sorted({*self.targets, *find_files(self.root)}, key=str)
 
     @cached_property
     def _numbers(self) -> dict[Path, int]:
@@ -92,9 +91,9 @@ class Project:
         if word not in self._scans:
             spaced = f" {word} "
             paths = [path for path, vocabulary in self._may_mention(word) if spaced in vocabulary]
-            self._scans[word] = paths, sum(map(self.bit_of, paths), _word_bit(word))
-        paths, bits = self._scans[word]
-        self.consulted |= bits
+            self._scans[word] = paths, _word_bit(word)
+        paths, bit = self._scans[word]
+        self.consulted |= bit
         return paths
 
     def ever_mentions(self, word: str) -> bool:
@@ -129,7 +128,8 @@ class Project:
 
     def update(self, draft: Draft) -> int:
         """Take in a file's new text, and drop what was concluded from the old one. Gives the bits of what changed."""
-        path, new_words = draft.path, set(_WORD.findall(draft.inserted_text))
+        path = draft.path
+        changed_words = set(draft.vocabulary.split()).symmetric_difference(self.draft(path).vocabulary.split())
         self._drafts[path] = draft
         self._is_edited = self._is_edited or draft.is_changed
         if old := self._modules.pop(path, None):
@@ -138,7 +138,7 @@ class Project:
         self.memo.clear()
         self._scans.clear()
         self._vocabularies, self._word_index = [], None
-        return reduce(or_, map(_word_bit, new_words), self.bit_of(path))
+        return reduce(or_, map(_word_bit, changed_words), self.bit_of(path))
 
     @cached_property
     def _size(self) -> int:

@@ -44,13 +44,6 @@ class Draft:
             self._vocabulary = f" {' '.join(set(words))} "
         return self._vocabulary
 
-    @property
-    def inserted_text(self) -> str:
-        """The lines that hold new text."""
-        starts, text = self._starts(), self.text
-        new = [(starts[index], starts[index + 1]) for index, each in enumerate(self._pieces) if isinstance(each, str)]
-        return " ".join(text[text.rfind("\n", 0, start) + 1 : text.find("\n", end - 1)] for start, end in new)
-
     def as_found(self) -> Draft:
         """The draft before any fix but those that made it parse."""
         return self._found or self
