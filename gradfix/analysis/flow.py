@@ -35,21 +35,27 @@ def reaching_end(module: Module, bindings: list[Binding]) -> list[Binding]:
 
 def uses_of(module: Module, binding: Binding) -> list[ast.Name]:
     """The places in this file that may read the value that `binding` gives."""
-    return _uses_by_binding(module, binding.name).get(binding, [])
+    return _uses_by_binding(module, binding.scope, binding.name).get(binding, [])
 
 
 @per_module
-def _uses_by_binding(module: Module, name: str) -> dict[Binding, list[ast.Name]]:
+def _uses_by_binding(module: Module, scope: ast.AST, name: str) -> dict[Binding, list[ast.Name]]:
     uses = defaultdict(list)
-    for node in module.names(name):
-        if _reads(module, node):
-            for binding in reaching(module, node):
-                uses[binding].append(node)
+    for node in _reads_by_scope(module, name).get(scope, ()):
+        for binding in reaching(module, node):
+            uses[binding].append(node)
     return uses
 
 
-def _reads(module: Module, name: ast.Name) -> bool:
-    return not isinstance(name.ctx, ast.Store) or isinstance(module.parent(name), ast.AugAssign)
+@per_module
+def _reads_by_scope(module: Module, name: str) -> dict[ast.AST, list[ast.Name]]:
+    """The reads of a name, under the scope of the variable that each one means."""
+    reads = defaultdict(list)
+    for node in module.names(name):
+        is_read = type(node.ctx) is not ast.Store or type(module.parents[node]) is ast.AugAssign
+        if is_read and (bindings := visible_bindings(module, name, node)):
+            reads[bindings[0].scope].append(node)
+    return reads
 
 
 def _running_scope(module: Module, node: ast.AST) -> ast.AST:
@@ -82,8 +88,8 @@ class _Flow:
         scope = bindings[0].scope
         if not isinstance(scope, ast.Module | ast.ClassDef | FunctionNode):
             return
-        for node in module.names(bindings[0].name):
-            if _reads(module, node) and scope in (scope_of(module, node), _running_scope(module, node)):
+        for node in _reads_by_scope(module, bindings[0].name).get(scope, ()):
+            if scope is scope_of(module, node) or scope is _running_scope(module, node):
                 self._uses[_owner(module, node, scope)].append(node)
         for binding in bindings:
             if not _is_foreign(module, binding):
