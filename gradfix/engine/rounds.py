@@ -13,7 +13,6 @@ from gradfix.engine.batches import BATCH_SIZE, check_in_batches
 from gradfix.engine.checking import Outcomes, Report, Work
 from gradfix.model import Change, Finding, Place, Plan, Safety
 from gradfix.source.document import decode
-from gradfix.source.draft import Draft
 
 _MOST_ROUNDS = 60
 
@@ -87,12 +86,13 @@ class Run:
         """Make one round of fixes. Gives the rules that are likely to have more; the rest wait until all is quiet."""
         project, exclusive = self._project, {each.code for each in self._rules if each.exclusive}
         wanted = [each for path in self._outcomes for each in self._reports(path) if self._is_wanted(each)]
-        fixed, drafts = list[Report](), list[Draft]()
-        # A fix that fails may have kept another one waiting.
-        while wanted and not fixed:
+        while True:
             fixed, drafts, failures = make_fixes(project, compatible(wanted, exclusive))
             self._declined.update(failures)
-            wanted = [each for each in wanted if each not in failures] if failures or fixed else []
+            wanted = [each for each in wanted if each not in failures]
+            # A fix that failed may have kept another one waiting.
+            if fixed or not failures:
+                break
         for report in fixed:
             place = project.draft(report.path).place_on_disk(report.offset)
             self._fixed.append(self._finding(report, place, report.fix.safety, True))
