@@ -14,7 +14,7 @@ from gradfix.analysis.memo import per_module, per_run
 from gradfix.analysis.module import Module
 from gradfix.analysis.project import Project
 from gradfix.analysis.python2 import names
-from gradfix.analysis.python2.guards import futures, is_guarded
+from gradfix.analysis.python2.guards import futures, handles_both
 from gradfix.analysis.python2.packages import import_links, may_define, sibling
 from gradfix.analysis.tree import integer, is_name, walk
 from gradfix.source.python2 import shows_python2 as is_python2_syntax
@@ -144,7 +144,7 @@ def _is_dict_call(module: Module, call: ast.Call) -> bool:
         return False
     project, definition = module.project, f"def {call.func.attr}("
     is_own = any(definition in project.text(path) for path in project.mentioning(call.func.attr))
-    return not (is_own or "pandas" in module.text or is_guarded(module, call, "AttributeError"))
+    return not (is_own or "pandas" in module.text or handles_both(module, call, "AttributeError"))
 
 
 def can_only_mean_sibling(module: Module, statement: ast.Import | ast.ImportFrom) -> bool:

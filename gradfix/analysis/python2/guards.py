@@ -19,7 +19,7 @@ def futures(module: Module) -> frozenset[str]:
     return frozenset(alias.name for each in imports for alias in each.names)
 
 
-def is_guarded(module: Module, node: ast.AST, error: str = "") -> bool:
+def handles_both(module: Module, node: ast.AST, error: str = "") -> bool:
     """Whether `node` runs only after a check of the Python version, or in a `try` that expects it to raise `error`."""
     child, name = node, last_name(node.func if isinstance(node, ast.Call) else node)
     for parent in module.ancestors(node):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gradfix.analysis.imports import layout
 from gradfix.analysis.module import Module
-from gradfix.analysis.python2.guards import is_guarded
+from gradfix.analysis.python2.guards import handles_both
 from gradfix.analysis.scopes import visible_bindings
 from gradfix.analysis.symbols import meanings, star_imports, star_sources
 
@@ -49,7 +49,7 @@ def lost_builtins(module: Module, names: tuple[str, ...]) -> Iterator[ast.Name]:
             continue
         if node.id in PLAIN_BUILTINS and not _is_used_as_builtin(module, node):
             continue
-        if not (is_guarded(module, node, "NameError") or _may_be_supplied(module, node.id)):
+        if not (handles_both(module, node, "NameError") or _may_be_supplied(module, node.id)):
             yield node
 
 
@@ -75,7 +75,7 @@ def is_lost_import(module: Module, statement: ast.AST, name: str) -> bool:
     """Whether importing the module `name` here raises `ImportError` today."""
     if name not in RENAMED_MODULES and name not in DISSOLVED_MODULES:
         return False
-    return name not in layout(module.project).by_name and not is_guarded(module, statement, "ImportError")
+    return name not in layout(module.project).by_name and not handles_both(module, statement, "ImportError")
 
 
 def absolute_imports(module: Module) -> Iterator[tuple[ast.Import | ast.ImportFrom, str]]:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterator
 
 from gradfix.analysis.calls import origins
 from gradfix.analysis.module import Module, Site
@@ -18,29 +19,25 @@ _DEPTH = 3
 
 def is_fallback(module: Module, node: ast.AST) -> bool:
     """Whether the code is there for old libraries alone, with another path for today's."""
+    if any(isinstance(each, ast.Try) and _tries_both(module, each, node) for each in module.ancestors(node)):
+        return True
+    return any(_may_exclude_today(module, test, needed) for test, needed in conditions_of(module, node))
+
+
+def conditions_of(module: Module, node: ast.AST) -> Iterator[tuple[ast.expr, bool]]:
+    """The tests on the way to the node, each with the result that leads there."""
     child = node
     for parent in module.ancestors(node):
-        if isinstance(parent, ast.Try) and _tries_both(module, parent, node):
-            return True
-        if any(_may_exclude_today(module, test, needed) for test, needed in _conditions(module, parent, child)):
-            return True
+        if isinstance(parent, ast.If | ast.IfExp | ast.While) and child is not parent.test:
+            yield parent.test, child in (parent.body if isinstance(parent.body, list) else [parent.body])
+        if isinstance(parent, ast.BoolOp) and isinstance(child, ast.expr):
+            yield from ((each, isinstance(parent.op, ast.And)) for each in parent.values[: parent.values.index(child)])
+        if isinstance(child, ast.stmt):
+            block = module.block_of(child)
+            earlier = [each for each in block[: block.index(child)] if isinstance(each, ast.If)]
+            leaving = [each for each in earlier if isinstance(each.body[-1], ast.Return | ast.Continue)]
+            yield from ((each.test, False) for each in leaving if falls_through(each.orelse))
         child = parent
-    return False
-
-
-def _conditions(module: Module, parent: ast.AST, child: ast.AST) -> list[tuple[ast.expr, bool]]:
-    """The tests on the way from `parent` to `child`, each with the result that leads there."""
-    found = []
-    if isinstance(parent, ast.If | ast.IfExp) and child is not parent.test:
-        found.append((parent.test, child in parent.body if isinstance(parent, ast.If) else child is parent.body))
-    if isinstance(parent, ast.BoolOp) and isinstance(child, ast.expr):
-        found += [(each, isinstance(parent.op, ast.And)) for each in parent.values[: parent.values.index(child)]]
-    if isinstance(child, ast.stmt):
-        block = module.block_of(child)
-        earlier = [each for each in block[: block.index(child)] if isinstance(each, ast.If)]
-        returning = [each for each in earlier if isinstance(each.body[-1], ast.Return)]
-        found += [(each.test, False) for each in returning if falls_through(each.orelse)]
-    return found
 
 
 def _may_exclude_today(module: Module, test: ast.expr, needed: bool, depth: int = _DEPTH) -> bool:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.module import Module
-from gradfix.analysis.releases.compatibility import is_fallback
+from gradfix.analysis.releases.compatibility import conditions_of, is_fallback
 from gradfix.analysis.tree import last_name, walk
 
 ELEMENT_TESTS = frozenset({"dtype", "is_floating_point"})
@@ -20,25 +20,12 @@ def is_guarded(module: Module, node: ast.AST, tests: frozenset[str] = ELEMENT_TE
     A type test that lets every tensor through is no guard.
     """
     names = {each.id for each in walk(node) if isinstance(each, ast.Name)} - {"self", "torch"}
-    for test, holds in _conditions(module, node):
+    for test, holds in conditions_of(module, node):
         for part, outcome in _facts(test, holds):
             mentioned = {last_name(each) for each in walk(part)}
             if mentioned & names and mentioned & (tests | _KIND_TESTS) and not _admits_tensors(part, outcome):
                 return True
     return is_fallback(module, node)
-
-
-def _conditions(module: Module, node: ast.AST) -> Iterator[tuple[ast.expr, bool]]:
-    """The tests on the way to the node, and how each came out."""
-    child = node
-    for parent in module.ancestors(node):
-        if isinstance(parent, ast.If | ast.IfExp | ast.While) and child is not parent.test:
-            yield parent.test, child in (parent.body if isinstance(parent.body, list) else [parent.body])
-        if isinstance(child, ast.stmt):
-            block = module.block_of(child)
-            earlier = [each for each in block[: block.index(child)] if isinstance(each, ast.If)]
-            yield from ((each.test, False) for each in earlier if isinstance(each.body[-1], ast.Return | ast.Continue))
-        child = parent
 
 
 def _facts(test: ast.expr, holds: bool) -> Iterator[tuple[ast.expr, bool]]:

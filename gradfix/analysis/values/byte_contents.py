@@ -54,7 +54,7 @@ def _as_made(module: Module, node: ast.AST, steps: int) -> bool | None:
                 return True
             if name in _SCALING and (literals := [each for each in given if number(each) is not None]):
                 largest = max(number(each) or 0 for each in literals)
-                return largest <= 1 if name == "fill" else False if largest >= 255 else None
+                return _is_small(literals[0]) if name == "fill" else False if largest >= 255 else None
             if name in _SAME_ELEMENTS and isinstance(func, ast.Attribute) and not meanings(module, func):
                 return is_zero_or_one(module, func.value, steps)
             # A number given to `ByteTensor` is a size, which says nothing of the elements.
@@ -65,7 +65,7 @@ def _as_made(module: Module, node: ast.AST, steps: int) -> bool | None:
 
 def _is_small(node: ast.AST | None) -> bool | None:
     literal = number(node)
-    return None if literal is None else literal <= 1
+    return None if literal is None else 0 <= literal <= 1
 
 
 def _as_stored(tensor: Site) -> list[bool | None]:

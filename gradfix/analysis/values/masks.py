@@ -55,6 +55,9 @@ def selects(module: Module, node: ast.AST) -> bool:
 
 
 def number(node: ast.AST | None) -> float | None:
-    """The value of a numeric literal."""
+    """The value of a numeric literal, which may be negative."""
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+        size = number(node.operand)
+        return None if size is None else -size
     value = node.value if isinstance(node, ast.Constant) else None
     return value if isinstance(value, int | float) else None

@@ -8,6 +8,7 @@ from gradfix.analysis.module import Module
 from gradfix.analysis.releases.libraries import library_calls
 from gradfix.analysis.tree import argument, has_unpacking, integer, keyword
 from gradfix.analysis.values import Dtype, Kind, values_of
+from gradfix.analysis.values.masks import number
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.code import Operand, expression
@@ -56,7 +57,7 @@ def _as_arange(module: Module, call: ast.Call) -> list[Edit]:
     changed: dict[ast.AST, Operand] = {end: stop}
     added: list[Operand] = []
     is_typed = keyword(call, "dtype") or keyword(call, "out") or module.attribute_of(call) == "long"
-    if not is_typed and (first := _number(start)) is not None:
+    if not is_typed and (first := number(start)) is not None:
         changed[start] = repr(float(first))
     elif not is_typed:
         added.append(named(module, "dtype", expression(module, "{}()", spell(module, "torch.get_default_dtype", call))))
@@ -86,18 +87,11 @@ def _whole_stop(module: Module, start: ast.expr, end: ast.expr, step: int | None
 
 def _literal_stop(start: ast.expr, end: ast.expr, step: ast.expr | None) -> str | None:
     """Half a step beyond the last value, where rounding cannot add or lose one."""
-    first, last, stride = _number(start), _number(end), _number(step) if step else 1
+    first, last, stride = number(start), number(end), number(step) if step else 1
     if first is None or last is None or not stride:
         return None
     steps = math.floor((last - first) / stride)
     return f"{first + (steps + 0.5) * stride:.12g}"
-
-
-def _number(node: ast.expr) -> float | None:
-    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
-        value = _number(node.operand)
-        return None if value is None else -value
-    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, int | float) else None
 
 
 def _is_integer(module: Module, node: ast.expr) -> bool:

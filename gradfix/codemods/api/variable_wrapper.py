@@ -109,14 +109,14 @@ def _is_type_test(module: Module, call: ast.Call) -> bool:
 
 
 def _may_be_none(module: Module, data: ast.expr) -> bool:
-    found = [each for each in origins(Site(module, data)) if not _is_never_none(*each)]
+    found = [each for each in origins(Site(module, data)) if not _is_plainly_a_tensor(*each)]
     names = [last_name(node.func if isinstance(node, ast.Call) else node) for _, node in found]
     if any(each in ("grad", "get", "getattr") for each in names):
         return True
     return bool(found) and values_of(module, data).seen_as(Kind.NONE)
 
 
-def _is_never_none(module: Module, node: ast.AST) -> bool:
+def _is_plainly_a_tensor(module: Module, node: ast.AST) -> bool:
     """The common cases, which spare the value analysis."""
     if isinstance(node, ast.Call):
         return memory_root(node) is not node or is_torch_call(module, node) or last_name(node.func) in ("clone", "new")

@@ -7,7 +7,7 @@ from gradfix.analysis.calls import classes_of
 from gradfix.analysis.classes import is_super_call, own_member
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.python2.evidence import shows_python2, shows_python3
-from gradfix.analysis.python2.guards import is_guarded
+from gradfix.analysis.python2.guards import handles_both
 from gradfix.analysis.python2.iteration import is_consumed
 from gradfix.analysis.python2.receivers import classes_defining, has_own_method, makers
 from gradfix.analysis.tree import has_unpacking
@@ -51,7 +51,7 @@ def dict_method(module: Module) -> Iterator[Diagnostic]:
         method = call.func
         if not isinstance(method, ast.Attribute) or call.keywords or has_unpacking(call):
             continue
-        if len(call.args) != (method.attr == "has_key") or is_guarded(module, call, "AttributeError"):
+        if len(call.args) != (method.attr == "has_key") or handles_both(module, call, "AttributeError"):
             continue
         if has_own_method(module, method.value, method.attr):
             continue

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gradfix.analysis.calls import destinations
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.python2.evidence import is_certainly_python2, shows_python2, shows_python3
-from gradfix.analysis.python2.guards import futures, is_guarded
+from gradfix.analysis.python2.guards import futures, handles_both
 from gradfix.analysis.python2.integers import Was, python2_type
 from gradfix.analysis.python2.size_arguments import Need
 from gradfix.analysis.python2.sizes import SizeUse, size_use
@@ -56,7 +56,7 @@ def python2_division(module: Module) -> Iterator[Diagnostic]:
     is_old = shows_python2(module)
     for division in divisions:
         found = None if _is_truncated(module, division) else _check(module, division, is_old)
-        if found and not is_guarded(module, division):
+        if found and not handles_both(module, division):
             yield found
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gradfix.analysis.flow import reaching
 from gradfix.analysis.module import Module
 from gradfix.analysis.python2.evidence import shows_python2
-from gradfix.analysis.python2.guards import is_guarded
+from gradfix.analysis.python2.guards import handles_both
 from gradfix.analysis.symbols import qualified_name
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
@@ -44,7 +44,7 @@ def exception_message(module: Module) -> Iterator[Diagnostic]:
         binders = [each.node for each in reaching(module, read.value)]
         if not binders or not all(_catches_builtins(module, each) for each in binders):
             continue
-        if shows_python2(module) and not is_guarded(module, read, "AttributeError"):
+        if shows_python2(module) and not handles_both(module, read, "AttributeError"):
             edits = replace(module, read, "{}({})", spelled(module, "str", read), read.value)
             yield Diagnostic(read, "Exceptions have no `message` in Python 3.", Fix.safe(edits))
 

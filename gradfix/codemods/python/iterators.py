@@ -7,7 +7,7 @@ from gradfix.analysis.calls import callees, origins
 from gradfix.analysis.classes import find_member
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.python2.evidence import shows_python2, shows_python3
-from gradfix.analysis.python2.guards import is_guarded
+from gradfix.analysis.python2.guards import handles_both
 from gradfix.analysis.python2.receivers import classes_defining, has_own_method, is_own_iterator
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import is_none, last_name, walk
@@ -59,7 +59,7 @@ def iterator_next(module: Module) -> Iterator[Diagnostic]:
         found = _check_call(module, call, method.value) if call else _check_reference(module, method)
         if (
             found
-            and not is_guarded(module, method, "AttributeError")
+            and not handles_both(module, method, "AttributeError")
             and not has_own_method(module, method.value, "next")
         ):
             yield found

@@ -7,7 +7,7 @@ from itertools import pairwise
 from gradfix.analysis.calls import destinations, origins
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.python2.evidence import shows_python2, shows_python3
-from gradfix.analysis.python2.guards import is_guarded
+from gradfix.analysis.python2.guards import handles_both
 from gradfix.analysis.python2.iteration import Lazy, is_consumed, list_use
 from gradfix.analysis.python2.onward import reads_in_callees
 from gradfix.analysis.python2.receivers import has_own_method, is_advanced, makers
@@ -70,7 +70,7 @@ def lazy_result(module: Module) -> Iterator[Diagnostic]:
                 yield _as_list(module, call, "what it walks through changes during the loop")
         elif (lazy := _laziness(module, call)) and (reason := _need_for_list(module, call, lazy)):
             is_meant = lazy is not Lazy.VIEW or _is_dict(module, call)
-            if is_meant and not is_guarded(module, call):
+            if is_meant and not handles_both(module, call):
                 yield _as_list(module, call, reason)
         elif lazy is Lazy.ITERATOR and not shows_python3(module) and (reason := _likely_slip(module, call)):
             found = _as_list(module, call, reason)

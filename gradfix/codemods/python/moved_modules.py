@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gradfix.analysis.calls import destinations
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.python2.evidence import shows_python2
-from gradfix.analysis.python2.guards import is_guarded
+from gradfix.analysis.python2.guards import handles_both
 from gradfix.analysis.python2.names import DISSOLVED_MODULES, PLAIN_MODULES, RENAMED_MODULES, is_lost_import
 from gradfix.analysis.python2.onward import receiving_call
 from gradfix.analysis.releases.libraries import is_reexported, library_calls, uses_of_import
@@ -109,7 +109,7 @@ def moved_module(module: Module) -> Iterator[Diagnostic]:
             yield Diagnostic(node, f"`{old}` is `{new}` in Python 3.", Fix.safe(edits))
     yield from _dissolved_imports(module)
     for call, _ in library_calls(module, ["sys.setdefaultencoding"]):
-        if isinstance(statement := module.parent(call), ast.Expr) and not is_guarded(module, call, "AttributeError"):
+        if isinstance(statement := module.parent(call), ast.Expr) and not handles_both(module, call, "AttributeError"):
             message = "Python 3 has no `sys.setdefaultencoding`, and needs none."
             yield Diagnostic(call, message, Fix.safe(remove_statements(module, statement)))
 
@@ -117,11 +117,11 @@ def moved_module(module: Module) -> Iterator[Diagnostic]:
 def _has_fallback(module: Module, node: ast.AST) -> bool:
     """Whether the import or use is guarded, or a use relies on a lost module whose import is."""
     if isinstance(node, ast.alias):
-        return is_guarded(module, node, "ImportError")
+        return handles_both(module, node, "ImportError")
     names = [each for each in walk(node) if isinstance(each, ast.Name)]
     binders = [binding.node for each in names for binding in visible_bindings(module, each.id, each)]
     imports = [each for each in binders if isinstance(each, ast.alias)]
-    return is_guarded(module, node, "AttributeError") or any(_has_fallback(module, each) for each in imports)
+    return handles_both(module, node, "AttributeError") or any(_has_fallback(module, each) for each in imports)
 
 
 def _is_standard(module: Module, old: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gradfix.analysis.module import Module
 from gradfix.analysis.python2.evidence import shows_python2
-from gradfix.analysis.python2.guards import futures, is_guarded
+from gradfix.analysis.python2.guards import futures, handles_both
 from gradfix.analysis.scopes import visible_bindings
 from gradfix.analysis.tree import has_unpacking
 from gradfix.codemods.rule import Diagnostic, rule
@@ -41,7 +41,7 @@ def print_statement(module: Module) -> Iterator[Diagnostic]:
         statement = module.statement_of(name)
         if not isinstance(statement, ast.Expr) or module.span(statement).start != module.span(name).start:
             continue
-        if visible_bindings(module, "print", name) or is_guarded(module, name):
+        if visible_bindings(module, "print", name) or handles_both(module, name):
             continue
         if edits := _repair(module, name, statement.value):
             yield Diagnostic(name, "`print` is a function in Python 3.", Fix.safe(edits))

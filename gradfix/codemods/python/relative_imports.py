@@ -8,7 +8,7 @@ from pathlib import Path
 from gradfix.analysis.imports import layout
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.python2.evidence import can_only_mean_sibling, shows_python2, shows_python3
-from gradfix.analysis.python2.guards import is_guarded
+from gradfix.analysis.python2.guards import handles_both
 from gradfix.analysis.python2.packages import Loaded, loading, may_define, sibling
 from gradfix.analysis.releases.libraries import uses_of_import
 from gradfix.analysis.scopes import alias_name, unused_name
@@ -110,7 +110,7 @@ def _implicit_names(module: Module, statement: _Import) -> dict[ast.alias, Path]
 def _has_both_forms(module: Module, statement: _Import) -> bool:
     attempt = module.enclosing(statement, ast.Try)
     if not attempt:
-        return is_guarded(module, statement)
+        return handles_both(module, statement)
     # `except ImportError: pass` would hide the failure, so only a second import counts.
     return any(isinstance(node, _Import) for handler in attempt.handlers for node in ast.walk(handler)) or any(
         isinstance(each, ast.If) and "__package__" in module.source(each.test) for each in module.ancestors(statement)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.python2.evidence import is_certainly_python2
-from gradfix.analysis.python2.guards import is_guarded
+from gradfix.analysis.python2.guards import handles_both
 from gradfix.analysis.python2.integers import Was, python2_type
 from gradfix.analysis.python2.onward import receiving_call
 from gradfix.analysis.python2.size_arguments import Need
@@ -49,7 +49,7 @@ def python2_round(module: Module) -> Iterator[Diagnostic]:
             continue
         if qualified_name(module, call.func) != "builtins.round" or not is_certainly_python2(module):
             continue
-        if is_guarded(module, call) or not _is_fraction_of_size(module, outer, call.args[0]):
+        if handles_both(module, call) or not _is_fraction_of_size(module, outer, call.args[0]):
             continue
         edits = replace(module, call, "{}({} + 0.5)", spell(module, "math.floor", call), call.args[0])
         yield Diagnostic(

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.module import Module
-from gradfix.analysis.python2.guards import is_guarded
+from gradfix.analysis.python2.guards import handles_both
 from gradfix.analysis.python2.receivers import classes_defining
 from gradfix.analysis.symbols import meaning, qualified_name
 from gradfix.analysis.tree import is_none, keyword, positional_parameters
@@ -41,7 +41,7 @@ def sort_comparison(module: Module) -> Iterator[Diagnostic]:
         is_method = isinstance(call.func, ast.Attribute)
         extra = call.args[0 if is_method else 1 :]
         given = keyword(call, "cmp") or (extra[0] if extra and _compares(module, extra[0], is_method) else None)
-        if not given or not _is_standard(module, call) or is_guarded(module, call, "TypeError"):
+        if not given or not _is_standard(module, call) or handles_both(module, call, "TypeError"):
             continue
         function = given.value if isinstance(given, ast.keyword) else given
         message = "Python 3 sorts by key, not with a comparison function"

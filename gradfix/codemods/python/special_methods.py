@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gradfix.analysis.classes import class_of_method, external_bases, find_member, own_member
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.python2.evidence import shows_python2
-from gradfix.analysis.python2.guards import is_guarded
+from gradfix.analysis.python2.guards import handles_both
 from gradfix.analysis.python2.receivers import is_own_iterator
 from gradfix.analysis.tree import default_of, last_name, positional_parameters
 from gradfix.codemods.rule import Diagnostic, rule
@@ -62,7 +62,7 @@ def old_special_method(module: Module) -> Iterator[Diagnostic]:
     for method in module.nodes(ast.FunctionDef):
         if (method.name not in _RENAMED and method.name != "__cmp__") or not (cls := class_of_method(module, method)):
             continue
-        if own_member(cls, method.name) != Site(module, method) or is_guarded(module, method):
+        if own_member(cls, method.name) != Site(module, method) or handles_both(module, method):
             continue
         if method.name == "__cmp__":
             if not find_member(cls, "__lt__") and shows_python2(module):

@@ -128,7 +128,7 @@ def _choice(module: Module, flag: ast.expr | None, if_set: Operand, otherwise: s
         return if_set
     if isinstance(flag, ast.Constant):
         return if_set if flag.value else otherwise
-    if not _may_be_none(module, flag):
+    if _is_set(module, flag):
         if isinstance(flag, ast.UnaryOp) and isinstance(flag.op, ast.Not):
             return expression(module, "{} if {} else {}", otherwise, flag.operand, if_set)
         return expression(module, "{} if {} else {}", if_set, flag, otherwise)
@@ -137,12 +137,13 @@ def _choice(module: Module, flag: ast.expr | None, if_set: Operand, otherwise: s
     return expression(module, "{0} if {1} or {1} is None else {2}", if_set, flag, otherwise)
 
 
-def _may_be_none(module: Module, flag: ast.expr) -> bool:
+def _is_set(module: Module, flag: ast.expr) -> bool:
+    """Whether the flag is shown not to be None, which stands for true."""
     if any(class_that_lost(module, flag, name) for name in _OLD):
-        return False
-    if values_of(module, flag).seen_as(Kind.NONE):
         return True
-    return not all(_is_never_none(*each) for each in origins(Site(module, flag)))
+    if values_of(module, flag).seen_as(Kind.NONE):
+        return False
+    return all(_is_never_none(*each) for each in origins(Site(module, flag)))
 
 
 def _is_never_none(module: Module, node: ast.AST) -> bool:
