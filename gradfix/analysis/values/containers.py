@@ -5,6 +5,7 @@ import ast
 from gradfix.analysis.calls import destinations
 from gradfix.analysis.module import Site
 from gradfix.analysis.scopes import assigned_value
+from gradfix.analysis.values.members import added_later
 from gradfix.analysis.values.model import (
     ANYTHING,
     INTEGER,
@@ -51,7 +52,8 @@ def _written_element(solver: Solver, literal: Site, position: int | None) -> Val
         return _saved_element(solver, literal, node.args, position)
     else:
         return ANYTHING
-    added = _additions(solver, literal) if isinstance(node, ast.List | ast.ListComp) else []
+    later = added_later(literal) if isinstance(node, ast.List | ast.ListComp) else []
+    added = [solver.of(*each) if each else ANYTHING for each in later]
     is_fixed = not added and not any(isinstance(each, ast.Starred) for each in written)
     if is_fixed and position is not None and -len(written) <= position < len(written):
         return solver.of(module, written[position])
@@ -65,40 +67,34 @@ def _saved_element(solver: Solver, save: Site, saved: list[ast.expr], position: 
     return solver.of(save.module, saved[position]).map(lambda v: v if v.kind in (Kind.TENSOR, Kind.NONE) else TENSOR)
 
 
-def _additions(solver: Solver, literal: Site) -> list[Values]:
-    """What is put into a list after it is made."""
-    found = []
-    for module, use in destinations(literal):
-        parent = module.parent(use)
-        call = module.call_of(parent) if isinstance(parent, ast.Attribute) else None
-        if call and call.args and module.attribute_of(use) in ("append", "insert"):
-            found.append(solver.of(module, call.args[-1]))
-        elif module.attribute_of(use) == "extend" or isinstance(parent, ast.AugAssign):
-            found.append(ANYTHING)
-        elif isinstance(parent, ast.Subscript) and parent.value is use and isinstance(parent.ctx, ast.Store):
-            value = assigned_value(module, parent)
-            found.append(solver.of(module, value) if value else ANYTHING)
-    return found
-
-
 def elements(solver: Solver, containers: Values, position: int | None = None) -> Values:
     return containers.expand(lambda each: element(solver, each, position))
 
 
 def entry(solver: Solver, mapping: Value, key: ast.expr | None = None) -> Values:
     """What a dictionary literal holds under a key or any key, with what is stored in it later."""
-    if not isinstance(mapping.origin, Site) or not isinstance(literal := mapping.origin.node, ast.Dict):
+    if not isinstance(mapping.origin, Site):
         return ANYTHING
-    home = mapping.origin.module
-    pairs = [(each, Site(home, value)) for each, value in zip(literal.keys, literal.values, strict=True)]
+    home, literal = mapping.origin
+    if isinstance(literal, ast.Dict):
+        written = list(zip(literal.keys, literal.values, strict=True))
+    elif isinstance(literal, ast.DictComp):
+        written = [(literal.key, literal.value)]
+    else:
+        return ANYTHING
+    pairs = [(each, Site(home, value)) for each, value in written]
     for module, use in destinations(mapping.origin):
         parent = module.parent(use)
         if isinstance(parent, ast.Subscript) and (value := assigned_value(module, parent)):
             pairs.append((parent.slice, Site(module, value)))
         elif isinstance(getattr(parent, "ctx", None), ast.Store) or module.attribute_of(use) in _FILLERS:
             return ANYTHING
-    if not pairs or not all(isinstance(each, ast.Constant) for each, _ in pairs):
+    if not pairs or not all(each for each, _ in pairs):
         return ANYTHING
+    if not all(isinstance(each, ast.Constant) for each, _ in pairs):
+        # Computed keys say nothing of which value is meant, so only what all of them share is known.
+        found = union(solver.of(*value) for _, value in pairs)
+        return found if len(found.each) <= 1 else ANYTHING
     named = [value for each, value in pairs if each and key and ast.dump(each) == ast.dump(key)]
     if not named and isinstance(key, ast.Constant):
         return ANYTHING

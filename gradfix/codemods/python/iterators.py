@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import chain
 
 from gradfix.analysis.calls import callees, origins
 from gradfix.analysis.classes import find_member
@@ -11,6 +12,7 @@ from gradfix.analysis.python2.guards import handles_both
 from gradfix.analysis.python2.receivers import classes_defining, has_own_method, is_own_iterator
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import is_none, last_name, walk
+from gradfix.analysis.values.members import members
 from gradfix.analysis.values.tables import words
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
@@ -66,7 +68,9 @@ def iterator_next(module: Module) -> Iterator[Diagnostic]:
 
 
 def _sources(module: Module, receiver: ast.expr, through_calls: bool) -> list[Site]:
-    return [each for each in origins(Site(module, receiver), through_calls) if not is_none(each.node)]
+    found = origins(Site(module, receiver), through_calls)
+    held = [members(Site(where, node.value)) for where, node in found if isinstance(node, ast.Subscript)]
+    return [each for each in (*found, *chain(*held)) if not is_none(each.node)]
 
 
 def _check_reference(module: Module, method: ast.Attribute) -> Diagnostic | None:

@@ -1,0 +1,3 @@
+def first_batch(loaders):
+    streams = {name: iter(each) for name, each in loaders.items()}
+    return streams["source"].next()
