@@ -21,6 +21,7 @@ _SAME_ELEMENTS = frozenset({
     *words("triu tril squeeze unsqueeze t transpose permute contiguous flatten"),
 })  # fmt: skip
 _SCALING = words("mul clamp fill full full_like new_full randint")
+_FILL_A_PART = words("scatter index_fill masked_fill")
 _KNOWS_BOOLEANS = (".bool()", "torch.bool", "BoolTensor")
 _MOST_STEPS = 8
 
@@ -52,6 +53,8 @@ def _as_made(module: Module, node: ast.AST, steps: int) -> bool | None:
             name = (last_name(func) or "").removesuffix("_")
             if name in _ZERO_OR_ONE:
                 return True
+            if name in _FILL_A_PART and isinstance(func, ast.Attribute) and given:
+                return _all((_is_small(given[-1]), is_zero_or_one(module, func.value, steps)))
             if name in _SCALING and (literals := [each for each in given if number(each) is not None]):
                 largest = max(number(each) or 0 for each in literals)
                 return _is_small(literals[0]) if name == "fill" else False if largest >= 255 else None
@@ -70,11 +73,12 @@ def _is_small(node: ast.AST | None) -> bool | None:
 
 def _as_stored(tensor: Site) -> list[bool | None]:
     """A verdict for each assignment to a part of the tensor."""
-    parts = [Site(module, module.parent(use)) for module, use in destinations(tensor)]
     return [
         _is_small(assigned_value(module, part))
-        for module, part in parts
-        if isinstance(part, ast.Subscript) and isinstance(part.ctx, ast.Store)
+        for module, use in destinations(tensor)
+        if isinstance(part := module.parent(use), ast.Subscript)
+        and part.value is use
+        and isinstance(part.ctx, ast.Store)
     ]
 
 
