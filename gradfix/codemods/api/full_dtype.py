@@ -1,0 +1,85 @@
+"""GF255."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.calls import origins
+from gradfix.analysis.consumers import consumers
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.operations import operation_on
+from gradfix.analysis.releases.age import age_before
+from gradfix.analysis.releases.libraries import library_calls
+from gradfix.analysis.tree import argument, has_unpacking, keyword, last_name
+from gradfix.analysis.values import Dtype, Kind, values_of
+from gradfix.analysis.values.masks import number
+from gradfix.analysis.values.tables import CASTS, words
+from gradfix.codemods.rule import Diagnostic, Turn, rule
+from gradfix.model import Fix
+from gradfix.rewrite.code import replace
+
+_INFERRED_TYPE = (1, 7)
+_RETYPING = frozenset({*CASTS, "type", "type_as"})
+_FLOAT_LOSSES = words("BCELoss BCEWithLogitsLoss binary_cross_entropy binary_cross_entropy_with_logits")
+
+
+@rule("GF255", "full-of-integers", triggers=("full(",), turn=Turn.LATE)
+def full_of_integers(module: Module) -> Iterator[Diagnostic]:
+    """`torch.full` with an integer and no `dtype`, which gave floats and now gives integers.
+
+    Fractions that are stored in the result are cut off, and binary cross entropy rejects it as a target.
+
+    Before:
+
+    ```python
+    import torch
+
+    def real_loss(verdicts):
+        criterion = torch.nn.BCELoss()
+        return criterion(verdicts, torch.full((8,), 1))
+    ```
+
+    After:
+
+    ```python
+    import torch
+
+    def real_loss(verdicts):
+        criterion = torch.nn.BCELoss()
+        return criterion(verdicts, torch.full((8,), 1.0))
+    ```
+
+    A result that reaches binary cross entropy or must have a gradient is fixed in code of any age. Any other is fixed
+    if `--from-torch` or a pin names a release before 1.7, and reported if only old idioms suggest one. A result that is
+    cast at once is left alone.
+    """
+    for call, _ in library_calls(module, ["torch.full"]):
+        fill = argument(call, 1, "fill_value")
+        if not fill or keyword(call, "dtype") or keyword(call, "out") or has_unpacking(call):
+            continue
+        values = values_of(module, fill)
+        if not values.certainly(Kind.NUMBER) or values.dtype is not Dtype.INTEGER:
+            continue
+        uses = consumers(Site(module, call), _refilled)
+        if all(use.module.attribute_of(use.node) in _RETYPING for use in uses):
+            continue
+        literal = number(fill)
+        edits = replace(module, fill, "float({})", fill) if literal is None else replace(module, fill, f"{literal}.0")
+        message = f"`{module.brief(call)}` gave floats before PyTorch 1.7, and gives integers today."
+        if getattr(argument(call, None, "requires_grad"), "value", None) is True or any(map(_needs_floats, uses)):
+            yield Diagnostic(call, message, Fix.safe(edits))
+        elif age := age_before(module, _INFERRED_TYPE):
+            yield Diagnostic(call, age.explain(message), age.fix(edits), age.note)
+
+
+def _refilled(module: Module, node: ast.AST) -> ast.AST | None:
+    operation = operation_on(module, node)
+    return operation.call if operation and operation.name == "fill_" else None
+
+
+def _needs_floats(use: Site) -> bool:
+    call = use.module.call_taking(use.node)
+    if not call:
+        return use.module.attribute_of(use.node) == "requires_grad_"
+    made = [each.node for each in origins(Site(use.module, call.func), True)]
+    names = {last_name(part) for each in (call.func, *made) for part in ast.walk(each)}
+    return bool(names & (_FLOAT_LOSSES | {"Parameter"}))

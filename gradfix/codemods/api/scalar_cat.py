@@ -1,0 +1,56 @@
+"""GF254."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.module import Module, Site
+from gradfix.analysis.releases.guards import RANK_TESTS, is_guarded
+from gradfix.analysis.symbols import external_calls
+from gradfix.analysis.tree import argument
+from gradfix.analysis.values import Kind, hints, values_of
+from gradfix.analysis.values.members import members
+from gradfix.codemods.rule import Diagnostic, Turn, rule
+from gradfix.model import Fix
+from gradfix.rewrite.renames import rename_use
+
+
+@rule("GF254", "scalar-cat", triggers=("cat(",), turn=Turn.LATE)
+def scalar_cat(module: Module) -> Iterator[Diagnostic]:
+    """`torch.cat` joins 0-dimensional tensors.
+
+    Losses and full reductions were vectors of one element before PyTorch 0.4. Today they have no dimension to be
+    joined along, and `cat` raises an error. The rule fires only where every part is seen to be such a scalar.
+
+    Before:
+
+    ```python
+    import torch
+
+    def hardest(distances):
+        return torch.cat([torch.max(row) for row in distances])
+    ```
+
+    After:
+
+    ```python
+    import torch
+
+    def hardest(distances):
+        return torch.stack([torch.max(row) for row in distances])
+    ```
+    """
+    for call, _ in external_calls(module, ["torch.cat"]):
+        parts, dim = argument(call, 0, "tensors"), argument(call, 1, "dim")
+        if not parts or (dim and ast.unparse(dim) not in ("0", "-1")):
+            continue
+        found = members(Site(module, parts))
+        if found and all(map(_is_scalar, found)) and not is_guarded(module, call, RANK_TESTS):
+            message = f"`{module.brief(call)}` joins 0-dimensional tensors, which is an error."
+            yield Diagnostic(call, message, Fix.safe(rename_use(module, call.func, "torch.stack")))
+
+
+def _is_scalar(part: Site) -> bool:
+    if not hints.may_be(hints.SCALAR, *part):
+        return False
+    values = values_of(*part)
+    return values.rank == 0 and values.certainly(Kind.TENSOR, Kind.UNKNOWN)
