@@ -399,3 +399,21 @@ def test_gradient_of_a_scalar_output_and_stored_entries_have_no_dimension(projec
 def test_resizing_that_cannot_be_assigned_back_is_reported(project, body, flags):
     source = f"import torch\n\ndef load(x, y):\n    {body}\n\nload(torch.ones(1), torch.ones(2))\n"
     assert project.write(source).codes(*flags) == ["GF211"]
+
+
+def test_counts_in_parts_and_folds_and_labels_of_floats(project):
+    project.write("""
+        import json
+        import operator
+        from functools import reduce
+
+        import torch
+
+        x = torch.tensor([1.0, 2.0, -1.0, 3.0])
+        edge = x > 0
+        edge[1:] += x[:-1] > 0
+        majority = reduce(operator.add, [x > level for level in (0, 1, 2)]) >= 2
+        loss = torch.nn.BCELoss()(torch.full((2,), 0.5), torch.full((2,), 1))
+        print(json.dumps([(edge == 2).long().tolist(), majority.long().tolist(), loss.item()]))
+    """)
+    assert_close(project.fix().run(), [[0, 1, 0, 0], [0, 1, 0, 1], 0.693147])

@@ -8,24 +8,29 @@ from gradfix.analysis.consumers import after_update, consumers, in_arithmetic
 from gradfix.analysis.flow import uses_of
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.operations import operation_on, operations
-from gradfix.analysis.releases.age import age_before
+from gradfix.analysis.releases.age import Age, age_before
 from gradfix.analysis.releases.guards import is_guarded
-from gradfix.analysis.scopes import assignment_targets, binding_of
-from gradfix.analysis.tree import last_name
+from gradfix.analysis.scopes import assignment_targets, binding_of, unused_name
+from gradfix.analysis.symbols import qualified_name
+from gradfix.analysis.tree import last_name, same_code, walk
 from gradfix.analysis.values import Dtype, Kind, hints
 from gradfix.analysis.values.masks import (
     BOOLEAN_COMPARISONS,
+    is_boolean,
     number,
     operand_values,
     selects,
 )
+from gradfix.analysis.values.members import members
 from gradfix.analysis.values.tables import CASTS, TENSOR_ONLY
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix
+from gradfix.rewrite.code import replace
 from gradfix.rewrite.groups import replace_group
-from gradfix.rewrite.statements import assignment, replace_statement
+from gradfix.rewrite.statements import assignment, insert_before, replace_statement
 
 _METHODS = {"eq": ast.Eq, "ne": ast.NotEq, "gt": ast.Gt, "ge": ast.GtE, "lt": ast.Lt, "le": ast.LtE}
+_ADDERS = ("operator.add", "operator.iadd", "operator.__add__", "torch.add")
 _MIRRORED = {ast.Gt: ast.Lt, ast.Lt: ast.Gt, ast.GtE: ast.LtE, ast.LtE: ast.GtE}
 
 
@@ -55,7 +60,7 @@ def mask_sum(module: Module) -> Iterator[Diagnostic]:
 
     A sum that is tested against 2 or more is fixed in code of any age. One that only selects, or is tested against 0,
     means the same today and is left alone. Any other is fixed if `--from-torch` or a pin names a release before 1.2,
-    and reported if only old idioms suggest one.
+    and reported if only old idioms suggest one. `a += b`, `a[1:] += b`, `add` and `reduce` with an addition count too.
     """
     for node, left, right in _sums(module):
         if any(hints.is_spoiled(hints.MASK, each) or isinstance(each, ast.Constant) for each in (left, right)):
@@ -65,17 +70,56 @@ def mask_sum(module: Module) -> Iterator[Diagnostic]:
         ) and not _is_counted_nearby(module, node):
             continue
         starts = _results(module, node, left)
-        uses = [use for start in starts for use in consumers(start, _in_sum)]
-        is_counted = any(_tests_count(*use) for use in uses)
-        age = None if is_counted or all(_tests_truth(*use) for use in uses) else age_before(module, BOOLEAN_COMPARISONS)
-        if not (is_counted or age) or not _adds_masks(module, left, right, starts) or is_guarded(module, node):
-            continue
-        message = f"`{module.brief(node)}` counted before PyTorch 1.2, but a sum of booleans is never more than 1."
-        edits = _counting(module, node, left, right)
-        if age:
-            yield Diagnostic(node, age.explain(message), age.fix(edits), age.note)
-        else:
-            yield Diagnostic(node, message, Fix.safe(edits))
+        is_counted, age = _counts(module, node, starts)
+        if (is_counted or age) and _adds_masks(module, left, right, starts) and not is_guarded(module, node):
+            yield _diagnose(module, node, age, _counting(module, node, left, right))
+    for call, masks in _folds(module):
+        is_counted, age = _counts(module, call, [Site(module, call)])
+        if is_counted or age:
+            each = unused_name(module, "each")
+            yield _diagnose(module, call, age, replace(module, masks, f"[{each}.byte() for {each} in {{}}]", masks))
+
+
+def _counts(module: Module, node: ast.AST, results: list[Site]) -> tuple[bool, Age | None]:
+    """Whether the code shows that the sum is a count, or else the code's age if that decides."""
+    uses = [use for start in results for use in consumers(start, _in_sum)]
+    if any(_tests_count(*use) for use in uses):
+        return True, None
+    if all(_tests_truth(*use) for use in uses):
+        return False, None
+    return (True, None) if _is_counted_again(module, node) else (False, age_before(module, BOOLEAN_COMPARISONS))
+
+
+def _is_counted_again(module: Module, node: ast.AST) -> bool:
+    """Whether the function writes the same sum a second time, and tests that one against 2 or more."""
+    if not isinstance(node, ast.BinOp):
+        return False
+    sums = [each for each in walk(module.function_of(node) or node) if isinstance(each, ast.BinOp)]
+    return any(_tests_count(module, each) and same_code(each, node) for each in sums)
+
+
+def _diagnose(module: Module, node: ast.AST, age: Age | None, edits: list[Edit]) -> Diagnostic:
+    message = f"`{module.brief(node)}` counted before PyTorch 1.2, but a sum of booleans is never more than 1."
+    if not edits:
+        return Diagnostic(node, f"{message} Make the tensor that takes the sum one of bytes.")
+    if age:
+        return Diagnostic(node, age.explain(message), age.fix(edits), age.note)
+    return Diagnostic(node, message, Fix.safe(edits))
+
+
+def _folds(module: Module) -> Iterator[tuple[ast.Call, ast.expr]]:
+    """Each `reduce(add, masks)`."""
+    for call in module.calls("reduce"):
+        match call.args:
+            case [ast.Lambda(body=ast.BinOp(ast.Name(), ast.Add(), ast.Name())), masks]:
+                pass
+            case [function, masks] if qualified_name(module, function) in _ADDERS:
+                pass
+            case _:
+                continue
+        found = members(Site(module, masks))
+        if found and all(is_boolean(operand_values(*each)) for each in found):
+            yield call, masks
 
 
 def _sums(module: Module) -> Iterator[tuple[ast.AST, ast.expr, ast.expr]]:
@@ -85,7 +129,9 @@ def _sums(module: Module) -> Iterator[tuple[ast.AST, ast.expr, ast.expr]]:
             isinstance(node.left, ast.BinOp) and isinstance(node.left.op, ast.Add)
         ):
             yield node, node.left, node.right
-    yield from ((each, each.target, each.value) for each in module.nodes(ast.AugAssign) if _adds_to_variable(each))
+    for update in module.nodes(ast.AugAssign):
+        if isinstance(update.op, ast.Add):
+            yield update, _whole(update.target), update.value
     yield from (
         (each.call, each.operand, other) for each in operations(module, "add", "add_") if (other := each.argument(0))
     )
@@ -108,9 +154,11 @@ def _update_statement(module: Module, node: ast.AST) -> ast.stmt | None:
 
 
 def _results(module: Module, node: ast.AST, left: ast.expr) -> list[Site]:
-    if isinstance(node, ast.AugAssign):
+    if receiver := _receiver(module, node):
+        left = receiver
+    elif isinstance(node, ast.AugAssign):
         return after_update(module, node)
-    if not _update_statement(module, node):
+    elif not _update_statement(module, node):
         return [Site(module, node)]
     same = [
         each for each in module.mentions(last_name(left) or "") if module.function_of(each) is module.function_of(left)
@@ -118,22 +166,29 @@ def _results(module: Module, node: ast.AST, left: ast.expr) -> list[Site]:
     return [Site(module, each) for each in same if module.span(each).start > module.span(node).end]
 
 
-def _adds_to_variable(statement: ast.AugAssign) -> bool:
-    return isinstance(statement.op, ast.Add) and not isinstance(statement.target, ast.Subscript)
+def _whole(target: ast.expr) -> ast.expr:
+    return _whole(target.value) if isinstance(target, ast.Subscript) else target
+
+
+def _receiver(module: Module, node: ast.AST) -> ast.expr | None:
+    """`mask`, for `mask[1:] += other` and for `mask[1:] = mask[1:] + other`."""
+    targets = [node.target] if isinstance(node, ast.AugAssign) else assignment_targets(module, node)
+    wholes = [_whole(each) for each in targets if isinstance(each, ast.Subscript)]
+    return next((each for each in wholes if isinstance(node, ast.AugAssign) or _is_boolean(module, each)), None)
+
+
+def _is_boolean(module: Module, node: ast.expr) -> bool:
+    values = operand_values(module, node)
+    return values.dtype is Dtype.BOOL and values.certainly(Kind.TENSOR, Kind.UNKNOWN)
 
 
 def _adds_masks(module: Module, left: ast.expr, right: ast.expr, results: list[Site]) -> bool:
     if any(isinstance(each, ast.Constant | ast.List | ast.Tuple | ast.JoinedStr) for each in (left, right)):
         return False
-    second = operand_values(module, right)
-    if second.dtype is not Dtype.BOOL or not second.certainly(Kind.TENSOR, Kind.UNKNOWN):
+    if not _is_boolean(module, right) or not _is_boolean(module, left):
         return False
-    first = operand_values(module, left)
-    if first.dtype is not Dtype.BOOL or not first.certainly(Kind.TENSOR, Kind.UNKNOWN):
-        return False
-    return (
-        first.seen_as(Kind.TENSOR) or second.seen_as(Kind.TENSOR) or any(_has_tensor_method(each) for each in results)
-    )
+    is_tensor = any(operand_values(module, each).seen_as(Kind.TENSOR) for each in (left, right))
+    return is_tensor or any(_has_tensor_method(each) for each in results)
 
 
 def _has_tensor_method(result: Site) -> bool:
@@ -177,12 +232,19 @@ def _tests_count(module: Module, node: ast.AST) -> bool:
 
 def _tests_truth(module: Module, node: ast.AST) -> bool:
     test, parent = _test(module, node), module.parent(node)
-    if isinstance(parent, ast.AugAssign) and parent.target is node:
+    is_stored_into = isinstance(parent, ast.Subscript) and isinstance(parent.ctx, ast.Store)
+    if is_stored_into or (isinstance(parent, ast.AugAssign) and parent.target is node):
         return True
     return selects(module, node) or (test is not None and (test[1] < 1 or test[0] in (ast.GtE, ast.Lt)))
 
 
 def _counting(module: Module, node: ast.AST, left: ast.expr, right: ast.expr) -> list[Edit]:
+    if receiver := _receiver(module, node):
+        # A copy in bytes would hide the update from the caller.
+        if not last_name(receiver) or any(isinstance(each.node, ast.arg) for each in origins(Site(module, receiver))):
+            return []
+        widening = assignment(module, module.source(receiver), "{}.byte()", module.source(receiver))
+        return insert_before(module, module.statement_of(node), widening)
     if statement := _update_statement(module, node):
         return replace_statement(module, statement, assignment(module, left, "{}.byte() + {}", left, right))
     return replace_group(module, left, "{}.byte()", left)
