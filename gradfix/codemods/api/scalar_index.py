@@ -5,15 +5,17 @@ import re
 from collections.abc import Iterator
 
 from gradfix.analysis.calls import origins
-from gradfix.analysis.consumers import consumers, in_arithmetic
+from gradfix.analysis.consumers import consumers, in_arithmetic, index_holder
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.operations import operation_taking
 from gradfix.analysis.releases.guards import RANK_TESTS, is_guarded
 from gradfix.analysis.tree import integer, is_name, last_name, walk
 from gradfix.analysis.values import Kind, Values, hints, values_of
+from gradfix.analysis.variables.counts import is_count
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import replace
+from gradfix.rewrite.imports import spell
 
 _LOSS_NAME = re.compile(r"(?i:loss|cost|penalty|criterion)|^err(?:[A-Z_]|$)")
 _NOT_TENSORS = (Kind.SEQUENCE, Kind.MAPPING, Kind.SHAPE, Kind.STRING, Kind.MODULE, Kind.OTHER)
@@ -111,10 +113,23 @@ def _diagnose(module: Module, node: ast.Subscript) -> Diagnostic | None:
         return None
     message = f"`{module.brief(node)}` indexes a 0-dimensional tensor, which is an error."
     if not isinstance(node.ctx, ast.Load):
-        return Diagnostic(node, message, Fix.safe(replace(module, node.slice, "..."))) if values.rank == 0 else None
+        if values.rank == 0:
+            return Diagnostic(node, message, Fix.safe(replace(module, node.slice, "...")))
+        return _suspect_store(module, node, tensor, values) if steps == {"data"} else None
     if values.rank == 0 or _has_one_element(values, is_legacy_form):
         return Diagnostic(node, message, Fix.safe(_unindexed(module, node, values)))
     return _suspect(module, node, tensor, values) if is_legacy_form or _has_mixed_ranks(values) else None
+
+
+def _suspect_store(module: Module, node: ast.Subscript, tensor: ast.expr, values: Values) -> Diagnostic | None:
+    """`atleast_1d` gives a view and leaves other ranks alone, so it is right whatever the rank turns out to be."""
+    is_element = isinstance(tensor, ast.Subscript) and values_of(module, tensor.value).seen_as(Kind.TENSOR)
+    is_likely = _has_scalar(values) or (values.rank is None and is_element)
+    if not is_likely or not values.certainly(Kind.TENSOR):
+        return None
+    message = f"`{module.brief(node)}` is an error if `{module.brief(tensor)}` is a 0-dimensional tensor."
+    edits = replace(module, node.value, "{}({})", spell(module, "torch.atleast_1d", node), node.value)
+    return Diagnostic(node, message, Fix.safe(edits))
 
 
 def _has_scalar(values: Values) -> bool:
@@ -134,7 +149,7 @@ def _has_one_element(values: Values, is_legacy_form: bool) -> bool:
 def _unindexed(module: Module, node: ast.Subscript, values: Values) -> list[Edit]:
     tensor, steps = _unwrapped(node.value)
     is_array = "numpy" in steps or values.seen_as(Kind.ARRAY)
-    is_detached = is_array or steps & {"data", "detach", "tolist"}
+    is_detached = is_array or steps & {"data", "detach", "tolist"} or is_count(module, tensor)
     if "tolist" in steps or not _stays_an_object(module, node, may_carry_gradient=not is_detached):
         return replace(module, node, "{}.item()", tensor)
     if values.rank != 0:
@@ -198,7 +213,7 @@ def _suspect(module: Module, node: ast.Subscript, tensor: ast.expr, values: Valu
         is_vector
         or values.rank is not None
         or module.attribute_of(node)
-        or isinstance(module.parent(node), ast.Subscript)
+        or (isinstance(module.parent(node), ast.Subscript) and not index_holder(module, node))
     ):
         return None
     is_likely = _is_named_loss(tensor) or _is_used_as_number(module, node) or _is_squeezed(module, tensor)
@@ -237,5 +252,7 @@ def _takes_number(module: Module, use: ast.AST) -> bool:
         return "torch" in module.text
     if isinstance(parent, ast.Call):
         return last_name(parent.func) in _NUMBER_TAKERS
+    if index_holder(module, use) or isinstance(parent, ast.Slice):
+        return True
     holder = module.parent(parent) if isinstance(parent, ast.Tuple) else parent
     return isinstance(holder, ast.AugAssign | ast.Compare | ast.FormattedValue | ast.BinOp | ast.UnaryOp)
