@@ -3,12 +3,15 @@ from collections.abc import Iterator
 
 from gradfix.analysis.calls import destinations, origins
 from gradfix.analysis.module import Module, Site
+from gradfix.analysis.releases.age import age_before
 from gradfix.analysis.symbols import external_calls
-from gradfix.analysis.tree import argument
+from gradfix.analysis.tree import argument, last_name
 from gradfix.analysis.values import values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace
+
+_SAME_SHAPES = (1, 7)
 
 
 @rule("GF253", "bce-target-shape", triggers=("BCELoss", "binary_cross_entropy"))
@@ -16,7 +19,7 @@ def bce_target_shape(module: Module) -> Iterator[Diagnostic]:
     """Binary cross entropy gets an input and a target of different rank.
 
     Old releases asked only for the same number of elements, so an `(N, 1)` output went with `N` labels. Today that
-    raises. The rule fires only where the source shows both ranks.
+    raises. The rule fires where the source shows both ranks, and in old code where it shows that one is a vector.
 
     Before:
 
@@ -46,6 +49,15 @@ def bce_target_shape(module: Module) -> Iterator[Diagnostic]:
             is_reduced = values_of(module, call).rank == 0 or other is pair[1]
             edits = replace(module, other, "{}.reshape(-1)", other)
             yield Diagnostic(call, message, Fix.safe(edits) if is_reduced else Fix.unsafe(edits))
+        elif set(ranks) == {1, None} and _may_be_a_column(module, call, ranks[None]):
+            message = f"`{module.brief(call)}` raises today unless `{module.brief(ranks[None])}` is a vector too."
+            yield Diagnostic(call, message, Fix.safe(replace(module, ranks[None], "{}.reshape(-1)", ranks[None])))
+
+
+def _may_be_a_column(module: Module, call: ast.Call, other: ast.expr) -> bool:
+    """In old code an operand of unknown rank is flattened, which changes nothing if it is a vector."""
+    is_flat = isinstance(other, ast.Call) and last_name(other.func) in ("reshape", "view", "flatten", "squeeze")
+    return not is_flat and values_of(module, call).rank == 0 and age_before(module, _SAME_SHAPES) is not None
 
 
 def _loss_calls(module: Module) -> Iterator[ast.Call]:

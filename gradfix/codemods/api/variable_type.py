@@ -1,19 +1,24 @@
 """GF224: exact type tests against `Variable`."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from gradfix.analysis.calls import origins
 from gradfix.analysis.module import Module, Site
+from gradfix.analysis.releases.age import age_of
 from gradfix.analysis.symbols import external_uses, qualified_name
-from gradfix.analysis.tree import last_name
+from gradfix.analysis.tree import last_name, walk
 from gradfix.analysis.variables.wrappers import VARIABLE, truth, wrappers
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
-from gradfix.rewrite.code import replace
+from gradfix.rewrite.code import replace, string
 from gradfix.rewrite.imports import spell
 
 _NEVER_MATCHES = "No tensor has the type `Variable` any more, so this never matches one"
+_NO_REPAIR = f"{_NEVER_MATCHES}, and plain tensors cannot be told apart; test `requires_grad`."
+_QUOTED = re.compile(r"Variable['\"]")
+_OTHER_OWNERS = re.compile(r"tensorflow|keras|chainer|paddle|theano|class Variable\b")
 _PARAMETERS = ("Parameter", "weight", "bias")
 
 
@@ -22,7 +27,8 @@ def variable_type_test(module: Module) -> Iterator[Diagnostic]:
     """`type(x) == Variable` is never true.
 
     Since PyTorch 0.4 every tensor's type is `torch.Tensor`, so the branch that was meant for tensors is skipped
-    without a word. The same goes for `is`, `!=`, `in` and `x.__class__`.
+    without a word. The same goes for `is`, `!=`, `in` and `x.__class__`, and in old code for a test of the type's
+    name.
 
     Before:
 
@@ -62,13 +68,44 @@ def variable_type_test(module: Module) -> Iterator[Diagnostic]:
         if not subjects and not any(_holds_a_type(module, each) for each in sides):
             continue
         if _guards_a_flagged_wrapper(module, test):
-            yield Diagnostic(test, f"{_NEVER_MATCHES}, and plain tensors cannot be told apart; test `requires_grad`.")
+            yield Diagnostic(test, _NO_REPAIR)
             continue
         if subjects and len(sides) == 2 and group is node and not _may_meet_parameters(module, test, subjects[0]):
             edits = _as_isinstance(module, test, subjects[0])
         else:
             edits = replace(module, node, "{}", spell(module, "torch.Tensor", node))
         yield Diagnostic(test, f"{_NEVER_MATCHES}.", Fix.safe(edits))
+    yield from _tests_by_name(module)
+
+
+def _tests_by_name(module: Module) -> Iterator[Diagnostic]:
+    """`type(x).__name__ == "Variable"` and `"Variable" in str(type(x))`."""
+    if not _QUOTED.search(module.text) or _OTHER_OWNERS.search(module.text):
+        return
+    for name in (each for each in module.nodes(ast.Constant) if each.value == "Variable"):
+        parent = module.parent(name)
+        test = module.parent(parent) if isinstance(parent, ast.Tuple | ast.List | ast.Set) else parent
+        if not isinstance(test, ast.Compare) or not age_of(module):
+            continue
+        holder = module.parent(test) if isinstance(module.parent(test), ast.BoolOp) else test
+        is_widened = any(isinstance(each, ast.Constant) and each.value == "Tensor" for each in walk(holder))
+        if is_widened or not any(_names_a_type(module, each) for each in (test.left, *test.comparators)):
+            continue
+        if _guards_a_flagged_wrapper(module, test):
+            yield Diagnostic(test, _NO_REPAIR)
+        else:
+            yield Diagnostic(
+                test, f"{_NEVER_MATCHES}.", Fix.safe(replace(module, name, string(module, "Tensor", name)))
+            )
+
+
+def _names_a_type(module: Module, node: ast.expr) -> bool:
+    for where, each in origins(Site(module, node)):
+        match each:
+            case ast.Attribute(kind, "__name__") | ast.Call(ast.Name("str" | "repr"), [kind]):
+                if _holds_a_type(where, kind):
+                    return True
+    return False
 
 
 def _holds_a_type(module: Module, node: ast.expr) -> bool:

@@ -6,25 +6,28 @@ from collections.abc import Iterator
 from gradfix.analysis.calls import origins
 from gradfix.analysis.classes import class_of_self, inherits, is_store, self_attributes
 from gradfix.analysis.module import Module, Site
+from gradfix.analysis.releases.age import age_before
 from gradfix.analysis.releases.compatibility import is_fallback
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import is_none
 from gradfix.codemods.api.losses.instances import base_constructions, class_that_lost, may_not_reduce
 from gradfix.codemods.api.losses.signatures import LOSS_CLASSES
 from gradfix.codemods.rule import Diagnostic, rule
-from gradfix.model import Edit, Fix
-from gradfix.rewrite.code import replace, string
+from gradfix.model import MANUAL, Edit, Fix
+from gradfix.rewrite.code import rename, replace, string
 from gradfix.rewrite.statements import assignment, insert_after
 
 # Each flag was true unless the reduction is this one.
 _OPPOSITES = {"size_average": "sum", "reduce": "none"}
+_FLAGS_IGNORED = (0, 4)
 
 
 @rule("GF233", "loss-flag-attribute", triggers=("size_average", ".reduce", "elementwise_mean"))
 def loss_flag_attribute(module: Module) -> Iterator[Diagnostic]:
     """`size_average` or `reduce` is used as an attribute of a loss, which now stores only `reduction`.
 
-    Reading it raises `AttributeError`. Setting it on one of PyTorch's losses does nothing, and is reported. A test for
+    Reading it raises `AttributeError`. Setting it on one of PyTorch's losses does nothing. That is fixed if
+    `--from-torch` or a pin names a release before 0.4, where it worked, and is otherwise reported. A test for
     `self.reduction == "elementwise_mean"` is false today for the default, `"mean"`, and is widened to both.
 
     A class that stores the attribute itself is left alone.
@@ -61,7 +64,8 @@ def loss_flag_attribute(module: Module) -> Iterator[Diagnostic]:
             edits = (cls and _store_flag(cls, node.attr)) or _read_reduction(module, node)
             yield Diagnostic(node, f"A loss no longer has `{node.attr}`; test `reduction`.", Fix.safe(edits))
         else:
-            yield Diagnostic(node, f"Setting `{node.attr}` on a loss has no effect; set `reduction`.")
+            message = f"Setting `{node.attr}` on a loss has no effect; set `reduction`."
+            yield Diagnostic(node, message, MANUAL if cls else _set_reduction(module, node))
     if "elementwise_mean" in module.text:
         yield from _tests_for_elementwise_mean(module)
 
@@ -84,6 +88,19 @@ def _read_reduction(module: Module, node: ast.Attribute) -> list[Edit]:
     if isinstance(parent, ast.UnaryOp) and isinstance(parent.op, ast.Not):
         return replace(module, parent, "{}.reduction == {}", node.value, opposite)
     return replace(module, node, "{}.reduction != {}", node.value, opposite)
+
+
+def _set_reduction(module: Module, node: ast.Attribute) -> Fix:
+    """The store worked up to 0.4.0 and did nothing after, so only a stated release settles what it meant."""
+    statement = module.parent(node)
+    match statement:
+        case ast.Assign([_], ast.Constant(False) as flag):
+            edits = rename(module, node, "reduction") + replace(
+                module, flag, string(module, _OPPOSITES[node.attr], node)
+            )
+            age = age_before(module, _FLAGS_IGNORED)
+            return Fix.safe(edits) if age and age.is_stated else Fix.unsafe(edits)
+    return MANUAL
 
 
 def _store_flag(cls: Site, name: str) -> list[Edit]:

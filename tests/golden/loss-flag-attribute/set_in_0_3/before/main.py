@@ -1,0 +1,4 @@
+import torch
+
+criterion = torch.nn.BCELoss()
+criterion.size_average = False
