@@ -106,7 +106,9 @@ def _leaf(site: Site) -> Was:
     if _is_made_of_shape(site):
         return Was.INTEGER
     if not isinstance(node, ast.expr) or is_store(site):
-        return Was.UNKNOWN
+        # An integer tensor truncated, where `//` rounds down.
+        values = values_of(module, node)
+        return Was.OTHER if values.certainly(Kind.TENSOR) and values.dtype is Dtype.INTEGER else Was.UNKNOWN
     found = Was(0)
     for value in values_of(module, node).each:
         found |= _classify(value)

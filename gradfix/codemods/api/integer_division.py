@@ -11,6 +11,7 @@ from gradfix.analysis.operations import operation_on, operation_taking, operatio
 from gradfix.analysis.releases.age import age_before
 from gradfix.analysis.releases.guards import is_guarded
 from gradfix.analysis.scopes import assignment_targets
+from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import has_unpacking, is_name, keyword, last_name, same_code
 from gradfix.analysis.values import Dtype, Kind, Value, Values, hints, values_of
 from gradfix.analysis.values.masks import number, operand_values
@@ -211,12 +212,15 @@ def _is_index_argument(module: Module, node: ast.AST) -> bool:
         if operation.is_function and operation.name in ("embedding", "one_hot", "bincount"):
             return operation.operand is node
     call = module.parent(node)
-    return isinstance(call, ast.Call) and call.args[:1] == [node] and _is_layer(module, call.func, "Embedding")
+    if not isinstance(call, ast.Call) or call.args[:1] != [node] or qualified_name(module, call.func):
+        return False
+    return module.project.ever_mentions("Embedding") and _is_layer(module, call.func, "Embedding")
 
 
 def _is_layer(module: Module, layer: ast.expr, *names: str) -> bool:
-    made = [each.node for each in origins(Site(module, layer))]
-    return any(isinstance(each, ast.Call) and last_name(each.func) in names for each in made)
+    made = [each.origin for each in values_of(module, layer).only(Kind.MODULE).each if isinstance(each.origin, Site)]
+    calls = [each.node for each in (*made, *origins(Site(module, layer)))]
+    return any(isinstance(each, ast.Call) and last_name(each.func) in names for each in calls)
 
 
 def _gives_remainder(module: Module, division: _Division) -> bool:
