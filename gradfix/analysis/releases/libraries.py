@@ -23,6 +23,8 @@ from gradfix.analysis.symbols import (
 )
 from gradfix.analysis.tree import same_code
 
+_ALSO_GIVE_COLLECTIONS = {"typing", "typing_extensions", "collections.abc"}
+
 
 @per_round()
 def imported_names(module: Module) -> dict[ast.alias, str]:
@@ -48,8 +50,13 @@ def library_uses(module: Module, wanted: Collection[str]) -> Iterator[tuple[ast.
 
 
 def _starred_uses(module: Module, wanted: Collection[str]) -> list[tuple[ast.Name, str]]:
-    """A name that nothing else explains comes from the file's star import, if only one is of a library."""
+    """A name that nothing else explains comes from the file's star import, if only one is of a library.
+
+    The abstract classes of `collections` are in few other libraries, so it may stand beside any but those.
+    """
     sources = {each.module for each in star_imports(module) if not each.level and not star_sources(module, each)}
+    if "collections" in sources and not sources & _ALSO_GIVE_COLLECTIONS:
+        sources = {"collections"}
     if len(sources) != 1:
         return []
     names = {last: name for name in wanted if (last := name.removeprefix(f"{next(iter(sources))}.")) != name}

@@ -12,10 +12,10 @@ from gradfix.analysis.python2.onward import receiving_call
 from gradfix.analysis.releases.libraries import is_reexported, library_calls, uses_of_import
 from gradfix.analysis.scopes import visible_bindings
 from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import last_name, walk
+from gradfix.analysis.tree import integer, last_name, walk
 from gradfix.analysis.values.tables import words
 from gradfix.codemods.rule import Diagnostic, Turn, rule
-from gradfix.model import Fix
+from gradfix.model import MANUAL, Fix
 from gradfix.rewrite.imports import remove_import
 from gradfix.rewrite.renames import rename_use, renamings
 from gradfix.rewrite.statements import remove_statements
@@ -55,15 +55,35 @@ _MEMBERS = {
     "string.uppercase": "string.ascii_uppercase",
     "string.atoi": "int",
     "string.atof": "float",
+    "types.ListType": "list",
+    "types.TupleType": "tuple",
+    "types.DictType": "dict",
+    "types.IntType": "int",
+    "types.LongType": "int",
+    "types.FloatType": "float",
+    "types.BooleanType": "bool",
+    "types.StringType": "str",
+    "types.UnicodeType": "str",
+    "types.StringTypes": "(str,)",
+    "fractions.gcd": "math.gcd",
     "sys.maxint": "sys.maxsize",
     "time.clock": "time.process_time",
 }
+_LOST = {
+    "inspect.getargspec": "`inspect.getfullargspec`, whose result has more fields",
+    **{
+        f"string.{name}": f"`str.{name}`" for name in words("join split strip lower upper replace find zfill maketrans")
+    },
+}
 _TRIGGERS = (
+    "getargspec",
+    *(each for each in _LOST if each.startswith("string.")),
     *(each for each in (*RENAMED_MODULES, *DISSOLVED_MODULES) if each not in PLAIN_MODULES),
     *(f"{word} {each}" for each in PLAIN_MODULES for word in ("import", "from", ",")),
     *words(
         """urllib izip imap ifilter getcwdu letters lowercase uppercase atoi atof maxint setdefaultencoding clock"""
     ),
+    *(each.partition(".")[2] for each in _MEMBERS if each.startswith(("types.", "fractions."))),
 )
 _BINARY_USERS = {"save", "savefig", "imsave", "imread", "open", "GzipFile", "ZipFile", "savez", "Pickler", "Unpickler"}
 _BINARY_SOURCES = {"urlopen", "content", "b64decode", "tobytes", "tostring", "decompress"}
@@ -75,7 +95,8 @@ def moved_module(module: Module) -> Iterator[Diagnostic]:
 
     This covers `cPickle`, `Queue`, `ConfigParser`, `StringIO`, `urllib`, `urllib2`, `urlparse`, `httplib` and their
     like, `itertools.izip`, `string.letters`, `sys.maxint` and `time.clock`. A `StringIO` that holds an image, an
-    archive or a pickle becomes `io.BytesIO`. A call of `sys.setdefaultencoding` is removed.
+    archive or a pickle becomes `io.BytesIO`. A call of `sys.setdefaultencoding` is removed. The `string`
+    functions that became methods are reported, and so is an `inspect.getargspec` whose whole result is used.
 
     The project's own modules are left alone, and so is an import behind a version check or with a fallback.
 
@@ -108,10 +129,22 @@ def moved_module(module: Module) -> Iterator[Diagnostic]:
         if not _has_fallback(module, node) and _is_standard(module, old):
             yield Diagnostic(node, f"`{old}` is `{new}` in Python 3.", Fix.safe(edits))
     yield from _dissolved_imports(module)
+    yield from _lost_functions(module)
     for call, _ in library_calls(module, ["sys.setdefaultencoding"]):
         if isinstance(statement := module.parent(call), ast.Expr) and not handles_both(module, call, "AttributeError"):
             message = "Python 3 has no `sys.setdefaultencoding`, and needs none."
             yield Diagnostic(call, message, Fix.safe(remove_statements(module, statement)))
+
+
+def _lost_functions(module: Module) -> Iterator[Diagnostic]:
+    for call, name in library_calls(module, _LOST):
+        if _has_fallback(module, call.func):
+            continue
+        position = integer(getattr(module.parent(call), "slice", None))
+        reads_shared_part = position in range(4) or module.attribute_of(call) in ("args", "varargs", "defaults")
+        is_same = name == "inspect.getargspec" and reads_shared_part
+        fix = Fix.safe(rename_use(module, call.func, "inspect.getfullargspec")) if is_same else MANUAL
+        yield Diagnostic(call, f"`{name}` was removed; use {_LOST[name]}.", fix)
 
 
 def _has_fallback(module: Module, node: ast.AST) -> bool:

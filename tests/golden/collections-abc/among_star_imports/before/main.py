@@ -1,0 +1,4 @@
+from collections import *
+from math import *
+
+is_many = isinstance(OrderedDict(), Iterable)

@@ -1,0 +1,6 @@
+def batches(samples):
+    while True:
+        try:
+            yield samples.pop()
+        except IndexError:
+            return
