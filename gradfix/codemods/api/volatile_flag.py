@@ -116,7 +116,7 @@ def _can_write(block: Block) -> bool:
 def _repair(group: Group) -> list[Edit]:
     """Flags inside code that is being indented go in the next round, when they are seen to have no work left."""
     blocks = [edit for each in group.blocks for edit in _without_grad(each)]
-    removals = [edit for each in (*group.flags, *group.clearings) for edit in _removal(*each)]
+    removals = _removals([*group.flags, *group.clearings])
     overlaps = any(
         block.path == each.path and block.start < each.end and each.start < block.end
         for block in blocks
@@ -137,9 +137,19 @@ def _without_grad(block: Block) -> list[Edit]:
     return wrap_in_block(module, block.statements, "with", mode)
 
 
-def _removal(module: Module, node: ast.AST) -> list[Edit]:
-    if isinstance(node, ast.stmt):
-        return prune_statements(module, [node])
+def _removals(flags: list[Site]) -> list[Edit]:
+    """The statements of one block go together, since they may be all that it holds."""
+    edits: list[Edit] = []
+    by_block: dict[Site, list[ast.stmt]] = {}
+    for module, node in dict.fromkeys(flags):
+        if isinstance(node, ast.stmt):
+            by_block.setdefault(Site(module, module.block_of(node)[0]), []).append(node)
+        else:
+            edits += _without_argument(module, node)
+    return edits + [edit for first, found in by_block.items() for edit in prune_statements(first.module, found)]
+
+
+def _without_argument(module: Module, node: ast.AST) -> list[Edit]:
     call, _, _, flag = flag_wrappers(module)[node]
     assert flag
     return remove_arguments(module, call, keyword(call, "volatile") or flag) + _callers_arguments(module, flag)
