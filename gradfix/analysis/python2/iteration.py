@@ -33,6 +33,7 @@ _METHODS = {
     **dict.fromkeys(("append", "extend", "insert", "pop", "remove", "reverse", "sort"), Lazy.ANY),
     **dict.fromkeys(("index", "count"), Lazy.UNINDEXED),
 }
+_RANDOM_METHODS = {"shuffle": Lazy.ANY, "choice": Lazy.UNINDEXED}
 _NUMPY = """array asarray asanyarray stack vstack hstack dstack concatenate mean sum std var median max min amax amin
     argmax argmin argsort sort unique prod cumsum average dot float32 float64 int32 int64 random.choice
     random.permutation"""
@@ -84,6 +85,9 @@ def _list_use(module: Module, node: ast.AST) -> tuple[Lazy, str]:
     call = receiving_call(module, node)
     if call and call.args[:1] == [node] and (name := qualified_name(module, call.func)) in _FUNCTIONS:
         return _FUNCTIONS[name or ""], f"passed to `{last_name(call.func)}`"
+    # A generator object such as `RandomState` has these as methods.
+    if call and call.args[:1] == [node] and isinstance(call.func, ast.Attribute) and call.func.attr in _RANDOM_METHODS:
+        return _RANDOM_METHODS[call.func.attr], f"passed to `{call.func.attr}`"
     return Lazy(0), ""
 
 
