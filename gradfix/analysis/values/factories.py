@@ -33,6 +33,8 @@ def torch_function(full_name: str, arguments: Arguments) -> Values:
     namespace, _, name = full_name.rpartition(".")
     if full_name in _WRAPPERS:
         return _operands(arguments, "data")
+    if namespace == "torch.nn.utils.rnn" and name.startswith("pack_"):
+        return just(OTHER)
     if namespace not in _NAMESPACES:
         return ANYTHING
     if name in tables.LOSS_FUNCTIONS:

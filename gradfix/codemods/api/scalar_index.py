@@ -216,11 +216,29 @@ def _suspect(module: Module, node: ast.Subscript, tensor: ast.expr, values: Valu
         or (isinstance(module.parent(node), ast.Subscript) and not index_holder(module, node))
     ):
         return None
+    # A Variable had no `numpy()`, so `detach().numpy()` is younger than scalars with a dimension.
+    if _unwrapped(node.value)[1] - {"cpu"} == {"detach", "numpy"} or _has_dimensions(module, tensor):
+        return None
     is_likely = _is_named_loss(tensor) or _is_used_as_number(module, node) or _is_squeezed(module, tensor)
     if not is_likely or not module.project.ever_mentions("torch"):
         return None
     message = f"`{code}` is an error if `{module.brief(tensor)}` is a 0-dimensional tensor; if it is, use `item()`."
     return Diagnostic(node, message, Fix.unsafe(replace(module, node, "{}.item()", tensor)))
+
+
+def _has_dimensions(module: Module, tensor: ast.expr) -> bool:
+    """A layer's weight or bias, or a loss that is told not to reduce."""
+    if isinstance(tensor, ast.Attribute) and tensor.attr in ("weight", "bias"):
+        return True
+    return all(_is_unreduced(*each) for each in origins(Site(module, tensor), True))
+
+
+def _is_unreduced(module: Module, node: ast.AST) -> bool:
+    if not isinstance(node, ast.Call):
+        return False
+    calls = [node, *(each.node for each in origins(Site(module, node.func), True))]
+    flags = {ast.unparse(flag) for each in calls if isinstance(each, ast.Call) for flag in each.keywords}
+    return bool(flags & {"reduction='none'", "reduce=False"})
 
 
 def _is_named_loss(tensor: ast.expr) -> bool:
@@ -247,7 +265,9 @@ def _is_used_as_number(module: Module, node: ast.Subscript) -> bool:
 
 def _takes_number(module: Module, use: ast.AST) -> bool:
     parent = module.parent(use)
-    is_logged = isinstance(parent, ast.Dict) or (isinstance(parent, ast.Call) and last_name(parent.func) == "append")
+    is_logged = isinstance(parent, ast.Dict | ast.List) or (
+        isinstance(parent, ast.Call) and last_name(parent.func) == "append"
+    )
     if is_logged:
         return "torch" in module.text
     if isinstance(parent, ast.Call):
