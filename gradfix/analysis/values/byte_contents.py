@@ -89,10 +89,17 @@ def makes_byte_masks(project: Project) -> bool:
         return False
     return any(
         _is_named_mask(module, call) or is_zero_or_one(module, call)
-        for name in ("ByteTensor", "byte")
+        for name in ("ByteTensor", "byte", "uint8")
         for module in project.modules_mentioning(name)
-        for call in module.calls(name)
+        for call in _byte_makers(module, name)
     )
+
+
+def _byte_makers(module: Module, name: str) -> list[ast.Call]:
+    if name != "uint8":
+        return module.calls(name)
+    types = [each for each in module.attributes(name) if last_name(each.value) == "torch"]
+    return [call for each in types if (call := module.call_taking(each))]
 
 
 def _is_named_mask(module: Module, call: ast.Call) -> bool:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.calls import callees, origins
-from gradfix.analysis.consumers import consumers, in_arithmetic
+from gradfix.analysis.consumers import consumers, in_arithmetic, index_holder
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.operations import operations
 from gradfix.analysis.releases.age import age_before
@@ -150,6 +150,9 @@ def inverted_byte_mask(module: Module) -> Iterator[Diagnostic]:
     reported if only old idioms suggest one. `flags & ~bits`, and bytes that are seen to exceed 1, are left alone.
     """
     for node in module.nodes(ast.UnaryOp):
+        if _is_untraced_index(module, node) and not is_guarded(module, node):
+            message = f"`{module.brief(node)}` selects everything if `{module.brief(node.operand)}` is a mask of bytes."
+            yield Diagnostic(node, message, Fix.safe(replace(module, node, "{} == 0", node.operand)))
         if not _inverts_bytes(module, node) or is_guarded(module, node):
             continue
         mask = node.operand
@@ -163,6 +166,16 @@ def inverted_byte_mask(module: Module) -> Iterator[Diagnostic]:
                 yield Diagnostic(node, message, Fix.safe(edits))
             elif age := age_before(module, BOOLEAN_COMPARISONS):
                 yield Diagnostic(node, age.explain(message), age.fix(edits), age.note)
+
+
+def _is_untraced_index(module: Module, node: ast.UnaryOp) -> bool:
+    """`x[~mask]` with a mask from elsewhere. `mask == 0` is right for bytes and booleans, also in NumPy."""
+    holder = index_holder(module, node) if isinstance(node.op, ast.Invert) else None
+    if not holder or "torch" not in module.text or _inverts_bytes(module, node):
+        return False
+    is_given = not any(isinstance(each.node, ast.Call | ast.BinOp) for each in origins(Site(module, node.operand)))
+    is_indexable = values_of(module, holder.value).certainly(Kind.TENSOR, Kind.UNKNOWN)
+    return is_given and is_indexable and _is_untraced(module, node.operand)
 
 
 def _inverts_bytes(module: Module, node: ast.AST) -> bool:
