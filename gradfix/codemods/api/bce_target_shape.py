@@ -19,7 +19,7 @@ def bce_target_shape(module: Module) -> Iterator[Diagnostic]:
     """Binary cross entropy gets an input and a target of different rank.
 
     Old releases asked only for the same number of elements, so an `(N, 1)` output went with `N` labels. Today that
-    raises. The rule fires where the source shows both ranks, and in old code where it shows that one is a vector.
+    raises. The rule fires where the source shows both ranks, and in old code where the target is a vector.
 
     Before:
 
@@ -49,13 +49,13 @@ def bce_target_shape(module: Module) -> Iterator[Diagnostic]:
             is_reduced = values_of(module, call).rank == 0 or other is pair[1]
             edits = replace(module, other, "{}.reshape(-1)", other)
             yield Diagnostic(call, message, Fix.safe(edits) if is_reduced else Fix.unsafe(edits))
-        elif set(ranks) == {1, None} and _may_be_a_column(module, call, ranks[None]):
+        elif set(ranks) == {1, None} and ranks[1] is pair[1] and _may_be_a_column(module, call, ranks[None]):
             message = f"`{module.brief(call)}` raises today unless `{module.brief(ranks[None])}` is a vector too."
             yield Diagnostic(call, message, Fix.safe(replace(module, ranks[None], "{}.reshape(-1)", ranks[None])))
 
 
 def _may_be_a_column(module: Module, call: ast.Call, other: ast.expr) -> bool:
-    """In old code an operand of unknown rank is flattened, which changes nothing if it is a vector."""
+    """In old code an input of unknown rank is flattened, which changes nothing if it is a vector."""
     is_flat = isinstance(other, ast.Call) and last_name(other.func) in ("reshape", "view", "flatten", "squeeze")
     return not is_flat and values_of(module, call).rank == 0 and age_before(module, _SAME_SHAPES) is not None
 

@@ -12,7 +12,7 @@ from gradfix.analysis.releases.age import Age, age_before
 from gradfix.analysis.releases.guards import is_guarded
 from gradfix.analysis.scopes import assignment_targets, binding_of, unused_name
 from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import last_name, same_code, walk
+from gradfix.analysis.tree import last_name, same_code
 from gradfix.analysis.values import Dtype, Kind, hints
 from gradfix.analysis.values.masks import (
     BOOLEAN_COMPARISONS,
@@ -94,8 +94,9 @@ def _is_counted_again(module: Module, node: ast.AST) -> bool:
     """Whether the function writes the same sum a second time, and tests that one against 2 or more."""
     if not isinstance(node, ast.BinOp):
         return False
-    sums = [each for each in walk(module.function_of(node) or node) if isinstance(each, ast.BinOp)]
-    return any(_tests_count(module, each) and same_code(each, node) for each in sums)
+    function, names = module.function_of(node), module.mentions(last_name(node.left) or "")
+    sums = [module.parent(each) for each in names if module.function_of(each) is function]
+    return any(isinstance(each, ast.BinOp) and same_code(each, node) and _tests_count(module, each) for each in sums)
 
 
 def _diagnose(module: Module, node: ast.AST, age: Age | None, edits: list[Edit]) -> Diagnostic:

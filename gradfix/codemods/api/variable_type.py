@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import origins
+from gradfix.analysis.calls import destinations, origins
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.releases.age import age_of
 from gradfix.analysis.symbols import external_uses, qualified_name
@@ -59,6 +59,9 @@ def variable_type_test(module: Module) -> Iterator[Diagnostic]:
     """
     for node, _ in external_uses(module, {VARIABLE}):
         parent = module.parent(node)
+        if isinstance(parent, ast.Dict) and node in parent.keys and _is_keyed_by_type(module, parent):
+            edits = replace(module, node, "{}", spell(module, "torch.Tensor", node))
+            yield Diagnostic(node, f"{_NEVER_MATCHES}.", Fix.safe(edits))
         group = parent if isinstance(parent, ast.Tuple | ast.List | ast.Set) else node
         test = module.parent(group)
         if not isinstance(test, ast.Compare):
@@ -106,6 +109,14 @@ def _names_a_type(module: Module, node: ast.expr) -> bool:
                 if _holds_a_type(where, kind):
                     return True
     return False
+
+
+def _is_keyed_by_type(module: Module, table: ast.Dict) -> bool:
+    """Whether the table is searched for a value's type, and has no entry for tensors."""
+    if any(each and last_name(each) == "Tensor" for each in table.keys):
+        return False
+    statements = [where.statement_of(use) for where, use in destinations(Site(module, table)) if where is module]
+    return any(isinstance(each, ast.expr) and _type_of(module, each) for part in statements for each in walk(part))
 
 
 def _holds_a_type(module: Module, node: ast.expr) -> bool:

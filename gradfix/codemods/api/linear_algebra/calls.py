@@ -5,9 +5,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gradfix.analysis.module import Module
+from gradfix.analysis.calls import origins
+from gradfix.analysis.module import Module, Site
 from gradfix.analysis.releases.libraries import library_uses
-from gradfix.analysis.tree import has_unpacking
+from gradfix.analysis.scopes import assignment_targets
+from gradfix.analysis.tree import has_unpacking, integer, keyword
 from gradfix.analysis.values import values_of
 from gradfix.codemods.api._tensor_calls import is_tensor_method, method_calls
 from gradfix.rewrite.code import Code, Operand, expression
@@ -65,7 +67,7 @@ def old_uses(module: Module, signatures: Mapping[str, Signature]) -> Iterator[tu
         name, call = full_name.rpartition(".")[2], module.call_of(node)
         yield node, name, OldCall(module, call, name, signatures[name], arguments_of(call)) if call else None
     for call, method in method_calls(module, signatures):
-        if is_tensor_method(module, call, _is_torch_only(call, method.attr)):
+        if is_tensor_method(module, call, _is_torch_only(module, call, method)):
             written = [method.value, *arguments_of(call)]
             yield method, method.attr, OldCall(module, call, method.attr, signatures[method.attr], written)
 
@@ -74,10 +76,20 @@ def full_names(signatures: Mapping[str, Signature]) -> set[str]:
     return {f"{home}.{name}" for name in signatures for home in ("torch", "torch.functional")}
 
 
-def _is_torch_only(call: ast.Call, name: str) -> bool:
-    if name == "eig":
-        return any(each.arg == "eigenvectors" for each in call.keywords)
-    return name not in _COMMON_NAMES
+def _is_torch_only(module: Module, call: ast.Call, method: ast.Attribute) -> bool:
+    if method.attr != "eig":
+        return method.attr not in _COMMON_NAMES
+    if keyword(call, "eigenvectors"):
+        return True
+    # Few classes have `eig` as a method, and an object that is made here may be of one.
+    is_given = all(isinstance(each.node, ast.arg) for each in origins(Site(module, method.value)))
+    fits = not call.keywords and all(isinstance(getattr(each, "value", None), bool) for each in call.args)
+    return is_given and fits and module.project.ever_mentions("torch") and _is_taken_apart(module, call)
+
+
+def _is_taken_apart(module: Module, call: ast.Call) -> bool:
+    is_unpacked = any(isinstance(each, ast.Tuple) for each in assignment_targets(module, call))
+    return is_unpacked or integer(getattr(module.parent(call), "slice", None)) in (0, 1)
 
 
 def flag(node: ast.expr | None, default: bool) -> bool | None:

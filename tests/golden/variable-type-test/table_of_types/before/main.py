@@ -1,0 +1,8 @@
+from torch.autograd import Variable
+
+SIZES = {list: len, Variable: lambda x: x.numel()}
+LABELS = {Variable: "variable"}
+
+
+def size(x):
+    return SIZES[type(x)](x)
