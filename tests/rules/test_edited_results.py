@@ -72,6 +72,10 @@ CALLERS = [
     "layers = []\nlayers += [nn.Tanh(), Layer()]\nlayers += [nn.ReLU(True)]\nreturn nn.Sequential(*layers)(x)",
     "net = nn.Sequential()\nnet.add_module('a', Layer())\nnet.add_module('b', nn.ReLU(True))\nreturn net(x)",
     "for layer in nn.ModuleList([Layer(), nn.ReLU(True)]):\n    x = layer(x)\nreturn x",
+    "head = nn.Sequential()\nhead.add_module('a', nn.ReLU(True))\nreturn head(APPLY)",
+    "act = nn.ReLU()\nact.inplace = True\nreturn act(APPLY)",
+    "net = nn.Sequential(Layer(), nn.ReLU())\nfor m in net.modules():\n"
+    "    if isinstance(m, nn.ReLU):\n        m.inplace = True\nreturn net(x)",
     "out = nn.Sequential(nn.Tanh(), Layer())(x)\nout += 1\nreturn out",
     "return nn.Sequential(*[Layer() for _ in range(1)], nn.ReLU(True))(x)",
     "layers = [nn.Tanh(), Layer()]\nreturn nn.Sequential(*layers, nn.ReLU(True))(x)",

@@ -57,6 +57,7 @@ def reference(project, caller):
         ("ctx.mark_dirty(x)\n" + EDITS + ".clone()", READS, "y = Square.apply(x * 2)", "GF113"),
         (SAVES, READS, "y = x * 2\ny += Square.apply(y)", "GF114"),
         (SAVES, READS, "h = x * 2\ny = Square.apply(h)\nh.relu_()\ny = y * h", "GF114"),
+        (SAVES, READS, "h = x * 2\ny = Square.apply(h)\nh.detach().clamp_(min=0)", "GF114"),
         ("ctx.slope = 2 * x\nreturn x * x", "slope = ctx.slope\nslope *= g\nreturn slope", TWICE, "GF114"),
         (
             "ctx.save_for_backward(2 * x)\nreturn x * x",
@@ -88,6 +89,7 @@ def test_what_the_source_settles_is_repaired(forward, backward, caller, code, pr
         ("ctx.x = x\nreturn x * x", "return 2 * ctx.x * g", "h = x * 2\ny = Square.apply(h)\nh += 1", "GF114"),
         ("d = x * 1\nctx.save_for_backward(d)\nd.pow_(2)\nreturn d * 1", READS, "y = Square.apply(x)", "GF114"),
         (EDITS, READS, IN_A_CONTAINER, "GF112"),
+        (SAVES, READS, "h = x * 2\ny = Square.apply(h)\nh.data.clamp_(min=0)", "GF114"),
     ],
 )
 def test_what_depends_on_intent_waits_for_unsafe_fixes(forward, backward, caller, code, project):
@@ -167,3 +169,66 @@ def test_a_kept_input_that_the_next_turn_refills(turn, codes, project):
 def test_an_edit_of_what_something_else_holds_is_not_moved_to_a_clone(caller, project):
     found = project.write(program(EDITS, READS, caller)).findings(*RULES)
     assert [(each["code"], each["fix"]) for each in found] == [("GF112", "unsafe")]
+
+
+@pytest.mark.parametrize(
+    "caller",
+    [
+        "real = x.data.clone()\nx.data.sign_()\ny = Square.apply(x)\nx.data.copy_(real)",
+        "real = x.data\nx.data = real.sign()\ny = Square.apply(x)\nx.data = real",
+        "y = Square.apply(x)\nif x.dim():\n    y.sum().backward()\nx.data.clamp_(-1, 1)\ny = x * 1",
+        "before = Square.apply(x).tolist()\nx.data.clamp_(-1, 1)\ny = Square.apply(x)",
+        "def slope(y):\n    return torch.autograd.grad(y.sum(), x)[0]\nstep = slope(Square.apply(x))\n"
+        "x.data += step\ny = x * 1",
+    ],
+)
+def test_weights_may_be_swapped_and_stepped_through_data(caller, project):
+    assert project.write(program(SAVES, READS, caller)).codes(*RULES) == []
+
+
+@pytest.mark.parametrize(
+    ("forward", "backward"),
+    [
+        ("ctx.slope = SLOPE.copy_(2 * x)", "return g * ctx.slope"),
+        ("torch.mul(x, 2, out=SLOPE)\nctx.slope = SLOPE", "return g * ctx.slope"),
+        ("global SLOPE\nSLOPE = 2 * x", "return g * SLOPE"),
+        ("Square.slope = 2 * x", "return g * Square.slope"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("caller", "codes"),
+    [
+        ("y = Square.apply(Square.apply(x))", ["GF114"]),
+        ("y = x\nfor _ in range(2):\n    y = Square.apply(y)", ["GF114"]),
+        ("Square.apply(x).sum().backward()\ny = Square.apply(x)", []),
+    ],
+)
+def test_state_that_all_calls_share_is_reported_where_they_overlap(forward, backward, caller, codes, project):
+    source = program(f"{forward}\nreturn x * x", backward, f"SLOPE = torch.zeros(2)\n{caller}")
+    assert project.write(source).codes(*RULES) == codes
+
+
+def test_a_cache_that_is_filled_once_may_be_kept(project):
+    forward = "if not SLOPE.any():\n    SLOPE.fill_(2)\nctx.slope = SLOPE\nreturn x * x"
+    source = program(forward, "return g * ctx.slope", "SLOPE = torch.zeros(2)\ny = Square.apply(Square.apply(x))")
+    assert project.write(source).codes(*RULES) == []
+
+
+def test_a_layer_that_edits_a_saved_activation_through_data_is_reported(project):
+    layer = "class Net(torch.nn.Module):\n    def forward(self, h):\n        y = Square.apply(h)\n"
+    layer += "        h.data.clamp_(min=0)\n        return y + h\ny = Net()(x * 2)"
+    found = project.write(program(SAVES, READS, layer)).findings(*RULES)
+    assert [(each["code"], each["fix"]) for each in found] == [("GF114", "unsafe")]
+
+
+@pytest.mark.parametrize(("targets", "codes"), [("two, x", ["GF114"]), ("x,", [])])
+def test_a_second_save_replaces_the_first(targets, codes, project):
+    forward, backward = "ctx.save_for_backward(x * 2)\n" + SAVES, READS.replace("x,", targets)
+    assert project.write(program(forward, backward, "y = Square.apply(x)")).codes(*RULES) == codes
+
+
+@pytest.mark.torch
+@pytest.mark.parametrize(("flags", "gradient"), [([], [1.0, -4.0]), (["--from-torch", "1.1"], [2.0, -2.0])])
+def test_swapped_data_gives_the_gradient_of_the_release_it_was_written_for(flags, gradient, project):
+    project.write(program(SAVES, READS, "real = x.data\nx.data = real.sign()\ny = Square.apply(x)\nx.data = real"))
+    assert project.fix(*RULES, *flags).run()[2] == gradient

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from gradfix.analysis.autograd.applications import applications, only_runs_as_plain_code
+from gradfix.analysis.autograd.borrowed import mixin_users
 from gradfix.analysis.calls import callees, origins, returned_values
 from gradfix.analysis.containers import Slots, position_in
 from gradfix.analysis.functions import AutogradFunction, Method, autograd_functions, function_of_method
@@ -31,7 +32,7 @@ class Output(NamedTuple):
 def written_methods(module: Module, name: str) -> Iterator[tuple[AutogradFunction, Method]]:
     """Each `forward` or `backward` that is written in this file and that autograd may run."""
     seen = set()
-    for function in autograd_functions(module):
+    for function in (*autograd_functions(module), *mixin_users(module, name)):
         method = function.forward if name == "forward" else function.backward
         if not method or method.module is not module or method.node in seen:
             continue

@@ -10,6 +10,7 @@ from gradfix.analysis.functions import AutogradFunction, Method, autograd_functi
 from gradfix.analysis.memory.aliases import Alias, aliases, is_returned, later_mentions
 from gradfix.analysis.memory.boundary import (
     Output,
+    gradients_for,
     is_dirty_input,
     is_view,
     kept_for_backward,
@@ -23,7 +24,7 @@ from gradfix.analysis.memory.downstream import LaterEdit, later_edits
 from gradfix.analysis.memory.handed import calls_at, with_handed_on
 from gradfix.analysis.memory.mutations import Mutation, mutations
 from gradfix.analysis.memory.observers import is_observed
-from gradfix.analysis.memory.provenance import Birth, sources
+from gradfix.analysis.memory.provenance import Birth, opaque_arguments, sources
 from gradfix.analysis.memory.tracking import any_tracked, runs_untracked
 from gradfix.analysis.memory.updates import Update, may_update_tensor, updates
 from gradfix.analysis.memory.views import Link
@@ -31,6 +32,7 @@ from gradfix.analysis.module import Module, Site
 from gradfix.analysis.paths import body_of, may_follow
 from gradfix.analysis.references import references
 from gradfix.analysis.tree import same_code
+from gradfix.analysis.values import Kind, values_of
 
 
 class Hazard(Enum):
@@ -145,7 +147,7 @@ def updated_results(module: Module, update: Update) -> list[tuple[AutogradFuncti
     return found
 
 
-def view_updates(forward: Method, output: Output) -> list[tuple[Module, Update]]:
+def view_updates(function: AutogradFunction, forward: Method, output: Output) -> list[tuple[Module, Update]]:
     """The updates of a view on its way out of `forward` that nothing else needs to see."""
     found = sources(output_alias(forward, output))
     roots = dict.fromkeys(root for each in found if each.birth is not Birth.PARAMETER for root in each.route)
@@ -158,7 +160,31 @@ def view_updates(forward: Method, output: Output) -> list[tuple[Module, Update]]
         and _is_returned_view(module, update, output if body is forward.node else None)
         and may_update_tensor(module, update)
         and not is_observed(module, update.variable, update.node, update.variable.id)
+        and not _may_update_an_argument(function, Alias(module, update.variable))
     ]
+
+
+def _may_update_an_argument(function: AutogradFunction, updated: Alias) -> bool:
+    """Whether the tensor may be a buffer that went into an unreadable call, and that something else looks at."""
+    return any(
+        values_of(*given).seen_as(Kind.TENSOR, Kind.ARRAY, Kind.UNKNOWN)
+        and not _is_only_read(function, given)
+        and is_observed(*given, source.route[-1].node)
+        for source in sources(updated)
+        for given in opaque_arguments(source)
+    )
+
+
+def _is_only_read(function: AutogradFunction, value: Site) -> bool:
+    """Whether it is an input with a gradient and no `mark_dirty`, which `forward` has no right to update."""
+    assert function.forward
+    return all(
+        isinstance(root := each.route[-1].node, ast.arg)
+        and root in function.forward.parameters
+        and (not function.backward or gradients_for(function, root))
+        and not is_dirty_input(function, root)
+        for each in sources(Alias(*value))
+    )
 
 
 def _is_returned_view(module: Module, update: Update, output: Output | None) -> bool:

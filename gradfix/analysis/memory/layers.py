@@ -25,6 +25,8 @@ def members(module: Module, node: ast.expr) -> list[ast.expr]:
             return [*members(module, left), *members(module, right)]
         case ast.Call(func, items) if last_name(func) in _STACKS:
             items = [*items, *(each.value for each in node.keywords)]
+            if not items and (collector := _collector(module, node)):
+                items = _additions(module, collector)
             return [each for item in items for each in members(module, item)]
         case ast.Starred(ast.Name() as name):
             lists = [each for where, each in origins(Site(module, name)) if where is module]

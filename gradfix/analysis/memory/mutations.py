@@ -9,6 +9,7 @@ from gradfix.analysis.memo import per_round
 from gradfix.analysis.memory.aliases import Alias, aliases, is_container, receivers
 from gradfix.analysis.memory.layers import members, stays_empty
 from gradfix.analysis.memory.passing import past_context
+from gradfix.analysis.memory.switched import is_switched_to_inplace
 from gradfix.analysis.memory.views import INPLACE_POSITIONS, Link, has_inplace_name, inplace_flag, is_true
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.symbols import qualified_name
@@ -67,7 +68,9 @@ def mutations(start: Alias) -> tuple[Mutation, ...]:
 
 def _mutations_at(alias: Alias) -> list[Mutation]:
     if node := _direct_edit(alias):
-        return [Mutation(alias, node, Site(alias.module, node), alias.link, alias.likely)]
+        updates_data = isinstance(node, ast.AugAssign) and alias.module.attribute_of(alias.node) == "data"
+        link = max(alias.link, Link.DETACHED) if updates_data else alias.link
+        return [Mutation(alias, node, Site(alias.module, node), link, alias.likely)]
     inner = [(each.call, edit) for each, parameter in receivers(alias) for edit in mutations(parameter)]
     inner += [(call, edit) for call, parameter in _mapped(alias) for edit in mutations(parameter)]
     return [edit._replace(alias=alias, node=call) for call, edit in inner]
@@ -128,11 +131,11 @@ def _method_edits(name: str, link: Link) -> bool:
 def _call_edits(alias: Alias, call: ast.Call) -> bool:
     module, node = alias.site
     name = qualified_name(module, call.func)
+    if argument(call, None, "out") is node and (name or not receivers(alias)):
+        return True
     if not name:
         return not alias.slots and call.args[:1] == [node] and bool(input_editors(Site(module, call.func), False))
     ending = name.rpartition(".")[2]
-    if argument(call, None, "out") is node:
-        return True
     if name.startswith("numpy."):
         return argument(call, 0 if ending in _ARRAY_FUNCTIONS else _ARRAY_OUT_POSITIONS.get(ending)) is node
     if (argument(call, 0, "input") or argument(call, None, "tensor")) is not node:
@@ -212,6 +215,8 @@ def _only_passes(stack: Site) -> bool:
 def _is_inplace_layer(module: Module, call: ast.Call) -> bool:
     if own := classes_of(Site(module, call)):
         return any(_inherits_inplace_layer(each, Site(module, call)) for each in own)
+    if is_switched_to_inplace(module, call):
+        return True
     makers = [each for each in origins(Site(module, call.func)) if isinstance(each.node, ast.Call)]
     return any(_sets_inplace(each, None) for each in makers) or _sets_inplace(Site(module, call), last_name(call.func))
 

@@ -2,9 +2,11 @@
 
 import ast
 from collections.abc import Iterator
+from enum import Enum
 from typing import NamedTuple
 
 from gradfix.analysis.autograd.applications import applications
+from gradfix.analysis.autograd.gradient_paths import paths_from
 from gradfix.analysis.containers import position_in
 from gradfix.analysis.functions import AutogradFunction, Method
 from gradfix.analysis.memory.aliases import Alias, aliases, is_returned, is_target
@@ -25,12 +27,14 @@ from gradfix.analysis.memory.boundary import (
 from gradfix.analysis.memory.downstream import comes_after_backward
 from gradfix.analysis.memory.hazards import argument_edits, builds_graph, reads_saved_tensors
 from gradfix.analysis.memory.mutations import Mutation, edits_parameter, mutations, parameter_alias
-from gradfix.analysis.memory.observers import is_kept
 from gradfix.analysis.memory.provenance import Birth, sources
+from gradfix.analysis.memory.repeats import outlives_its_turn
 from gradfix.analysis.memory.tracking import runs_untracked
 from gradfix.analysis.memory.views import Link
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.paths import Loop, may_follow
+from gradfix.analysis.module import Site
+from gradfix.analysis.paths import body_of, may_follow
+from gradfix.analysis.releases.age import age_before
+from gradfix.analysis.tree import last_name, walk
 from gradfix.analysis.values import Kind, values_of
 
 
@@ -69,13 +73,21 @@ def _edits_tensor(edit: Mutation) -> bool:
     return bool(edit.alias.slots) or values.seen_as(Kind.TENSOR, Kind.ARRAY, Kind.UNKNOWN)
 
 
+class Effect(Enum):
+    """What an edit of a kept input does. The value completes the words "the edit"."""
+
+    RAISES = "makes `backward` raise"
+    CHANGED = "reaches `backward`, as it did not on old PyTorch"
+    SILENT = "silently changes the gradient"
+
+
 class OverwrittenArgument(NamedTuple):
-    """What a caller passes and then edits, while `backward` still needs it. Autograd `raises` if it was saved."""
+    """What a caller passes and then edits, while `backward` still needs it."""
 
     parameter: ast.arg
     argument: ast.expr
     edit: Site
-    raises: bool
+    effect: Effect
 
 
 def overwritten_arguments(function: AutogradFunction, forward: Method) -> Iterator[OverwrittenArgument]:
@@ -86,28 +98,15 @@ def overwritten_arguments(function: AutogradFunction, forward: Method) -> Iterat
             continue
         for application in applications(function):
             call, given = Site(application.module, application.call), application.argument_for(parameter)
-            later = argument_edits(application, parameter, _outlives_its_turn(*call))
-            edits = [each for each in later if _is_premature(call, each)]
+            later = argument_edits(application, parameter, outlives_its_turn(*call))
+            is_trained = bool(later and gradients_for(function, parameter))
+            edits = [each for each in later if _is_premature(call, each, is_saved, is_trained)]
             if not (given and edits and builds_graph(application)) or is_dirty_input(function, parameter):
                 continue
             if values_of(call.module, given).certainly(Kind.TENSOR, Kind.UNKNOWN) and is_tensor_input(
                 function, parameter
             ):
-                yield OverwrittenArgument(parameter, given, edits[0].site, is_saved)
-
-
-def _outlives_its_turn(module: Module, call: ast.AST) -> bool:
-    """Whether the call is in a loop that builds up one graph: its result is carried on, and no pass is run inside."""
-    loop = next((each for each in module.ancestors(call) if isinstance(each, Loop)), None)
-    if not loop or any(module.contains(loop, each) for each in module.calls("backward", "grad", "step", "item")):
-        return False
-    statement = module.statement_of(call)
-    carried = [each.id for each in getattr(statement, "targets", ()) if isinstance(each, ast.Name)]
-    is_fed_back = any(module.contains(statement, each) and not is_target(each) for each in module.names(*carried))
-    return is_fed_back or any(
-        is_kept(each) or isinstance(module.statement_of(each.node), ast.AugAssign)
-        for each in aliases(Alias(module, call))
-    )
+                yield OverwrittenArgument(parameter, given, edits[0].site, _effect(edits[0], is_saved))
 
 
 def overwritten_intermediates(function: AutogradFunction, forward: Method) -> Iterator[tuple[ast.expr, Mutation]]:
@@ -124,10 +123,48 @@ def overwritten_intermediates(function: AutogradFunction, forward: Method) -> It
                     break
 
 
-def _is_premature(call: Site, edit: Mutation) -> bool:
-    """Whether the edit is no optimizer step, and comes before `backward`."""
-    is_step = edit.link > Link.VIEW or runs_untracked(*edit.site)
-    return edit.likely and not is_step and not comes_after_backward(call, edit.node)
+def _is_premature(call: Site, edit: Mutation, is_saved: bool, is_trained: bool) -> bool:
+    """Whether the edit comes before `backward`. One outside the graph counts only for a saved, trained input."""
+    if not edit.likely or comes_after_backward(call, edit.node):
+        return False
+    if edit.link <= Link.VIEW and not _sets_data(edit) and not runs_untracked(*edit.site):
+        return True
+    if is_saved and _was_hidden_from_backward(edit):
+        return True
+    return is_saved and is_trained and not _is_swap(edit) and _precedes_the_pass(call, edit)
+
+
+def _sets_data(edit: Mutation) -> bool:
+    return isinstance(edit.write.node, ast.Assign) and last_name(edit.write.node.targets[0]) == "data"
+
+
+def _was_hidden_from_backward(edit: Mutation) -> bool:
+    """Up to PyTorch 1.1, a saved tensor kept its numbers through `x.data = ...`."""
+    return _sets_data(edit) and bool(age_before(edit.alias.module, (1, 2)))
+
+
+def _is_swap(edit: Mutation) -> bool:
+    """Whether other numbers are put in whole, as BinaryConnect does on purpose with its real-valued weights."""
+    return _sets_data(edit) or last_name(getattr(edit.write.node, "func", edit.node)) in ("copy_", "set_")
+
+
+def _precedes_the_pass(call: Site, edit: Mutation) -> bool:
+    """Whether the edit is no optimizer step: the backward pass follows in sight, or a layer edits an activation."""
+    module, body, paths = call.module, body_of(*call), paths_from(call)
+    if any(body_of(*each) is body for each in paths.backward_calls):
+        return all(body_of(*x) is body and module.span(x.node) > module.span(edit.node) for x in paths.backward_calls)
+    is_activation = all(each.birth is not Birth.OUTSIDE for each in sources(edit.alias))
+    is_result = any(body_of(*each) is body and is_returned(Alias(*each)) for each in paths.trail)
+    return is_activation and is_result and getattr(body, "name", None) == "forward"
+
+
+def _effect(edit: Mutation, is_saved: bool) -> Effect:
+    """Autograd's version counter guards only saved tensors, and sees no edit through `.data` or NumPy."""
+    if is_saved and _was_hidden_from_backward(edit):
+        return Effect.CHANGED
+    is_detached = edit.link is Link.DETACHED and any(last_name(each) == "detach" for each in walk(edit.alias.node))
+    is_counted = (edit.link <= Link.VIEW and not _sets_data(edit)) or is_detached
+    return Effect.RAISES if is_saved and is_counted else Effect.SILENT
 
 
 class SavedTensor(NamedTuple):

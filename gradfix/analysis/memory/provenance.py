@@ -210,6 +210,22 @@ def _is_known_to_compute(module: Module, call: ast.Call) -> bool:
     return all(isinstance(each, ast.Call) and library_name(where, each) for where, each in origins(Site(module, func)))
 
 
+def opaque_arguments(source: Source) -> list[Site]:
+    """The arguments of the call that a tensor comes from, if that call cannot be read and may give one of them back."""
+    module, call = source.route[-1].site
+    if source.birth not in (Birth.FRESH, Birth.UNKNOWN_CALL) or not isinstance(call, ast.Call):
+        return []
+    if source.birth is Birth.FRESH:
+        library = library_name(module, call)
+        is_method = isinstance(call.func, ast.Attribute) and call.func.attr in TENSOR_METHODS
+        if not library.startswith("torch.ops.") if library else is_method:
+            return []
+    given = [
+        each.value if isinstance(each, ast.Starred | ast.keyword) else each for each in (*call.args, *call.keywords)
+    ]
+    return [Site(module, each) for each in given]
+
+
 def is_tuple(value: Site) -> bool:
     """Whether the value may be written as a tuple or list."""
     return any(

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.classes import class_of_method, is_nn_module
+from gradfix.analysis.flow import reaching
 from gradfix.analysis.memory.aliases import Alias, aliases, is_returned
 from gradfix.analysis.memory.downstream import LaterEdit, later_edits
 from gradfix.analysis.memory.mutations import mutations
@@ -13,6 +14,7 @@ from gradfix.analysis.memory.updates import Update, updates
 from gradfix.analysis.memory.views import Link, sharing
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.paths import body_of
+from gradfix.analysis.scopes import assigned_value
 from gradfix.analysis.tree import argument, integer, is_name, keyword, last_name
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic
@@ -28,6 +30,12 @@ def edited_pieces(module: Module) -> Iterator[Diagnostic]:
         edits = [each for each in later_edits(Alias(module, call, Link.VIEW, (None,))) if each.link is Link.VIEW]
         if edits and _splits_tensor(module, call, step.operand) and not runs_untracked(module, call):
             yield from _check_split(module, call, step.operand, edits)
+    for update, whole in _updates_of_unpacked_rows(module):
+        problem = f"`{module.brief(update.node)}` edits in place a row that unpacking takes with `unbind`, which raises"
+        if is_observed(module, update.variable, update.node, update.variable.id, False):
+            yield Diagnostic(update.node, f"{problem}; take the rows of `{module.brief(whole)}` by index.")
+        else:
+            yield Diagnostic(update.node, f"{problem}.", Fix.safe(out_of_place(module, update)))
     for loop in _loops_with_edited_rows(module):
         rows = Alias(module, loop.target, Link.VIEW)
         for edit in [each for each in mutations(rows) if each.link is Link.VIEW][:1]:
@@ -35,6 +43,22 @@ def edited_pieces(module: Module) -> Iterator[Diagnostic]:
                 f"`{module.brief(edit.node)}` edits in place a row that iteration takes with `unbind`, which raises"
             )
             yield Diagnostic(edit.node, f"{problem}; loop over the indexes and take `{module.brief(loop.iter)}[i]`.")
+
+
+def _updates_of_unpacked_rows(module: Module) -> Iterator[tuple[Update, ast.expr]]:
+    """Each update of an `a` from `a, b = tensor`, for a tensor in a graph."""
+    for update in updates(module).values() if "torch" in module.text else ():
+        for binding in reaching(module, update.variable):
+            targets = module.parent(binding.node)
+            whole = assigned_value(module, targets) if isinstance(targets, ast.Tuple) else None
+            if whole and _is_one_tracked_tensor(module, whole) and not runs_untracked(module, update.node):
+                yield update, whole
+
+
+def _is_one_tracked_tensor(module: Module, value: ast.expr) -> bool:
+    step = sharing(module, value)
+    may_be_one = not step.pieces if step else isinstance(value, ast.Name | ast.BinOp)
+    return may_be_one and bool(is_tracked(module, value)) and values_of(module, value).certainly(Kind.TENSOR)
 
 
 def _loops_with_edited_rows(module: Module) -> Iterator[ast.For]:

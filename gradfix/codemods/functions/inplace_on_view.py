@@ -61,8 +61,8 @@ def inplace_on_view(module: Module) -> Iterator[Diagnostic]:
     ```
 
     A tensor that is known to be fresh is left alone. So is an update that something else must see: an input of
-    `forward`, a view of a tensor that is read later, or a tensor that was already saved, stored or appended. Such an
-    update is reported where it raises.
+    `forward`, a view of a tensor that is read later, a buffer that an unreadable call may have given back, or a tensor
+    that was already saved, stored or appended. Such an update is reported where it raises.
     """
     seen: set[tuple[ast.AST, Fix]] = set()
     for diagnostic in (
@@ -79,7 +79,7 @@ def inplace_on_view(module: Module) -> Iterator[Diagnostic]:
 def _in_forward(module: Module) -> Iterator[Diagnostic]:
     for function, forward in written_methods(module, "forward"):
         for output in outputs(forward):
-            for where, update in view_updates(forward, output):
+            for where, update in view_updates(function, forward, output):
                 yield Diagnostic(
                     update.node if where is module else output.node,
                     f"`{where.brief(update.node)}` updates in place what may be a view that `{function.name}.forward` "

@@ -4,11 +4,13 @@ import ast
 from collections.abc import Iterator
 from itertools import permutations
 
-from gradfix.analysis.functions import AutogradFunction, Method, function_of_method, parameter_uses
+from gradfix.analysis.autograd.borrowed import assigned_backward
+from gradfix.analysis.functions import AutogradFunction, Method, autograd_functions, function_of_method, parameter_uses
 from gradfix.analysis.memory.aliases import Alias, aliases, is_target, trail
 from gradfix.analysis.memory.boundary import outputs, tensor_parameters, written_methods
 from gradfix.analysis.memory.first_copy import copy_point
 from gradfix.analysis.memory.mutations import Mutation, mutations, parameter_alias
+from gradfix.analysis.memory.tracking import is_run_by_autograd
 from gradfix.analysis.memory.views import Link
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.paths import Loop, contradict, facts_at, may_follow
@@ -61,19 +63,31 @@ def mutated_grad_output(module: Module) -> Iterator[Diagnostic]:
     tensor is returned for two inputs under different names, the edit may be meant for only one, and it is reported.
     """
     for function, backward in written_methods(module, "backward"):
-        for parameter in tensor_parameters(backward):
-            gradient = parameter_alias(module, parameter)
-            edits = [each for each in mutations(gradient) if not _is_in_another_backward(each, backward)]
-            if not edits:
-                continue
-            edit = edits[0].node
-            problem = f"`{module.brief(edit)}` edits the incoming gradient `{parameter.arg}` in place"
-            if other := _returned_beside(backward, gradient, edits):
-                advice = "edit a clone, before or after the two part ways"
-                yield Diagnostic(edit, f"{problem}, and with it the returned `{module.brief(other)}`; {advice}.")
-            else:
-                message = f"{problem}, which silently corrupts every other branch that receives it."
-                yield Diagnostic(edit, message, Fix.safe(_clone(function, parameter, gradient, edits)))
+        yield from _check(function, backward)
+    seen = set()
+    for function in autograd_functions(module):
+        name, method = assigned_backward(function) or (None, None)
+        if method and method.node not in seen and not is_run_by_autograd(method.site):
+            seen.add(method.node)
+            yield from _check(function, method, None if method.module is module else name)
+
+
+def _check(function: AutogradFunction, backward: Method, place: ast.AST | None = None) -> Iterator[Diagnostic]:
+    """`place` stands for an edit that is in another file."""
+    module = backward.module
+    for parameter in tensor_parameters(backward):
+        gradient = parameter_alias(module, parameter)
+        edits = [each for each in mutations(gradient) if not _is_in_another_backward(each, backward)]
+        if not edits:
+            continue
+        edit = edits[0].node
+        problem = f"`{module.brief(edit)}` edits the incoming gradient `{parameter.arg}` in place"
+        if other := _returned_beside(backward, gradient, edits):
+            advice = "edit a clone, before or after the two part ways"
+            yield Diagnostic(place or edit, f"{problem}, and with it the returned `{module.brief(other)}`; {advice}.")
+        else:
+            message = f"{problem}, which silently corrupts every other branch that receives it."
+            yield Diagnostic(place or edit, message, Fix.safe(_clone(function, backward, parameter, edits)))
 
 
 def _returned_beside(backward: Method, gradient: Alias, edits: list[Mutation]) -> ast.AST | None:
@@ -104,12 +118,13 @@ def _is_in_another_backward(edit: Mutation, backward: Method) -> bool:
     return bool(method and is_other and function_of_method(Site(edit.write.module, method)))
 
 
-def _clone(function: AutogradFunction, parameter: ast.arg, gradient: Alias, edits: list[Mutation]) -> list[Edit]:
-    module, name = gradient.module, parameter.arg
+def _clone(function: AutogradFunction, backward: Method, parameter: ast.arg, edits: list[Mutation]) -> list[Edit]:
+    module, name = backward.module, parameter.arg
+    gradient = parameter_alias(module, parameter)
     anchor = copy_point(gradient, edits)
     if gradient.slots:
         return insert_before(module, anchor, assignment(module, name, "{}", clone_each(module, name, anchor)))
-    if _may_be_none(function, parameter) and not _is_present(module, parameter, anchor):
+    if _may_be_none(function, backward, parameter) and not _is_present(module, parameter, anchor):
         return insert_before(module, anchor, f"{name} = None if {name} is None else {name}.clone()")
     if value := _only_renaming(gradient, parameter, anchor, edits[0]):
         return call_method(module, value, "clone")
@@ -125,15 +140,13 @@ def _only_renaming(gradient: Alias, parameter: ast.arg, anchor: ast.stmt, edit: 
     return anchor.value if is_plain else None
 
 
-def _may_be_none(function: AutogradFunction, parameter: ast.arg) -> bool:
-    assert function.backward
-    module = function.backward.module
-    if _none_tests(module, parameter):
+def _may_be_none(function: AutogradFunction, backward: Method, parameter: ast.arg) -> bool:
+    if _none_tests(backward.module, parameter):
         return True
     methods = filter(None, (function.forward, function.setup_context))
     if any(each.context_calls("set_materialize_grads") for each in methods):
         return True
-    forward, slots = function.forward, (function.backward.parameters.index(parameter),)
+    forward, slots = function.forward, (backward.parameters.index(parameter),)
     results = [values_of(forward.module, x.node) for x in outputs(forward) if x.slots == slots] if forward else []
     return any(each.without(Kind.TENSOR, Kind.UNKNOWN).each for each in results)
 

@@ -97,7 +97,7 @@ def _check(function: AutogradFunction, forward: Method, output: Output) -> Diagn
     if hazard_of(function, output) is not Hazard.VIEW:
         return None
     is_precaution = any(_is_plain_input(function, forward, each, alias) for each, alias in inputs.items())
-    if not is_precaution and view_updates(forward, output):
+    if not is_precaution and view_updates(function, forward, output):
         return None  # GF103 makes a new tensor there, which may be enough
     edit = _first_edit(function, output, list(inputs))
     if not is_precaution and not edit:

@@ -3,15 +3,15 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.autograd.applications import applications
-from gradfix.analysis.calls import invocations
 from gradfix.analysis.functions import AutogradFunction, Method
 from gradfix.analysis.memory.aliases import Alias, is_target, trail
 from gradfix.analysis.memory.boundary import outputs, written_methods
 from gradfix.analysis.memory.first_copy import copy_point
 from gradfix.analysis.memory.hazards import Hazard, harmful_edits, hazard_of
+from gradfix.analysis.memory.lost_state import overwritten_buffers, overwritten_variables, replaced_saves
 from gradfix.analysis.memory.mutations import Mutation, mutations
 from gradfix.analysis.memory.overwrites import (
+    Effect,
     overwritten_arguments,
     overwritten_intermediates,
     owner_of,
@@ -19,6 +19,7 @@ from gradfix.analysis.memory.overwrites import (
     unmarked_edits,
 )
 from gradfix.analysis.memory.provenance import Birth, sources
+from gradfix.analysis.memory.repeats import calls_leading_to
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.paths import always_precedes, body_of
 from gradfix.analysis.tree import is_name, keyword, same_code
@@ -45,7 +46,12 @@ def saved_tensor_overwritten(module: Module) -> Iterator[Diagnostic]:
     `backward` twice, with `retain_graph` or `create_graph`.
 
     A caller that edits a saved input before `backward` makes it raise, and is changed to pass a clone. If the input is
-    kept on `ctx`, `backward` sees the edit, and that fix needs `--unsafe-fixes`.
+    kept on `ctx`, or edited through `.data` or NumPy, `backward` sees the edit, and that fix needs `--unsafe-fixes`.
+    Weights that are swapped with `.data =` or `copy_`, or updated after the backward pass, are left alone. In
+    code for PyTorch 1.1 or older, where `backward` did not see `.data =`, the caller passes a clone.
+
+    A global or class attribute that `forward` fills for `backward` is reported if the Function runs twice in one graph.
+    So is a second `save_for_backward` that replaces what `backward` unpacks.
 
     Before, with `--unsafe-fixes`:
 
@@ -89,6 +95,7 @@ def saved_tensor_overwritten(module: Module) -> Iterator[Diagnostic]:
     """
     for function, forward in written_methods(module, "forward"):
         yield from _in_forward(function, forward)
+        yield from _lost_state(function, forward)
         yield from _edited_results(function, forward)
         yield from _edited_arguments(function, forward)
     for function, backward in written_methods(module, "backward"):
@@ -120,6 +127,24 @@ def _in_forward(function: AutogradFunction, forward: Method) -> Iterator[Diagnos
         )
 
 
+def _lost_state(function: AutogradFunction, forward: Method) -> Iterator[Diagnostic]:
+    module = forward.module
+    for call in replaced_saves(function, forward):
+        yield Diagnostic(call, "This replaces what the earlier `save_for_backward` saved; save all in one call.")
+    for store in overwritten_variables(function, forward):
+        yield Diagnostic(
+            store,
+            f"All calls share `{module.brief(store)}`, so `backward` silently reads that of the latest; "
+            "keep it on the context.",
+        )
+    for buffer, refill in dict(overwritten_buffers(function, forward)).items():
+        yield Diagnostic(
+            refill.node,
+            f"`{module.brief(refill.node)}` overwrites `{module.brief(buffer)}`, which all calls share, while "
+            "`backward` of an earlier call still needs it; keep a clone.",
+        )
+
+
 def _edited_results(function: AutogradFunction, forward: Method) -> Iterator[Diagnostic]:
     for output in outputs(forward):
         edits = harmful_edits(function, output) if hazard_of(function, output) is Hazard.KEPT else []
@@ -137,12 +162,11 @@ def _edited_results(function: AutogradFunction, forward: Method) -> Iterator[Dia
 def _edited_arguments(function: AutogradFunction, forward: Method) -> Iterator[Diagnostic]:
     for found in overwritten_arguments(function, forward):
         module, edit = found.edit
-        effect = "makes `backward` raise" if found.raises else "silently changes the gradient"
         yield Diagnostic(
             edit if module is forward.module else found.parameter,
             f"`{function.name}` keeps `{found.parameter.arg}` for `backward`, and the in-place edit at "
-            f"{found.edit.where} {effect}; pass a clone.",
-            (Fix.safe if found.raises else Fix.unsafe)(call_method(module, found.argument, "clone")),
+            f"{found.edit.where} {found.effect.value}; pass a clone.",
+            (Fix.unsafe if found.effect is Effect.SILENT else Fix.safe)(call_method(module, found.argument, "clone")),
         )
 
 
@@ -174,12 +198,8 @@ def _is_scratch_tensor(saved: Site) -> bool:
 
 def _runs_twice(function: AutogradFunction) -> bool:
     """Whether a file that uses the Function, directly or not, keeps the graph for a second backward pass."""
-    calls = [Site(each.module, each.call) for each in applications(function)]
-    for module, call in calls:
-        caller = module.function_of(call) if len(calls) < 50 else None
-        found = [Site(each.module, each.call) for each in invocations(Site(module, caller))] if caller else []
-        calls += [each for each in found if each not in calls]
-    passes = [call for module in {each.module for each in calls} for call in module.calls("backward", "grad")]
+    modules = {each.module for each in calls_leading_to(function)}
+    passes = [call for module in modules for call in module.calls("backward", "grad")]
     return any(keyword(call, "retain_graph") or keyword(call, "create_graph") for call in passes)
 
 

@@ -1,0 +1,17 @@
+def clip(ctx, grad):
+    array = grad.numpy()
+    array.clip(-1, 1, out=array)
+    return grad
+
+
+class Masked:
+    @staticmethod
+    def backward(ctx, grad):
+        grad[0] = 0
+        return grad
+
+
+class Unrelated:
+    def backward(self, grad):
+        grad[0] = 0
+        return grad
