@@ -53,3 +53,21 @@ def test_a_caller_that_cannot_be_parsed_keeps_the_class_callable(project):
 def test_the_summary_warns_outside_callers(project):
     project.write(FLIP)
     assert "must switch to `Flip.apply(...)`" in gradfix("apply", "--write").stdout
+
+
+@pytest.mark.parametrize(
+    ("use", "caller", "is_callable"),
+    [
+        (
+            "self.strength",
+            "class Head(Module):\n    def forward(self, x, weight):\n        return Flip(weight)(x)",
+            True,
+        ),
+        ("self.strength.view(-1)", "def flip(x, weight):\n    return Flip(weight)(x)", True),
+        ("self.strength", "def flip(x, strength):\n    return Flip(strength)(x)", False),
+    ],
+)
+def test_an_untraced_argument_that_looks_like_a_tensor_stays_outside_the_graph(use, caller, is_callable, project):
+    project.write(FLIP.replace("-self.strength", use), "flip.py")
+    project.write(f"from torch.nn import Module\nfrom flip import Flip\n{caller}\n")
+    assert ("def __call__" in project.fix().read("flip.py")) is is_callable

@@ -4,7 +4,15 @@ import ast
 from dataclasses import dataclass, field
 
 from gradfix.analysis.calls import attribute_reads, destinations
-from gradfix.analysis.classes import class_of_method, class_of_self, is_nn_module, is_super_call, relatives
+from gradfix.analysis.classes import (
+    class_of_method,
+    class_of_self,
+    find_member,
+    is_nn_module,
+    is_super_call,
+    relatives,
+    subclasses,
+)
 from gradfix.analysis.functions import parameter_uses
 from gradfix.analysis.legacy.escapes import onward_uses
 from gradfix.analysis.legacy.state import own_methods
@@ -81,6 +89,15 @@ def class_uses(cls: Site) -> Uses:
             uses.escapes.append(site)
     uses.escapes += _values_of_cls(cls)
     return uses
+
+
+def is_added_elsewhere(cls: Site, name: str) -> bool:
+    """Whether instances get a member that the class body lacks: from a subclass, or by `F.name = ...`."""
+    below = subclasses(cls)
+    uses = [use for each in (cls, *below) for use in class_uses(each).members]
+    return any(find_member(each, name) for each in below) or any(
+        module.attribute_of(node) == name for module, node in uses
+    )
 
 
 def _reads_through_instances(cls: Site) -> list[Site]:

@@ -26,6 +26,7 @@ from gradfix.codemods.functions.legacy.common import (
     inplace_flag,
     realign_needs_input_grad,
     require_editable,
+    require_written_methods,
 )
 from gradfix.model import Edit
 from gradfix.rewrite.code import expression, rename, replace
@@ -91,6 +92,7 @@ class CallableForm:
                 if _needs_a_function(use):
                     raise Unfit(f"{use.where} needs an instance of `Function`")
         for function in self._functions:
+            require_written_methods(function)
             for method in filter(None, (function.forward, function.backward)):
                 if not method.context or bool(method.instance) != self._has_contexts or function.setup_context:
                     raise Unfit(f"`{method.node.name}` has no parameter for the instance")

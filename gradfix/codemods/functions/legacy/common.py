@@ -2,6 +2,7 @@
 
 import ast
 
+from gradfix.analysis.autograd.borrowed import assigned_entry_point
 from gradfix.analysis.autograd.signatures import has_plain_signature
 from gradfix.analysis.calls import origins
 from gradfix.analysis.classes import inherits
@@ -28,6 +29,11 @@ class Unfit(Exception):
 def require_editable(site: Site) -> None:
     if not may_edit(site, CODE, NAME):
         raise Unfit(f"{site.where} may not be changed")
+
+
+def require_written_methods(function: AutogradFunction) -> None:
+    if name := assigned_entry_point(function):
+        raise Unfit(f"`{name}` is assigned, and not written as a method")
 
 
 def is_pure(node: ast.AST) -> bool:

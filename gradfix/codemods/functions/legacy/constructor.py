@@ -8,7 +8,7 @@ from gradfix.analysis.functions import AutogradFunction, Method, parameter_uses,
 from gradfix.analysis.legacy.state import ENTRY_POINTS, effects, inherited_calls, own_methods, self_accesses
 from gradfix.analysis.legacy.uses import Instance, class_uses, outside_attributes
 from gradfix.analysis.module import Module
-from gradfix.analysis.scopes import visible_bindings
+from gradfix.analysis.scopes import assignment_targets, visible_bindings
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import (
     all_parameters,
@@ -21,6 +21,7 @@ from gradfix.analysis.tree import (
     positional_parameters,
     walk,
 )
+from gradfix.analysis.values.usage import is_tensor_call
 from gradfix.codemods.functions.legacy.common import Unfit, is_pure
 
 _NUMBER_MAKERS = frozenset({"int", "float", "bool", "abs", "min", "max", "_single", "_pair", "_triple"})
@@ -111,6 +112,18 @@ class Constructor:
         """Whether it makes anything that a call could fill for the next one."""
         makers = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.Call)
         return any(isinstance(each.value, makers) for each in walk(self.node) if isinstance(each, ast.Assign))
+
+    @property
+    def keeps_a_tensor(self) -> bool:
+        """Whether it stores an argument that the methods go on to use as only a tensor can be."""
+        module = self.module
+        uses = [use for each in self.parameters for use in parameter_uses(module, each)]
+        kept = {last_name(target) for use in uses for target in assignment_targets(module, use)}
+        accesses = [
+            each for each in module.attributes(*filter(None, kept)) if module.contains(self.function.node, each)
+        ]
+        calls = [module.call_of(module.parent(each)) for each in accesses if module.attribute_of(each)]
+        return any(is_tensor_call(module, each) for each in calls if each)
 
     def _is_plain(self, node: ast.AST) -> bool:
         if isinstance(node, ast.Name):

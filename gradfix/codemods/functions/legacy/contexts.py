@@ -4,18 +4,23 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.autograd.applications import only_runs_as_plain_code
-from gradfix.analysis.classes import is_super_call
+from gradfix.analysis.classes import is_store, is_super_call
 from gradfix.analysis.functions import (
     AutogradFunction,
+    Method,
     undefined_context_names,
 )
-from gradfix.analysis.tree import has_decorator, walk
+from gradfix.analysis.legacy.uses import is_added_elsewhere, outside_attributes
+from gradfix.analysis.tree import has_decorator, is_name, walk
 from gradfix.codemods.functions.legacy.conversion import fault_of
+from gradfix.codemods.functions.legacy.direct import unset_attributes
 from gradfix.codemods.rule import Diagnostic
 from gradfix.model import MANUAL, Fix
 from gradfix.rewrite.code import rename
 from gradfix.rewrite.lists import set_arguments
 from gradfix.rewrite.statements import remove_statements
+
+_READ_ONLY = ("metadata", "next_functions", "requires_grad", "saved_tensors")
 
 
 def unbound_contexts(function: AutogradFunction) -> Iterator[Diagnostic]:
@@ -43,6 +48,7 @@ def outdated_context_use(function: AutogradFunction) -> Iterator[Diagnostic]:
                 else MANUAL
             )
             found.append(Diagnostic(call, "`mark_shared_storage` is deprecated and does nothing.", fix))
+        found += _misused_attributes(function, method) if method.is_static and not function.adapter else []
         if has_decorator(method.node, "staticmethod") and "super" in module.text and not fault_of(function):
             for call in (
                 each
@@ -53,3 +59,23 @@ def outdated_context_use(function: AutogradFunction) -> Iterator[Diagnostic]:
                 found.append(Diagnostic(call, "`super()` without arguments raises in a static method.", fix))
         if found and not only_runs_as_plain_code(function):
             yield from found
+
+
+def _misused_attributes(function: AutogradFunction, method: Method) -> Iterator[Diagnostic]:
+    unset = unset_attributes(function)
+    for access in method.context_attributes():
+        name = access.attr
+        if name in _READ_ONLY and isinstance(access.ctx, ast.Store):
+            yield Diagnostic(access, f"A context has a `{name}` of its own, and setting it raises; use another name.")
+        elif name in unset and _is_only_on_a_class(function, name) and not fault_of(function):
+            yield Diagnostic(access, f"`{name}` is a member of a class, which the context lacks; pass it to `apply`.")
+
+
+def _is_only_on_a_class(function: AutogradFunction, name: str) -> bool:
+    stores = [each for each in function.module.attributes(name) if isinstance(each.ctx, ast.Store)]
+    is_set_on_context = any(not is_name(each.value, function.name) for each in stores)
+    return (
+        is_added_elsewhere(function.cls, name)
+        and not is_set_on_context
+        and not any(map(is_store, outside_attributes(function.cls, name)))
+    )

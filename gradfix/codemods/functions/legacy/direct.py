@@ -17,10 +17,10 @@ from gradfix.analysis.legacy.state import (
     receiver,
     self_uses,
 )
-from gradfix.analysis.legacy.uses import Instance, class_uses
+from gradfix.analysis.legacy.uses import Instance, class_uses, is_added_elsewhere
 from gradfix.analysis.module import Site
 from gradfix.analysis.scopes import visible_bindings
-from gradfix.analysis.tree import all_parameters, has_decorator, walk
+from gradfix.analysis.tree import all_parameters, default_of, has_decorator, walk
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.functions.legacy.common import (
     Unfit,
@@ -28,6 +28,7 @@ from gradfix.codemods.functions.legacy.common import (
     lacks_context,
     realign_needs_input_grad,
     require_editable,
+    require_written_methods,
 )
 from gradfix.codemods.functions.legacy.constructor import Constructor, constructor_of, lacks_settings
 from gradfix.codemods.functions.legacy.merging import leads, merge_into_forward
@@ -57,7 +58,17 @@ def unset_attributes(function: AutogradFunction) -> set[str]:
 
 def _may_be_tensor(value: Site) -> bool:
     values = values_of(*value)
-    return values.seen_as(Kind.TENSOR) or (values.certainly(Kind.UNKNOWN) and bool(sources_of(value).trainable))
+    if not values.certainly(Kind.UNKNOWN):
+        return values.seen_as(Kind.TENSOR)
+    sources = sources_of(value)
+    return bool(sources.trainable) or any(map(_is_input_of_a_call, sources.unknown))
+
+
+def _is_input_of_a_call(origin: Site) -> bool:
+    """Whether it is a required parameter of a layer's `forward`, which is data more often than a setting."""
+    module, node = origin
+    method = module.function_of(node)
+    return bool(isinstance(node, ast.arg) and method and method.name == "forward" and not default_of(method, node))
 
 
 class DirectForm:
@@ -110,6 +121,7 @@ class DirectForm:
         if constructor and not self.keeps_constructor and self._module.contains(self._cls.node, constructor.node):
             edits += remove_statements(self._module, constructor.node)
         if self.moved:
+            require_written_methods(self._function)
             edits += self._use_context(self.moved.node, receiver(self.moved.node))
             edits += merge_into_forward(self.moved, self._context)
         return edits
@@ -125,8 +137,8 @@ class DirectForm:
             return use_apply(self._function, instance, Passed())
         values = self.moved.values_in(instance.call, instance.module, complete=leads(self._function))
         nodes = [each for each in values if isinstance(each, ast.expr)]
-        if any(_may_be_tensor(Site(instance.module, each)) for each in nodes):
-            raise Unfit(f"{instance.site.where} gives its constructor a tensor, which must stay outside the graph")
+        if any(_may_be_tensor(Site(instance.module, each)) for each in nodes) or (nodes and self.moved.keeps_a_tensor):
+            raise Unfit(f"{instance.site.where} may give its constructor a tensor, which must stay outside the graph")
         return use_apply(
             self._function,
             instance,
@@ -234,6 +246,8 @@ class DirectForm:
         """`self.member` becomes `F.member`. Nothing, if each call sets an attribute of that name itself."""
         module, name, member = self._module, self._function.name, find_member(self._cls, access.attr)
         if not member:
+            if self._had_instances and is_added_elsewhere(self._cls, access.attr):
+                raise Unfit(f"`{access.attr}` comes from a subclass or is attached to the class")
             return []
         forward, backward, constructor = (effects(self._cls, each) for each in (*ENTRY_POINTS, "__init__"))
         if access.attr in forward.stored | backward.stored | constructor.stored:

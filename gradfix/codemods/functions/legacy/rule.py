@@ -23,6 +23,7 @@ from gradfix.codemods.functions.legacy.common import CODE, NAME
 from gradfix.codemods.functions.legacy.constructions import construction_faults, is_ready
 from gradfix.codemods.functions.legacy.contexts import outdated_context_use, unbound_contexts
 from gradfix.codemods.functions.legacy.conversion import accept_calls, conversion_of, fault_of, is_legacy
+from gradfix.codemods.functions.legacy.keywords import skipped_defaults
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace
@@ -139,8 +140,8 @@ def legacy_function(module: Module) -> Iterator[Diagnostic]:
     ```
 
     The rule also finishes half-done migrations: a missing decorator or `ctx`, a leftover `self`, a static class that is
-    still constructed, `F(a).apply(x)`, `F.apply(a)(x)`, `F(x)`, a useless `__init__`, `saved_variables` and
-    `mark_shared_storage`.
+    still constructed, `F(a).apply(x)`, `F.apply(a)(x)`, `F(x)`, a keyword of `apply` that skips a default, a useless
+    `__init__`, `saved_variables` and `mark_shared_storage`.
 
     A legacy `backward` could not be differentiated. If the project uses `create_graph` and the static one would
     silently lose a term, it gets `@once_differentiable`, which keeps the old behaviour.
@@ -160,6 +161,7 @@ def legacy_function(module: Module) -> Iterator[Diagnostic]:
         functions = [autograd_function(each) for each in meant if isinstance(each, Site)]
         if functions and functions[0] and not functions[0].adapter:
             yield from construction_faults(functions[0], instance_at(module, call))
+    yield from skipped_defaults(module)
     for method in module.attributes("apply"):
         owner = Site(module, method.value)
         if is_applied_twice(owner) and any(
