@@ -3,10 +3,11 @@
 import ast
 
 from gradfix.analysis.calls import origins
-from gradfix.analysis.flow import reaching
+from gradfix.analysis.flow import reaching, uses_of
 from gradfix.analysis.functions import function_of_method
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
+from gradfix.analysis.scopes import assigned_value
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import integer, is_none, last_name
 
@@ -107,7 +108,7 @@ def _of_parameter(module: Module, parameter: ast.arg) -> int:
 def _of_call(module: Module, call: ast.Call) -> int:
     name, full_name = last_name(call.func) or "", qualified_name(module, call.func) or ""
     if full_name in ("builtins.tuple", "builtins.list"):
-        return SOME_TUPLE if name == "tuple" else LIST
+        return _of_gathered(module, call) if name == "tuple" else LIST
     is_library = full_name.startswith(("torch.", "numpy.")) and not full_name.startswith(("torch.ops.", "torch._"))
     receiver = call.func.value if isinstance(call.func, ast.Attribute) and not full_name else None
     is_method = receiver and (
@@ -119,3 +120,21 @@ def _of_call(module: Module, call: ast.Call) -> int:
         return SOME_TUPLE
     has_dimension = len(call.args) + len(call.keywords) > is_library
     return UNKNOWN if name in _SPLIT_GIVEN_A_DIMENSION and has_dimension else SINGLE
+
+
+def _of_gathered(module: Module, call: ast.Call) -> int:
+    """The length of `tuple(items)`, if the list is written out and only grows by unconditional appends."""
+    items = call.args[0] if call.args else None
+    bindings = reaching(module, items) if isinstance(items, ast.Name) else []
+    start = assigned_value(module, bindings[0].node) if len(bindings) == 1 else None
+    if not isinstance(start, ast.List) or any(isinstance(each, ast.Starred) for each in start.elts):
+        return SOME_TUPLE
+    uses = [each for each in uses_of(module, bindings[0]) if each is not items]
+    block = module.block_of(module.statement_of(start))
+    are_appends = all(
+        module.attribute_of(each) == "append"
+        and module.parent(module.parent(module.parent(each))) in block
+        and module.span(each) < module.span(call)
+        for each in uses
+    )
+    return len(start.elts) + len(uses) if are_appends else SOME_TUPLE

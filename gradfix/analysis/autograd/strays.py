@@ -1,9 +1,10 @@
-"""A `backward` that was meant for a class and, by a slip of indentation, is not in it."""
+"""A `backward` that was meant for a class and, by a slip of indentation or spelling, is not in it."""
 
 import ast
+from difflib import get_close_matches
 
-from gradfix.analysis.classes import own_member
-from gradfix.analysis.functions import autograd_function, autograd_functions
+from gradfix.analysis.classes import find_member, own_member
+from gradfix.analysis.functions import AutogradFunction, autograd_function, autograd_functions
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.references import references
 from gradfix.analysis.tree import has_decorator, positional_parameters
@@ -17,6 +18,15 @@ def stray_backward(cls: Site) -> ast.FunctionDef | None:
         return None
     candidates = [each for each in module.nodes(ast.FunctionDef) if each.name == "backward"]
     return next((each for each in candidates if _owner(module, each) is node and _is_a_method(module, each)), None)
+
+
+def misspelt_backward(function: AutogradFunction) -> ast.FunctionDef | None:
+    """A method such as `backwards` that nothing uses, in a Function that has no `backward`."""
+    if not function.forward or find_member(function.cls, "backward") or find_member(function.cls, "vjp"):
+        return None
+    methods = [each for each in function.node.body if isinstance(each, ast.FunctionDef)]
+    alike = [each for each in methods if get_close_matches(each.name.lower(), ["backward"], cutoff=0.85)]
+    return next((each for each in alike if not function.module.mentions(each.name) and each.name[0] != "_"), None)
 
 
 def _owner(module: Module, definition: ast.FunctionDef) -> ast.ClassDef | None:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.autograd.strays import stray_backward
+from gradfix.analysis.autograd.strays import misspelt_backward, stray_backward
 from gradfix.analysis.classes import find_member
 from gradfix.analysis.functions import AutogradFunction, autograd_functions
 from gradfix.analysis.module import Module, Site
@@ -16,7 +16,7 @@ from gradfix.rewrite.lines import starts_line
 from gradfix.rewrite.moving import move_into_class
 
 
-@rule("GF108", "backward-outside-class", triggers=("def backward",), exclusive=True)
+@rule("GF108", "backward-outside-class", triggers=("def back", "def Back"), exclusive=True)
 def backward_outside_class(module: Module) -> Iterator[Diagnostic]:
     """`backward` is indented so that it is not a method of its Function.
 
@@ -55,7 +55,7 @@ def backward_outside_class(module: Module) -> Iterator[Diagnostic]:
 
     The move is unsafe if the class inherits another `backward`, which runs today. The function is only reported if
     other code calls it or if it reads variables of `forward`. One that is attached to a class or registered is left
-    alone.
+    alone. A misspelt name, such as `backwards`, is reported.
     """
     for function in autograd_functions(module):
         if stray := stray_backward(function.cls):
@@ -65,6 +65,9 @@ def backward_outside_class(module: Module) -> Iterator[Diagnostic]:
             else:
                 make = Fix.unsafe if function.backward else Fix.safe
                 yield Diagnostic(stray, f"{problem}.", make(move_into_class(module, stray, function.node)))
+        elif method := misspelt_backward(function):
+            message = f"`{function.name}` has no `backward`, and autograd never calls `{method.name}`; rename it."
+            yield Diagnostic(method, message)
 
 
 def _obstacle(function: AutogradFunction, stray: ast.FunctionDef) -> str | None:
