@@ -3,10 +3,11 @@
 import ast
 from collections.abc import Iterator
 
+from gradfix.analysis.calls import origins
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.releases.guards import RANK_TESTS, is_guarded
 from gradfix.analysis.symbols import external_calls
-from gradfix.analysis.tree import argument
+from gradfix.analysis.tree import argument, last_name, walk
 from gradfix.analysis.values import Kind, hints, values_of
 from gradfix.analysis.values.members import members
 from gradfix.codemods.rule import Diagnostic, Turn, rule
@@ -43,14 +44,17 @@ def scalar_cat(module: Module) -> Iterator[Diagnostic]:
         parts, dim = argument(call, 0, "tensors"), argument(call, 1, "dim")
         if not parts or (dim and ast.unparse(dim) not in ("0", "-1")):
             continue
-        found = members(Site(module, parts))
+        is_local = not any(isinstance(each.node, ast.arg | ast.Call) for each in origins(Site(module, parts)))
+        found = members(Site(module, parts)) if is_local else []
         if found and all(map(_is_scalar, found)) and not is_guarded(module, call, RANK_TESTS):
             message = f"`{module.brief(call)}` joins 0-dimensional tensors, which is an error."
             yield Diagnostic(call, message, Fix.safe(rename_use(module, call.func, "torch.stack")))
 
 
 def _is_scalar(part: Site) -> bool:
-    if not hints.may_be(hints.SCALAR, *part):
+    # Most lists hold feature maps, which are costly to trace.
+    names = {last_name(node) for each in origins(part) for node in walk(each.node)}
+    if not names & hints.SCALAR.makers and not any("loss" in (each or "").lower() for each in names):
         return False
     values = values_of(*part)
     return values.rank == 0 and values.certainly(Kind.TENSOR, Kind.UNKNOWN)
