@@ -105,6 +105,23 @@ def insert_parameter(module: Module, function: FunctionNode, name: str, after: a
     return [Edit(module.path, start, start, (f"{name}, " if all_parameters(function) else name,))]
 
 
+def with_arguments(module: Module, call: ast.Call, text: str) -> Code:
+    """A call that is written on one line, with `text` after its last argument."""
+    start, end = module.span(call)
+    opened = module.text[start : end - 1].rstrip()
+    separator = "" if opened.endswith("(") else " " if opened.endswith(",") else ", "
+    return Code((Span(start, start + len(opened)), f"{separator}{text})"), call)
+
+
+def list_to_tuple(module: Module, node: ast.List) -> list[Edit]:
+    start, end = module.span(node)
+    last = module.span(node.elts[-1]).end if node.elts else start + 1
+    needs_comma = len(node.elts) == 1 and "," not in module.text[last:end].partition("#")[0]
+    if needs_comma and ")" in module.text[last:end]:
+        return [Edit(module.path, start, end, ("(", module.span(node.elts[0]), ",)"))]
+    return [Edit(module.path, start, end, ("(", Span(start + 1, last), "," * needs_comma, Span(last, end - 1), ")"))]
+
+
 def set_bases(module: Module, cls: ast.ClassDef, bases: Sequence[Operand]) -> list[Edit]:
     """Give a class that has bases these ones instead."""
     old: dict[ast.AST, Span] = {each: module.span(each) for each in (*cls.bases, *cls.keywords)}

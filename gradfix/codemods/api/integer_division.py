@@ -19,9 +19,9 @@ from gradfix.analysis.values.tables import words
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import Operand, expression, replace, string
-from gradfix.rewrite.groups import replace_group
 from gradfix.rewrite.imports import spell
 from gradfix.rewrite.lists import add_arguments, named
+from gradfix.rewrite.operators import replace_group
 from gradfix.rewrite.statements import replace_statement
 
 # `/` truncated up to 1.5 and raised an error in 1.6; `//` truncated up to 1.12.

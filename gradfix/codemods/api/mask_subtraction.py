@@ -23,7 +23,7 @@ from gradfix.analysis.values.tables import CASTS, TENSOR_ONLY
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace
-from gradfix.rewrite.groups import replace_group
+from gradfix.rewrite.operators import replace_group
 from gradfix.rewrite.statements import assignment, replace_statement
 
 _NEED_NUMBERS = ("argmax", "argmin", "topk", "neg", "abs", "sub", "mm", "bmm", "matmul")

@@ -26,7 +26,7 @@ from gradfix.analysis.values.tables import CASTS, TENSOR_ONLY
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import replace
-from gradfix.rewrite.groups import replace_group
+from gradfix.rewrite.operators import replace_group
 from gradfix.rewrite.statements import assignment, insert_before, replace_statement
 
 _METHODS = {"eq": ast.Eq, "ne": ast.NotEq, "gt": ast.Gt, "ge": ast.GtE, "lt": ast.Lt, "le": ast.LtE}

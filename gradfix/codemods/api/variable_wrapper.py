@@ -22,9 +22,9 @@ from gradfix.analysis.variables.volatility import volatile_groups
 from gradfix.analysis.variables.wrappers import Wrapper, is_torch_call, truth, wrappers
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
-from gradfix.rewrite.appending import with_arguments
 from gradfix.rewrite.code import Code, expression, replace
 from gradfix.rewrite.imports import spell
+from gradfix.rewrite.lists import with_arguments
 from gradfix.rewrite.pruning import prune_statements
 from gradfix.rewrite.statements import assignment, replace_statement
 

@@ -13,9 +13,8 @@ from gradfix.analysis.tree import is_none, last_name
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.code import Operand, replace
-from gradfix.rewrite.lists import set_elements
+from gradfix.rewrite.lists import list_to_tuple, set_elements
 from gradfix.rewrite.statements import replace_statement
-from gradfix.rewrite.tuples import list_to_tuple
 
 
 @rule("GF111", "gradient-count", triggers=("def backward", "def vjp"), turn=Turn.LATE)

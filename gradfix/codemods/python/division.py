@@ -14,7 +14,7 @@ from gradfix.analysis.tree import integer, last_name, walk
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
-from gradfix.rewrite.division import floor_divide
+from gradfix.rewrite.operators import floor_divide
 
 _Division = ast.BinOp | ast.AugAssign
 _NOT_WHOLE = {"float", "sqrt", "exp", "log", "mean", "std", "norm", "pi", "Path"}

@@ -1,10 +1,11 @@
-"""Replaces an operand together with parentheses that it no longer needs."""
+"""Verbs for operators and their operands."""
 
 import ast
 
 from gradfix.analysis.module import Module
 from gradfix.model import Edit
 from gradfix.rewrite.code import Operand, expression, replace
+from gradfix.rewrite.lines import comments_in
 from gradfix.rewrite.precedence import needs_parentheses
 
 
@@ -19,3 +20,15 @@ def replace_group(module: Module, node: ast.AST, template: str, *operands: Opera
     if not is_group or touches_keyword or "\n" in text[start:end] or needs_parentheses(code.shape, parent, node):
         return replace(module, node, template, *operands)
     return [Edit(module.path, start - 1, end + 1, code.parts), *code.needs]
+
+
+def floor_divide(module: Module, division: ast.BinOp | ast.AugAssign) -> list[Edit]:
+    """`/` becomes `//`, and `/=` becomes `//=`. They bind alike, so nothing else changes."""
+    left, right = (
+        (division.left, division.right) if isinstance(division, ast.BinOp) else (division.target, division.value)
+    )
+    start, end = module.span(left).end, module.span(right).start
+    comments = comments_in(module, start, end)
+    slashes = (offset for offset in range(start, end) if module.text[offset] == "/")
+    slash = next(offset for offset in slashes if not any(each.start <= offset < each.end for each in comments))
+    return [Edit(module.path, slash, slash + 1, ("//",))]
