@@ -152,7 +152,9 @@ def inverted_byte_mask(module: Module) -> Iterator[Diagnostic]:
     for node in module.nodes(ast.UnaryOp):
         if _is_untraced_index(module, node) and not is_guarded(module, node):
             message = f"`{module.brief(node)}` selects everything if `{module.brief(node.operand)}` is a mask of bytes."
-            yield Diagnostic(node, message, Fix.safe(replace(module, node, "{} == 0", node.operand)))
+            edits = replace(module, node, "{} == 0", node.operand)
+            fix = Fix.unsafe(edits) if _may_be_a_position(module, node.operand) else Fix.safe(edits)
+            yield Diagnostic(node, message, fix)
         if not _inverts_bytes(module, node) or is_guarded(module, node):
             continue
         mask = node.operand
@@ -176,6 +178,14 @@ def _is_untraced_index(module: Module, node: ast.UnaryOp) -> bool:
     is_given = not any(isinstance(each.node, ast.Call | ast.BinOp) for each in origins(Site(module, node.operand)))
     is_indexable = values_of(module, holder.value).certainly(Kind.TENSOR, Kind.UNKNOWN)
     return is_given and is_indexable and _is_untraced(module, node.operand)
+
+
+def _may_be_a_position(module: Module, index: ast.expr) -> bool:
+    """`items[~i]` counts from the end. A named field of a batch is no such counter."""
+    fields = [each.node.slice for each in origins(Site(module, index)) if isinstance(each.node, ast.Subscript)]
+    if any(isinstance(each, ast.Constant) and isinstance(each.value, str) for each in fields):
+        return False
+    return not hints.may_be(hints.MASK, module, index) and not values_of(module, index).seen_as(Kind.TENSOR)
 
 
 def _inverts_bytes(module: Module, node: ast.AST) -> bool:
