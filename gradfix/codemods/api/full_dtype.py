@@ -79,7 +79,13 @@ def _refilled(module: Module, node: ast.AST) -> ast.AST | None:
 def _needs_floats(use: Site) -> bool:
     call = use.module.call_taking(use.node)
     if not call:
-        return use.module.attribute_of(use.node) == "requires_grad_"
+        operation = operation_on(use.module, use.node)
+        return operation is not None and operation.name == "requires_grad_" and _asks_for_gradient(operation.call, 0)
     made = [each.node for each in origins(Site(use.module, call.func), True)]
     names = {last_name(part) for each in (call.func, *made) for part in ast.walk(each)}
-    return bool(names & (_FLOAT_LOSSES | {"Parameter"}))
+    return bool(names & _FLOAT_LOSSES) or ("Parameter" in names and _asks_for_gradient(call, 1))
+
+
+def _asks_for_gradient(call: ast.Call, position: int) -> bool:
+    flag = argument(call, position, "requires_grad")
+    return getattr(flag, "value", None) is True if flag else not has_unpacking(call)
