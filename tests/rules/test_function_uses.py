@@ -265,6 +265,15 @@ def test_an_instance_that_must_be_a_function_is_reported(use, project):
     assert [each["fix"] for each in project.findings()] == ["manual"]
 
 
+@pytest.mark.parametrize("make", ["functools.partial(Scale, 3)()", "[Scale(3)].pop()"])
+def test_a_class_that_is_handed_around_may_meet_a_test_for_function(make, project):
+    use = f"import functools\nop = {make}\ny = op(x) if isinstance(op, Function) else x"
+    project.write(_source(SCALE, use))
+    assert [(each["fix"], "test for `Function`" in each["message"]) for each in project.findings()] == [
+        ("manual", True)
+    ]
+
+
 @pytest.mark.parametrize("name", NEEDED_CUTS)
 def test_data_stays_where_the_cut_is_needed(name, project):
     project.write(_source(STATIC, "w = nn.Parameter(torch.ones(1))\nz = torch.ones(1)", NEEDED_CUTS[name]))

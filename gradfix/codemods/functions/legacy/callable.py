@@ -16,9 +16,10 @@ from gradfix.analysis.legacy.state import (
 )
 from gradfix.analysis.legacy.uses import class_uses
 from gradfix.analysis.module import Module, Site
+from gradfix.analysis.project import Project
 from gradfix.analysis.scopes import scope_of, unused_name
 from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import has_decorator, is_name, last_name, walk
+from gradfix.analysis.tree import has_decorator, last_name, walk
 from gradfix.codemods.functions.legacy.call_state import CallState, method_uses
 from gradfix.codemods.functions.legacy.common import (
     Unfit,
@@ -43,6 +44,7 @@ from gradfix.rewrite.statements import (
     undecorate,
 )
 
+_NODE_MEMBERS = ("register_hook", "next_functions")
 _CALL = "def __call__(self, *inputs):\n    return {adapter}.apply(*inputs, self)"
 _INPLACE_CONSTRUCTOR = "def __init__(self, inplace=False):\n    self.inplace = inplace"
 _ADAPTER = """\
@@ -62,10 +64,26 @@ _ADAPTER_BACKWARD = """
 def _needs_a_function(use: Site) -> bool:
     """Whether the instance is used here as the node of the graph that it was."""
     module, node = use
-    match module.parent(node):
-        case ast.Call(func, [_, types]) if is_name(func, "isinstance"):
+    return _tests_for_a_function(module, module.parent(node)) or module.attribute_of(node) in _NODE_MEMBERS
+
+
+def _tests_for_a_function(module: Module, node: ast.AST) -> bool:
+    match node:
+        case ast.Call(ast.Name("isinstance" | "issubclass"), [_, types]):
             return any(qualified_name(module, each) in FUNCTION_BASES for each in walk(types))
-    return module.attribute_of(node) in ("register_hook", "next_functions")
+    return False
+
+
+def _function_tests(project: Project) -> list[Site]:
+    """Each `isinstance(x, Function)`, which a class that is handed around may meet."""
+    return [
+        Site(module, call)
+        for word in ("isinstance", "issubclass")
+        for path in project.mentioning(word)
+        if path in project.mentioning("Function") and (module := project.module(path))
+        for call in module.calls(word)
+        if _tests_for_a_function(module, call)
+    ]
 
 
 class CallableForm:
@@ -91,6 +109,9 @@ class CallableForm:
             for use in (use for each in class_uses(cls).instances for use in (*each.attributes, *each.escapes)):
                 if _needs_a_function(use):
                     raise Unfit(f"{use.where} needs an instance of `Function`")
+            escapes = class_uses(cls).escapes or any(each.escapes for each in class_uses(cls).instances)
+            if escapes and (tests := _function_tests(cls.project)):
+                raise Unfit(f"it may meet the test for `Function` at {tests[0].where}")
         for function in self._functions:
             require_written_methods(function)
             for method in filter(None, (function.forward, function.backward)):
