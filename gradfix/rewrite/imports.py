@@ -84,11 +84,15 @@ def add_helper(module: Module, name: str, definition: str, needed_at: ast.AST) -
     position = _after_imports(module, needed_at)
     following = module.text[position : position + 2]
     text = "\n\n" + block_text(module, definition.replace("{name}", name).strip("\n"), "")
-    text += "\n" * (2 - (len(following) - len(following.lstrip("\n"))))
     if following == "\n\n":
         # Between the blank lines, it comes after any import that another fix adds.
-        position, text = position + 1, text[1:] + "\n"
-    return Code((name,), ast.Name(name), (Edit(module.path, position, position, (text,)),))
+        insertions = {position + 1: text[1:] + "\n"}
+    elif following.startswith("\n"):
+        # As an edit of its own, the second blank line is added once, however many helpers there are.
+        insertions = {position: text, position + 1: "\n"}
+    else:
+        insertions = {position: text + "\n\n"}
+    return Code((name,), ast.Name(name), tuple(Edit(module.path, at, at, (new,)) for at, new in insertions.items()))
 
 
 def _after_imports(module: Module, needed_at: ast.AST) -> int:
