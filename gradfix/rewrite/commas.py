@@ -15,15 +15,15 @@ _RENDERER = cst.Module(body=[])
 
 
 @lru_cache(maxsize=1024)
-def rearranged(skeleton: str, order: tuple[int, ...], lone_comma: bool) -> str:
+def rearranged(skeleton: str, order: tuple[int, ...], lone_comma: bool) -> str | None:
     """The list with the holes in `order`. A number beyond the skeleton's holes is a new item.
 
-    `lone_comma` keeps a comma after a single item, as a tuple needs.
+    `lone_comma` keeps a comma after a single item, as a tuple needs. None if libcst cannot reproduce the list.
     """
     source = f"_({skeleton})"
     call = cst.parse_expression(source)
     if not isinstance(call, cst.Call) or _RENDERER.code_for_node(call) != source:
-        return ", ".join(map(hole, order)) + "," * (lone_comma and len(order) == 1)
+        return None
     old = call.args
     separators = [each.comma for each in old[:-1] if isinstance(each.comma, cst.Comma)]
     # Comments go with the last separator to be written; new separators follow the list's layout.

@@ -147,8 +147,6 @@ def _set_items(
     around: str = "",
     skeleton: str | None = None,
 ) -> list[Edit]:
-    from gradfix.rewrite.commas import rearranged
-
     if skeleton is None:
         skeleton, position = "", inside.start
         for number, span in enumerate(old.values()):
@@ -166,8 +164,18 @@ def _set_items(
         order.append(len(operands))
         operands.append(_as_item(code))
         needs += code.needs
-    text = around[:1] + rearranged(skeleton, tuple(order), lone_comma) + around[1:]
+    text = around[:1] + _arranged(skeleton, len(old), tuple(order), lone_comma) + around[1:]
     return [Edit(module.path, *inside, fill(text, operands)), *needs]
+
+
+def _arranged(skeleton: str, count: int, order: tuple[int, ...], lone_comma: bool) -> str:
+    """Only a list with a layout of its own is worth loading libcst for."""
+    if skeleton != ", ".join(map(hole, range(count))):
+        from gradfix.rewrite.commas import rearranged
+
+        if (text := rearranged(skeleton, order, lone_comma)) is not None:
+            return text
+    return ", ".join(map(hole, order)) + "," * (lone_comma and len(order) == 1)
 
 
 def _brackets(module: Module, start: int, end: int) -> list[str]:
