@@ -14,9 +14,10 @@ from gradfix.analysis.module import Module, Site
 from gradfix.analysis.scopes import assigned_value
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import falls_through, integer, is_name, last_name
-from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.values import Kind, tables, values_of
 
 _NON_TENSORS = tuple(each for each in Kind if each not in (Kind.TENSOR, Kind.NONE, Kind.UNKNOWN))
+_GIVE_ONE_TENSOR = frozenset({*tables.PRESERVING, *tables.FLOATING, *tables.ARITHMETIC, "cat", "stack"})
 _LAYER_SETTINGS = frozenset({
     "stride", "padding", "dilation", "groups", "kernel_size", "output_padding", "padding_mode", "in_channels",
     "out_channels", "in_features", "out_features", "num_features", "normalized_shape", "eps", "momentum", "p",
@@ -53,7 +54,16 @@ def may_be_non_tensor(site: Site) -> bool:
         return True
     if sources := _sources(site):
         return any(map(may_be_non_tensor, sources)) or _is_declared_non_tensor(site, sources)
+    if _is_tensor_function(module, node):
+        return False
     return values_of(module, node).seen_as(*_NON_TENSORS) or _is_made_of_non_tensors(module, node)
+
+
+def _is_tensor_function(module: Module, node: ast.AST) -> bool:
+    """A call such as `torch.clamp(...)`, which spares following its operands."""
+    if not isinstance(node, ast.Call) or last_name(node.func) not in _GIVE_ONE_TENSOR:
+        return False
+    return (qualified_name(module, node.func) or "").startswith("torch.")
 
 
 def _is_made_of_non_tensors(module: Module, node: ast.AST) -> bool:
@@ -95,8 +105,11 @@ def _sources(site: Site) -> list[Site]:
             return [Site(module, value)]
         case ast.Attribute(owner, name):
             return [each for cls in classes_of(Site(module, owner)) for each in attribute_definitions(cls, name)]
-        case ast.Call() if not values_of(module, node).certainly(*_NON_TENSORS):
-            return [value for each in callees(module, node) for value in returned_values(each.function)]
+        case ast.Call():
+            called = [each.function for each in callees(module, node)]
+            is_declared = any(getattr(each.node, "returns", None) for each in called)
+            if not (is_declared and values_of(module, node).certainly(*_NON_TENSORS)):
+                return [value for each in called for value in returned_values(each)]
     return []
 
 
