@@ -26,7 +26,7 @@ Check = Callable[[Module], Iterable[Diagnostic]]
 
 
 class Turn(Enum):
-    """When a rule is best run. Every rule sees the final text, so this only saves time."""
+    """When a rule is best run. Each also sees the final text, but a LATE one misses evidence that fixes erase."""
 
     USUAL = auto()
     AFTER_FIXES = auto()  # it tidies up after fixes, so it also runs straight after each round
