@@ -26,6 +26,13 @@ def halve_all(*tensors):
     for t in tensors:
         t /= 2
 
+def clip_kept(context):
+    context.kept.clamp_(-1, 1)
+
+def clip_a_copy(context):
+    context.kept = context.kept.clone()
+    context.kept.clamp_(-1, 1)
+
 class Clipper:
     def clip(self, t):
         t.clamp_(-1, 1)
@@ -55,6 +62,7 @@ print(json.dumps(x.grad.tolist()))
 """
 
 EDITS = [
+    "ctx.kept = g\nclip_kept(ctx)\nreturn ctx.kept",
     "g.data = g.data * 2\nreturn g",
     "g.data *= 2\nreturn g",
     "g.detach().mul_(2)\nreturn g",
@@ -117,6 +125,8 @@ PACKED_EDITS = [
     "g = list(g)\ng[0] *= 2\nreturn tuple(g)",
 ]
 READS = [
+    "ctx.kept = g\nclip_a_copy(ctx)\nreturn ctx.kept",
+    "ctx.kept = g\nctx.kept = g * 2\nclip_kept(ctx)\nreturn ctx.kept",
     "h = g[index]\nh.zero_()\nreturn g",
     "h = g[mask]\nh *= 2\nreturn g",
     "h = g[[0, 1]]\nh *= 2\nreturn h",

@@ -8,6 +8,7 @@ from gradfix.analysis.classes import external_bases, find_member
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.memory.aliases import Alias, aliases, is_container, receivers
 from gradfix.analysis.memory.layers import members, stays_empty
+from gradfix.analysis.memory.lending import lent_aliases
 from gradfix.analysis.memory.passing import past_context
 from gradfix.analysis.memory.switched import is_switched_to_inplace
 from gradfix.analysis.memory.views import INPLACE_POSITIONS, Link, has_inplace_name, inplace_flag, is_true
@@ -72,7 +73,9 @@ def _mutations_at(alias: Alias) -> list[Mutation]:
         link = max(alias.link, Link.DETACHED) if updates_data else alias.link
         return [Mutation(alias, node, Site(alias.module, node), link, alias.likely)]
     inner = [(each.call, edit) for each, parameter in receivers(alias) for edit in mutations(parameter)]
-    inner += [(call, edit) for call, parameter in _mapped(alias) for edit in mutations(parameter)]
+    inner += [
+        (call, edit) for call, parameter in (*_mapped(alias), *lent_aliases(alias)) for edit in mutations(parameter)
+    ]
     return [edit._replace(alias=alias, node=call) for call, edit in inner]
 
 
