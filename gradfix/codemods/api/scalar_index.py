@@ -8,6 +8,7 @@ from gradfix.analysis.calls import origins
 from gradfix.analysis.consumers import consumers, in_arithmetic, index_holder
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.operations import operation_taking
+from gradfix.analysis.releases.age import age_of
 from gradfix.analysis.releases.guards import RANK_TESTS, is_guarded
 from gradfix.analysis.tree import integer, is_name, last_name, walk
 from gradfix.analysis.values import Kind, Values, hints, values_of
@@ -124,7 +125,7 @@ def _diagnose(module: Module, node: ast.Subscript) -> Diagnostic | None:
 def _suspect_store(module: Module, node: ast.Subscript, tensor: ast.expr, values: Values) -> Diagnostic | None:
     """`atleast_1d` gives a view and leaves other ranks alone, so it is right whatever the rank turns out to be."""
     is_element = isinstance(tensor, ast.Subscript) and values_of(module, tensor.value).seen_as(Kind.TENSOR)
-    is_likely = _has_scalar(values) or (values.rank is None and is_element)
+    is_likely = _has_scalar(values) or (values.rank is None and is_element and age_of(module) is not None)
     if not is_likely or not values.certainly(Kind.TENSOR):
         return None
     message = f"`{module.brief(node)}` is an error if `{module.brief(tensor)}` is a 0-dimensional tensor."
