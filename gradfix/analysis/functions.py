@@ -18,7 +18,7 @@ from gradfix.analysis.classes import (
 from gradfix.analysis.flow import uses_of
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.references import references
+from gradfix.analysis.references import apply_references, references
 from gradfix.analysis.scopes import assignment_targets, binding_of, bindings_in, returns_of, visible_bindings
 from gradfix.analysis.symbols import meaning, qualified_name
 from gradfix.analysis.tree import has_decorator, has_unpacking, is_name, last_name, positional_parameters, walk
@@ -181,9 +181,7 @@ class AutogradFunction:
 
 def _calls_of_apply(cls: Site) -> list[ast.Call]:
     """The calls of `F.apply`, and of its aliases, that spell out their arguments."""
-    methods = [
-        Site(module, module.parent(use)) for module, use in references(cls) if module.attribute_of(use) == "apply"
-    ]
+    methods = apply_references(cls)
     aliases = [Site(module, target) for module, node in methods for target in assignment_targets(module, node)]
     calls = [
         module.call_of(node) for module, node in (*methods, *(use for each in aliases for use in references(each)))

@@ -47,6 +47,11 @@ def references(definition: Site) -> tuple[Site, ...]:
     return tuple(found)
 
 
+def apply_references(cls: Site) -> list[Site]:
+    """Each `F.apply`, under any name of the class."""
+    return [Site(module, module.parent(use)) for module, use in references(cls) if module.attribute_of(use) == "apply"]
+
+
 def _aliases(site: Site) -> list[ast.Name]:
     """The variables that the expression is assigned to, if that is all that happens to it."""
     module = site.module

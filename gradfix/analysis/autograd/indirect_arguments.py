@@ -8,7 +8,7 @@ from gradfix.analysis.calls import destinations, invocations, origins
 from gradfix.analysis.classes import class_of_method
 from gradfix.analysis.functions import function_of_method
 from gradfix.analysis.module import Module, Site
-from gradfix.analysis.references import references
+from gradfix.analysis.references import apply_references, references
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import FunctionNode, argument, positional_parameters
 
@@ -43,8 +43,7 @@ def _partials(function: Site) -> Iterator[tuple[Module, ast.Call, int]]:
     owner = function_of_method(function)
     forward = owner.forward if owner else None
     if owner and forward and forward.site == function:
-        uses = [use for use in references(owner.cls) if use.module.attribute_of(use.node) == "apply"]
-        values = [Site(module, module.parent(node)) for module, node in uses]
+        values = apply_references(owner.cls)
         implicit = len(positional_parameters(forward.node)) - len(forward.parameters)
     else:
         values, implicit = [] if class_of_method(*function) else list(references(function)), 0

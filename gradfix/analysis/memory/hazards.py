@@ -30,7 +30,7 @@ from gradfix.analysis.memory.updates import Update, may_update_tensor, updates
 from gradfix.analysis.memory.views import Link
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.paths import body_of, may_follow
-from gradfix.analysis.references import references
+from gradfix.analysis.references import apply_references
 from gradfix.analysis.tree import same_code
 from gradfix.analysis.values import Kind, values_of
 
@@ -122,8 +122,7 @@ def harmful_edits(function: AutogradFunction, output: Output) -> list[LaterEdit]
 def _handed_applications(function: AutogradFunction) -> list[Invocation]:
     """The `layer(x)` in a function that is given `F.apply` as `layer`."""
     assert function.forward
-    uses = [each for each in references(function.cls) if each.module.attribute_of(each.node) == "apply"]
-    places = [x for module, node in uses for x in destinations(Site(module, module.parent(node)))]
+    places = [place for each in apply_references(function.cls) for place in destinations(each)]
     calls = calls_at([each for each in with_handed_on(places) if each not in places])
     return [Invocation(module, x, function.forward.site, 1, function) for module, x in calls if isinstance(x, ast.Call)]
 

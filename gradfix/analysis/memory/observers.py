@@ -12,7 +12,7 @@ from gradfix.analysis.memory.provenance import Birth, sources
 from gradfix.analysis.memory.views import library_name, reads_only_metadata
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.paths import body_of, may_follow
-from gradfix.analysis.references import references
+from gradfix.analysis.references import apply_references, references
 from gradfix.analysis.scopes import assignment_targets
 from gradfix.analysis.symbols import qualified_name
 from gradfix.analysis.tree import FunctionNode, integer, is_name, last_name, same_code
@@ -72,9 +72,8 @@ def is_handed_on(function: Site) -> bool:
     cls = class_of_method(*function)
     if cls and getattr(function.node, "name", None) != "forward":
         return False
-    named = [use for each in ((cls, *subclasses(cls)) if cls else (function,)) for use in references(each)]
-    applies = [Site(module, module.parent(node)) for module, node in named if module.attribute_of(node) == "apply"]
-    places = [place for each in (applies if cls else named) for place in destinations(each, True)]
+    named = [use for each in (cls, *subclasses(cls)) for use in apply_references(each)] if cls else references(function)
+    places = [place for each in named for place in destinations(each, True)]
     return any(_is_argument_or_item(*each) for each in (*places, *(instance_uses(cls) if cls else ())))
 
 
