@@ -114,16 +114,22 @@ def _facts_within(parent: ast.AST, child: ast.AST) -> Iterator[Fact]:
 
 def facts_of(test: ast.expr, outcome: bool) -> Iterator[Fact]:
     """What follows from the outcome of a test. `x is not None` is put as `x is None` with the other outcome."""
-    match test:
-        case ast.UnaryOp(ast.Not(), operand):
-            yield from facts_of(operand, not outcome)
-        case ast.BoolOp(operator, values) if isinstance(operator, ast.And) == outcome:
-            for value in values:
-                yield from facts_of(value, outcome)
-        case ast.Compare(left, [ast.IsNot() | ast.NotEq()], [right]) if is_none(right):
-            yield f"{ast.unparse(left)} is None", not outcome
-        case _:
-            yield ast.unparse(test), outcome
+    for part, holds in settled_parts(test, outcome):
+        match part:
+            case ast.Compare(left, [ast.IsNot() | ast.NotEq()], [right]) if is_none(right):
+                yield f"{ast.unparse(left)} is None", not holds
+            case _:
+                yield ast.unparse(part), holds
+
+
+def settled_parts(test: ast.expr, holds: bool) -> Iterator[tuple[ast.expr, bool]]:
+    """The smallest parts of a test whose outcome is known."""
+    if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
+        yield from settled_parts(test.operand, not holds)
+    elif isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) == holds:
+        yield from (fact for each in test.values for fact in settled_parts(each, holds))
+    else:
+        yield test, holds
 
 
 def tensor_facts(name: str) -> frozenset[Fact]:

@@ -95,6 +95,10 @@ def qualified_name(module: Module, node: ast.AST) -> str | None:
     return found.name if isinstance(found, External) else None
 
 
+def is_torch_call(module: Module, call: ast.Call) -> bool:
+    return (qualified_name(module, call.func) or "").startswith("torch.")
+
+
 def external_uses(module: Module, wanted: Collection[str]) -> Iterator[tuple[ast.Name | ast.Attribute, str]]:
     """Each expression that means one of these full names, with that name."""
     endings = {name.rpartition(".")[2] for name in wanted}

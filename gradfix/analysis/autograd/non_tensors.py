@@ -12,7 +12,7 @@ from gradfix.analysis.functions import function_of_method
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.scopes import assigned_value
-from gradfix.analysis.symbols import qualified_name
+from gradfix.analysis.symbols import is_torch_call, qualified_name
 from gradfix.analysis.tree import falls_through, integer, is_name, last_name
 from gradfix.analysis.values import Kind, tables, values_of
 
@@ -61,9 +61,7 @@ def may_be_non_tensor(site: Site) -> bool:
 
 def _is_tensor_function(module: Module, node: ast.AST) -> bool:
     """A call such as `torch.clamp(...)`, which spares following its operands."""
-    if not isinstance(node, ast.Call) or last_name(node.func) not in _GIVE_ONE_TENSOR:
-        return False
-    return (qualified_name(module, node.func) or "").startswith("torch.")
+    return isinstance(node, ast.Call) and last_name(node.func) in _GIVE_ONE_TENSOR and is_torch_call(module, node)
 
 
 def _is_made_of_non_tensors(module: Module, node: ast.AST) -> bool:

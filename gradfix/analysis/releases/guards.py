@@ -1,9 +1,9 @@
 """Whether the code has already looked at a value before it uses it, so that what the callers pass proves nothing."""
 
 import ast
-from collections.abc import Iterator
 
 from gradfix.analysis.module import Module
+from gradfix.analysis.paths import settled_parts
 from gradfix.analysis.releases.compatibility import conditions_of, is_fallback
 from gradfix.analysis.tree import last_name, walk
 
@@ -21,21 +21,11 @@ def is_guarded(module: Module, node: ast.AST, tests: frozenset[str] = ELEMENT_TE
     """
     names = {each.id for each in walk(node) if isinstance(each, ast.Name)} - {"self", "torch"}
     for test, holds in conditions_of(module, node):
-        for part, outcome in _facts(test, holds):
+        for part, outcome in settled_parts(test, holds):
             mentioned = {last_name(each) for each in walk(part)}
             if mentioned & names and mentioned & (tests | _KIND_TESTS) and not _admits_tensors(part, outcome):
                 return True
     return is_fallback(module, node)
-
-
-def _facts(test: ast.expr, holds: bool) -> Iterator[tuple[ast.expr, bool]]:
-    """The smallest parts of a test whose outcome is known."""
-    if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
-        yield from _facts(test.operand, not holds)
-    elif isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) == holds:
-        yield from (fact for each in test.values for fact in _facts(each, holds))
-    else:
-        yield test, holds
 
 
 def _admits_tensors(test: ast.expr, holds: bool) -> bool:

@@ -5,7 +5,7 @@ import ast
 from gradfix.analysis.flow import uses_of
 from gradfix.analysis.module import Module
 from gradfix.analysis.scopes import binding_of
-from gradfix.analysis.symbols import qualified_name
+from gradfix.analysis.symbols import is_torch_call
 from gradfix.analysis.tree import integer, keyword, last_name
 from gradfix.analysis.values import tables
 from gradfix.analysis.values.model import Kind, Value, Values, as_tensor
@@ -68,7 +68,7 @@ def _is_torch_operand(module: Module, use: ast.expr) -> bool:
     call = module.parent(use)
     if not isinstance(call, ast.Call) or call.args[:1] != [use] or last_name(call.func) not in _TAKE_A_TENSOR:
         return False
-    return (qualified_name(module, call.func) or "").startswith("torch.")
+    return is_torch_call(module, call)
 
 
 def _method_call(module: Module, use: ast.expr) -> ast.Call | None:

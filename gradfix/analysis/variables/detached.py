@@ -8,11 +8,11 @@ from gradfix.analysis.flow import reaching, uses_of
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module, Site
 from gradfix.analysis.scopes import Binding, assigned_value, assignment_targets
-from gradfix.analysis.symbols import qualified_name
+from gradfix.analysis.symbols import is_torch_call, qualified_name
 from gradfix.analysis.tree import argument, has_unpacking, is_name, keyword, last_name
 from gradfix.analysis.values import Kind, values_of
 from gradfix.analysis.values.tables import words
-from gradfix.analysis.variables.wrappers import is_torch_call, truth, wrappers
+from gradfix.analysis.variables.wrappers import truth, wrappers
 
 # Functions of `torch` that take `requires_grad=`.
 FACTORIES = words(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gradfix.analysis.memo import per_round
 from gradfix.analysis.module import Module
-from gradfix.analysis.symbols import external_calls, qualified_name
+from gradfix.analysis.symbols import external_calls
 from gradfix.analysis.tree import FunctionNode, argument, has_unpacking, last_name
 
 VARIABLE = "torch.autograd.Variable"
@@ -45,10 +45,6 @@ def truth(node: ast.expr | None) -> bool | None:
     if node is None:
         return False
     return bool(node.value) if isinstance(node, ast.Constant) else None
-
-
-def is_torch_call(module: Module, call: ast.Call) -> bool:
-    return (qualified_name(module, call.func) or "").startswith("torch.")
 
 
 def grad_mode(module: Module, node: ast.AST) -> str | None:

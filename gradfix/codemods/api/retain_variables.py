@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from gradfix.analysis.calls import callees
 from gradfix.analysis.module import Module
+from gradfix.analysis.symbols import is_torch_call
 from gradfix.analysis.tree import FunctionNode, all_parameters, keyword
 from gradfix.analysis.values import Kind, values_of
-from gradfix.analysis.variables.wrappers import is_torch_call
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import rename

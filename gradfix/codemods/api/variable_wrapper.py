@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from gradfix.analysis.calls import origins
 from gradfix.analysis.module import Module, Site
+from gradfix.analysis.symbols import is_torch_call
 from gradfix.analysis.tree import has_unpacking, is_name, is_none, last_name
 from gradfix.analysis.values import Kind, values_of
 from gradfix.analysis.variables.conditions import is_boolean
@@ -19,7 +20,7 @@ from gradfix.analysis.variables.detached import (
 from gradfix.analysis.variables.exposure import is_reshaped_later, would_expose_data
 from gradfix.analysis.variables.sharing import is_changed_later, is_unshared, needs_no_detaching
 from gradfix.analysis.variables.volatility import volatile_groups
-from gradfix.analysis.variables.wrappers import Wrapper, is_torch_call, truth, wrappers
+from gradfix.analysis.variables.wrappers import Wrapper, truth, wrappers
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import Code, expression, replace
