@@ -102,8 +102,10 @@ class Project:
             self.lasting[key] = any(f" {word} " in self.draft(path).vocabulary for path in self.paths)
         return bool(self.lasting[key])
 
-    def modules_mentioning(self, word: str) -> list[Module]:
-        return [module for path in self.mentioning(word) if (module := self.module(path))]
+    def modules_mentioning(self, word: str, where: Callable[[str], object] | None = None) -> list[Module]:
+        """`where` is a further test of the text, which spares parsing the files that fail it."""
+        paths = [path for path in self.mentioning(word) if not where or where(self.text(path))]
+        return [module for path in paths if (module := self.module(path))]
 
     def _may_mention(self, word: str) -> list[tuple[Path, str]]:
         if self._word_index is None:

@@ -31,10 +31,9 @@ def _is_picked_by_kind(layer: Site, name: str) -> bool:
 
 @per_round(on_cycle=())
 def _switched_layers(project: Project) -> tuple[Site, ...]:
-    paths = [path for path in project.mentioning("inplace") if _SWITCH.search(project.text(path))]
     return tuple(
         Site(module, each.value)
-        for module in filter(None, map(project.module, paths))
+        for module in project.modules_mentioning("inplace", _SWITCH.search)
         for each in module.attributes("inplace")
         if is_true(assigned_value(module, each))
     )

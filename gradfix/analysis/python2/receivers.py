@@ -20,9 +20,8 @@ _MOST_LINKS = 12
 def classes_defining(project: Project, method: str) -> tuple[Site, ...]:
     """The project's classes whose own body defines `method`."""
     signs = (f"def {method}(", f" {method} =", f"\t{method} =")
-    paths = [path for path in project.mentioning(method) if any(each in project.text(path) for each in signs)]
-    modules = map(project.module, paths)
-    scopes = [Site(module, scope) for module in modules if module for scope in bindings_by_scope(module, method)]
+    modules = project.modules_mentioning(method, lambda text: any(each in text for each in signs))
+    scopes = [Site(module, scope) for module in modules for scope in bindings_by_scope(module, method)]
     return tuple(filter(is_class, scopes))
 
 

@@ -62,7 +62,4 @@ def _declared(solver: Solver, module: Module, call: ast.Call) -> Values:
 def _parsers(project: Project, name: str) -> list[Module]:
     """The files that may declare the option, as `--a_b` or `--a-b`."""
     spellings = (name, name.replace("_", "-"))
-    paths = [
-        path for path in project.mentioning("add_argument") if any(each in project.text(path) for each in spellings)
-    ]
-    return [module for path in paths if (module := project.module(path))]
+    return project.modules_mentioning("add_argument", lambda text: any(each in text for each in spellings))

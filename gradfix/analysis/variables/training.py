@@ -37,8 +37,7 @@ def possible_callees(module: Module, call: ast.Call) -> list[Site]:
 
 @per_round(on_cycle=())
 def functions_named(project: Project, name: str) -> tuple[Site, ...]:
-    paths = [path for path in project.mentioning(name) if f"def {name}" in project.text(path)]
-    modules = [module for path in paths if (module := project.module(path))]
+    modules = project.modules_mentioning(name, lambda text: f"def {name}" in text)
     return tuple(
         Site(module, each) for module in modules for each in module.nodes(ast.FunctionDef) if each.name == name
     )

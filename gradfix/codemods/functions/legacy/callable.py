@@ -44,6 +44,7 @@ from gradfix.rewrite.statements import (
     undecorate,
 )
 
+_TYPE_TESTS = ("isinstance", "issubclass")
 _NODE_MEMBERS = ("register_hook", "next_functions")
 _CALL = "def __call__(self, *inputs):\n    return {adapter}.apply(*inputs, self)"
 _INPLACE_CONSTRUCTOR = "def __init__(self, inplace=False):\n    self.inplace = inplace"
@@ -69,21 +70,16 @@ def _needs_a_function(use: Site) -> bool:
 
 def _tests_for_a_function(module: Module, node: ast.AST) -> bool:
     match node:
-        case ast.Call(ast.Name("isinstance" | "issubclass"), [_, types]):
+        case ast.Call(ast.Name(name), [_, types]) if name in _TYPE_TESTS:
             return any(qualified_name(module, each) in FUNCTION_BASES for each in walk(types))
     return False
 
 
 def _function_tests(project: Project) -> list[Site]:
     """Each `isinstance(x, Function)`, which a class that is handed around may meet."""
-    return [
-        Site(module, call)
-        for word in ("isinstance", "issubclass")
-        for path in project.mentioning(word)
-        if path in project.mentioning("Function") and (module := project.module(path))
-        for call in module.calls(word)
-        if _tests_for_a_function(module, call)
-    ]
+    modules = project.modules_mentioning("Function", lambda text: any(each in text for each in _TYPE_TESTS))
+    calls = [Site(module, call) for module in modules for call in module.calls(*_TYPE_TESTS)]
+    return [each for each in calls if _tests_for_a_function(*each)]
 
 
 class CallableForm:
