@@ -1,7 +1,6 @@
 """Plans each project under the given paths, and joins the results."""
 
 import gc
-import importlib
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -48,22 +47,20 @@ def _plan_each(
     targets: dict[Path, list[Path]], settings: Settings, rules: Sequence[Rule], counter: "_Counter"
 ) -> Iterator[Plan]:
     """Many small projects share the processes. A large one uses them for its own files."""
-    finished: list[Project] = []
 
     def plan_project(root: Path, jobs: int | None, progress: Progress) -> Plan:
-        # The last project's trees are left to the collector, which a command that is about to end never runs.
-        while finished:
-            finished.pop().forget()
-        finished.append(project := Project(root, targets[root], replace(settings, jobs=jobs)))
-        return Run(project, rules, progress).finish()
+        project = Project(root, targets[root], replace(settings, jobs=jobs))
+        found = Run(project, rules, progress).finish()
+        # A lone project's trees are left to the collector, which a command that is about to end never runs.
+        if len(targets) > 1:
+            project.forget()
+        return found
 
     sizes = {root: sum(map(_size, files)) for root, files in targets.items()} if len(targets) > 1 else {}
     total = sum(sizes.values())
     if total < _WORTH_A_POOL or max(sizes.values()) > total / 2:
         yield from (plan_project(root, settings.jobs, counter.advance) for root in targets)
         return
-    # Nearly every worker would load libcst for itself.
-    importlib.import_module("gradfix.rewrite.commas")
     # The largest go first, so that no process is left working alone at the end.
     roots, plans = sorted(targets, key=lambda root: -sizes[root]), {}
     results = spread(lambda root: plan_project(root, 1, lambda *_: None), roots, settings.jobs)
