@@ -29,6 +29,11 @@ def halve_all(*tensors):
 def clip_kept(context):
     context.kept.clamp_(-1, 1)
 
+def clip_twice(context, again=True):
+    clip_kept(context)
+    if again:
+        clip_twice(context, False)
+
 def clip_a_copy(context):
     context.kept = context.kept.clone()
     context.kept.clamp_(-1, 1)
@@ -62,6 +67,7 @@ print(json.dumps(x.grad.tolist()))
 """
 
 EDITS = [
+    "ctx.kept = g\nclip_twice(ctx)\nreturn ctx.kept",
     "ctx.kept = g\nclip_kept(ctx)\nreturn ctx.kept",
     "g.data = g.data * 2\nreturn g",
     "g.data *= 2\nreturn g",

@@ -7,7 +7,7 @@ from gradfix.analysis.calls import Invocation
 from gradfix.analysis.functions import parameter_uses
 from gradfix.analysis.memory.aliases import Alias, is_target, later_mentions
 from gradfix.analysis.memory.passing import project_callees
-from gradfix.analysis.module import Module
+from gradfix.analysis.module import Module, Site
 from gradfix.analysis.tree import FunctionNode, last_name, positional_parameters
 
 
@@ -16,16 +16,27 @@ def lent_aliases(alias: Alias) -> list[tuple[ast.Call, Alias]]:
     module, store = alias.site
     if not isinstance(store, ast.Attribute) or not is_target(store) or not isinstance(store.value, ast.Name):
         return []
-    owners, found = later_mentions(module, store.value), []
+    owners = later_mentions(module, store.value)
     if any(_assigns(module, each, store.attr) for each in owners):
         return []
-    for helper, parameter in (each for owner in owners for each in _helpers_given(module, owner)):
-        home = helper.function.module
-        uses = [each for each in parameter_uses(home, parameter) if home.attribute_of(each) == store.attr]
-        if not any(_assigns(home, each, store.attr) for each in uses):
-            lent = alias._replace(module=home, facts=frozenset())
-            found += [(helper.call, lent.at(home.parent(each))) for each in uses]
-    return found
+    return [
+        (helper.call, alias._replace(module=home, node=access, facts=frozenset()))
+        for owner in owners
+        for helper, parameter in _helpers_given(module, owner)
+        for home, access in _accesses(helper.function.module, parameter, store.attr)
+    ]
+
+
+def _accesses(module: Module, parameter: ast.arg | None, name: str) -> Iterator[Site]:
+    """Each `parameter.name` in a function, and in those that it hands the parameter on to."""
+    holders = [(module, parameter)]
+    for home, holder in holders:
+        uses = parameter_uses(home, holder)
+        if any(_assigns(home, each, name) for each in uses):
+            continue
+        yield from (Site(home, home.parent(each)) for each in uses if home.attribute_of(each) == name)
+        onward = [(helper.function.module, given) for each in uses for helper, given in _helpers_given(home, each)]
+        holders += [each for each in dict.fromkeys(onward) if each not in holders]
 
 
 def _assigns(module: Module, owner: ast.expr, name: str) -> bool:
