@@ -12,7 +12,7 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from gradfix.analysis.project import Project
+from gradfix.analysis.syntax import Project
 from gradfix.cli import main
 from gradfix.model import Settings
 from gradfix.source.document import decode

@@ -3,7 +3,7 @@
 import pytest
 from support import module_of
 
-from gradfix.analysis.releases.compatibility import is_fallback
+from gradfix.analysis.age import is_fallback
 
 IMPORTS = "import six, sys, torch\n"
 

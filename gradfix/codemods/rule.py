@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 
-from gradfix.analysis.module import Module
+from gradfix.analysis.syntax import Module
 from gradfix.model import MANUAL, Fix
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from gradfix.analysis.project import Project
+from gradfix.analysis.syntax import Project
 from gradfix.engine.checking import Report
 from gradfix.model import Edit
 from gradfix.rewrite.merge import conflict, flatten

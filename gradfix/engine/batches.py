@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from gradfix.analysis.project import Project
+from gradfix.analysis.syntax import Project
 from gradfix.engine.checking import Outcomes, Work, check_batch
 from gradfix.engine.processes import spread
 

@@ -7,9 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.project import Project
-from gradfix.analysis.suppressions import is_suppressed
+from gradfix.analysis.syntax import Module, Project, is_suppressed
 from gradfix.codemods.rule import Diagnostic, Rule
 from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.fstrings import misplaced_fstring

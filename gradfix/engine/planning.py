@@ -8,7 +8,7 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from gradfix.analysis.project import Project
+from gradfix.analysis.syntax import Project
 from gradfix.codemods.rule import Rule
 from gradfix.config import selected_rules
 from gradfix.engine.processes import spread

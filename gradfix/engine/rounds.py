@@ -5,7 +5,7 @@ from functools import reduce
 from operator import or_
 from pathlib import Path
 
-from gradfix.analysis.project import Project
+from gradfix.analysis.syntax import Project
 from gradfix.codemods.rule import Rule, Turn
 from gradfix.config import per_file_ignorer
 from gradfix.engine.applying import compatible, make_fixes

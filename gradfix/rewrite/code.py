@@ -7,9 +7,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from gradfix.analysis.memo import per_module
-from gradfix.analysis.module import Module
-from gradfix.analysis.tree import parent_map
+from gradfix.analysis.syntax import Module, parent_map, per_module
 from gradfix.model import Edit, Span
 from gradfix.rewrite.precedence import needs_parentheses
 

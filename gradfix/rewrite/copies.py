@@ -2,13 +2,19 @@
 
 import ast
 
-from gradfix.analysis.containers import key_of, keys_match
-from gradfix.analysis.flow import reaching, uses_of
-from gradfix.analysis.memory.aliases import is_target
-from gradfix.analysis.memory.updates import TWINNED, Update, may_widen
-from gradfix.analysis.module import Module
-from gradfix.analysis.scopes import binding_of, scope_of, unused_name
-from gradfix.analysis.tree import Comprehension, is_name, last_name
+from gradfix.analysis.graph import key_of, keys_match
+from gradfix.analysis.memory import TWINNED, Update, is_target, may_widen
+from gradfix.analysis.syntax import (
+    Comprehension,
+    Module,
+    binding_of,
+    is_name,
+    last_name,
+    reaching,
+    scope_of,
+    unused_name,
+    uses_of,
+)
 from gradfix.model import Edit
 from gradfix.rewrite.code import Code, Operand, call_method, expression, rename, replace
 from gradfix.rewrite.imports import spell

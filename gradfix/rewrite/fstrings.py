@@ -3,8 +3,7 @@
 import ast
 import sys
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.tree import walk
+from gradfix.analysis.syntax import Module, walk
 
 
 def misplaced_fstring(module: Module, node: ast.AST) -> ast.JoinedStr | None:

@@ -2,10 +2,8 @@
 
 import ast
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.scopes import alias_name, unused_name, visible_bindings
-from gradfix.analysis.symbols import External, binding_meanings, global_meanings
-from gradfix.analysis.tree import code_statements
+from gradfix.analysis.names import External, binding_meanings, global_meanings
+from gradfix.analysis.syntax import Module, alias_name, code_statements, unused_name, visible_bindings
 from gradfix.model import Edit
 from gradfix.rewrite.code import Code
 from gradfix.rewrite.lines import line_end

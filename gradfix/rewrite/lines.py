@@ -5,8 +5,7 @@ import io
 import re
 import tokenize
 
-from gradfix.analysis.memo import per_module
-from gradfix.analysis.module import Module
+from gradfix.analysis.syntax import Module, per_module
 from gradfix.model import Span
 
 _INDENT = re.compile(r"[ \t\f]*")

@@ -4,8 +4,7 @@ import ast
 import re
 from collections.abc import Sequence
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.tree import FunctionNode, all_parameters, default_of
+from gradfix.analysis.syntax import FunctionNode, Module, all_parameters, default_of
 from gradfix.model import Edit, Span
 from gradfix.rewrite.code import Code, Operand, Parts, as_code, fill, hole, is_bracketed
 

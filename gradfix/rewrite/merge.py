@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
-from gradfix.analysis.module import Module
+from gradfix.analysis.syntax import Module
 from gradfix.model import Edit, Replacement, Span
 from gradfix.rewrite.lines import comments_in, indent_at, is_inside_string, line_start
 

@@ -2,7 +2,7 @@
 
 import ast
 
-from gradfix.analysis.module import Module
+from gradfix.analysis.syntax import Module
 from gradfix.model import Edit, Span
 from gradfix.rewrite.lines import indent_of, line_end, line_start
 from gradfix.rewrite.statements import reindented, start_with_comments

@@ -2,7 +2,7 @@
 
 import ast
 
-from gradfix.analysis.module import Module
+from gradfix.analysis.syntax import Module
 from gradfix.model import Edit
 from gradfix.rewrite.code import Operand, expression, replace
 from gradfix.rewrite.lines import comments_in

@@ -3,8 +3,7 @@
 import ast
 from collections.abc import Sequence
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.tree import last_name, walk
+from gradfix.analysis.syntax import Module, last_name, walk
 from gradfix.model import Edit
 from gradfix.rewrite.lines import ends_line, line_end, line_start, starts_line
 from gradfix.rewrite.statements import is_elif, remove_statements

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Sequence
 
-from gradfix.analysis.module import Module
+from gradfix.analysis.syntax import Module
 from gradfix.model import Edit, Span
 from gradfix.rewrite.lines import indent_of, indent_step, line_end, line_start
 from gradfix.rewrite.statements import block_text, can_wrap, reindented

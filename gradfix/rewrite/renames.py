@@ -10,16 +10,9 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.releases.libraries import (
-    imported_names,
-    is_library_import,
-    is_reexported,
-    uses_of_import,
-    written_uses,
-)
-from gradfix.analysis.scopes import alias_name, unused_name, visible_bindings
-from gradfix.analysis.symbols import qualified_name
+from gradfix.analysis.age import imported_names, is_library_import, is_reexported, uses_of_import, written_uses
+from gradfix.analysis.names import qualified_name
+from gradfix.analysis.syntax import Module, alias_name, unused_name, visible_bindings
 from gradfix.model import Edit
 from gradfix.rewrite.code import Code, Operand, expression, rename, replace
 from gradfix.rewrite.imports import spell

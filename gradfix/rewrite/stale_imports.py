@@ -3,9 +3,8 @@
 import ast
 from collections.abc import Collection, Iterator
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.releases.libraries import imported_names, is_library_import, is_unused_import, listed_prefix
-from gradfix.analysis.scopes import alias_name, visible_bindings
+from gradfix.analysis.age import imported_names, is_library_import, is_unused_import, listed_prefix
+from gradfix.analysis.syntax import Module, alias_name, visible_bindings
 from gradfix.model import Edit
 from gradfix.rewrite.code import Operand
 from gradfix.rewrite.imports import remove_import

@@ -4,8 +4,7 @@ import ast
 import textwrap
 from collections.abc import Sequence
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.tree import FunctionNode, code_statements
+from gradfix.analysis.syntax import FunctionNode, Module, code_statements
 from gradfix.model import Edit, Span
 from gradfix.rewrite.code import Code, Operand, Parts, as_code, expression, spills_over_lines
 from gradfix.rewrite.lines import (

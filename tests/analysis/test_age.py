@@ -3,8 +3,7 @@
 import pytest
 from support import gradfix
 
-from gradfix.analysis.releases.age import age_of
-from gradfix.analysis.releases.pins import newest_allowed
+from gradfix.analysis.age import age_of, newest_allowed
 
 WARP = """
     import torch.nn.functional as F

@@ -3,11 +3,9 @@ import ast
 import pytest
 from support import module_of
 
-from gradfix.analysis.calls import arguments_for
-from gradfix.analysis.flow import reaching
-from gradfix.analysis.module import Site
-from gradfix.analysis.references import references
-from gradfix.analysis.symbols import meanings, qualified_name
+from gradfix.analysis.graph import arguments_for
+from gradfix.analysis.names import meanings, qualified_name, references
+from gradfix.analysis.syntax import Site, reaching
 
 
 def probed(module):

@@ -6,36 +6,38 @@ import ast
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from gradfix.analysis.calls import Invocation, origins
-from gradfix.analysis.containers import (
+from gradfix.analysis.graph import (
     ADDING_METHODS,
+    Invocation,
     Slots,
     key_of,
+    origins,
     shuffled,
     through_container,
     unpacked,
 )
-from gradfix.analysis.flow import uses_of
-from gradfix.analysis.memo import per_round
 from gradfix.analysis.memory.passing import parameters_for, project_callees, settled_flags
 from gradfix.analysis.memory.views import Link, sharing
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.paths import (
+from gradfix.analysis.syntax import (
+    Binding,
     Fact,
+    Module,
+    Project,
+    Site,
     always_precedes,
     always_reaches,
+    binding_of,
+    bindings_in,
     body_of,
     contradict,
     facts_at,
     facts_of,
-    may_follow,
-    tensor_facts,
-)
-from gradfix.analysis.project import Project
-from gradfix.analysis.scopes import Binding, binding_of, bindings_in
-from gradfix.analysis.tree import (
     last_name,
+    may_follow,
+    per_round,
     same_code,
+    tensor_facts,
+    uses_of,
 )
 
 _DEEPEST_NESTING = 3

@@ -3,11 +3,17 @@
 import ast
 from itertools import pairwise
 
-from gradfix.analysis.calls import origins
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.paths import always_precedes, body_of, may_follow
-from gradfix.analysis.scopes import assignment_targets
-from gradfix.analysis.tree import last_name, same_code
+from gradfix.analysis.graph import origins
+from gradfix.analysis.syntax import (
+    Module,
+    Site,
+    always_precedes,
+    assignment_targets,
+    body_of,
+    last_name,
+    may_follow,
+    same_code,
+)
 
 _STACKS = frozenset({"Sequential", "ModuleList", "OrderedDict", "__init__"})
 _Listing = ast.Tuple | ast.List | ast.Dict | ast.BinOp | ast.keyword | ast.Starred | ast.ListComp | ast.GeneratorExp

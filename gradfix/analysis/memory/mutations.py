@@ -3,18 +3,25 @@
 import ast
 from typing import NamedTuple
 
-from gradfix.analysis.calls import classes_of, destinations, origins
-from gradfix.analysis.classes import external_bases, find_member
-from gradfix.analysis.memo import per_round
+from gradfix.analysis.graph import classes_of, destinations, origins
 from gradfix.analysis.memory.aliases import Alias, aliases, is_container, receivers
+from gradfix.analysis.memory.attribute_arguments import lent_aliases
+from gradfix.analysis.memory.inplace_switches import is_switched_to_inplace
 from gradfix.analysis.memory.layers import members, stays_empty
-from gradfix.analysis.memory.lending import lent_aliases
 from gradfix.analysis.memory.passing import past_context
-from gradfix.analysis.memory.switched import is_switched_to_inplace
 from gradfix.analysis.memory.views import INPLACE_POSITIONS, Link, has_inplace_name, inplace_flag, is_true
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import FunctionNode, argument, integer, last_name, positional_parameters, same_code
+from gradfix.analysis.names import external_bases, find_member, qualified_name
+from gradfix.analysis.syntax import (
+    FunctionNode,
+    Module,
+    Site,
+    argument,
+    integer,
+    last_name,
+    per_round,
+    positional_parameters,
+    same_code,
+)
 
 _NO_EDITS = frozenset({"requires_grad_", "detach_", "share_memory_", "rename_", "_coalesced_"})
 # These change the tensor object, and not the memory that its views share.

@@ -3,19 +3,32 @@
 import ast
 from collections.abc import Sequence
 
-from gradfix.analysis.calls import Invocation, destinations, instance_uses, invocations
-from gradfix.analysis.classes import class_of_method, subclasses
-from gradfix.analysis.containers import ADDING_METHODS, key_of, keys_match
-from gradfix.analysis.memo import per_round
+from gradfix.analysis.graph import (
+    ADDING_METHODS,
+    Invocation,
+    destinations,
+    instance_uses,
+    invocations,
+    key_of,
+    keys_match,
+)
 from gradfix.analysis.memory.aliases import Alias, aliases, is_container, is_returned, is_target, receivers, trail
 from gradfix.analysis.memory.provenance import Birth, sources
 from gradfix.analysis.memory.views import library_name, reads_only_metadata
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.paths import body_of, may_follow
-from gradfix.analysis.references import apply_references, references
-from gradfix.analysis.scopes import assignment_targets
-from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import FunctionNode, integer, is_name, last_name, same_code
+from gradfix.analysis.names import apply_references, class_of_method, qualified_name, references, subclasses
+from gradfix.analysis.syntax import (
+    FunctionNode,
+    Module,
+    Site,
+    assignment_targets,
+    body_of,
+    integer,
+    is_name,
+    last_name,
+    may_follow,
+    per_round,
+    same_code,
+)
 
 _KEEPING_CALLS = ADDING_METHODS - {"add"} | {
     "save_for_backward", "save_for_forward", "mark_dirty", "setattr", "register_buffer", "dict", "update", "setdefault",

@@ -2,22 +2,22 @@
 
 import ast
 
-from gradfix.analysis.calls import Invocation, callees, classes_of, origins
-from gradfix.analysis.classes import class_of_method, find_member
-from gradfix.analysis.containers import Slots, position_in
-from gradfix.analysis.memo import per_round
+from gradfix.analysis.graph import Invocation, Slots, callees, classes_of, origins, position_in
 from gradfix.analysis.memory.views import TENSOR_METHODS, library_name
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.paths import Fact
-from gradfix.analysis.scopes import bindings_in
-from gradfix.analysis.tree import (
+from gradfix.analysis.names import class_of_method, find_member
+from gradfix.analysis.syntax import (
+    Fact,
     FunctionNode,
+    Module,
+    Site,
     all_parameters,
+    bindings_in,
     default_of,
     has_decorator,
     has_unpacking,
     is_name,
     last_name,
+    per_round,
     positional_parameters,
 )
 

@@ -4,12 +4,17 @@ import ast
 from enum import Enum, auto
 from typing import NamedTuple
 
-from gradfix.analysis.autograd.applications import applications_at
-from gradfix.analysis.calls import Invocation, origins, returned_values
-from gradfix.analysis.containers import Slots, key_of, keys_match, position_in, shuffled
-from gradfix.analysis.flow import reaching
-from gradfix.analysis.functions import function_of_method
-from gradfix.analysis.memo import per_round
+from gradfix.analysis.graph import (
+    Invocation,
+    Slots,
+    applications_at,
+    key_of,
+    keys_match,
+    origins,
+    position_in,
+    returned_values,
+    shuffled,
+)
 from gradfix.analysis.memory.aliases import Alias, is_target, next_aliases
 from gradfix.analysis.memory.mutations import input_editors, is_passing_layer
 from gradfix.analysis.memory.passing import project_callees
@@ -22,10 +27,21 @@ from gradfix.analysis.memory.views import (
     returns_tuple,
     sharing,
 )
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.paths import body_of, contradict, facts_at, may_follow, tensor_facts
-from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import has_decorator, last_name, same_code
+from gradfix.analysis.names import function_of_method, qualified_name
+from gradfix.analysis.syntax import (
+    Module,
+    Site,
+    body_of,
+    contradict,
+    facts_at,
+    has_decorator,
+    last_name,
+    may_follow,
+    per_round,
+    reaching,
+    same_code,
+    tensor_facts,
+)
 from gradfix.analysis.values import Kind, values_of
 
 # Calls whose result something else holds too.

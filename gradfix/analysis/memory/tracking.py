@@ -4,16 +4,22 @@ import ast
 import sys
 from collections.abc import Iterable
 
-from gradfix.analysis.calls import arguments_for, invocations, origins, returned_values
-from gradfix.analysis.flow import reaching, uses_of
-from gradfix.analysis.functions import function_of_method
-from gradfix.analysis.memo import per_round
+from gradfix.analysis.graph import arguments_for, invocations, origins, returned_values
 from gradfix.analysis.memory.passing import project_callees
 from gradfix.analysis.memory.views import is_true, library_name
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.scopes import assigned_value
-from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import FunctionNode, argument, has_decorator, last_name
+from gradfix.analysis.names import function_of_method, qualified_name
+from gradfix.analysis.syntax import (
+    FunctionNode,
+    Module,
+    Site,
+    argument,
+    assigned_value,
+    has_decorator,
+    last_name,
+    per_round,
+    reaching,
+    uses_of,
+)
 from gradfix.analysis.values import Kind, values_of
 
 _OFF_SWITCHES = ("no_grad", "inference_mode")

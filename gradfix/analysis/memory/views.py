@@ -4,13 +4,11 @@ import ast
 from enum import IntEnum
 from typing import NamedTuple
 
-from gradfix.analysis.calls import origins
-from gradfix.analysis.functions import function_of_method
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import argument, keyword, last_name
+from gradfix.analysis.graph import origins
+from gradfix.analysis.names import function_of_method, qualified_name
+from gradfix.analysis.syntax import Module, Site, argument, keyword, last_name
+from gradfix.analysis.torch_ops import words
 from gradfix.analysis.values import Kind, tables, values_of
-from gradfix.analysis.values.tables import words
 
 
 class Link(IntEnum):

@@ -1,22 +1,21 @@
 """What kind of value an expression is: a tensor, an array or a number, with its element type and rank."""
 
-import ast
-
-from gradfix.analysis.memo import per_round
-from gradfix.analysis.module import Module
-from gradfix.analysis.project import Project
-from gradfix.analysis.values.expressions import evaluate
+from gradfix.analysis.values.byte_contents import is_zero_or_one, makes_byte_masks
+from gradfix.analysis.values.masks import (
+    BOOLEAN_COMPARISONS,
+    MASKED,
+    is_boolean,
+    is_mask,
+    is_mask_argument,
+    mask_of,
+    may_be,
+    number,
+    operand_values,
+    selects,
+)
+from gradfix.analysis.values.members import members
 from gradfix.analysis.values.model import Dtype, Kind, Value, Values
-from gradfix.analysis.values.solver import Solver
-
-__all__ = ["Dtype", "Kind", "Value", "Values", "values_of"]
-
-
-def values_of(module: Module, node: ast.AST) -> Values:
-    """Everything that an expression or parameter is seen to be. A source that is out of sight is UNKNOWN."""
-    return _solver(module.project).solve(module, node)
-
-
-@per_round()
-def _solver(project: Project) -> Solver:
-    return Solver(evaluate)
+from gradfix.analysis.values.query import values_of
+from gradfix.analysis.values.tables import CASTS, TENSOR_ONLY
+from gradfix.analysis.values.unseen_callers import rank_rests_on_unseen_callers
+from gradfix.analysis.values.usage import is_tensor_call

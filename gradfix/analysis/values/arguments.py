@@ -3,10 +3,9 @@
 import ast
 from typing import NamedTuple
 
-from gradfix.analysis.calls import origins
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.symbols import External
-from gradfix.analysis.tree import argument, has_unpacking, integer, is_none
+from gradfix.analysis.graph import origins
+from gradfix.analysis.names import External
+from gradfix.analysis.syntax import Module, Site, argument, has_unpacking, integer, is_none
 from gradfix.analysis.values.model import ANYTHING, Dtype, Kind, Values
 from gradfix.analysis.values.solver import Solver
 from gradfix.analysis.values.tables import DTYPE_NAMES, TENSOR_TYPES

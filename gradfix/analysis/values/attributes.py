@@ -2,12 +2,18 @@
 
 import ast
 
-from gradfix.analysis.calls import attribute_definitions, returned_values
-from gradfix.analysis.classes import class_of_self, find_member, is_class, is_store, relatives
-from gradfix.analysis.functions import AutogradFunction, autograd_function
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.symbols import External
-from gradfix.analysis.tree import FunctionNode, argument, has_decorator, last_name, same_code, walk
+from gradfix.analysis.graph import attribute_definitions, returned_values
+from gradfix.analysis.names import (
+    AutogradFunction,
+    External,
+    autograd_function,
+    class_of_self,
+    find_member,
+    is_class,
+    is_store,
+    relatives,
+)
+from gradfix.analysis.syntax import FunctionNode, Module, Site, argument, has_decorator, last_name, same_code, walk
 from gradfix.analysis.values.model import ANYTHING, NOTHING, TENSOR, Kind, Value, Values, just, sequence, union
 from gradfix.analysis.values.options import OPTION_HOLDERS, option_values
 from gradfix.analysis.values.plain import array_attribute

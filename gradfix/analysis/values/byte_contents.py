@@ -3,16 +3,14 @@
 import ast
 from collections.abc import Iterable
 
-from gradfix.analysis.calls import destinations, origins
-from gradfix.analysis.memo import per_run
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.project import Project
-from gradfix.analysis.scopes import assigned_value, assignment_targets
-from gradfix.analysis.symbols import meanings
-from gradfix.analysis.tree import last_name
-from gradfix.analysis.values import Kind, tables, values_of
+from gradfix.analysis.graph import destinations, origins
+from gradfix.analysis.names import meanings
+from gradfix.analysis.syntax import Module, Project, Site, assigned_value, assignment_targets, last_name, per_run
+from gradfix.analysis.torch_ops import words
+from gradfix.analysis.values import tables
 from gradfix.analysis.values.masks import number
-from gradfix.analysis.values.tables import words
+from gradfix.analysis.values.model import Kind
+from gradfix.analysis.values.query import values_of
 
 _ZERO_OR_ONE = tables.COMPARISONS | words("zeros ones eye zero zeros_like ones_like new_zeros new_ones bernoulli bool")
 _SAME_ELEMENTS = frozenset({

@@ -2,9 +2,8 @@
 
 import ast
 
-from gradfix.analysis.calls import destinations
-from gradfix.analysis.module import Site
-from gradfix.analysis.scopes import assigned_value
+from gradfix.analysis.graph import destinations
+from gradfix.analysis.syntax import Site, assigned_value
 from gradfix.analysis.values.members import added_later
 from gradfix.analysis.values.model import (
     ANYTHING,

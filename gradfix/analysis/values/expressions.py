@@ -2,10 +2,8 @@
 
 import ast
 
-from gradfix.analysis.flow import reaching
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.symbols import External, Symbol, meanings
-from gradfix.analysis.tree import integer
+from gradfix.analysis.names import External, Symbol, meanings
+from gradfix.analysis.syntax import Module, Site, integer, reaching
 from gradfix.analysis.values import model, operators
 from gradfix.analysis.values.attributes import attribute
 from gradfix.analysis.values.containers import element, entry

@@ -6,14 +6,18 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gradfix.analysis.classes import is_class
-from gradfix.analysis.memo import per_module
-from gradfix.analysis.module import Module
-from gradfix.analysis.scopes import assigned_value, returns_of
-from gradfix.analysis.symbols import meaning
-from gradfix.analysis.tree import argument, last_name, positional_parameters
+from gradfix.analysis.names import is_class, meaning
+from gradfix.analysis.syntax import (
+    Module,
+    argument,
+    assigned_value,
+    last_name,
+    per_module,
+    positional_parameters,
+    returns_of,
+)
+from gradfix.analysis.torch_ops import words
 from gradfix.analysis.values import tables
-from gradfix.analysis.values.tables import words
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Callable
 
-from gradfix.analysis.calls import classes_of, origins
-from gradfix.analysis.classes import find_member
-from gradfix.analysis.module import Site
+from gradfix.analysis.graph import classes_of, origins
+from gradfix.analysis.names import find_member
+from gradfix.analysis.syntax import Site
 from gradfix.analysis.values.arguments import Arguments
 from gradfix.analysis.values.containers import element
 from gradfix.analysis.values.model import ANYTHING, TENSOR, UNKNOWN, Dtype, Kind, Value, Values, sequence, union

@@ -2,11 +2,10 @@
 
 import ast
 
-from gradfix.analysis.consumers import index_holder
-from gradfix.analysis.module import Module
-from gradfix.analysis.operations import Operation, operation_on, operation_taking
-from gradfix.analysis.tree import argument
-from gradfix.analysis.values import Dtype, Kind, Values, values_of
+from gradfix.analysis.syntax import Module, argument
+from gradfix.analysis.torch_ops import Operation, index_holder, operation_on, operation_taking
+from gradfix.analysis.values.model import Dtype, Kind, Values
+from gradfix.analysis.values.query import values_of
 
 # Comparisons gave bytes before this release, and `~` on bytes was a logical not.
 BOOLEAN_COMPARISONS = (1, 2)

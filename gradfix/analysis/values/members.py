@@ -2,9 +2,8 @@
 
 import ast
 
-from gradfix.analysis.calls import destinations, origins
-from gradfix.analysis.module import Site
-from gradfix.analysis.scopes import assigned_value
+from gradfix.analysis.graph import destinations, origins
+from gradfix.analysis.syntax import Site, assigned_value
 
 
 def members(container: Site) -> list[Site]:

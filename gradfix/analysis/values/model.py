@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from enum import IntEnum, StrEnum, auto
 from typing import NamedTuple
 
-from gradfix.analysis.module import Site
-from gradfix.analysis.symbols import External
+from gradfix.analysis.names import External
+from gradfix.analysis.syntax import Site
 
 _MOST_POSSIBILITIES = 24
 

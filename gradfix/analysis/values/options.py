@@ -3,10 +3,7 @@
 import ast
 from collections import defaultdict
 
-from gradfix.analysis.memo import per_module
-from gradfix.analysis.module import Module
-from gradfix.analysis.project import Project
-from gradfix.analysis.tree import argument, last_name
+from gradfix.analysis.syntax import Module, Project, argument, last_name, per_module
 from gradfix.analysis.values.model import (
     ANYTHING,
     BOOLEAN,

@@ -1,5 +1,6 @@
 """The results of builtins, `math` and NumPy."""
 
+from gradfix.analysis.torch_ops import words
 from gradfix.analysis.values.arguments import Arguments
 from gradfix.analysis.values.containers import elements
 from gradfix.analysis.values.factories import from_data
@@ -21,7 +22,6 @@ from gradfix.analysis.values.model import (
     union,
 )
 from gradfix.analysis.values.operators import array_element, broadcast, pairwise
-from gradfix.analysis.values.tables import words
 from gradfix.analysis.values.tensors import reduced_rank
 
 _RESULTS = {

@@ -2,13 +2,19 @@
 
 import ast
 
-from gradfix.analysis.calls import callees, origins, returned_values
-from gradfix.analysis.classes import external_bases, find_member, is_class, is_super_call, subclasses
-from gradfix.analysis.memo import per_module
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.scopes import scope_of
-from gradfix.analysis.symbols import External, meanings, qualified_name
-from gradfix.analysis.tree import FunctionNode, falls_through, last_name
+from gradfix.analysis.graph import callees, origins, returned_values
+from gradfix.analysis.names import (
+    External,
+    external_bases,
+    find_member,
+    is_class,
+    is_super_call,
+    meanings,
+    qualified_name,
+    subclasses,
+)
+from gradfix.analysis.syntax import FunctionNode, Module, Site, falls_through, last_name, per_module, scope_of
+from gradfix.analysis.torch_ops import words
 from gradfix.analysis.values import tables
 from gradfix.analysis.values.arguments import Arguments
 from gradfix.analysis.values.attributes import PARSED_OPTIONS, attribute_of
@@ -37,8 +43,8 @@ from gradfix.analysis.values.tensors import tensor_operation
 from gradfix.analysis.values.usage import is_tensor_call
 from gradfix.analysis.values.variables import annotated, instance_of
 
-_SAME_MODULE = tables.words("cuda cpu to eval train float double half type")
-_TRANSPARENT_DECORATORS = tables.words("staticmethod classmethod no_grad once_differentiable script abstractmethod")
+_SAME_MODULE = words("cuda cpu to eval train float double half type")
+_TRANSPARENT_DECORATORS = words("staticmethod classmethod no_grad once_differentiable script abstractmethod")
 _MOST_NESTING = 4
 
 

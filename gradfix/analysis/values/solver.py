@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable
 
-from gradfix.analysis.module import Module
+from gradfix.analysis.syntax import Module
 from gradfix.analysis.values.model import ANYTHING, NOTHING, Values, union
 
 _MOST_DEPTH = 70

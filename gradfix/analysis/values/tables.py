@@ -1,11 +1,7 @@
 """What PyTorch's operations return. A name stands for the function, the method and the in-place method."""
 
+from gradfix.analysis.torch_ops import words
 from gradfix.analysis.values.model import Dtype
-
-
-def words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
 
 # The result has the element type and the shape of the first operand.
 PRESERVING = words("""

@@ -2,7 +2,7 @@
 
 import ast
 
-from gradfix.analysis.tree import integer
+from gradfix.analysis.syntax import integer
 from gradfix.analysis.values import tables
 from gradfix.analysis.values.arguments import UNSETTLED, Arguments
 from gradfix.analysis.values.model import (

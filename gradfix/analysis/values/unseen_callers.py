@@ -2,12 +2,12 @@
 
 import ast
 
-from gradfix.analysis.calls import arguments_for, destinations, instance_uses, origins
-from gradfix.analysis.classes import class_of_method
-from gradfix.analysis.module import Site
-from gradfix.analysis.references import references
-from gradfix.analysis.tree import FunctionNode, last_name
-from gradfix.analysis.values import Kind, tables, values_of
+from gradfix.analysis.graph import arguments_for, destinations, instance_uses, origins
+from gradfix.analysis.names import class_of_method, references
+from gradfix.analysis.syntax import FunctionNode, Site, last_name
+from gradfix.analysis.values import tables
+from gradfix.analysis.values.model import Kind
+from gradfix.analysis.values.query import values_of
 
 _SETS_RANK = frozenset({*tables.RESHAPING, "flatten", *(name for name, rank in tables.FIXED_RANK.items() if rank)})
 

@@ -2,14 +2,11 @@
 
 import ast
 
-from gradfix.analysis.flow import uses_of
-from gradfix.analysis.module import Module
-from gradfix.analysis.scopes import binding_of
-from gradfix.analysis.symbols import is_torch_call
-from gradfix.analysis.tree import integer, keyword, last_name
+from gradfix.analysis.names import is_torch_call
+from gradfix.analysis.syntax import Module, binding_of, integer, keyword, last_name, uses_of
+from gradfix.analysis.torch_ops import words
 from gradfix.analysis.values import tables
 from gradfix.analysis.values.model import Kind, Value, Values, as_tensor
-from gradfix.analysis.values.tables import words
 
 _TYPE_TESTS = words("isinstance type hasattr is_tensor")
 _CHANGES_RANK = words("unsqueeze_ squeeze_ resize_ resize_as_ set_")

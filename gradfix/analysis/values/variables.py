@@ -2,14 +2,20 @@
 
 import ast
 
-from gradfix.analysis.calls import arguments_for, is_widely_used, returned_values
-from gradfix.analysis.classes import class_of_method, is_nn_module
-from gradfix.analysis.flow import reaching
-from gradfix.analysis.functions import AutogradFunction, function_of_method
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.scopes import assigned_value
-from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import FunctionNode, default_of, has_decorator, is_name, last_name, positional_parameters
+from gradfix.analysis.graph import arguments_for, is_widely_used, returned_values
+from gradfix.analysis.names import AutogradFunction, class_of_method, function_of_method, is_nn_module, qualified_name
+from gradfix.analysis.syntax import (
+    FunctionNode,
+    Module,
+    Site,
+    assigned_value,
+    default_of,
+    has_decorator,
+    is_name,
+    last_name,
+    positional_parameters,
+    reaching,
+)
 from gradfix.analysis.values import model
 from gradfix.analysis.values.containers import element, elements, entry
 from gradfix.analysis.values.model import ANYTHING, NONE, TENSOR, Kind, Value, Values, just, sequence, union

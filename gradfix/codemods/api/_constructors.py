@@ -3,10 +3,8 @@
 import ast
 from typing import NamedTuple
 
-from gradfix.analysis.classes import is_class, is_super_call, lineage, own_member
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.symbols import External, meaning
-from gradfix.analysis.tree import last_name
+from gradfix.analysis.names import External, is_class, is_super_call, lineage, meaning, own_member
+from gradfix.analysis.syntax import Module, Site, last_name
 
 
 class Callee(NamedTuple):

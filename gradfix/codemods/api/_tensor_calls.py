@@ -4,12 +4,10 @@ import ast
 import re
 from collections.abc import Collection, Iterator
 
-from gradfix.analysis.calls import callees, classes_of, origins
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.releases.compatibility import is_fallback
-from gradfix.analysis.releases.libraries import is_defined_in_project
-from gradfix.analysis.symbols import External, Package, meanings
-from gradfix.analysis.tree import last_name, walk
+from gradfix.analysis.age import is_defined_in_project, is_fallback
+from gradfix.analysis.graph import callees, classes_of, origins
+from gradfix.analysis.names import External, Package, meanings
+from gradfix.analysis.syntax import Module, Site, last_name, walk
 from gradfix.analysis.values import Kind, values_of
 
 _STATEFUL = re.compile(r"rand|normal|uniform|bernoulli|multinomial|sample|dropout|next|pop|read|_$")

@@ -4,12 +4,9 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gradfix.analysis.calls import origins
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.releases.age import Age, age_before
-from gradfix.analysis.releases.libraries import library_calls
-from gradfix.analysis.releases.pins import Release
-from gradfix.analysis.tree import argument, has_unpacking, is_none, last_name
+from gradfix.analysis.age import Age, Release, age_before, library_calls
+from gradfix.analysis.graph import origins
+from gradfix.analysis.syntax import Module, Site, argument, has_unpacking, is_none, last_name
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.rewrite.code import replace
 from gradfix.rewrite.lists import add_arguments, named

@@ -1,11 +1,10 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import destinations, origins
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.releases.age import age_before
-from gradfix.analysis.symbols import external_calls
-from gradfix.analysis.tree import argument, last_name
+from gradfix.analysis.age import age_before
+from gradfix.analysis.graph import destinations, origins
+from gradfix.analysis.names import external_calls
+from gradfix.analysis.syntax import Module, Site, argument, last_name
 from gradfix.analysis.values import values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix

@@ -3,25 +3,26 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import callees, origins
-from gradfix.analysis.consumers import consumers, in_arithmetic, index_holder
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.operations import operations
-from gradfix.analysis.releases.age import age_before
-from gradfix.analysis.releases.guards import is_guarded
-from gradfix.analysis.tree import walk
-from gradfix.analysis.values import Dtype, Kind, hints, values_of
-from gradfix.analysis.values.byte_contents import is_zero_or_one, makes_byte_masks
-from gradfix.analysis.values.masks import (
+from gradfix.analysis.age import age_before, is_guarded
+from gradfix.analysis.graph import callees, origins
+from gradfix.analysis.syntax import Module, Site, walk
+from gradfix.analysis.torch_ops import consumers, in_arithmetic, index_holder, operations
+from gradfix.analysis.values import (
     BOOLEAN_COMPARISONS,
     MASKED,
+    Dtype,
+    Kind,
+    hints,
     is_boolean,
     is_mask,
     is_mask_argument,
+    is_zero_or_one,
+    makes_byte_masks,
     mask_of,
     may_be,
     operand_values,
     selects,
+    values_of,
 )
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix

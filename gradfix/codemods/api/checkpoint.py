@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.releases.libraries import library_calls
+from gradfix.analysis.age import library_calls
+from gradfix.analysis.syntax import Module
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.lists import add_arguments, named

@@ -3,21 +3,27 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import classes_of
-from gradfix.analysis.classes import (
+from gradfix.analysis.graph import classes_of
+from gradfix.analysis.names import (
     class_of_method,
     find_member,
     inherits,
     is_super_call,
     own_member,
     project_lineage,
+    qualified_name,
     relatives,
     subclasses,
 )
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.scopes import unused_name
-from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import all_parameters, has_unpacking, positional_parameters, walk
+from gradfix.analysis.syntax import (
+    Module,
+    Site,
+    all_parameters,
+    has_unpacking,
+    positional_parameters,
+    unused_name,
+    walk,
+)
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import expression, rename

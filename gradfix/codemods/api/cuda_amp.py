@@ -3,9 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.releases.libraries import library_uses
-from gradfix.analysis.tree import FunctionNode, argument, has_unpacking, is_name
+from gradfix.analysis.age import library_uses
+from gradfix.analysis.syntax import FunctionNode, Module, argument, has_unpacking, is_name
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import Operand, replace, string

@@ -3,12 +3,10 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import origins
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.operations import Operation, operation_on, operations
-from gradfix.analysis.releases.age import age_before, age_of
-from gradfix.analysis.releases.guards import is_guarded
-from gradfix.analysis.tree import is_name, last_name, same_code, walk
+from gradfix.analysis.age import age_before, age_of, is_guarded
+from gradfix.analysis.graph import origins
+from gradfix.analysis.syntax import Module, Site, is_name, last_name, same_code, walk
+from gradfix.analysis.torch_ops import Operation, operation_on, operations
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.releases.libraries import library_calls, library_uses
+from gradfix.analysis.age import library_calls, library_uses
+from gradfix.analysis.syntax import Module
 from gradfix.codemods.rule import Diagnostic, rule
 
 DEPRECATED = {

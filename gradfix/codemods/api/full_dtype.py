@@ -3,16 +3,11 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import origins
-from gradfix.analysis.consumers import consumers
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.operations import operation_on
-from gradfix.analysis.releases.age import age_before
-from gradfix.analysis.releases.libraries import library_calls
-from gradfix.analysis.tree import argument, has_unpacking, keyword, last_name
-from gradfix.analysis.values import Dtype, Kind, values_of
-from gradfix.analysis.values.masks import number
-from gradfix.analysis.values.tables import CASTS, words
+from gradfix.analysis.age import age_before, library_calls
+from gradfix.analysis.graph import origins
+from gradfix.analysis.syntax import Module, Site, argument, has_unpacking, keyword, last_name
+from gradfix.analysis.torch_ops import consumers, operation_on, words
+from gradfix.analysis.values import CASTS, Dtype, Kind, number, values_of
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace

@@ -4,18 +4,30 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gradfix.analysis.calls import callees, origins
-from gradfix.analysis.consumers import after_update, consumers, in_arithmetic, index_holder
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.operations import operation_on, operation_taking, operations
-from gradfix.analysis.releases.age import age_before
-from gradfix.analysis.releases.guards import is_guarded
-from gradfix.analysis.scopes import assignment_targets
-from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import has_unpacking, is_name, keyword, last_name, same_code
-from gradfix.analysis.values import Dtype, Kind, Value, Values, hints, values_of
-from gradfix.analysis.values.masks import number, operand_values
-from gradfix.analysis.values.tables import words
+from gradfix.analysis.age import age_before, is_guarded
+from gradfix.analysis.graph import callees, origins
+from gradfix.analysis.names import qualified_name
+from gradfix.analysis.syntax import (
+    Module,
+    Site,
+    assignment_targets,
+    has_unpacking,
+    is_name,
+    keyword,
+    last_name,
+    same_code,
+)
+from gradfix.analysis.torch_ops import (
+    after_update,
+    consumers,
+    in_arithmetic,
+    index_holder,
+    operation_on,
+    operation_taking,
+    operations,
+    words,
+)
+from gradfix.analysis.values import Dtype, Kind, Value, Values, hints, number, operand_values, values_of
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import Operand, expression, replace, string

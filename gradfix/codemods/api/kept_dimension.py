@@ -3,14 +3,20 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import destinations, origins, reads_of
-from gradfix.analysis.consumers import in_arithmetic
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.operations import Operation, as_operation, operation_on, operations
-from gradfix.analysis.releases.age import Age, age_of
-from gradfix.analysis.releases.guards import is_guarded
-from gradfix.analysis.scopes import assignment_targets
-from gradfix.analysis.tree import has_unpacking, integer, keyword, last_name, same_code, walk
+from gradfix.analysis.age import Age, age_of, is_guarded
+from gradfix.analysis.graph import destinations, origins, reads_of
+from gradfix.analysis.syntax import (
+    Module,
+    Site,
+    assignment_targets,
+    has_unpacking,
+    integer,
+    keyword,
+    last_name,
+    same_code,
+    walk,
+)
+from gradfix.analysis.torch_ops import Operation, as_operation, in_arithmetic, operation_on, operations
 from gradfix.analysis.values import Kind, tables, values_of
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix

@@ -1,8 +1,7 @@
 from collections.abc import Iterator
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.symbols import external_calls
-from gradfix.analysis.tree import argument, has_unpacking
+from gradfix.analysis.names import external_calls
+from gradfix.analysis.syntax import Module, argument, has_unpacking
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.lists import add_arguments, named

@@ -3,14 +3,17 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import origins
-from gradfix.analysis.consumers import consumers, in_arithmetic, index_holder
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.operations import operations
-from gradfix.analysis.releases.guards import is_guarded
-from gradfix.analysis.tree import default_of, last_name, positional_parameters, walk
-from gradfix.analysis.values import Dtype, Kind, Values, hints, values_of
-from gradfix.analysis.values.masks import (
+from gradfix.analysis.age import is_guarded
+from gradfix.analysis.graph import origins
+from gradfix.analysis.syntax import Module, Site, default_of, last_name, positional_parameters, walk
+from gradfix.analysis.torch_ops import consumers, in_arithmetic, index_holder, operations
+from gradfix.analysis.values import (
+    CASTS,
+    TENSOR_ONLY,
+    Dtype,
+    Kind,
+    Values,
+    hints,
     is_boolean,
     is_mask,
     is_mask_argument,
@@ -18,8 +21,8 @@ from gradfix.analysis.values.masks import (
     number,
     operand_values,
     selects,
+    values_of,
 )
-from gradfix.analysis.values.tables import CASTS, TENSOR_ONLY
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace

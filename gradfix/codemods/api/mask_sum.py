@@ -3,26 +3,33 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import origins
-from gradfix.analysis.consumers import after_update, consumers, in_arithmetic
-from gradfix.analysis.flow import uses_of
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.operations import operation_on, operations
-from gradfix.analysis.releases.age import Age, age_before
-from gradfix.analysis.releases.guards import is_guarded
-from gradfix.analysis.scopes import assignment_targets, binding_of, unused_name
-from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import last_name, same_code
-from gradfix.analysis.values import Dtype, Kind, hints
-from gradfix.analysis.values.masks import (
+from gradfix.analysis.age import Age, age_before, is_guarded
+from gradfix.analysis.graph import origins
+from gradfix.analysis.names import qualified_name
+from gradfix.analysis.syntax import (
+    Module,
+    Site,
+    assignment_targets,
+    binding_of,
+    last_name,
+    same_code,
+    unused_name,
+    uses_of,
+)
+from gradfix.analysis.torch_ops import after_update, consumers, in_arithmetic, operation_on, operations
+from gradfix.analysis.values import (
     BOOLEAN_COMPARISONS,
+    CASTS,
+    TENSOR_ONLY,
+    Dtype,
+    Kind,
+    hints,
     is_boolean,
+    members,
     number,
     operand_values,
     selects,
 )
-from gradfix.analysis.values.members import members
-from gradfix.analysis.values.tables import CASTS, TENSOR_ONLY
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import replace

@@ -3,10 +3,17 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import classes_of, origins
-from gradfix.analysis.classes import class_of_self, find_member, is_class, is_nn_module, is_super_call, relatives
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.symbols import qualified_name
+from gradfix.analysis.graph import classes_of, origins
+from gradfix.analysis.names import (
+    class_of_self,
+    find_member,
+    is_class,
+    is_nn_module,
+    is_super_call,
+    qualified_name,
+    relatives,
+)
+from gradfix.analysis.syntax import Module, Site
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix

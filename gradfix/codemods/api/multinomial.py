@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.releases.libraries import library_calls
-from gradfix.analysis.tree import has_unpacking
+from gradfix.analysis.age import library_calls
+from gradfix.analysis.syntax import Module, has_unpacking
 from gradfix.codemods.api._tensor_calls import is_tensor_method, method_calls
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix

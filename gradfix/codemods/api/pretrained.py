@@ -4,10 +4,9 @@ import ast
 import re
 from collections.abc import Iterator
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.releases.compatibility import is_fallback
-from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import keyword, last_name
+from gradfix.analysis.age import is_fallback
+from gradfix.analysis.names import qualified_name
+from gradfix.analysis.syntax import Module, keyword, last_name
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Fix
 from gradfix.rewrite.code import Operand, expression, string

@@ -3,9 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.releases.libraries import is_reexported, library_mentions, library_uses
-from gradfix.analysis.tree import FunctionNode
+from gradfix.analysis.age import is_reexported, library_mentions, library_uses
+from gradfix.analysis.syntax import FunctionNode, Module
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import replace

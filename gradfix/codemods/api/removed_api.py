@@ -3,17 +3,16 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.classes import class_of_self, is_nn_module
-from gradfix.analysis.module import Module
-from gradfix.analysis.releases.compatibility import is_fallback
-from gradfix.analysis.releases.libraries import (
+from gradfix.analysis.age import (
     imported_names,
     is_defined_in_project,
+    is_fallback,
     is_unused_import,
     library_calls,
     library_mentions,
 )
-from gradfix.analysis.symbols import qualified_name
+from gradfix.analysis.names import class_of_self, is_nn_module, qualified_name
+from gradfix.analysis.syntax import Module
 from gradfix.codemods.api._renamed import REMOVED_FROM_TORCH, REMOVED_FROM_TORCHVISION
 from gradfix.codemods.api._tensor_calls import is_tensor_method, method_calls
 from gradfix.codemods.rule import Diagnostic, Turn, rule

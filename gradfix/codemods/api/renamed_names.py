@@ -3,10 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import origins
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.releases.libraries import is_catalogued, uses_of_import
-from gradfix.analysis.tree import argument, last_name, same_code
+from gradfix.analysis.age import is_catalogued, uses_of_import
+from gradfix.analysis.graph import origins
+from gradfix.analysis.syntax import Module, Site, argument, last_name, same_code
 from gradfix.codemods.api._renamed import DEPRECATED_IN_TORCH, REMOVED_FROM_TORCH, REMOVED_FROM_TORCHVISION
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix

@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import classes_of
-from gradfix.analysis.module import Module, Site
+from gradfix.analysis.graph import classes_of
+from gradfix.analysis.syntax import Module, Site
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix

@@ -3,10 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import callees
-from gradfix.analysis.module import Module
-from gradfix.analysis.symbols import is_torch_call
-from gradfix.analysis.tree import FunctionNode, all_parameters, keyword
+from gradfix.analysis.graph import callees
+from gradfix.analysis.names import is_torch_call
+from gradfix.analysis.syntax import FunctionNode, Module, all_parameters, keyword
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix

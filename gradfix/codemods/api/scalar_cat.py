@@ -3,13 +3,11 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import origins
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.releases.guards import RANK_TESTS, is_guarded
-from gradfix.analysis.symbols import external_calls
-from gradfix.analysis.tree import argument, last_name, walk
-from gradfix.analysis.values import Kind, hints, values_of
-from gradfix.analysis.values.members import members
+from gradfix.analysis.age import RANK_TESTS, is_guarded
+from gradfix.analysis.graph import origins
+from gradfix.analysis.names import external_calls
+from gradfix.analysis.syntax import Module, Site, argument, last_name, walk
+from gradfix.analysis.values import Kind, hints, members, values_of
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.renames import rename_use

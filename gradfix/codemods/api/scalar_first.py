@@ -3,9 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.releases.libraries import library_calls
-from gradfix.analysis.tree import has_unpacking, last_name
+from gradfix.analysis.age import library_calls
+from gradfix.analysis.syntax import Module, has_unpacking, last_name
 from gradfix.codemods.api._tensor_calls import can_reorder, is_tensor_method, method_calls
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix

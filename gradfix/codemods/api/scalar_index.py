@@ -4,15 +4,12 @@ import ast
 import re
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import origins
-from gradfix.analysis.consumers import consumers, in_arithmetic, index_holder
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.operations import operation_taking
-from gradfix.analysis.releases.age import age_of
-from gradfix.analysis.releases.guards import RANK_TESTS, is_guarded
-from gradfix.analysis.tree import integer, is_name, last_name, walk
+from gradfix.analysis.age import RANK_TESTS, age_of, is_guarded
+from gradfix.analysis.graph import origins
+from gradfix.analysis.syntax import Module, Site, integer, is_name, last_name, walk
+from gradfix.analysis.torch_ops import consumers, in_arithmetic, index_holder, operation_taking
 from gradfix.analysis.values import Kind, Values, hints, values_of
-from gradfix.analysis.variables.counts import is_count
+from gradfix.analysis.volatile import is_count
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import replace

@@ -3,12 +3,10 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import destinations
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.releases.libraries import library_calls
-from gradfix.analysis.tree import argument, has_unpacking
-from gradfix.analysis.values.masks import operand_values
-from gradfix.analysis.values.unseen_callers import rank_rests_on_unseen_callers
+from gradfix.analysis.age import library_calls
+from gradfix.analysis.graph import destinations
+from gradfix.analysis.syntax import Module, Site, argument, has_unpacking
+from gradfix.analysis.values import operand_values, rank_rests_on_unseen_callers
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.lists import add_arguments, named

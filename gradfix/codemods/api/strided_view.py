@@ -3,27 +3,24 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import destinations, origins
-from gradfix.analysis.memo import per_round, per_run
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.operations import Operation, as_operation, operations
-from gradfix.analysis.project import Project
-from gradfix.analysis.releases.guards import LAYOUT_TESTS, is_guarded
-from gradfix.analysis.tree import integer, keyword, last_name
+from gradfix.analysis.age import LAYOUT_TESTS, is_guarded
+from gradfix.analysis.graph import destinations, origins
+from gradfix.analysis.syntax import Module, Project, Site, integer, keyword, last_name, per_round, per_run
+from gradfix.analysis.torch_ops import Operation, as_operation, operations, words
 from gradfix.analysis.values import Kind, tables, values_of
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import rename
 
 _MOST_STEPS = 12
-_ALIASES = tables.words("detach cpu cuda Variable")
+_ALIASES = words("detach cpu cuda Variable")
 _ELEMENTWISE = frozenset({
     *tables.COMPARISONS, *tables.ARITHMETIC, *tables.DIVISIONS, *tables.CASTS,
-    *tables.words("""
+    *words("""
         clone type type_as abs neg sign round floor ceil exp log sqrt sigmoid tanh relu leaky_relu zeros_like ones_like
     """),
 })  # fmt: skip
-_IMAGE_OPERATIONS = tables.words("conv2d max_pool2d avg_pool2d batch_norm dropout")
+_IMAGE_OPERATIONS = words("conv2d max_pool2d avg_pool2d batch_norm dropout")
 _CHANNELS_FIRST = [0, 3, 1, 2]
 
 

@@ -4,11 +4,9 @@ import ast
 import math
 from collections.abc import Iterator
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.releases.libraries import library_calls
-from gradfix.analysis.tree import argument, has_unpacking, integer, keyword
-from gradfix.analysis.values import Dtype, Kind, values_of
-from gradfix.analysis.values.masks import number
+from gradfix.analysis.age import library_calls
+from gradfix.analysis.syntax import Module, argument, has_unpacking, integer, keyword
+from gradfix.analysis.values import Dtype, Kind, number, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.code import Operand, expression

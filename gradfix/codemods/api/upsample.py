@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.releases.libraries import is_catalogued, library_calls
+from gradfix.analysis.age import is_catalogued, library_calls
+from gradfix.analysis.syntax import Module
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import string

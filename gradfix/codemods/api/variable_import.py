@@ -4,13 +4,18 @@ import ast
 import re
 from collections.abc import Iterator
 
-from gradfix.analysis.imports import find_import, layout
-from gradfix.analysis.memo import per_round
-from gradfix.analysis.module import Module
-from gradfix.analysis.project import Project
-from gradfix.analysis.scopes import alias_name, visible_bindings
-from gradfix.analysis.symbols import External, Package, binding_meanings, meanings, star_imports, star_sources
-from gradfix.analysis.variables.wrappers import VARIABLE
+from gradfix.analysis.names import (
+    External,
+    Package,
+    binding_meanings,
+    find_import,
+    layout,
+    meanings,
+    star_imports,
+    star_sources,
+)
+from gradfix.analysis.syntax import Module, Project, alias_name, per_round, visible_bindings
+from gradfix.analysis.volatile import VARIABLE
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.imports import remove_import

@@ -4,12 +4,11 @@ import ast
 import re
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import destinations, origins
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.releases.age import age_of
-from gradfix.analysis.symbols import external_uses, qualified_name
-from gradfix.analysis.tree import last_name, walk
-from gradfix.analysis.variables.wrappers import VARIABLE, truth, wrappers
+from gradfix.analysis.age import age_of
+from gradfix.analysis.graph import destinations, origins
+from gradfix.analysis.names import external_uses, qualified_name
+from gradfix.analysis.syntax import Module, Site, last_name, walk
+from gradfix.analysis.volatile import VARIABLE, truth, wrappers
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import replace, string

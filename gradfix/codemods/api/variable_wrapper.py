@@ -3,24 +3,28 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import origins
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.symbols import is_torch_call
-from gradfix.analysis.tree import has_unpacking, is_name, is_none, last_name
+from gradfix.analysis.graph import origins
+from gradfix.analysis.names import is_torch_call
+from gradfix.analysis.syntax import Module, Site, has_unpacking, is_name, is_none, last_name
 from gradfix.analysis.values import Kind, values_of
-from gradfix.analysis.variables.conditions import is_boolean
-from gradfix.analysis.variables.detached import (
+from gradfix.analysis.volatile import (
     FACTORIES,
+    Wrapper,
+    is_boolean,
+    is_changed_later,
     is_factory,
     is_graphless,
     is_integer_tensor,
     is_loaded_batch,
+    is_reshaped_later,
+    is_unshared,
     memory_root,
+    needs_no_detaching,
+    truth,
+    volatile_groups,
+    would_expose_data,
+    wrappers,
 )
-from gradfix.analysis.variables.exposure import is_reshaped_later, would_expose_data
-from gradfix.analysis.variables.sharing import is_changed_later, is_unshared, needs_no_detaching
-from gradfix.analysis.variables.volatility import volatile_groups
-from gradfix.analysis.variables.wrappers import Wrapper, truth, wrappers
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import Code, expression, replace

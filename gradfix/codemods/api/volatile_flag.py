@@ -3,15 +3,19 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.flow import reaching
-from gradfix.analysis.functions import parameter_uses
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.tree import default_of, keyword, walk
-from gradfix.analysis.variables.blocks import Block
-from gradfix.analysis.variables.callers import calls_of
-from gradfix.analysis.variables.flags import flag_wrappers, flags_in, hidden_flags
-from gradfix.analysis.variables.volatility import Group, is_clearing, volatile_groups
-from gradfix.analysis.variables.wrappers import truth
+from gradfix.analysis.names import parameter_uses
+from gradfix.analysis.syntax import Module, Site, default_of, keyword, reaching, walk
+from gradfix.analysis.volatile import (
+    Block,
+    Group,
+    calls_of,
+    flag_wrappers,
+    flags_in,
+    hidden_flags,
+    is_clearing,
+    truth,
+    volatile_groups,
+)
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.code import expression

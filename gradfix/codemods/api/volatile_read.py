@@ -3,12 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.flow import reaching
-from gradfix.analysis.module import Module
-from gradfix.analysis.tree import FunctionNode
-from gradfix.analysis.variables.detached import memory_root
-from gradfix.analysis.variables.flags import assigned_flag, flag_wrappers, is_tensor_flag
-from gradfix.analysis.variables.wrappers import is_under_no_grad
+from gradfix.analysis.syntax import FunctionNode, Module, reaching
+from gradfix.analysis.volatile import assigned_flag, flag_wrappers, is_tensor_flag, is_under_no_grad, memory_root
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace

@@ -3,19 +3,35 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.classes import class_of_method, is_nn_module
-from gradfix.analysis.flow import reaching
-from gradfix.analysis.memory.aliases import Alias, aliases, is_returned
-from gradfix.analysis.memory.downstream import LaterEdit, later_edits
-from gradfix.analysis.memory.mutations import mutations
-from gradfix.analysis.memory.observers import is_observed
-from gradfix.analysis.memory.tracking import any_tracked, is_tracked, runs_untracked
-from gradfix.analysis.memory.updates import Update, updates
-from gradfix.analysis.memory.views import Link, sharing
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.paths import body_of
-from gradfix.analysis.scopes import assigned_value
-from gradfix.analysis.tree import argument, integer, is_name, keyword, last_name
+from gradfix.analysis.memory import (
+    Alias,
+    LaterEdit,
+    Link,
+    Update,
+    aliases,
+    any_tracked,
+    is_observed,
+    is_returned,
+    is_tracked,
+    later_edits,
+    mutations,
+    runs_untracked,
+    sharing,
+    updates,
+)
+from gradfix.analysis.names import class_of_method, is_nn_module
+from gradfix.analysis.syntax import (
+    Module,
+    Site,
+    argument,
+    assigned_value,
+    body_of,
+    integer,
+    is_name,
+    keyword,
+    last_name,
+    reaching,
+)
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic
 from gradfix.model import MANUAL, Fix

@@ -3,14 +3,18 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.autograd.contexts import is_adapter
-from gradfix.analysis.autograd.stubs import is_stub
-from gradfix.analysis.calls import callees, classes_of, invocations
-from gradfix.analysis.classes import class_of_method, external_bases, find_member, is_nn_module, relatives
-from gradfix.analysis.functions import autograd_function
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.symbols import meanings
-from gradfix.analysis.tree import last_name, positional_parameters, walk
+from gradfix.analysis.functions import is_adapter, is_stub
+from gradfix.analysis.graph import callees, classes_of, invocations
+from gradfix.analysis.names import (
+    autograd_function,
+    class_of_method,
+    external_bases,
+    find_member,
+    is_nn_module,
+    meanings,
+    relatives,
+)
+from gradfix.analysis.syntax import Module, Site, last_name, positional_parameters, walk
 from gradfix.codemods.rule import Diagnostic, rule
 
 

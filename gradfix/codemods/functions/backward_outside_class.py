@@ -3,13 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.autograd.strays import misspelt_backward, stray_backward
-from gradfix.analysis.classes import find_member
-from gradfix.analysis.functions import AutogradFunction, autograd_functions
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.references import references
-from gradfix.analysis.scopes import visible_bindings
-from gradfix.analysis.tree import walk
+from gradfix.analysis.functions import misspelt_backward, stray_backward
+from gradfix.analysis.names import AutogradFunction, autograd_functions, find_member, references
+from gradfix.analysis.syntax import Module, Site, visible_bindings, walk
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.lines import starts_line

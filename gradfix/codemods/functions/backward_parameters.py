@@ -3,21 +3,19 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.autograd.contexts import with_subclasses
-from gradfix.analysis.autograd.non_tensors import is_never_tensor
-from gradfix.analysis.autograd.signatures import (
+from gradfix.analysis.functions import (
     is_marked_non_differentiable,
+    is_never_tensor,
     may_run_backward,
     output_counts,
     output_tuples,
     takes_gradients,
     users_of_backward,
+    with_subclasses,
 )
-from gradfix.analysis.calls import invocations
-from gradfix.analysis.functions import AutogradFunction, Method, autograd_functions
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.scopes import unused_name
-from gradfix.analysis.tree import all_parameters, last_name
+from gradfix.analysis.graph import invocations
+from gradfix.analysis.names import AutogradFunction, Method, autograd_functions
+from gradfix.analysis.syntax import Module, Site, all_parameters, last_name, unused_name
 from gradfix.analysis.values import values_of
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Fix

@@ -3,15 +3,12 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.autograd.gradient_paths import records_no_graph
-from gradfix.analysis.autograd.stubs import is_stub
-from gradfix.analysis.calls import arguments_for, classes_of, destinations, origins
-from gradfix.analysis.classes import class_of_self
-from gradfix.analysis.flow import uses_of
-from gradfix.analysis.functions import AutogradFunction, autograd_function
-from gradfix.analysis.memory.tracking import is_run_by_autograd
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.scopes import assignment_targets, binding_of
+from gradfix.analysis.functions import is_stub
+from gradfix.analysis.gradients import records_no_graph
+from gradfix.analysis.graph import arguments_for, classes_of, destinations, origins
+from gradfix.analysis.memory import is_run_by_autograd
+from gradfix.analysis.names import AutogradFunction, autograd_function, class_of_self
+from gradfix.analysis.syntax import Module, Site, assignment_targets, binding_of, uses_of
 from gradfix.codemods.rule import Diagnostic, rule
 
 

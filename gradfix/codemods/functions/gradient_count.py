@@ -3,13 +3,24 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.autograd.gradient_faults import Fault, Problem, gradient_faults, is_no_tensor_input
-from gradfix.analysis.autograd.results import LIST, NONE, SINGLE, is_tuple, result_lengths
-from gradfix.analysis.autograd.signatures import input_name, inputs_of, may_run_backward, users_of_backward
-from gradfix.analysis.calls import invocations
-from gradfix.analysis.functions import AutogradFunction, Method, autograd_functions
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.tree import is_none, last_name
+from gradfix.analysis.functions import (
+    LIST,
+    NONE,
+    SINGLE,
+    Fault,
+    Problem,
+    gradient_faults,
+    input_name,
+    inputs_of,
+    is_no_tensor_input,
+    is_tuple,
+    may_run_backward,
+    result_lengths,
+    users_of_backward,
+)
+from gradfix.analysis.graph import invocations
+from gradfix.analysis.names import AutogradFunction, Method, autograd_functions
+from gradfix.analysis.syntax import Module, Site, is_none, last_name
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.code import Operand, replace

@@ -4,15 +4,28 @@ import ast
 from collections.abc import Iterator
 from itertools import filterfalse
 
-from gradfix.analysis.memory.aliases import Alias
-from gradfix.analysis.memory.boundary import outputs, written_methods
-from gradfix.analysis.memory.downstream import LaterEdit, later_edits
-from gradfix.analysis.memory.hazards import Hazard, harmful_edits, hazard_of, updated_results, view_updates
-from gradfix.analysis.memory.observers import is_observed
-from gradfix.analysis.memory.provenance import Birth, sources
-from gradfix.analysis.memory.updates import Update, may_update_tensor, updates
-from gradfix.analysis.memory.views import Link
-from gradfix.analysis.module import Module
+from gradfix.analysis.functions import (
+    Hazard,
+    harmful_edits,
+    hazard_of,
+    outputs,
+    updated_results,
+    view_updates,
+    written_methods,
+)
+from gradfix.analysis.memory import (
+    Alias,
+    Birth,
+    LaterEdit,
+    Link,
+    Update,
+    is_observed,
+    later_edits,
+    may_update_tensor,
+    sources,
+    updates,
+)
+from gradfix.analysis.syntax import Module
 from gradfix.codemods.functions._pieces import edited_pieces
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Fix

@@ -4,17 +4,28 @@ import ast
 from collections.abc import Iterator
 from itertools import permutations
 
-from gradfix.analysis.autograd.borrowed import assigned_backward
-from gradfix.analysis.functions import AutogradFunction, Method, autograd_functions, function_of_method, parameter_uses
-from gradfix.analysis.memory.aliases import Alias, aliases, is_target, trail
-from gradfix.analysis.memory.boundary import outputs, tensor_parameters, written_methods
-from gradfix.analysis.memory.first_copy import copy_point
-from gradfix.analysis.memory.mutations import Mutation, mutations, parameter_alias
-from gradfix.analysis.memory.tracking import is_run_by_autograd
-from gradfix.analysis.memory.views import Link
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.paths import Loop, contradict, facts_at, may_follow
-from gradfix.analysis.tree import is_name
+from gradfix.analysis.functions import outputs, tensor_parameters, written_methods
+from gradfix.analysis.memory import (
+    Alias,
+    Link,
+    Mutation,
+    aliases,
+    copy_point,
+    is_run_by_autograd,
+    is_target,
+    mutations,
+    parameter_alias,
+    trail,
+)
+from gradfix.analysis.names import (
+    AutogradFunction,
+    Method,
+    assigned_backward,
+    autograd_functions,
+    function_of_method,
+    parameter_uses,
+)
+from gradfix.analysis.syntax import Loop, Module, Site, contradict, facts_at, is_name, may_follow
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix

@@ -3,11 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.autograd.applications import applications
-from gradfix.analysis.calls import Invocation
-from gradfix.analysis.functions import AutogradFunction, Method
-from gradfix.analysis.memory.aliases import Alias, aliases_with_helpers, receivers
-from gradfix.analysis.memory.boundary import (
+from gradfix.analysis.functions import (
+    builds_graph,
     has_all_callers_in_sight,
     input_aliases,
     outputs,
@@ -15,14 +12,19 @@ from gradfix.analysis.memory.boundary import (
     returned_inputs,
     written_methods,
 )
-from gradfix.analysis.memory.hazards import builds_graph
-from gradfix.analysis.memory.mutations import mutations
-from gradfix.analysis.memory.observers import is_observed
-from gradfix.analysis.memory.tracking import is_leaf
-from gradfix.analysis.memory.views import Link, library_name
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.paths import always_precedes, facts_at, may_follow
-from gradfix.analysis.tree import last_name
+from gradfix.analysis.graph import Invocation, applications
+from gradfix.analysis.memory import (
+    Alias,
+    Link,
+    aliases_with_helpers,
+    is_leaf,
+    is_observed,
+    library_name,
+    mutations,
+    receivers,
+)
+from gradfix.analysis.names import AutogradFunction, Method
+from gradfix.analysis.syntax import Module, Site, always_precedes, facts_at, last_name, may_follow
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix

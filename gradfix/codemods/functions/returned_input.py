@@ -3,34 +3,24 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.autograd.applications import applications
-from gradfix.analysis.calls import Invocation, arguments_for
-from gradfix.analysis.classes import subclasses
-from gradfix.analysis.functions import AutogradFunction, Method, parameter_uses
-from gradfix.analysis.memory.aliases import Alias, aliases
-from gradfix.analysis.memory.boundary import (
-    Output,
-    gradients_for,
-    outputs,
-    returned_inputs,
-    written_methods,
-)
-from gradfix.analysis.memory.hazards import (
+from gradfix.analysis.functions import (
     Hazard,
+    Output,
     argument_edits,
     builds_graph,
+    gradients_for,
     harmful_edits,
     hazard_of,
+    outputs,
     result_edits,
+    returned_inputs,
     view_updates,
+    written_methods,
 )
-from gradfix.analysis.memory.mutations import mutations, parameter_alias
-from gradfix.analysis.memory.observers import is_observed
-from gradfix.analysis.memory.tracking import runs_untracked
-from gradfix.analysis.memory.views import Link
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.paths import contradict, facts_at, may_follow, tensor_facts
-from gradfix.analysis.tree import default_of
+from gradfix.analysis.graph import Invocation, applications, arguments_for
+from gradfix.analysis.memory import Alias, Link, aliases, is_observed, mutations, parameter_alias, runs_untracked
+from gradfix.analysis.names import AutogradFunction, Method, parameter_uses, subclasses
+from gradfix.analysis.syntax import Module, Site, contradict, default_of, facts_at, may_follow, tensor_facts
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix

@@ -3,26 +3,26 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.functions import AutogradFunction, Method
-from gradfix.analysis.memory.aliases import Alias, is_target, trail
-from gradfix.analysis.memory.boundary import outputs, written_methods
-from gradfix.analysis.memory.first_copy import copy_point
-from gradfix.analysis.memory.hazards import Hazard, harmful_edits, hazard_of
-from gradfix.analysis.memory.lost_state import overwritten_buffers, overwritten_variables, replaced_saves
-from gradfix.analysis.memory.mutations import Mutation, mutations
-from gradfix.analysis.memory.overwrites import (
+from gradfix.analysis.functions import (
     Effect,
+    Hazard,
+    calls_leading_to,
+    harmful_edits,
+    hazard_of,
+    outputs,
     overwritten_arguments,
+    overwritten_buffers,
     overwritten_intermediates,
+    overwritten_variables,
     owner_of,
+    replaced_saves,
     saved_tensors,
     unmarked_edits,
+    written_methods,
 )
-from gradfix.analysis.memory.provenance import Birth, sources
-from gradfix.analysis.memory.repeats import calls_leading_to
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.paths import always_precedes, body_of
-from gradfix.analysis.tree import is_name, keyword, same_code
+from gradfix.analysis.memory import Alias, Birth, Mutation, copy_point, is_target, mutations, sources, trail
+from gradfix.analysis.names import AutogradFunction, Method
+from gradfix.analysis.syntax import Module, Site, always_precedes, body_of, is_name, keyword, same_code
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Edit, Fix

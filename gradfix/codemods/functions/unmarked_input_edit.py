@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from gradfix.analysis.memory.boundary import is_left_to_forward, written_methods
-from gradfix.analysis.memory.first_copy import copy_point
-from gradfix.analysis.memory.overwrites import unmarked_edits
-from gradfix.analysis.module import Module
+from gradfix.analysis.functions import is_left_to_forward, unmarked_edits, written_methods
+from gradfix.analysis.memory import copy_point
+from gradfix.analysis.syntax import Module
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Fix
 from gradfix.rewrite.statements import insert_before

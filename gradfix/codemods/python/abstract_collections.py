@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gradfix.analysis.module import Module
+from gradfix.analysis.syntax import Module
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.renames import renamings

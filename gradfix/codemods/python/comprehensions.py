@@ -3,12 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.flow import reaching
-from gradfix.analysis.module import Module
-from gradfix.analysis.python2.evidence import shows_python2
-from gradfix.analysis.scopes import bindings_in, scope_of
-from gradfix.analysis.symbols import meanings
-from gradfix.analysis.tree import walk
+from gradfix.analysis.age import shows_python2
+from gradfix.analysis.names import meanings
+from gradfix.analysis.syntax import Module, bindings_in, reaching, scope_of, walk
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 
 

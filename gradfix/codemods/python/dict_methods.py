@@ -3,14 +3,18 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import classes_of
-from gradfix.analysis.classes import is_super_call, own_member
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.python2.evidence import shows_python2, shows_python3
-from gradfix.analysis.python2.guards import handles_both
-from gradfix.analysis.python2.iteration import is_consumed
-from gradfix.analysis.python2.receivers import classes_defining, has_own_method, makers
-from gradfix.analysis.tree import has_unpacking
+from gradfix.analysis.age import (
+    classes_defining,
+    handles_both,
+    has_own_method,
+    is_consumed,
+    makers,
+    shows_python2,
+    shows_python3,
+)
+from gradfix.analysis.graph import classes_of
+from gradfix.analysis.names import is_super_call, own_member
+from gradfix.analysis.syntax import Module, Site, has_unpacking
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix

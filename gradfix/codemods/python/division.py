@@ -3,14 +3,20 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import destinations
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.python2.evidence import is_certainly_python2, shows_python2, shows_python3
-from gradfix.analysis.python2.guards import futures, handles_both
-from gradfix.analysis.python2.integers import Was, python2_type
-from gradfix.analysis.python2.size_arguments import Need
-from gradfix.analysis.python2.sizes import SizeUse, size_use
-from gradfix.analysis.tree import integer, last_name, walk
+from gradfix.analysis.age import (
+    Need,
+    SizeUse,
+    Was,
+    futures,
+    handles_both,
+    is_certainly_python2,
+    python2_type,
+    shows_python2,
+    shows_python3,
+    size_use,
+)
+from gradfix.analysis.graph import destinations
+from gradfix.analysis.syntax import Module, Site, integer, last_name, walk
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix

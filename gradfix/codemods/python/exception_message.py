@@ -3,11 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.flow import reaching
-from gradfix.analysis.module import Module
-from gradfix.analysis.python2.evidence import shows_python2
-from gradfix.analysis.python2.guards import handles_both
-from gradfix.analysis.symbols import qualified_name
+from gradfix.analysis.age import handles_both, shows_python2
+from gradfix.analysis.names import qualified_name
+from gradfix.analysis.syntax import Module, reaching
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace

@@ -3,9 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.scopes import scope_of
-from gradfix.analysis.tree import last_name, walk
+from gradfix.analysis.syntax import Module, last_name, scope_of, walk
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.statements import replace_statement

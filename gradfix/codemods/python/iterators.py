@@ -4,16 +4,19 @@ import ast
 from collections.abc import Iterator
 from itertools import chain
 
-from gradfix.analysis.calls import callees, origins
-from gradfix.analysis.classes import find_member
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.python2.evidence import shows_python2, shows_python3
-from gradfix.analysis.python2.guards import handles_both
-from gradfix.analysis.python2.receivers import classes_defining, has_own_method, is_own_iterator
-from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import is_none, last_name, walk
-from gradfix.analysis.values.members import members
-from gradfix.analysis.values.tables import words
+from gradfix.analysis.age import (
+    classes_defining,
+    handles_both,
+    has_own_method,
+    is_own_iterator,
+    shows_python2,
+    shows_python3,
+)
+from gradfix.analysis.graph import callees, origins
+from gradfix.analysis.names import find_member, qualified_name
+from gradfix.analysis.syntax import Module, Site, is_none, last_name, walk
+from gradfix.analysis.torch_ops import words
+from gradfix.analysis.values import members
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import rename, replace

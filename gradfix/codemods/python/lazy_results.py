@@ -4,16 +4,31 @@ import ast
 from collections.abc import Iterator
 from itertools import pairwise
 
-from gradfix.analysis.calls import destinations, origins
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.python2.evidence import shows_python2, shows_python3
-from gradfix.analysis.python2.guards import handles_both
-from gradfix.analysis.python2.iteration import Lazy, is_consumed, list_use
-from gradfix.analysis.python2.onward import reads_in_callees
-from gradfix.analysis.python2.receivers import has_own_method, is_advanced, makers
-from gradfix.analysis.scopes import assignment_targets, visible_bindings
-from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import Comprehension, is_none, last_name, same_code, walk
+from gradfix.analysis.age import (
+    Lazy,
+    handles_both,
+    has_own_method,
+    is_advanced,
+    is_consumed,
+    list_use,
+    makers,
+    reads_in_callees,
+    shows_python2,
+    shows_python3,
+)
+from gradfix.analysis.graph import destinations, origins
+from gradfix.analysis.names import qualified_name
+from gradfix.analysis.syntax import (
+    Comprehension,
+    Module,
+    Site,
+    assignment_targets,
+    is_none,
+    last_name,
+    same_code,
+    visible_bindings,
+    walk,
+)
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix

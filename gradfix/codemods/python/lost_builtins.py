@@ -3,10 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.python2.names import DISTINCT_BUILTINS, PLAIN_BUILTINS, lost_builtins
-from gradfix.analysis.scopes import visible_bindings
-from gradfix.analysis.tree import has_unpacking, is_literal, is_name
+from gradfix.analysis.age import DISTINCT_BUILTINS, PLAIN_BUILTINS, lost_builtins
+from gradfix.analysis.syntax import Module, has_unpacking, is_literal, is_name, visible_bindings
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import Code, replace

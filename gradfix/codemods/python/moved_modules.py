@@ -3,17 +3,22 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import destinations
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.python2.evidence import shows_python2
-from gradfix.analysis.python2.guards import handles_both
-from gradfix.analysis.python2.names import DISSOLVED_MODULES, PLAIN_MODULES, RENAMED_MODULES, is_lost_import
-from gradfix.analysis.python2.onward import receiving_call
-from gradfix.analysis.releases.libraries import is_reexported, library_calls, uses_of_import
-from gradfix.analysis.scopes import visible_bindings
-from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import integer, last_name, walk
-from gradfix.analysis.values.tables import words
+from gradfix.analysis.age import (
+    DISSOLVED_MODULES,
+    PLAIN_MODULES,
+    RENAMED_MODULES,
+    handles_both,
+    is_lost_import,
+    is_reexported,
+    library_calls,
+    receiving_call,
+    shows_python2,
+    uses_of_import,
+)
+from gradfix.analysis.graph import destinations
+from gradfix.analysis.names import qualified_name
+from gradfix.analysis.syntax import Module, Site, integer, last_name, visible_bindings, walk
+from gradfix.analysis.torch_ops import words
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Fix
 from gradfix.rewrite.imports import remove_import

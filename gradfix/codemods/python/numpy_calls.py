@@ -3,11 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.releases.compatibility import is_fallback
-from gradfix.analysis.releases.libraries import library_calls, library_uses
-from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import argument, has_unpacking, keyword
+from gradfix.analysis.age import is_fallback, library_calls, library_uses
+from gradfix.analysis.names import qualified_name
+from gradfix.analysis.syntax import Module, argument, has_unpacking, keyword
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Fix

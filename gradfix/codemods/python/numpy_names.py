@@ -3,9 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.scopes import visible_bindings
-from gradfix.analysis.tree import last_name
+from gradfix.analysis.syntax import Module, last_name, visible_bindings
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import rename

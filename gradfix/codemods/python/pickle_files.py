@@ -3,10 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import origins
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.releases.libraries import library_calls
-from gradfix.analysis.tree import argument, has_unpacking, is_name
+from gradfix.analysis.age import library_calls
+from gradfix.analysis.graph import origins
+from gradfix.analysis.syntax import Module, Site, argument, has_unpacking, is_name
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace, string

@@ -3,11 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.python2.evidence import shows_python2
-from gradfix.analysis.python2.guards import futures, handles_both
-from gradfix.analysis.scopes import visible_bindings
-from gradfix.analysis.tree import has_unpacking
+from gradfix.analysis.age import futures, handles_both, shows_python2
+from gradfix.analysis.syntax import Module, has_unpacking, visible_bindings
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import replace, string

@@ -5,14 +5,19 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from gradfix.analysis.imports import layout
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.python2.evidence import can_only_mean_sibling, shows_python2, shows_python3
-from gradfix.analysis.python2.guards import handles_both
-from gradfix.analysis.python2.packages import Loaded, loading, may_define, sibling
-from gradfix.analysis.releases.libraries import uses_of_import
-from gradfix.analysis.scopes import alias_name, unused_name
-from gradfix.analysis.symbols import global_meanings
+from gradfix.analysis.age import (
+    Loaded,
+    can_only_mean_sibling,
+    handles_both,
+    loading,
+    may_define,
+    shows_python2,
+    shows_python3,
+    sibling,
+    uses_of_import,
+)
+from gradfix.analysis.names import global_meanings, layout
+from gradfix.analysis.syntax import Module, Site, alias_name, unused_name
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import string

@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.releases.libraries import is_unused_import, library_mentions
+from gradfix.analysis.age import is_unused_import, library_mentions
+from gradfix.analysis.syntax import Module
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.renames import renamings

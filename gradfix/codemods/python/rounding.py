@@ -3,15 +3,18 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.python2.evidence import is_certainly_python2
-from gradfix.analysis.python2.guards import handles_both
-from gradfix.analysis.python2.integers import Was, python2_type
-from gradfix.analysis.python2.onward import receiving_call
-from gradfix.analysis.python2.size_arguments import Need
-from gradfix.analysis.python2.sizes import INDEX, size_use
-from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import has_unpacking, is_name
+from gradfix.analysis.age import (
+    INDEX,
+    Need,
+    Was,
+    handles_both,
+    is_certainly_python2,
+    python2_type,
+    receiving_call,
+    size_use,
+)
+from gradfix.analysis.names import qualified_name
+from gradfix.analysis.syntax import Module, Site, has_unpacking, is_name
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace

@@ -3,11 +3,10 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import origins
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.releases.libraries import library_calls
-from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import argument
+from gradfix.analysis.age import library_calls
+from gradfix.analysis.graph import origins
+from gradfix.analysis.names import qualified_name
+from gradfix.analysis.syntax import Module, Site, argument
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace

@@ -3,11 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.python2.guards import handles_both
-from gradfix.analysis.python2.receivers import classes_defining
-from gradfix.analysis.symbols import meaning, qualified_name
-from gradfix.analysis.tree import is_none, keyword, positional_parameters
+from gradfix.analysis.age import classes_defining, handles_both
+from gradfix.analysis.names import meaning, qualified_name
+from gradfix.analysis.syntax import Module, is_none, keyword, positional_parameters
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import expression

@@ -3,12 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.classes import class_of_method, external_bases, find_member, own_member
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.python2.evidence import shows_python2
-from gradfix.analysis.python2.guards import handles_both
-from gradfix.analysis.python2.receivers import is_own_iterator
-from gradfix.analysis.tree import default_of, last_name, positional_parameters
+from gradfix.analysis.age import handles_both, is_own_iterator, shows_python2
+from gradfix.analysis.names import class_of_method, external_bases, find_member, own_member
+from gradfix.analysis.syntax import Module, Site, default_of, last_name, positional_parameters
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.statements import insert_after

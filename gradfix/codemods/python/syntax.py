@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from gradfix.analysis.module import Module
+from gradfix.analysis.syntax import Module
 from gradfix.codemods.rule import Diagnostic, rule
 
 

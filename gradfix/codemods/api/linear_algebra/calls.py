@@ -5,11 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gradfix.analysis.calls import origins
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.releases.libraries import library_uses
-from gradfix.analysis.scopes import assignment_targets
-from gradfix.analysis.tree import has_unpacking, integer, keyword
+from gradfix.analysis.age import library_uses
+from gradfix.analysis.graph import origins
+from gradfix.analysis.syntax import Module, Site, assignment_targets, has_unpacking, integer, keyword
 from gradfix.analysis.values import values_of
 from gradfix.codemods.api._tensor_calls import is_tensor_method, method_calls
 from gradfix.rewrite.code import Code, Operand, expression

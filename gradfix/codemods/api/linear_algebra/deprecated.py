@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.releases.libraries import is_catalogued
+from gradfix.analysis.age import is_catalogued
+from gradfix.analysis.syntax import Module
 from gradfix.codemods.api.linear_algebra.calls import OldCall, Signature, flag, full_names, old_uses
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Fix

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable
 
-from gradfix.analysis.tree import is_none
+from gradfix.analysis.syntax import is_none
 from gradfix.codemods.api._tensor_calls import can_reorder
 from gradfix.codemods.api.linear_algebra.calls import OldCall, flag
 from gradfix.codemods.api.linear_algebra.symmetry import either_triangle_will_do

@@ -3,7 +3,7 @@
 import ast
 from dataclasses import replace
 
-from gradfix.analysis.module import Module
+from gradfix.analysis.syntax import Module
 from gradfix.rewrite.code import Code, string, text_of
 from gradfix.rewrite.imports import add_helper, spell
 

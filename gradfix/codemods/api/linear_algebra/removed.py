@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.releases.libraries import is_reexported, library_mentions
+from gradfix.analysis.age import is_reexported, library_mentions
+from gradfix.analysis.syntax import Module
 from gradfix.codemods.api.linear_algebra.calls import OldCall, Signature, full_names, old_uses
 from gradfix.codemods.api.linear_algebra.forms import FIRST, WHOLE
 from gradfix.codemods.api.linear_algebra.helpers import HELPERS, helper

@@ -2,11 +2,8 @@
 
 import ast
 
-from gradfix.analysis.calls import destinations
-from gradfix.analysis.flow import uses_of
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.scopes import binding_of
-from gradfix.analysis.tree import FunctionNode, integer
+from gradfix.analysis.graph import destinations
+from gradfix.analysis.syntax import FunctionNode, Module, Site, binding_of, integer, uses_of
 from gradfix.codemods.api.linear_algebra.calls import OldCall
 from gradfix.model import Edit
 from gradfix.rewrite.code import Code, replace

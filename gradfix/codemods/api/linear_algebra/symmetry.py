@@ -5,9 +5,8 @@
 
 import ast
 
-from gradfix.analysis.calls import origins
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.tree import is_literal, last_name, same_code
+from gradfix.analysis.graph import origins
+from gradfix.analysis.syntax import Module, Site, is_literal, last_name, same_code
 from gradfix.analysis.values import Kind, values_of
 
 _ASKS_FOR_GRADIENT = ("requires_grad", "requires_grad_", "retain_grad", "register_hook")

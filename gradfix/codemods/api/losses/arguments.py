@@ -3,10 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import origins
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.releases.compatibility import is_fallback
-from gradfix.analysis.tree import FunctionNode, default_of, is_none, last_name
+from gradfix.analysis.age import is_fallback
+from gradfix.analysis.graph import origins
+from gradfix.analysis.syntax import FunctionNode, Module, Site, default_of, is_none, last_name
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.api.losses.instances import base_constructions, class_that_lost, may_not_reduce
 from gradfix.codemods.api.losses.signatures import LOSS_NAMES, LossCall, loss_call

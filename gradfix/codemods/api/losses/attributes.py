@@ -3,13 +3,10 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import origins
-from gradfix.analysis.classes import class_of_self, inherits, is_store, self_attributes
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.releases.age import age_before
-from gradfix.analysis.releases.compatibility import is_fallback
-from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import is_none
+from gradfix.analysis.age import age_before, is_fallback
+from gradfix.analysis.graph import origins
+from gradfix.analysis.names import class_of_self, inherits, is_store, qualified_name, self_attributes
+from gradfix.analysis.syntax import Module, Site, is_none
 from gradfix.codemods.api.losses.instances import base_constructions, class_that_lost, may_not_reduce
 from gradfix.codemods.api.losses.signatures import LOSS_CLASSES
 from gradfix.codemods.rule import Diagnostic, rule

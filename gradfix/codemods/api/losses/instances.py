@@ -2,18 +2,17 @@
 
 import ast
 
-from gradfix.analysis.classes import (
+from gradfix.analysis.names import (
     class_of_self,
     find_member,
     inherits,
     is_store,
+    references,
     relatives,
     self_attributes,
     subclasses,
 )
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.references import references
-from gradfix.analysis.tree import has_unpacking
+from gradfix.analysis.syntax import Module, Site, has_unpacking
 from gradfix.codemods.api.losses.signatures import LOSS_CLASSES, LossCall, loss_call
 
 

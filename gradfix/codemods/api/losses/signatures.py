@@ -3,8 +3,7 @@
 import ast
 from typing import NamedTuple
 
-from gradfix.analysis.module import Module
-from gradfix.analysis.tree import argument
+from gradfix.analysis.syntax import Module, argument
 from gradfix.codemods.api._constructors import library_callee
 
 _FLAGS = "size_average reduce reduction"

@@ -3,16 +3,22 @@
 import ast
 import re
 
-from gradfix.analysis.autograd.gradient_paths import Paths, paths_from
-from gradfix.analysis.autograd.gradient_sources import Sources, sources_of
-from gradfix.analysis.calls import Invocation, destinations, origins
-from gradfix.analysis.classes import class_of_method, is_nn_module, is_store, self_attributes
-from gradfix.analysis.functions import parameter_uses
-from gradfix.analysis.memory.views import has_inplace_name
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.paths import body_of
-from gradfix.analysis.scopes import assigned_value, returns_of
-from gradfix.analysis.tree import is_none, keyword, last_name, same_code, walk
+from gradfix.analysis.gradients import Paths, Sources, paths_from, sources_of
+from gradfix.analysis.graph import Invocation, destinations, origins
+from gradfix.analysis.memory import has_inplace_name
+from gradfix.analysis.names import class_of_method, is_nn_module, is_store, parameter_uses, self_attributes
+from gradfix.analysis.syntax import (
+    Module,
+    Site,
+    assigned_value,
+    body_of,
+    is_none,
+    keyword,
+    last_name,
+    returns_of,
+    same_code,
+    walk,
+)
 from gradfix.codemods.functions.data_arguments.sharing import is_trained_from_outside
 
 # Names are never a reason to change code, only to leave it.

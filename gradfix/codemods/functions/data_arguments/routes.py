@@ -4,14 +4,11 @@ import ast
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gradfix.analysis.autograd.gradient_paths import CUTS
-from gradfix.analysis.calls import Invocation, callees, origins, reads_of
-from gradfix.analysis.functions import parameter_uses
-from gradfix.analysis.memory.views import has_inplace_name
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.scopes import assignment_targets
-from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import is_name
+from gradfix.analysis.gradients import CUTS
+from gradfix.analysis.graph import Invocation, callees, origins, reads_of
+from gradfix.analysis.memory import has_inplace_name
+from gradfix.analysis.names import parameter_uses, qualified_name
+from gradfix.analysis.syntax import Module, Site, assignment_targets, is_name
 
 _MOST_STEPS = 60
 _MOST_WRAPPERS = 2

@@ -3,19 +3,20 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.autograd.gradient_faults import gradient_faults
-from gradfix.analysis.autograd.gradient_paths import may_be_differentiated, records_no_graph
-from gradfix.analysis.autograd.gradient_sources import Sources, sources_of
-from gradfix.analysis.autograd.saving import saving_calls, unsavable
-from gradfix.analysis.autograd.signatures import never_has_gradient, output_counts, takes_gradients
-from gradfix.analysis.autograd.stubs import is_stub
-from gradfix.analysis.calls import Invocation, classes_of, instance_uses
-from gradfix.analysis.classes import class_of_method, external_bases
-from gradfix.analysis.functions import AutogradFunction, function_of_method
-from gradfix.analysis.memory.mutations import edits_parameter
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import integer, is_name, walk
+from gradfix.analysis.functions import (
+    gradient_faults,
+    is_stub,
+    never_has_gradient,
+    output_counts,
+    saving_calls,
+    takes_gradients,
+    unsavable,
+)
+from gradfix.analysis.gradients import Sources, may_be_differentiated, records_no_graph, sources_of
+from gradfix.analysis.graph import Invocation, classes_of, instance_uses
+from gradfix.analysis.memory import edits_parameter
+from gradfix.analysis.names import AutogradFunction, class_of_method, external_bases, function_of_method, qualified_name
+from gradfix.analysis.syntax import Module, Site, integer, is_name, walk
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.functions.data_arguments.intent import doubt, is_read_out
 from gradfix.codemods.functions.data_arguments.routes import Pass, Route, route_of

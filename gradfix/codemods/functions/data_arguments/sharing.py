@@ -2,12 +2,11 @@
 
 import ast
 
-from gradfix.analysis.autograd.gradient_paths import paths_from
-from gradfix.analysis.calls import classes_of, origins
-from gradfix.analysis.classes import class_of_self, is_store
-from gradfix.analysis.legacy.uses import outside_attributes
-from gradfix.analysis.module import Site
-from gradfix.analysis.scopes import assigned_value
+from gradfix.analysis.functions import outside_attributes
+from gradfix.analysis.gradients import paths_from
+from gradfix.analysis.graph import classes_of, origins
+from gradfix.analysis.names import class_of_self, is_store
+from gradfix.analysis.syntax import Site, assigned_value
 
 
 def is_trained_from_outside(tensor: Site) -> bool:

@@ -3,22 +3,21 @@
 import ast
 from collections.abc import Iterator, Sequence
 
-from gradfix.analysis.calls import callees
-from gradfix.analysis.classes import find_member, is_store, is_super_call
-from gradfix.analysis.functions import CONTEXT_API, AutogradFunction, parameter_uses
-from gradfix.analysis.legacy.state import (
+from gradfix.analysis.functions import (
     ENTRY_POINTS,
+    class_uses,
     effects,
     inherited_calls,
     lasting_attributes,
+    outside_attributes,
     own_methods,
     receiver,
     self_accesses,
     self_uses,
 )
-from gradfix.analysis.legacy.uses import class_uses, outside_attributes
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.tree import last_name
+from gradfix.analysis.graph import callees
+from gradfix.analysis.names import CONTEXT_API, AutogradFunction, find_member, is_store, is_super_call, parameter_uses
+from gradfix.analysis.syntax import Module, Site, last_name
 from gradfix.codemods.functions.legacy.common import (
     Unfit,
 )

@@ -3,23 +3,28 @@
 import ast
 from collections.abc import Sequence
 
-from gradfix.analysis.calls import origins
-from gradfix.analysis.classes import external_bases, find_member, inherits, own_member
-from gradfix.analysis.functions import CONTEXT_API, FUNCTION_BASES, INPLACE_FUNCTION, AutogradFunction
-from gradfix.analysis.legacy.state import (
+from gradfix.analysis.functions import (
     ENTRY_POINTS,
+    class_uses,
     effects,
     inherited_calls,
     receiver,
     self_accesses,
     self_uses,
 )
-from gradfix.analysis.legacy.uses import class_uses
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.project import Project
-from gradfix.analysis.scopes import scope_of, unused_name
-from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import has_decorator, last_name, walk
+from gradfix.analysis.graph import origins
+from gradfix.analysis.names import (
+    CONTEXT_API,
+    FUNCTION_BASES,
+    INPLACE_FUNCTION,
+    AutogradFunction,
+    external_bases,
+    find_member,
+    inherits,
+    own_member,
+    qualified_name,
+)
+from gradfix.analysis.syntax import Module, Project, Site, has_decorator, last_name, scope_of, unused_name, walk
 from gradfix.codemods.functions.legacy.call_state import CallState, method_uses
 from gradfix.codemods.functions.legacy.common import (
     Unfit,

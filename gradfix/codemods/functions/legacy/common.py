@@ -2,17 +2,20 @@
 
 import ast
 
-from gradfix.analysis.autograd.borrowed import assigned_entry_point
-from gradfix.analysis.autograd.signatures import has_plain_signature
-from gradfix.analysis.calls import origins
-from gradfix.analysis.classes import inherits
-from gradfix.analysis.functions import INPLACE_FUNCTION, AutogradFunction, Method
-from gradfix.analysis.legacy.reach import differentiates_twice
-from gradfix.analysis.legacy.state import effects, self_accesses
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.scopes import assigned_value
-from gradfix.analysis.suppressions import may_edit
-from gradfix.analysis.tree import argument, has_decorator, integer, last_name, walk
+from gradfix.analysis.functions import differentiates_twice, effects, has_plain_signature, self_accesses
+from gradfix.analysis.graph import origins
+from gradfix.analysis.names import INPLACE_FUNCTION, AutogradFunction, Method, assigned_entry_point, inherits
+from gradfix.analysis.syntax import (
+    Module,
+    Site,
+    argument,
+    assigned_value,
+    has_decorator,
+    integer,
+    last_name,
+    may_edit,
+    walk,
+)
 from gradfix.analysis.values import Kind, values_of
 from gradfix.model import Edit
 from gradfix.rewrite.code import Code, replace

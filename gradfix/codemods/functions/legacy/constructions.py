@@ -3,19 +3,16 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.classes import external_bases, find_member
-from gradfix.analysis.functions import (
+from gradfix.analysis.functions import Instance, family_of
+from gradfix.analysis.names import (
     FUNCTION_BASES,
     AutogradFunction,
     autograd_function,
+    external_bases,
+    find_member,
+    meanings,
 )
-from gradfix.analysis.legacy.uses import (
-    Instance,
-    family_of,
-)
-from gradfix.analysis.module import Site
-from gradfix.analysis.suppressions import may_edit
-from gradfix.analysis.symbols import meanings
+from gradfix.analysis.syntax import Site, may_edit
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.functions.legacy.common import CODE, NAME, Unfit
 from gradfix.codemods.functions.legacy.constructor import constructor_of, lacks_settings

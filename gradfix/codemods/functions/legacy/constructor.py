@@ -3,25 +3,41 @@
 import ast
 from dataclasses import dataclass
 
-from gradfix.analysis.classes import find_member, is_store, relatives
-from gradfix.analysis.functions import AutogradFunction, Method, parameter_uses, undefined_context_names
-from gradfix.analysis.legacy.state import ENTRY_POINTS, effects, inherited_calls, own_methods, self_accesses
-from gradfix.analysis.legacy.uses import Instance, class_uses, outside_attributes
-from gradfix.analysis.module import Module
-from gradfix.analysis.scopes import assignment_targets, visible_bindings
-from gradfix.analysis.symbols import qualified_name
-from gradfix.analysis.tree import (
+from gradfix.analysis.functions import (
+    ENTRY_POINTS,
+    Instance,
+    class_uses,
+    effects,
+    inherited_calls,
+    outside_attributes,
+    own_methods,
+    self_accesses,
+)
+from gradfix.analysis.names import (
+    AutogradFunction,
+    Method,
+    find_member,
+    is_store,
+    parameter_uses,
+    qualified_name,
+    relatives,
+    undefined_context_names,
+)
+from gradfix.analysis.syntax import (
+    Module,
     all_parameters,
     argument,
+    assignment_targets,
     code_statements,
     default_of,
     has_unpacking,
     is_literal,
     last_name,
     positional_parameters,
+    visible_bindings,
     walk,
 )
-from gradfix.analysis.values.usage import is_tensor_call
+from gradfix.analysis.values import is_tensor_call
 from gradfix.codemods.functions.legacy.common import Unfit, is_pure
 
 _NUMBER_MAKERS = frozenset({"int", "float", "bool", "abs", "min", "max", "_single", "_pair", "_triple"})

@@ -3,17 +3,19 @@
 import ast
 from dataclasses import dataclass
 
-from gradfix.analysis.autograd.applications import only_runs_as_plain_code
-from gradfix.analysis.classes import find_member, is_store, own_member
-from gradfix.analysis.functions import AutogradFunction, autograd_function
-from gradfix.analysis.legacy.escapes import onward_uses
-from gradfix.analysis.legacy.reach import is_exported
-from gradfix.analysis.legacy.state import lasting_attributes
-from gradfix.analysis.legacy.unclear import unclear_uses, unreadable_mentions
-from gradfix.analysis.legacy.uses import class_uses, family_of, outside_attributes
-from gradfix.analysis.memo import per_round
-from gradfix.analysis.module import Site
-from gradfix.analysis.tree import has_decorator
+from gradfix.analysis.functions import (
+    class_uses,
+    family_of,
+    is_exported,
+    lasting_attributes,
+    onward_uses,
+    outside_attributes,
+    unclear_uses,
+    unreadable_mentions,
+)
+from gradfix.analysis.graph import only_runs_as_plain_code
+from gradfix.analysis.names import AutogradFunction, autograd_function, find_member, is_store, own_member
+from gradfix.analysis.syntax import Site, has_decorator, per_round
 from gradfix.codemods.functions.legacy.callable import CallableForm
 from gradfix.codemods.functions.legacy.common import Unfit, lacks_context
 from gradfix.codemods.functions.legacy.constructor import constructor_of, lacks_settings

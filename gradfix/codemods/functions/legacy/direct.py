@@ -3,24 +3,33 @@
 import ast
 from functools import cached_property
 
-from gradfix.analysis.autograd.gradient_sources import sources_of
-from gradfix.analysis.autograd.signatures import has_plain_signature
-from gradfix.analysis.calls import callees
-from gradfix.analysis.classes import find_member, is_super_call, project_lineage, subclasses
-from gradfix.analysis.functions import CONTEXT_API, AutogradFunction, Method, parameter_uses, undefined_context_names
-from gradfix.analysis.legacy.state import (
+from gradfix.analysis.functions import (
     ENTRY_POINTS,
+    Instance,
+    class_uses,
     effects,
+    has_plain_signature,
     inherited_calls,
+    is_added_elsewhere,
     lasting_attributes,
     own_methods,
     receiver,
     self_uses,
 )
-from gradfix.analysis.legacy.uses import Instance, class_uses, is_added_elsewhere
-from gradfix.analysis.module import Site
-from gradfix.analysis.scopes import visible_bindings
-from gradfix.analysis.tree import all_parameters, default_of, has_decorator, walk
+from gradfix.analysis.gradients import sources_of
+from gradfix.analysis.graph import callees
+from gradfix.analysis.names import (
+    CONTEXT_API,
+    AutogradFunction,
+    Method,
+    find_member,
+    is_super_call,
+    parameter_uses,
+    project_lineage,
+    subclasses,
+    undefined_context_names,
+)
+from gradfix.analysis.syntax import Site, all_parameters, default_of, has_decorator, visible_bindings, walk
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.functions.legacy.common import (
     Unfit,

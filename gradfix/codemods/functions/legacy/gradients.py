@@ -2,10 +2,9 @@
 
 import ast
 
-from gradfix.analysis.autograd.results import LIST, NONE, SINGLE, UNKNOWN, is_tuple, result_lengths
-from gradfix.analysis.functions import Method
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.tree import default_of, falls_through, is_none
+from gradfix.analysis.functions import LIST, NONE, SINGLE, UNKNOWN, is_tuple, result_lengths
+from gradfix.analysis.names import Method
+from gradfix.analysis.syntax import Module, Site, default_of, falls_through, is_none
 from gradfix.codemods.functions.legacy.common import Unfit
 from gradfix.model import Edit
 from gradfix.rewrite.code import Operand, replace

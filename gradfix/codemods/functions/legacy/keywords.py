@@ -3,12 +3,10 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.autograd.applications import applications_at
-from gradfix.analysis.autograd.signatures import has_plain_signature
-from gradfix.analysis.classes import find_member
-from gradfix.analysis.functions import Method
-from gradfix.analysis.module import Module
-from gradfix.analysis.tree import argument, default_of, has_unpacking, is_literal
+from gradfix.analysis.functions import has_plain_signature
+from gradfix.analysis.graph import applications_at
+from gradfix.analysis.names import Method, find_member
+from gradfix.analysis.syntax import Module, argument, default_of, has_unpacking, is_literal
 from gradfix.codemods.functions.legacy.common import is_pure
 from gradfix.codemods.rule import Diagnostic
 from gradfix.model import MANUAL, Fix

@@ -2,12 +2,18 @@
 
 import ast
 
-from gradfix.analysis.classes import find_member, subclasses
-from gradfix.analysis.functions import AutogradFunction, Method, parameter_uses
-from gradfix.analysis.legacy.state import inherited_calls, own_methods, receiver, self_accesses
-from gradfix.analysis.legacy.uses import class_uses
-from gradfix.analysis.scopes import bindings_in, scope_of, unused_name, visible_bindings
-from gradfix.analysis.tree import all_parameters, default_of, has_unpacking, walk
+from gradfix.analysis.functions import class_uses, inherited_calls, own_methods, receiver, self_accesses
+from gradfix.analysis.names import AutogradFunction, Method, find_member, parameter_uses, subclasses
+from gradfix.analysis.syntax import (
+    all_parameters,
+    bindings_in,
+    default_of,
+    has_unpacking,
+    scope_of,
+    unused_name,
+    visible_bindings,
+    walk,
+)
 from gradfix.codemods.functions.legacy.common import Unfit, inplace_flag
 from gradfix.codemods.functions.legacy.constructor import Constructor
 from gradfix.codemods.functions.legacy.gradients import pad_gradients

@@ -1,24 +1,23 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.calls import origins
-from gradfix.analysis.classes import is_class
 from gradfix.analysis.functions import (
-    AutogradFunction,
-    autograd_function,
-    autograd_functions,
-)
-from gradfix.analysis.legacy.escapes import is_called_as_instance
-from gradfix.analysis.legacy.names import possible_function_names
-from gradfix.analysis.legacy.uses import (
     class_uses,
     instance_at,
     is_applied_twice,
+    is_called_as_instance,
     stands_beside_modules,
 )
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.symbols import meanings
-from gradfix.analysis.tree import last_name
+from gradfix.analysis.graph import origins
+from gradfix.analysis.names import (
+    AutogradFunction,
+    autograd_function,
+    autograd_functions,
+    is_class,
+    meanings,
+    possible_function_names,
+)
+from gradfix.analysis.syntax import Module, Site, last_name
 from gradfix.codemods.functions.legacy.common import CODE, NAME
 from gradfix.codemods.functions.legacy.constructions import construction_faults, is_ready
 from gradfix.codemods.functions.legacy.contexts import outdated_context_use, unbound_contexts

@@ -4,13 +4,21 @@ import ast
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gradfix.analysis.calls import callees, origins
-from gradfix.analysis.functions import AutogradFunction
-from gradfix.analysis.legacy.reach import pickles_whole_models
-from gradfix.analysis.legacy.uses import Instance
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.scopes import scope_of, visible_bindings
-from gradfix.analysis.tree import FunctionNode, argument, default_of, has_unpacking, is_literal, walk
+from gradfix.analysis.functions import Instance, pickles_whole_models
+from gradfix.analysis.graph import callees, origins
+from gradfix.analysis.names import AutogradFunction
+from gradfix.analysis.syntax import (
+    FunctionNode,
+    Module,
+    Site,
+    argument,
+    default_of,
+    has_unpacking,
+    is_literal,
+    scope_of,
+    visible_bindings,
+    walk,
+)
 from gradfix.codemods.functions.legacy.common import Unfit, is_pure, require_editable
 from gradfix.codemods.functions.legacy.constructor import constructor_of
 from gradfix.model import Edit

@@ -4,15 +4,10 @@ import ast
 import keyword
 from dataclasses import dataclass
 
-from gradfix.analysis.autograd.contexts import Context
-from gradfix.analysis.autograd.non_tensors import may_be_non_tensor
-from gradfix.analysis.autograd.signatures import never_has_gradient
-from gradfix.analysis.calls import origins
-from gradfix.analysis.classes import class_of_method, find_member, self_attributes
-from gradfix.analysis.functions import function_of_method
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.scopes import assignment_targets
-from gradfix.analysis.tree import last_name
+from gradfix.analysis.functions import Context, may_be_non_tensor, never_has_gradient
+from gradfix.analysis.graph import origins
+from gradfix.analysis.names import class_of_method, find_member, function_of_method, self_attributes
+from gradfix.analysis.syntax import Module, Site, assignment_targets, last_name
 from gradfix.analysis.values import Kind, values_of
 
 # For each saved value, the attribute that it moves to, or None if it stays.

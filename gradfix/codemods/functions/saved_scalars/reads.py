@@ -4,10 +4,7 @@ import ast
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
-from gradfix.analysis.flow import reaching, uses_of
-from gradfix.analysis.module import Module
-from gradfix.analysis.scopes import binding_of, scope_of
-from gradfix.analysis.tree import integer, is_name
+from gradfix.analysis.syntax import Module, binding_of, integer, is_name, reaching, scope_of, uses_of
 from gradfix.codemods.functions.saved_scalars.layouts import Layout
 from gradfix.model import Edit
 from gradfix.rewrite.code import replace

@@ -3,10 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.autograd.contexts import Context, shared_context
-from gradfix.analysis.autograd.saving import READERS, context_parameter, unsavable
-from gradfix.analysis.module import Module, Site
-from gradfix.analysis.tree import last_name
+from gradfix.analysis.functions import READERS, Context, context_parameter, shared_context, unsavable
+from gradfix.analysis.syntax import Module, Site, last_name
 from gradfix.codemods.functions.saved_scalars.helpers import read_through_helper, save_through_helper
 from gradfix.codemods.functions.saved_scalars.layouts import READS, Layout, Save, free_attribute, planned_saves
 from gradfix.codemods.functions.saved_scalars.reads import Read, can_unpack, follow

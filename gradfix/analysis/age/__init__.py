@@ -1,0 +1,43 @@
+"""Which releases and which Python the code was written for, and where it already copes with several."""
+
+from gradfix.analysis.age.compatibility import is_fallback
+from gradfix.analysis.age.forward_uses import reads_in_callees, receiving_call
+from gradfix.analysis.age.integers import Was, python2_type
+from gradfix.analysis.age.iteration import Lazy, is_consumed, list_use
+from gradfix.analysis.age.libraries import (
+    imported_names,
+    is_catalogued,
+    is_defined_in_project,
+    is_library_import,
+    is_reexported,
+    is_unused_import,
+    library_calls,
+    library_mentions,
+    library_uses,
+    listed_prefix,
+    uses_of_import,
+    written_uses,
+)
+from gradfix.analysis.age.packages import Loaded, loading, may_define, sibling
+from gradfix.analysis.age.pins import Release, newest_allowed
+from gradfix.analysis.age.python2_evidence import (
+    can_only_mean_sibling,
+    is_certainly_python2,
+    shows_python2,
+    shows_python3,
+)
+from gradfix.analysis.age.python2_guards import futures, handles_both
+from gradfix.analysis.age.python2_names import (
+    DISSOLVED_MODULES,
+    DISTINCT_BUILTINS,
+    PLAIN_BUILTINS,
+    PLAIN_MODULES,
+    RENAMED_MODULES,
+    is_lost_import,
+    lost_builtins,
+)
+from gradfix.analysis.age.pytorch import Age, age_before, age_of
+from gradfix.analysis.age.receivers import classes_defining, has_own_method, is_advanced, is_own_iterator, makers
+from gradfix.analysis.age.size_arguments import Need
+from gradfix.analysis.age.sizes import INDEX, SizeUse, size_use
+from gradfix.analysis.age.value_guards import LAYOUT_TESTS, RANK_TESTS, is_guarded

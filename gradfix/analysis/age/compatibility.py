@@ -1,0 +1,111 @@
+"""Code that already copes with both an old and a new library: fallbacks, `hasattr` tests and version checks."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from gradfix.analysis.graph import origins
+from gradfix.analysis.names import qualified_name
+from gradfix.analysis.syntax import Module, Site, argument, falls_through, is_name, last_name, walk
+
+_IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError"}
+_ANY_ERROR = {"Exception", "BaseException"}
+_VERSIONS = re.compile(r"__version__|version_info|python_version|(?i:(py)?torch|numpy|np)_(?i:ver|major|minor)\w*")
+_FLAGS_TODAY = {"PY2": False, "PY3": True}
+# How many assignments a flag such as `OLD = MAJOR < 1` is followed through.
+_DEPTH = 3
+
+
+def is_fallback(module: Module, node: ast.AST) -> bool:
+    """Whether the code is there for old libraries alone, with another path for today's."""
+    if any(isinstance(each, ast.Try) and _tries_both(module, each, node) for each in module.ancestors(node)):
+        return True
+    return any(_may_exclude_today(module, test, needed) for test, needed in conditions_of(module, node))
+
+
+def conditions_of(module: Module, node: ast.AST) -> Iterator[tuple[ast.expr, bool]]:
+    """The tests on the way to the node, each with the result that leads there."""
+    child = node
+    for parent in module.ancestors(node):
+        if isinstance(parent, ast.If | ast.IfExp | ast.While) and child is not parent.test:
+            yield parent.test, child in (parent.body if isinstance(parent.body, list) else [parent.body])
+        if isinstance(parent, ast.BoolOp) and isinstance(child, ast.expr):
+            yield from ((each, isinstance(parent.op, ast.And)) for each in parent.values[: parent.values.index(child)])
+        if isinstance(child, ast.stmt):
+            block = module.block_of(child)
+            earlier = [each for each in block[: block.index(child)] if isinstance(each, ast.If)]
+            leaving = [each for each in earlier if isinstance(each.body[-1], ast.Return | ast.Continue)]
+            yield from ((each.test, False) for each in leaving if falls_through(each.orelse))
+        child = parent
+
+
+def _may_exclude_today(module: Module, test: ast.expr, needed: bool, depth: int = _DEPTH) -> bool:
+    match test:
+        case ast.UnaryOp(op=ast.Not()):
+            return _may_exclude_today(module, test.operand, not needed, depth)
+        case ast.BoolOp():
+            settles_alone = isinstance(test.op, ast.And) == needed
+            return (any if settles_alone else all)(_may_exclude_today(module, v, needed, depth) for v in test.values)
+        case ast.Name() | ast.Attribute():
+            if last_name(test) in _FLAGS_TODAY:
+                return _FLAGS_TODAY[last_name(test) or ""] != needed
+            values = _values_of_flag(module, test) if depth else []
+            return len(values) == 1 and _may_exclude_today(values[0][0], values[0][1], needed, depth - 1)
+        case ast.Call() if is_name(test.func, "hasattr"):
+            owner = argument(test, 0)
+            return bool(owner and qualified_name(module, owner))
+    return _reads_version(module, test, depth) and _result_today(module, test) != needed
+
+
+def _values_of_flag(module: Module, flag: ast.AST) -> list[tuple[Module, ast.expr]]:
+    found = origins(Site(module, flag))
+    return [(where, node) for where, node in found if node is not flag and isinstance(node, ast.expr)]
+
+
+def _reads_version(module: Module, test: ast.AST, depth: int = _DEPTH) -> bool:
+    names = [node for node in walk(test) if isinstance(node, ast.Name | ast.Attribute)]
+    if any(_VERSIONS.fullmatch(last_name(node) or "") or ast.unparse(node) == "sys.version" for node in names):
+        return True
+    variables = [node for node in names if isinstance(node, ast.Name)] if depth and "version" in module.text else []
+    return any(_reads_version(*value, depth - 1) for each in variables for value in _values_of_flag(module, each))
+
+
+def _result_today(module: Module, test: ast.expr) -> bool | None:
+    """A version check's result, given that it names an older release than today's. None if its form does not say."""
+    if isinstance(test, ast.Call) and last_name(test.func) == "startswith":
+        return False if ast.unparse(test.args[0]).startswith(("'0", "'1")) else None
+    if not isinstance(test, ast.Compare) or len(test.ops) > 1:
+        return None
+    operator, other = test.ops[0], test.comparators[0]
+    if isinstance(operator, ast.Eq | ast.NotEq):
+        major = ast.unparse(other).strip("'(")[:1]
+        current = "3" if "sys." in ast.unparse(test.left) else "2"
+        return (major == current) == isinstance(operator, ast.Eq) if major.isdigit() else None
+    if isinstance(operator, ast.Lt | ast.LtE | ast.Gt | ast.GtE):
+        return isinstance(operator, ast.Gt | ast.GtE) == _reads_version(module, test.left)
+    return None
+
+
+def _tries_both(module: Module, attempt: ast.Try, node: ast.AST) -> bool:
+    """A `try` that merely happens to hold the node would hide its failure, so it does not count."""
+    statement = module.statement_of(node)
+    if any(module.contains(each, node) for each in (*attempt.orelse, *attempt.finalbody)):
+        return False
+    caught = {last_name(each) for handler in attempt.handlers for each in walk(handler.type or ast.Name("Exception"))}
+    if isinstance(statement, ast.Import | ast.ImportFrom):
+        is_direct = module.parent(statement) in (attempt, *attempt.handlers)
+        return bool(caught & _IMPORT_ERRORS or (is_direct and caught & _ANY_ERROR and len(attempt.body) <= 3))
+    in_body = any(module.contains(each, node) for each in attempt.body)
+    if caught & _IMPORT_ERRORS and not in_body:
+        return any(isinstance(each, ast.Import | ast.ImportFrom) for each in attempt.body)
+    if len(attempt.body) > 1 or not caught & {"AttributeError", "TypeError", "RuntimeError", *_ANY_ERROR}:
+        return False
+    if isinstance(statement, ast.Assign | ast.Expr) and statement.value is node and not isinstance(node, ast.Call):
+        return True
+    other_side = [each for handler in attempt.handlers for each in handler.body] if in_body else attempt.body
+    return "AttributeError" in caught and any(_uses_library(module, each) for each in other_side)
+
+
+def _uses_library(module: Module, statement: ast.stmt) -> bool:
+    names = [qualified_name(module, node) or "builtins." for node in walk(statement)]
+    return any(not name.startswith("builtins.") for name in names)

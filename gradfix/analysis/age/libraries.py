@@ -1,0 +1,185 @@
+"""Where a file spells out a library's name, and who relies on its imports."""
+
+import ast
+import re
+from collections.abc import Collection, Iterator
+
+from gradfix.analysis.age.compatibility import is_fallback
+from gradfix.analysis.names import (
+    External,
+    binding_meanings,
+    external_uses,
+    find_import,
+    listed_exports,
+    meanings,
+    qualified_name,
+    star_imports,
+    star_sources,
+)
+from gradfix.analysis.syntax import (
+    Module,
+    Project,
+    alias_name,
+    binding_of,
+    bindings_by_scope,
+    per_module,
+    per_round,
+    reaching,
+    same_code,
+    uses_of,
+    visible_bindings,
+)
+
+_ALSO_GIVE_COLLECTIONS = {"typing", "typing_extensions", "collections.abc"}
+
+
+@per_round()
+def imported_names(module: Module) -> dict[ast.alias, str]:
+    """The full name that each absolute import asks for. A star import ends in `.*`."""
+    found = {alias: alias.name for statement in module.nodes(ast.Import) for alias in statement.names}
+    for each in module.nodes(ast.ImportFrom):
+        found |= {alias: f"{each.module}.{alias.name}" for alias in each.names if not each.level}
+    return found
+
+
+def is_library_import(module: Module, alias: ast.alias) -> bool:
+    """Whether the import is sure to run on today's libraries, and does not mean a file of the project."""
+    statement = module.parent(alias)
+    source = statement.module if isinstance(statement, ast.ImportFrom) else alias.name
+    return not find_import(module, source or "", 0) and not is_fallback(module, alias)
+
+
+def library_uses(module: Module, wanted: Collection[str]) -> Iterator[tuple[ast.Name | ast.Attribute, str]]:
+    """Each expression that means one of these full names, unless the file copes with its absence."""
+    for node, name in (*external_uses(module, wanted), *_starred_uses(module, wanted)):
+        if not is_fallback(module, node) and not _is_provided_for(module, node):
+            yield node, name
+
+
+def _starred_uses(module: Module, wanted: Collection[str]) -> list[tuple[ast.Name, str]]:
+    """A name that nothing else explains comes from the file's star import, if only one is of a library.
+
+    The abstract classes of `collections` are in few other libraries, so it may stand beside any but those.
+    """
+    sources = {each.module for each in star_imports(module) if not each.level and not star_sources(module, each)}
+    if "collections" in sources and not sources & _ALSO_GIVE_COLLECTIONS:
+        sources = {"collections"}
+    if len(sources) != 1:
+        return []
+    names = {last: name for name in wanted if (last := name.removeprefix(f"{next(iter(sources))}.")) != name}
+    unbound = [each for each in module.names(*names) if not visible_bindings(module, each.id, each)]
+    return [(each, names[each.id]) for each in unbound if not meanings(module, each)]
+
+
+def _is_provided_for(module: Module, node: ast.Name | ast.Attribute) -> bool:
+    """Whether the name's import has a fallback, or the file puts the name back, as in `np.float = float`."""
+    if isinstance(node, ast.Name):
+        return any(
+            isinstance(each.node, ast.alias) and is_fallback(module, each.node) for each in reaching(module, node)
+        )
+    return node.attr in _stored_attributes(module) and any(
+        isinstance(each.ctx, ast.Store) and same_code(each, node) for each in module.attributes(node.attr)
+    )
+
+
+@per_module
+def _stored_attributes(module: Module) -> set[str]:
+    return {each.attr for each in module.nodes(ast.Attribute) if isinstance(each.ctx, ast.Store)}
+
+
+def written_uses(module: Module, wanted: Collection[str]) -> Iterator[tuple[ast.Name | ast.Attribute, str]]:
+    """The uses that spell out `library.name`, or take the name from the library's star import.
+
+    Names that an import or an assignment binds are left out: those are mended where they are bound.
+    """
+    for node, name in library_uses(module, wanted):
+        if isinstance(node, ast.Attribute):
+            is_written = qualified_name(module, node.value) is not None
+        else:
+            starred = f"{name.rpartition('.')[0]}.*" in imported_names(module).values()
+            is_written = starred and not visible_bindings(module, node.id, node)
+        if is_written:
+            yield node, name
+
+
+def library_calls(module: Module, wanted: Collection[str]) -> Iterator[tuple[ast.Call, str]]:
+    """Each call of one of these full names, unless the file copes with its absence."""
+    return ((call, name) for node, name in library_uses(module, wanted) if (call := module.call_of(node)))
+
+
+def uses_of_import(module: Module, alias: ast.alias) -> list[ast.Name]:
+    binding = binding_of(module, alias)
+    return uses_of(module, binding) if binding else []
+
+
+def is_catalogued(module: Module, node: ast.AST) -> bool:
+    """Whether a function is listed or compared, as in a table of handlers, where another would not stand for it."""
+    if isinstance(node, ast.alias):
+        return any(is_catalogued(module, each) for each in uses_of_import(module, node))
+    parent = module.parent(node)
+    if isinstance(parent, ast.Dict):
+        return node in parent.keys
+    return isinstance(parent, ast.Compare | ast.Set | ast.List | ast.Tuple | ast.Subscript)
+
+
+def is_reexported(module: Module, alias: ast.alias) -> bool:
+    """Whether other code may get the imported name from this file."""
+    name, binding = alias_name(alias), binding_of(module, alias)
+    if not binding or binding.scope is not module.tree:
+        return bool(binding and isinstance(binding.scope, ast.ClassDef))
+    if module.path.stem == "__init__" or name in (listed_exports(module) or ()):
+        return True
+    symbols = binding_meanings(module, alias)
+    others = [other for other in module.project.modules_mentioning(name) if other is not module]
+    return any(
+        _gets_indirectly(other, name, each) for other in others for each in symbols if isinstance(each, External)
+    )
+
+
+def _gets_indirectly(module: Module, name: str, symbol: External) -> bool:
+    """Whether the file has `name` from one of the project's files, and not from the library."""
+    aliases = [each for each in module.nodes(ast.alias) if each.name == name]
+    indirect = [each for each in aliases if imported_names(module).get(each) != symbol.name]
+    attributes = [each for each in module.attributes(name) if not qualified_name(module, each.value)]
+    starred = [each for each in module.names(name) if not visible_bindings(module, name, each)]
+    return any(symbol in binding_meanings(module, each) for each in indirect) or any(
+        symbol in meanings(module, each) for each in (*attributes, *starred)
+    )
+
+
+def library_mentions(module: Module, wanted: Collection[str]) -> Iterator[tuple[ast.AST, str]]:
+    """Each import of these names or of anything inside them, and each place that spells one out."""
+    for alias, imported in imported_names(module).items():
+        if (name := listed_prefix(imported, wanted)) and is_library_import(module, alias):
+            yield alias, name
+    yield from written_uses(module, wanted)
+
+
+def listed_prefix(name: str, wanted: Collection[str]) -> str | None:
+    """The longest of `name` and its parents that is wanted."""
+    while name and name not in wanted:
+        name = name.rpartition(".")[0]
+    return name or None
+
+
+def is_unused_import(module: Module, alias: ast.alias) -> bool:
+    if alias.name == "*":
+        return False
+    if "." in alias.name and not alias.asname:
+        return not module.attributes(alias.name.split(".")[1])
+    return not uses_of_import(module, alias) and not is_reexported(module, alias)
+
+
+def is_defined_in_project(module: Module, name: str) -> bool:
+    """Whether the project has a method or stores an attribute of this name, so that `x.name` may be its own."""
+    return _is_defined(module.project, name)
+
+
+@per_round()
+def _is_defined(project: Project, name: str) -> bool:
+    definition = re.compile(rf"def\s+{name}\b|\b{name}\s*=[^=]")
+    for module in project.modules_mentioning(name, definition.search):
+        stored = any(isinstance(each.ctx, ast.Store) for each in module.attributes(name))
+        if stored or any(isinstance(scope, ast.ClassDef) for scope in bindings_by_scope(module, name)):
+            return True
+    return False

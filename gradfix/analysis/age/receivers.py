@@ -1,0 +1,64 @@
+"""Whose method an old-style call such as `x.iteritems()` or `x.next()` means."""
+
+import ast
+
+from gradfix.analysis.age.forward_uses import receiving_call
+from gradfix.analysis.age.python2_evidence import shows_python3
+from gradfix.analysis.graph import classes_of, instance_uses, origins, returned_values
+from gradfix.analysis.names import class_of_self, find_member, is_class, qualified_name, subclasses
+from gradfix.analysis.syntax import FunctionNode, Module, Project, Site, bindings_by_scope, is_name, per_round
+
+_MOST_LINKS = 12
+
+
+@per_round(on_cycle=())
+def classes_defining(project: Project, method: str) -> tuple[Site, ...]:
+    """The project's classes whose own body defines `method`."""
+    signs = (f"def {method}(", f" {method} =", f"\t{method} =")
+    modules = project.modules_mentioning(method, lambda text: any(each in text for each in signs))
+    scopes = [Site(module, scope) for module in modules for scope in bindings_by_scope(module, method)]
+    return tuple(filter(is_class, scopes))
+
+
+def has_own_method(module: Module, receiver: ast.expr, method: str) -> bool:
+    """Whether the receiver is seen to be an instance of one of the project's classes that has `method`."""
+    if not classes_defining(module.project, method):
+        return False
+    classes = [cls for each in origins(Site(module, receiver), True) for cls in classes_of(each)]
+    classes += classes_of(Site(module, receiver))
+    return any(find_member(each, method) for cls in classes for each in (cls, *subclasses(cls)))
+
+
+def makers(module: Module, receiver: ast.expr) -> set[str]:
+    """The full names of the library functions from whose results the receiver is derived: `pandas.read_csv`."""
+    found, sites = set(), [Site(module, receiver)]
+    for site in sites:
+        for where, node in origins(site, True) if len(sites) < _MOST_LINKS else ():
+            if isinstance(node, ast.Call) and (name := qualified_name(where, node.func)):
+                found.add(name)
+            elif isinstance(node, ast.Call):
+                sites.append(Site(where, node.func))
+            elif isinstance(node, ast.Attribute | ast.Subscript):
+                sites.append(Site(where, node.value))
+    return found
+
+
+def is_own_iterator(cls: Site) -> bool:
+    """Whether Python is asked to advance the class's instances: `__iter__` gives one, or `next` is called on one."""
+    # Searching the project for subclasses and instances is dear, and Python 3 code has no need of it.
+    is_new = shows_python3(cls.module)
+    methods = [
+        method for each in (cls, *(() if is_new else subclasses(cls))) if (method := find_member(each, "__iter__"))
+    ]
+    returned = [value for each in methods if isinstance(each.node, FunctionNode) for value in returned_values(each)]
+    if any(class_of_self(*each) for each in returned):
+        return True
+    return not is_new and any(is_advanced(*each) for each in instance_uses(cls))
+
+
+def is_advanced(module: Module, node: ast.AST) -> bool:
+    """Whether `node` has to be an iterator: it is passed to `next`, or returned from `__iter__`."""
+    if isinstance(module.parent(node), ast.Return):
+        return getattr(module.function_of(node), "name", "") == "__iter__"
+    call = receiving_call(module, node)
+    return bool(call and is_name(call.func, "next"))

@@ -1,0 +1,204 @@
+"""The results of a Function that must not be edited in place, and the callers that do edit them."""
+
+import ast
+from enum import Enum
+
+from gradfix.analysis.functions.boundary import (
+    Output,
+    gradients_for,
+    is_dirty_input,
+    is_view,
+    kept_for_backward,
+    output_alias,
+    output_aliases,
+    outputs,
+    passed_to,
+    returned_inputs,
+)
+from gradfix.analysis.graph import Invocation, applications, applications_at, callees, destinations
+from gradfix.analysis.memory import (
+    Alias,
+    Birth,
+    LaterEdit,
+    Link,
+    Mutation,
+    Update,
+    aliases,
+    any_tracked,
+    calls_at,
+    is_observed,
+    is_returned,
+    later_edits,
+    later_mentions,
+    may_update_tensor,
+    mutations,
+    opaque_arguments,
+    runs_untracked,
+    sources,
+    updates,
+    with_handed_on,
+)
+from gradfix.analysis.names import AutogradFunction, Method, apply_references, autograd_function, subclasses
+from gradfix.analysis.syntax import Module, Site, body_of, may_follow, same_code
+from gradfix.analysis.values import Kind, values_of
+
+
+class Hazard(Enum):
+    """Why a result must not be edited. The value completes the words "a result that"."""
+
+    VIEW = "is a view"
+    SAVED = "is saved for `backward`"
+    KEPT = "is kept for `backward`"
+
+
+def hazard_of(function: AutogradFunction, output: Output) -> Hazard | None:
+    assert function.forward
+    inputs = returned_inputs(function.forward, output)
+    is_dirty = any(is_dirty_input(function, each, output.node) for each in inputs)
+    found = output_aliases(function, output, with_inputs=is_dirty)
+    births = {each.birth for each in sources(output_alias(function.forward, output))}
+    if births != {Birth.PARAMETER} or is_dirty:
+        if passed_to(found, "save_for_backward") and reads_saved_tensors(function):
+            return Hazard.SAVED
+        if kept_for_backward(function, found):
+            return Hazard.KEPT
+    if is_dirty or passed_to(output_aliases(function, output), "mark_non_differentiable"):
+        return None
+    return Hazard.VIEW if is_view(function.forward, output) else None
+
+
+def reads_saved_tensors(function: AutogradFunction) -> bool:
+    methods = [each.backward for each in map(autograd_function, (function.cls, *subclasses(function.cls))) if each]
+    return any(each and each.module.attributes("saved_tensors", "saved_variables") for each in methods)
+
+
+def builds_graph(application: Invocation, edit: LaterEdit | None = None) -> bool:
+    """Whether nothing shows that the call runs without gradients, on the way to the edit if one is given."""
+    calls = [Site(application.module, application.call)]
+    only_wraps = all(isinstance(each, ast.Name | ast.Constant) for each in application.call.args)
+    if edit and only_wraps and _calls_plain_function(*edit.arrival):
+        calls.append(edit.arrival)
+    return not any(runs_untracked(*each) or _has_untracked_arguments(*each) for each in calls)
+
+
+def _calls_plain_function(module: Module, call: ast.AST) -> bool:
+    """Unlike a layer, it has no parameters of its own that could need a gradient."""
+    return isinstance(call, ast.Call) and all(each.implicit == 0 for each in callees(module, call))
+
+
+def _has_untracked_arguments(module: Module, call: ast.AST) -> bool:
+    assert isinstance(call, ast.Call)
+    given = [Site(module, each) for each in (*call.args, *(each.value for each in call.keywords))]
+    return bool(given) and any_tracked(given) is False
+
+
+def argument_edits(application: Invocation, parameter: ast.arg, next_turn: bool = False) -> list[Mutation]:
+    """The caller's later edits, in the same function, of what it passes; optionally in a loop's `next_turn` too."""
+    module, call, given = application.module, application.call, application.argument_for(parameter)
+    roots = list(dict.fromkeys(each.route[0] for each in sources(Alias(module, given)))) if given else []
+    attributes = [each.node for each in roots if isinstance(each.node, ast.Attribute)]
+    roots += [Alias(module, again) for each in attributes for again in later_mentions(module, each)]
+    return [
+        each
+        for root in roots
+        for each in mutations(root)
+        if body_of(module, each.node) is body_of(module, call)
+        and may_follow(module, call, each.node, root.node if next_turn and _is_same(each.alias.node, given) else call)
+        and not _is_of_result(each, call)
+    ]
+
+
+def _is_same(edited: ast.AST, given: ast.expr | None) -> bool:
+    return isinstance(edited, ast.expr) and given is not None and same_code(edited, given)
+
+
+def _is_of_result(edit: Mutation, call: ast.Call) -> bool:
+    return any(each.node is edit.alias.node for each in aliases(Alias(edit.alias.module, call)))
+
+
+def result_edits(application: Invocation, output: Output) -> tuple[LaterEdit, ...]:
+    return later_edits(Alias(application.module, application.call, slots=output.slots))
+
+
+def harmful_edits(function: AutogradFunction, output: Output) -> list[LaterEdit]:
+    """The callers' edits of a result that come while its graph is still needed."""
+    calls = dict.fromkeys([*applications(function), *_handed_applications(function)])
+    edits = [(each, edit) for each in calls for edit in result_edits(each, output)]
+    return [edit for each, edit in edits if not edit.is_after_backward and builds_graph(each, edit)]
+
+
+def _handed_applications(function: AutogradFunction) -> list[Invocation]:
+    """The `layer(x)` in a function that is given `F.apply` as `layer`."""
+    assert function.forward
+    places = [place for each in apply_references(function.cls) for place in destinations(each)]
+    calls = calls_at([each for each in with_handed_on(places) if each not in places])
+    return [Invocation(module, x, function.forward.site, 1, function) for module, x in calls if isinstance(x, ast.Call)]
+
+
+def updated_results(module: Module, update: Update) -> list[tuple[AutogradFunction, Hazard]]:
+    """The Functions whose result an update edits though it must not."""
+    found = []
+    for source in sources(Alias(module, update.variable)):
+        where, call = source.route[-1].site
+        if source.birth is not Birth.APPLICATION or not isinstance(call, ast.Call):
+            continue
+        for application in applications_at(where, call):
+            function = application.applies
+            assert function and function.forward
+            for output in outputs(function.forward):
+                edits = [each for each in result_edits(application, output) if each.site.node is update.node]
+                harmful = [each for each in edits if each.link <= Link.VIEW and not each.is_after_backward]
+                hazard = hazard_of(function, output) if harmful else None
+                if hazard and builds_graph(application, harmful[0]) and not runs_untracked(module, update.node):
+                    found.append((function, hazard))
+    return found
+
+
+def view_updates(function: AutogradFunction, forward: Method, output: Output) -> list[tuple[Module, Update]]:
+    """The updates of a view on its way out of `forward` that nothing else needs to see."""
+    found = sources(output_alias(forward, output))
+    roots = dict.fromkeys(root for each in found if each.birth is not Birth.PARAMETER for root in each.route)
+    bodies = dict.fromkeys(Site(root.module, body_of(*root.site)) for root in roots)
+    return [
+        (module, update)
+        for module, body in bodies
+        for update in updates(module).values()
+        if module.contains(body, update.statement)
+        and _is_returned_view(module, update, output if body is forward.node else None)
+        and may_update_tensor(module, update)
+        and not is_observed(module, update.variable, update.node, update.variable.id)
+        and not _may_update_an_argument(function, Alias(module, update.variable))
+    ]
+
+
+def _may_update_an_argument(function: AutogradFunction, updated: Alias) -> bool:
+    """Whether the tensor may be a buffer that went into an unreadable call, and that something else looks at."""
+    return any(
+        values_of(*given).seen_as(Kind.TENSOR, Kind.ARRAY, Kind.UNKNOWN)
+        and not _is_only_read(function, given)
+        and is_observed(*given, source.route[-1].node)
+        for source in sources(updated)
+        for given in opaque_arguments(source)
+    )
+
+
+def _is_only_read(function: AutogradFunction, value: Site) -> bool:
+    """Whether it is an input with a gradient and no `mark_dirty`, which `forward` has no right to update."""
+    assert function.forward
+    return all(
+        isinstance(root := each.route[-1].node, ast.arg)
+        and root in function.forward.parameters
+        and (not function.backward or gradients_for(function, root))
+        and not is_dirty_input(function, root)
+        for each in sources(Alias(*value))
+    )
+
+
+def _is_returned_view(module: Module, update: Update, output: Output | None) -> bool:
+    found = sources(Alias(module, update.variable))
+    if any(each.birth is Birth.PARAMETER for each in found):
+        return False
+    if not any(each.is_view or (each.birth is Birth.UNKNOWN_CALL and each.link <= Link.CONVERTED) for each in found):
+        return False
+    later = [each for root in {x.route[0] for x in found} for each in aliases(root) if each.link <= Link.VIEW]
+    return any(each.node is output.node if output else is_returned(each) for each in later)

@@ -1,0 +1,225 @@
+"""Whether something other than a tensor arrives at a place, allowing for the type tests on the way."""
+
+import ast
+
+from gradfix.analysis.functions.contexts import with_subclasses
+from gradfix.analysis.graph import (
+    applications,
+    arguments_for,
+    attribute_definitions,
+    callees,
+    classes_of,
+    indirect_arguments,
+    origins,
+    returned_values,
+)
+from gradfix.analysis.names import external_bases, function_of_method, is_torch_call, qualified_name
+from gradfix.analysis.syntax import (
+    Module,
+    Site,
+    assigned_value,
+    falls_through,
+    integer,
+    is_name,
+    last_name,
+    per_round,
+    reaching,
+    uses_of,
+)
+from gradfix.analysis.values import Kind, tables, values_of
+
+_NON_TENSORS = tuple(each for each in Kind if each not in (Kind.TENSOR, Kind.NONE, Kind.UNKNOWN))
+_GIVE_ONE_TENSOR = frozenset({*tables.PRESERVING, *tables.FLOATING, *tables.ARITHMETIC, "cat", "stack"})
+_LAYER_SETTINGS = frozenset({
+    "stride", "padding", "dilation", "groups", "kernel_size", "output_padding", "padding_mode", "in_channels",
+    "out_channels", "in_features", "out_features", "num_features", "normalized_shape", "eps", "momentum", "p",
+    "inplace", "negative_slope", "training",
+})  # fmt: skip
+
+
+def is_never_tensor(site: Site) -> bool:
+    """Whether the value is certainly not a tensor. It may be `None`."""
+    ends = origins(site)
+    is_plain = all(
+        isinstance(each, ast.Lambda | ast.FunctionDef | ast.ClassDef)
+        or _describes_a_tensor(each)
+        or _is_setting_of_a_layer(module, each)
+        for module, each in ends
+    )
+    return (bool(ends) and is_plain) or values_of(*site).certainly(Kind.NONE, *_NON_TENSORS)
+
+
+@per_round(on_cycle=False)
+def may_be_non_tensor(site: Site) -> bool:
+    """Whether the value is seen to be neither a tensor nor `None`. For `*items`, whether one of them is."""
+    module, node = site
+    if isinstance(node, ast.Starred):
+        items = Site(module, node.value)
+        return values_of(*items).seen_as(Kind.SHAPE) or any(map(may_be_non_tensor, _items(items)))
+    if packed := _packed_sources(site):
+        return any(map(may_be_non_tensor, packed))
+    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+        bindings = _bindings_past_type_tests(module, node)
+        if not any(isinstance(each, ast.alias) for each in bindings) and reaching(module, node):
+            return any(may_be_non_tensor(Site(module, each)) for each in bindings)
+    if isinstance(node, ast.arg) and any(map(may_be_non_tensor, indirect_arguments(site))):
+        return True
+    if sources := _sources(site):
+        return any(map(may_be_non_tensor, sources)) or _is_declared_non_tensor(site, sources)
+    if _is_tensor_function(module, node):
+        return False
+    return values_of(module, node).seen_as(*_NON_TENSORS) or _is_made_of_non_tensors(module, node)
+
+
+def _is_tensor_function(module: Module, node: ast.AST) -> bool:
+    """A call such as `torch.clamp(...)`, which spares following its operands."""
+    return isinstance(node, ast.Call) and last_name(node.func) in _GIVE_ONE_TENSOR and is_torch_call(module, node)
+
+
+def _is_made_of_non_tensors(module: Module, node: ast.AST) -> bool:
+    match node:
+        case ast.BinOp(left, _, right) | ast.Compare(left, _, [right]):
+            is_open = values_of(module, node).seen_as(Kind.UNKNOWN)
+            return is_open and may_be_non_tensor(Site(module, left)) and may_be_non_tensor(Site(module, right))
+        case ast.UnaryOp(_, operand):
+            return may_be_non_tensor(Site(module, operand))
+    return _describes_a_tensor(node) or _is_setting_of_a_layer(module, node)
+
+
+def _is_setting_of_a_layer(module: Module, node: ast.AST) -> bool:
+    """`self.stride` in a subclass of `nn.Conv2d`, or `conv.stride`."""
+    if not isinstance(node, ast.Attribute) or node.attr not in _LAYER_SETTINGS:
+        return False
+    owner = Site(module, node.value)
+    if any(attribute_definitions(cls, node.attr) for cls in classes_of(owner)):
+        return False
+    kinds = [base for cls in classes_of(owner) for base in external_bases(cls)]
+    kinds += [qualified_name(where, each.func) or "" for where, each in origins(owner) if isinstance(each, ast.Call)]
+    return any(
+        each.startswith("torch.nn.") and (each != "torch.nn.Module" or node.attr == "training") for each in kinds
+    )
+
+
+def _describes_a_tensor(node: ast.AST) -> bool:
+    return isinstance(node, ast.Attribute) and node.attr in ("dtype", "device", "layout", "shape", "requires_grad")
+
+
+def _sources(site: Site) -> list[Site]:
+    module, node = site
+    match node:
+        case ast.IfExp(_, body, orelse):
+            return [Site(module, body), Site(module, orelse)]
+        case ast.arg():
+            return [each for each in arguments_for(site) if not isinstance(each.node, ast.Starred | ast.keyword)]
+        case ast.Name(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()) if value := assigned_value(module, node):
+            return [Site(module, value)]
+        case ast.Attribute(owner, name):
+            return [each for cls in classes_of(Site(module, owner)) for each in attribute_definitions(cls, name)]
+        case ast.Call():
+            called = [each.function for each in callees(module, node)]
+            is_declared = any(getattr(each.node, "returns", None) for each in called)
+            if not (is_declared and values_of(module, node).certainly(*_NON_TENSORS)):
+                return [value for each in called for value in returned_values(each)]
+    return []
+
+
+def _is_declared_non_tensor(site: Site, sources: list[Site]) -> bool:
+    """An annotation or a property counts, unless what is passed belies it."""
+    is_belied = any(values_of(*each).seen_as(Kind.TENSOR) for each in sources)
+    is_declared = isinstance(site.node, ast.arg) and site.node.annotation is not None
+    is_attribute = isinstance(site.node, ast.Attribute) and isinstance(site.node.ctx, ast.Load)
+    return (is_declared or is_attribute) and not is_belied and values_of(*site).seen_as(*_NON_TENSORS)
+
+
+def _packed_sources(site: Site) -> list[Site]:
+    """What `inputs[1]`, or `b` in `a, b = inputs`, stands for, if `inputs` holds a Function's arguments."""
+    module, node = site
+    parent = module.parent(node)
+    if isinstance(node, ast.Subscript) and (index := integer(node.slice)) is not None:
+        return _packed_arguments(Site(module, node.value), index)
+    if isinstance(parent, ast.Tuple | ast.List) and isinstance(parent.ctx, ast.Store):
+        position = next(number for number, each in enumerate(parent.elts) if each is node)
+        position -= len(parent.elts) * any(isinstance(each, ast.Starred) for each in parent.elts[:position])
+        whole = assigned_value(module, parent)
+        return _packed_arguments(Site(module, whole), position) if whole else []
+    return []
+
+
+def _items(sequence: Site) -> list[Site]:
+    module, node = sequence
+    assert isinstance(node, ast.expr)
+    if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice):
+        bounds = slice(integer(node.slice.lower), integer(node.slice.upper), integer(node.slice.step))
+        return [each for group in _argument_lists(Site(module, node.value)) for each in group[bounds]]
+    displays = [(where, each) for where, each in origins(sequence) if isinstance(each, ast.Tuple | ast.List)]
+    listed = [Site(where, item) for where, each in displays for item in each.elts]
+    return [*_packed_arguments(sequence, None), *listed, *_appended(module, node)]
+
+
+def _appended(module: Module, sequence: ast.expr) -> list[Site]:
+    bindings = reaching(module, sequence) if isinstance(sequence, ast.Name) else []
+    uses = [use for each in bindings for use in uses_of(module, each) if module.attribute_of(use) == "append"]
+    calls = filter(None, (module.call_of(module.parent(each)) for each in uses))
+    return [Site(module, value) for call in calls for value in call.args]
+
+
+def _packed_arguments(sequence: Site, index: int | None) -> list[Site]:
+    groups = _argument_lists(sequence)
+    if index is None:
+        return [each for group in groups for each in group]
+    return [group[index] for group in groups if -len(group) <= index < len(group)]
+
+
+def _argument_lists(sequence: Site) -> list[list[Site]]:
+    """The possible contents of the `inputs` of `setup_context`, or of the `*args` of `forward`."""
+    lists = []
+    for module, node in origins(sequence):
+        method = module.function_of(node) if isinstance(node, ast.arg) else None
+        function = function_of_method(Site(module, method)) if method else None
+        for each in with_subclasses(function) if function else ():
+            forward, setup = each.forward, each.setup_context
+            if forward and setup and setup.parameters[:1] == (node,):
+                lists.append([Site(forward.module, parameter) for parameter in forward.parameters])
+            elif forward and node is forward.node.args.vararg:
+                calls = [(where, call.args[len(forward.parameters) :]) for where, call, *_ in applications(each)]
+                lists += [[Site(where, value) for value in values] for where, values in calls]
+    return lists
+
+
+def _bindings_past_type_tests(module: Module, use: ast.Name) -> list[ast.AST]:
+    """The bindings that can bring a non-tensor here: after `if not is_tensor(x): x = f(x)`, only the new one."""
+    bindings = [each.node for each in reaching(module, use)]
+    for test in module.calls("isinstance", "is_tensor"):
+        if (
+            not test.args
+            or not is_name(test.args[0], use.id)
+            or module.function_of(test) is not module.function_of(use)
+        ):
+            continue
+        for_tensors, for_others = _branches(module, test)
+        if any(module.contains(each, use) for each in for_tensors):
+            return [each for each in bindings if any(module.contains(part, each) for part in for_tensors)]
+        statements = [each for each in for_others if isinstance(each, ast.stmt)]
+        rebound = [each for each in bindings if any(module.contains(part, each) for part in statements)]
+        is_after = test.lineno < use.lineno and not any(module.contains(each, use) for each in statements)
+        if is_after and (rebound or not falls_through(statements)):
+            bindings = [each for each in bindings if module.span(each).start > module.span(test).start]
+    return bindings
+
+
+def _branches(module: Module, test: ast.Call) -> tuple[list[ast.AST], list[ast.AST]]:
+    """The code that runs if the tested value is a tensor, and if it is not."""
+    types = module.source(test.args[-1])
+    means_tensor = last_name(test.func) == "is_tensor" or any(word in types for word in ("Tensor", "Variable"))
+    node: ast.AST = test
+    while isinstance(choice := module.parent(node), ast.UnaryOp | ast.BoolOp):
+        means_tensor, node = means_tensor != isinstance(choice, ast.UnaryOp), choice
+    first: list[ast.AST]
+    second: list[ast.AST]
+    if isinstance(choice, ast.If):
+        first, second = [*choice.body], [*choice.orelse]
+    elif isinstance(choice, ast.IfExp) and choice.test is node:
+        first, second = [choice.body], [choice.orelse]
+    else:
+        return [], []
+    return (first, second) if means_tensor else (second, first)

@@ -1,0 +1,57 @@
+"""Whether a Function runs again while the graph of an earlier call is still waiting for its backward pass."""
+
+import ast
+from itertools import combinations
+
+from gradfix.analysis.graph import applications, invocations
+from gradfix.analysis.memory import Alias, aliases, is_kept, is_target, runs_untracked
+from gradfix.analysis.names import AutogradFunction, class_of_method, references
+from gradfix.analysis.syntax import Comprehension, Loop, Module, Site, body_of, may_follow
+
+_MOST_CALLS = 50
+
+
+def calls_leading_to(function: AutogradFunction, with_constructions: bool = False) -> list[Site]:
+    """The calls that run the Function, directly or not; optionally also those that build a layer which runs it."""
+    calls = [Site(each.module, each.call) for each in applications(function)]
+    for module, call in calls:
+        caller = module.function_of(call) if len(calls) < _MOST_CALLS else None
+        found = [Site(each.module, each.call) for each in invocations(Site(module, caller))] if caller else []
+        if with_constructions and caller and not found and (layer := class_of_method(module, caller)):
+            found = [Site(where, made) for where, use in references(layer) if (made := where.call_of(use))]
+        calls += [each for each in found if each not in calls]
+    return calls
+
+
+def runs_twice_in_a_graph(function: AutogradFunction) -> bool:
+    calls = [each for each in calls_leading_to(function, with_constructions=True) if not runs_untracked(*each)]
+    is_listed = any(isinstance(above, Comprehension) for module, call in calls for above in module.ancestors(call))
+    return (
+        is_listed
+        or any(outlives_its_turn(*each) for each in calls)
+        or any(_share_a_graph(*pair) for pair in combinations(calls, 2))
+    )
+
+
+def _share_a_graph(one: Site, other: Site) -> bool:
+    module, body = one.module, body_of(*one)
+    if body is not body_of(*other):
+        return False
+    first, second = sorted((one.node, other.node), key=lambda each: module.span(each).end)
+    ends = range(module.span(first).end, module.span(second).end)
+    has_pass_between = any(module.span(each).end in ends for each in module.calls("backward", "grad"))
+    return may_follow(module, first, second, first) and not has_pass_between
+
+
+def outlives_its_turn(module: Module, call: ast.AST) -> bool:
+    """Whether the call is in a loop that builds up one graph: its result is carried on, and no pass is run inside."""
+    loop = next((each for each in module.ancestors(call) if isinstance(each, Loop)), None)
+    if not loop or any(module.contains(loop, each) for each in module.calls("backward", "grad", "step", "item")):
+        return False
+    statement = module.statement_of(call)
+    carried = [each.id for each in getattr(statement, "targets", ()) if isinstance(each, ast.Name)]
+    is_fed_back = any(module.contains(statement, each) and not is_target(each) for each in module.names(*carried))
+    return is_fed_back or any(
+        is_kept(each) or isinstance(module.statement_of(each.node), ast.AugAssign)
+        for each in aliases(Alias(module, call))
+    )

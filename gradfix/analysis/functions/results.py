@@ -1,0 +1,145 @@
+"""Whether an expression is a tuple, and of what length. Autograd tells one result from several by that."""
+
+import ast
+
+from gradfix.analysis.graph import origins
+from gradfix.analysis.names import function_of_method, qualified_name
+from gradfix.analysis.syntax import (
+    Module,
+    Site,
+    assigned_value,
+    integer,
+    is_none,
+    last_name,
+    per_round,
+    reaching,
+    uses_of,
+)
+
+SINGLE, NONE, LIST, SOME_TUPLE, UNKNOWN = range(-1, -6, -1)
+
+_SPLITTERS = frozenset({
+    "split", "chunk", "unbind", "tensor_split", "split_with_sizes", "unsafe_split", "unsafe_chunk", "meshgrid",
+    "broadcast_tensors", "grad", "sort", "topk", "kthvalue", "mode", "svd", "eig", "eigh", "symeig", "qr", "slogdet",
+    "var_mean", "std_mean", "cummax", "cummin", "gesv", "trtrs", "gels", "lu",
+})  # fmt: skip
+_SPLIT_GIVEN_A_DIMENSION = frozenset({"max", "min", "median"})
+_TENSOR_METHODS = frozenset({
+    "clone", "contiguous", "view", "view_as", "reshape", "reshape_as", "expand", "expand_as", "t", "transpose",
+    "permute", "float", "double", "half", "long", "type", "type_as", "to", "cuda", "cpu", "detach", "sum", "mean",
+    "mul", "div", "add", "sub", "neg", "mm", "matmul", "bmm", "clamp", "squeeze", "unsqueeze", "new", "new_zeros",
+    "repeat", "masked_fill",
+})  # fmt: skip
+
+
+def is_tuple(length: int) -> bool:
+    return length >= 0 or length == SOME_TUPLE
+
+
+@per_round(on_cycle=frozenset())
+def result_lengths(site: Site) -> frozenset[int]:
+    """The lengths that the value may have as a tuple, or the constants above. Variables and helpers are followed."""
+    return frozenset(length for origin in origins(site, True) for length in _lengths(*origin))
+
+
+def _lengths(module: Module, node: ast.AST) -> frozenset[int] | set[int]:
+    match node:
+        case ast.Tuple(elements):
+            return {SOME_TUPLE if any(isinstance(each, ast.Starred) for each in elements) else len(elements)}
+        case ast.List() | ast.ListComp():
+            return {LIST}
+        case ast.Constant():
+            return {NONE if is_none(node) else SINGLE}
+        case ast.UnaryOp() | ast.Compare() | ast.Attribute(attr="data" | "grad" | "T"):
+            return {SINGLE}
+        case ast.BinOp(left, operator, right):
+            return _combined(result_lengths(Site(module, left)), operator, Site(module, right))
+        case ast.Attribute(attr="saved_tensors" | "saved_variables"):
+            return {SOME_TUPLE}
+        case ast.Subscript(whole, ast.Slice()):
+            return {SOME_TUPLE if is_tuple(each) else each for each in result_lengths(Site(module, whole))}
+        case ast.Subscript():
+            return {SINGLE}
+        case ast.Call():
+            return {_of_call(module, node)}
+        case ast.Name(ctx=ast.Store()):
+            return _of_stored_name(module, node)
+        case ast.arg():
+            return {_of_parameter(module, node)}
+    return {UNKNOWN}
+
+
+def _combined(lefts: frozenset[int], operator: ast.operator, right: Site) -> set[int]:
+    found = set()
+    # The left side is empty while a loop's `x += y` is being followed back to itself.
+    for first in lefts or {UNKNOWN}:
+        for second in result_lengths(right) or {UNKNOWN}:
+            if not isinstance(operator, ast.Add | ast.Mult):
+                found.add(SINGLE)
+            elif LIST in (first, second):
+                found.add(LIST)
+            elif isinstance(operator, ast.Add) and min(first, second) >= 0:
+                found.add(first + second)
+            elif isinstance(operator, ast.Mult) and first >= 0 and (times := integer(right.node)) is not None:
+                found.add(first * max(times, 0))
+            elif is_tuple(first) or is_tuple(second):
+                found.add(SOME_TUPLE)
+            else:
+                found.add(SINGLE if isinstance(operator, ast.Mult) or SINGLE in (first, second) else UNKNOWN)
+    return found
+
+
+def _of_stored_name(module: Module, name: ast.Name) -> set[int]:
+    parent = module.parent(name)
+    if isinstance(parent, ast.AugAssign):
+        before = [result_lengths(Site(module, each.node)) for each in reaching(module, name) if each.node is not name]
+        found = _combined(frozenset[int]().union(*before), parent.op, Site(module, parent.value))
+        repeats = any(isinstance(above, ast.For | ast.While) for above in module.ancestors(name))
+        return {SOME_TUPLE if repeats and is_tuple(each) else each for each in found}
+    return {
+        LIST if isinstance(parent, ast.Starred) else SINGLE if isinstance(parent, ast.Tuple | ast.List) else UNKNOWN
+    }
+
+
+def _of_parameter(module: Module, parameter: ast.arg) -> int:
+    arguments = module.parent(parameter)
+    if isinstance(arguments, ast.arguments) and parameter is arguments.vararg:
+        return SOME_TUPLE
+    method = module.parent(arguments)
+    is_input = getattr(method, "name", "") in ("forward", "backward") and function_of_method(Site(module, method))
+    return SINGLE if is_input else UNKNOWN
+
+
+def _of_call(module: Module, call: ast.Call) -> int:
+    name, full_name = last_name(call.func) or "", qualified_name(module, call.func) or ""
+    if full_name in ("builtins.tuple", "builtins.list"):
+        return _of_gathered(module, call) if name == "tuple" else LIST
+    is_library = full_name.startswith(("torch.", "numpy.")) and not full_name.startswith(("torch.ops.", "torch._"))
+    receiver = call.func.value if isinstance(call.func, ast.Attribute) and not full_name else None
+    is_method = receiver and (
+        name in _TENSOR_METHODS or name.endswith("_") or result_lengths(Site(module, receiver)) == {SINGLE}
+    )
+    if not (is_library or is_method) or name in ("apply", "forward", "backward"):
+        return UNKNOWN
+    if name in _SPLITTERS:
+        return SOME_TUPLE
+    has_dimension = len(call.args) + len(call.keywords) > is_library
+    return UNKNOWN if name in _SPLIT_GIVEN_A_DIMENSION and has_dimension else SINGLE
+
+
+def _of_gathered(module: Module, call: ast.Call) -> int:
+    """The length of `tuple(items)`, if the list is written out and only grows by unconditional appends."""
+    items = call.args[0] if call.args else None
+    bindings = reaching(module, items) if isinstance(items, ast.Name) else []
+    start = assigned_value(module, bindings[0].node) if len(bindings) == 1 else None
+    if not isinstance(start, ast.List) or any(isinstance(each, ast.Starred) for each in start.elts):
+        return SOME_TUPLE
+    uses = [each for each in uses_of(module, bindings[0]) if each is not items]
+    block = module.block_of(module.statement_of(start))
+    are_appends = all(
+        module.attribute_of(each) == "append"
+        and module.parent(module.parent(module.parent(each))) in block
+        and module.span(each) < module.span(call)
+        for each in uses
+    )
+    return len(start.elts) + len(uses) if are_appends else SOME_TUPLE

@@ -1,0 +1,84 @@
+"""Uses of a class that the source does not settle."""
+
+import ast
+
+from gradfix.analysis.functions.uses import class_uses
+from gradfix.analysis.graph import origins
+from gradfix.analysis.names import Package, class_of_self, global_meanings, meanings, module_at, qualified_name
+from gradfix.analysis.syntax import Module, Project, Site, last_name, per_round
+
+_IMPORTERS = ("import_module", "__import__")
+
+
+def unclear_uses(cls: Site) -> list[Site]:
+    """Places that may or may not mean the class: ambiguous or untraced names, and look-ups by a string."""
+    assert isinstance(cls.node, ast.ClassDef)
+    name = cls.node.name
+    found = [each.site for each in class_uses(cls).instances if len(meanings(each.module, each.call.func)) > 1]
+    for module in cls.project.modules_mentioning(name):
+        untraced = [
+            each for each in module.mentions(name) if isinstance(each.ctx, ast.Load) and not meanings(module, each)
+        ]
+        found += [Site(module, each) for each in untraced if not class_of_self(module, getattr(each, "value", each))]
+        found += _named_by_string(module, cls, name)
+    for namespace, key in _lookups(cls.project):
+        if getattr(key.node, "value", name) == name or not isinstance(key.node, ast.Constant):
+            # A module that is imported by a computed name may be any, so blame only a class that has no other use.
+            may_mean = cls in global_meanings(namespace, name) if namespace else not class_uses(cls).instances
+            found += [key] if may_mean else []
+    return found
+
+
+def _named_by_string(module: Module, cls: Site, name: str) -> list[Site]:
+    """The strings that spell the class's name, if the project can fetch classes in ways that cannot be followed."""
+    if not any(map(cls.project.mentioning, (*_IMPORTERS, "__subclasses__", "getmembers"))):
+        return []
+    strings = [each for each in module.nodes(ast.Constant) if each.value == name]
+    exports = {module.statement_of(each) for each in module.names("__all__")}
+    return [Site(module, each) for each in strings if module.statement_of(each) not in exports]
+
+
+@per_round(on_cycle=())
+def _lookups(project: Project) -> list[tuple[Module | None, Site]]:
+    """Each place that fetches a module's global by a string: the module (None if it may be any), and the key."""
+    found: list[tuple[Module | None, Site]] = []
+    for word in ("getattr", "vars", "__dict__", "globals", "locals", "eval"):
+        for module in project.modules_mentioning(word):
+            for node in module.mentions(word):
+                if lookup := _lookup_at(module, node):
+                    owner, key = lookup
+                    found += [
+                        (each, Site(module, key)) for each in (_modules_meant(module, owner) if owner else [module])
+                    ]
+    return found
+
+
+def _lookup_at(module: Module, node: ast.Name | ast.Attribute) -> tuple[ast.expr | None, ast.AST] | None:
+    """The namespace (None for the file's own) and the key."""
+    match module.call_of(node) or node, module.parent(module.call_of(node) or node):
+        case ast.Call(ast.Name("getattr"), [owner, key, *_]), _:
+            return owner, key
+        case ast.Call(ast.Name("eval"), [key, *_]), _:
+            return None, key
+        case ((ast.Attribute(owner, "__dict__") | ast.Call(ast.Name("vars"), [owner])), ast.Subscript(slice=key)):
+            return owner, key
+        case ast.Call(ast.Name("globals" | "locals")), ast.Subscript(slice=key) | (ast.Attribute(attr="get") as key):
+            return None, key
+    return None
+
+
+def _modules_meant(module: Module, node: ast.expr) -> list[Module | None]:
+    if isinstance(node, ast.Subscript) and qualified_name(module, node.value) == "sys.modules":
+        return [module]
+    if any(word in module.text for word in _IMPORTERS) and any(
+        isinstance(each, ast.Call) and last_name(each.func) in _IMPORTERS for _, each in origins(Site(module, node))
+    ):
+        return [None]
+    packages = [each for each in meanings(module, node) if isinstance(each, Package)]
+    return [found for each in packages if (found := module_at(module, each))]
+
+
+def unreadable_mentions(cls: Site) -> list[str]:
+    """The files that hold the class's name but cannot be parsed."""
+    assert isinstance(cls.node, ast.ClassDef)
+    return [path.name for path in cls.project.mentioning(cls.node.name) if not cls.project.module(path)]

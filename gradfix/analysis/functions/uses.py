@@ -1,0 +1,195 @@
+"""Every use of a Function class and of its instances, sorted by what it would take to rewrite it."""
+
+import ast
+from dataclasses import dataclass, field
+
+from gradfix.analysis.functions.escapes import onward_uses
+from gradfix.analysis.functions.state import own_methods
+from gradfix.analysis.graph import attribute_reads, destinations
+from gradfix.analysis.names import (
+    class_of_method,
+    class_of_self,
+    find_member,
+    is_nn_module,
+    is_super_call,
+    meanings,
+    parameter_uses,
+    qualified_name,
+    references,
+    relatives,
+    subclasses,
+)
+from gradfix.analysis.syntax import Module, Project, Site, assignment_targets, has_decorator, per_round
+
+
+@dataclass
+class Instance:
+    """One place that constructs the class, and the expressions at which that instance is used."""
+
+    module: Module
+    call: ast.Call
+    called: list[Site] = field(default_factory=list)
+    applied: list[Site] = field(default_factory=list)
+    attributes: list[Site] = field(default_factory=list)
+    escapes: list[Site] = field(default_factory=list)
+
+    @property
+    def site(self) -> Site:
+        return Site(self.module, self.call)
+
+    @property
+    def is_immediate(self) -> bool:
+        """Whether it is used once, right where it is made."""
+        return self.site in (*self.called, *self.applied, *self.attributes)
+
+    @property
+    def as_layer(self) -> list[Site]:
+        """Where it is given to `nn.Sequential`, which has always refused anything but a Module."""
+        calls = [(use, use.module.parent(use.node)) for use in self.escapes]
+        names = [(use, qualified_name(use.module, call.func)) for use, call in calls if isinstance(call, ast.Call)]
+        return [use for use, name in names if name == "torch.nn.Sequential"]
+
+    def uses_of(self, name: str) -> list[Site]:
+        return [use for use in self.attributes if use.module.attribute_of(use.node) == name]
+
+    def later_uses_of(self, name: str) -> list[Site]:
+        """Each `x` of an `x.name` where `x` is this instance after it was passed on or put in a container."""
+        later = [use for each in self.escapes for use in onward_uses(each)]
+        return [use for use in later if use.module.attribute_of(use.node) == name]
+
+
+@dataclass
+class Uses:
+    """`applied` holds each `F` of an `F.apply`, and `members` each of another `F.name`; `escapes` use it as a value."""
+
+    instances: list[Instance] = field(default_factory=list)
+    applied: list[Site] = field(default_factory=list)
+    members: list[Site] = field(default_factory=list)
+    escapes: list[Site] = field(default_factory=list)
+
+
+@per_round()
+def class_uses(cls: Site) -> Uses:
+    uses = Uses()
+    for site in dict.fromkeys((*references(cls), *_reads_through_instances(cls))):
+        module, node = site
+        parent = module.parent(node)
+        if isinstance(parent, ast.ClassDef) or is_super_call(parent):
+            continue
+        if is_applied_twice(site):
+            uses.escapes.append(site)
+        elif attribute := module.attribute_of(node):
+            (uses.applied if attribute == "apply" else uses.members).append(site)
+        elif call := module.call_of(node):
+            uses.instances.append(instance_at(module, call))
+        else:
+            uses.escapes.append(site)
+    uses.escapes += _values_of_cls(cls)
+    return uses
+
+
+def is_added_elsewhere(cls: Site, name: str) -> bool:
+    """Whether instances get a member that the class body lacks: from a subclass, or by `F.name = ...`."""
+    below = subclasses(cls)
+    uses = [use for each in (cls, *below) for use in class_uses(each).members]
+    return any(find_member(each, name) for each in below) or any(
+        module.attribute_of(node) == name for module, node in uses
+    )
+
+
+def _reads_through_instances(cls: Site) -> list[Site]:
+    """Each `self.F`, for a class that is nested in another."""
+    outer = class_of_method(*cls)
+    return attribute_reads(outer, cls.node.name) if outer and isinstance(cls.node, ast.ClassDef) else []
+
+
+def is_applied_twice(site: Site) -> bool:
+    """Whether this is the `F` of `F.apply(a)(x)`, which stands for `F(a)(x)`."""
+    module, node = site
+    call = module.call_of(module.parent(node)) if module.attribute_of(node) == "apply" else None
+    return bool(call and module.call_of(call))
+
+
+def _values_of_cls(cls: Site) -> list[Site]:
+    """Each place where a classmethod constructs or hands out its `cls`."""
+    module = cls.module
+    methods = [each for each in own_methods(cls) if has_decorator(each, "classmethod") and each.args.args]
+    uses = [use for each in methods for use in parameter_uses(module, each.args.args[0])]
+    return [Site(module, use) for use in uses if not module.attribute_of(use) and not is_super_call(module.parent(use))]
+
+
+def instance_at(module: Module, call: ast.Call) -> Instance:
+    instance = Instance(module, call)
+    for use in dict.fromkeys((*destinations(instance.site), *_unseen_reads(module, call))):
+        parent = use.module.parent(use.node)
+        if use.module.call_of(use.node):
+            instance.called.append(use)
+        elif attribute := use.module.attribute_of(use.node):
+            (instance.applied if attribute == "apply" else instance.attributes).append(use)
+        elif not isinstance(parent, ast.Compare | ast.If | ast.IfExp | ast.Expr):
+            instance.escapes.append(use)
+    return instance
+
+
+def _unseen_reads(module: Module, call: ast.Call) -> list[Site]:
+    """For an instance kept as `self.op`, each `x.op` whose `x` could be the holder."""
+    found = []
+    for target in assignment_targets(module, call):
+        if isinstance(target, ast.Attribute) and (holder := class_of_self(module, target.value)):
+            found += [each for each in outside_attributes(holder, target.attr) if not _is_stored(each)]
+            found += _fetches(module.project, target.attr)
+    return found
+
+
+def _fetches(project: Project, name: str) -> list[Site]:
+    """Each `getattr(x, "name")`."""
+    return [
+        Site(module, call)
+        for module in project.modules_mentioning(name)
+        for call in module.calls("getattr")
+        if any(isinstance(key, ast.Constant) and key.value == name for key in call.args[1:2])
+    ]
+
+
+def _is_stored(site: Site) -> bool:
+    return not isinstance(getattr(site.node, "ctx", None), ast.Load)
+
+
+def outside_attributes(cls: Site, name: str) -> list[Site]:
+    """Each `x.name` in the project where `x` is no `self`, module or class, so that it may be an instance of `cls`."""
+    return [
+        Site(module, node)
+        for module in cls.project.modules_mentioning(name)
+        for node in module.attributes(name)
+        if not class_of_self(module, node.value)
+        and not is_super_call(node.value)
+        and not _is_namespace(module, node.value)
+    ]
+
+
+def _is_namespace(module: Module, node: ast.expr) -> bool:
+    found = meanings(module, node)
+    return bool(found) and not any(isinstance(each, Site) and not isinstance(each.node, ast.ClassDef) for each in found)
+
+
+def stands_beside_modules(use: Site) -> bool:
+    """Whether a class is one choice among `nn.Module` classes, so that it is built and called like them."""
+    module, node = use
+    parent = module.parent(node)
+    others = [each for each in ast.iter_child_nodes(parent) if each is not node]
+    return isinstance(parent, ast.Dict | ast.List | ast.Tuple | ast.IfExp) and any(
+        (qualified_name(module, each) or "").removeprefix("torch.nn.")[:1].isupper()
+        or any(
+            isinstance(cls, Site) and isinstance(cls.node, ast.ClassDef) and is_nn_module(cls)
+            for cls in meanings(module, each)
+        )
+        for each in others
+    )
+
+
+def family_of(cls: Site) -> list[Site]:
+    """Every class that is linked to this one by inheritance, in a fixed order."""
+    found = [cls]
+    for each in found:
+        found += [relative for relative in relatives(each) if relative not in found]
+    return sorted(found, key=lambda each: (str(each.module.path), each.module.span(each.node)))

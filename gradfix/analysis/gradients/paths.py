@@ -1,0 +1,222 @@
+"""Follows a tensor through everything that is computed from it, to see whether a gradient can come back."""
+
+import ast
+from dataclasses import dataclass, field
+
+from gradfix.analysis.graph import callees, invocations, reads_of
+from gradfix.analysis.names import class_of_method, function_of_method, qualified_name, references
+from gradfix.analysis.syntax import FunctionNode, Module, Site, last_name, per_round, scope_of, walk
+
+# The gradient does not come back through these attributes and methods, nor through functions of these names.
+CUTS = frozenset({
+    "data", "detach", "grad", "grad_fn", "requires_grad", "is_leaf", "item", "tolist", "shape", "size", "dim", "ndim",
+    "numel", "dtype", "device", "is_cuda", "argmax", "argmin", "long", "int", "bool", "byte", "zeros_like", "ones_like",
+    "empty_like", "rand_like", "randn_like", "new", "new_zeros", "new_ones", "state_dict", "zero_grad", "training",
+    "stride", "padding", "dilation", "groups", "kernel_size", "in_features", "out_features", "in_channels",
+    "out_channels",
+})  # fmt: skip
+_CUTTING_BUILTINS = frozenset({"print", "float", "int", "bool", "len", "str", "repr", "isinstance", "type", "id"})
+_DIFFERENTIATORS = frozenset({"torch.autograd.grad", "torch.autograd.backward"})
+_WITHOUT_GRAPH = frozenset({"no_grad", "inference_mode"})
+_MOST_STEPS = 600
+_MOST_FILES = 60
+
+
+@dataclass
+class Paths:
+    """Where a tensor's graph leads. `trail` is every expression that holds a part of it."""
+
+    trail: list[Site] = field(default_factory=list)
+    backward_calls: list[Site] = field(default_factory=list)
+    leaves_sight: bool = False
+    reaches_numpy: bool = False
+    reaches_optimizer: bool = False
+    ends_early: bool = False
+
+    @property
+    def may_be_differentiated(self) -> bool:
+        return self.leaves_sight or bool(self.backward_calls)
+
+
+@per_round(on_cycle=Paths(leaves_sight=True))
+def paths_from(start: Site, skipped: frozenset[str] = frozenset()) -> Paths:
+    """Follow an expression, or the variable or attribute that is assigned, but not into the `skipped` attributes."""
+    return _follow(start, skipped, Paths([start]))
+
+
+@per_round(on_cycle=True)
+def may_be_differentiated(start: Site) -> bool:
+    """The same as asking `paths_from`, but the search ends with the first sign of it."""
+    return _follow(start, frozenset(), Paths([start], ends_early=True)).may_be_differentiated
+
+
+def _follow(start: Site, skipped: frozenset[str], paths: Paths) -> Paths:
+    seen = {start}
+    for site in paths.trail:
+        for following in _next(site, paths):
+            is_skipped = isinstance(following.node, ast.Attribute) and following.node.attr in skipped
+            if following not in seen and not is_skipped and not records_no_graph(following):
+                seen.add(following)
+                paths.trail.append(following)
+        paths.leaves_sight |= len(seen) > _MOST_STEPS
+        if len(seen) > _MOST_STEPS or (paths.ends_early and paths.may_be_differentiated):
+            break
+    return paths
+
+
+def records_no_graph(site: Site) -> bool:
+    """Whether the code runs under `no_grad`, as it also does in the `forward` of a Function."""
+    module, node = site
+    for above in module.ancestors(node):
+        if isinstance(above, ast.With | FunctionNode):
+            managers = [each.context_expr for each in above.items] if isinstance(above, ast.With) else []
+            names = {_called_name(each) for each in (*managers, *getattr(above, "decorator_list", ()))}
+            if names & {"enable_grad", *_WITHOUT_GRAPH}:
+                return "enable_grad" not in names
+        if isinstance(above, FunctionNode):
+            function = function_of_method(Site(module, above)) if above.name == "forward" else None
+            return function is not None and function.backward is not None
+    return False
+
+
+def _called_name(node: ast.expr) -> str | None:
+    return last_name(node.func if isinstance(node, ast.Call) else node)
+
+
+def _next(site: Site, paths: Paths) -> list[Site]:
+    module, node = site
+    parent = module.parent(node)
+    if isinstance(node, ast.arg) or isinstance(getattr(node, "ctx", None), ast.Store):
+        return _after_store(site, paths)
+    match parent:
+        case ast.Attribute():
+            return _through_attribute(module, parent, paths)
+        case ast.Call() if parent.func is not node:
+            return _through_argument(module, parent, node, paths)
+        case ast.keyword() if isinstance(call := module.parent(parent), ast.Call):
+            return _through_argument(module, call, node, paths)
+        case ast.Assign(targets=targets):
+            return [Site(module, each) for each in _matching(module, targets, node, paths)]
+        case ast.NamedExpr(target=target):
+            return [Site(module, target), Site(module, parent)]
+        case ast.AugAssign() | ast.AnnAssign() | ast.For() | ast.comprehension():
+            return [Site(module, parent.target)] if node not in getattr(parent, "ifs", ()) else []
+        case ast.Return():
+            return _after_return(Site(module, scope_of(module, parent)), paths)
+        case ast.Lambda() | ast.Yield() | ast.YieldFrom() | ast.arguments():
+            paths.leaves_sight = True
+        case ast.Compare() | ast.FormattedValue():
+            pass
+        case ast.IfExp(test=test) if test is node:
+            pass
+        case ast.Subscript() if parent.value is not node or not isinstance(parent.ctx, ast.Load):
+            pass
+        case ast.expr():
+            return [Site(module, parent)]
+    return []
+
+
+def _matching(module: Module, targets: list[ast.expr], value: ast.AST, paths: Paths) -> list[ast.expr]:
+    """The targets that get the tensor: in `a, b = x, y`, not all do."""
+    match targets, value:
+        case [ast.Tuple(elts=names)], ast.Tuple(elts=values) if len(names) == len(values):
+            return [name for name, each in zip(names, values, strict=True) if Site(module, each) in paths.trail]
+    return targets
+
+
+def _after_store(site: Site, paths: Paths) -> list[Site]:
+    module, node = site
+    match node:
+        case ast.Tuple(elts=elements) | ast.List(elts=elements):
+            return [Site(module, each) for each in elements]
+        case ast.Starred(value=value):
+            return [Site(module, value)]
+        case ast.Attribute(attr="data" | "grad" | "requires_grad"):
+            return []
+        case ast.Subscript(value=owner):
+            return _into(module, owner, paths)
+    reads = list(references(site)) if isinstance(node, ast.arg) else reads_of(site)
+    if reads is None or (isinstance(node, ast.Attribute) and not reads):
+        paths.leaves_sight = True
+    return reads or []
+
+
+def _into(module: Module, container: ast.expr, paths: Paths) -> list[Site]:
+    """The tensor is put in a list, a dict or a buffer, which other code may hold too."""
+    paths.leaves_sight |= last_name(container) not in ("data", "grad")
+    is_local = isinstance(container, ast.Name)
+    scope = scope_of(module, container)
+    later = [each for each in module.names(last_name(container) or "") if module.contains(scope, each)]
+    return [Site(module, each) for each in later if is_local and isinstance(each.ctx, ast.Load)]
+
+
+def _through_attribute(module: Module, attribute: ast.Attribute, paths: Paths) -> list[Site]:
+    if attribute.attr == "backward":
+        paths.backward_calls.append(Site(module, attribute))
+    elif attribute.attr == "numpy":
+        paths.reaches_numpy = True
+    elif attribute.attr not in CUTS and isinstance(attribute.ctx, ast.Load):
+        return [Site(module, attribute)]
+    return []
+
+
+def _through_argument(module: Module, call: ast.Call, argument: ast.AST, paths: Paths) -> list[Site]:
+    name = qualified_name(module, call.func) or ""
+    package, short = name.partition(".")[0], name.rpartition(".")[2]
+    if name in _DIFFERENTIATORS:
+        is_output = argument in call.args[:1] or getattr(module.parent(argument), "arg", "") in ("outputs", "tensors")
+        paths.backward_calls += [Site(module, call)] * is_output
+    elif name.startswith("torch.optim."):
+        paths.reaches_optimizer = True
+    elif package in ("numpy", "scipy", "matplotlib", "sklearn", "cv2"):
+        paths.reaches_numpy = True
+    elif package == "builtins" and short in _CUTTING_BUILTINS:
+        pass
+    elif package in ("torch", "builtins"):
+        paths.leaves_sight |= short in ("setattr", "gradcheck", "gradgradcheck")
+        return [] if short in CUTS else [Site(module, call)]
+    elif package != "json":
+        return _through_other_call(module, call, argument, paths)
+    return []
+
+
+def _through_other_call(module: Module, call: ast.Call, argument: ast.AST, paths: Paths) -> list[Site]:
+    assert isinstance(argument, ast.expr)
+    called = callees(module, call)
+    if any(each.applies for each in called):
+        return [Site(module, call)]
+    inside = [Site(each.function.module, found) for each in called if (found := each.parameter_for(argument))]
+    if inside and not any(getattr(each.function.node, "name", "") in ("__init__", "forward") for each in called):
+        return inside
+    if not inside and isinstance(module.parent(call), ast.Expr):
+        if isinstance(call.func, ast.Attribute):
+            return _into(module, call.func.value, paths)
+        paths.leaves_sight = True
+    paths.leaves_sight |= bool(called) and not inside
+    return [Site(module, call), *(each for each in inside if not _is_forward_parameter(each))]
+
+
+def _is_forward_parameter(parameter: Site) -> bool:
+    """A Module's result is followed from the call that was given the tensor, not from all of its calls."""
+    function = parameter.module.function_of(parameter.node)
+    if not function or function.name != "forward":
+        return False
+    return not any(last_name(each) in ("backward", "numpy") for each in walk(function))
+
+
+def _after_return(function: Site, paths: Paths) -> list[Site]:
+    assert isinstance(function.node, FunctionNode)
+    # A layer is also run by containers such as `nn.Sequential`, and a method on objects that are not recognised.
+    paths.leaves_sight |= function.node.name in ("forward", "__call__") and bool(class_of_method(*function))
+    if (paths.leaves_sight and paths.ends_early) or len(function.project.mentioning(function.node.name)) > _MOST_FILES:
+        paths.leaves_sight = True
+        return []
+    calls = invocations(function)
+    paths.leaves_sight = paths.leaves_sight or not calls or _has_other_callers(function, len(calls))
+    return [Site(each.module, each.call) for each in calls]
+
+
+def _has_other_callers(function: Site, known: int) -> bool:
+    assert isinstance(function.node, FunctionNode)
+    name = function.node.name
+    return sum(len(each.mentions(name)) for each in function.project.modules_mentioning(name)) > known

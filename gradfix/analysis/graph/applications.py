@@ -1,0 +1,27 @@
+"""Where custom Functions are run."""
+
+import ast
+
+from gradfix.analysis.graph.calls import Invocation, callees, instance_uses, invocations, origins
+from gradfix.analysis.names import AutogradFunction
+from gradfix.analysis.syntax import Module, Site
+
+
+def applications(function: AutogradFunction) -> list[Invocation]:
+    """The calls in sight that run this Function's `forward` under autograd, also through a subclass."""
+    return [each for each in invocations(function.forward.site) if each.applies] if function.forward else []
+
+
+def applications_at(module: Module, call: ast.Call) -> list[Invocation]:
+    """The Functions whose result a call gives. For a stored `lambda x: F.apply(x, a)`, that is the inner call."""
+    found = [each for each in callees(module, call) if each.applies]
+    for where, node in origins(Site(module, call.func)):
+        if isinstance(node, ast.Lambda) and isinstance(node.body, ast.Call):
+            found += [each for each in callees(where, node.body) if each.applies]
+    return found
+
+
+def only_runs_as_plain_code(function: AutogradFunction) -> bool:
+    """Whether the class is used through `.forward` alone. It works today, and its `forward` is differentiated."""
+    uses = [use.module.attribute_of(use.node) for use in instance_uses(function.cls)]
+    return "forward" in uses and None not in uses and "apply" not in uses and not applications(function)

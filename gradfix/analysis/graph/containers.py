@@ -1,0 +1,89 @@
+"""How a value moves into and out of tuples, lists and dictionaries."""
+
+import ast
+
+from gradfix.analysis.syntax import Module, integer, is_name
+
+# Where a value sits in nested containers, outermost first. None stands for any place.
+Key = int | str | None
+Slots = tuple[Key, ...]
+
+ADDING_METHODS = frozenset({"append", "appendleft", "insert", "add", "extend"})
+_SAME_ORDER = frozenset({"list", "tuple", "iter"})
+_OTHER_ORDER = frozenset({"reversed", "sorted", "filter"})
+
+
+def key_of(index: ast.AST | None) -> Key:
+    if isinstance(index, ast.Constant) and isinstance(index.value, str):
+        return index.value
+    number = integer(index)
+    return number if number is not None and number >= 0 else None
+
+
+def keys_match(first: Key, second: Key) -> bool:
+    return first is None or second is None or first == second
+
+
+def position_in(items: list[ast.expr], item: ast.AST) -> int | None:
+    """The item's index, unless a `*` before it hides that."""
+    index = next(index for index, each in enumerate(items) if each is item)
+    return None if any(isinstance(each, ast.Starred) for each in items[:index]) else index
+
+
+def shuffled(slots: Slots) -> Slots:
+    return (None, *slots[1:])
+
+
+def through_container(module: Module, node: ast.AST, slots: Slots) -> tuple[ast.AST, Slots] | None:
+    """The expression around `node` that packs, repacks or unpacks its value, and where the value then is."""
+    parent = module.parent(node)
+    match parent:
+        case ast.Tuple() | ast.List():
+            return parent, (position_in(parent.elts, node), *slots)
+        case ast.Dict() if node in parent.values:
+            key = next(key for key, value in zip(parent.keys, parent.values, strict=True) if value is node)
+            return parent, (key_of(key), *slots)
+        case ast.ListComp() | ast.GeneratorExp() | ast.DictComp():
+            return parent, (None, *slots)
+        case ast.Call(ast.Name("zip")):
+            return parent, (None, position_in(parent.args, node), *slots[1:])
+        case ast.Call(ast.Name("enumerate")):
+            return parent, (None, 1, *slots[1:])
+    return _out_of_container(module, node, slots) if slots else None
+
+
+def _out_of_container(module: Module, node: ast.AST, slots: Slots) -> tuple[ast.AST, Slots] | None:
+    parent = module.parent(node)
+    match parent:
+        case ast.Subscript(value, ast.Slice(), ast.Load()) if value is node:
+            return parent, shuffled(slots)
+        case ast.Subscript(value, index) if value is node and keys_match(key_of(index), slots[0]):
+            is_read = isinstance(parent.ctx, ast.Load) or isinstance(module.parent(parent), ast.AugAssign)
+            return (parent, slots[1:]) if is_read else None
+        case ast.Starred() if isinstance(module.parent(parent), ast.Tuple | ast.List):
+            return module.parent(parent), shuffled(slots)
+        case ast.BinOp(left, ast.Add()):
+            return parent, slots if left is node else shuffled(slots)
+        case ast.Call(ast.Name(name)) if name in _SAME_ORDER | _OTHER_ORDER:
+            return parent, slots if name in _SAME_ORDER else shuffled(slots)
+        case ast.Call(func) if is_name(func, "next"):
+            return parent, slots[1:]
+        case ast.Attribute(_, "pop" | "get" | "values" | "items" as name) if call := module.call_of(parent):
+            return call, {"values": shuffled(slots), "items": (None, 1, *slots[1:])}.get(name, slots[1:])
+    return None
+
+
+def unpacked(target: ast.expr, slots: Slots) -> list[tuple[ast.expr, Slots]]:
+    """The parts of an assignment's target that receive the value, and where it is in each."""
+    if not isinstance(target, ast.Tuple | ast.List):
+        return [(target, slots)]
+    key, inner = (slots[0], slots[1:]) if slots else (None, ())
+    found = []
+    for each in target.elts:
+        position = position_in(target.elts, each)
+        if isinstance(each, ast.Starred):
+            if not isinstance(key, int) or key >= (position or 0):
+                found += unpacked(each.value, (None, *inner))
+        elif keys_match(key, position):
+            found += unpacked(each, inner)
+    return found

@@ -1,0 +1,53 @@
+"""Follows a layer or a function that is handed to other code, or listed with its like, to where it is called."""
+
+import ast
+
+from gradfix.analysis.graph import destinations, instance_uses, origins
+from gradfix.analysis.memory.aliases import Alias, receivers
+from gradfix.analysis.memory.layers import uniform_lists
+from gradfix.analysis.names import parameter_uses, references
+from gradfix.analysis.syntax import FunctionNode, Module, Site, all_parameters, default_of
+
+
+def layer_uses(cls: Site) -> list[Site]:
+    """The uses of a class's instances, also where the class itself is an argument, as in `Block(act=Swish)`."""
+    named = references(cls)
+    makers = [each for each in with_handed_on(list(named)) if each not in named]
+    return with_handed_on([*instance_uses(cls), *(x for each in calls_at(makers) for x in destinations(each, True))])
+
+
+def with_handed_on(places: list[Site]) -> list[Site]:
+    """The places that use a callable, and those that use it after it is passed on or taken out of a list."""
+    found = list(dict.fromkeys(places))
+    for place in found:
+        if not place.module.call_of(place.node):
+            starts = [*_parameter_reads(place), *_elements(place)]
+            found += [each for each in dict.fromkeys(x for y in starts for x in destinations(y)) if each not in found]
+    return found
+
+
+def calls_at(places: list[Site]) -> list[Site]:
+    return [Site(module, call) for module, node in places if (call := module.call_of(node))]
+
+
+def _parameter_reads(place: Site) -> list[Site]:
+    module, node = place
+    parameters = [each.site for _, each in receivers(Alias(module, node)) if not each.slots]
+    function = module.parent(module.parent(node))
+    if isinstance(module.parent(node), ast.arguments) and isinstance(function, FunctionNode):
+        parameters += [Site(module, each) for each in all_parameters(function) if default_of(function, each) is node]
+    return [Site(where, use) for where, x in parameters if isinstance(x, ast.arg) for use in parameter_uses(where, x)]
+
+
+def _elements(place: Site) -> list[Site]:
+    made = [each for holder in uniform_lists(place) for each in origins(holder)]
+    return [element for each in made for read in destinations(each, True) for element in _taken_from(*read)]
+
+
+def _taken_from(module: Module, listing: ast.AST) -> list[Site]:
+    match parent := module.parent(listing):
+        case ast.Subscript(value, index) if value is listing and not isinstance(index, ast.Slice):
+            return [Site(module, parent)]
+        case ast.For(ast.Name() as target):
+            return list(references(Site(module, target)))
+    return []

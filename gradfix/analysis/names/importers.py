@@ -1,0 +1,89 @@
+"""Which files can reach a module's names, judged from their text so that the others need not be parsed."""
+
+import re
+from pathlib import Path
+
+from gradfix.analysis.names.imports import LIBRARIES
+from gradfix.analysis.syntax import Module, Project, per_round
+
+# A word in no more files than this is looked up in all of them.
+_FEW_FILES = 12
+_MUCH_TEXT = 500_000
+_IMPORT = re.compile(r"(?:from[ \t]+([\w.]+)[ \t]*)?\bimport\b[ \t]*(\([^)]*|(?:.*\\\n)*.*)")
+_STATEMENT_START = re.compile(r"\b(?:from|import)\b")
+_IMPORT_WORD = re.compile(r"\w+|\*")
+_OWN_PACKAGE = "."
+
+
+def is_much(project: Project, paths: list[Path]) -> bool:
+    """Whether these files are too much to read for a fact that only makes a finding surer."""
+    return len(paths) > 1 and sum(len(project.text(path)) for path in paths) > _MUCH_TEXT
+
+
+def files_that_may_use(home: Module, word: str, owner: str | None = None) -> list[Path]:
+    """The files in which `word` may mean what it means at the top of `home`, or in its class `owner`."""
+    project = home.project
+    mentioning = project.mentioning(word)
+    if len(mentioning) <= _FEW_FILES:
+        return mentioning
+    providers, found = [home.path], {home.path}
+    for provider in providers:
+        reached = _reach(project, provider) - found
+        found |= reached
+        providers += [path for path in reached if (owner or word) in _imported_words(project, path)]
+    return [path for path in mentioning if path in found]
+
+
+@per_round(on_cycle=frozenset())
+def _reach(project: Project, path: Path) -> frozenset[Path]:
+    """The files that import this one, or one that may take all its names by a star import."""
+    providers, found = [path], set[Path]()
+    for provider in providers:
+        new = set(_importers(project, provider)) - found
+        found |= new
+        stars = {f"{_location(provider).name}.*", ".*"}
+        providers += [each for each in new if stars & _imported_words(project, each)]
+    return frozenset(found)
+
+
+def _location(path: Path) -> Path:
+    return path.parent if path.stem == "__init__" else path.with_suffix("")
+
+
+@per_round(on_cycle=())
+def _importers(project: Project, path: Path) -> list[Path]:
+    location = _location(path)
+    routes = {"*", location.name, *location.parts[len(project.root.parts) - 1 :]}
+    found = [each for each in project.mentioning(location.name) if routes & _imported_words(project, each)]
+    if path.stem == "__init__":
+        inside = [each for each in project.paths if str(each).startswith(str(location))]
+        found += [each for each in inside if _OWN_PACKAGE in _imported_words(project, each)]
+    return found
+
+
+def _imported_words(project: Project, path: Path) -> frozenset[str]:
+    text = project.text(path)
+    known = project.lasting.setdefault(_words_in_imports, {})
+    if text not in known:
+        known[text] = _words_in_imports(text)
+    return frozenset(known[text])
+
+
+def _words_in_imports(text: str) -> frozenset[str]:
+    """The words in the file's imports, other than those of libraries. `from a.b import *` also gives `b.*`."""
+    words = set[str]()
+    position = text.find("import")
+    while position >= 0:
+        start = _STATEMENT_START.search(text, text.rfind("\n", 0, position) + 1, position + len("import"))
+        match = _IMPORT.match(text, start.start()) if start else None
+        if match and not _is_of_library(match[1], match[2]):
+            words.update(_IMPORT_WORD.findall(f"{match[1] or ''} {match[2]}"))
+            words.update([f"{(match[1] or '').rpartition('.')[2]}.*"] if match[2].startswith("*") else [])
+            words.update([_OWN_PACKAGE] if match[1] and not match[1].strip(".") else [])
+        position = text.find("import", text.find("\n", position))
+    return frozenset(words)
+
+
+def _is_of_library(source: str | None, names: str) -> bool:
+    first = _IMPORT_WORD.match(source or names)
+    return bool(first and first[0] in LIBRARIES and (source or "," not in names))

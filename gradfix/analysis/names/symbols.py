@@ -1,0 +1,233 @@
+"""What a name or dotted name means, through imports, star imports, re-exports and aliases."""
+
+import ast
+import builtins
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from gradfix.analysis.names.imports import LIBRARIES, find_import, layout
+from gradfix.analysis.syntax import (
+    Binding,
+    Module,
+    Site,
+    alias_name,
+    assigned_value,
+    bindings_in,
+    is_none,
+    last_name,
+    per_module,
+    per_round,
+    reaching,
+    reaching_end,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class External:
+    """Something outside the project, such as `torch.nn.functional.relu` or `builtins.len`."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Package:
+    """A module or folder of the project."""
+
+    location: Path
+
+
+# A Site is the `def`, `class`, parameter or assigned name that gives the name its value.
+Symbol = External | Package | Site
+
+# The library names that rules care about and that old code takes by a star import.
+_STAR_EXPORTS = {
+    "torch": "autograd nn Tensor FloatTensor LongTensor ByteTensor",
+    "torch.autograd": "Function Variable gradcheck",
+    "torch.autograd.function": "Function InplaceFunction once_differentiable torch",
+    "torch.autograd.variable": "Variable torch",
+    "torch.nn": "Module Parameter Sequential Linear Conv2d ReLU functional init",
+    "torchvision.transforms": "Scale RandomSizedCrop Compose",
+}
+_STAR_IMPORT = re.compile(r"import[ \t]*\*")
+_SAME_THING = {
+    "torch.autograd.function.Function": "torch.autograd.Function",
+    "torch.autograd.function.torch": "torch",
+    "torch.autograd.variable.Variable": "torch.autograd.Variable",
+    "torch.autograd.variable.torch": "torch",
+    "torch.nn.modules.Module": "torch.nn.Module",
+    "torch.nn.modules.module.Module": "torch.nn.Module",
+    "torch.nn.parameter.Parameter": "torch.nn.Parameter",
+}
+
+
+@lru_cache(maxsize=4096)
+def _external(name: str) -> External:
+    return External(_SAME_THING.get(name, name))
+
+
+def _unique(symbols: Iterable[Symbol]) -> tuple[Symbol, ...]:
+    return tuple(dict.fromkeys(symbols))
+
+
+def meanings(module: Module, node: ast.AST) -> tuple[Symbol, ...]:
+    """Everything that a name or dotted name may mean; nothing for other expressions, or if unknown."""
+    return _meanings(module, node) if isinstance(node, ast.Name | ast.Attribute) else ()
+
+
+@per_round(on_cycle=())
+def _meanings(module: Module, node: ast.Name | ast.Attribute) -> tuple[Symbol, ...]:
+    if isinstance(node, ast.Attribute):
+        owners = meanings(module, node.value)
+        if len(owners) == 1:
+            return _member(module, owners[0], node.attr)
+        return _unique(found for owner in owners for found in _member(module, owner, node.attr))
+    bindings = reaching(module, node)
+    if not bindings or bindings[0].scope is module.tree:
+        starred = _from_star_imports(module, node.id, bindings)
+        if starred or not bindings:
+            return starred or ((External(f"builtins.{node.id}"),) if hasattr(builtins, node.id) else ())
+    return _of_bindings(module, bindings)
+
+
+def meaning(module: Module, node: ast.AST) -> Symbol | None:
+    """The one thing that a name or dotted name means."""
+    found = meanings(module, node)
+    return found[0] if len(found) == 1 else None
+
+
+def qualified_name(module: Module, node: ast.AST) -> str | None:
+    """The full name of something outside the project: `torch.nn.functional.relu` for `F.relu`."""
+    found = meaning(module, node)
+    return found.name if isinstance(found, External) else None
+
+
+def is_torch_call(module: Module, call: ast.Call) -> bool:
+    return (qualified_name(module, call.func) or "").startswith("torch.")
+
+
+def external_uses(module: Module, wanted: Collection[str]) -> Iterator[tuple[ast.Name | ast.Attribute, str]]:
+    """Each expression that means one of these full names, with that name."""
+    endings = {name.rpartition(".")[2] for name in wanted}
+    endings |= {each.asname for each in module.nodes(ast.alias) if each.asname and each.name in endings}
+    for node in module.mentions(*sorted(endings)):
+        if isinstance(node.ctx, ast.Load) and (name := qualified_name(module, node)) and name in wanted:
+            yield node, name
+
+
+def external_calls(module: Module, wanted: Collection[str]) -> Iterator[tuple[ast.Call, str]]:
+    """Each call of one of these full names, with that name."""
+    return ((call, name) for node, name in external_uses(module, wanted) if (call := module.call_of(node)))
+
+
+def _of_bindings(module: Module, bindings: list[Binding]) -> tuple[Symbol, ...]:
+    if len(bindings) == 1:
+        return binding_meanings(module, bindings[0].node)
+    # `except ImportError: name = None` gives nothing that could be used.
+    usable = [each for each in bindings if not is_none(assigned_value(module, each.node))]
+    return _unique(found for each in usable or bindings for found in binding_meanings(module, each.node))
+
+
+def binding_meanings(module: Module, node: ast.AST) -> tuple[Symbol, ...]:
+    """What the name that `node` binds means."""
+    if isinstance(node, ast.alias):
+        return _imported(module, node)
+    value = assigned_value(module, node) if isinstance(node, ast.Name) else None
+    return (value and meanings(module, value)) or (Site(module, node),)
+
+
+@per_round(on_cycle=())
+def _imported(module: Module, alias: ast.alias) -> tuple[Symbol, ...]:
+    statement = module.parent(alias)
+    if isinstance(statement, ast.ImportFrom):
+        groups = _sources(module, statement)
+        found = (_unique(each for owner in group for each in _member(module, owner, alias.name)) for group in groups)
+        return next(filter(None, found), ())
+    dotted = alias.name if alias.asname else alias_name(alias)
+    locations = find_import(module, alias.name, 0)
+    if not locations:
+        return (_external(dotted),)
+    depth = alias.name.count(".") - dotted.count(".")
+    return tuple(Package(each.parents[depth - 1] if depth else each) for each in locations[0])
+
+
+def _sources(module: Module, statement: ast.ImportFrom) -> list[tuple[Symbol, ...]]:
+    groups = find_import(module, statement.module or "", statement.level)
+    if groups or statement.level:
+        return [tuple(Package(each) for each in group) for group in groups]
+    return [(External(statement.module or ""),)]
+
+
+def _member(asker: Module, owner: Symbol, name: str) -> tuple[Symbol, ...]:
+    if isinstance(owner, External):
+        return (_external(f"{owner.name}.{name}"),)
+    if isinstance(owner, Site):
+        is_class = isinstance(owner.node, ast.ClassDef)
+        return _of_bindings(owner.module, bindings_in(owner.module, owner.node, name)) if is_class else ()
+    source = module_at(asker, owner)
+    if source and (found := global_meanings(source, name)):
+        return found
+    return (Package(owner.location / name),) if owner.location / name in layout(asker.project).locations else ()
+
+
+def module_at(asker: Module, package: Package) -> Module | None:
+    path = layout(asker.project).files.get(package.location)
+    return asker.project.module(path) if path else None
+
+
+@per_round(on_cycle=())
+def global_meanings(module: Module, name: str) -> tuple[Symbol, ...]:
+    """What another file gets when it imports `name` from this one."""
+    bindings = reaching_end(module, bindings_in(module, module.tree, name))
+    return _from_star_imports(module, name, bindings) or _of_bindings(module, bindings)
+
+
+@per_module
+def star_imports(module: Module) -> list[ast.ImportFrom]:
+    return [each for each in module.nodes(ast.ImportFrom) if each.names[0].name == "*"]
+
+
+def star_sources(module: Module, statement: ast.ImportFrom, name: str | None = None) -> list[Module]:
+    """The project's modules that a star import takes its names from; with a `name`, those that could give it."""
+    groups = _sources(module, statement)
+    packages = [each for each in (groups[0] if groups else ()) if isinstance(each, Package)]
+    return [source for each in packages if _may_give(module, each, name) and (source := module_at(module, each))]
+
+
+def _may_give(asker: Module, package: Package, name: str | None) -> bool:
+    """A test of the text, which spares parsing every module behind a package's star imports."""
+    path = layout(asker.project).files.get(package.location)
+    text = asker.project.text(path) if path else ""
+    return not name or name in text or _STAR_IMPORT.search(text) is not None
+
+
+def _from_star_imports(module: Module, name: str, bindings: list[Binding]) -> tuple[Symbol, ...]:
+    """What the last star import that gives `name` gives, unless one of `bindings` comes after it."""
+    for statement in reversed(star_imports(module)):
+        if any(getattr(each.node, "lineno", 0) > statement.lineno for each in bindings):
+            break
+        if not statement.level and name in _STAR_EXPORTS.get(statement.module or "", "").split():
+            return (_external(f"{statement.module}.{name}"),)
+        if not statement.level and (statement.module or "").partition(".")[0] in LIBRARIES:
+            continue
+        sources = [source for source in star_sources(module, statement, name) if _star_exports(source, name)]
+        if found := _unique(each for source in sources for each in global_meanings(source, name)):
+            return found
+    return ()
+
+
+def _star_exports(module: Module, name: str) -> bool:
+    listed = listed_exports(module)
+    return not name.startswith("_") if listed is None else name in listed
+
+
+@per_module
+def listed_exports(module: Module) -> frozenset[str] | None:
+    """The names in `__all__`, if the file spells them out."""
+    statements = [module.statement_of(node) for node in module.names("__all__")]
+    parts = [node for statement in statements for node in ast.walk(statement)]
+    if not statements or any(last_name(node) not in (None, "__all__", "append", "extend") for node in parts):
+        return None
+    return frozenset(node.value for node in parts if isinstance(node, ast.Constant) and isinstance(node.value, str))

@@ -1,1 +1,0 @@
-"""Facts about code that was written for Python 2."""

@@ -1,1 +1,0 @@
-"""Which release of a library the code was written for, and where it already copes with several."""

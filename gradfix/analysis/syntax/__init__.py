@@ -1,0 +1,54 @@
+"""The trees, scopes and control flow of one file, and the project that holds the files."""
+
+from gradfix.analysis.syntax.flow import reaching, reaching_end, uses_of
+from gradfix.analysis.syntax.memo import per_module, per_round, per_run
+from gradfix.analysis.syntax.module import Module, Site
+from gradfix.analysis.syntax.paths import (
+    Fact,
+    Loop,
+    always_precedes,
+    always_reaches,
+    body_of,
+    contradict,
+    facts_at,
+    facts_of,
+    may_follow,
+    settled_parts,
+    tensor_facts,
+)
+from gradfix.analysis.syntax.project import Project
+from gradfix.analysis.syntax.scopes import (
+    Binding,
+    alias_name,
+    assigned_value,
+    assignment_targets,
+    binding_of,
+    bindings_by_scope,
+    bindings_in,
+    returns_of,
+    scope_of,
+    unused_name,
+    visible_bindings,
+)
+from gradfix.analysis.syntax.suppressions import is_suppressed, may_edit
+from gradfix.analysis.syntax.tree import (
+    Comprehension,
+    FunctionNode,
+    all_parameters,
+    argument,
+    code_statements,
+    default_of,
+    falls_through,
+    has_decorator,
+    has_unpacking,
+    integer,
+    is_literal,
+    is_name,
+    is_none,
+    keyword,
+    last_name,
+    parent_map,
+    positional_parameters,
+    same_code,
+    walk,
+)

@@ -1,0 +1,180 @@
+"""Which bindings of a variable can be in force at each of its uses."""
+
+import ast
+from collections import defaultdict
+
+from gradfix.analysis.syntax.memo import per_module
+from gradfix.analysis.syntax.module import Module
+from gradfix.analysis.syntax.scopes import Binding, scope_of, visible_bindings
+from gradfix.analysis.syntax.tree import Comprehension, FunctionNode
+
+# None stands for a point that cannot be reached.
+_State = frozenset[Binding] | None
+
+
+@per_module
+def reaching(module: Module, use: ast.Name) -> list[Binding]:
+    """The bindings whose value `use` may read. For the target of `x += 1`, those of the value before."""
+    bindings = visible_bindings(module, use.id, use)
+    if len(bindings) < 2:
+        return bindings
+    state = _solve(module, *bindings).seen.get(use)
+    if state is None:
+        return bindings
+    # Another function can run its `global` or `nonlocal` assignment at any time.
+    return [each for each in bindings if each in state or _is_foreign(module, each)]
+
+
+def reaching_end(module: Module, bindings: list[Binding]) -> list[Binding]:
+    """Of all the bindings of one variable, those that may be in force when their scope has run."""
+    if len(bindings) < 2:
+        return bindings
+    final = _solve(module, *bindings).final
+    return [each for each in bindings if not final or each in final or _is_foreign(module, each)]
+
+
+def uses_of(module: Module, binding: Binding) -> list[ast.Name]:
+    """The places in this file that may read the value that `binding` gives."""
+    return _uses_by_binding(module, binding.scope, binding.name).get(binding, [])
+
+
+@per_module
+def _uses_by_binding(module: Module, scope: ast.AST, name: str) -> dict[Binding, list[ast.Name]]:
+    uses = defaultdict(list)
+    for node in _reads_by_scope(module, name).get(scope, ()):
+        for binding in reaching(module, node):
+            uses[binding].append(node)
+    return uses
+
+
+@per_module
+def _reads_by_scope(module: Module, name: str) -> dict[ast.AST, list[ast.Name]]:
+    """The reads of a name, under the scope of the variable that each one means."""
+    reads = defaultdict(list)
+    for node in module.names(name):
+        is_read = type(node.ctx) is not ast.Store or type(module.parents[node]) is ast.AugAssign
+        if is_read and (bindings := visible_bindings(module, name, node)):
+            reads[bindings[0].scope].append(node)
+    return reads
+
+
+def _running_scope(module: Module, node: ast.AST) -> ast.AST:
+    """Comprehensions and class bodies run where they stand; functions run later."""
+    scope = scope_of(module, node)
+    while isinstance(scope, Comprehension | ast.ClassDef):
+        scope = scope_of(module, scope)
+    return scope
+
+
+def _is_foreign(module: Module, binding: Binding) -> bool:
+    return binding.scope not in (scope_of(module, binding.node), _running_scope(module, binding.node))
+
+
+def _join(*states: _State) -> _State:
+    live = [state for state in states if state is not None]
+    return frozenset[Binding]().union(*live) if live else None
+
+
+class _Flow:
+    """Follows one variable through the statements of its scope."""
+
+    def __init__(self, module: Module, bindings: tuple[Binding, ...]) -> None:
+        self.seen: dict[ast.Name, frozenset[Binding]] = {}
+        self.final: _State = None
+        self._uses: dict[ast.AST, list[ast.Name]] = defaultdict(list)
+        self._binds: dict[ast.AST, list[Binding]] = defaultdict(list)
+        self._exits: list[tuple[list[_State], list[_State]]] = []
+        self._passed: list[_State] = []
+        scope = bindings[0].scope
+        if not isinstance(scope, ast.Module | ast.ClassDef | FunctionNode):
+            return
+        for node in _reads_by_scope(module, bindings[0].name).get(scope, ()):
+            if scope is scope_of(module, node) or scope is _running_scope(module, node):
+                self._uses[_owner(module, node, scope)].append(node)
+        for binding in bindings:
+            if not _is_foreign(module, binding):
+                self._binds[_owner(module, binding.node, scope)].append(binding)
+        self._involved = {above for node in (*self._uses, *self._binds) for above in (node, *module.ancestors(node))}
+        self._conditional = {module.statement_of(each) for each in module.nodes(ast.NamedExpr)}
+        self._jumps = _jumping_statements(module)
+        self.final = self._block(scope.body, frozenset(self._binds[scope]))
+
+    def _block(self, block: list[ast.stmt], state: _State) -> _State:
+        for statement in block:
+            if statement in self._involved or statement in self._jumps:
+                state = self._statement(statement, state)
+        return state
+
+    def _read(self, node: ast.AST, state: _State) -> None:
+        for use in self._uses.get(node, ()) if state is not None else ():
+            self.seen[use] = self.seen.get(use, frozenset()) | (state or frozenset())
+
+    def _step(self, node: ast.AST, state: _State) -> _State:
+        self._read(node, state)
+        if state is None or not (binds := self._binds.get(node)):
+            return state
+        self._passed.append(frozenset(binds))
+        if node in self._conditional and not isinstance(node, ast.For):
+            # `:=` may be skipped, or be read later in the same statement.
+            self._read(node, state.union(binds))
+            return state.union(binds)
+        return frozenset(binds)
+
+    def _statement(self, statement: ast.stmt, state: _State) -> _State:
+        if isinstance(statement, ast.For | ast.AsyncFor | ast.While):
+            return self._loop(statement, state)
+        state = self._step(statement, state)
+        if isinstance(statement, ast.If):
+            return _join(self._block(statement.body, state), self._block(statement.orelse, state))
+        if isinstance(statement, ast.With | ast.AsyncWith):
+            return self._block(statement.body, state)
+        if isinstance(statement, ast.Try | ast.TryStar):
+            return self._try(statement, state)
+        if isinstance(statement, ast.Match):
+            return _join(state, *(self._block(case.body, state) for case in statement.cases))
+        if isinstance(statement, ast.Break | ast.Continue) and self._exits:
+            self._exits[-1][isinstance(statement, ast.Continue)].append(state)
+        return None if isinstance(statement, ast.Return | ast.Raise | ast.Break | ast.Continue) else state
+
+    def _loop(self, loop: ast.For | ast.AsyncFor | ast.While, state: _State) -> _State:
+        breaks: list[_State] = []
+        continues: list[_State] = []
+        self._exits.append((breaks, continues))
+        while True:
+            end = self._block(loop.body, self._step(loop, state))
+            state, before = _join(state, end, *continues), state
+            if state == before:
+                break
+        self._exits.pop()
+        return _join(self._block(loop.orelse, state), *breaks)
+
+    def _try(self, statement: ast.Try | ast.TryStar, state: _State) -> _State:
+        mark = len(self._passed)
+        done = self._block(statement.body, state)
+        interrupted = _join(state, *self._passed[mark:])
+        handled = [self._block(each.body, self._step(each, interrupted)) for each in statement.handlers]
+        done = _join(self._block(statement.orelse, done), *handled)
+        self._block(statement.finalbody, _join(state, *self._passed[mark:]))
+        return self._block(statement.finalbody, done)
+
+
+@per_module
+def _jumping_statements(module: Module) -> set[ast.AST]:
+    """The statements that are or hold a `return`, `raise`, `break` or `continue`."""
+    jumps = [node for kind in (ast.Return, ast.Raise, ast.Break, ast.Continue) for node in module.nodes(kind)]
+    return {above for node in jumps for above in (node, *module.ancestors(node))}
+
+
+def _owner(module: Module, node: ast.AST, scope: ast.AST) -> ast.AST:
+    """The statement or handler of `scope` that evaluates `node`; `scope` itself for a parameter."""
+    owner = node
+    while not isinstance(owner, ast.stmt | ast.ExceptHandler):
+        owner = module.parent(owner)
+    while owner is not scope and (outer := scope_of(module, owner)) is not scope and outer is not module.tree:
+        owner = outer
+    return owner
+
+
+@per_module
+def _solve(module: Module, *bindings: Binding) -> _Flow:
+    return _Flow(module, bindings)

@@ -1,0 +1,166 @@
+"""One parsed file, indexed for the questions that rules ask."""
+
+from __future__ import annotations
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from gradfix.analysis.syntax.tree import FunctionNode, last_name, parent_map
+from gradfix.model import Span
+
+if TYPE_CHECKING:
+    from gradfix.analysis.syntax.project import Project
+
+_Node = TypeVar("_Node", bound=ast.AST)
+
+
+class Module:
+    """A file's text and tree. Every index is built on first use."""
+
+    def __init__(self, project: Project, path: Path, text: str, tree: ast.Module) -> None:
+        self.project = project
+        self.path = path
+        self.text = text
+        self.tree = tree
+        self.bit = project.bit_of(path)
+        self.memo: dict[object, dict[object, Any]] = defaultdict(dict)
+        self.scopes: dict[ast.AST, ast.AST] = {}
+
+    def __repr__(self) -> str:
+        return f"Module({self.path})"
+
+    @cached_property
+    def parents(self) -> dict[ast.AST, ast.AST]:
+        return parent_map(self.tree)
+
+    @cached_property
+    def _by_type(self) -> dict[type[ast.AST], list[Any]]:
+        index = defaultdict(list)
+        for node in self.parents:
+            index[type(node)].append(node)
+        return index
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[ast.Name | ast.Attribute]]:
+        index: dict[str, list[ast.Name | ast.Attribute]] = defaultdict(list)
+        for name in self.nodes(ast.Name):
+            index[name.id].append(name)
+        for attribute in self.nodes(ast.Attribute):
+            index[attribute.attr].append(attribute)
+        return index
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
+
+    def nodes(self, kind: type[_Node]) -> list[_Node]:
+        """Every node of exactly this type, outer ones first."""
+        return self._by_type.get(kind, [])
+
+    def mentions(self, *names: str) -> list[ast.Name | ast.Attribute]:
+        """Every `name` and `anything.name`."""
+        index = self._by_name
+        if len(names) == 1:
+            return index.get(names[0], [])[:]
+        return [node for name in names if name in index for node in index[name]]
+
+    def names(self, *names: str) -> list[ast.Name]:
+        return [node for node in self.mentions(*names) if type(node) is ast.Name]
+
+    def attributes(self, *names: str) -> list[ast.Attribute]:
+        return [node for node in self.mentions(*names) if type(node) is ast.Attribute]
+
+    def calls(self, *names: str) -> list[ast.Call]:
+        """Every `name(...)` and `anything.name(...)`."""
+        return [call for node in self.mentions(*names) if (call := self.call_of(node))]
+
+    def call_of(self, node: ast.AST) -> ast.Call | None:
+        """The call that calls `node`, if there is one."""
+        parent = self.parents[node]
+        return parent if isinstance(parent, ast.Call) and parent.func is node else None
+
+    def call_taking(self, node: ast.AST) -> ast.Call | None:
+        """The call that has `node` as an argument."""
+        parent = self.parents[node]
+        call = self.parents[parent] if isinstance(parent, ast.keyword | ast.Starred) else parent
+        return call if isinstance(call, ast.Call) and call.func is not node else None
+
+    def attribute_of(self, node: ast.AST) -> str | None:
+        """`name`, if `node` stands in `node.name`."""
+        parent = self.parents[node]
+        return last_name(parent) if isinstance(parent, ast.Attribute) else None
+
+    def parent(self, node: ast.AST) -> ast.AST:
+        """The node that holds `node`. The tree is its own parent."""
+        return self.parents[node]
+
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
+        while node is not self.tree:
+            node = self.parents[node]
+            yield node
+
+    def enclosing(self, node: ast.AST, kind: type[_Node]) -> _Node | None:
+        return next((above for above in self.ancestors(node) if isinstance(above, kind)), None)
+
+    def function_of(self, node: ast.AST) -> FunctionNode | None:
+        return next((above for above in self.ancestors(node) if isinstance(above, FunctionNode)), None)
+
+    def contains(self, outer: ast.AST, node: ast.AST) -> bool:
+        return node is outer or outer in self.ancestors(node)
+
+    def statement_of(self, node: ast.AST) -> ast.stmt:
+        while not isinstance(node, ast.stmt):
+            node = self.parents[node]
+        return node
+
+    def block_of(self, statement: ast.stmt) -> list[ast.stmt]:
+        """The list of statements that holds `statement`."""
+        parent = self.parents[statement]
+        blocks: list[list[ast.stmt]] = [getattr(parent, field, []) for field in ("body", "orelse", "finalbody")]
+        return next(block for block in blocks if statement in block)
+
+    def offset(self, line: int, byte_column: int) -> int:
+        start = self.line_starts[line - 1]
+        before = self.text[start : start + byte_column]
+        if before.isascii():
+            return start + byte_column
+        return start + len(before.encode()[:byte_column].decode(errors="ignore"))
+
+    def span(self, node: ast.AST) -> Span:
+        """Where `node` is in the text, without any parentheses around it or decorators above it."""
+        if node is self.tree:
+            return Span(0, len(self.text))
+        placed: Any = node
+        return Span(
+            self.offset(placed.lineno, placed.col_offset), self.offset(placed.end_lineno, placed.end_col_offset)
+        )
+
+    def source(self, node: ast.AST) -> str:
+        start, end = self.span(node)
+        return self.text[start:end]
+
+    def brief(self, node: ast.AST) -> str:
+        """The node's code on one short line, for a message."""
+        text = " ".join(self.source(node).split())
+        return text if len(text) <= 48 else text[:45] + "..."
+
+
+class Site(NamedTuple):
+    """A node, with the module it is in."""
+
+    module: Module
+    node: ast.AST
+
+    @property
+    def project(self) -> Project:
+        return self.module.project
+
+    @property
+    def where(self) -> str:
+        """`path:line` for a message. It counts lines as they were before any fix."""
+        return self.project.describe(self.module.path, self.module.span(self.node).start)

@@ -1,0 +1,142 @@
+"""In what order two places of one function can run, and what is known to be true when a place runs."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.syntax.memo import per_module
+from gradfix.analysis.syntax.module import Module
+from gradfix.analysis.syntax.tree import Comprehension, FunctionNode, falls_through, is_none, walk
+
+Loop = ast.For | ast.AsyncFor | ast.While
+# The text of a test, and its outcome.
+Fact = tuple[str, bool]
+
+
+def body_of(module: Module, node: ast.AST) -> ast.AST:
+    """The function or lambda that `node` runs in, or else the file."""
+    return next((each for each in module.ancestors(node) if isinstance(each, FunctionNode | ast.Lambda)), module.tree)
+
+
+def may_follow(module: Module, first: ast.AST, second: ast.AST, made_at: ast.AST | None = None) -> bool:
+    """Whether `second` may run after `first`. A loop around `made_at` makes a new value each turn, and is ignored."""
+    if body_of(module, first) is not body_of(module, second):
+        return True
+    above_second = {second, *module.ancestors(second)}
+    shared = [each for each in (first, *module.ancestors(first)) if each in above_second]
+    loops = [each for each in shared if isinstance(each, Loop | Comprehension) and _repeats(module, each, second)]
+    if any(made_at is None or not module.contains(loop, made_at) for loop in loops):
+        return True
+    if _ends(module, second) <= _ends(module, first) or _leaves_before(module, first, shared[0]):
+        return False
+    return not _in_other_branches(module, shared[0], first, second)
+
+
+def _repeats(module: Module, loop: ast.AST, node: ast.AST) -> bool:
+    return not (isinstance(loop, ast.For) and module.contains(loop.iter, node))
+
+
+def _ends(module: Module, node: ast.AST) -> int:
+    """Where in the text the node has had its effect. A target is stored after its value is computed."""
+    is_stored = isinstance(getattr(node, "ctx", None), ast.Store)
+    statement = module.statement_of(node) if is_stored or isinstance(node, ast.stmt) else None
+    is_assigned = isinstance(statement, ast.Assign | ast.AugAssign | ast.AnnAssign)
+    return module.span(statement).end + 1 if statement and is_assigned else module.span(node).end
+
+
+def _leaves_before(module: Module, node: ast.AST, outer: ast.AST) -> bool:
+    """Whether the function is left after `node`, before control is back in a block of `outer`."""
+    for each in (node, *module.ancestors(node)):
+        if each is outer or isinstance(each, Loop | ast.Try):
+            return False
+        if isinstance(each, ast.stmt) and module.parent(each) is not outer:
+            block = module.block_of(each)
+            if isinstance(block[-1], ast.Return | ast.Raise) and module.enclosing(each, ast.Try) is None:
+                return True
+    return False
+
+
+def _in_other_branches(module: Module, choice: ast.AST, first: ast.AST, second: ast.AST) -> bool:
+    if not isinstance(choice, ast.If | ast.IfExp):
+        return False
+    bodies: list[ast.AST] = [*choice.body] if isinstance(choice, ast.If) else [choice.body]
+    in_body = [any(module.contains(each, node) for each in bodies) for node in (first, second)]
+    return in_body == [True, False]
+
+
+def always_precedes(module: Module, statement: ast.stmt, node: ast.AST) -> bool:
+    """Whether `statement` has run whenever `node` runs."""
+    while isinstance(outer := module.parent(statement), ast.With) and not module.contains(outer, node):
+        statement = outer
+    block = module.block_of(statement)
+    return any(module.contains(later, node) for later in block[block.index(statement) + 1 :])
+
+
+def always_reaches(loop: ast.For, statement: ast.stmt) -> bool:
+    """Whether a statement of the loop's body is sure to run, as under `for _ in range(3)`."""
+    match loop.iter:
+        case ast.Call(ast.Name("range"), [ast.Constant(int() as count)]):
+            has_turns = count > 0
+        case _:
+            has_turns = isinstance(loop.iter, ast.Tuple | ast.List) and bool(loop.iter.elts)
+    return has_turns and statement in loop.body and not any(isinstance(x, ast.Break | ast.Continue) for x in walk(loop))
+
+
+@per_module
+def facts_at(module: Module, node: ast.AST) -> frozenset[Fact]:
+    """The outcomes of the tests that lead to `node`, early exits included."""
+    found: list[Fact] = []
+    child = node
+    for parent in module.ancestors(node):
+        if isinstance(child, ast.stmt):
+            block = module.block_of(child)
+            for earlier in block[: block.index(child)]:
+                found += _facts_after(earlier)
+        if isinstance(parent, FunctionNode):
+            break
+        found += _facts_within(parent, child)
+        child = parent
+    return frozenset(found)
+
+
+def _facts_after(statement: ast.stmt) -> Iterator[Fact]:
+    if isinstance(statement, ast.Assert):
+        yield from facts_of(statement.test, True)
+    elif isinstance(statement, ast.If) and not falls_through(statement.body):
+        yield from facts_of(statement.test, False)
+
+
+def _facts_within(parent: ast.AST, child: ast.AST) -> Iterator[Fact]:
+    if isinstance(parent, ast.If) and child is not parent.test:
+        yield from facts_of(parent.test, child in parent.body)
+    elif isinstance(parent, ast.IfExp) and child is not parent.test:
+        yield from facts_of(parent.test, child is parent.body)
+
+
+def facts_of(test: ast.expr, outcome: bool) -> Iterator[Fact]:
+    """What follows from the outcome of a test. `x is not None` is put as `x is None` with the other outcome."""
+    for part, holds in settled_parts(test, outcome):
+        match part:
+            case ast.Compare(left, [ast.IsNot() | ast.NotEq()], [right]) if is_none(right):
+                yield f"{ast.unparse(left)} is None", not holds
+            case _:
+                yield ast.unparse(part), holds
+
+
+def settled_parts(test: ast.expr, holds: bool) -> Iterator[tuple[ast.expr, bool]]:
+    """The smallest parts of a test whose outcome is known."""
+    if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
+        yield from settled_parts(test.operand, not holds)
+    elif isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) == holds:
+        yield from (fact for each in test.values for fact in settled_parts(each, holds))
+    else:
+        yield test, holds
+
+
+def tensor_facts(name: str) -> frozenset[Fact]:
+    """How the usual tests come out for a variable that holds a tensor."""
+    tests = [f"torch.is_tensor({name})", f"isinstance({name}, torch.Tensor)", f"isinstance({name}, Tensor)"]
+    return frozenset([(f"{name} is None", False), *((test, True) for test in tests)])
+
+
+def contradict(first: frozenset[Fact], second: frozenset[Fact]) -> bool:
+    return any((test, not outcome) in second for test, outcome in first)

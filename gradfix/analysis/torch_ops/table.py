@@ -1,0 +1,5 @@
+"""What each of PyTorch's operations does."""
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())

@@ -1,0 +1,206 @@
+"""Follows volatile values through calls."""
+
+import ast
+import sys
+
+from gradfix.analysis.graph import callees, invocations
+from gradfix.analysis.names import class_of_self, qualified_name
+from gradfix.analysis.syntax import Site, last_name, walk
+from gradfix.analysis.volatile.conditions import Condition, condition_of
+from gradfix.analysis.volatile.detached import SAME_MEMORY, SIZE_QUERIES, is_factory
+from gradfix.analysis.volatile.expressions import Expressions
+from gradfix.analysis.volatile.flags import flag_wrappers, is_tensor_flag
+from gradfix.analysis.volatile.places import variable_key
+from gradfix.analysis.volatile.taint import Certainty, Plain, Taint, Value, combined, container, series, tainted
+from gradfix.analysis.volatile.training import call_may_train, is_backward
+from gradfix.analysis.volatile.wrappers import Wrapper, truth
+
+_GRAPHLESS_METHODS = SIZE_QUERIES | {"detach", "item", "numpy", "tolist", "format", "eval", "keys", "zero_grad"}
+_STORING_METHODS = frozenset({"append", "appendleft", "extend", "insert", "add", "push", "put", "setdefault"})
+_SAME_ITEMS = frozenset({"list", "tuple", "reversed", "sorted", "iter", "dict", "tqdm", "copy", "deepcopy"})
+_COMPUTING_BUILTINS = frozenset({"sum", "max", "min", "abs", "pow"})
+# Libraries whose results have no graph, and which keep none.
+_PLAIN_LIBRARIES = (sys.stdlib_module_names | {"numpy", "scipy", "cv2", "matplotlib", "PIL", "sklearn"}) - {
+    "functools", "itertools", "operator", "collections", "random", "threading", "concurrent", "multiprocessing",
+}  # fmt: skip
+_CALLING_BUILTINS = frozenset({"getattr", "setattr", "filter", "eval", "exec", "super", "vars", "locals"})
+
+
+def _arguments(call: ast.Call) -> list[ast.expr]:
+    return [*call.args, *(each.value for each in call.keywords)]
+
+
+class Calls(Expressions):
+    def is_pure(self, function: Site) -> bool:
+        raise NotImplementedError
+
+    def call(self, node: ast.Call) -> Value:
+        if wrapper := flag_wrappers(self.module).get(node):
+            return self._wrapper(wrapper)
+        before = self.effects.builds, self.effects.calls_out
+        value = self._plain_call(node, before)
+        if node not in self.seeds or not isinstance(seed := self.on_this_path(self.seeds[node]), Taint):
+            return value
+        if seed.is_input or (seed.certainty is Certainty.SURE and not seed.is_mixed):
+            self.effects.builds, self.effects.calls_out = before
+        return combined([seed, value]) if isinstance(value, Taint) else seed
+
+    def _wrapper(self, wrapper: Wrapper) -> Value:
+        self.cut(_arguments(wrapper.call))
+        plain = Plain.INERT if truth(wrapper.requires_grad) is False else Plain.LIVE
+        return (wrapper.volatile and self.flagged(Site(self.module, wrapper.call), wrapper.volatile)) or plain
+
+    def flagged(self, site: Site, flag: ast.expr) -> Taint | None:
+        """The value that a flag makes volatile, if it may do so here."""
+        if isinstance(flag, ast.Attribute) and flag.attr == "volatile" and is_tensor_flag(self.module, flag):
+            # The flag is handed on from another tensor. The gradient mode does that now.
+            model = self.evaluate(flag.value)
+            return Taint(model.flags | {site}, model.when, model.certainty) if isinstance(model, Taint) else None
+        when = condition_of(self.module, flag)
+        if when is False:
+            return None
+        taint = Taint(frozenset({site}), when if isinstance(when, Condition) else None)
+        value = self.on_this_path(taint if when else taint.doubted())
+        return value if isinstance(value, Taint) else None
+
+    def _plain_call(self, node: ast.Call, before: tuple[bool, bool]) -> Value:
+        name, full_name = last_name(node.func) or "", qualified_name(self.module, node.func) or ""
+        library = full_name.partition(".")[0]
+        if is_backward(self.module, node):
+            return self._backward(node)
+        if library == "torch":
+            return self._torch_call(node, name)
+        if full_name and (value := self._iteration(node, name)):
+            return value
+        if library == "builtins" and name in _COMPUTING_BUILTINS:
+            return self.operate(_arguments(node))
+        if (library in _PLAIN_LIBRARIES and name not in _CALLING_BUILTINS) or full_name.startswith("torchvision.utils"):
+            return self.cut(_arguments(node))
+        if isinstance(node.func, ast.Attribute) and not full_name and not callees(self.module, node):
+            return self._method(node, node.func, before)
+        if (called := callees(self.module, node)) and all(self.is_pure(each.function) for each in called):
+            return self.operate(_arguments(node))
+        function = self.evaluate(node.func)
+        if isinstance(function, Taint) and function.is_input:
+            self.cut(_arguments(node))
+            return function
+        return self._unknown(node, function, before)
+
+    def _backward(self, node: ast.Call) -> Value:
+        receiver = [node.func.value] if isinstance(node.func, ast.Attribute) else []
+        for each in tainted(map(self.evaluate, [*receiver, *node.args[:1]])):
+            self.differentiate(each, node)
+        self.effects.builds = self.effects.calls_out = True
+        return Plain.LIVE
+
+    def differentiate(self, taint: Taint, node: ast.AST) -> None:
+        """PyTorch 0.3 refused this, so a computed flag must be false here, and a constant one had no effect."""
+        if taint.as_target:
+            self.effects.trained_targets += [] if taint.when else [taint]
+        elif not taint.when:
+            self.doubt(taint, node, "a gradient is taken through its result at {}")
+
+    def _torch_call(self, node: ast.Call, name: str) -> Value:
+        if is_factory(self.module, node):
+            return self.cut(_arguments(node))
+        if name[:1].isupper() or any(each.arg == "requires_grad" for each in node.keywords):
+            before = self.effects.builds, self.effects.calls_out
+            values = [self.evaluate(each) for each in _arguments(node)]
+            return self.compute(values, before) if tainted(values) else Plain.LIVE
+        return self.operate(_arguments(node), is_difference="loss" in name or "entropy" in name)
+
+    def _iteration(self, node: ast.Call, name: str) -> Value | None:
+        if name in _SAME_ITEMS and len(node.args) == 1:
+            return self.evaluate(node.args[0])
+        if name == "next" and node.args:
+            return self.element(node.args[0])
+        if name == "enumerate" and node.args:
+            return series(container([(0, Plain.INERT), (1, self.element(node.args[0]))]))
+        if name == "zip" and not any(isinstance(each, ast.Starred) for each in node.args):
+            return series(container(list(enumerate(map(self.element, node.args)))))
+        if name == "map" and node.args and isinstance(function := self.evaluate(node.args[0]), Taint):
+            self.cut(node.args[1:])
+            return series(function)
+        if name in ("map", "zip", "dict"):
+            return self._unknown(node, Plain.LIVE, (self.effects.builds, self.effects.calls_out))
+        return None
+
+    def _method(self, node: ast.Call, method: ast.Attribute, before: tuple[bool, bool]) -> Value:
+        name, is_statement = method.attr, isinstance(self.module.parent(node), ast.Expr)
+        if name in _GRAPHLESS_METHODS or (name == "train" and is_statement and not call_may_train(self.module, node)):
+            return self.cut([method.value, *_arguments(node)])
+        if is_factory(self.module, node):
+            return self.cut([method.value, *_arguments(node)])
+        receiver = self.evaluate(method.value)
+        if name in SAME_MEMORY or name in ("values", "clone"):
+            self.cut(_arguments(node))
+            return receiver if isinstance(receiver, Taint) else self.compute([receiver], before)
+        if name == "detach_":
+            self.bind(method.value, Plain.INERT)
+            return Plain.INERT
+        if name == "requires_grad_":
+            for each in tainted([receiver]):
+                self.doubt(each, node, "its result is made to need a gradient at {}")
+            self.bind(method.value, Plain.LIVE)
+            return Plain.LIVE
+        if is_statement and name in _STORING_METHODS and node.args and not call_may_train(self.module, node):
+            items = [self.evaluate(each) for each in node.args]
+            self.store_in(
+                method.value,
+                items[-1] if name == "insert" or len(items) == 1 else container([(None, each) for each in items]),
+            )
+            return Plain.INERT
+        if receiver is Plain.LIVE:
+            value = self._unknown(node, self.state.get(variable_key(method) or "", receiver), before)
+        else:
+            value = self.compute([receiver, *map(self.operand, _arguments(node))], before)
+        if name.endswith("_") and not (isinstance(receiver, Taint) and receiver == value):
+            self.store_in(method.value, value)
+        return value
+
+    def _unknown(self, node: ast.Call, function: Value, before: tuple[bool, bool]) -> Value:
+        """A call of a model or of other code that may bring in parameters."""
+        given = {each: self.evaluate(each) for each in _arguments(node)}
+        read = [self.on_this_path(self.state[key]) for key in self._attributes_of(node, ast.Load) if key in self.state]
+        taints = tainted([function, *given.values(), *read])
+        if taints and call_may_train(self.module, node):
+            self._hand_over(node, given, taints)
+            taints = []
+        if not taints:
+            self.effects.builds = self.effects.calls_out = True
+            return Plain.LIVE
+        if isinstance(self.module.parent(node), ast.Expr) and not any(each.is_input for each in taints):
+            # Results are logged or stored here. Only those that this statement computes have a graph to save.
+            self.effects.builds |= not self.effects.needs
+            self.effects.calls_out = True
+            return Plain.INERT
+        follows_live = next(iter(given.values()), None) is Plain.LIVE
+        result = self.compute([Plain.LIVE, *taints], before, as_target=follows_live)
+        if isinstance(result, Taint):
+            self.state.update(dict.fromkeys(self._attributes_of(node, ast.Store), result.doubted()))
+        return result
+
+    def _attributes_of(self, node: ast.Call, context: type[ast.expr_context]) -> list[str]:
+        """The attributes of `self` that a call of another method reads, or stores."""
+        if not isinstance(node.func, ast.Attribute) or not class_of_self(self.module, node.func.value):
+            return []
+        inside = [each for callee in callees(self.module, node) for each in walk(callee.function.node)]
+        names = {each.attr for each in inside if isinstance(each, ast.Attribute) and isinstance(each.ctx, context)}
+        return [f"{last_name(node.func.value)}.{name}" for name in sorted(names)]
+
+    def _hand_over(self, node: ast.Call, given: dict[ast.expr, Value], taints: list[Taint]) -> None:
+        """A function that trains keeps its graph, so the value is followed into it."""
+        called, left = callees(self.module, node), list(taints)
+        for expression, value in given.items():
+            parameters = [(each.function, each.parameter_for(expression)) for each in called]
+            if not isinstance(value, Taint) or not parameters or not all(parameter for _, parameter in parameters):
+                continue
+            left.remove(value)
+            for function, parameter in parameters:
+                assert parameter
+                is_only_caller = len(invocations(function)) == 1 and not value.when
+                passed = value if is_only_caller else value.within(None, value.certainty).doubted()
+                self.effects.passed.append((Site(function.module, parameter), passed))
+        for each in left:
+            if each.is_input or not each.when:
+                self.doubt(each, node, "it is passed to code that trains, at {}")

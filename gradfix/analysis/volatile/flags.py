@@ -1,0 +1,114 @@
+"""The places that set, clear or read a tensor's `volatile` flag."""
+
+import ast
+
+from gradfix.analysis.graph import classes_of, destinations, invocations, origins
+from gradfix.analysis.names import class_of_self, inherits, meanings, qualified_name
+from gradfix.analysis.syntax import Module, Project, Site, argument, is_name, keyword, last_name, per_round
+from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.volatile.detached import outermost_alias
+from gradfix.analysis.volatile.wrappers import VARIABLE, Wrapper, wrappers
+
+_OPTIONS = frozenset({"args", "opt", "opts", "options", "cfg", "config", "params", "flags", "FLAGS", "settings"})
+
+
+def is_tensor_flag(module: Module, node: ast.Attribute) -> bool:
+    """Whether `x.volatile` is the flag of a tensor, and not an option or a field of something else."""
+    values = values_of(module, node.value)
+    if values.seen_as(Kind.TENSOR):
+        return True
+    if not values.seen_as(Kind.UNKNOWN) and values.each:
+        return False
+    if last_name(node.value) in _OPTIONS or classes_of(Site(module, node.value)) or qualified_name(module, node.value):
+        return False
+    is_class = any(
+        isinstance(each, Site) and isinstance(each.node, ast.ClassDef) for each in meanings(module, node.value)
+    )
+    return not is_class and "torch" in module.text and not _has_own_field(module.project)
+
+
+@per_round(on_cycle=False)
+def _has_own_field(project: Project) -> bool:
+    for module in project.modules_mentioning("volatile"):
+        if any(class_of_self(module, each.value) for each in module.attributes("volatile")):
+            return True
+        declared = [
+            *module.names("volatile"),
+            *(each for each in module.nodes(ast.FunctionDef) if each.name == "volatile"),
+        ]
+        if any(isinstance(module.parent(module.statement_of(each)), ast.ClassDef) for each in declared):
+            return True
+    return False
+
+
+def assigned_flag(module: Module, statement: ast.AST) -> ast.Attribute | None:
+    """`x.volatile`, if the statement assigns to that alone."""
+    match statement:
+        case ast.Assign(targets=[ast.Attribute(attr="volatile") as target]) if is_tensor_flag(module, target):
+            return target
+    return None
+
+
+@per_round(on_cycle={})
+def flag_wrappers(module: Module) -> dict[ast.AST, Wrapper]:
+    """Each call of `Variable`, and each call with `volatile=` of something that hands its keywords on to it."""
+    found = dict(wrappers(module))
+    for given in module.nodes(ast.keyword) if "volatile" in module.text else ():
+        call = module.parent(given)
+        if given.arg == "volatile" and isinstance(call, ast.Call) and call not in found and _forwards(module, call):
+            found[call] = Wrapper(call, None, argument(call, None, "requires_grad"), given.value)
+    return found
+
+
+def _forwards(module: Module, call: ast.Call) -> bool:
+    if qualified_name(module, call.func) == "functools.partial":
+        return bool(call.args) and qualified_name(module, call.args[0]) == VARIABLE
+    if is_name(call.func, "Variable") and not meanings(module, call.func):
+        return "torch" in module.text
+    return any(map(_stands_for_variable, origins(Site(module, call.func))))
+
+
+def _stands_for_variable(definition: Site) -> bool:
+    module, node = definition
+    if isinstance(node, ast.ClassDef):
+        return inherits(definition, {VARIABLE})
+    if not isinstance(node, ast.FunctionDef | ast.Lambda) or not node.args.kwarg:
+        return False
+    inside = [each.call for each in wrappers(module).values() if module.contains(node, each.call)]
+    name = node.args.kwarg.arg
+    given = [call for call in inside if any(not each.arg and is_name(each.value, name) for each in call.keywords)]
+    return bool(given) and not any(
+        _is_computed_with(*use) for call in given for use in destinations(Site(module, call))
+    )
+
+
+def _is_computed_with(module: Module, use: ast.AST) -> bool:
+    """Whether a helper does more with its new tensor than hand it back."""
+    parent = module.parent(outermost_alias(module, use))
+    return isinstance(parent, ast.BinOp) or (isinstance(parent, ast.Call) and last_name(parent.func) != "append")
+
+
+def hidden_flags(module: Module) -> list[ast.Call]:
+    """Each `Variable(x, **options)` in a file that spells out such an option, or a helper that is given one."""
+    calls = [each.call for each in wrappers(module).values() if any(not given.arg for given in each.call.keywords)]
+    if not calls:
+        return []
+    is_spelled = any(each.value == "volatile" for each in module.nodes(ast.Constant))
+    if is_spelled or any(keyword(each, "volatile") for each in module.calls("dict")):
+        return calls
+    return [each for each in calls if _is_given_flag(module, each)]
+
+
+def _is_given_flag(module: Module, call: ast.Call) -> bool:
+    helper = module.function_of(call)
+    callers = invocations(Site(module, helper)) if helper and helper.args.kwarg else ()
+    return any(keyword(each.call, "volatile") and each.call not in flag_wrappers(each.module) for each in callers)
+
+
+def flags_in(module: Module) -> list[ast.Call | ast.Assign]:
+    """Each `Variable(..., volatile=flag)` and `x.volatile = flag`."""
+    statements = [module.parent(each) for each in module.attributes("volatile")]
+    return [
+        *(each.call for each in flag_wrappers(module).values() if each.volatile),
+        *(each for each in statements if isinstance(each, ast.Assign) and assigned_flag(module, each)),
+    ]

@@ -1,0 +1,112 @@
+"""Whether anyone can tell a tensor from the new object that `Variable` makes for it."""
+
+import ast
+
+from gradfix.analysis.graph import destinations, origins
+from gradfix.analysis.names import is_class
+from gradfix.analysis.syntax import (
+    Binding,
+    Module,
+    Site,
+    assigned_value,
+    assignment_targets,
+    is_name,
+    last_name,
+    per_round,
+    scope_of,
+)
+from gradfix.analysis.volatile.detached import (
+    SIZE_QUERIES,
+    is_in_place,
+    is_loaded_batch,
+    is_tensor_data,
+    memory_root,
+    only_reads,
+    other_uses,
+    outermost_alias,
+    own_bindings,
+)
+from gradfix.analysis.volatile.wrappers import is_under_no_grad
+
+_CONTAINERS = ("tuple", "list", "dict", "partial", "Parameter")
+
+
+@per_round(on_cycle=False)
+def is_unshared(module: Module, node: ast.expr) -> bool:
+    """Whether no other code will see this graphless tensor object, so that it does not matter what happens to it."""
+    root = memory_root(node)
+    if isinstance(root, ast.IfExp):
+        return is_unshared(module, root.body) and is_unshared(module, root.orelse)
+    if not isinstance(root, ast.Name):
+        return isinstance(root, ast.Call | ast.BinOp | ast.UnaryOp | ast.Compare) or is_tensor_data(module, root)
+    bindings = own_bindings(module, root)
+    if not bindings or not all(_runs_once_per_binding(module, root, each) for each in bindings):
+        return False
+    for binding in bindings:
+        value = assigned_value(module, binding.node)
+        if not value and not is_loaded_batch(module, binding.node):
+            return False
+        if not value or is_name(memory_root(value), root.id):
+            continue
+        if len(assignment_targets(module, value)) > 1 or not is_unshared(module, value):
+            return False
+    return all(_is_finished_with(module, use, root) for use in other_uses(module, root, bindings))
+
+
+def _runs_once_per_binding(module: Module, use: ast.Name, binding: Binding) -> bool:
+    loops = [above for above in module.ancestors(use) if isinstance(above, ast.For | ast.While)]
+    return scope_of(module, use) is binding.scope and all(module.contains(each, binding.node) for each in loops)
+
+
+def _is_finished_with(module: Module, use: ast.Name, last: ast.Name) -> bool:
+    if module.attribute_of(use) in SIZE_QUERIES or _are_alternatives(module, use, last):
+        return True
+    is_earlier = scope_of(module, use) is scope_of(module, last) and use.lineno < module.statement_of(last).lineno
+    return is_earlier and only_reads(module, use)
+
+
+def _are_alternatives(module: Module, first: ast.AST, second: ast.AST) -> bool:
+    """Whether the two stand in different branches of one `if`."""
+    above_second = [second, *module.ancestors(second)]
+    branch = next(each for each in module.ancestors(first) if each in above_second)
+    children = [each for node in (first, second) for each in module.ancestors(node) if module.parent(each) is branch]
+    if not isinstance(branch, ast.If):
+        return False
+    return any(each in branch.body for each in children) and any(each in branch.orelse for each in children)
+
+
+def is_changed_later(module: Module, call: ast.Call) -> bool:
+    """Whether the call's result is seen to be changed in place."""
+    for where, use in destinations(Site(module, call)):
+        while where.attribute_of(use) == "data" and isinstance(getattr(where.parent(use), "ctx", None), ast.Load):
+            use = where.parent(use)
+        if is_in_place(where.attribute_of(use) or "") or isinstance(getattr(where.parent(use), "ctx", None), ast.Store):
+            return True
+    return False
+
+
+def needs_no_detaching(module: Module, call: ast.Call) -> bool:
+    """Whether the call's result is only computed with, and only where no graph is recorded."""
+    result = outermost_alias(module, call)
+    if not all(isinstance(each, ast.Name) for each in assignment_targets(module, result)):
+        return False
+    found = destinations(Site(module, result))
+    return bool(found) and all(is_under_no_grad(*each) and _is_operand(*each) for each in found)
+
+
+def _is_operand(module: Module, use: ast.AST) -> bool:
+    node = outermost_alias(module, use)
+    parent = module.parent(node)
+    if isinstance(getattr(node, "ctx", None), ast.Store):
+        return False
+    if isinstance(parent, ast.Attribute):
+        return isinstance(parent.ctx, ast.Load) and not is_in_place(parent.attr) and "grad" not in parent.attr
+    if isinstance(parent, ast.Call):
+        return not _may_keep_arguments(module, parent)
+    return isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Compare)
+
+
+def _may_keep_arguments(module: Module, call: ast.Call) -> bool:
+    if isinstance(module.parent(call), ast.Expr) or last_name(call.func) in _CONTAINERS:
+        return True
+    return any(map(is_class, origins(Site(module, call.func))))

@@ -1,0 +1,58 @@
+"""Whether code may run a backward pass, and so must keep its graph."""
+
+import ast
+
+from gradfix.analysis.graph import callees
+from gradfix.analysis.names import qualified_name
+from gradfix.analysis.syntax import Module, Project, Site, last_name, per_round, walk
+
+_GRADIENT_FUNCTIONS = ("torch.autograd.grad", "torch.autograd.backward")
+
+
+def is_backward(module: Module, call: ast.Call) -> bool:
+    name = last_name(call.func)
+    return name in ("backward", "reinforce") or (
+        name == "grad" and qualified_name(module, call.func) in _GRADIENT_FUNCTIONS
+    )
+
+
+@per_round(on_cycle=False)
+def project_trains(project: Project) -> bool:
+    return any(module.calls("backward") for module in project.modules_mentioning("backward"))
+
+
+def possible_callees(module: Module, call: ast.Call) -> list[Site]:
+    """The functions that a call runs. Where the receiver is unknown, every method of that name."""
+    if known := callees(module, call):
+        return [each.function for each in known]
+    if not isinstance(call.func, ast.Attribute) or qualified_name(module, call.func):
+        return []
+    name = call.func.attr
+    is_mode_switch = name in ("train", "eval") and all(isinstance(each, ast.Constant) for each in call.args)
+    return [] if is_mode_switch or name == "forward" else list(functions_named(module.project, name))
+
+
+@per_round(on_cycle=())
+def functions_named(project: Project, name: str) -> tuple[Site, ...]:
+    modules = project.modules_mentioning(name, lambda text: f"def {name}" in text)
+    return tuple(
+        Site(module, each) for module in modules for each in module.nodes(ast.FunctionDef) if each.name == name
+    )
+
+
+@per_round(on_cycle=False)
+def may_train(site: Site) -> bool:
+    """Whether the code, or what it calls, runs a backward pass or clears a volatile flag."""
+    for node in walk(site.node):
+        if isinstance(node, ast.Attribute) and node.attr == "volatile" and isinstance(node.ctx, ast.Store):
+            if site.module.statement_of(node) is not site.node:
+                return True
+        elif isinstance(node, ast.Call) and call_may_train(site.module, node):
+            return True
+    return False
+
+
+def call_may_train(module: Module, call: ast.Call) -> bool:
+    if is_backward(module, call):
+        return True
+    return any(may_train(each) for each in possible_callees(module, call))

@@ -1,0 +1,121 @@
+"""What takes the place of each `volatile` flag in a project, or why that is not settled."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from gradfix.analysis.syntax import Project, Site, per_round
+from gradfix.analysis.volatile.blocks import Block, blocks_for
+from gradfix.analysis.volatile.flags import flags_in
+from gradfix.analysis.volatile.spread import Spread, running_scope
+from gradfix.analysis.volatile.statements import ScopeFlow
+from gradfix.analysis.volatile.taint import Certainty, Doubt, Effects, Taint, combined
+from gradfix.analysis.volatile.wrappers import grad_mode, truth
+
+
+@dataclass
+class Group:
+    """Flags that meet in some computation, and so are replaced together or not at all.
+
+    `clearings` are the `x.volatile = False` that they reach. `blocks` are those still to be written.
+    """
+
+    flags: list[Site]
+    clearings: list[Site] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)
+    doubt: Doubt | None = None
+
+
+def is_clearing(node: ast.AST) -> bool:
+    return isinstance(node, ast.Assign) and truth(node.value) is False
+
+
+@per_round(on_cycle={})
+def volatile_groups(project: Project) -> dict[ast.AST, Group]:
+    """The group of each flag, and of each clearing that a flag reaches."""
+    modules = project.modules_mentioning("volatile")
+    flags = [Site(module, node) for module in modules for node in flags_in(module) if not is_clearing(node)]
+    return _Verdicts(flags).by_node
+
+
+class _Verdicts:
+    def __init__(self, flags: list[Site]) -> None:
+        spread = Spread(flags)
+        self.by_node = {each.node: Group([each]) for each in flags}
+        every = [
+            (Site(flow.module, node), each)
+            for flow in spread.flows.values()
+            for node, each in flow.by_statement.items()
+        ]
+        self._idle = {flag for _, effects in every for each in effects.trained_targets for flag in each.flags}
+        self._used = {flag for _, effects in every for each in effects.needs for flag in each.flags}
+        doubts = [each for found in spread.doubts.values() for each in found]
+        doubts += [each for found in spread.shelved.values() for each in found if not each.flags <= self._used]
+        doubts += [each for _, effects in every for each in effects.doubts]
+        doubts += _unvisited(flags, spread)
+        blocks = [block for flow in spread.flows.values() for block in self._blocks(flow, doubts)]
+        for block in blocks:
+            self._merge(block.flags).blocks.append(block)
+        for site, effects in every:
+            if effects.cleared:
+                self._merge(effects.cleared.flags).clearings.append(site)
+                if idle := effects.cleared.flags & self._idle:
+                    doubts.append(Doubt(idle, site, "it is both trained on and cleared, at {}"))
+        for doubt in doubts:
+            for flag in doubt.flags:
+                group = self.by_node[flag.node]
+                group.doubt = group.doubt or doubt
+        self.by_node.update({each.node: group for group in list(self.by_node.values()) for each in group.clearings})
+
+    def _merge(self, flags: frozenset[Site]) -> Group:
+        ordered = sorted(flags, key=lambda each: (str(each.module.path), each.module.span(each.node)))
+        first = self.by_node[ordered[0].node]
+        for flag in ordered[1:]:
+            if (other := self.by_node[flag.node]) is not first:
+                first.flags += other.flags
+                first.blocks += other.blocks
+                first.clearings += other.clearings
+                self.by_node.update(dict.fromkeys((each.node for each in other.flags), first))
+        return first
+
+    def _blocks(self, flow: ScopeFlow, doubts: list[Doubt]) -> list[Block]:
+        wanted: dict[ast.stmt, Taint] = {}
+        for statement, effects in flow.by_statement.items():
+            needs = [
+                each for each in effects.needs if each.certainty > Certainty.FAINT and not each.flags <= self._idle
+            ]
+            if not needs or _is_handled(Site(flow.module, statement), effects):
+                continue
+            taint = combined(needs)
+            if reason := _obstacle(taint, effects):
+                doubts.append(Doubt(taint.flags, Site(flow.module, statement), reason))
+            elif not effects.builds:
+                wanted[statement] = taint
+        blocks = blocks_for(flow, wanted)
+        covered = [statement for block in blocks for statement in block.statements]
+        for statement, taint in wanted.items():
+            if not any(flow.module.contains(each, statement) for each in covered):
+                doubts.append(Doubt(taint.flags, Site(flow.module, statement), "no `with` block fits around {}"))
+        return blocks
+
+
+def _is_handled(statement: Site, effects: Effects) -> bool:
+    """The graph of a mere test is dropped at once."""
+    is_test = isinstance(statement.node, ast.If | ast.While | ast.Assert | ast.With)
+    return is_test or (grad_mode(*statement) not in (None, "enable_grad") and not effects.is_deferred)
+
+
+def _obstacle(taint: Taint, effects: Effects) -> str | None:
+    if taint.certainty < Certainty.SURE:
+        return "{} is reached both with and without it"
+    if effects.is_deferred:
+        return "the computation at {} runs later"
+    return "{} also computes values that may need their graph" if effects.is_entangled else None
+
+
+def _unvisited(flags: list[Site], spread: Spread) -> Iterator[Doubt]:
+    for flag in flags:
+        statement = flag.module.statement_of(flag.node)
+        is_definition = isinstance(statement, ast.FunctionDef | ast.ClassDef)
+        if is_definition or statement not in spread.flows[running_scope(*flag)].by_statement:
+            yield Doubt(frozenset({flag}), flag, "it is stored at {} for other code")
