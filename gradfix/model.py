@@ -113,12 +113,27 @@ class Plan:
     notes: tuple[str, ...] = ()
 
 
+class Spot(NamedTuple):
+    """A finding, known by its rule and its line on disk."""
+
+    path: Path
+    line: int
+    code: str
+
+
+@dataclass(frozen=True, slots=True)
+class Guidance:
+    """What a run of the user's script has taught. If `only` is given, no other fix is made."""
+
+    only: frozenset[Spot] | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Settings:
     """The options of a run. Rules are chosen by code, code prefix or name; an empty `select` means the defaults.
 
     The patterns in `exclude` and `per_file_ignores` use `.gitignore` syntax, relative to `base` (by default the working
-    directory). `jobs` is the most processes to use; None means one a core.
+    directory). `jobs` is the most processes to use; None means one a core. `guidance` is private to gradfix.
     """
 
     select: tuple[str, ...] = ()
@@ -130,3 +145,4 @@ class Settings:
     keep_callable: bool = False
     from_torch: tuple[int, int] | None = None
     jobs: int | None = 1
+    guidance: Guidance = Guidance()
