@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from urllib.parse import quote
 
 from gradfix import __version__
@@ -10,6 +11,11 @@ from gradfix.codemods import all_rules
 from gradfix.model import Finding, Plan, Safety
 from gradfix.output.terminal import printable, relative
 from gradfix.output.text import count, location, statistics
+from gradfix.source.errors import UnreadableFile
+from gradfix.source.notebook.layout import line_in_json
+
+# What gradfix repairs by itself is a warning; what needs a decision is an error.
+_LEVELS = {Safety.SAFE: "warning", Safety.UNSAFE: "error", Safety.MANUAL: "error"}
 
 
 def as_json(plan: Plan) -> str:
@@ -34,6 +40,15 @@ def _message_with_cell(finding: Finding) -> str:
     return finding.message if finding.cell is None else f"Cell {finding.cell}, line {finding.line}: {finding.message}"
 
 
+def _position_in_file(finding: Finding) -> tuple[int, int]:
+    """The line and column. In a notebook it is the line of the JSON."""
+    if finding.cell is None:
+        return finding.line, finding.column
+    with suppress(OSError, UnreadableFile, KeyError):
+        return line_in_json(finding.path.read_bytes(), finding.cell, finding.line), 1
+    return 1, 1
+
+
 def as_github(plan: Plan) -> str:
     return "\n".join(map(_annotation, plan.findings))
 
@@ -42,9 +57,9 @@ def _annotation(finding: Finding) -> str:
     def escaped(text: str, special: str) -> str:
         return printable(re.sub(f"[%\r\n{special}]", lambda match: f"%{ord(match[0]):02X}", text))
 
-    place = f",line={finding.line},col={finding.column}" if finding.cell is None else ""
+    place = ",line={},col={}".format(*_position_in_file(finding))
     properties = f"file={escaped(relative(finding.path), ':,')}{place},title={finding.code} {finding.rule}"
-    return f"::error {properties}::{escaped(_message_with_cell(finding), '')}"
+    return f"::{_LEVELS[finding.fix]} {properties}::{escaped(_message_with_cell(finding), '')}"
 
 
 def as_sarif(plan: Plan) -> str:
@@ -69,15 +84,17 @@ def as_sarif(plan: Plan) -> str:
 
 
 def _sarif_result(finding: Finding, rule_index: int) -> dict[str, object]:
-    place: dict[str, object] = {"artifactLocation": {"uri": quote(relative(finding.path), errors="surrogateescape")}}
-    if finding.cell is None:
-        place["region"] = {"startLine": finding.line, "startColumn": finding.column}
+    line, column = _position_in_file(finding)
+    place = {
+        "artifactLocation": {"uri": quote(relative(finding.path), errors="surrogateescape")},
+        "region": {"startLine": line, "startColumn": column},
+    }
     # SARIF reads braces as placeholders and square brackets as links.
     text = re.sub(r"[\\\[\]]", r"\\\g<0>", printable(_message_with_cell(finding))).replace("{", "{{").replace("}", "}}")
     return {
         "ruleId": finding.code,
         "ruleIndex": rule_index,
-        "level": "warning" if finding.fix is Safety.SAFE else "error",
+        "level": _LEVELS[finding.fix],
         "message": {"text": text},
         "locations": [{"physicalLocation": place}],
         "properties": {"fix": finding.fix.value},

@@ -5,26 +5,28 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+import click
+
 _SECONDS_BEFORE_SHOWING = 0.7
-_WIDTH = 30
 
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
-    """A function that shows how far the run is, or None where there is no terminal. The bar is wiped afterwards."""
+    """A function that shows how far the run is, or None where there is no terminal."""
     if not sys.stderr.isatty():
         yield None
         return
-    started, shown = time.monotonic(), ""
+    bar = click.progressbar(length=1, label="Checking", show_eta=False, show_pos=True, file=sys.stderr)
+    due = time.monotonic() + _SECONDS_BEFORE_SHOWING
 
     def show(done: int, total: int) -> None:
-        nonlocal shown
-        if time.monotonic() - started >= _SECONDS_BEFORE_SHOWING:
-            shown = f"Checking [{'#' * (_WIDTH * done // max(total, 1)):{_WIDTH}}] {done}/{total}"
-            print(f"\r{shown}", end="", file=sys.stderr, flush=True)
+        if time.monotonic() >= due:
+            # Each round of fixes adds checks.
+            bar.length, bar.finished = total, False
+            bar.update(done - bar.pos)
 
     try:
         yield show
     finally:
-        if shown:
-            print(f"\r{' ' * len(shown)}\r", end="", file=sys.stderr, flush=True)
+        if bar.pos:
+            bar.render_finish()

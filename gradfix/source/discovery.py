@@ -2,9 +2,13 @@
 
 import os
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
-from gradfix.source.gitignore import IgnoreFile, inherited_ignores, is_ignored, read_ignores
+from gradfix.source.checkout import listed_by_git
+from gradfix.source.gitignore import IgnoreFile, is_ignored, read_ignores
+from gradfix.source.roots import leads_out, project_root
 
 _SUFFIXES = (".py", ".ipynb")
 _NEVER_SOURCE = frozenset(
@@ -16,59 +20,72 @@ _NEVER_SOURCE = frozenset(
 )
 _ENVIRONMENT_NAMES = frozenset({"env", "venv", "virtualenv"})
 _BUILD_NAMES = frozenset({"build", "_build", "dist"})
+# A linked folder may be a data set with very many folders.
+_MOST_LINKED_FOLDERS = 50
 
 
-def find_files(folder: Path) -> list[Path]:
-    """The sorted, absolute paths of the source files under `folder`, each file once."""
+class _Filter(NamedTuple):
+    """What git lists, or without its answer the patterns of the `.gitignore` files so far."""
+
+    listed: frozenset[str]
+    ignores: tuple[IgnoreFile, ...] = ()
+
+    def admits(self, path: str, is_folder: bool) -> bool:
+        return path in self.listed if self.listed else not is_ignored(path, self.ignores, is_folder)
+
+
+def find_files(folder: Path, use_gitignore: bool = True) -> list[Path]:
+    """The sorted, absolute paths of the source files under `folder`, each file once.
+
+    They include what stands for source that cannot be reached: a folder that cannot be listed, and a link out of the
+    project. `use_gitignore` matters only where git cannot be asked, and so nothing tells which files are tracked.
+    """
     top = os.path.abspath(folder)
     real_top = os.path.realpath(top)
     chosen: dict[object, str] = {}
-    for path in _walk(real_top):
+    for path in _walk(real_top, use_gitignore):
         chosen.setdefault(_identity(path), path)
     return sorted(Path(top, path[len(real_top) :].lstrip(os.sep)) for path in chosen.values())
 
 
-def _walk(top: str) -> Iterator[str]:
+def _walk(top: str, use_gitignore: bool) -> Iterator[str]:
     """Yields real files before any that is reached through a link, so that the real path wins."""
-    folders = [(top, inherited_ignores(top))]
-    linked_folders: list[tuple[str, list[IgnoreFile]]] = []
-    linked_files, seen = [], set()
-    while folders or linked_folders:
-        folder, ignores = folders.pop() if folders else linked_folders.pop(0)
-        if (identity := _identity(folder)) in seen:
+    folders = [(top, _Filter(frozenset()))]
+    links: list[str] = []
+    while folders:
+        folder, wanted = folders.pop()
+        if (entries := _entries(folder)) is None:
+            yield folder
             continue
-        seen.add(identity)
-        entries = _entries(folder)
-        if folder != top and ".git" in entries:
-            ignores = []  # Another repository: git does not apply the outer patterns to it.
         if folder != top and _is_generated(folder, entries):
             continue
-        if ".gitignore" in entries and "pyvenv.cfg" not in entries:  # An environment ignores all of itself.
-            ignores = ignores + read_ignores(folder)
+        if folder == top or ".git" in entries:
+            wanted = _Filter(listed_by_git(folder))
+        # An environment ignores all of itself.
+        if use_gitignore and not wanted.listed and ".gitignore" in entries and "pyvenv.cfg" not in entries:
+            wanted = wanted._replace(ignores=(*wanted.ignores, *read_ignores(folder)))
         below = []
         for name, entry in entries.items():
-            if _is_folder(entry):
-                if _is_skipped_name(name) or is_ignored(entry.path, ignores, is_folder=True):
-                    continue
-                if not entry.is_symlink():
-                    below.append((entry.path, ignores))
-                elif _leads_inside(entry.path, top):
-                    linked_folders.append((entry.path, ignores))
-            elif _is_source_name(name) and not is_ignored(entry.path, ignores):
-                if not entry.is_symlink():
-                    yield entry.path
-                elif os.path.exists(entry.path):
-                    linked_files.append(entry.path)
+            is_folder = _is_folder(entry)
+            may_be_source = not _is_skipped_name(name) if is_folder else _is_source_name(name)
+            if not may_be_source or not wanted.admits(entry.path, is_folder):
+                continue
+            if entry.is_symlink():
+                links.append(entry.path)
+            elif is_folder:
+                below.append((entry.path, wanted))
+            else:
+                yield entry.path
         folders += reversed(below)
-    yield from linked_files
+    yield from (link for link in links if os.path.isfile(link) or _hides_source(link, top))
 
 
-def _entries(folder: str) -> dict[str, os.DirEntry[str]]:
+def _entries(folder: str) -> dict[str, os.DirEntry[str]] | None:
     try:
         with os.scandir(folder) as entries:
             return {entry.name: entry for entry in sorted(entries, key=lambda entry: entry.name)}
     except OSError:
-        return {}
+        return None
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:
@@ -86,9 +103,11 @@ def _identity(path: str) -> object:
     return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
 
 
-def _leads_inside(link: str, top: str) -> bool:
-    """A linked folder elsewhere is usually a data set or another project, which nobody asked to rewrite."""
-    return Path(os.path.realpath(link)).is_relative_to(top)
+def _hides_source(link: str, top: str) -> bool:
+    """Whether a link leads to a folder of source outside the project, and not to data or an environment."""
+    if not leads_out(Path(link), project_root(Path(top))) or _is_generated(link, _entries(link) or {}):
+        return False
+    return any(any(map(_is_source_name, names)) for _, _, names in islice(os.walk(link), _MOST_LINKED_FOLDERS))
 
 
 def _is_source_name(name: str) -> bool:

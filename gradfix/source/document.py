@@ -6,11 +6,12 @@ import codecs
 import os
 import stat
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from gradfix.model import Place, Replacement
-from gradfix.source.encoding import decode_source
+from gradfix.source.encoding import declared_encoding, decoded, encoded
 from gradfix.source.errors import CannotRender, UnreadableFile
 from gradfix.source.lines import normalise, place_in, splice_raw
 from gradfix.source.notebook.cells import Cell, join_cells, locate_in_cells, render_cells
@@ -40,11 +41,11 @@ class Document:
         if self.cells is not None:
             return render_cells(self.data, self.cells, replacements)
         bom, body = _split_bom(self.data)
-        edited = splice_raw(body.decode(self.encoding), replacements)
-        try:
-            return bom + edited.encode(self.encoding)
-        except UnicodeError:
-            raise CannotRender(f"the new text cannot be written in the file's encoding, {self.encoding}") from None
+        raw = decoded(body, self.encoding)
+        with suppress(UnicodeError):
+            if encoded(raw, self.encoding) == body:
+                return bom + encoded(splice_raw(raw, replacements), self.encoding)
+        raise CannotRender(f"the new text cannot be written in the file's encoding, {self.encoding}")
 
     def locate(self, offset: int) -> Place:
         """Where an offset of `text` is in the file."""
@@ -55,6 +56,8 @@ def load(path: Path) -> Document:
     """Reads a module or a notebook."""
     try:
         status = os.stat(path)
+        if stat.S_ISDIR(status.st_mode):
+            raise UnreadableFile("The folder cannot be listed.")
         if not stat.S_ISREG(status.st_mode):
             raise UnreadableFile("This is not a regular file.")
         _check_size(path, status.st_size)
@@ -73,8 +76,9 @@ def decode(path: Path, data: bytes) -> Document:
         raise UnreadableFile("The file is binary: it holds null bytes.")
     if path.suffix.lower() == ".ipynb":
         return _decode_notebook(path, data)
-    raw, encoding = decode_source(_split_bom(data)[1])
-    return Document(path, data, normalise(raw), encoding)
+    body = _split_bom(data)[1]
+    encoding = declared_encoding(body)
+    return Document(path, data, normalise(decoded(body, encoding)), encoding)
 
 
 def _decode_notebook(path: Path, data: bytes) -> Document:

@@ -11,8 +11,10 @@ from pathlib import Path
 
 from gradfix.model import Place, Replacement, Span
 from gradfix.source.document import Document, UnreadableFile, load
+from gradfix.source.encoding import has_undecodable_bytes
 from gradfix.source.parsing import parse
 from gradfix.source.python2 import Repair, python2_repairs
+from gradfix.source.roots import leads_out
 
 _Piece = str | Span
 _WORD = re.compile(r"\w+")
@@ -56,7 +58,11 @@ class Draft:
             return parse(self.text)
         except UnreadableFile as error:
             self.error = error.with_traceback(None)
-        return None if self.is_changed else self._parse_as_python2()
+        tree = None if self.is_changed else self._parse_as_python2()
+        if self.error and self.document and has_undecodable_bytes(self.text):
+            cause = f"It is not in {self.document.encoding}: name its encoding in line 1, as in `# coding: gbk`."
+            self.error = UnreadableFile(f"{self.error.message} {cause}", self.error.offset)
+        return tree
 
     def _parse_as_python2(self) -> ast.Module | None:
         repairs = python2_repairs(self.text)
@@ -129,7 +135,11 @@ class Draft:
         return self.document.render(replacements)
 
 
-def open_draft(path: Path) -> Draft:
+def open_draft(path: Path, root: Path | None = None) -> Draft:
+    """The file as it is on disk. A link that leads out of `root` is not followed."""
+    if root and leads_out(path, root):
+        message = f"This link leads out of the project, to {path.resolve()}; name it on the command line to repair it."
+        return Draft(path, None, UnreadableFile(message))
     try:
         return Draft(path, load(path))
     except UnreadableFile as error:

@@ -1,50 +1,35 @@
-"""Finds an encoding that reads a source file and writes the same bytes back."""
+"""Turns a source file's bytes into text, and back into the same bytes."""
 
-import codecs
-import re
-from collections.abc import Iterator
+import tokenize
 
-_COOKIE = re.compile(rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n|\r|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)")
-_ASCII = bytes(range(32, 126)) + b"\t\n\r\\u0041"
+from gradfix.source.errors import UnreadableFile
 
-
-def decode_source(data: bytes) -> tuple[str, str]:
-    """The text of any bytes, without a BOM, and the encoding that turns it back into them."""
-    if data.isascii():
-        return data.decode("ascii"), declared_encoding(data) or "utf-8"
-    for encoding in _candidates(data):
-        try:
-            text = data.decode(encoding)
-            if encoding == "utf-8" or text.encode(encoding) == data:
-                return text, encoding
-        except UnicodeError:
-            continue
-    return data.decode("latin-1"), "latin-1"
+# `surrogateescape` gives a surrogate for each undecodable byte. No parser takes those, so private characters stand in.
+_STAND_INS = {0xDC00 + byte: 0x10FF00 + byte for byte in range(256)}
+_SURROGATES = {stand_in: surrogate for surrogate, stand_in in _STAND_INS.items()}
 
 
-def _candidates(data: bytes) -> Iterator[str]:
-    if declared := declared_encoding(data):
-        yield declared
-    yield "utf-8"
-    if _looks_double_byte(data):
-        # The second byte of a character may be a backslash, which Latin-1 would turn into an escape.
-        yield from ("gb18030", "cp932", "cp950")
-
-
-def declared_encoding(data: bytes) -> str | None:
-    """The encoding in the coding cookie, if it exists and leaves ASCII as it is."""
-    cookie = _COOKIE.match(data)
-    if cookie is None:
-        return None
+def declared_encoding(data: bytes) -> str:
+    """The encoding that the coding cookie names, else UTF-8."""
+    # Python refuses to look for the cookie in lines that are not UTF-8, as a comment above it may be.
+    lines = data[:4096].decode("ascii", "replace").encode().splitlines(keepends=True)
     try:
-        name = codecs.lookup(cookie[1].decode("ascii")).name
-        plain = _ASCII.decode("ascii")
-        return name if _ASCII.decode(name) == plain and plain.encode(name) == _ASCII else None
+        return tokenize.detect_encoding(iter(lines).__next__)[0]
+    except SyntaxError as error:
+        raise UnreadableFile(f"The coding cookie cannot be used: {error.msg}.") from None
+
+
+def decoded(data: bytes, encoding: str) -> str:
+    try:
+        text = data.decode(encoding, "surrogateescape")
     except (LookupError, ValueError):
-        return None
+        raise UnreadableFile(f"The file is not in {encoding}, which its coding cookie names.") from None
+    return text if text.isascii() else text.translate(_STAND_INS)
 
 
-def _looks_double_byte(data: bytes) -> bool:
-    """Accented letters mostly stand alone; the bytes of East Asian text mostly stand together."""
-    runs = re.findall(rb"[\x80-\xff]+", data)
-    return sum(map(len, runs)) >= 2 * sum(len(run) == 1 for run in runs)
+def encoded(text: str, encoding: str) -> bytes:
+    return (text if text.isascii() else text.translate(_SURROGATES)).encode(encoding, "surrogateescape")
+
+
+def has_undecodable_bytes(text: str) -> bool:
+    return not _SURROGATES.keys().isdisjoint(map(ord, set(text)))

@@ -1,4 +1,4 @@
-"""Decides what git ignores."""
+"""Reads `.gitignore` files, for a folder that git cannot be asked about."""
 
 from __future__ import annotations
 
@@ -22,9 +22,9 @@ class IgnoreFile(NamedTuple):
     spec: GitIgnoreSpec
 
 
-def read_ignores(folder: str, name: str = ".gitignore") -> list[IgnoreFile]:
+def read_ignores(folder: str) -> list[IgnoreFile]:
     """The file's patterns as a list of one, or of none if it is missing or empty."""
-    path = Path(folder, name)
+    path = Path(folder, ".gitignore")
     try:
         content = os.fsdecode(path.read_bytes()).removeprefix("\ufeff") if path.is_file() else ""
     except OSError:
@@ -34,20 +34,6 @@ def read_ignores(folder: str, name: str = ".gitignore") -> list[IgnoreFile]:
         return []
     spec = _compile(patterns) or _compile([pattern for pattern in patterns if _compile([pattern])])
     return [IgnoreFile(os.path.join(folder, ""), spec)] if spec else []
-
-
-def inherited_ignores(top: str) -> list[IgnoreFile]:
-    """The patterns from above `top` in its repository; none if they ignore `top`, which was asked for by name."""
-    chain = [Path(top), *Path(top).parents]
-    depth = next((index for index, folder in enumerate(chain) if os.path.exists(folder / ".git")), None)
-    if depth is None:
-        return []
-    ignores = read_ignores(str(chain[depth]), ".git/info/exclude")
-    for index in range(depth, 0, -1):
-        ignores += read_ignores(str(chain[index]))
-        if is_ignored(str(chain[index - 1]), ignores, is_folder=True):
-            return []
-    return ignores
 
 
 def is_ignored(path: str, ignores: Sequence[IgnoreFile], is_folder: bool = False) -> bool:

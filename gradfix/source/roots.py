@@ -1,5 +1,6 @@
 """Where a project begins."""
 
+import os
 from pathlib import Path
 
 # Each package in one of these is a project of its own.
@@ -27,3 +28,8 @@ def project_root(path: Path) -> Path:
     while (folder / "__init__.py").exists() and folder != folder.parent:
         folder = folder.parent
     return folder
+
+
+def leads_out(path: Path, root: Path) -> bool:
+    """Whether `path` is a link to something outside `root`."""
+    return os.path.islink(path) and not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root))

@@ -37,7 +37,7 @@ def test_github_gives_one_escaped_line_a_finding(plan):
     first, second = as_github(plan).split("\n")
     assert first.startswith("::error file=a%2C b%3A *c*.py,line=2,col=3,title=GF109 direct-forward-call::`x[0]` 100%25")
     assert "%0A::error::\\x1b" in first
-    assert second == "::error file=n.ipynb,title=GF101 legacy-function::Cell 4, line 1: Old."
+    assert second == "::warning file=n.ipynb,line=1,col=1,title=GF101 legacy-function::Cell 4, line 1: Old."
 
 
 def test_markdown_lets_no_markup_through(plan):
@@ -57,3 +57,11 @@ def test_sarif_fits_its_schema(plan):
     schema = json.loads(Path(os.environ["GRADFIX_SARIF_SCHEMA"]).read_text(encoding="utf-8"))
     for log in (as_sarif(plan), gradfix("check", "--format", "sarif").stdout):
         jsonschema.validate(json.loads(log), schema, format_checker=jsonschema.FormatChecker())
+
+
+def test_a_finding_in_a_notebook_points_at_its_line_of_json(project):
+    cell = {"cell_type": "code", "source": ["import numpy as np\n", "x = np.float(1)"]}
+    project.write(json.dumps({"cells": [cell]}, indent=1), "n.ipynb")
+    (result,) = json.loads(gradfix("check", "--format", "sarif").stdout)["runs"][0]["results"]
+    line = result["locations"][0]["physicalLocation"]["region"]["startLine"]
+    assert "np.float" in project.read("n.ipynb").splitlines()[line - 1]

@@ -1,6 +1,5 @@
 import os
 import random
-import shutil
 import subprocess
 
 import pytest
@@ -43,11 +42,12 @@ def test_a_file_can_be_taken_back_from_an_ignored_folder_content(tmp_path):
     assert found(tmp_path) == ["data/load.py", "logs/keep.py"]
 
 
-@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
-def test_git_agrees_on_random_patterns(tmp_path):
+def test_git_agrees_on_random_patterns(tmp_path, tmp_path_factory):
     make(tmp_path, *(f"{folder}{name}.py" for folder in ("", "a/", "b/", "a/a/", "a/b/", "b/a/b/") for name in "ab"))
-    subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
-    listing = ["git", "ls-files", "--others", "--exclude-per-directory=.gitignore", "*.py"]
+    # The repository is kept elsewhere, so that the search has to read the patterns itself.
+    git = ["git", f"--git-dir={tmp_path_factory.mktemp('git')}", f"--work-tree={tmp_path}"]
+    subprocess.run([*git, "init", "-q"], cwd=tmp_path, check=True)
+    listing = [*git, "ls-files", "--others", "--exclude-per-directory=.gitignore", "*.py"]
     rng = random.Random(0)
 
     def pattern():
@@ -66,17 +66,25 @@ def test_a_malformed_pattern_is_skipped(tmp_path):
     assert found(tmp_path) == ["a.py"]
 
 
-def test_patterns_come_from_parents_up_to_the_git_root(tmp_path):
-    make(tmp_path, "repo/.git/info/exclude", *(f"repo/src/{name}.py" for name in "abcd"))
-    (tmp_path / ".gitignore").write_text("a.py\n")
-    (tmp_path / "repo/.gitignore").write_text("src/b.py\n")
-    (tmp_path / "repo/.git/info/exclude").write_text("c.py\n")
-    assert found(tmp_path / "repo/src") == ["a.py", "d.py"]
+def git(folder, *arguments):
+    subprocess.run(["git", *arguments], cwd=folder, check=True)
+
+
+def test_in_a_checkout_git_says_which_files_there_are(tmp_path):
+    make(tmp_path, "src/tracked.py", "src/ignored.py", "src/néw.py", "src/gone.py", "src/inner/a.py", "src/inner/b.py")
+    git(tmp_path, "init", "-q")
+    git(tmp_path / "src/inner", "init", "-q")
+    git(tmp_path, "add", "src/tracked.py", "src/gone.py")
+    (tmp_path / "src/gone.py").unlink()
+    (tmp_path / ".gitignore").write_text("tracked.py\nignored.py\na.py\n")
+    (tmp_path / "src/inner/.gitignore").write_text("b.py\n")
+    assert found(tmp_path / "src") == ["inner/a.py", "néw.py", "tracked.py"]
 
 
 @pytest.mark.parametrize("folder", ["ignored", "ignored/deep", "venv", "venv/lib/site-packages/pkg", "build"])
 def test_a_folder_given_by_name_is_searched(tmp_path, folder):
-    make(tmp_path, ".git/HEAD", "venv/pyvenv.cfg", f"{folder}/a.py")
+    make(tmp_path, "venv/pyvenv.cfg", f"{folder}/a.py")
+    git(tmp_path, "init", "-q")
     (tmp_path / ".gitignore").write_text("ignored/\n")
     (tmp_path / "venv/.gitignore").write_text("*\n")
     assert found(tmp_path / folder) == ["a.py"]
@@ -110,8 +118,8 @@ def test_loops_and_dangling_links_are_survived(tmp_path):
     assert found(tmp_path) == ["sub/a.py"]
 
 
-def test_links_out_of_the_folder_lead_to_files_only(tmp_path):
-    make(tmp_path, "project/a.py", "other/b.py", "other/c.py")
-    (tmp_path / "project/b.py").symlink_to("../other/b.py")
-    (tmp_path / "project/data").symlink_to("../other")
-    assert found(tmp_path / "project") == ["a.py", "b.py"]
+def test_links_out_of_the_project_are_listed_if_they_lead_to_source(tmp_path):
+    make(tmp_path, "project/a.py", "other/b.py", "other/c.py", "images/1.png")
+    for name, target in {"b.py": "../other/b.py", "lib": "../other", "data": "../images"}.items():
+        (tmp_path / "project" / name).symlink_to(target)
+    assert found(tmp_path / "project") == ["a.py", "b.py", "lib"]

@@ -1,6 +1,7 @@
 import codecs
 import os
 import pickle
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -55,8 +56,7 @@ def test_an_edit_follows_the_form_of_the_file(before, after):
     [
         ("# -*- coding: koi8-r -*-\ns = 'да'\n", "koi8-r"),
         ("#!/usr/bin/python\n# vim: fileencoding=cp1252\ns = '€'\n", "cp1252"),
-        ("s = 'René'  # größer\n", "latin-1"),
-        ("s = '模型乗'\n", "gbk"),  # The last byte is a backslash.
+        ("# 模型\n# coding: gbk\ns = '模型乗'\n", "gbk"),  # The last byte is a backslash.
     ],
 )
 def test_text_is_read_in_its_own_encoding(text, encoding):
@@ -81,7 +81,7 @@ def test_whole_lines_at_the_end_of_a_file_without_a_final_newline(edit, after):
 @pytest.mark.parametrize("edits", [[(0, 1, "模")], [(0, 2, ""), (1, 3, "")], [(0, 99, "")]])
 def test_impossible_edits_are_refused(edits):
     with pytest.raises(CannotRender):
-        decode(PATH, b"a = '\xe9'\n").render([Replacement(*edit) for edit in edits])
+        decode(PATH, b"# coding: latin-1\n").render([Replacement(*edit) for edit in edits])
 
 
 def test_places_count_characters_and_lines_as_on_disk():
@@ -96,10 +96,12 @@ def test_places_count_characters_and_lines_as_on_disk():
 @given(CONTENTS)
 @example(b"# coding: raw_unicode_escape\n'\\ud800\xe9'")
 def test_decoding_then_encoding_returns_any_bytes(data):
-    document = decode(PATH, data)
-    assert "\r" not in document.text
-    document.text.encode()
-    assert document.render([Replacement(0, 0, "")]) == data
+    with suppress(UnreadableFile, CannotRender):
+        document = decode(PATH, data)
+        assert "\r" not in document.text
+        assert document.render([Replacement(0, 0, "")]) == data
+        return
+    assert b"coding" in data
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)

@@ -43,6 +43,13 @@ def code_cells(data: bytes) -> list[tuple[int, Value]]:
     return [(number, source) for number, source in enumerate(sources, 1) if source]
 
 
+def line_in_json(data: bytes, cell: int, line: int) -> int:
+    """The line of the notebook's file that holds a line of a cell."""
+    source = dict(code_cells(data))[cell]
+    starts = [string.start() for string in _STRING.finditer(data, source.start, source.end)] or [source.start]
+    return data.count(b"\n", 0, starts[min(line, len(starts)) - 1]) + 1
+
+
 def read_source(encoded: bytes) -> str:
     """The text of a source value, which is a string or a list of strings."""
     try:

@@ -3,7 +3,7 @@
 import re
 
 from gradfix.model import Replacement
-from gradfix.source.encoding import declared_encoding
+from gradfix.source.encoding import declared_encoding, encoded
 from gradfix.source.python2.lexer import Token, Tokens, split
 from gradfix.source.python2.source import LineEditor, replace
 
@@ -73,11 +73,11 @@ def _raw_unicode(quoted: str) -> str:
     )
 
 
-def _escape_bytes(literal: str, encoding: str | None) -> str:
+def _escape_bytes(literal: str, encoding: str) -> str:
     def escape(match: re.Match[str]) -> str:
         if match[2] is None:
             return match[0]
-        return 2 * match[1] + "".join(f"\\x{byte:02x}" for byte in match[2].encode(encoding or "utf-8", "replace"))
+        return 2 * match[1] + "".join(f"\\x{byte:02x}" for byte in encoded(match[2], encoding))
 
     return re.sub(r"\\\\|(\\?)([^\x00-\x7f]+)", escape, literal)
 
