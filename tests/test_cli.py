@@ -128,3 +128,18 @@ def test_a_closed_pipe_is_quiet(command, project):
     reader, writer = os.pipe()
     os.close(reader)
     assert run_module(command, stdout=writer, stderr=subprocess.PIPE).stderr == b""
+
+
+def test_diff_gives_its_reasons_and_the_oldest_releases(project):
+    project.write(LEGACY).write("import numpy as np\nimport torch\na = np.trapz(y)\nb = torch.ger(u, v)\n", "b.py")
+    said = gradfix("apply", "--diff").stderr
+    assert "    1  GF101  A Function is written or called in the style" in said
+    assert "at least PyTorch 1.7 and NumPy 2.0." in said
+
+
+def test_a_patch_of_a_folder_above_applies_in_the_root(project, monkeypatch):
+    project.write(LEGACY, "src/ops.py").write("", "scripts/run.py")
+    monkeypatch.chdir("scripts")
+    patch = gradfix("apply", "--diff", "../src").stdout_bytes
+    subprocess.run(["git", "apply"], input=patch, cwd=project.root, check=True)
+    assert "Flip.apply(x)" in project.read("src/ops.py")

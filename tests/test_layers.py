@@ -11,7 +11,19 @@ from support import TESTS
 from gradfix.codemods import all_rules
 
 PACKAGE = TESTS.parent / "gradfix"
-LAYERS = ["model", "source", "analysis", "rewrite", "codemods", "config", "engine", "output", "runtime", "cli"]
+LAYERS = [
+    "model",
+    "source",
+    "analysis",
+    "rewrite",
+    "codemods",
+    "config",
+    "engine",
+    "output",
+    "runtime",
+    "cli",
+    "command",
+]
 FILES = [path for path in sorted(PACKAGE.rglob("*.py")) if not path.match("gradfix/__*__.py")]
 
 
@@ -39,7 +51,9 @@ def test_imports_point_to_earlier_layers():
     assert wrong == []
 
 
-@pytest.mark.parametrize(("library", "layers"), [("libcst", {"rewrite"}), ("torch", set()), ("numpy", set())])
+@pytest.mark.parametrize(
+    ("library", "layers"), [("libcst", {"rewrite", "command"}), ("torch", set()), ("numpy", set())]
+)
 def test_a_library_stays_in_its_layer(library, layers):
     assert {layer_of(path) for path in FILES if any(name.split(".")[0] == library for name in imports(path))} == layers
 

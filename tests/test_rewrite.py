@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 from support import module_of
 
 from gradfix.rewrite import code, imports, lists, statements
+from gradfix.rewrite.alignment import realignments
 from gradfix.rewrite.merge import conflict, flatten, keep_comments
+from gradfix.source.lines import splice
 
 
 def edited(module, edits):
@@ -145,3 +147,27 @@ def test_an_edit_nests_in_a_part_of_a_copy_but_not_in_all_of_it():
     assert conflict(whole, its_operand)
     assert not conflict(outer, part)
     assert edited(module, [outer, part]) == "V(V(a)); 1 + b\n"
+
+
+def test_wrapping_keeps_what_libcst_would_alter():
+    module = module_of("try:\n  a  # one\n# two\nexcept E :\n  b(1,\n    2)\n")
+    expected = "with m:\n    try:\n      a  # one\n    # two\n    except E :\n      b(1,\n        2)\n"
+    assert edited(module, statements.wrap_in_block(module, module.tree.body, "with", "m")) == expected
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("x = V(f(a,\n        b))", "x = f(a,\n      b)"),
+        ("x = V(a +\n      b)", "x = (a +\n     b)"),
+        ("g(V(a), f(b,\n          [c,\n           d]),\n  e)", "g(a, f(b,\n       [c,\n        d]),\n  e)"),
+        ("x = V(\n    f(\n        a,\n    ))", "x = f(\n    a,\n)"),
+        ("x = V(f(\n    a))", "x = f(\n    a)"),
+        ("x = V(f('''(\n        a'''))", "x = f('''(\n        a''')"),
+    ],
+)
+def test_continuation_lines_follow_their_bracket(before, after):
+    module = module_of(before)
+    replacements = flatten(module.text, unwrap(module, module.calls("V")[0]))
+    new = splice(module.text, replacements)
+    assert splice(new, realignments(module.text, replacements, new)) == after + "\n"

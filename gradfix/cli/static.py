@@ -17,6 +17,7 @@ from gradfix.model import Plan
 from gradfix.output import text
 from gradfix.output.disk import finish_interrupted_write, has_interrupted_write, write_changes
 from gradfix.output.formats import FORMATS
+from gradfix.output.oldest import oldest_releases
 from gradfix.output.progress import progress_bar
 from gradfix.output.terminal import printable, wants_colour
 from gradfix.source.roots import project_root
@@ -61,19 +62,22 @@ def _write(paths: tuple[Path, ...], options: dict[str, Any]) -> None:
     write_changes(result.changes, root)
     detail = f" in {text.count(len(result.changes), 'file')}" if result.changes else ""
     _show([*map(text.describe, result.remaining), text.summary(result, "fixed", detail)])
+    _show([oldest_releases(result.changes)], err=True)
     sys.exit(bool(result.remaining))
 
 
 def _diff(paths: tuple[Path, ...], options: dict[str, Any]) -> None:
-    result, detail = _plan(paths, options), ""
+    result, detail, advice = _plan(paths, options), "", []
     if result.changes:
-        from gradfix.output.patch import count_lines, make_patch
+        from gradfix.output.patch import count_lines, make_patch, patch_base
 
-        patch = make_patch(result.changes, Path.cwd().resolve())
+        base = patch_base(result.changes, here := Path.cwd().resolve())
+        patch = make_patch(result.changes, base)
+        advice = [oldest_releases(result.changes), f"Apply the patch in {printable(str(base))}." * (base != here)]
         detail = " by this patch ({}, +{} -{})".format(text.count(len(result.changes), "file"), *count_lines(patch))
         _print_patch(patch)
     left = [text.describe(each) for each in result.findings if not each.fixed]
-    _show([*left, text.summary(result, "fixed", detail)], err=True)
+    _show([*left, *text.reasons(result), text.summary(result, "fixed", detail), *filter(None, advice)], err=True)
     sys.exit(bool(result.findings))
 
 

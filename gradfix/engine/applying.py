@@ -7,6 +7,7 @@ from pathlib import Path
 from gradfix.analysis.syntax import Project
 from gradfix.engine.checking import Report
 from gradfix.model import Edit
+from gradfix.rewrite.alignment import realignments
 from gradfix.rewrite.merge import conflict, flatten
 from gradfix.source.document import CannotRender
 from gradfix.source.draft import Draft
@@ -86,7 +87,10 @@ def _edited(
 
 
 def _validated(old: Draft, edits: tuple[Edit, ...]) -> Draft | str:
-    new = old.edited(flatten(old.text, edits))
+    replacements = flatten(old.text, edits)
+    new = old.edited(replacements)
+    if shifts := realignments(old.text, replacements, new.text):
+        new = new.edited(shifts)
     if new.text == old.text:
         return "the repair would change nothing"
     try:

@@ -7,19 +7,21 @@ from pathlib import Path
 from gradfix.config import path_matcher
 from gradfix.model import GradfixError, Settings
 from gradfix.source.discovery import find_files
-from gradfix.source.roots import INSTALL_FOLDERS, marked_root, project_root
+from gradfix.source.roots import INSTALL_FOLDERS, leads_out, marked_root, project_root
 
 
 def targets_by_root(paths: Iterable[Path], settings: Settings) -> dict[Path, list[Path]]:
     is_excluded = path_matcher(settings.exclude, settings.base)
     found: dict[Path, set[Path]] = defaultdict(set)
-    for given in paths:
-        path = _existing(given)
+    given = list(map(_existing, paths))
+    for path in given:
         root = _root_for(path)
         files = find_files(path) if path.is_dir() else [path]
         checkouts = _Checkouts(root) if not marked_root(path) else None
         for file in files:
-            if not is_excluded(file):
+            # What a link out of the project leads to is repaired in its own project, if it was given too.
+            is_given_too = leads_out(file, root) and any(map(file.resolve().is_relative_to, given))
+            if not is_excluded(file) and not is_given_too:
                 found[checkouts[file.parent] if checkouts is not None else root].add(file)
     # Paths given one by one may lie in a project that another of them opens wider.
     for root in sorted(found, key=lambda each: -len(each.parts)):

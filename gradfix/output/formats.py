@@ -9,6 +9,7 @@ from urllib.parse import quote
 from gradfix import __version__
 from gradfix.codemods import all_rules
 from gradfix.model import Finding, Plan, Safety
+from gradfix.output.oldest import oldest_releases
 from gradfix.output.terminal import printable, relative
 from gradfix.output.text import count, location, statistics
 from gradfix.source.errors import UnreadableFile
@@ -116,6 +117,7 @@ def as_markdown(plan: Plan) -> str:
             f"| {row['code']} {row['rule']} | {row['count']} | {summaries[str(row['code'])]} |"
             for row in statistics(fixed)
         ]
+    lines += ["", oldest] if (oldest := oldest_releases(plan.changes)) else []
     lines += _checklist("Fixable with `--unsafe-fixes`", [each for each in left if each.fix is Safety.UNSAFE])
     lines += _checklist("Needs a person", [each for each in left if each.fix is Safety.MANUAL])
     lines += ["", "### Notes", "", *(f"- {_markdown(each)}" for each in plan.notes)] if plan.notes else []

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gradfix.model import Change, GradfixError
+from gradfix.source.roots import marked_root
 
 _CONTEXT = 3
 # difflib is cubic at worst, so it only gets stretches with at most this many pairs of lines.
@@ -22,6 +23,15 @@ class _Block(NamedTuple):
 
     old: range
     new: range
+
+
+def patch_base(changes: Sequence[Change], here: Path) -> Path:
+    """The folder that the paths start from: `here`, or the project's root, since git takes no path with `..`."""
+    paths = [change.path.resolve() for change in changes]
+    for base in (here, marked_root(paths[0])):
+        if base and all(path.is_relative_to(base) for path in paths):
+            return base
+    return Path(os.path.commonpath([here, *paths]))
 
 
 def make_patch(changes: Sequence[Change], base: Path) -> bytes:

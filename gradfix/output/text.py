@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from click import style
 
+from gradfix.codemods import all_rules
 from gradfix.model import Finding, Plan, Safety
 from gradfix.output.terminal import printable, relative
 
@@ -58,6 +59,13 @@ def summary(plan: Plan, fixed_as: str, detail: str = "") -> str:
         style(f"{manual} need{'s' * (manual == 1)} a person", fg="red" if manual else None),
     ]
     return "\n".join([f"{', '.join(counts)}.", *(f"Note: {printable(each)}" for each in plan.notes)])
+
+
+def reasons(plan: Plan) -> list[str]:
+    """For each rule that changed something: how often, and what was wrong."""
+    summaries = {rule.code: rule.summary for rule in all_rules()}
+    rows = statistics([finding for finding in plan.findings if finding.fixed])
+    return [f"{row['count']:>5}  {style(row['code'], bold=True)}  {summaries[str(row['code'])]}" for row in rows]
 
 
 def statistics(findings: Sequence[Finding]) -> list[dict[str, str | int]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -33,7 +34,7 @@ def hole(number: int) -> str:
     return f"_hole{number}_"
 
 
-def fill(text: str, operands: list[Parts]) -> Parts:
+def fill(text: str, operands: Sequence[Parts]) -> Parts:
     """`text` with each hole replaced by its operand."""
     pieces = _HOLE.split(text)
     groups = [operands[int(piece)] if index % 2 else (piece,) for index, piece in enumerate(pieces)]

@@ -5,10 +5,11 @@ import ast
 from gradfix.analysis.names import External, binding_meanings, global_meanings
 from gradfix.analysis.syntax import Module, alias_name, code_statements, unused_name, visible_bindings
 from gradfix.model import Edit
-from gradfix.rewrite.code import Code
+from gradfix.rewrite.code import Code, text_of
+from gradfix.rewrite.fragments import as_lines
 from gradfix.rewrite.lines import line_end
 from gradfix.rewrite.lists import set_imported_names
-from gradfix.rewrite.statements import block_text, remove_statements, start_with_comments
+from gradfix.rewrite.statements import remove_statements, start_with_comments
 
 # Importing the package is not enough to reach these.
 _SEPARATE_MODULES = ("collections.abc", "torch.utils.checkpoint", "urllib.", "scipy.", "six.moves")
@@ -66,7 +67,7 @@ def _through(module: Module, alias: ast.alias, full_name: str, at: ast.AST) -> s
 def add_import(module: Module, statement: str, needed_at: ast.AST) -> list[Edit]:
     """Add an import after the file's first run of imports. The same edit from several fixes is made once."""
     position = _after_imports(module, needed_at)
-    return [Edit(module.path, position, position, (statement + "\n",))]
+    return [Edit(module.path, position, position, as_lines(module, [statement], None))]
 
 
 def add_helper(module: Module, name: str, definition: str, needed_at: ast.AST) -> Code:
@@ -75,13 +76,13 @@ def add_helper(module: Module, name: str, definition: str, needed_at: ast.AST) -
     `definition` says `{name}` for the name. A different function of that name is avoided.
     """
     while existing := visible_bindings(module, name, needed_at):
-        wanted = ast.parse(block_text(module, definition.replace("{name}", name), "")).body[0]
+        wanted = ast.parse(definition.replace("{name}", name)).body[0]
         if len(existing) == 1 and ast.dump(existing[0].node) == ast.dump(wanted):
             return Code((name,), ast.Name(name))
         name += "_"
     position = _after_imports(module, needed_at)
     following = module.text[position : position + 2]
-    text = "\n\n" + block_text(module, definition.replace("{name}", name).strip("\n"), "")
+    text = "\n\n" + text_of(module, as_lines(module, [definition.replace("{name}", name).strip("\n")], None))
     if following == "\n\n":
         # Between the blank lines, it comes after any import that another fix adds.
         insertions = {position + 1: text[1:] + "\n"}

@@ -97,28 +97,29 @@ def set_parameters(module: Module, function: FunctionNode, parameters: Sequence[
 
 def insert_parameter(module: Module, function: FunctionNode, name: str, after: ast.arg | None = None) -> list[Edit]:
     """Add a parameter after another one, or at the start."""
+    from gradfix.rewrite.trees.commas import rearranged
+
+    order: tuple[int, ...]
     if after:
-        end = parameter_span(module, function, after).end
-        return [Edit(module.path, end, end, (f", {name}",))]
-    start = _next_opening(module, module.span(function).start) + 1
-    return [Edit(module.path, start, start, (f"{name}, " if all_parameters(function) else name,))]
+        position, order = parameter_span(module, function, after).end, (0, 1)
+    else:
+        position = _next_opening(module, module.span(function).start) + 1
+        order = (1, 0) if all_parameters(function) else (1,)
+    # The neighbour is left out of the edit, so that other edits of the signature can go with it.
+    return [Edit(module.path, position, position, fill(rearranged(hole(0), order), [(), (name,)]))]
 
 
-def with_arguments(module: Module, call: ast.Call, text: str) -> Code:
-    """A call that is written on one line, with `text` after its last argument."""
-    start, end = module.span(call)
-    opened = module.text[start : end - 1].rstrip()
-    separator = "" if opened.endswith("(") else " " if opened.endswith(",") else ", "
-    return Code((Span(start, start + len(opened)), f"{separator}{text})"), call)
+def with_arguments(module: Module, call: ast.Call, *arguments: Operand) -> Code:
+    """A copy of a call with further arguments."""
+    (start, end), (inside, *needs) = module.span(call), add_arguments(module, call, *arguments)
+    return Code((Span(start, inside.start), *inside.parts, Span(inside.end, end)), call, tuple(needs))
 
 
 def list_to_tuple(module: Module, node: ast.List) -> list[Edit]:
     start, end = module.span(node)
-    last = module.span(node.elts[-1]).end if node.elts else start + 1
-    needs_comma = len(node.elts) == 1 and "," not in module.text[last:end].partition("#")[0]
-    if needs_comma and ")" in module.text[last:end]:
-        return [Edit(module.path, start, end, ("(", module.span(node.elts[0]), ",)"))]
-    return [Edit(module.path, start, end, ("(", Span(start + 1, last), "," * needs_comma, Span(last, end - 1), ")"))]
+    old: dict[ast.AST, Span] = {element: module.span(element) for element in node.elts}
+    (inside,) = _set_items(module, Span(start + 1, end - 1), old, node.elts, lone_comma=True, around="()")
+    return [Edit(module.path, start, end, inside.parts)]
 
 
 def set_bases(module: Module, cls: ast.ClassDef, bases: Sequence[Operand]) -> list[Edit]:
@@ -146,6 +147,8 @@ def _set_items(
     around: str = "",
     skeleton: str | None = None,
 ) -> list[Edit]:
+    from gradfix.rewrite.trees.commas import rearranged
+
     if skeleton is None:
         skeleton, position = "", inside.start
         for number, span in enumerate(old.values()):
@@ -163,18 +166,8 @@ def _set_items(
         order.append(len(operands))
         operands.append(_as_item(code))
         needs += code.needs
-    text = around[:1] + _arranged(skeleton, len(old), tuple(order), lone_comma) + around[1:]
+    text = around[:1] + rearranged(skeleton, tuple(order), lone_comma) + around[1:]
     return [Edit(module.path, *inside, fill(text, operands)), *needs]
-
-
-def _arranged(skeleton: str, count: int, order: tuple[int, ...], lone_comma: bool) -> str:
-    """Only a list with a layout of its own is worth loading libcst for."""
-    if skeleton != ", ".join(map(hole, range(count))):
-        from gradfix.rewrite.commas import rearranged
-
-        if (text := rearranged(skeleton, order, lone_comma)) is not None:
-            return text
-    return ", ".join(map(hole, order)) + "," * (lone_comma and len(order) == 1)
 
 
 def _brackets(module: Module, start: int, end: int) -> list[str]:

@@ -4,14 +4,15 @@ import ast
 
 from gradfix.analysis.syntax import Module
 from gradfix.model import Edit, Span
-from gradfix.rewrite.lines import indent_of, line_end, line_start
-from gradfix.rewrite.statements import reindented, start_with_comments
+from gradfix.rewrite.fragments import relocated
+from gradfix.rewrite.lines import line_end, line_start
+from gradfix.rewrite.statements import start_with_comments
 
 
 def move_into_class(module: Module, definition: ast.FunctionDef, cls: ast.ClassDef) -> list[Edit]:
     """Make a function, with the comments above it, a method. It must not be the only statement of its block."""
     start, end = start_with_comments(module, definition), line_end(module, module.span(definition).end)
-    lines = reindented(module, Span(start, end), indent_of(module, definition), indent_of(module, cls.body[0]))
+    lines = relocated(module, Span(start, end), definition, cls.body[0])
     while module.text[line_start(module, start - 1) : start].isspace():
         start = line_start(module, start - 1)
     holder = next((each for each in cls.body if module.contains(each, definition)), cls)

@@ -4,9 +4,9 @@ import ast
 from collections.abc import Sequence
 
 from gradfix.analysis.syntax import Module
-from gradfix.model import Edit, Span
-from gradfix.rewrite.lines import indent_of, indent_step, line_end, line_start
-from gradfix.rewrite.statements import block_text, can_wrap, reindented
+from gradfix.model import Edit
+from gradfix.rewrite.fragments import depth_of, lines_of, reshaped
+from gradfix.rewrite.statements import can_wrap
 
 
 def make_relative(module: Module, statement: ast.ImportFrom) -> list[Edit]:
@@ -18,9 +18,10 @@ def make_relative(module: Module, statement: ast.ImportFrom) -> list[Edit]:
 
 def branch_on_package(module: Module, statements: Sequence[ast.stmt], in_package: Sequence[str]) -> list[Edit]:
     """Run others in place of a run of statements when the file is part of a package. No edits if they share a line."""
+    from gradfix.rewrite.trees.blocks import as_alternative
+
     if not can_wrap(module, statements):
         return []
-    start, end = module.span(statements[0]).start, module.span(statements[-1]).end
-    lines, indent = Span(line_start(module, start), line_end(module, end)), indent_of(module, statements[0])
-    header = block_text(module, "\n    ".join(["if __package__:", *in_package]) + "\nelse:", indent)
-    return [Edit(module.path, *lines, (header, *reindented(module, lines, indent, indent + indent_step(module))))]
+    lines, depth = lines_of(module, statements), depth_of(module, statements[0])
+    new_text = as_alternative(module.text[lines.start : lines.end], depth, "__package__", tuple(in_package))
+    return [Edit(module.path, *lines, reshaped(module, lines, new_text))]

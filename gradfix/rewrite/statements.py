@@ -1,17 +1,28 @@
 """Verbs that add, remove, move and indent statements."""
 
 import ast
-import textwrap
 from collections.abc import Sequence
 
 from gradfix.analysis.syntax import FunctionNode, Module, code_statements
 from gradfix.model import Edit, Span
-from gradfix.rewrite.code import Code, Operand, Parts, as_code, expression, spills_over_lines
+from gradfix.rewrite.code import Code, Operand, Parts, as_code, expression, fill, hole, spills_over_lines
+from gradfix.rewrite.fragments import (
+    Statement as Statement,
+)
+from gradfix.rewrite.fragments import (
+    as_lines,
+    as_one_line,
+    depth_of,
+    lines_of,
+    needs_of,
+    relocated,
+    reshaped,
+    templates,
+)
 from gradfix.rewrite.lines import (
     ends_line,
     indent_at,
     indent_of,
-    indent_step,
     is_inside_string,
     line_end,
     line_start,
@@ -19,8 +30,8 @@ from gradfix.rewrite.lines import (
     statement_span,
 )
 
-# A string is a statement's text, indented by four spaces a level if it has several lines.
-Statement = Code | str
+# Stands for an existing statement beside which new ones go.
+_NEIGHBOUR = Code((), ast.Pass())
 
 
 def assignment(module: Module, target: Operand, template: str, *operands: Operand) -> Code:
@@ -41,9 +52,12 @@ def insert_before(module: Module, anchor: ast.stmt, *statements: Statement) -> l
     if is_elif(module, anchor):
         return _insert_before_elif(module, anchor, statements)
     if not starts_line(module, anchor):
-        return [Edit(module.path, start, start, _inline(statements, "{}; ")), *_needs(statements)]
-    start = line_start(module, start)
-    return [Edit(module.path, start, start, _lines(module, statements, indent_of(module, anchor))), *_needs(statements)]
+        return [Edit(module.path, start, start, as_one_line([*statements, _NEIGHBOUR])), *needs_of(statements)]
+    return _insert_lines(module, line_start(module, start), statements, anchor)
+
+
+def _insert_lines(module: Module, position: int, statements: Sequence[Statement], beside: ast.stmt) -> list[Edit]:
+    return [Edit(module.path, position, position, as_lines(module, statements, beside)), *needs_of(statements)]
 
 
 def is_elif(module: Module, statement: ast.stmt) -> bool:
@@ -52,21 +66,19 @@ def is_elif(module: Module, statement: ast.stmt) -> bool:
 
 def _insert_before_elif(module: Module, anchor: ast.stmt, statements: Sequence[Statement]) -> list[Edit]:
     """`elif` becomes `else:` with the statements and an `if` inside it."""
-    start, end = module.span(anchor)
-    step, second_line = indent_step(module), line_end(module, start)
-    inner = indent_of(module, anchor) + step
-    rest = reindented(module, Span(second_line, line_end(module, end)), "", step)
-    parts = ("else:\n", *_lines(module, statements, inner), inner, Span(start + len("el"), second_line), *rest)
-    return [Edit(module.path, start, line_end(module, end), parts), *_needs(statements)]
+    from gradfix.rewrite.trees.blocks import split_elif
+
+    lines, (texts, operands) = lines_of(module, [anchor]), templates(statements)
+    new_text = split_elif(module.text[lines.start : lines.end], depth_of(module, anchor), texts)
+    return [Edit(module.path, *lines, reshaped(module, lines, new_text, operands)), *needs_of(statements)]
 
 
 def insert_after(module: Module, anchor: ast.stmt, *statements: Statement) -> list[Edit]:
     """Add statements that run just after `anchor`. Beside `if x: y` they must be simple ones."""
     end = module.span(anchor).end
     if not (starts_line(module, anchor) and ends_line(module, anchor)):
-        return [Edit(module.path, end, end, _inline(statements, "; {}")), *_needs(statements)]
-    end = line_end(module, end)
-    return [Edit(module.path, end, end, _lines(module, statements, indent_of(module, anchor))), *_needs(statements)]
+        return [Edit(module.path, end, end, as_one_line([_NEIGHBOUR, *statements])), *needs_of(statements)]
+    return _insert_lines(module, line_end(module, end), statements, anchor)
 
 
 def insert_at_start(module: Module, function: FunctionNode, *statements: Statement) -> list[Edit]:
@@ -76,11 +88,7 @@ def insert_at_start(module: Module, function: FunctionNode, *statements: Stateme
         return insert_after(module, function.body[0], *statements)
     if not starts_line(module, body[0]):
         return insert_before(module, body[0], *statements)
-    start = start_with_comments(module, body[0])
-    return [
-        Edit(module.path, start, start, _lines(module, statements, indent_of(module, body[0]))),
-        *_needs(statements),
-    ]
+    return _insert_lines(module, start_with_comments(module, body[0]), statements, body[0])
 
 
 def start_with_comments(module: Module, statement: ast.stmt) -> int:
@@ -95,9 +103,19 @@ def start_with_comments(module: Module, statement: ast.stmt) -> int:
 
 def replace_statement(module: Module, old: ast.stmt, *statements: Statement) -> list[Edit]:
     """Replace a simple statement by one or more. A comment after it stays."""
-    separator = f"\n{indent_of(module, old)}" if starts_line(module, old) else "; "
-    parts = _inline(statements, "{}" + separator)[:-1]
-    return [Edit(module.path, *module.span(old), parts), *_needs(statements)]
+    if len(statements) == 1:
+        parts = statements[0].parts if isinstance(statements[0], Code) else (statements[0],)
+    elif starts_line(module, old):
+        parts = _within_lines(as_lines(module, statements, old))
+    else:
+        parts = as_one_line(statements)
+    return [Edit(module.path, *module.span(old), parts), *needs_of(statements)]
+
+
+def _within_lines(lines: Parts) -> Parts:
+    """New lines without the first indentation and the last line feed, which their place has already."""
+    parts = [lines[0].lstrip() if isinstance(lines[0], str) else lines[0], *lines[1:]]
+    return (*parts[:-1], str(parts[-1]).removesuffix("\n"))
 
 
 def remove_statements(module: Module, *statements: ast.stmt) -> list[Edit]:
@@ -139,33 +157,20 @@ def can_wrap(module: Module, statements: Sequence[ast.stmt]) -> bool:
 
 def wrap_in_block(module: Module, statements: Sequence[ast.stmt], keyword: str, subject: Operand) -> list[Edit]:
     """Indent a run of statements under a new header, such as `with torch.no_grad():`."""
-    start = line_start(module, statement_span(module, statements[0]).start)
-    lines = Span(start, line_end(module, module.span(statements[-1]).end))
-    code, indent = as_code(module, subject), indent_of(module, statements[0])
-    body = reindented(module, lines, indent, indent + indent_step(module))
-    return [Edit(module.path, *lines, (f"{indent}{keyword} ", *code.parts, ":\n", *body)), *code.needs]
+    from gradfix.rewrite.trees.blocks import wrapped
 
-
-def reindented(module: Module, lines: Span, old: str, new: str) -> Parts:
-    """Whole lines with the indent `old` changed to `new`. Blank lines and the insides of strings stay as they are."""
-    parts: list[str | Span] = []
-    start = lines.start
-    while start < lines.end:
-        end = min(line_end(module, start), lines.end)
-        line = module.text[start:end]
-        if old == new or line.isspace() or not line.startswith(old) or is_inside_string(module, start):
-            parts.append(Span(start, end))
-        else:
-            parts += [new, Span(start + len(old), end)]
-        start = end
-    return tuple(parts)
+    lines, code = lines_of(module, statements), as_code(module, subject)
+    new_text = wrapped(module.text[lines.start : lines.end], depth_of(module, statements[0]), f"{keyword} {hole(0)}")
+    return [Edit(module.path, *lines, reshaped(module, lines, new_text, [code.parts])), *code.needs]
 
 
 def decorate(module: Module, function: FunctionNode, decorator: Operand, innermost: bool = False) -> list[Edit]:
     """Add a decorator above the others, or below them."""
+    from gradfix.rewrite.trees import blocks
+
     start = line_start(module, (module.span(function) if innermost else statement_span(module, function)).start)
-    code = as_code(module, decorator)
-    return [Edit(module.path, start, start, (f"{indent_of(module, function)}@", *code.parts, "\n")), *code.needs]
+    code, line = as_code(module, decorator), blocks.decorator(hole(0), depth_of(module, function))
+    return [Edit(module.path, start, start, fill(line, [code.parts])), *code.needs]
 
 
 def undecorate(module: Module, decorator: ast.expr) -> list[Edit]:
@@ -173,52 +178,30 @@ def undecorate(module: Module, decorator: ast.expr) -> list[Edit]:
     return [Edit(module.path, line_start(module, start), line_end(module, end))]
 
 
-def block_text(module: Module, text: str, indent: str) -> str:
-    """Whole lines written with four spaces a level, in the file's own indentation."""
-    lines = []
-    for line in textwrap.dedent(text).split("\n"):
-        code = line.lstrip(" ")
-        lines.append(indent + indent_step(module) * ((len(line) - len(code)) // 4) + code if code else "")
-    return "\n".join(lines) + "\n"
-
-
-def _lines(module: Module, statements: Sequence[Statement], indent: str) -> Parts:
-    groups = [
-        (block_text(module, each, indent),) if isinstance(each, str) else (indent, *each.parts, "\n")
-        for each in statements
-    ]
-    return tuple(part for group in groups for part in group)
-
-
-def _inline(statements: Sequence[Statement], pattern: str) -> Parts:
-    before, _, after = pattern.partition("{}")
-    groups = [(before, *((each,) if isinstance(each, str) else each.parts), after) for each in statements]
-    return tuple(part for group in groups for part in group)
-
-
-def _needs(statements: Sequence[Statement]) -> list[Edit]:
-    return [edit for each in statements if isinstance(each, Code) for edit in each.needs]
-
-
 def moved_statement(module: Module, statement: ast.stmt, beside: ast.stmt) -> Code:
     """An existing statement with the comments above and after it, to be inserted at the level of another one."""
     if not (starts_line(module, statement) and ends_line(module, statement)):
         return Code((statement_span(module, statement),), statement)
-    start, end = start_with_comments(module, statement), line_end(module, module.span(statement).end) - 1
-    first_end = min(line_end(module, start), end)
-    rest = reindented(module, Span(first_end, end), indent_of(module, statement), indent_of(module, beside))
-    return Code((Span(start + len(indent_at(module, start)), first_end), *rest), statement)
+    lines = Span(start_with_comments(module, statement), line_end(module, module.span(statement).end))
+    if indent_of(module, statement) == indent_of(module, beside):
+        return Code((Span(lines.start + len(indent_at(module, lines.start)), lines.end - 1),), statement)
+    *parts, last = relocated(module, lines, statement, beside)
+    assert isinstance(last, Span)
+    return Code((*parts[bool(parts) and isinstance(parts[0], str) :], Span(last.start, last.end - 1)), statement)
 
 
 def add_method(module: Module, cls: ast.ClassDef, text: str) -> list[Edit]:
     """Add a method before the first one other than the constructor, or else at the end of the class."""
     following = next((each for each in cls.body if isinstance(each, FunctionNode) and each.name != "__init__"), None)
-    lines = block_text(module, text, indent_of(module, cls.body[0]))
     if following:
-        start = start_with_comments(module, following)
-        return [Edit(module.path, start, start, (lines + "\n",))]
-    end = line_end(module, module.span(cls).end)
-    return [Edit(module.path, end, end, ("\n" + lines,))]
+        return _insert_lines(module, start_with_comments(module, following), [text, ""], cls.body[0])
+    return _insert_lines(module, line_end(module, module.span(cls).end), ["", text], cls.body[0])
+
+
+def insert_definition_before(module: Module, anchor: ast.stmt, text: str) -> list[Edit]:
+    """Add a class or function above a top-level statement and its comments."""
+    start = start_with_comments(module, anchor) or lines_of(module, [anchor]).start
+    return _insert_lines(module, start, [text, "", ""], anchor)
 
 
 def insert_definition_after(module: Module, anchor: ast.stmt, text: str) -> list[Edit]:
@@ -231,4 +214,4 @@ def insert_definition_after(module: Module, anchor: ast.stmt, text: str) -> list
             end = position
         elif line.strip():
             break
-    return [Edit(module.path, end, end, (("\n" if indent else "\n\n") + block_text(module, text, indent),))]
+    return _insert_lines(module, end, ["", text] if indent else ["", "", text], anchor)

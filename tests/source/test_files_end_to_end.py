@@ -42,7 +42,7 @@ FORMS = {
     "bom": lambda text: codecs.BOM_UTF8 + text.encode(),
     "cookie": lambda text: ("# coding: koi8-r\n" + text.replace("NOTE", "да")).encode("koi8-r"),
     "latin-1": lambda text: text.replace("NOTE", "résumé").encode("latin-1"),
-    "gbk": lambda text: text.replace("NOTE", "模型乗").encode("gbk"),
+    "gbk": lambda text: text.replace("NOTE", "模型").encode("gbk"),
     "utf-8": lambda text: text.replace("NOTE", "é模😀\u2028\x85").encode(),
     "tabs": lambda text: text.replace("    ", "\t").encode(),
     "two spaces": lambda text: text.replace("    ", "  ").encode(),
@@ -211,3 +211,25 @@ def test_mutated_files_never_cause_a_traceback(project, name, data):
         content[start : start + length] = new
     project.write(bytes(content), name)
     assert gradfix("apply", "--diff").exit_code in (0, 1)
+
+
+def test_a_file_that_needs_its_encoding_to_parse_is_told_to_name_it(project):
+    (finding,) = project.write("s = '模型乗'\n".encode("gbk")).findings()
+    assert finding["code"] == "GF001" and "# coding: gbk" in finding["message"]
+
+
+@pytest.mark.parametrize(("name", "target"), [("use.py", "use.py"), ("lib", "")])
+def test_a_link_out_of_the_project_is_named_and_written_only_if_given(project, tmp_path_factory, name, target):
+    outside = tmp_path_factory.mktemp("outside")
+    (outside / "use.py").write_text(source := "import numpy as np\nx = np.float(1)\n")
+    (project.root / name).symlink_to(outside / target)
+    assert [(found["path"], found["code"]) for found in project.write(CLEAN).fix().findings()] == [(name, "GF001")]
+    assert (outside / "use.py").read_text() == source
+    assert "Scale(2)(x)" in project.read()
+    assert gradfix("apply", "--write", ".", name).exit_code == 0
+    assert "np.float" not in (outside / "use.py").read_text()
+
+
+def test_a_caller_that_may_be_tracked_though_ignored_goes_on_working(project):
+    project.write(CLEAN).write("from main import Scale\ny = Scale(2)(x)\n", "use.py").write("use.py", ".gitignore")
+    assert "Scale(2)(x)" in project.fix().read()

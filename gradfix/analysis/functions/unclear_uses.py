@@ -1,11 +1,13 @@
 """Uses of a class that the source does not settle."""
 
 import ast
+import os
+from pathlib import Path
 
 from gradfix.analysis.functions.uses import class_uses
 from gradfix.analysis.graph import origins
 from gradfix.analysis.names import Package, class_of_self, global_meanings, meanings, module_at, qualified_name
-from gradfix.analysis.syntax import Module, Project, Site, last_name, per_round
+from gradfix.analysis.syntax import Module, Project, Site, last_name, per_round, per_run
 
 _IMPORTERS = ("import_module", "__import__")
 
@@ -79,6 +81,18 @@ def _modules_meant(module: Module, node: ast.expr) -> list[Module | None]:
 
 
 def unreadable_mentions(cls: Site) -> list[str]:
-    """The files that hold the class's name but cannot be parsed."""
+    """The files that hold the class's name but cannot be parsed, and the parts of the project that cannot be read."""
     assert isinstance(cls.node, ast.ClassDef)
-    return [path.name for path in cls.project.mentioning(cls.node.name) if not cls.project.module(path)]
+    project = cls.project
+    unparsed = [path for path in project.mentioning(cls.node.name) if not project.module(path)]
+    return [path.name for path in (*unparsed, *_unread_paths(project))]
+
+
+@per_run
+def _unread_paths(project: Project) -> list[Path]:
+    return [path for path in project.paths if not project.draft(path).document and not _is_empty(path)]
+
+
+def _is_empty(path: Path) -> bool:
+    """An empty file is no notebook, and holds no call either."""
+    return os.path.isfile(path) and not os.path.getsize(path)

@@ -57,7 +57,7 @@ class Project:
     @cached_property
     def paths(self) -> list[Path]:
         # The targets go in first, so that each file has one Path: equal ones are slow to compare.
-        return sorted({*self.targets, *find_files(self.root)}, key=str)
+        return sorted({*self.targets, *find_files(self.root, use_gitignore=False)}, key=str)
 
     @cached_property
     def _numbers(self) -> dict[Path, int]:
@@ -68,7 +68,7 @@ class Project:
 
     def draft(self, path: Path) -> Draft:
         if path not in self._drafts:
-            self._drafts[path] = open_draft(path)
+            self._drafts[path] = open_draft(path, self.root)
         return self._drafts[path]
 
     def text(self, path: Path) -> str:

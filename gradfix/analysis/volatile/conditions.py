@@ -88,6 +88,8 @@ def translated(
     condition: Condition, module: Module, value_of: Callable[[str], ast.expr | None]
 ) -> Condition | bool | None:
     """A function's condition in the terms of a caller in `module`. `value_of` gives the caller's code for a name."""
+    if not condition.subject:
+        return None
     node = ast.parse(condition.subject, mode="eval").body
     values = {each.id: value_of(each.id) for each in walk(node) if isinstance(each, ast.Name)}
     given = {name: value for name, value in values.items() if value}

@@ -29,7 +29,7 @@ from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import Code, expression, replace
 from gradfix.rewrite.imports import spell
-from gradfix.rewrite.lists import with_arguments
+from gradfix.rewrite.lists import named, with_arguments
 from gradfix.rewrite.pruning import prune_statements
 from gradfix.rewrite.statements import assignment, replace_statement
 
@@ -194,7 +194,7 @@ def _spelled_out(module: Module, wrapper: Wrapper) -> list[Edit]:
         tensor = expression(module, "{}.detach()", data)
     elif truth(flag) and _takes_requires_grad(module, data):
         assert isinstance(data, ast.Call)
-        return replace(module, call, "{}", with_arguments(module, data, "requires_grad=True"))
+        return replace(module, call, "{}", with_arguments(module, data, named(module, "requires_grad", "True")))
     else:
         tensor = data
     if flag is None or truth(flag) is False:

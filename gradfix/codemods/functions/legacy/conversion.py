@@ -143,7 +143,7 @@ def _require_every_use_in_sight(function: AutogradFunction) -> None:
     if unclear := unclear_uses(function.cls):
         raise Unfit(f"{unclear[0].where} may or may not mean it")
     if unreadable := unreadable_mentions(function.cls):
-        raise Unfit(f"{unreadable[0]} may use it and cannot be parsed")
+        raise Unfit(f"{unreadable[0]} may use it and cannot be read")
     if is_exported(function.cls, bool(uses.instances)):
         raise Unfit("an installable package exports it")
 

@@ -31,7 +31,7 @@ class Shrink(Function):
         if not ctx.needs_input_grad[0]:
             return None, None, None
         return ((grad * ctx.mask
-                * ctx.gain), None, None)  # scaled
+                 * ctx.gain), None, None)  # scaled
 
 
 x = torch.tensor([-2.0, 0.25, 1.0], requires_grad=True)

@@ -1,7 +1,6 @@
 """Rearranges a comma-separated list with libcst, keeping its layout.
 
 libcst sees only the list's skeleton, with a hole for each item. That is fast, and leaves the items' text alone.
-Import this module lazily: libcst takes a quarter of a second to load.
 """
 
 from functools import lru_cache
@@ -15,15 +14,12 @@ _RENDERER = cst.Module(body=[])
 
 
 @lru_cache(maxsize=1024)
-def rearranged(skeleton: str, order: tuple[int, ...], lone_comma: bool) -> str | None:
+def rearranged(skeleton: str, order: tuple[int, ...], lone_comma: bool = False) -> str:
     """The list with the holes in `order`. A number beyond the skeleton's holes is a new item.
 
-    `lone_comma` keeps a comma after a single item, as a tuple needs. None if libcst cannot reproduce the list.
+    `lone_comma` keeps a comma after a single item, as a tuple needs.
     """
-    source = f"_({skeleton})"
-    call = cst.parse_expression(source)
-    if not isinstance(call, cst.Call) or _RENDERER.code_for_node(call) != source:
-        return None
+    call = cst.ensure_type(cst.parse_expression(f"_({skeleton})"), cst.Call)
     old = call.args
     separators = [each.comma for each in old[:-1] if isinstance(each.comma, cst.Comma)]
     # Comments go with the last separator to be written; new separators follow the list's layout.
