@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from gradfix.analysis.syntax import Module, Project, is_suppressed
+from gradfix.analysis.syntax import CUT_SHORT, Module, Project, is_suppressed
 from gradfix.codemods.rule import Diagnostic, Rule
-from gradfix.model import MANUAL, Edit, Fix
+from gradfix.model import MANUAL, Edit, Fix, Safety
 from gradfix.rewrite.fstrings import misplaced_fstring
 from gradfix.rewrite.merge import keep_comments
 
@@ -70,10 +70,12 @@ def _check_file(project: Project, path: Path, rules: Sequence[Rule]) -> dict[str
 
 def _run_rule(module: Module, rule: Rule) -> list[Report]:
     try:
-        diagnostics = [
-            each for each in rule.check(module) if not is_suppressed(module, each.node, rule.code, rule.name)
-        ]
-        return [_report(module, rule, each) for each in diagnostics]
+        reports = []
+        for diagnostic in rule.check(module):
+            if not is_suppressed(module, diagnostic.node, rule.code, rule.name):
+                reports.append(_report(module, rule, diagnostic))
+            module.project.consulted &= ~CUT_SHORT
+        return reports
     except Exception as error:
         if os.environ.get("GRADFIX_DEBUG"):
             print(f"{rule.code} failed on {module.path}", file=sys.stderr)
@@ -95,4 +97,7 @@ def _report(module: Module, rule: Rule, diagnostic: Diagnostic) -> Report:
         if not edited or not project.is_writable(path):
             return report.declined(f"the repair also changes {path.name}, which is outside the given paths")
         rescued += keep_comments(edited, [edit for edit in fix.edits if edit.path == path])
+    if fix.safety is Safety.SAFE and project.consulted & CUT_SHORT:
+        message = f"{report.message} The code that this depends on is too long to follow, so check the fix."
+        return replace(report, message=message, fix=Fix.unsafe(rescued, fix.edits))
     return replace(report, fix=Fix(fix.safety, (*rescued, *fix.edits)))

@@ -3,12 +3,13 @@
 import ast
 
 from gradfix.analysis.graph import key_of, keys_match
-from gradfix.analysis.memory import TWINNED, Update, is_target, may_widen
+from gradfix.analysis.memory import TWINNED, Update, may_widen
 from gradfix.analysis.syntax import (
     Comprehension,
     Module,
     binding_of,
     is_name,
+    is_target,
     last_name,
     reaching,
     scope_of,

@@ -8,6 +8,7 @@ from gradfix.analysis.graph import (
     Slots,
     applications,
     callees,
+    has_unseen_callers,
     only_runs_as_plain_code,
     origins,
     position_in,
@@ -19,11 +20,7 @@ from gradfix.analysis.memory import (
     Link,
     aliases,
     aliases_with_helpers,
-    has_inplace_name,
-    has_own_callers,
-    is_handed_on,
     is_observed,
-    is_target,
     is_tracked,
     is_tuple,
     parameter_alias,
@@ -31,7 +28,8 @@ from gradfix.analysis.memory import (
     sources,
 )
 from gradfix.analysis.names import AutogradFunction, Method, autograd_functions, function_of_method, mixin_users
-from gradfix.analysis.syntax import Module, Site, body_of, is_none, last_name, may_follow, walk
+from gradfix.analysis.syntax import Module, Site, body_of, is_none, is_target, last_name, may_follow, walk
+from gradfix.analysis.torch_ops import has_inplace_name
 from gradfix.analysis.values import Kind, values_of
 
 
@@ -210,7 +208,7 @@ def is_left_to_forward(function: AutogradFunction, parameter: ast.arg) -> bool:
 
 def has_all_callers_in_sight(function: AutogradFunction) -> bool:
     assert function.forward
-    return has_own_callers(function.module, applications(function)) and not is_handed_on(function.forward.site)
+    return bool(applications(function)) and not has_unseen_callers(function.forward.site)
 
 
 def is_tensor_input(function: AutogradFunction, parameter: ast.arg) -> bool:

@@ -15,6 +15,7 @@ from gradfix.analysis.functions.boundary import (
     passed_to,
     returned_inputs,
 )
+from gradfix.analysis.gradients import runs_untracked
 from gradfix.analysis.graph import Invocation, applications, applications_at, callees, destinations
 from gradfix.analysis.memory import (
     Alias,
@@ -33,7 +34,6 @@ from gradfix.analysis.memory import (
     may_update_tensor,
     mutations,
     opaque_arguments,
-    runs_untracked,
     sources,
     updates,
     with_handed_on,

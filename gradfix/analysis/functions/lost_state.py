@@ -7,7 +7,7 @@ from itertools import pairwise
 from gradfix.analysis.functions.boundary import gradients_for, kept_for_backward
 from gradfix.analysis.functions.repeats import runs_twice_in_a_graph
 from gradfix.analysis.gradients import sources_of
-from gradfix.analysis.memory import Alias, Birth, Mutation, is_target, mutations, sources
+from gradfix.analysis.memory import Alias, Birth, Mutation, mutations, sources
 from gradfix.analysis.names import AutogradFunction, Method, meanings
 from gradfix.analysis.syntax import (
     Site,
@@ -17,6 +17,7 @@ from gradfix.analysis.syntax import (
     binding_of,
     has_unpacking,
     is_name,
+    is_target,
     last_name,
     same_code,
     walk,

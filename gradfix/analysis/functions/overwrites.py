@@ -22,7 +22,7 @@ from gradfix.analysis.functions.boundary import (
 )
 from gradfix.analysis.functions.hazards import argument_edits, builds_graph, reads_saved_tensors
 from gradfix.analysis.functions.repeats import outlives_its_turn
-from gradfix.analysis.gradients import paths_from
+from gradfix.analysis.gradients import paths_from, runs_untracked
 from gradfix.analysis.graph import applications, position_in
 from gradfix.analysis.memory import (
     Alias,
@@ -33,14 +33,12 @@ from gradfix.analysis.memory import (
     comes_after_backward,
     edits_parameter,
     is_returned,
-    is_target,
     mutations,
     parameter_alias,
-    runs_untracked,
     sources,
 )
 from gradfix.analysis.names import AutogradFunction, Method
-from gradfix.analysis.syntax import Site, body_of, last_name, may_follow, walk
+from gradfix.analysis.syntax import Site, body_of, is_target, last_name, may_follow, walk
 from gradfix.analysis.values import Kind, values_of
 
 

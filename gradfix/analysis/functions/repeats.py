@@ -3,10 +3,11 @@
 import ast
 from itertools import combinations
 
+from gradfix.analysis.gradients import runs_untracked
 from gradfix.analysis.graph import applications, invocations
-from gradfix.analysis.memory import Alias, aliases, is_kept, is_target, runs_untracked
+from gradfix.analysis.memory import Alias, aliases, is_kept
 from gradfix.analysis.names import AutogradFunction, class_of_method, references
-from gradfix.analysis.syntax import Comprehension, Loop, Module, Site, body_of, may_follow
+from gradfix.analysis.syntax import Comprehension, Loop, Module, Site, body_of, is_target, may_follow
 
 _MOST_CALLS = 50
 

@@ -3,8 +3,9 @@
 import ast
 from dataclasses import dataclass, field
 
+from gradfix.analysis.gradients.mode import records_no_graph
 from gradfix.analysis.graph import callees, invocations, reads_of
-from gradfix.analysis.names import class_of_method, function_of_method, qualified_name, references
+from gradfix.analysis.names import class_of_method, qualified_name, references
 from gradfix.analysis.syntax import FunctionNode, Module, Site, last_name, per_round, scope_of, walk
 
 # The gradient does not come back through these attributes and methods, nor through functions of these names.
@@ -17,7 +18,6 @@ CUTS = frozenset({
 })  # fmt: skip
 _CUTTING_BUILTINS = frozenset({"print", "float", "int", "bool", "len", "str", "repr", "isinstance", "type", "id"})
 _DIFFERENTIATORS = frozenset({"torch.autograd.grad", "torch.autograd.backward"})
-_WITHOUT_GRAPH = frozenset({"no_grad", "inference_mode"})
 _MOST_STEPS = 600
 _MOST_FILES = 60
 
@@ -62,25 +62,6 @@ def _follow(start: Site, skipped: frozenset[str], paths: Paths) -> Paths:
         if len(seen) > _MOST_STEPS or (paths.ends_early and paths.may_be_differentiated):
             break
     return paths
-
-
-def records_no_graph(site: Site) -> bool:
-    """Whether the code runs under `no_grad`, as it also does in the `forward` of a Function."""
-    module, node = site
-    for above in module.ancestors(node):
-        if isinstance(above, ast.With | FunctionNode):
-            managers = [each.context_expr for each in above.items] if isinstance(above, ast.With) else []
-            names = {_called_name(each) for each in (*managers, *getattr(above, "decorator_list", ()))}
-            if names & {"enable_grad", *_WITHOUT_GRAPH}:
-                return "enable_grad" not in names
-        if isinstance(above, FunctionNode):
-            function = function_of_method(Site(module, above)) if above.name == "forward" else None
-            return function is not None and function.backward is not None
-    return False
-
-
-def _called_name(node: ast.expr) -> str | None:
-    return last_name(node.func if isinstance(node, ast.Call) else node)
 
 
 def _next(site: Site, paths: Paths) -> list[Site]:

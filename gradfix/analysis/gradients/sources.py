@@ -3,13 +3,15 @@
 import ast
 from typing import NamedTuple
 
-from gradfix.analysis.gradients.paths import CUTS, records_no_graph
+from gradfix.analysis.gradients.mode import records_no_graph
+from gradfix.analysis.gradients.paths import CUTS
 from gradfix.analysis.graph import (
     arguments_for,
     attribute_definitions,
     attribute_reads,
     callees,
     classes_of,
+    is_buffer,
     returned_values,
 )
 from gradfix.analysis.names import class_of_self, is_class, is_nn_module, meanings, qualified_name, references
@@ -127,12 +129,7 @@ def _attribute(site: Site, owner: Site, name: str) -> list[Site] | None:
     definitions = [each for cls in classes_of(owner) for each in attribute_definitions(cls, name)]
     if definitions or not class_of_self(*owner):
         return definitions or [owner]
-    return [] if _is_buffer(site.module, name) else None
-
-
-def _is_buffer(module: Module, name: str) -> bool:
-    first_arguments = [each for call in module.calls("register_buffer") for each in call.args[:1]]
-    return any(isinstance(each, ast.Constant) and each.value == name for each in first_arguments)
+    return [] if is_buffer(site.module, name) else None
 
 
 def _call(module: Module, call: ast.Call) -> list[Site]:

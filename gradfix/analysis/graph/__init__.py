@@ -1,20 +1,24 @@
 """Where a value comes from and where it goes, across calls, attributes and containers."""
 
 from gradfix.analysis.graph.applications import applications, applications_at, only_runs_as_plain_code
-from gradfix.analysis.graph.calls import (
-    Invocation,
-    arguments_for,
+from gradfix.analysis.graph.attributes import (
     attribute_definitions,
     attribute_reads,
-    callees,
+    attribute_stores,
     classes_of,
+    is_buffer,
+    reads_of,
+    returned_values,
+)
+from gradfix.analysis.graph.callees import Invocation, callees
+from gradfix.analysis.graph.callers import (
+    arguments_for,
+    calls_of,
     destinations,
+    has_unseen_callers,
     instance_uses,
     invocations,
     is_widely_used,
-    origins,
-    reads_of,
-    returned_values,
 )
 from gradfix.analysis.graph.containers import (
     ADDING_METHODS,
@@ -26,4 +30,8 @@ from gradfix.analysis.graph.containers import (
     through_container,
     unpacked,
 )
+from gradfix.analysis.graph.flows import Carrier, Place, comes_from, goes_to
 from gradfix.analysis.graph.indirect_arguments import indirect_arguments
+from gradfix.analysis.graph.indirect_callees import parameters_for, possible_callees, settled_flags
+from gradfix.analysis.graph.origins import origins
+from gradfix.analysis.graph.walker import Mark, Trail, follow

@@ -2,7 +2,9 @@
 
 import ast
 
-from gradfix.analysis.graph.calls import Invocation, callees, instance_uses, invocations, origins
+from gradfix.analysis.graph.callees import Invocation, callees
+from gradfix.analysis.graph.callers import instance_uses, invocations
+from gradfix.analysis.graph.origins import origins
 from gradfix.analysis.names import AutogradFunction
 from gradfix.analysis.syntax import Module, Site
 

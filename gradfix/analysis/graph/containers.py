@@ -2,7 +2,7 @@
 
 import ast
 
-from gradfix.analysis.syntax import Module, integer, is_name
+from gradfix.analysis.syntax import Module, integer, is_name, is_target
 
 # Where a value sits in nested containers, outermost first. None stands for any place.
 Key = int | str | None
@@ -87,3 +87,42 @@ def unpacked(target: ast.expr, slots: Slots) -> list[tuple[ast.expr, Slots]]:
         elif keys_match(key, position):
             found += unpacked(each, inner)
     return found
+
+
+def packed_from(module: Module, node: ast.AST, slots: Slots) -> list[tuple[ast.AST, Slots]] | None:
+    """One step back: the expressions that hold the value before `node` packs or unpacks it. None if it does neither."""
+    if is_target(node):
+        match parent := module.parent(node):
+            case ast.Assign(value=value) | ast.NamedExpr(value=value) | ast.AnnAssign(value=ast.expr() as value):
+                return [(value, slots)]
+            case ast.Tuple(items) | ast.List(items):
+                is_rest = isinstance(node, ast.Starred)
+                return [(parent, shuffled(slots) if is_rest else (position_in(items, node), *slots))]
+            case ast.Starred():
+                return [(parent, slots)]
+            case ast.For(iter=iterated) | ast.comprehension(iter=iterated):
+                return [(iterated, (None, *slots))]
+        return None
+    match node:
+        case ast.Subscript(value, ast.Slice()) if slots:
+            return [(value, shuffled(slots))]
+        case ast.Subscript(value, index) if not isinstance(index, ast.Slice | ast.Tuple):
+            return [(value, (key_of(index), *slots))]
+        case ast.Tuple(items) | ast.List(items) if slots:
+            return [
+                (item.value, shuffled(slots)) if isinstance(item, ast.Starred) else (item, slots[1:])
+                for item in items
+                if isinstance(item, ast.Starred) or keys_match(position_in(items, item), slots[0])
+            ]
+        case ast.Dict(keys, values) if slots:
+            entries = zip(keys, values, strict=True)
+            return [(value, slots[1:] if key else slots) for key, value in entries if keys_match(key_of(key), slots[0])]
+        case ast.ListComp(item) | ast.GeneratorExp(item) | ast.DictComp(_, item) if slots:
+            return [(item, slots[1:])]
+        case ast.Call(ast.Name(name), [whole]) if slots and name in _SAME_ORDER | _OTHER_ORDER:
+            return [(whole, slots if name in _SAME_ORDER else shuffled(slots))]
+        case ast.Call(ast.Name("zip"), wholes) if len(slots) > 1:
+            return [(whole, (None, *slots[2:])) for whole in wholes if keys_match(position_in(wholes, whole), slots[1])]
+        case ast.Call(ast.Name("enumerate"), [whole, *_]) if slots[1:2] == (1,):
+            return [(whole, (None, *slots[2:]))]
+    return None

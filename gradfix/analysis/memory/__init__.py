@@ -5,7 +5,6 @@ from gradfix.analysis.memory.aliases import (
     aliases,
     aliases_with_helpers,
     is_returned,
-    is_target,
     later_mentions,
     receivers,
     trail,
@@ -13,9 +12,9 @@ from gradfix.analysis.memory.aliases import (
 from gradfix.analysis.memory.downstream import LaterEdit, comes_after_backward, later_edits
 from gradfix.analysis.memory.first_copy import copy_point
 from gradfix.analysis.memory.mutations import Mutation, edits_parameter, mutations, parameter_alias
-from gradfix.analysis.memory.observers import has_own_callers, is_handed_on, is_kept, is_observed
+from gradfix.analysis.memory.observers import is_kept, is_observed
 from gradfix.analysis.memory.passed_callables import calls_at, with_handed_on
 from gradfix.analysis.memory.provenance import Birth, is_tuple, opaque_arguments, sources
-from gradfix.analysis.memory.tracking import any_tracked, is_leaf, is_run_by_autograd, is_tracked, runs_untracked
+from gradfix.analysis.memory.tracking import any_tracked, is_leaf, is_tracked
 from gradfix.analysis.memory.updates import TWINNED, Update, may_update_tensor, may_widen, updates
-from gradfix.analysis.memory.views import Link, has_inplace_name, library_name, reads_only_metadata, sharing
+from gradfix.analysis.memory.views import Link, library_name, reads_only_metadata, sharing

@@ -12,11 +12,13 @@ from gradfix.analysis.graph import (
     Slots,
     key_of,
     origins,
+    parameters_for,
+    possible_callees,
+    settled_flags,
     shuffled,
     through_container,
     unpacked,
 )
-from gradfix.analysis.memory.passing import parameters_for, project_callees, settled_flags
 from gradfix.analysis.memory.views import Link, sharing
 from gradfix.analysis.syntax import (
     Binding,
@@ -32,6 +34,7 @@ from gradfix.analysis.syntax import (
     contradict,
     facts_at,
     facts_of,
+    is_target,
     last_name,
     may_follow,
     per_round,
@@ -104,10 +107,6 @@ def aliases_with_helpers(start: Alias) -> Iterator[Alias]:
 def is_returned(alias: Alias) -> bool:
     parent = alias.module.parent(alias.node)
     return isinstance(parent, ast.Return) or (isinstance(parent, ast.Lambda) and parent.body is alias.node)
-
-
-def is_target(node: ast.AST) -> bool:
-    return isinstance(node, ast.arg) or isinstance(getattr(node, "ctx", None), ast.Store)
 
 
 def next_aliases(alias: Alias) -> list[Alias]:
@@ -234,7 +233,7 @@ def receivers(alias: Alias) -> list[tuple[Invocation, Alias]]:
     call = alias.module.call_taking(alias.node)
     return [
         (each, Alias(each.function.module, parameter, alias.link, slots, alias.likely, settled_flags(each)))
-        for each in (project_callees(alias.module, call) if call else ())
+        for each in (possible_callees(alias.module, call) if call else ())
         for parameter, slots in parameters_for(each, alias.node, alias.slots)
     ]
 

@@ -3,11 +3,10 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.graph import Invocation
-from gradfix.analysis.memory.aliases import Alias, is_target, later_mentions
-from gradfix.analysis.memory.passing import project_callees
+from gradfix.analysis.graph import Invocation, possible_callees
+from gradfix.analysis.memory.aliases import Alias, later_mentions
 from gradfix.analysis.names import parameter_uses
-from gradfix.analysis.syntax import FunctionNode, Module, Site, last_name, positional_parameters
+from gradfix.analysis.syntax import FunctionNode, Module, Site, is_target, last_name, positional_parameters
 
 
 def lent_aliases(alias: Alias) -> list[tuple[ast.Call, Alias]]:
@@ -47,9 +46,9 @@ def _assigns(module: Module, owner: ast.expr, name: str) -> bool:
 def _helpers_given(module: Module, owner: ast.expr) -> Iterator[tuple[Invocation, ast.arg | None]]:
     """The functions that get an object, as an argument or as their `self`, each with the parameter that it becomes."""
     if call := module.call_taking(owner):
-        yield from ((each, each.parameter_for(owner)) for each in project_callees(module, call))
+        yield from ((each, each.parameter_for(owner)) for each in possible_callees(module, call))
     elif module.attribute_of(owner) and (call := module.call_of(module.parent(owner))):
-        for each in project_callees(module, call):
+        for each in possible_callees(module, call):
             method = each.function.node
             if each.implicit and isinstance(method, FunctionNode) and method.name == last_name(call.func):
                 yield each, next(iter(positional_parameters(method)), None)

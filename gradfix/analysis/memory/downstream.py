@@ -3,15 +3,15 @@
 import ast
 from typing import NamedTuple
 
+from gradfix.analysis.gradients import is_run_by_autograd
 from gradfix.analysis.graph import destinations, invocations, reads_of
-from gradfix.analysis.memory.aliases import Alias, aliases, is_returned, is_target, trail
+from gradfix.analysis.memory.aliases import Alias, aliases, is_returned, trail
 from gradfix.analysis.memory.layers import following
 from gradfix.analysis.memory.mutations import input_editors, is_passing_layer, layer_inputs, mutations
 from gradfix.analysis.memory.passed_callables import calls_at, layer_uses, with_handed_on
-from gradfix.analysis.memory.tracking import is_run_by_autograd
 from gradfix.analysis.memory.views import Link
 from gradfix.analysis.names import class_of_method
-from gradfix.analysis.syntax import FunctionNode, Site, always_precedes, body_of, per_round
+from gradfix.analysis.syntax import FunctionNode, Site, always_precedes, body_of, is_target, per_round
 
 _MOST_PLACES = 60
 

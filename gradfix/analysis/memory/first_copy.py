@@ -2,10 +2,10 @@
 
 import ast
 
-from gradfix.analysis.memory.aliases import Alias, aliases, is_target, trail
+from gradfix.analysis.memory.aliases import Alias, aliases, trail
 from gradfix.analysis.memory.mutations import Mutation
 from gradfix.analysis.memory.observers import is_kept
-from gradfix.analysis.syntax import FunctionNode, Loop, Module, body_of, may_follow
+from gradfix.analysis.syntax import FunctionNode, Loop, Module, body_of, is_target, may_follow
 
 
 def copy_point(variable: Alias, edits: list[Mutation]) -> ast.stmt:

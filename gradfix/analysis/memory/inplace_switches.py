@@ -4,8 +4,8 @@ import ast
 import re
 
 from gradfix.analysis.graph import origins
-from gradfix.analysis.memory.views import INPLACE_POSITIONS, is_true
-from gradfix.analysis.syntax import Module, Project, Site, assigned_value, facts_at, last_name, per_round
+from gradfix.analysis.memory.views import INPLACE_POSITIONS
+from gradfix.analysis.syntax import Module, Project, Site, assigned_value, facts_at, is_true, last_name, per_round
 
 _SWITCH = re.compile(r"(?<!self)\.inplace *= *True")
 

@@ -8,8 +8,7 @@ from gradfix.analysis.memory.aliases import Alias, aliases, is_container, receiv
 from gradfix.analysis.memory.attribute_arguments import lent_aliases
 from gradfix.analysis.memory.inplace_switches import is_switched_to_inplace
 from gradfix.analysis.memory.layers import members, stays_empty
-from gradfix.analysis.memory.passing import past_context
-from gradfix.analysis.memory.views import INPLACE_POSITIONS, Link, has_inplace_name, inplace_flag, is_true
+from gradfix.analysis.memory.views import INPLACE_POSITIONS, Link, inplace_flag
 from gradfix.analysis.names import external_bases, find_member, qualified_name
 from gradfix.analysis.syntax import (
     FunctionNode,
@@ -17,11 +16,13 @@ from gradfix.analysis.syntax import (
     Site,
     argument,
     integer,
+    is_true,
     last_name,
     per_round,
     positional_parameters,
     same_code,
 )
+from gradfix.analysis.torch_ops import has_inplace_name
 
 _NO_EDITS = frozenset({"requires_grad_", "detach_", "share_memory_", "rename_", "_coalesced_"})
 # These change the tensor object, and not the memory that its views share.
@@ -156,18 +157,14 @@ def _call_edits(alias: Alias, call: ast.Call) -> bool:
 
 
 def _may_be_set(module: Module, flag: ast.expr | None) -> bool:
-    return flag is not None and any(is_true(each.node) for each in _origins_past_context(Site(module, flag)))
-
-
-def _origins_past_context(value: Site) -> list[Site]:
-    return [each for x in origins(value, True) for store in past_context(x) for each in origins(store, True)]
+    return flag is not None and any(is_true(each.node) for each in origins(Site(module, flag), True))
 
 
 @per_round(on_cycle=())
 def input_editors(layer: Site, own_modules: bool = True) -> tuple[Site, ...]:
     """The in-place layers and edits that calling `layer` applies to its input. `own_modules` includes the project's."""
     found: list[Site] = []
-    for module, node in _origins_past_context(layer):
+    for module, node in origins(layer, True):
         if isinstance(node, ast.Name) and isinstance(loop := module.parent(node), ast.For):
             lists = [each for each in origins(Site(module, loop.iter)) if isinstance(each.node, ast.expr)]
             found += [editor for each in lists for listed in _members(each) for editor in input_editors(listed)]

@@ -1,21 +1,18 @@
 """Whether anything else could notice that a tensor is edited in place."""
 
 import ast
-from collections.abc import Sequence
 
 from gradfix.analysis.graph import (
     ADDING_METHODS,
-    Invocation,
-    destinations,
-    instance_uses,
+    has_unseen_callers,
     invocations,
     key_of,
     keys_match,
 )
-from gradfix.analysis.memory.aliases import Alias, aliases, is_container, is_returned, is_target, receivers, trail
+from gradfix.analysis.memory.aliases import Alias, aliases, is_container, is_returned, receivers, trail
 from gradfix.analysis.memory.provenance import Birth, sources
 from gradfix.analysis.memory.views import library_name, reads_only_metadata
-from gradfix.analysis.names import apply_references, class_of_method, qualified_name, references, subclasses
+from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import (
     FunctionNode,
     Module,
@@ -24,6 +21,7 @@ from gradfix.analysis.syntax import (
     body_of,
     integer,
     is_name,
+    is_target,
     last_name,
     may_follow,
     per_round,
@@ -68,33 +66,9 @@ def _is_observed_by_callers(parameter: Alias, by_strangers: bool) -> bool:
     calls = invocations(Site(parameter.module, function)) if isinstance(function, FunctionNode) else ()
     assert isinstance(parameter.node, ast.arg)
     given = [(each, each.argument_for(parameter.node)) for each in calls]
-    if by_strangers and not has_own_callers(parameter.module, calls):
-        return True
-    if by_strangers and isinstance(function, FunctionNode) and is_handed_on(Site(parameter.module, function)):
+    if by_strangers and (not calls or has_unseen_callers(Site(parameter.module, function))):
         return True
     return any(not value or is_observed(each.module, value, each.call, None, by_strangers) for each, value in given)
-
-
-def has_own_callers(module: Module, calls: Sequence[Invocation]) -> bool:
-    """Whether there are calls other than from tests, which would suggest that the real callers are elsewhere."""
-    return any(each.module is module or not each.module.path.name.startswith("test") for each in calls)
-
-
-def is_handed_on(function: Site) -> bool:
-    """Whether a function, or the layer or Function that it is `forward` of, goes where its calls are out of sight."""
-    cls = class_of_method(*function)
-    if cls and getattr(function.node, "name", None) != "forward":
-        return False
-    named = [use for each in (cls, *subclasses(cls)) for use in apply_references(each)] if cls else references(function)
-    places = [place for each in named for place in destinations(each, True)]
-    return any(_is_argument_or_item(*each) for each in (*places, *(instance_uses(cls) if cls else ())))
-
-
-def _is_argument_or_item(module: Module, node: ast.AST) -> bool:
-    call = module.call_taking(node)
-    return isinstance(module.parent(node), ast.List | ast.Tuple | ast.Dict | ast.ListComp) or bool(
-        call and last_name(call.func) not in ("print", "isinstance")
-    )
 
 
 def _is_read_later(root: Alias, value: ast.AST, edit: ast.AST, own_name: str | None) -> bool:

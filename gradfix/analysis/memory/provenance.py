@@ -12,12 +12,12 @@ from gradfix.analysis.graph import (
     keys_match,
     origins,
     position_in,
+    possible_callees,
     returned_values,
     shuffled,
 )
-from gradfix.analysis.memory.aliases import Alias, is_target, next_aliases
+from gradfix.analysis.memory.aliases import Alias, next_aliases
 from gradfix.analysis.memory.mutations import input_editors, is_passing_layer
-from gradfix.analysis.memory.passing import project_callees
 from gradfix.analysis.memory.views import (
     SPLITS,
     TENSOR_METHODS,
@@ -35,6 +35,7 @@ from gradfix.analysis.syntax import (
     contradict,
     facts_at,
     has_decorator,
+    is_target,
     last_name,
     may_follow,
     per_round,
@@ -178,7 +179,7 @@ def _call_steps(alias: Alias, call: ast.Call) -> list[Alias | Source]:
     if applied := applications_at(module, call):
         is_packed = any(is_tuple(value) for each in applied for value in returned_values(each.function))
         return [_born(alias, Birth.APPLICATION, is_packed), *_passed_through(alias, call)]
-    if helpers := project_callees(module, call):
+    if helpers := possible_callees(module, call):
         return [step for each in helpers for step in _through_helper(alias, each)]
     layer = Site(module, call.func)
     if call.args and (input_editors(layer) or is_passing_layer(layer)):

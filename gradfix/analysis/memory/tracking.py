@@ -4,17 +4,17 @@ import ast
 import sys
 from collections.abc import Iterable
 
-from gradfix.analysis.graph import arguments_for, invocations, origins, returned_values
-from gradfix.analysis.memory.passing import project_callees
-from gradfix.analysis.memory.views import is_true, library_name
-from gradfix.analysis.names import function_of_method, qualified_name
+from gradfix.analysis.gradients import runs_untracked
+from gradfix.analysis.graph import arguments_for, is_buffer, origins, possible_callees, returned_values
+from gradfix.analysis.memory.views import library_name
+from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import (
     FunctionNode,
     Module,
     Site,
     argument,
     assigned_value,
-    has_decorator,
+    is_true,
     last_name,
     per_round,
     reaching,
@@ -22,47 +22,10 @@ from gradfix.analysis.syntax import (
 )
 from gradfix.analysis.values import Kind, values_of
 
-_OFF_SWITCHES = ("no_grad", "inference_mode")
 _UNTRACKED = frozenset({
     "data", "shape", "grad", "dtype", "device", "detach", "numpy", "item", "tolist", "size", "numel", "dim", "len",
     "from_numpy", "tensor", "long", "int", "bool", "argmax", "range", "new",
 })  # fmt: skip
-
-
-@per_round(on_cycle=False)
-def runs_untracked(module: Module, node: ast.AST) -> bool:
-    """Whether gradients are off here: under `no_grad`, in a Function's method, or in what only such places call."""
-    if isinstance(node, ast.Call) and (qualified_name(module, node.func) or "").startswith("torch.nn.init."):
-        return True
-    for above in module.ancestors(node):
-        if isinstance(above, ast.With):
-            names = [_switch_name(each.context_expr) for each in above.items]
-            if "enable_grad" in names or set(names).intersection(_OFF_SWITCHES):
-                return "enable_grad" not in names
-        elif isinstance(above, FunctionNode):
-            return _is_untracked_function(Site(module, above))
-    return False
-
-
-def _switch_name(manager: ast.expr) -> str | None:
-    match manager:
-        case ast.Call(func, [ast.Constant(is_on)]) if last_name(func) == "set_grad_enabled":
-            return "enable_grad" if is_on else "no_grad"
-    return last_name(manager.func) if isinstance(manager, ast.Call) else None
-
-
-def is_run_by_autograd(function: Site) -> bool:
-    """Whether this is a Function's `forward`, `backward` or the like, and not one of its helpers."""
-    is_hook = getattr(function.node, "name", None) in ("forward", "backward", "setup_context", "jvp", "vjp", "vmap")
-    return is_hook and function_of_method(function) is not None
-
-
-def _is_untracked_function(function: Site) -> bool:
-    assert isinstance(function.node, FunctionNode)
-    if any(has_decorator(function.node, name) for name in _OFF_SWITCHES) or is_run_by_autograd(function):
-        return True
-    calls = invocations(function)
-    return bool(calls) and all(runs_untracked(each.module, each.call) for each in calls)
 
 
 def any_tracked(places: Iterable[Site]) -> bool | None:
@@ -93,7 +56,7 @@ def is_tracked(module: Module, node: ast.AST) -> bool | None:
             return _is_assigned_tracked(module, node)
         case ast.Attribute(_, name):
             found = [each for each in origins(Site(module, node)) if each.node is not node]
-            return False if name in _UNTRACKED or _is_buffer(module, name) else any_tracked(found) if found else None
+            return False if name in _UNTRACKED or is_buffer(module, name) else any_tracked(found) if found else None
         case ast.Call():
             return _is_call_tracked(module, node)
         case ast.BinOp() | ast.UnaryOp() | ast.Tuple() | ast.List() | ast.IfExp() | ast.Subscript() | ast.Slice():
@@ -107,10 +70,6 @@ def _switches_on(module: Module, use: ast.Name) -> bool:
         return bool(_is_call_tracked(module, call))
     is_stored = module.attribute_of(use) == "requires_grad" and isinstance(getattr(parent, "ctx", None), ast.Store)
     return is_stored and getattr(assigned_value(module, parent), "value", True) is not False
-
-
-def _is_buffer(module: Module, name: str) -> bool:
-    return any(getattr(argument(call, 0, "name"), "value", None) == name for call in module.calls("register_buffer"))
 
 
 def _is_assigned_tracked(module: Module, target: ast.expr) -> bool | None:
@@ -136,7 +95,7 @@ def _is_call_tracked(module: Module, call: ast.Call) -> bool | None:
         # Another package's function, such as a torchvision model, may have parameters of its own.
         is_plain = library_name(module, call) or full_name.partition(".")[0] in sys.stdlib_module_names
         return any_tracked(operands) if is_plain else any_tracked(operands) or None
-    if helpers := project_callees(module, call):
+    if helpers := possible_callees(module, call):
         plain = [each.function for each in helpers if not each.applies and isinstance(each.function.node, FunctionNode)]
         return any_tracked([value for each in plain for value in returned_values(each)] or operands)
     if values_of(module, call.func).certainly(Kind.MODULE):

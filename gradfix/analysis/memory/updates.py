@@ -4,8 +4,8 @@ import ast
 from typing import NamedTuple
 
 from gradfix.analysis.graph import invocations
-from gradfix.analysis.memory.views import has_inplace_name
 from gradfix.analysis.syntax import Module, Site, body_of, is_name, last_name, per_module
+from gradfix.analysis.torch_ops import has_inplace_name
 from gradfix.analysis.values import Dtype, Kind, Values, values_of
 
 # The in-place methods whose plain twin gives the same numbers in the same element type.

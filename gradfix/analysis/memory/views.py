@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from gradfix.analysis.graph import origins
 from gradfix.analysis.names import function_of_method, qualified_name
-from gradfix.analysis.syntax import Module, Site, argument, keyword, last_name
-from gradfix.analysis.torch_ops import words
+from gradfix.analysis.syntax import Module, Site, argument, is_true, keyword, last_name
+from gradfix.analysis.torch_ops import has_inplace_name, words
 from gradfix.analysis.values import Kind, tables, values_of
 
 
@@ -84,10 +84,6 @@ _METADATA_FUNCTIONS = words(
     "len isinstance type is_tensor zeros_like ones_like empty_like full_like rand_like randn_like view_as expand_as "
     "reshape_as type_as resize_as_"
 )
-
-
-def has_inplace_name(name: str | None) -> bool:
-    return name is not None and name.endswith("_") and not name.endswith("__") and name != "_"
 
 
 def library_name(module: Module, call: ast.Call) -> str | None:
@@ -193,10 +189,6 @@ def inplace_flag(call: ast.Call, name: str) -> ast.expr | None:
     return argument(
         call, None if position is None else position + 1 + ("dropout" in name or name == "rrelu"), "inplace"
     )
-
-
-def is_true(node: ast.AST | None) -> bool:
-    return isinstance(node, ast.Constant) and bool(node.value)
 
 
 def reads_only_metadata(module: Module, node: ast.AST) -> bool:

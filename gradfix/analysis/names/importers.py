@@ -3,12 +3,12 @@
 import re
 from pathlib import Path
 
+from gradfix.analysis.limits import MOST_USING_TEXT
 from gradfix.analysis.names.imports import LIBRARIES
 from gradfix.analysis.syntax import Module, Project, per_round
 
 # A word in no more files than this is looked up in all of them.
 _FEW_FILES = 12
-_MUCH_TEXT = 500_000
 _IMPORT = re.compile(r"(?:from[ \t]+([\w.]+)[ \t]*)?\bimport\b[ \t]*(\([^)]*|(?:.*\\\n)*.*)")
 _STATEMENT_START = re.compile(r"\b(?:from|import)\b")
 _IMPORT_WORD = re.compile(r"\w+|\*")
@@ -17,7 +17,7 @@ _OWN_PACKAGE = "."
 
 def is_much(project: Project, paths: list[Path]) -> bool:
     """Whether these files are too much to read for a fact that only makes a finding surer."""
-    return len(paths) > 1 and sum(len(project.text(path)) for path in paths) > _MUCH_TEXT
+    return len(paths) > 1 and sum(len(project.text(path)) for path in paths) > MOST_USING_TEXT
 
 
 def files_that_may_use(home: Module, word: str, owner: str | None = None) -> list[Path]:

@@ -16,7 +16,7 @@ from gradfix.analysis.syntax.paths import (
     settled_parts,
     tensor_facts,
 )
-from gradfix.analysis.syntax.project import Project
+from gradfix.analysis.syntax.project import CUT_SHORT, Project
 from gradfix.analysis.syntax.scopes import (
     Binding,
     alias_name,
@@ -45,6 +45,8 @@ from gradfix.analysis.syntax.tree import (
     is_literal,
     is_name,
     is_none,
+    is_target,
+    is_true,
     keyword,
     last_name,
     parent_map,

@@ -10,6 +10,7 @@ from operator import or_
 from pathlib import Path
 from typing import Any
 
+from gradfix.analysis.limits import LEAST_PARSED, MOST_PARSED, PARSING_MARGIN
 from gradfix.analysis.syntax.module import Module
 from gradfix.model import Settings
 from gradfix.source.discovery import find_files
@@ -17,11 +18,10 @@ from gradfix.source.draft import Draft, open_draft
 
 # Scanning every text is cheaper than indexing it until about this many words have been asked for.
 _SCANS_BEFORE_INDEXING = 100
-# Characters of text that may stay parsed, for about 450 MB in all. A tree takes some fifty times the memory of its
-# text, and a file that is only read five times.
-_MOST_PARSED, _LEAST_PARSED, _MARGIN = 7_000_000, 2_000_000, 1_200_000
 # Words share these bits. Two that collide only cause a needless second check.
 _WORD_BITS = 509
+# The bit in `consulted` of a conclusion that rests on a walk which ran out of steps.
+CUT_SHORT = 1 << _WORD_BITS
 
 
 def _word_bit(word: str) -> int:
@@ -61,7 +61,7 @@ class Project:
 
     @cached_property
     def _numbers(self) -> dict[Path, int]:
-        return {path: number for number, path in enumerate(self.paths, _WORD_BITS)}
+        return {path: number for number, path in enumerate(self.paths, _WORD_BITS + 1)}
 
     def bit_of(self, path: Path) -> int:
         return 1 << self._numbers.get(path, 0)
@@ -148,7 +148,7 @@ class Project:
 
     @cached_property
     def _room(self) -> int:
-        return max(_MOST_PARSED - self._size // 10, _LEAST_PARSED)
+        return max(MOST_PARSED - self._size // 10, LEAST_PARSED)
 
     @property
     def is_large(self) -> bool:
@@ -163,7 +163,7 @@ class Project:
     @property
     def is_full(self) -> bool:
         """Whether a question that can go unanswered should parse no more files."""
-        return self.parsed_size > self._room + _MARGIN
+        return self.parsed_size > self._room + PARSING_MARGIN
 
     def forget(self) -> None:
         """Drop every tree, to bound memory. They are parsed again when needed.

@@ -145,3 +145,12 @@ def _continues(statement: ast.stmt) -> bool:
         case ast.While(test=ast.Constant(value=True | 1)):
             return any(isinstance(node, ast.Break) for node in walk(statement))
     return True
+
+
+def is_target(node: ast.AST) -> bool:
+    """Whether the node is given a value: it is a parameter, or is assigned to."""
+    return type(node) is ast.arg or type(getattr(node, "ctx", None)) is ast.Store
+
+
+def is_true(node: ast.AST | None) -> bool:
+    return isinstance(node, ast.Constant) and bool(node.value)

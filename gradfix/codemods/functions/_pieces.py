@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from gradfix.analysis.gradients import runs_untracked
 from gradfix.analysis.memory import (
     Alias,
     LaterEdit,
@@ -15,7 +16,6 @@ from gradfix.analysis.memory import (
     is_tracked,
     later_edits,
     mutations,
-    runs_untracked,
     sharing,
     updates,
 )

@@ -4,9 +4,8 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.functions import is_stub
-from gradfix.analysis.gradients import records_no_graph
+from gradfix.analysis.gradients import is_run_by_autograd, records_no_graph
 from gradfix.analysis.graph import arguments_for, classes_of, destinations, origins
-from gradfix.analysis.memory import is_run_by_autograd
 from gradfix.analysis.names import AutogradFunction, autograd_function, class_of_self
 from gradfix.analysis.syntax import Module, Site, assignment_targets, binding_of, uses_of
 from gradfix.codemods.rule import Diagnostic, rule

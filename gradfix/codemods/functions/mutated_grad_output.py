@@ -5,18 +5,8 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from gradfix.analysis.functions import outputs, tensor_parameters, written_methods
-from gradfix.analysis.memory import (
-    Alias,
-    Link,
-    Mutation,
-    aliases,
-    copy_point,
-    is_run_by_autograd,
-    is_target,
-    mutations,
-    parameter_alias,
-    trail,
-)
+from gradfix.analysis.gradients import is_run_by_autograd
+from gradfix.analysis.memory import Alias, Link, Mutation, aliases, copy_point, mutations, parameter_alias, trail
 from gradfix.analysis.names import (
     AutogradFunction,
     Method,
@@ -25,7 +15,7 @@ from gradfix.analysis.names import (
     function_of_method,
     parameter_uses,
 )
-from gradfix.analysis.syntax import Loop, Module, Site, contradict, facts_at, is_name, may_follow
+from gradfix.analysis.syntax import Loop, Module, Site, contradict, facts_at, is_name, is_target, may_follow
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix

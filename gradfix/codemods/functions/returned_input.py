@@ -17,8 +17,9 @@ from gradfix.analysis.functions import (
     view_updates,
     written_methods,
 )
+from gradfix.analysis.gradients import runs_untracked
 from gradfix.analysis.graph import Invocation, applications, arguments_for
-from gradfix.analysis.memory import Alias, Link, aliases, is_observed, mutations, parameter_alias, runs_untracked
+from gradfix.analysis.memory import Alias, Link, aliases, is_observed, mutations, parameter_alias
 from gradfix.analysis.names import AutogradFunction, Method, parameter_uses, subclasses
 from gradfix.analysis.syntax import Module, Site, contradict, default_of, facts_at, may_follow, tensor_facts
 from gradfix.analysis.values import Kind, values_of

@@ -20,9 +20,9 @@ from gradfix.analysis.functions import (
     unmarked_edits,
     written_methods,
 )
-from gradfix.analysis.memory import Alias, Birth, Mutation, copy_point, is_target, mutations, sources, trail
+from gradfix.analysis.memory import Alias, Birth, Mutation, copy_point, mutations, sources, trail
 from gradfix.analysis.names import AutogradFunction, Method
-from gradfix.analysis.syntax import Module, Site, always_precedes, body_of, is_name, keyword, same_code
+from gradfix.analysis.syntax import Module, Site, always_precedes, body_of, is_name, is_target, keyword, same_code
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Edit, Fix

@@ -5,7 +5,6 @@ import re
 
 from gradfix.analysis.gradients import Paths, Sources, paths_from, sources_of
 from gradfix.analysis.graph import Invocation, destinations, origins
-from gradfix.analysis.memory import has_inplace_name
 from gradfix.analysis.names import class_of_method, is_nn_module, is_store, parameter_uses, self_attributes
 from gradfix.analysis.syntax import (
     Module,
@@ -19,6 +18,7 @@ from gradfix.analysis.syntax import (
     same_code,
     walk,
 )
+from gradfix.analysis.torch_ops import has_inplace_name
 from gradfix.codemods.functions.data_arguments.sharing import is_trained_from_outside
 
 # Names are never a reason to change code, only to leave it.

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from gradfix.analysis.gradients import CUTS
 from gradfix.analysis.graph import Invocation, callees, origins, reads_of
-from gradfix.analysis.memory import has_inplace_name
 from gradfix.analysis.names import parameter_uses, qualified_name
 from gradfix.analysis.syntax import Module, Site, assignment_targets, is_name
+from gradfix.analysis.torch_ops import has_inplace_name
 
 _MOST_STEPS = 60
 _MOST_WRAPPERS = 2

@@ -1,10 +1,12 @@
-"""Where an argument arrives: in which of the project's functions, as which parameter, and with which flags set."""
+"""The rest of the call resolver: callables that were handed in, wrapped or left on a context."""
 
 import ast
 
-from gradfix.analysis.graph import Invocation, Slots, callees, classes_of, origins, position_in
-from gradfix.analysis.memory.views import TENSOR_METHODS, library_name
-from gradfix.analysis.names import class_of_method, find_member
+from gradfix.analysis.graph.attributes import class_of_context, classes_of
+from gradfix.analysis.graph.callees import Invocation, callees
+from gradfix.analysis.graph.containers import Slots, position_in
+from gradfix.analysis.graph.origins import origins
+from gradfix.analysis.names import class_of_method, find_member, is_class, qualified_name
 from gradfix.analysis.syntax import (
     Fact,
     FunctionNode,
@@ -15,7 +17,6 @@ from gradfix.analysis.syntax import (
     default_of,
     has_decorator,
     has_unpacking,
-    is_name,
     last_name,
     per_round,
     positional_parameters,
@@ -23,42 +24,40 @@ from gradfix.analysis.syntax import (
 
 
 @per_round(on_cycle=())
-def project_callees(module: Module, call: ast.Call) -> tuple[Invocation, ...]:
-    """The project's functions and lambdas that a call may run, also one that was handed in or left on `ctx`."""
-    if library_name(module, call):
+def possible_callees(module: Module, call: ast.Call) -> tuple[Invocation, ...]:
+    """`callees`, or failing those, the functions, lambdas and classes that reach the call as values."""
+    if qualified_name(module, call.func):
         return ()
     if found := callees(module, call):
         return found
     found = _methods_of_kept_object(module, call)
-    held = [each for holder in past_context(Site(module, call.func)) for x in origins(holder) for each in _handed_in(x)]
-    for function, implicit in (each for value in held for each in _unwrapped(value)):
+    held = [value for origin in origins(Site(module, call.func)) for value in _handed_in(origin)]
+    for function, implicit in (inner for value in held for inner in _unwrapped(value)):
         if isinstance(function.node, FunctionNode | ast.Lambda) and not class_of_method(*function):
             found += (Invocation(module, call, function, implicit),)
+        elif is_class(function) and (init := find_member(function, "__init__")) and isinstance(init.node, FunctionNode):
+            found += (Invocation(module, call, init, implicit + 1),)
     return found
-
-
-def past_context(value: Site) -> list[Site]:
-    """For `ctx.name`, the places in the class that store it; any other value stands for itself."""
-    module, node = value
-    if not isinstance(node, ast.Attribute) or not is_name(node.value, "ctx"):
-        return [value]
-    owner = module.enclosing(node, ast.ClassDef)
-    stores = [each for each in module.attributes(node.attr) if isinstance(each.ctx, ast.Store)]
-    return [Site(module, each) for each in stores if module.enclosing(each, ast.ClassDef) is owner] or [value]
 
 
 def _methods_of_kept_object(module: Module, call: ast.Call) -> tuple[Invocation, ...]:
     """What `ctx.helper.method(...)` runs."""
     match call.func:
-        case ast.Attribute(ast.Attribute(ast.Name("ctx")) as owner, name) if name not in TENSOR_METHODS:
-            made = [each for store in past_context(Site(module, owner)) for each in origins(store, True)]
-            methods = filter(None, (find_member(cls, name) for each in made for cls in classes_of(each)))
+        case ast.Attribute(ast.Attribute(context) as owner, name) if class_of_context(module, context):
+            made = origins(Site(module, owner), True)
+            methods = filter(None, (find_member(cls, name) for value in made for cls in classes_of(value)))
             return tuple(
-                Invocation(module, call, each, int(not has_decorator(each.node, "staticmethod")))
-                for each in dict.fromkeys(methods)
-                if isinstance(each.node, FunctionNode)
+                Invocation(module, call, method, int(not has_decorator(method.node, "staticmethod")))
+                for method in dict.fromkeys(methods)
+                if isinstance(method.node, FunctionNode)
             )
     return ()
+
+
+def _handed_in(origin: Site) -> tuple[Site, ...]:
+    """What a parameter is given. A layer that a constructor takes is seldom a function, and is dear to follow."""
+    function = origin.module.function_of(origin.node) if isinstance(origin.node, ast.arg) else None
+    return origins(origin, True) if function and function.name != "__init__" else (origin,)
 
 
 def _unwrapped(value: Site) -> list[tuple[Site, int]]:
@@ -71,11 +70,6 @@ def _unwrapped(value: Site) -> list[tuple[Site, int]]:
             tables = [(where, each) for where, each in origins(Site(module, table)) if isinstance(each, ast.Dict)]
             return [(x, 0) for where, each in tables for item in each.values for x in origins(Site(where, item))]
     return [(value, 0)]
-
-
-def _handed_in(origin: Site) -> tuple[Site, ...]:
-    function = origin.module.function_of(origin.node) if isinstance(origin.node, ast.arg) else None
-    return origins(origin, True) if function and function.name != "__init__" else (origin,)
 
 
 def parameters_for(invocation: Invocation, value: ast.AST, slots: Slots) -> list[tuple[ast.arg, Slots]]:

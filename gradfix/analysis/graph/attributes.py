@@ -1,0 +1,177 @@
+"""The one attribute resolver: what a variable or attribute holds, and which classes a value is an instance of."""
+
+import ast
+
+from gradfix.analysis.graph.walker import Mark, follow
+from gradfix.analysis.names import (
+    class_of_method,
+    class_of_self,
+    find_member,
+    function_of_method,
+    is_class,
+    is_store,
+    meanings,
+    parameter_uses,
+    qualified_name,
+    references,
+    relatives,
+    self_attributes,
+    subclasses,
+)
+from gradfix.analysis.syntax import (
+    FunctionNode,
+    Module,
+    Site,
+    argument,
+    assigned_value,
+    last_name,
+    per_round,
+    reaching,
+    returns_of,
+)
+
+# Methods and wrappers of an `nn.Module` whose result is called like the module itself.
+_SAME_MODULE = frozenset({"cuda", "cpu", "to", "eval", "train", "float", "double", "half"})
+
+
+_MODULE_WRAPPERS = frozenset({"torch.nn.DataParallel", "torch.nn.parallel.DistributedDataParallel"})
+
+
+@per_round(on_cycle=())
+def held_values(site: Site) -> tuple[Site, ...]:
+    """The expressions, `def`s, `class`es and parameters whose value `site` may have, without following calls."""
+    trail = follow([site], lambda place: direct_sources(place) or [Mark.END])
+    return tuple(dict.fromkeys([*trail.ends, *trail.lost]))
+
+
+def direct_sources(site: Site) -> list[Site]:
+    """One step back through a variable, an attribute or a choice."""
+    module, node = site
+    if isinstance(node, ast.IfExp):
+        return [Site(module, node.body), Site(module, node.orelse)]
+    if isinstance(node, ast.BoolOp):
+        return [Site(module, each) for each in node.values]
+    if isinstance(node, ast.NamedExpr):
+        return [Site(module, node.value)]
+    if not isinstance(node, ast.Name | ast.Attribute):
+        return []
+    if isinstance(node.ctx, ast.Store):
+        value = assigned_value(module, node)
+        return [Site(module, value)] if value else []
+    if isinstance(node, ast.Name):
+        bindings = reaching(module, node)
+        if bindings and not any(isinstance(each.node, ast.alias) for each in bindings):
+            return [Site(module, each.node) for each in bindings]
+    if symbols := meanings(module, node):
+        return [each for each in symbols if isinstance(each, Site)]
+    return attribute_stores(module, node) if isinstance(node, ast.Attribute) else []
+
+
+def attribute_stores(module: Module, read: ast.Attribute) -> list[Site]:
+    """What may give its value to an attribute of an instance, or of a Function's context."""
+    if cls := class_of_context(module, read.value):
+        return [access for access in _context_attributes(cls, read.attr) if is_store(access)]
+    return [store for cls in classes_of(Site(module, read.value)) for store in attribute_definitions(cls, read.attr)]
+
+
+def class_of_context(module: Module, node: ast.AST) -> Site | None:
+    """The Function, if `node` is the context parameter of one of its static methods."""
+    bindings = reaching(module, node) if isinstance(node, ast.Name) else []
+    if len(bindings) != 1 or not isinstance(method := bindings[0].scope, FunctionNode) or not method.decorator_list:
+        return None
+    function = function_of_method(Site(module, method))
+    methods = (function.forward, function.setup_context, function.backward) if function else ()
+    is_context = any(found and found.is_static and found.context is bindings[0].node for found in methods)
+    return function.cls if function and is_context else None
+
+
+@per_round(on_cycle=[])
+def _context_attributes(cls: Site, name: str) -> list[Site]:
+    family = relatives(cls)
+    return [
+        Site(module, node)
+        for module in dict.fromkeys(relative.module for relative in family)
+        for node in module.attributes(name)
+        if class_of_context(module, node.value) in family
+    ]
+
+
+@per_round(on_cycle=())
+def attribute_definitions(cls: Site, name: str) -> tuple[Site, ...]:
+    """What may give an instance's attribute its value: each stored `self.name`, and class members."""
+    members = [member for each in (cls, *subclasses(cls)) if (member := find_member(each, name))]
+    return (*filter(is_store, self_attributes(cls, name)), *dict.fromkeys(members))
+
+
+@per_round(on_cycle=())
+def classes_of(site: Site) -> tuple[Site, ...]:
+    """The project's classes that the value is seen to be an instance of. It may also be something else."""
+    if cls := class_of_self(*site):
+        return (cls,)
+    found: list[Site] = []
+    for module, node in held_values(site):
+        if not isinstance(node, ast.Call):
+            continue
+        if wrapped := wrapped_module(module, node):
+            found += classes_of(Site(module, wrapped))
+        for callee in held_values(Site(module, node.func)):
+            if is_class(callee):
+                found.append(callee)
+            elif isinstance(callee.node, FunctionNode):
+                found += [cls for value in returned_values(callee) for cls in classes_of(value)]
+    return tuple(dict.fromkeys(found))
+
+
+def wrapped_module(module: Module, call: ast.Call) -> ast.expr | None:
+    """`model`, for `model.cuda()` or `DataParallel(model)`."""
+    if isinstance(call.func, ast.Attribute) and call.func.attr in _SAME_MODULE:
+        return call.func.value
+    is_wrapper = (last_name(call.func) or "").endswith("Parallel") and qualified_name(
+        module, call.func
+    ) in _MODULE_WRAPPERS
+    return argument(call, 0, "module") if is_wrapper else None
+
+
+def reads_of(target: Site) -> list[Site] | None:
+    """The places that may read what is stored in a variable or on `self`; None for other targets."""
+    module, node = target
+    if isinstance(node, ast.arg):
+        return [Site(module, use) for use in parameter_uses(module, node)]
+    if isinstance(node, ast.Name):
+        cls = class_of_method(module, node)
+        return [*references(target), *(attribute_reads(cls, node.id) if cls else ())]
+    if isinstance(node, ast.Attribute) and (cls := class_of_self(module, node.value)):
+        return attribute_reads(cls, node.attr)
+    return None
+
+
+@per_round(on_cycle=[])
+def attribute_reads(cls: Site, name: str) -> list[Site]:
+    """Each `x.name` that is read where `x` is seen to be an instance of the class."""
+    family = set(relatives(cls))
+    found = [each for each in self_attributes(cls, name) if not is_store(each)]
+    for module in dict.fromkeys(use.module for each in family for use in constructions(each)):
+        for node in module.attributes(name):
+            outside = isinstance(node.ctx, ast.Load) and Site(module, node) not in found
+            if outside and family.intersection(classes_of(Site(module, node.value))):
+                found.append(Site(module, node))
+    return found
+
+
+@per_round(on_cycle=[])
+def constructions(cls: Site) -> list[Site]:
+    return [Site(use.module, call) for use in references(cls) if (call := use.module.call_of(use.node))]
+
+
+def returned_values(function: Site) -> list[Site]:
+    module, node = function
+    if isinstance(node, ast.Lambda):
+        return [Site(module, node.body)]
+    assert isinstance(node, FunctionNode)
+    return [Site(module, statement.value) for statement in returns_of(module, node) if statement.value]
+
+
+def is_buffer(module: Module, name: str) -> bool:
+    """Whether the file registers a buffer of this name."""
+    first_arguments = [each for call in module.calls("register_buffer") for each in call.args[:1]]
+    return any(isinstance(each, ast.Constant) and each.value == name for each in first_arguments)

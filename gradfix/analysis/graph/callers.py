@@ -1,0 +1,160 @@
+"""Where a value is used, and from that, where a function is called and what it is given."""
+
+import ast
+from collections.abc import Sequence
+from functools import partial
+
+from gradfix.analysis.graph.attributes import constructions, reads_of, wrapped_module
+from gradfix.analysis.graph.callees import Invocation, callees
+from gradfix.analysis.graph.walker import Mark, follow
+from gradfix.analysis.names import (
+    apply_references,
+    autograd_function,
+    class_of_method,
+    files_that_may_use,
+    is_much,
+    references,
+    relatives,
+    subclasses,
+)
+from gradfix.analysis.syntax import (
+    FunctionNode,
+    Module,
+    Site,
+    assignment_targets,
+    body_of,
+    default_of,
+    has_unpacking,
+    last_name,
+    per_round,
+    scope_of,
+)
+
+
+@per_round(on_cycle=())
+def destinations(site: Site, through_returns: bool = False) -> tuple[Site, ...]:
+    """The places that use a value for something other than storing it in a variable or on `self`."""
+    trail = follow([site], partial(_next_places, through_returns))
+    return (*trail.ends, *trail.lost)
+
+
+def _next_places(through_returns: bool, site: Site) -> Sequence[Site | Mark]:
+    module, node = site
+    parent = module.parent(node)
+    if isinstance(parent, ast.IfExp) and parent.test is not node:
+        return [Site(module, parent)]
+    if through_returns and isinstance(parent, ast.Return | ast.Lambda):
+        calls = calls_of(Site(module, body_of(module, node)))
+        return [Site(caller.module, caller.call) for caller in calls] or [Mark.END]
+    reads = [reads_of(Site(module, target)) for target in assignment_targets(module, node)]
+    return [read for group in reads for read in group or ()] if reads and None not in reads else [Mark.END]
+
+
+def calls_of(function: Site) -> Sequence[Invocation]:
+    """The calls in sight of a function or lambda, unless it is too widely used for them to be read."""
+    if not isinstance(function.node, ast.Lambda):
+        return () if is_widely_used(function) else invocations(function)
+    calls = [(module, module.call_of(node)) for module, node in destinations(function)]
+    return [Invocation(module, call, function, 0) for module, call in calls if call]
+
+
+@per_round(on_cycle=True)
+def has_unseen_callers(function: Site) -> bool:
+    """Whether a function may have other calls than those in sight. Calls from tests alone suggest as much."""
+    calls = calls_of(function)
+    if isinstance(function.node, ast.Lambda):
+        return len(calls) < len(destinations(function))
+    is_called = any(call.module is function.module or not call.module.path.name.startswith("test") for call in calls)
+    return not is_called or _is_handed_on(function)
+
+
+def _is_handed_on(function: Site) -> bool:
+    """Whether a function, or the layer or Function that it is `forward` of, is an argument or an item somewhere."""
+    cls = class_of_method(*function)
+    if cls and getattr(function.node, "name", None) not in ("forward", "__call__"):
+        return False
+    named = (
+        [use for owner in (cls, *subclasses(cls)) for use in apply_references(owner)] if cls else references(function)
+    )
+    places = [place for use in named for place in destinations(use, True)]
+    return any(_is_argument_or_item(*place) for place in (*places, *(instance_uses(cls) if cls else ())))
+
+
+def _is_argument_or_item(module: Module, node: ast.AST) -> bool:
+    call = module.call_taking(node)
+    return isinstance(module.parent(node), ast.List | ast.Tuple | ast.Dict | ast.ListComp) or bool(
+        call and last_name(call.func) not in ("print", "isinstance")
+    )
+
+
+@per_round(on_cycle=())
+def instance_uses(cls: Site) -> tuple[Site, ...]:
+    """The places that are seen to use an instance of the class or of a subclass, other than as `self`."""
+    made = [call for each in (cls, *subclasses(cls)) for call in constructions(each)]
+    found: list[Site] = []
+    for instance in made:
+        for module, node in destinations(instance, True):
+            parent = module.parent(node)
+            call = parent if isinstance(parent, ast.Call) else module.call_of(parent)
+            if not (call and wrapped_module(module, call) is node):
+                found.append(Site(module, node))
+            elif Site(module, call) not in made:
+                made.append(Site(module, call))
+    return tuple(dict.fromkeys(found))
+
+
+@per_round(on_cycle=False)
+def is_widely_used(function: Site) -> bool:
+    """Whether so many files may use a function, or its class, that its callers are not worth reading."""
+    module, node = class_of_method(*function) or function
+    if not isinstance(node, FunctionNode | ast.ClassDef) or scope_of(module, node) is not module.tree:
+        return False
+    return is_much(module.project, files_that_may_use(module, node.name))
+
+
+@per_round(on_cycle=())
+def invocations(function: Site) -> tuple[Invocation, ...]:
+    """The calls of a function or method that are in sight. There may be others."""
+    assert isinstance(function.node, FunctionNode)
+    name, cls = function.node.name, class_of_method(*function)
+    if not cls:
+        callables = [place for use in references(function) for place in destinations(use)]
+    else:
+        callables = [
+            Site(module, node)
+            for module in dict.fromkeys(each.module for each in relatives(cls))
+            for node in module.attributes(name, *(["apply"] if autograd_function(cls) else []))
+        ]
+        classes = [use for each in (cls, *subclasses(cls)) for use in references(each)]
+        for module, node in (*classes, *(instance_uses(cls) if name != "__init__" else ())):
+            if module.attribute_of(node) in (name, "apply"):
+                callables += destinations(Site(module, module.parent(node)), True)
+            else:
+                callables.append(Site(module, node))
+    calls = [(module, call) for module, node in dict.fromkeys(callables) if (call := module.call_of(node))]
+    return tuple(each for module, call in calls for each in callees(module, call) if each.function == function)
+
+
+@per_round(on_cycle=())
+def arguments_for(parameter: Site) -> tuple[Site, ...]:
+    """What the calls in sight pass for a parameter: expressions, its default, or a `*` or `**` that may hide it."""
+    module, node = parameter
+    function = module.parent(module.parent(node))
+    if not isinstance(function, FunctionNode | ast.Lambda) or not isinstance(node, ast.arg):
+        return ()
+    if node in (function.args.vararg, function.args.kwarg):
+        return ()
+    calls = (calls_of if isinstance(function, ast.Lambda) else invocations)(Site(module, function))
+    default, found = default_of(function, node), []
+    for each in calls:
+        if value := each.argument_for(node):
+            found.append(Site(each.module, value))
+        elif has_unpacking(each.call):
+            found += [Site(each.module, hidden) for hidden in _unpackings(each.call)]
+        elif default:
+            found.append(Site(module, default))
+    return tuple(dict.fromkeys(found))
+
+
+def _unpackings(call: ast.Call) -> list[ast.AST]:
+    return [*(arg for arg in call.args if isinstance(arg, ast.Starred)), *(kw for kw in call.keywords if not kw.arg)]

@@ -1,0 +1,11 @@
+"""Every bound on the work of the analysis. docs/limits.md explains them."""
+
+# The places that one walk may visit.
+MOST_STEPS = 2000
+# The containers, one inside another, through which a value is followed.
+DEEPEST_NESTING = 3
+# Characters of text that may stay parsed, for about 450 MB in all. A tree takes some fifty times the memory of its
+# text, and a file that is only read five times.
+MOST_PARSED, LEAST_PARSED, PARSING_MARGIN = 7_000_000, 2_000_000, 1_200_000
+# Characters in the files that import a name, beyond which its uses there are not read.
+MOST_USING_TEXT = 500_000
