@@ -11,7 +11,7 @@ from gradfix.codemods import all_rules
 from gradfix.codemods.rule import Rule
 from gradfix.model import GradfixError, Settings
 
-_KEYS = ("select", "ignore", "exclude", "per-file-ignores", "from-torch", "keep-callable")
+_KEYS = ("select", "ignore", "exclude", "per-file-ignores", "from-torch", "from-python", "keep-callable")
 
 
 def load_settings(start: Path) -> Settings:
@@ -53,6 +53,7 @@ def _settings_from(table: object, folder: Path) -> Settings:
         base=folder,
         keep_callable=_typed(table, "keep-callable", bool, "true or false", False),
         from_torch=None if release is None else parse_release(release),
+        from_python=parse_python(str(table["from-python"])) if "from-python" in table else None,
     )
     matching_rules([*settings.select, *settings.ignore, *(each for listed in per_file.values() for each in listed)])
     return settings
@@ -76,6 +77,12 @@ def parse_release(text: str) -> tuple[int, int]:
     if not match:
         raise GradfixError(f"'{text}' is no PyTorch release; write it like 0.3 or 1.1")
     return int(match[1]), int(match[2])
+
+
+def parse_python(text: str) -> int:
+    if not re.fullmatch(r"[23](\.\d+)*", text.strip()):
+        raise GradfixError(f"'{text}' is no Python version; write 2 or 3")
+    return int(text.strip()[0])
 
 
 def _suggestion(word: str, known: Collection[str]) -> str:

@@ -133,7 +133,8 @@ class Settings:
     """The options of a run. Rules are chosen by code, code prefix or name; an empty `select` means the defaults.
 
     The patterns in `exclude` and `per_file_ignores` use `.gitignore` syntax, relative to `base` (by default the working
-    directory). `jobs` is the most processes to use; None means one a core. `guidance` is private to gradfix.
+    directory). `jobs` is the most processes to use; None means one a core. `from_python` is 2 or 3. `guidance` is
+    private to gradfix.
     """
 
     select: tuple[str, ...] = ()
@@ -146,3 +147,4 @@ class Settings:
     from_torch: tuple[int, int] | None = None
     jobs: int | None = 1
     guidance: Guidance = Guidance()
+    from_python: int | None = None

@@ -36,9 +36,16 @@ def test_from_torch(project):
     assert "align_corners" not in gradfix("apply", "--from-torch", "2.0").stdout
 
 
+def test_from_python(project):
+    configure(project, "from-python = 2").write("share = len(__name__) / 2\n")
+    assert "// 2" in gradfix("apply").stdout
+    assert "// 2" not in gradfix("apply", "--from-python", "3").stdout
+
+
 @pytest.mark.parametrize(
     ("table", "complaint"),
     [
+        ("from-python = 4", "write 2 or 3"),
         ("keep_callable = true", "did you mean 'keep-callable'"),
         ('ignore = ["GF1022"]', "did you mean 'GF102'"),
         ('select = "GF1"', "must be a list of strings"),

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from gradfix.config import load_settings, parse_release
+from gradfix.config import load_settings, parse_python, parse_release
 from gradfix.model import Settings
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -23,6 +23,7 @@ _OPTIONS = [
         help="Keep legacy Functions callable as F(a)(x), so that no caller changes.",
     ),
     click.option("--from-torch", metavar="X.Y", help="The PyTorch release that the code was written for."),
+    click.option("--from-python", metavar="2|3", help="The Python that the code was written for."),
     click.option("--jobs", "-j", type=click.IntRange(1), help="Processes for a large tree.  [default: one a core]"),
 ]
 
@@ -37,7 +38,7 @@ def settings_from(start: Path, options: dict[str, Any]) -> Settings:
     """The configuration that holds at `start`, with the flags on top."""
     configured = load_settings(start)
     select, ignore = (_listed(options.get(name, ())) for name in ("select", "ignore"))
-    keep_callable, release = options.get("keep_callable"), options.get("from_torch")
+    keep_callable, release, python = (options.get(name) for name in ("keep_callable", "from_torch", "from_python"))
     return replace(
         configured,
         select=select or configured.select,
@@ -47,6 +48,7 @@ def settings_from(start: Path, options: dict[str, Any]) -> Settings:
         unsafe_fixes=options.get("unsafe_fixes", False),
         keep_callable=configured.keep_callable if keep_callable is None else keep_callable,
         from_torch=configured.from_torch if release is None else parse_release(release),
+        from_python=configured.from_python if python is None else parse_python(python),
         jobs=options.get("jobs"),
     )
 

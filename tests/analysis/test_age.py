@@ -3,7 +3,8 @@
 import pytest
 from support import gradfix
 
-from gradfix.analysis.age import age_of, newest_allowed
+from gradfix.analysis.age import age_of, bounds_of
+from gradfix.analysis.age.newer_calls import INTRODUCED
 
 WARP = """
     import torch.nn.functional as F
@@ -14,34 +15,107 @@ WARP = """
 """
 
 
+POETRY = "[tool.poetry.dependencies]\n"
+
+
+def bounds(project, files, library="torch"):
+    for name, text in files.items():
+        project.write(text, name)
+    return bounds_of(project.write("import torch\n").module(), library)[:2]
+
+
 @pytest.mark.parametrize(
     ("line", "release"),
     [
         ("torch==0.3.1", (0, 3)),
-        ("torch == 1.0.1.post2  # the last for CUDA 8", (1, 0)),
+        ("Torch[cuda] == 1.0.1.post2  # the last for CUDA 8", (1, 0)),
+        ("torch==1.1.0+cu92 --hash=sha256:00", (1, 1)),
+        ("torch==1.1.0 ; sys_platform == 'linux'", (1, 1)),
         ("torch>=0.4,<1.2", (1, 1)),
         ("torch<1", (0, 4)),
         ("torch<1.1.1", (1, 1)),
         ("torch~=0.4.1", (0, 4)),
         ("torch~=1.1", (1, 13)),
-        ("  - pytorch=0.4.1=py36_cuda9.0", (0, 4)),
-        ("  - pytorch::pytorch 1.1.0", (1, 1)),
-        ("    install_requires=['numpy==1.16', 'torch<=1.2.0'],", (1, 2)),
-        ('torch = "1.1.0"', (1, 1)),
-        ('torch = "==1.1.0"', (1, 1)),
+        ("torch==1.*", (1, 13)),
+        ("pytorch=0.4.1=py36_cuda9.0", (0, 4)),
         ("https://example.org/cu80/torch-0.3.1-cp27-cp27mu-linux_x86_64.whl", (0, 3)),
         ("torch>=0.4", None),
-        ('torch = "^1.1"', None),
+        ("torch!=1.1.0", None),
         ("torch", None),
+        ("torch==1.4.0; python_version < '3.7'\ntorch; python_version >= '3.7'", None),
         ("torchvision==0.2.0", None),
         ("pytorch-lightning==0.7.1", None),
         ("efficientnet_pytorch==0.7.1", None),
         ("warpctc-pytorch==0.1", None),
         ("# torch==0.3.1", None),
+        ("torch==what", None),
+        ("-r requirements.txt\n-r missing.txt", None),
     ],
 )
-def test_only_an_upper_bound_is_a_pin(line, release):
-    assert newest_allowed(line) == release
+def test_only_an_upper_bound_is_a_pin(project, line, release):
+    assert bounds(project, {"requirements.txt": line})[1] == release
+
+
+@pytest.mark.parametrize(
+    ("files", "release"),
+    [
+        ({"Requirements.TXT": b"\xef\xbb\xbftorch==1.1.0\r\n"}, (1, 1)),
+        ({"requirements.txt": "-r deps/base.txt", "deps/base.txt": "torch==1.1.0"}, (1, 1)),
+        ({"requirements/base.txt": "torch==1.1.0"}, (1, 1)),
+        ({"environment.yml": "dependencies:\n  - pytorch::pytorch 1.1.0"}, (1, 1)),
+        ({"environment.yml": "dependencies:\n  - pip:\n    - torch==0.4.1"}, (0, 4)),
+        ({"setup.py": "NEEDS = ['six']\nNEEDS.append('torch<=1.2.0')\nsetup(install_requires=NEEDS)"}, (1, 2)),
+        ({"setup.py": "print 'old'\nsetup(install_requires=['torch==0.3.1'])"}, (0, 3)),
+        ({"setup.py": "warn('torch<1.6')\nsetup(install_requires=['torch'])"}, None),
+        ({"setup.py": "setup(install_requires=['torch'], extras_require={'old': ['torch==1.1']})"}, None),
+        ({"setup.py": "setup(install_requires=['torch>=0.4'])", "requirements.txt": "torch==1.1.0"}, (1, 1)),
+        ({"setup.py": "setup(install_requires=['torch>=2'])", "requirements.txt": "torch==1.1.0"}, None),
+        ({"requirements.txt": "torch", "requirements-paper.txt": "torch==1.1.0"}, None),
+        ({"requirements.txt": "six", "requirements-gpu.txt": "torch==1.1.0"}, (1, 1)),
+        ({"setup.cfg": "[options]\ninstall_requires =\n    six\n    torch==1.1.0"}, (1, 1)),
+        ({"setup.cfg": "install_requires = torch==1.1.0"}, None),
+        ({"Pipfile": '[packages]\ntorch = {version = "==1.1.0"}'}, (1, 1)),
+        ({"pyproject.toml": '[project]\ndependencies = ["torch==1.1.0"]'}, (1, 1)),
+        ({"pyproject.toml": '[project]\ndescription = "torch==1.1.0"'}, None),
+        ({"pyproject.toml": "project = 3"}, None),
+        ({"pyproject.toml": POETRY + 'torch = "1.1.0"'}, (1, 1)),
+        ({"pyproject.toml": POETRY + 'torch = "^0.4.1"'}, (0, 4)),
+        ({"pyproject.toml": POETRY + 'torch = "^1.1"'}, (1, 13)),
+        ({"pyproject.toml": POETRY + 'torch = "~1.1"'}, (1, 1)),
+        ({"pyproject.toml": POETRY + 'torch = "*"'}, None),
+        ({"pyproject.toml": POETRY + 'torch = "1.4.0 || >=2.0"'}, None),
+        ({"pyproject.toml": POETRY + 'torch = [{version = "1.1.0"}, {version = ">=1.0 <1.3"}]'}, (1, 2)),
+    ],
+)
+def test_each_kind_of_file_is_read(project, files, release):
+    assert bounds(project, files)[1] == release
+
+
+def test_the_lower_bound_is_the_oldest_that_is_named(project):
+    files = {"setup.py": "setup(install_requires=['numpy>=1.21'])", "requirements.txt": "NumPy==2.1.0"}
+    assert bounds(project, files, "numpy") == ((1, 21), (2, 1))
+
+
+@pytest.mark.parametrize(
+    ("source", "is_stated"),
+    [
+        ("torch.no_grad()", True),
+        ("torch.inference_mode()", False),
+        ("from torch.cuda import amp\namp.autocast()", False),
+        ("x.div(2, rounding_mode='floor')", False),
+        ("# torch.inference_mode()", True),
+        ("if hasattr(torch, 'compile'):\n    torch.compile(f)", True),
+    ],
+)
+def test_a_call_that_the_pinned_release_lacks_outranks_the_pin(project, source, is_stated):
+    project.write("torch==1.4.0", "requirements.txt").write(f"import torch\n{source}\n")
+    assert age_of(project.module()).is_stated == is_stated
+
+
+@pytest.mark.torch
+def test_the_names_that_date_code_exist(project):
+    project.write(f"import json, torch, torch.fx\nprint(json.dumps(len([{', '.join(INTRODUCED)}])))")
+    assert project.run() == len(INTRODUCED)
 
 
 def test_the_nearest_pin_counts(project):
@@ -65,6 +139,7 @@ def test_the_flag_overrides_a_pin(project):
         ("class Sign(torch.autograd.Function):\n    def forward(self, x):\n        pass", (1, 1)),
         ("class Sign(torch.autograd.Function):\n    @staticmethod\n    def forward(self, x):\n        pass", None),
         ("# x = Variable(x, volatile=True)", None),
+        ("'''Once:\nx = Variable(x, volatile=True)'''", None),
         ("from torch.autograd import Variable\ntorch.linalg.norm(x)", None),
     ],
 )

@@ -109,3 +109,32 @@ def test_which_projects_show_python2(project, files, is_python2):
     for name, source in files.items():
         project.write(source, name)
     assert ("GF310" in project.codes("--select", "GF301,GF310")) == is_python2
+
+
+OLD_SCRIPT, NEW_SCRIPT = "import model\nprint 'old'\n", "import model\nprint(model.share)\n"
+LEFTOVER = NEW_SCRIPT + "def plot():\n    return xrange(3)\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "fix"),
+    [
+        ({"old.py": OLD_SCRIPT}, "safe"),
+        ({"old.py": OLD_SCRIPT, "new.py": NEW_SCRIPT}, "unsafe"),
+        ({"a.py": OLD_SCRIPT, "b.py": OLD_SCRIPT, "new.py": NEW_SCRIPT}, "unsafe"),
+        ({"old.py": OLD_SCRIPT, "new.py": NEW_SCRIPT, "README.md": "Needs Python 2.7."}, "safe"),
+        ({"new.py": LEFTOVER}, "unsafe"),
+        ({"new.py": LEFTOVER + "plot()\n"}, "safe"),
+        ({"new.py": LEFTOVER + "if verbose:\n    plot()\n"}, "unsafe"),
+        ({"new.py": "#!/usr/bin/env python2\n" + LEFTOVER}, "safe"),
+        ({"new.py": LEFTOVER, "README.md": "Python 2 is no longer supported."}, "unsafe"),
+        ({"new.py": LEFTOVER, "README.md": "Runs on Python 2.7 or 3.6."}, "unsafe"),
+        ({"new.py": NEW_SCRIPT, "README.md": "* python==2.7"}, "unsafe"),
+        ({"README.rst": "Python2.7", "setup.cfg": "[x]\nc = Programming Language :: Python :: 2.7"}, "safe"),
+        ({"new.py": LEFTOVER, "environment.yml": "dependencies:\n  - python=2.7"}, "safe"),
+    ],
+)
+def test_the_evidence_is_weighed_for_the_project(project, files, fix):
+    project.write("share = len(__name__) / 2\n", "model.py")
+    for name, source in files.items():
+        project.write(source, name)
+    assert [found["fix"] for found in project.findings("--select", "GF301,GF310") if found["code"] == "GF310"] == [fix]

@@ -18,11 +18,13 @@ from gradfix.analysis.age.libraries import (
     uses_of_import,
     written_uses,
 )
-from gradfix.analysis.age.packages import Loaded, loading, may_define, sibling
-from gradfix.analysis.age.pins import Release, newest_allowed
+from gradfix.analysis.age.packages import Loaded, changes_path, loading, may_define, sibling
+from gradfix.analysis.age.pins import Release, bounds_of, requires_at_least, supports_older_than
 from gradfix.analysis.age.python2_evidence import (
     can_only_mean_sibling,
     is_certainly_python2,
+    python2_fix,
+    ran_on_python2,
     shows_python2,
     shows_python3,
 )
@@ -36,7 +38,7 @@ from gradfix.analysis.age.python2_names import (
     is_lost_import,
     lost_builtins,
 )
-from gradfix.analysis.age.pytorch import Age, age_before, age_of
+from gradfix.analysis.age.pytorch import Age, age_before, age_of, is_old
 from gradfix.analysis.age.receivers import classes_defining, has_own_method, is_advanced, is_own_iterator, makers
 from gradfix.analysis.age.size_arguments import Need
 from gradfix.analysis.age.sizes import INDEX, SizeUse, size_use

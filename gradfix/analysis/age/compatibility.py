@@ -66,7 +66,7 @@ def _reads_version(module: Module, test: ast.AST, depth: int = _DEPTH) -> bool:
     names = [node for node in walk(test) if isinstance(node, ast.Name | ast.Attribute)]
     if any(_VERSIONS.fullmatch(last_name(node) or "") or ast.unparse(node) == "sys.version" for node in names):
         return True
-    variables = [node for node in names if isinstance(node, ast.Name)] if depth and "version" in module.text else []
+    variables = [node for node in names if isinstance(node, ast.Name)] if depth else []
     return any(_reads_version(*value, depth - 1) for each in variables for value in _values_of_flag(module, each))
 
 

@@ -3,7 +3,7 @@
 import ast
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Flag, auto
 from pathlib import Path
 
@@ -19,11 +19,15 @@ class Loaded(Flag):
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    """One file imports another. `how` is None for a bare sibling, which is loaded in the same way as its importer."""
+    """One file imports another. `how` is None for a bare sibling, which is loaded in the same way as its importer.
+
+    The import `is_sure` to run if it stands at the top of the file.
+    """
 
     importer: Path
     imported: Path
     how: Loaded | None
+    is_sure: bool = True
 
 
 def sibling(module: Module, dotted: str) -> Path | None:
@@ -39,6 +43,11 @@ def sibling(module: Module, dotted: str) -> Path | None:
         return location if first in files.files or first == location else None
     # The extension that `torch.utils.ffi` builds is seldom committed, and neither is its package.
     return location if first in files.packages and first.name == "_ext" else None
+
+
+def changes_path(module: Module) -> bool:
+    """Whether the file touches `sys.path`, which may let it import anything by its bare name."""
+    return any(last_name(node.value) == "sys" for node in module.attributes("path"))
 
 
 def may_define(project: Project, location: Path, name: str) -> bool:
@@ -58,11 +67,13 @@ def import_links(project: Project) -> tuple[Link, ...]:
 
 
 def _links(module: Module) -> Iterator[Link]:
-    for statement in module.nodes(ast.Import):
-        for alias in statement.names:
-            yield from _links_of_import(module, alias.name, 0, [])
-    for each in module.nodes(ast.ImportFrom):
-        yield from _links_of_import(module, each.module or "", each.level, [alias.name for alias in each.names])
+    imports: list[tuple[ast.stmt, str, int, list[str]]] = [
+        *((node, alias.name, 0, []) for node in module.nodes(ast.Import) for alias in node.names),
+        *((node, node.module or "", node.level, [a.name for a in node.names]) for node in module.nodes(ast.ImportFrom)),
+    ]
+    for statement, dotted, level, names in imports:
+        is_sure = module.parent(statement) is module.tree
+        yield from (replace(link, is_sure=is_sure) for link in _links_of_import(module, dotted, level, names))
 
 
 def _links_of_import(module: Module, dotted: str, level: int, names: list[str]) -> Iterator[Link]:
@@ -105,8 +116,12 @@ def _own_way(module: Module, is_imported: bool) -> Loaded:
         return Loaded.IN_PACKAGE if body else Loaded(0)
     if any(isinstance(each, ast.ImportFrom) and each.level for each in body):
         return Loaded.IN_PACKAGE
-    has_main = any(isinstance(module.parent(each), ast.Compare) for each in module.names("__name__"))
-    return Loaded.ALONE if has_main or (not is_imported and any(map(_does_work, body))) else Loaded(0)
+    return Loaded.ALONE if is_script(module, is_imported) else Loaded(0)
+
+
+def is_script(module: Module, is_imported: bool) -> bool:
+    has_main = any(isinstance(module.parent(name), ast.Compare) for name in module.names("__name__"))
+    return has_main or (not is_imported and any(map(_does_work, module.tree.body)))
 
 
 def _does_work(statement: ast.stmt) -> bool:

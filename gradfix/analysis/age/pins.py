@@ -1,56 +1,108 @@
-"""The newest PyTorch release that a project's dependency files allow."""
+"""The oldest and the newest release of a library that the project's dependency files allow."""
+
+from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from gradfix.analysis.age.requirements import Wish, wishes_in
+from gradfix.analysis.syntax import Module, Project
+
+if TYPE_CHECKING:
+    from packaging.requirements import Requirement
 
 Release = tuple[int, int]
 
-_FILES = (
-    "*requirements*.txt", "requirements/*.txt", "setup.py", "setup.cfg", "pyproject.toml", "Pipfile", "*env*.yml",
-    "*env*.yaml", "conda*.yml", "conda*.yaml",
-)  # fmt: skip
-_CLAUSE = r"""(===?|~=|<=|<|>=|>|!=|=)\s*v?(\d+)(?:\.(\d+))?(?:\.(\d+))?[\w.*+]*"""
-_NAME = r"(?<![\w./-])(?:torch|pytorch(?:-cpu|-gpu)?)"
-_TOML_VALUE = r"""=\s*(?:\{\s*version\s*=\s*)?["']"""
-_REQUIREMENT = re.compile(rf"{_NAME}\s*(?:{_TOML_VALUE})?\(?((?:\s*,?\s*{_CLAUSE})+)")
-# A wheel's file name, Poetry's `torch = "0.4.1"`, and conda's `- pytorch 0.4.1`.
-_BEFORE_VERSION = (r"(?<![\w-])torch-(?=\S+\.whl)", rf"{_NAME}\s*{_TOML_VALUE}", rf"-\s*(?:\w+::)?{_NAME} +")
-_EXACT = re.compile(rf"(?:{'|'.join(_BEFORE_VERSION)})(\d+)\.(\d+)")
+_OTHER_NAMES = {"torch": "(?:py)?torch|pytorch[-_][cg]pu"}
 _LAST_MINOR = {0: 4, 1: 13}
 
 
-def pinned_release(folder: Path) -> Release | None:
-    """The newest release that the files in a folder allow; None if they set no upper bound."""
-    texts = [_read(path) for pattern in _FILES for path in sorted(folder.glob(pattern))]
-    return max((each for text in texts for line in text.splitlines() if (each := newest_allowed(line))), default=None)
+class Bounds(NamedTuple):
+    """None stands for no bound. `folder` holds the files that say so."""
+
+    oldest: Release | None = None
+    newest: Release | None = None
+    folder: Path | None = None
 
 
-def _read(path: Path) -> str:
-    try:
-        data = path.read_bytes() if path.is_file() else b""
-    except OSError:
-        return ""
-    # PowerShell writes `pip freeze > requirements.txt` in UTF-16.
-    return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8", errors="replace")
+def bounds_of(module: Module, library: str) -> Bounds:
+    """What the nearest folder that bounds `torch`, `numpy` or another library allows."""
+    return bounds_at(module.project, module.path.parent, library)
 
 
-def newest_allowed(line: str) -> Release | None:
-    line = line.partition("#")[0]
-    if exact := _EXACT.search(line):
-        return int(exact[1]), int(exact[2])
-    requirement = _REQUIREMENT.search(line)
-    bounds = [_bound(*clause) for clause in re.findall(_CLAUSE, requirement[1])] if requirement else []
-    return min(filter(None, bounds), default=None)
+def requires_at_least(module: Module, library: str, release: Release) -> bool:
+    oldest = bounds_of(module, library).oldest
+    return oldest is not None and oldest >= release
 
 
-def _bound(operator: str, major: str, minor: str, patch: str) -> Release | None:
-    if operator in (">", ">=", "!="):
-        return None
-    if operator == "<" and not int(patch or 0):
-        return (int(major), int(minor) - 1) if int(minor or 0) else _last_of(int(major) - 1)
-    if not minor or (operator == "~=" and not patch):
-        return _last_of(int(major))
-    return int(major), int(minor)
+def supports_older_than(module: Module, library: str, release: Release) -> bool:
+    """Whether the project says that it runs on a release before this one, which would lack that release's names."""
+    oldest = bounds_of(module, library).oldest
+    return oldest is not None and oldest < release
+
+
+def bounds_at(project: Project, folder: Path, library: str) -> Bounds:
+    # Fixes do not touch dependency files.
+    known: dict[tuple[Path, str], Bounds] = project.lasting.setdefault(bounds_at, {})
+    if (folder, library) not in known:
+        listed: dict[Path, list[Wish]] = project.lasting.setdefault(wishes_in, {})
+        if folder not in listed:
+            listed[folder] = list(wishes_in(folder))
+        oldest, newest = _allowed(listed[folder], library)
+        is_top = folder == project.root or not folder.is_relative_to(project.root)
+        is_settled = oldest or newest or is_top
+        known[folder, library] = (
+            Bounds(oldest, newest, folder) if is_settled else bounds_at(project, folder.parent, library)
+        )
+    return known[folder, library]
+
+
+def _allowed(wishes: list[Wish], library: str) -> tuple[Release | None, Release | None]:
+    parsed = list(_parsed(wishes, library))
+    needed = [requirement for requirement, is_optional in parsed if not is_optional]
+    ranges = [_range(requirement) for requirement in needed or (requirement for requirement, _ in parsed)]
+    oldest = min((low for low, _ in ranges if low), default=None)
+    newest = max((high for _, high in ranges if high), default=None)
+    # A bare `torch` in setup.py agrees with a pin elsewhere. A newer requirement does not, nor a bare alternative.
+    is_conditional = all(requirement.marker for requirement in needed if _range(requirement)[1])
+    is_open = bool(needed) and is_conditional and not all(high for _, high in ranges)
+    lows = [low for requirement, _ in parsed if (low := _range(requirement)[0])]
+    if newest and (is_open or max(lows, default=newest) > newest):
+        return oldest, None
+    return oldest, newest
+
+
+def _parsed(wishes: list[Wish], library: str) -> Iterator[tuple[Requirement, bool]]:
+    name = re.compile(rf"\s*(?:{_OTHER_NAMES.get(library, library)})(?![\w.-])", re.IGNORECASE)
+    for text, is_optional in wishes:
+        if name.match(text):
+            # Most projects name no release, and are spared this import.
+            from packaging.requirements import InvalidRequirement, Requirement
+
+            with suppress(InvalidRequirement):
+                requirement = Requirement(text.strip())
+                yield requirement, is_optional or "extra ==" in str(requirement.marker)
+
+
+def _range(requirement: Requirement) -> tuple[Release | None, Release | None]:
+    lows, highs = list[Release](), list[Release]()
+    for clause in requirement.specifier:
+        if not (digits := re.match(r"v?(\d+(?:\.\d+)*)", clause.version)):
+            continue
+        numbers = [int(part) for part in digits[1].split(".")]
+        major, minor, patch = [*numbers, 0, 0][:3]
+        if clause.operator in (">", ">=", "~=", "==", "==="):
+            lows.append((major, minor))
+        if clause.operator == "<" and not patch:
+            highs.append((major, minor - 1) if minor else _last_of(major - 1))
+        elif clause.version == f"{major}.*" or (clause.operator == "~=" and len(numbers) == 2):
+            highs += [_last_of(major)] if clause.operator != "!=" else []
+        elif clause.operator in ("<", "<=", "~=", "==", "==="):
+            highs.append((major, minor))
+    return max(lows, default=None), min(highs, default=None)
 
 
 def _last_of(major: int) -> Release:

@@ -10,22 +10,35 @@ from itertools import islice
 from pathlib import Path
 
 from gradfix.analysis.age import python2_names as names
-from gradfix.analysis.age.packages import import_links, may_define, sibling
+from gradfix.analysis.age.compatibility import conditions_of
+from gradfix.analysis.age.libraries import is_defined_in_project
+from gradfix.analysis.age.packages import changes_path, import_links, is_script, may_define, sibling
+from gradfix.analysis.age.python2_claims import python2_claims
 from gradfix.analysis.age.python2_guards import futures, handles_both
+from gradfix.analysis.graph import invocations
 from gradfix.analysis.names import LIBRARIES, layout
-from gradfix.analysis.syntax import Module, Project, integer, is_name, per_module, per_run, walk
+from gradfix.analysis.syntax import (
+    Module,
+    Project,
+    Site,
+    integer,
+    is_name,
+    per_module,
+    per_run,
+    walk,
+)
+from gradfix.analysis.values import imports_library
+from gradfix.model import Edit, Fix
 from gradfix.source.python2 import shows_python2 as is_python2_syntax
 
 _DICT_METHODS = ("iteritems", "iterkeys", "itervalues", "has_key")
 _MODULES = [each for each in (*names.RENAMED_MODULES, *names.DISSOLVED_MODULES) if each not in names.PLAIN_MODULES]
-# In a project of more characters than this, only the files that match one of the patterns below are parsed.
-_SMALL_PROJECT = 400_000
-_TELLING_WORDS = ("xrange", "basestring", "unicode(", "raw_input", "iteritems", "iterkeys", "itervalues", "has_key")
+# Only the files that match one of these patterns are parsed for signs.
+_TELLING_WORDS = ("xrange", "basestring", "unicode(", "raw_input", ": print ", " <> ", *_DICT_METHODS)
 _TELLING_LINE = re.compile(
     r"\n[ \t]*(?:print(?:[ \t]+[^\s(=]|[\"'>])|except [\w.]+ *,|raise [\w.]+ *,|exec [^(=]"
     rf"|(?:import|from) (?:[\w.]+, *)*(?:{'|'.join(_MODULES)})\b)"
 )
-_ANNOTATED_RESULT = re.compile(r"\) -> [\w\[\]., |]+:\n")
 _BARE_FROM = re.compile(r"^from (\w+)", re.MULTILINE)
 _VENDOR_FOLDER = re.compile(r"_?(?:vendor(?:ed)?|(?:third|3rd)[_-]?party|extern(?:als?)?|deps|legacy|old)", re.I)
 _PYTHON3_NODES = (ast.JoinedStr, ast.AnnAssign, ast.Nonlocal, ast.YieldFrom, ast.NamedExpr, ast.AsyncFunctionDef)
@@ -35,18 +48,51 @@ class _Sign(IntEnum):
     NONE = 0
     # Python 3 code has such imports too, and is run with the package's folder on the path.
     BARE_IMPORT = 1
-    FAILS_WHEN_RUN = 2
-    FAILS_TO_LOAD = 3
+    LEFTOVER = 2
+    FAILS_WHEN_RUN = 3
+    FAILS_TO_LOAD = 4
+
+
+class _Verdict(IntEnum):
+    NONE = 0
+    # The file may be part of a program that runs today.
+    HINTED = 1
+    # It may have been written for both.
+    LIKELY = 2
+    CERTAIN = 3
 
 
 def shows_python2(module: Module) -> bool:
-    """Whether the file belongs to code that was written for Python 2. It may also have run on Python 3."""
-    return _has_python2_syntax(module) or module.path in _verdicts(module.project)
+    """Whether there is any sign that the file was written for Python 2. That is enough for a report."""
+    return _verdict(module) >= _Verdict.HINTED
+
+
+def ran_on_python2(module: Module) -> bool:
+    """Whether the file belongs to code that ran on Python 2, and to no program that is seen to run today."""
+    return _verdict(module) >= _Verdict.LIKELY
+
+
+def python2_fix(module: Module, edits: Iterable[Edit]) -> Fix:
+    """The fix for a place that may run today, with another result than on Python 2."""
+    return Fix.safe(edits) if ran_on_python2(module) else Fix.unsafe(edits)
 
 
 def is_certainly_python2(module: Module) -> bool:
     """Whether Python 2's meaning is the only one that the file can have had."""
-    return _has_python2_syntax(module) or _verdicts(module.project).get(module.path, False)
+    return _verdict(module) is _Verdict.CERTAIN
+
+
+def _verdict(module: Module) -> _Verdict:
+    if _has_python2_syntax(module):
+        return _Verdict.CERTAIN
+    if stated := module.project.settings.from_python:
+        return _Verdict.CERTAIN if stated == 2 and module.path not in _python3_files(module.project) else _Verdict.NONE
+    return _verdicts(module.project).get(module.path, _Verdict.NONE)
+
+
+@per_run
+def _python3_files(project: Project) -> frozenset[Path]:
+    return frozenset(path for path in project.paths if _is_python3(project, path))
 
 
 def _has_python2_syntax(module: Module) -> bool:
@@ -54,26 +100,43 @@ def _has_python2_syntax(module: Module) -> bool:
 
 
 @per_run
-def _verdicts(project: Project) -> dict[Path, bool]:
-    """The files that show Python 2, each with whether that is certain."""
+def _verdicts(project: Project) -> dict[Path, _Verdict]:
     signs = {module.path: sign for module in _suspects(project) if (sign := _sign(module))}
-    unloadable = {path for path, sign in signs.items() if sign is _Sign.FAILS_TO_LOAD}
+    unloadable = {path: _Verdict.CERTAIN for path, sign in signs.items() if sign is _Sign.FAILS_TO_LOAD}
     witnesses = {path for path in signs if not _is_vendored(project, path)}
+    claims = python2_claims(project)
     newer = (path for path in project.paths if path not in signs and _is_python3(project, path))
-    dissent = len(list(islice(newer, len(witnesses))))
-    if dissent == len(witnesses):
-        return dict.fromkeys(unloadable, True)
-    links = [(each.importer, each.imported) for each in import_links(project)]
+    dissent = len(list(islice(newer, len(witnesses) + claims)))
+    if dissent == len(witnesses) + claims:
+        return unloadable
+    links = [(link.importer, link.imported) for link in import_links(project)]
+    backlinks = [(imported, importer) for importer, imported in links]
+    broken = {path for path in witnesses if signs[path] >= _Sign.FAILS_WHEN_RUN}
     # A single file speaks only for the code that it runs with.
-    reached = project.paths if len(witnesses) > 1 else _reach(witnesses, [*links, *((b, a) for a, b in links)])
-    sure = {path for path in witnesses if signs[path] > _Sign.BARE_IMPORT}
-    ran_on_python2 = _reach(witnesses, links) if sure and not dissent else set()
-    verdicts = {
-        path: path in ran_on_python2 and not _is_written_for_both(module)
-        for path in reached
-        if (module := project.module(path)) and not shows_python3(module)
-    }
-    return verdicts | dict.fromkeys(unloadable, True)
+    is_widespread = len(witnesses) > 1 or claims
+    hinted = set(project.paths) if is_widespread else _reach(witnesses, links + backlinks)
+    if claims + bool(witnesses) > 1:
+        old = hinted
+    else:
+        is_common = sum(signs[path] >= _Sign.LEFTOVER for path in witnesses) > 1
+        old = hinted if is_common else _reach(_reach(broken, backlinks), links)
+        old = old - _reach(_working_scripts(project, signs, links), links) | broken
+    found = {}
+    for path in hinted:
+        if (module := project.module(path)) and not shows_python3(module):
+            is_sure = not dissent and not _is_written_for_both(module)
+            found[path] = _Verdict.HINTED if path not in old else _Verdict.CERTAIN if is_sure else _Verdict.LIKELY
+    return found | unloadable
+
+
+def _working_scripts(project: Project, signs: dict[Path, _Sign], links: list[tuple[Path, Path]]) -> set[Path]:
+    """The scripts that nothing is seen to stop on Python 3."""
+    # An import in a function, or behind a test, may never run.
+    sure = [(link.imported, link.importer) for link in import_links(project) if link.is_sure]
+    stopped = _reach({path for path, sign in signs.items() if sign >= _Sign.FAILS_WHEN_RUN}, sure)
+    imported = {path for _, path in links}
+    modules = filter(None, map(project.module, set(project.paths) - stopped))
+    return {module.path for module in modules if is_script(module, module.path in imported)}
 
 
 def _reach(start: set[Path], links: Iterable[tuple[Path, Path]]) -> set[Path]:
@@ -94,18 +157,12 @@ def _is_vendored(project: Project, path: Path) -> bool:
 
 
 def _suspects(project: Project) -> Iterator[Module]:
-    is_small = sum(len(project.text(path)) for path in project.paths) < _SMALL_PROJECT
-    for path in project.paths:
-        is_suspect = _is_suspect(project, path)
-        module = project.module(path) if is_suspect or is_small else None
-        if module and (is_suspect or project.draft(path).python2_repairs):
-            yield module
+    return filter(None, (project.module(path) for path in project.paths if _is_suspect(project, path)))
 
 
 def _is_suspect(project: Project, path: Path) -> bool:
-    text = project.text(path)
-    if _ANNOTATED_RESULT.search(text):
-        return False
+    document = project.draft(path).document
+    text = document.text if document else ""
     if any(word in text for word in _TELLING_WORDS):
         return True
     if path.stem == "__init__" and any(
@@ -124,24 +181,37 @@ def _sign(module: Module) -> _Sign:
     lost = [each for each, name in imports if names.is_lost_import(module, each, name)]
     if any(module.parent(each) is module.tree for each in lost):
         return _Sign.FAILS_TO_LOAD
-    fails = (
-        lost
-        or any(names.lost_builtins(module, names.DISTINCT_BUILTINS))
-        or any(_is_dict_call(module, each) for each in module.calls(*_DICT_METHODS))
-        or any(isinstance(getattr(module.parent(each), "op", None), ast.RShift) for each in module.names("print"))
-    )
-    if fails:
-        return _Sign.FAILS_WHEN_RUN
+    failing: list[ast.AST] = [
+        *lost,
+        *names.lost_builtins(module, names.DISTINCT_BUILTINS),
+        *(call for call in module.calls(*_DICT_METHODS) if _is_dict_call(module, call)),
+        *(name for name in module.names("print") if isinstance(getattr(module.parent(name), "op", None), ast.RShift)),
+    ]
+    if failing:
+        return _Sign.FAILS_WHEN_RUN if _one_surely_runs(module, failing) else _Sign.LEFTOVER
     is_bare = module.path.stem == "__init__" and any(can_only_mean_sibling(module, each) for each, _ in imports)
     return _Sign.BARE_IMPORT if is_bare else _Sign.NONE
+
+
+def _one_surely_runs(module: Module, nodes: list[ast.AST]) -> bool:
+    """Whether calls lead to one of the nodes from the top of a file, behind no test but that of `__name__`."""
+    places = [Site(module, node) for node in nodes]
+    for where, node in places:
+        tests = [test for test, _ in conditions_of(where, node) if not is_name(getattr(test, "left", None), "__name__")]
+        if tests or where.enclosing(node, ast.Try) or where.enclosing(node, ast.Lambda):
+            continue
+        if not (function := where.function_of(node)):
+            return True
+        calls = (Site(call.module, call.call) for call in invocations(Site(where, function)))
+        places += [call for call in calls if call not in places]
+    return False
 
 
 def _is_dict_call(module: Module, call: ast.Call) -> bool:
     if not isinstance(call.func, ast.Attribute) or len(call.args) != (call.func.attr == "has_key"):
         return False
-    project, definition = module.project, f"def {call.func.attr}("
-    is_own = any(definition in project.text(path) for path in project.mentioning(call.func.attr))
-    return not (is_own or "pandas" in module.text or handles_both(module, call, "AttributeError"))
+    may_be_other = is_defined_in_project(module, call.func.attr) or imports_library(module, "pandas")
+    return not may_be_other and not handles_both(module, call, "AttributeError")
 
 
 def can_only_mean_sibling(module: Module, statement: ast.Import | ast.ImportFrom) -> bool:
@@ -154,7 +224,7 @@ def can_only_mean_sibling(module: Module, statement: ast.Import | ast.ImportFrom
     if not (location := sibling(module, dotted)) or module.parent(statement) is not module.tree:
         return False
     source = project.module(path) if (path := layout(project).files.get(location)) else None
-    if not source or "sys.path" in module.text or any(name == dotted for _, name in names.absolute_imports(source)):
+    if not source or changes_path(module) or any(name == dotted for _, name in names.absolute_imports(source)):
         return False
     return all(may_define(project, location, alias.name) for alias in statement.names)
 

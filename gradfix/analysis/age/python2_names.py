@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gradfix.analysis.age.python2_guards import handles_both
 from gradfix.analysis.names import layout, meanings, star_imports, star_sources
-from gradfix.analysis.syntax import Module, visible_bindings
+from gradfix.analysis.syntax import Module, visible_bindings, walk
 
 DISTINCT_BUILTINS = ("xrange", "basestring", "unicode", "unichr", "raw_input", "execfile", "StandardError")
 # Ordinary words: undefined, they may as well be a slip or come from a star import.
@@ -37,7 +37,8 @@ RENAMED_MODULES = {
 DISSOLVED_MODULES = ("StringIO", "cStringIO", "urllib2", "UserDict", "UserList", "sets")
 PLAIN_MODULES = ("commands", "thread", "sets")
 
-_COMPATIBILITY_LIBRARIES = ("six", "past", "future", "builtins")
+_COMPATIBILITY_LIBRARIES = {"six", "past", "future", "builtins"}
+_HAVE_LONG = {"numpy", "pylab", "matplotlib", "torch"}
 
 
 def lost_builtins(module: Module, names: tuple[str, ...]) -> Iterator[ast.Name]:
@@ -59,14 +60,22 @@ def _is_used_as_builtin(module: Module, node: ast.Name) -> bool:
 
 
 def _may_be_supplied(module: Module, name: str) -> bool:
-    """Whether a star import from outside the project, or a patch of `builtins`, may define the name."""
-    foreign = [each.module or "" for each in star_imports(module) if not star_sources(module, each)]
-    if any(each.partition(".")[0] in _COMPATIBILITY_LIBRARIES for each in foreign):
+    """Whether a star import from outside the project, or a patch of `builtins` or `globals()`, may define the name."""
+    foreign = {(star.module or "").partition(".")[0] for star in star_imports(module) if not star_sources(module, star)}
+    if foreign & _COMPATIBILITY_LIBRARIES or (foreign and name in ("apply", "buffer", "coerce")):
         return True
-    if foreign and name in ("apply", "buffer", "coerce"):
+    if name == "long" and foreign & _HAVE_LONG:
         return True
-    patch = f"builtins.{name} ="
-    return any(patch in module.project.text(path) for path in module.project.mentioning("builtins"))
+    patchers = module.project.modules_mentioning(name, lambda text: "builtins" in text or "globals" in text)
+    return any(_patches(patcher, name) for patcher in patchers)
+
+
+def _patches(module: Module, name: str) -> bool:
+    spaces = module.names("builtins", "__builtins__", "globals")
+    parts = [part for space in spaces for part in walk(module.statement_of(space))]
+    stored = [part.attr for part in parts if isinstance(part, ast.Attribute) and isinstance(part.ctx, ast.Store)]
+    keys = [part.value for part in parts if isinstance(part, ast.Constant)]
+    return name in (*stored, *keys, *(part.arg for part in parts if isinstance(part, ast.keyword)))
 
 
 def is_lost_import(module: Module, statement: ast.AST, name: str) -> bool:

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
-from gradfix.analysis.age.pins import Release, pinned_release
-from gradfix.analysis.syntax import Module, Project, per_round, per_run
+from gradfix.analysis.age.newer_calls import outdated_pins
+from gradfix.analysis.age.pins import Release, bounds_of
+from gradfix.analysis.syntax import Module, Project, per_run
 from gradfix.model import MANUAL, Edit, Fix
 
 # Each pattern starts with a literal, which keeps a search of every file fast.
@@ -38,11 +38,19 @@ _SIGNS = {
     ),
 }
 _OLD_SIGNS = frozenset({"0.1", "0.3", "variable", "legacy"})
+_PROSE = re.compile(
+    r"""#.*|"{3}(?s:.*?)"{3}|'{3}(?s:.*?)'{3}|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'"""
+)
+# No code has changed its meaning since the first of these, and the idioms above were long gone by the second.
+_LAST_CHANGE, _MAINTAINED = (1, 13), (1, 7)
 
 
 @dataclass(frozen=True)
 class Age:
-    """The release is stated by a flag or a pin, or else suggested by idioms, which then allow none before `oldest`."""
+    """The release is stated by a flag or a pin, or else suggested: by a pin that newer calls contradict, or by idioms.
+
+    Idioms allow no release before `oldest`.
+    """
 
     release: Release
     is_stated: bool = False
@@ -72,10 +80,19 @@ class Age:
 
 
 def age_of(module: Module) -> Age | None:
-    """None for modern code."""
+    """None for modern code. A flag outranks a pin, and a pin outranks idioms."""
     project = module.project
-    stated = project.settings.from_torch or _nearest_pin(project, module.path.parent)
-    return Age(stated, is_stated=True) if stated else _suggested_age(project)
+    if project.settings.from_torch:
+        return Age(project.settings.from_torch, is_stated=True)
+    oldest, pin, folder = bounds_of(module, "torch")
+    if pin:
+        return Age(pin, is_stated=pin >= _LAST_CHANGE or folder not in outdated_pins(project))
+    return None if oldest and oldest >= _MAINTAINED else _suggested_age(project)
+
+
+def is_old(module: Module) -> bool:
+    """Whether the code shows its age, in any way."""
+    return age_before(module, _MAINTAINED) is not None
 
 
 def age_before(module: Module, change: Release) -> Age | None:
@@ -84,19 +101,13 @@ def age_before(module: Module, change: Release) -> Age | None:
     return age if age and age.release < change else None
 
 
-@per_round()
-def _nearest_pin(project: Project, folder: Path) -> Release | None:
-    is_top = folder == project.root or not folder.is_relative_to(project.root)
-    return pinned_release(folder) or (None if is_top else _nearest_pin(project, folder.parent))
-
-
 @per_run
 def _suggested_age(project: Project) -> Age | None:
-    texts = [text for path in project.paths if "torch" in (text := project.text(path))]
-    signs = [_signs_in(text) for text in texts]
-    files = Counter(sign for each in signs for sign in each)
+    documents = [project.draft(path).document for path in project.paths]
+    signs = [_signs_in(document.text) for document in documents if document and "torch" in document.text]
+    files = Counter(sign for found in signs for sign in found)
     # A maintained project keeps a few old idioms in its corners.
-    if sum(bool(each & _OLD_SIGNS) for each in signs) <= files["modern"]:
+    if sum(bool(found & _OLD_SIGNS) for found in signs) <= files["modern"]:
         return None
     if files["0.1"] and not files["0.2"]:
         return Age((0, 1))
@@ -106,9 +117,7 @@ def _suggested_age(project: Project) -> Age | None:
 
 
 def _signs_in(text: str) -> set[str]:
-    return {sign for sign, patterns in _SIGNS.items() if any(_is_in_code(each, text) for each in patterns)}
-
-
-def _is_in_code(pattern: str, text: str) -> bool:
-    lines = (text[text.rfind("\n", 0, each.start()) + 1 : each.start()] for each in re.finditer(pattern, text))
-    return any("#" not in before and ">>>" not in before for before in lines)
+    """The text is searched, not parsed, since most files need no tree."""
+    mentioned = [(sign, found) for sign, patterns in _SIGNS.items() for found in patterns if re.search(found, text)]
+    code = _PROSE.sub(lambda prose: "" if prose[0][0] == "#" else '""', text) if mentioned else ""
+    return {sign for sign, pattern in mentioned if re.search(pattern, code)} if "torch" in code else set()

@@ -18,4 +18,4 @@ from gradfix.analysis.values.model import Dtype, Kind, Value, Values
 from gradfix.analysis.values.query import values_of
 from gradfix.analysis.values.tables import CASTS, TENSOR_ONLY
 from gradfix.analysis.values.unseen_callers import rank_rests_on_unseen_callers
-from gradfix.analysis.values.usage import is_tensor_call
+from gradfix.analysis.values.usage import imports_library, is_tensor_call

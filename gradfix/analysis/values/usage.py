@@ -3,7 +3,7 @@
 import ast
 
 from gradfix.analysis.names import is_torch_call
-from gradfix.analysis.syntax import Module, binding_of, integer, keyword, last_name, uses_of
+from gradfix.analysis.syntax import Module, binding_of, integer, keyword, last_name, per_module, uses_of
 from gradfix.analysis.torch_ops import words
 from gradfix.analysis.values import tables
 from gradfix.analysis.values.model import Kind, Value, Values, as_tensor
@@ -19,6 +19,14 @@ _TAKE_A_TENSOR = frozenset({*tables.REDUCTIONS, *tables.PRESERVING, *tables.FLOA
 }
 
 
+@per_module
+def imports_library(module: Module, library: str) -> bool:
+    """Whether the file imports the library, or names it after a star import."""
+    sources = [node.module or "" for node in module.nodes(ast.ImportFrom)]
+    sources += [alias.name for node in module.nodes(ast.Import) for alias in node.names]
+    return any(source.partition(".")[0] == library for source in sources) or bool(module.names(library))
+
+
 def is_tensor_call(module: Module, call: ast.Call) -> bool:
     """Whether only a tensor has a method that is called like this."""
     if not isinstance(call.func, ast.Attribute):
@@ -27,9 +35,9 @@ def is_tensor_call(module: Module, call: ast.Call) -> bool:
     if name in _TENSOR_METHODS:
         return True
     if name in _ALSO_IN_PANDAS:
-        return "pandas" not in module.text and (name != "abs" or "torch" in module.text)
+        return not imports_library(module, "pandas") and (name != "abs" or imports_library(module, "torch"))
     if name in ("size", "new"):
-        return "torch" in module.text or (name == "size" and bool(given))
+        return imports_library(module, "torch") or (name == "size" and bool(given))
     if name == "view":
         return len(given) > 1 or (len(given) == 1 and integer(given[0]) is not None)
     if name in tables.CASTS and isinstance(module.parent(call), ast.BinOp):

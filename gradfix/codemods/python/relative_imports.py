@@ -8,6 +8,7 @@ from pathlib import Path
 from gradfix.analysis.age import (
     Loaded,
     can_only_mean_sibling,
+    changes_path,
     handles_both,
     loading,
     may_define,
@@ -90,7 +91,7 @@ def _failing_imports(module: Module) -> list[_Import]:
     if not found or shows_python3(module):
         return []
     project = module.project
-    if any("sys.path" in project.text(path) for path in project.mentioning("sys")):
+    if any(map(changes_path, project.modules_mentioning("sys", lambda text: "sys.path" in text))):
         return []
     return found if loading(project).get(module.path) == Loaded.IN_PACKAGE else []
 

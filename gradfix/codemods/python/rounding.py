@@ -28,13 +28,13 @@ def python2_round(module: Module) -> Iterator[Diagnostic]:
     Half of five channels would be one channel fewer, without an error. The rule works only in a file that certainly
     ran on Python 2 alone, and only where the result is a size or a count, which cannot be negative.
 
-    Before:
+    Before, with `--from-python 2`:
 
     ```python
     import math
 
     def steps(count, share):
-        return xrange(int(round(count * share)))
+        return range(int(round(count * share)))
     ```
 
     After:
@@ -43,7 +43,7 @@ def python2_round(module: Module) -> Iterator[Diagnostic]:
     import math
 
     def steps(count, share):
-        return xrange(int(math.floor(count * share + 0.5)))
+        return range(int(math.floor(count * share + 0.5)))
     ```
     """
     for call in module.calls("round"):
