@@ -259,19 +259,15 @@ def test_a_path_module_decides_which_file_is_imported(project):
     assert "Scale(3)(x)" in project.fix().read("tools/run.py")
 
 
-@pytest.mark.parametrize("use", ["op.register_hook(print)", "print(isinstance(op, Function))"])
-def test_an_instance_that_must_be_a_function_is_reported(use, project):
-    project.write(_source(SCALE, f"op = Scale()\ny = op(x)\n{use}"))
+def test_an_instance_that_must_be_a_node_of_the_graph_is_reported(project):
+    project.write(_source(SCALE, "op = Scale()\ny = op(x)\nop.register_hook(print)"))
     assert [each["fix"] for each in project.findings()] == ["manual"]
 
 
 @pytest.mark.parametrize("make", ["functools.partial(Scale, 3)()", "[Scale(3)].pop()"])
 def test_a_class_that_is_handed_around_may_meet_a_test_for_function(make, project):
     use = f"import functools\nop = {make}\ny = op(x) if isinstance(op, Function) else x"
-    project.write(_source(SCALE, use))
-    assert [(each["fix"], "test for `Function`" in each["message"]) for each in project.findings()] == [
-        ("manual", True)
-    ]
+    assert "isinstance(op, (Function, _CallableFunction))" in project.write(_source(SCALE, use)).fix().read()
 
 
 @pytest.mark.parametrize("name", NEEDED_CUTS)

@@ -71,3 +71,82 @@ def test_an_untraced_argument_that_looks_like_a_tensor_stays_outside_the_graph(u
     project.write(FLIP.replace("-self.strength", use), "flip.py")
     project.write(f"from torch.nn import Module\nfrom flip import Flip\n{caller}\n")
     assert ("def __call__" in project.fix().read("flip.py")) is is_callable
+
+
+STRICT = """
+import json, pickle, warnings
+import torch
+from torch.autograd import Function
+warnings.simplefilter("error")
+x = torch.tensor([0.5, -1.0], requires_grad=True)
+"""
+DAMP = """
+class Damp(Function):
+    def __init__(self, rate):
+        self.rate = rate
+    def forward(self, x):
+        return x * 1.0
+    def backward(self, grad):
+        return grad * self.rate
+"""
+
+
+@pytest.mark.torch
+def test_stored_instances_share_one_adapter_and_can_be_pickled_and_tested(project):
+    project.write(
+        "from torch.autograd import Function\ndef is_op(op):\n    return isinstance(op, Function)\n", "kinds.py"
+    )
+    body = """
+from kinds import is_op
+ops = pickle.loads(pickle.dumps([Damp(2.0), Shrink(3.0), len]))
+for op in ops:
+    if isinstance(op, Function):
+        op(x).sum().backward()
+print(json.dumps([x.grad.tolist(), [is_op(op) for op in ops]]))
+"""
+    project.write(STRICT + DAMP + DAMP.replace("Damp", "Shrink") + body).fix()
+    assert project.run() == [[5.0, 5.0], [True, True, False]]
+    assert project.read().count("@staticmethod") == 2 and "lambda" not in project.read()
+
+
+@pytest.mark.torch
+def test_a_class_that_is_both_applied_and_called_makes_no_instance(project):
+    body = """
+class Flip(Function):
+    def forward(self, x):
+        return x * 1.0
+    def backward(self, grad):
+        return -grad
+kinds = {"flip": Flip, "tanh": torch.nn.Tanh}
+(kinds["flip"]()(x) + Flip.apply(x)).sum().backward()
+print(json.dumps(x.grad.tolist()))
+"""
+    assert project.write(STRICT + body).fix().run() == [-2.0, -2.0]
+
+
+@pytest.mark.torch
+@pytest.mark.parametrize("flags", [(), ("--keep-callable",)])
+@pytest.mark.parametrize(
+    ("forward", "backward"),
+    [
+        ("self.y = x.exp(); return self.y", "return grad * self.y"),
+        ("y = x.exp(); self.y = y; return y", "return grad * self.y"),
+        (
+            "self.save_for_backward(x); y = x.exp(); self.y = y; return y",
+            "x, = self.saved_tensors; return self.y + 0 * x",
+        ),
+        ("self.y = x.exp(); self.save_for_backward(x); return self.y", "return self.y + 0 * self.saved_tensors[0]"),
+    ],
+)
+def test_a_result_kept_on_self_is_saved(project, forward, backward, flags):
+    body = f"""
+class Exp(Function):
+    def forward(self, x):
+        {forward}
+    def backward(self, grad):
+        {backward}
+Exp()(x).sum().backward()
+print(json.dumps(torch.allclose(x.grad, x.exp())))
+"""
+    assert project.write(STRICT + body.replace("; ", "\n        ")).fix(*flags).run()
+    assert "ctx.y" not in project.read()

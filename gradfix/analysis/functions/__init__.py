@@ -35,7 +35,7 @@ from gradfix.analysis.functions.overwrites import (
     saved_tensors,
     unmarked_edits,
 )
-from gradfix.analysis.functions.reach import differentiates_twice, is_exported, pickles_whole_models
+from gradfix.analysis.functions.reach import differentiates_twice, is_exported
 from gradfix.analysis.functions.repeats import calls_leading_to
 from gradfix.analysis.functions.results import LIST, NONE, SINGLE, UNKNOWN, is_tuple, result_lengths
 from gradfix.analysis.functions.saving import READERS, context_parameter, saving_calls, unsavable

@@ -4,16 +4,14 @@ import ast
 import re
 from pathlib import Path
 
-from gradfix.analysis.graph import classes_of
-from gradfix.analysis.names import external_calls, global_meanings, is_nn_module, layout, listed_exports
-from gradfix.analysis.syntax import Project, Site, last_name, per_round
+from gradfix.analysis.names import global_meanings, layout, listed_exports
+from gradfix.analysis.syntax import Project, Site, per_round
 
 _DECLARES_A_DISTRIBUTION = {
     "setup.py": re.compile(r"\b(packages|py_modules)\b|setup\(\s*\)"),
     "setup.cfg": re.compile(r"^(packages|py_modules)\b", re.MULTILINE),
     "pyproject.toml": re.compile(r"^\[(project|tool\.poetry|tool\.flit\.metadata)\]", re.MULTILINE),
 }
-_PICKLERS = ("torch.save", "pickle.dump", "pickle.dumps", "cPickle.dump", "cPickle.dumps")
 
 
 def is_exported(cls: Site, is_used: bool) -> bool:
@@ -45,19 +43,6 @@ def _is_distributed(top: Path) -> bool:
         is_named = top.is_dir() or re.search(rf"""["'\s]{re.escape(top.stem)}["'\s]""", text)
         if pattern.search(text) and is_named:
             return True
-    return False
-
-
-@per_round(on_cycle=False)
-def pickles_whole_models(project: Project) -> bool:
-    """Whether the project saves a Module itself rather than its state. A lambda on it would stop that."""
-    for word in ("save", "dump", "dumps"):
-        for module in project.modules_mentioning(word):
-            for call, _ in external_calls(module, _PICKLERS):
-                saved = call.args[0] if call.args else call
-                looks_like_one = (last_name(saved) or "").lower().endswith(("model", "net", "module", "self"))
-                if looks_like_one or any(map(is_nn_module, classes_of(Site(module, saved)))):
-                    return True
     return False
 
 

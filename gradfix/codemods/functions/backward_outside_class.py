@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.functions import misspelt_backward, stray_backward
-from gradfix.analysis.names import AutogradFunction, autograd_functions, find_member, references
+from gradfix.analysis.names import AutogradFunction, autograd_functions, references
 from gradfix.analysis.syntax import Module, Site, visible_bindings, walk
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
@@ -70,8 +70,8 @@ def _obstacle(function: AutogradFunction, stray: ast.FunctionDef) -> str | None:
     module = function.module
     if references(Site(module, stray)):
         return "other code calls it"
-    if function.adapter and not find_member(function.adapter, "backward"):
-        return "the Function that runs the class needs a `backward` too"
+    if function.adapter:
+        return "in the callable form it must take a context too"
     if not function.forward:
         return "the class has no `forward` either"
     if len(module.block_of(stray)) == 1 or not starts_line(module, function.node.body[0]):

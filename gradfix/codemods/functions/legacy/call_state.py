@@ -26,14 +26,14 @@ from gradfix.codemods.functions.legacy.common import (
 class CallState:
     """`per_call` attributes move to the context; the `shared` ones are also seen outside a call."""
 
-    def __init__(self, family: Sequence[Site], functions: Sequence[AutogradFunction]) -> None:
+    def __init__(self, family: Sequence[Site], functions: Sequence[AutogradFunction], uniform: bool) -> None:
         self._family, self._functions = family, functions
         self.methods = [(cls.module, method) for cls in family for method in own_methods(cls)]
         self.instances = [instance for cls in family for instance in class_uses(cls).instances]
         self.running = {each.node for f in functions for name in ENTRY_POINTS for each in effects(f.cls, name).methods}
         self._private = self._private_method_names()
         self.per_call, self.shared = self._sort_attributes()
-        self.with_context = self._names_that_need_context()
+        self.with_context = self._names_that_need_context(uniform)
 
     def outside(self, name: str) -> list[Site]:
         """The places outside the classes' own methods that may use an attribute of an instance."""
@@ -104,8 +104,8 @@ class CallState:
     def is_on_context(self, access: ast.Attribute) -> bool:
         return access.attr in CONTEXT_API or access.attr in self.per_call
 
-    def _names_that_need_context(self) -> set[str]:
-        names: set[str] = set()
+    def _names_that_need_context(self, uniform: bool) -> set[str]:
+        names = {name for name in ENTRY_POINTS if uniform and not self.outside(name)}
         for module, method in self.methods:
             accesses = self_accesses(module, method)
             if method.name in self._private and any(map(self.is_on_context, accesses)):

@@ -1,4 +1,4 @@
-"""The callable form: a plain class that keeps its methods and state, run by a small static Function."""
+"""The callable form: a plain class that keeps its methods and state, run by the adapter of its file."""
 
 import ast
 from collections.abc import Sequence
@@ -24,79 +24,49 @@ from gradfix.analysis.names import (
     own_member,
     qualified_name,
 )
-from gradfix.analysis.syntax import Module, Project, Site, has_decorator, last_name, scope_of, unused_name, walk
+from gradfix.analysis.syntax import Module, Site, has_decorator, last_name, unused_name, walk
+from gradfix.codemods.functions.legacy.adapter import callable_base
 from gradfix.codemods.functions.legacy.call_state import CallState, method_uses
 from gradfix.codemods.functions.legacy.common import (
     Unfit,
     double_backward_guard,
     inplace_flag,
+    once_differentiable,
     realign_needs_input_grad,
     require_editable,
     require_written_methods,
 )
+from gradfix.codemods.functions.legacy.type_tests import function_tests, widen_tests
 from gradfix.model import Edit
-from gradfix.rewrite.code import expression, rename, replace
+from gradfix.rewrite.code import Operand, expression, rename, replace
 from gradfix.rewrite.imports import spell
 from gradfix.rewrite.lists import arguments_of, insert_parameter, set_arguments, set_bases
 from gradfix.rewrite.statements import (
     add_method,
     assignment,
+    decorate,
     insert_after,
     insert_at_start,
-    insert_definition_after,
     remove_statements,
     replace_statement,
     undecorate,
 )
 
-_TYPE_TESTS = ("isinstance", "issubclass")
 _NODE_MEMBERS = ("register_hook", "next_functions")
-_CALL = "def __call__(self, *inputs):\n    return {adapter}.apply(*inputs, self)"
 _INPLACE_CONSTRUCTOR = "def __init__(self, inplace=False):\n    self.inplace = inplace"
-_ADAPTER = """\
-class {adapter}({base}):
-    @staticmethod
-    def forward(ctx, *args):
-        *inputs, ctx.op = args
-        return ctx.op.forward({forward_context}*inputs)"""
-_ADAPTER_BACKWARD = """
-
-    @staticmethod{guard}
-    def backward(ctx, *grad_outputs):
-        grads = ctx.op.backward({backward_context}*grad_outputs)
-        return (*grads, None) if isinstance(grads, tuple) else (grads, None)"""
-
-
-def _needs_a_function(use: Site) -> bool:
-    """Whether the instance is used here as the node of the graph that it was."""
-    module, node = use
-    return _tests_for_a_function(module, module.parent(node)) or module.attribute_of(node) in _NODE_MEMBERS
-
-
-def _tests_for_a_function(module: Module, node: ast.AST) -> bool:
-    match node:
-        case ast.Call(ast.Name(name), [_, types]) if name in _TYPE_TESTS:
-            return any(qualified_name(module, each) in FUNCTION_BASES for each in walk(types))
-    return False
-
-
-def _function_tests(project: Project) -> list[Site]:
-    """Each `isinstance(x, Function)`, which a class that is handed around may meet."""
-    modules = project.modules_mentioning("Function", lambda text: any(each in text for each in _TYPE_TESTS))
-    calls = [Site(module, call) for module in modules for call in module.calls(*_TYPE_TESTS)]
-    return [each for each in calls if _tests_for_a_function(*each)]
 
 
 class CallableForm:
     """The edits for a whole family of classes. Building them raises Unfit where they would not be right."""
 
-    def __init__(self, family: Sequence[Site], functions: Sequence[AutogradFunction]) -> None:
+    def __init__(self, family: Sequence[Site], functions: Sequence[AutogradFunction], uniform: bool) -> None:
+        """With `uniform`, `forward` and `backward` take a context even if they have no use for it."""
         self._family, self._functions = family, functions
         entries = [method for each in functions for method in (each.forward, each.backward) if method]
         # With `forward(self, ctx, x)`, the methods are already what this form makes of them.
         self._has_contexts = all(each.instance and not has_decorator(each.node, "classmethod") for each in entries)
         self._require_convertible()
-        self._state = CallState(family, functions)
+        self._state = CallState(family, functions, uniform and not self._has_contexts)
         if self._has_contexts and self._state.with_context:
             raise Unfit("it keeps the state of a call on `self` as well as on its context")
 
@@ -107,12 +77,9 @@ class CallableForm:
                 raise Unfit(f"{applied[0].where} calls `apply` on the class, which has no instance to keep its state")
             if foreign := set(external_bases(cls)) - FUNCTION_BASES - {"builtins.object", "abc.ABC"}:
                 raise Unfit(f"it is linked by inheritance to `{min(foreign)}`")
-            for use in (use for each in class_uses(cls).instances for use in (*each.attributes, *each.escapes)):
-                if _needs_a_function(use):
+            for use in (use for instance in class_uses(cls).instances for use in instance.attributes):
+                if use.module.attribute_of(use.node) in _NODE_MEMBERS:
                     raise Unfit(f"{use.where} needs an instance of `Function`")
-            escapes = class_uses(cls).escapes or any(each.escapes for each in class_uses(cls).instances)
-            if escapes and (tests := _function_tests(cls.project)):
-                raise Unfit(f"it may meet the test for `Function` at {tests[0].where}")
         for function in self._functions:
             require_written_methods(function)
             for method in filter(None, (function.forward, function.backward)):
@@ -126,6 +93,10 @@ class CallableForm:
                 each for each in function.node.bases if qualified_name(function.module, each) in FUNCTION_BASES
             ]:
                 edits += self._convert_root(function, bases)
+            # A subclass may need the guard for a `backward` that it inherits.
+            if function.backward and double_backward_guard(function):
+                module, method = function.backward.module, function.backward.node
+                edits += decorate(module, method, once_differentiable(module, method), innermost=True)
         for use in (use for each in self._state.instances for use in each.applied):
             require_editable(use)
             edits += replace(use.module, use.module.parent(use.node), "{}", use.node)
@@ -212,26 +183,11 @@ class CallableForm:
 
     def _convert_root(self, function: AutogradFunction, bases: list[ast.expr]) -> list[Edit]:
         module, node = function.module, function.node
-        suffix = "Adapter" if function.name.endswith("Function") else "Function"
-        # A method cannot see the names of a class around its own, so the adapter goes after the outermost one.
-        nest = [node]
-        while isinstance(outer := scope_of(module, nest[0]), ast.ClassDef):
-            nest.insert(0, outer)
-        adapter = unused_name(module, f"_{''.join(each.name.lstrip('_') for each in nest)}{suffix}")
-        edits = set_bases(module, node, [each for each in node.bases if each not in bases])
-        if self._gains_constructor(function):
-            edits += add_method(module, node, _INPLACE_CONSTRUCTOR)
-        edits += add_method(module, node, _CALL.format(adapter=adapter))
-        guards = [guard for each in self._functions if (guard := double_backward_guard(each))]
-        guard = spell(module, "torch.autograd.function.once_differentiable", node, import_name=True) if guards else None
-        template = _ADAPTER + _ADAPTER_BACKWARD * any(each.backward for each in self._functions)
-        contexts = {
-            f"{name}_context": "ctx, " * (self._has_contexts or name in self._state.with_context)
-            for name in ENTRY_POINTS
-        }
-        decorator = f"\n    @{guard.parts[0]}" if guard else ""
-        text = template.format(adapter=adapter, base=module.source(bases[0]), guard=decorator, **contexts)
-        return edits + insert_definition_after(module, nest[0], text) + list(guard.needs if guard else ())
+        contexts = [self._has_contexts or name in self._state.with_context for name in ENTRY_POINTS]
+        base = callable_base(module, node, *contexts)
+        kept: list[Operand] = [base if old is bases[0] else old for old in node.bases if old not in bases[1:]]
+        edits = set_bases(module, node, kept) + widen_tests(function_tests(self._family), function.cls, base)
+        return edits + (add_method(module, node, _INPLACE_CONSTRUCTOR) if self._gains_constructor(function) else [])
 
     def _is_only_ours(self, method: Site) -> bool:
         """Whether the owner in `owner.forward` is always an instance of these classes."""

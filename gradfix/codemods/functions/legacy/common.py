@@ -86,8 +86,12 @@ def double_backward_guard(function: AutogradFunction) -> Code | None:
         return None
     leaves_the_graph = any(last_name(node) in ("numpy", "data", "data_ptr") for node in walk(backward.node))
     if (leaves_the_graph or _keeps_intermediate(function)) and differentiates_twice(function.cls.project):
-        return spell(function.module, "torch.autograd.function.once_differentiable", function.node, import_name=True)
+        return once_differentiable(function.module, function.node)
     return None
+
+
+def once_differentiable(module: Module, at: ast.AST) -> Code:
+    return spell(module, "torch.autograd.function.once_differentiable", at, import_name=True)
 
 
 def _keeps_intermediate(function: AutogradFunction) -> bool:

@@ -63,7 +63,8 @@ def construction_faults(function: AutogradFunction, instance: Instance) -> Itera
 def is_ready(function: AutogradFunction) -> bool:
     """Whether the class is sound as a static Function, and cannot be called."""
     forward = function.forward
-    return bool(forward and forward.is_static and not function.adapter and not find_member(function.cls, "__call__"))
+    takes_calls = find_member(function.cls, "__call__") or find_member(function.cls, "__new__")
+    return bool(forward and forward.is_static and not function.adapter and not takes_calls)
 
 
 def _is_faulty(function: AutogradFunction) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from gradfix.analysis.functions import (
     class_uses,
     family_of,
+    instance_at,
     is_exported,
     lasting_attributes,
     onward_uses,
@@ -15,14 +16,17 @@ from gradfix.analysis.functions import (
 )
 from gradfix.analysis.graph import only_runs_as_plain_code
 from gradfix.analysis.names import AutogradFunction, autograd_function, find_member, is_store, own_member
-from gradfix.analysis.syntax import Site, has_decorator, per_round
+from gradfix.analysis.syntax import Site, has_decorator, last_name, per_round
 from gradfix.codemods.functions.legacy.callable import CallableForm
 from gradfix.codemods.functions.legacy.common import Unfit, lacks_context
 from gradfix.codemods.functions.legacy.constructor import constructor_of, lacks_settings
 from gradfix.codemods.functions.legacy.direct import DirectForm
+from gradfix.codemods.functions.legacy.type_tests import TYPE_TESTS, function_tests
 from gradfix.model import MANUAL, Edit, Fix
+from gradfix.rewrite.lists import arguments_of
 from gradfix.rewrite.statements import add_method
 
+_NEW_IS_APPLY = "def __new__(cls):\n    return cls.apply"
 _CALL_APPLY = "def __call__(self, *inputs):\n    return self.apply(*inputs)"
 
 
@@ -166,9 +170,12 @@ def _keep_callable(family: list[Site], functions: list[AutogradFunction], reason
 
 
 def _plain_class(family: list[Site], functions: list[AutogradFunction]) -> list[Edit]:
-    if any(find_member(each.cls, "__call__") for each in functions):
+    if any(find_member(function.cls, "__call__") for function in functions):
         raise Unfit("it has a `__call__` of its own")
-    return CallableForm(family, functions).edits()
+    try:
+        return CallableForm(family, functions, uniform=True).edits()
+    except Unfit:
+        return CallableForm(family, functions, uniform=False).edits()
 
 
 def _static_with_call(family: list[Site], functions: list[AutogradFunction]) -> list[Edit]:
@@ -197,5 +204,23 @@ def _static_with_call(family: list[Site], functions: list[AutogradFunction]) -> 
 
 
 def accept_calls(function: AutogradFunction) -> list[Edit]:
-    """Let instances of a static class be called."""
-    return add_method(function.module, function.node, _CALL_APPLY)
+    """Let `F()(x)` work for a static class. PyTorch warns of an instance, so none is made unless code needs one."""
+    return add_method(function.module, function.node, _CALL_APPLY if _needs_instances(function) else _NEW_IS_APPLY)
+
+
+def _needs_instances(function: AutogradFunction) -> bool:
+    family = family_of(function.cls)
+    if function_tests(family) or any(find_member(cls, "__init__") for cls in family):
+        return True
+    for uses in map(class_uses, family):
+        places = [place for escape in uses.escapes for place in (escape, *onward_uses(escape))]
+        if any(last_name(getattr(module.parent(node), "func", node)) in TYPE_TESTS for module, node in places):
+            return True
+        instances = [*uses.instances, *(instance_at(m, call) for m, node in places if (call := m.call_of(node)))]
+        for instance in instances:
+            later = [use for escape in instance.escapes for use in onward_uses(escape)]
+            if instance.applied or instance.attributes or arguments_of(instance.call):
+                return True
+            if any(module.attribute_of(node) for module, node in later):
+                return True
+    return False

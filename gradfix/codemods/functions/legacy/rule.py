@@ -1,3 +1,5 @@
+"""GF101: Functions in the style that PyTorch has removed, and migrations of them that stopped halfway."""
+
 import ast
 from collections.abc import Iterator
 
@@ -22,6 +24,7 @@ from gradfix.codemods.functions.legacy.common import CODE, NAME
 from gradfix.codemods.functions.legacy.constructions import construction_faults, is_ready
 from gradfix.codemods.functions.legacy.contexts import outdated_context_use, unbound_contexts
 from gradfix.codemods.functions.legacy.conversion import accept_calls, conversion_of, fault_of, is_legacy
+from gradfix.codemods.functions.legacy.kept_results import kept_results
 from gradfix.codemods.functions.legacy.keywords import skipped_defaults
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
@@ -39,7 +42,7 @@ def legacy_function(module: Module) -> Iterator[Diagnostic]:
     gradfix converts the class together with every use of it, in one of two forms.
 
     **Direct form.** The methods become static, `self` becomes `ctx`, and the constructor's arguments follow the inputs
-    (or go before them, if `forward` has optional or `*` inputs). A stored instance becomes `F.apply` or a lambda.
+    (or go before them, if `forward` has optional or `*` inputs). A stored instance becomes `F.apply`.
 
     Before:
 
@@ -77,11 +80,12 @@ def legacy_function(module: Module) -> Iterator[Diagnostic]:
     y = Flip.apply(x, 0.5)
     ```
 
-    **Callable form.** The class becomes a plain one that keeps its constructor, state and callers, and a small static
-    Function runs it. What belongs to one call goes on `ctx`. The finding says why this form was needed: state outlives
-    a call, attributes are used from outside, the class or an instance is used as a value, the constructor takes a
-    tensor or is inherited, a caller may not be changed, or an installable package exports the class. `--keep-callable`
-    forces it. A class with no state that may also be run through `apply` stays a Function and gains a `__call__`.
+    **Callable form.** The class becomes a plain one that keeps its constructor, state and callers, and can be pickled.
+    Two small classes, written once a file, run it. What belongs to one call goes on `ctx`. The finding says why this
+    form was needed: state outlives a call, an instance with settings is stored, attributes are used from outside, the
+    class or an instance is used as a value, the constructor takes a tensor or is inherited, a caller may not be changed
+    or read, or an installable package exports the class. `--keep-callable` forces it. A test such as
+    `isinstance(x, Function)` is widened to accept it.
 
     Before:
 
@@ -108,23 +112,7 @@ def legacy_function(module: Module) -> Iterator[Diagnostic]:
     ```python
     from torch.autograd import Function
 
-    class Ramp:
-        def __init__(self):
-            self.steps = 0
-
-        def __call__(self, *inputs):
-            return _RampFunction.apply(*inputs, self)
-
-        def forward(self, ctx, x):
-            self.steps += 1
-            ctx.mask = x > 0
-            return x * ctx.mask
-
-        def backward(self, ctx, grad):
-            return grad * ctx.mask * self.steps
-
-
-    class _RampFunction(Function):
+    class _Adapter(Function):
         @staticmethod
         def forward(ctx, *args):
             *inputs, ctx.op = args
@@ -135,8 +123,34 @@ def legacy_function(module: Module) -> Iterator[Diagnostic]:
             grads = ctx.op.backward(ctx, *grad_outputs)
             return (*grads, None) if isinstance(grads, tuple) else (grads, None)
 
+
+    class _CallableFunction:
+        \"\"\"Calling an instance runs its `forward` and `backward` as an autograd Function.\"\"\"
+
+        def __call__(self, *inputs):
+            return _Adapter.apply(*inputs, self)
+
+
+    class Ramp(_CallableFunction):
+        def __init__(self):
+            self.steps = 0
+
+        def forward(self, ctx, x):
+            self.steps += 1
+            ctx.mask = x > 0
+            return x * ctx.mask
+
+        def backward(self, ctx, grad):
+            return grad * ctx.mask * self.steps
+
     ramp = Ramp()
     ```
+
+    A class with no state that may also be run through `apply` stays a Function, and `F()` gives its `apply`, since
+    PyTorch warns of an instance. Only where code needs a real instance does it get a `__call__`.
+
+    In both forms, a result that `forward` kept on `self` for `backward` is saved with `save_for_backward`: on `ctx` it
+    would keep its own graph alive. It stays there if a caller edits it in place, or a helper gets the context.
 
     The rule also finishes half-done migrations: a missing decorator or `ctx`, a leftover `self`, a static class that is
     still constructed, `F(a).apply(x)`, `F.apply(a)(x)`, `F(x)`, a keyword of `apply` that skips a default, a useless
@@ -154,6 +168,7 @@ def legacy_function(module: Module) -> Iterator[Diagnostic]:
     for function in autograd_functions(module):
         yield from list(unbound_contexts(function)) or _class_faults(function)
         yield from outdated_context_use(function)
+        yield from kept_results(function)
     called = {last_name(each.func) for each in module.nodes(ast.Call)}
     for call in module.calls(*sorted(names & called)):
         meant = meanings(module, call.func) or filter(is_class, origins(Site(module, call.func)))

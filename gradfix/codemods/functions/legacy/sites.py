@@ -4,7 +4,7 @@ import ast
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gradfix.analysis.functions import Instance, pickles_whole_models
+from gradfix.analysis.functions import Instance
 from gradfix.analysis.graph import callees, origins
 from gradfix.analysis.names import AutogradFunction
 from gradfix.analysis.syntax import (
@@ -20,7 +20,7 @@ from gradfix.analysis.syntax import (
     walk,
 )
 from gradfix.codemods.functions.legacy.common import Unfit, is_pure, require_editable
-from gradfix.codemods.functions.legacy.constructor import constructor_of
+from gradfix.codemods.functions.legacy.constructor import constructor_of, lacks_settings
 from gradfix.model import Edit
 from gradfix.rewrite.code import replace
 from gradfix.rewrite.lists import arguments_of, set_arguments
@@ -150,14 +150,18 @@ def _stays_the_same(module: Module, value: ast.expr | str, used_at_once: bool) -
 
 
 def _store_callable(function: AutogradFunction, instance: Instance, node: ast.AST, given: Passed) -> list[Edit]:
-    """A stored instance becomes `F.apply`, or a lambda that captures the arguments as they are now."""
+    """A stored instance becomes `F.apply`.
+
+    A lambda cannot be pickled with its model, so it captures the arguments only where the callable form is no choice:
+    for a static `forward` that takes them already.
+    """
     module, cls = instance.module, instance.call.func
     if not given.values:
         return replace(module, node, "{}.apply", cls)
     if isinstance(scope_of(module, node), ast.ClassDef):
         raise Unfit(f"an instance is a class attribute at {instance.site.where}")
-    if pickles_whole_models(module.project):
-        raise Unfit("an instance is stored, and the project pickles whole models")
+    if not lacks_settings(function, instance):
+        raise Unfit(f"an instance with settings is stored at {instance.site.where}")
     assert function.forward
     inputs = ["*inputs"] if given.lead else [each.arg for each in function.forward.parameters[: given.inputs]]
     captured, passed = [], []

@@ -1,12 +1,28 @@
 from torch.autograd import Function
 
 
-class Scale:
-    def __init__(self, factor):
-        self.factor = factor
+class _Adapter(Function):
+    @staticmethod
+    def forward(ctx, *args):
+        *inputs, ctx.op = args
+        return ctx.op.forward(ctx, *inputs)
+
+    @staticmethod
+    def backward(ctx, *grad_outputs):
+        grads = ctx.op.backward(ctx, *grad_outputs)
+        return (*grads, None) if isinstance(grads, tuple) else (grads, None)
+
+
+class _CallableFunction:
+    """Calling an instance runs its `forward` and `backward` as an autograd Function."""
 
     def __call__(self, *inputs):
-        return _ScaleFunction.apply(*inputs, self)
+        return _Adapter.apply(*inputs, self)
+
+
+class Scale(_CallableFunction):
+    def __init__(self, factor):
+        self.factor = factor
 
     def forward(self, ctx, x):
         ctx.save_for_backward(x)
@@ -18,15 +34,3 @@ class Scale:
 
     def slope(self, ctx, x):
         return self.factor
-
-
-class _ScaleFunction(Function):
-    @staticmethod
-    def forward(ctx, *args):
-        *inputs, ctx.op = args
-        return ctx.op.forward(ctx, *inputs)
-
-    @staticmethod
-    def backward(ctx, *grad_outputs):
-        grads = ctx.op.backward(ctx, *grad_outputs)
-        return (*grads, None) if isinstance(grads, tuple) else (grads, None)

@@ -4,24 +4,7 @@ import torch
 from torch.autograd.function import InplaceFunction
 
 
-class Double:
-	def __init__(self, inplace=False):
-		self.inplace = inplace
-
-	def __call__(self, *inputs):
-		return _DoubleFunction.apply(*inputs, self)
-
-	def forward(self, ctx, x):
-		if self.inplace:
-			ctx.mark_dirty(x)
-			return x.mul_(2)
-		return x * 2
-
-	def backward(self, grad):
-		return grad * 5
-
-
-class _DoubleFunction(InplaceFunction):
+class _Adapter(torch.autograd.Function):
 	@staticmethod
 	def forward(ctx, *args):
 		*inputs, ctx.op = args
@@ -29,8 +12,29 @@ class _DoubleFunction(InplaceFunction):
 
 	@staticmethod
 	def backward(ctx, *grad_outputs):
-		grads = ctx.op.backward(*grad_outputs)
+		grads = ctx.op.backward(ctx, *grad_outputs)
 		return (*grads, None) if isinstance(grads, tuple) else (grads, None)
+
+
+class _CallableFunction:
+	"""Calling an instance runs its `forward` and `backward` as an autograd Function."""
+
+	def __call__(self, *inputs):
+		return _Adapter.apply(*inputs, self)
+
+
+class Double(_CallableFunction):
+	def __init__(self, inplace=False):
+		self.inplace = inplace
+
+	def forward(self, ctx, x):
+		if self.inplace:
+			ctx.mark_dirty(x)
+			return x.mul_(2)
+		return x * 2
+
+	def backward(self, ctx, grad):
+		return grad * 5
 
 
 x = torch.tensor([1.0, 2.0], requires_grad=True)

@@ -4,53 +4,42 @@ import torch
 from torch.autograd import Function
 
 
-class Halve:
-    def __call__(self, *inputs):
-        return _HalveFunction.apply(*inputs, self)
+class _Adapter(Function):
+    @staticmethod
+    def forward(ctx, *args):
+        *inputs, ctx.op = args
+        return ctx.op.forward(ctx, *inputs)
 
-    def forward(self, x):
+    @staticmethod
+    def backward(ctx, *grad_outputs):
+        grads = ctx.op.backward(ctx, *grad_outputs)
+        return (*grads, None) if isinstance(grads, tuple) else (grads, None)
+
+
+class _CallableFunction:
+    """Calling an instance runs its `forward` and `backward` as an autograd Function."""
+
+    def __call__(self, *inputs):
+        return _Adapter.apply(*inputs, self)
+
+
+class Halve(_CallableFunction):
+    def forward(self, ctx, x):
         return x * 1.0
 
-    def backward(self, grad):
+    def backward(self, ctx, grad):
         return grad / 2
 
 
-class _HalveFunction(Function):
-    @staticmethod
-    def forward(ctx, *args):
-        *inputs, ctx.op = args
-        return ctx.op.forward(*inputs)
-
-    @staticmethod
-    def backward(ctx, *grad_outputs):
-        grads = ctx.op.backward(*grad_outputs)
-        return (*grads, None) if isinstance(grads, tuple) else (grads, None)
-
-
-class Shift:
+class Shift(_CallableFunction):
     def __init__(self, by=1.0):
         self.by = by
 
-    def __call__(self, *inputs):
-        return _ShiftFunction.apply(*inputs, self)
-
-    def forward(self, x):
+    def forward(self, ctx, x):
         return x + self.by
 
-    def backward(self, grad):
+    def backward(self, ctx, grad):
         return grad * 3
-
-
-class _ShiftFunction(Function):
-    @staticmethod
-    def forward(ctx, *args):
-        *inputs, ctx.op = args
-        return ctx.op.forward(*inputs)
-
-    @staticmethod
-    def backward(ctx, *grad_outputs):
-        grads = ctx.op.backward(*grad_outputs)
-        return (*grads, None) if isinstance(grads, tuple) else (grads, None)
 
 
 x = torch.tensor([1.0, 2.0], requires_grad=True)

@@ -4,19 +4,7 @@ import torch
 from torch.autograd import Function
 
 
-class Pointwise:
-    def __call__(self, *inputs):
-        return _PointwiseFunction.apply(*inputs, self)
-
-    def forward(self, ctx, x):
-        ctx.save_for_backward(x)
-        return self.value(x)
-
-    def backward(self, ctx, grad):
-        return grad * self.slope(ctx.saved_tensors[0])
-
-
-class _PointwiseFunction(Function):
+class _Adapter(Function):
     @staticmethod
     def forward(ctx, *args):
         *inputs, ctx.op = args
@@ -28,6 +16,22 @@ class _PointwiseFunction(Function):
         return (*grads, None) if isinstance(grads, tuple) else (grads, None)
 
 
+class _CallableFunction:
+    """Calling an instance runs its `forward` and `backward` as an autograd Function."""
+
+    def __call__(self, *inputs):
+        return _Adapter.apply(*inputs, self)
+
+
+class Pointwise(_CallableFunction):
+    def forward(self, ctx, x):
+        ctx.save_for_backward(x)
+        return self.value(x)
+
+    def backward(self, ctx, grad):
+        return grad * self.slope(ctx.saved_tensors[0])
+
+
 class Cube(Pointwise):
     def value(self, x):
         return x**3
@@ -36,27 +40,12 @@ class Cube(Pointwise):
         return 3 * x**2
 
 
-class Reverse:
-    def __call__(self, *inputs):
-        return _ReverseFunction.apply(*inputs, self)
-
-    def forward(self, x):
+class Reverse(_CallableFunction):
+    def forward(self, ctx, x):
         return x * 1.0
 
-    def backward(self, grad):
+    def backward(self, ctx, grad):
         return -grad * self.scale
-
-
-class _ReverseFunction(Function):
-    @staticmethod
-    def forward(ctx, *args):
-        *inputs, ctx.op = args
-        return ctx.op.forward(*inputs)
-
-    @staticmethod
-    def backward(ctx, *grad_outputs):
-        grads = ctx.op.backward(*grad_outputs)
-        return (*grads, None) if isinstance(grads, tuple) else (grads, None)
 
 
 Reverse.scale = 0.25

@@ -4,16 +4,32 @@ import torch
 from torch.autograd import Function
 
 
-class Momentum:
+class _Adapter(Function):
+    @staticmethod
+    def forward(ctx, *args):
+        *inputs, ctx.op = args
+        return ctx.op.forward(ctx, *inputs)
+
+    @staticmethod
+    def backward(ctx, *grad_outputs):
+        grads = ctx.op.backward(ctx, *grad_outputs)
+        return (*grads, None) if isinstance(grads, tuple) else (grads, None)
+
+
+class _CallableFunction:
+    """Calling an instance runs its `forward` and `backward` as an autograd Function."""
+
+    def __call__(self, *inputs):
+        return _Adapter.apply(*inputs, self)
+
+
+class Momentum(_CallableFunction):
     """backward keeps a running mean, and forward fills a list that the constructor made."""
 
     def __init__(self):
         self.mean = 0.0
         self.seen = []
         self.noise = None
-
-    def __call__(self, *inputs):
-        return _MomentumFunction.apply(*inputs, self)
 
     def remember(self, ctx, x):
         ctx.size = x.numel()
@@ -31,18 +47,6 @@ class Momentum:
     def backward(self, ctx, grad):
         self.mean = 0.5 * self.mean + grad / ctx.size
         return self.mean + ctx.noise
-
-
-class _MomentumFunction(Function):
-    @staticmethod
-    def forward(ctx, *args):
-        *inputs, ctx.op = args
-        return ctx.op.forward(ctx, *inputs)
-
-    @staticmethod
-    def backward(ctx, *grad_outputs):
-        grads = ctx.op.backward(ctx, *grad_outputs)
-        return (*grads, None) if isinstance(grads, tuple) else (grads, None)
 
 
 op = Momentum()

@@ -4,12 +4,28 @@ import torch
 from torch.autograd import Function
 
 
-class Rescale:
-    def __init__(self):
-        self.scale = None
+class _Adapter(Function):
+    @staticmethod
+    def forward(ctx, *args):
+        *inputs, ctx.op = args
+        return ctx.op.forward(ctx, *inputs)
+
+    @staticmethod
+    def backward(ctx, *grad_outputs):
+        grads = ctx.op.backward(ctx, *grad_outputs)
+        return (*grads, None) if isinstance(grads, tuple) else (grads, None)
+
+
+class _CallableFunction:
+    """Calling an instance runs its `forward` and `backward` as an autograd Function."""
 
     def __call__(self, *inputs):
-        return _RescaleFunction.apply(*inputs, self)
+        return _Adapter.apply(*inputs, self)
+
+
+class Rescale(_CallableFunction):
+    def __init__(self):
+        self.scale = None
 
     def forward(self, ctx, x):
         ctx.scale = self.scale
@@ -20,18 +36,6 @@ class Rescale:
 
     def backward(self, ctx, grad):
         return grad if ctx.scale is None else grad / ctx.scale
-
-
-class _RescaleFunction(Function):
-    @staticmethod
-    def forward(ctx, *args):
-        *inputs, ctx.op = args
-        return ctx.op.forward(ctx, *inputs)
-
-    @staticmethod
-    def backward(ctx, *grad_outputs):
-        grads = ctx.op.backward(ctx, *grad_outputs)
-        return (*grads, None) if isinstance(grads, tuple) else (grads, None)
 
 
 op = Rescale()

@@ -4,15 +4,34 @@ import torch
 from torch.autograd import Function
 
 
-class Damp(Function):
+class _Adapter(Function):
     @staticmethod
-    def forward(ctx, x, rate, shift=1.0):
-        ctx.rate, ctx.shift = rate, float(shift)
-        return x + ctx.shift
+    def forward(ctx, *args):
+        *inputs, ctx.op = args
+        return ctx.op.forward(ctx, *inputs)
 
     @staticmethod
-    def backward(ctx, grad):
-        return grad * ctx.rate, None, None
+    def backward(ctx, *grad_outputs):
+        grads = ctx.op.backward(ctx, *grad_outputs)
+        return (*grads, None) if isinstance(grads, tuple) else (grads, None)
+
+
+class _CallableFunction:
+    """Calling an instance runs its `forward` and `backward` as an autograd Function."""
+
+    def __call__(self, *inputs):
+        return _Adapter.apply(*inputs, self)
+
+
+class Damp(_CallableFunction):
+    def __init__(self, rate, shift=1.0):
+        self.rate, self.shift = rate, float(shift)
+
+    def forward(self, ctx, x):
+        return x + self.shift
+
+    def backward(self, ctx, grad):
+        return grad * self.rate
 
 
 class Sign(Function):
@@ -29,12 +48,13 @@ class Net(torch.nn.Module):
     def __init__(self, rate, binary):
         super(Net, self).__init__()
         self.rate = rate
-        self.damp = lambda x, rate=rate * 2: Damp.apply(x, rate, 2)
+        self.damp = Damp(rate * 2, shift=2)
         self.act = Sign.apply if binary else torch.nn.Tanh()
 
     def forward(self, x, rate):
-        x = Damp.apply(x, self.rate)
-        early = lambda x, rate=rate: Damp.apply(x, rate)
+        once = Damp(self.rate)
+        x = once(x)
+        early = Damp(rate)
         rate = 100.0
         return self.act(self.damp(early(x)))
 

@@ -1,27 +1,31 @@
 from torch.autograd import Function
 
 
-class Flip:
-    def __call__(self, *inputs):
-        return _FlipFunction.apply(*inputs, self)
-
-    def forward(self, x):
-        return x * 1.0
-
-    def backward(self, grad):
-        return -grad
-
-
-class _FlipFunction(Function):
+class _Adapter(Function):
     @staticmethod
     def forward(ctx, *args):
         *inputs, ctx.op = args
-        return ctx.op.forward(*inputs)
+        return ctx.op.forward(ctx, *inputs)
 
     @staticmethod
     def backward(ctx, *grad_outputs):
-        grads = ctx.op.backward(*grad_outputs)
+        grads = ctx.op.backward(ctx, *grad_outputs)
         return (*grads, None) if isinstance(grads, tuple) else (grads, None)
+
+
+class _CallableFunction:
+    """Calling an instance runs its `forward` and `backward` as an autograd Function."""
+
+    def __call__(self, *inputs):
+        return _Adapter.apply(*inputs, self)
+
+
+class Flip(_CallableFunction):
+    def forward(self, ctx, x):
+        return x * 1.0
+
+    def backward(self, ctx, grad):
+        return -grad
 
 
 def flip(x):
