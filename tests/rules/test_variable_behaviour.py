@@ -298,3 +298,63 @@ def test_flag_for_a_helper_that_computes_is_reported(project):
     """)
     assert project.fix().codes() == ["GF222"]
     assert "volatile=True" in project.read()
+
+
+def test_a_conditional_flag_that_no_caller_can_write_passes_through_two_helpers(project):
+    write(
+        project,
+        """
+        def inner(x, mode):
+            return net(Variable(x, volatile=mode))
+
+        def outer(x):
+            return inner(x, len(x) > 5)
+
+        def outermost(x):
+            return outer(x)
+
+        print(json.dumps(outermost(torch.ones(2)).tolist()))
+        """,
+    )
+    assert project.fix().run() == [1.0, -2.0]
+
+
+@pytest.mark.parametrize(
+    ("body", "tidy"),
+    [
+        ("def f(x):\n    return net(Variable(x))\nf(torch.ones(2) * 2)", "    return net(x)\n"),
+        ("x = torch.ones(2)\nx_var = Variable(x)\nprint(net(x_var), x)", "ones(2)\nprint(net(x), x)\n"),
+        ("x, y = torch.ones(2), net(1)\nx, y = Variable(x), Variable(y)\nnet(x + y)", "\ny = y.detach()\n"),
+        ("xs = [torch.ones(2)]\nnet([Variable(x) for x in xs][0])", "net(list(xs)[0])"),
+        ("x = torch.ones(2)\nkept = Variable(x)\nx = x + 1\nprint(kept, x)", "kept = x\n"),
+        ("y = net(Variable(weight.data, volatile=True))\nz = 1\nprint('%s' % y, y * z)", "\nprint('%s'"),
+    ],
+)
+def test_the_result_needs_no_cleaning_up(project, body, tidy):
+    assert tidy in write(project, body + "\n").fix().read()
+
+
+def test_a_write_through_a_row_or_an_unresolved_method_keeps_the_cut(project):
+    write(
+        project,
+        """
+        class Filler:
+            def fill(self, target):
+                target += weight
+
+        table, buffer = torch.zeros(2, 2), torch.zeros(2)
+        row = table[0]
+        row += weight
+        {"a": Filler()}.copy().popitem()[1].fill(buffer)
+
+        class Holder:
+            def __init__(self, start):
+                self.total = Variable(start)
+                self.total += weight
+
+        start = torch.zeros(2)
+        Holder(start)
+        print(json.dumps([Variable(table).requires_grad, Variable(buffer).requires_grad, start.requires_grad]))
+        """,
+    )
+    assert project.fix().run() == [False, False, False]

@@ -2,11 +2,9 @@
 
 import ast
 
-from gradfix.analysis.graph import callees, destinations, origins
+from gradfix.analysis.graph import Mark, callees, destinations, follow, origins
 from gradfix.analysis.syntax import Module, Site
-from gradfix.analysis.volatile.detached import SIZE_QUERIES
-
-_RESHAPERS = ("resize_", "resize_as_", "set_", "squeeze_", "unsqueeze_", "t_", "transpose_")
+from gradfix.analysis.volatile.detached import RESHAPERS, SIZE_QUERIES
 
 
 def would_expose_data(module: Module, call: ast.Call, data: ast.expr) -> bool:
@@ -14,24 +12,26 @@ def would_expose_data(module: Module, call: ast.Call, data: ast.expr) -> bool:
     if not _comes_from_data(Site(module, data)):
         return False
     has_functions = any(module.project.mentioning(each) for each in ("Function", "InplaceFunction"))
-    places = [Site(module, call)]
-    for place in places:
-        for where, use in destinations(place):
-            if where.attribute_of(use) in _RESHAPERS or (has_functions and _enters_own_code(where, use)):
-                return True
-            if (carrier := _carrier(where, use)) and Site(where, carrier) not in places:
-                places.append(Site(where, carrier))
-    return False
+
+    def is_exposed(use: Site) -> bool:
+        return use.module.attribute_of(use.node) in RESHAPERS or (has_functions and _enters_own_code(*use))
+
+    def onward(value: Site) -> list[Site | Mark]:
+        uses = destinations(value)
+        carriers = [Site(where, carrier) for where, use in uses if (carrier := _carrier(where, use))]
+        return [Mark.END] if any(map(is_exposed, uses)) else [*carriers]
+
+    return bool(follow([Site(module, call)], onward, until=lambda trail: trail.ends).ends)
 
 
 def _comes_from_data(value: Site) -> bool:
-    sites = [value]
-    for site in sites:
-        for module, node in origins(site):
-            if isinstance(node, ast.Attribute) and node.attr == "data":
-                return True
-            sites += [operand for each in _operands(node) if (operand := Site(module, each)) not in sites]
-    return False
+    def earlier(site: Site) -> list[Site | Mark]:
+        makers = origins(site)
+        if any(isinstance(node, ast.Attribute) and node.attr == "data" for _, node in makers):
+            return [Mark.END]
+        return [Site(module, operand) for module, node in makers for operand in _operands(node)]
+
+    return bool(follow([value], earlier, until=lambda trail: trail.ends).ends)
 
 
 def _operands(node: ast.AST) -> list[ast.expr]:
@@ -66,6 +66,6 @@ def _carrier(module: Module, use: ast.AST) -> ast.AST | None:
 
 
 def is_reshaped_later(module: Module, call: ast.Call) -> bool:
-    if not module.attributes(*_RESHAPERS):
+    if not module.attributes(*RESHAPERS):
         return False
-    return any(where.attribute_of(use) in _RESHAPERS for where, use in destinations(Site(module, call)))
+    return any(where.attribute_of(use) in RESHAPERS for where, use in destinations(Site(module, call)))

@@ -25,6 +25,8 @@ class Expressions(Places):
                 return self._read(node)
             case ast.Call():
                 return self.call(node)
+            case ast.BinOp(ast.Constant(str()), ast.Mod() | ast.Add(), formatted):
+                return self.cut([formatted])
             case ast.BinOp():
                 return self.operate([node.left, node.right], is_difference=isinstance(node.op, ast.Sub))
             case ast.UnaryOp() if not isinstance(node.op, ast.Not):

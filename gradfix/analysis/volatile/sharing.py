@@ -11,23 +11,26 @@ from gradfix.analysis.syntax import (
     assigned_value,
     assignment_targets,
     is_name,
+    is_target,
     last_name,
     per_round,
     scope_of,
 )
+from gradfix.analysis.torch_ops import as_operation, has_inplace_name, operations_with
 from gradfix.analysis.volatile.detached import (
     SIZE_QUERIES,
-    is_in_place,
+    is_constructor,
+    is_factory,
     is_loaded_batch,
     is_tensor_data,
     memory_root,
-    only_reads,
     other_uses,
     outermost_alias,
     own_bindings,
 )
-from gradfix.analysis.volatile.wrappers import is_under_no_grad
+from gradfix.analysis.volatile.wrappers import is_under_no_grad, wrappers
 
+_NEW_OBJECT = operations_with("new", "detached")
 _CONTAINERS = ("tuple", "list", "dict", "partial", "Parameter")
 
 
@@ -38,7 +41,7 @@ def is_unshared(module: Module, node: ast.expr) -> bool:
     if isinstance(root, ast.IfExp):
         return is_unshared(module, root.body) and is_unshared(module, root.orelse)
     if not isinstance(root, ast.Name):
-        return isinstance(root, ast.Call | ast.BinOp | ast.UnaryOp | ast.Compare) or is_tensor_data(module, root)
+        return _is_new_object(module, root)
     bindings = own_bindings(module, root)
     if not bindings or not all(_runs_once_per_binding(module, root, each) for each in bindings):
         return False
@@ -53,6 +56,30 @@ def is_unshared(module: Module, node: ast.expr) -> bool:
     return all(_is_finished_with(module, use, root) for use in other_uses(module, root, bindings))
 
 
+def _is_new_object(module: Module, node: ast.expr) -> bool:
+    if not isinstance(node, ast.Call):
+        return isinstance(node, ast.BinOp | ast.UnaryOp | ast.Compare) or is_tensor_data(module, node)
+    is_made = node in wrappers(module) or is_factory(module, node) or is_constructor(module, node)
+    return is_made or (bool(as_operation(module, node)) and last_name(node.func) in _NEW_OBJECT)
+
+
+def _only_reads(module: Module, use: ast.Name) -> bool:
+    """Whether this use leaves nobody with the tensor object."""
+    node = outermost_alias(module, use)
+    parent = module.parent(node)
+    if is_target(node):
+        return True
+    if isinstance(parent, ast.Attribute):
+        if has_inplace_name(parent.attr) and (call := module.call_of(parent)):
+            return isinstance(module.parent(call), ast.Expr)
+        return not is_target(parent)
+    if isinstance(parent, ast.Call):
+        return parent in wrappers(module) or last_name(parent.func) in _NEW_OBJECT | {"len", "print"}
+    if targets := assignment_targets(module, node):
+        return all(is_name(target, use.id) for target in targets)
+    return isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Compare | ast.Subscript)
+
+
 def _runs_once_per_binding(module: Module, use: ast.Name, binding: Binding) -> bool:
     loops = [above for above in module.ancestors(use) if isinstance(above, ast.For | ast.While)]
     return scope_of(module, use) is binding.scope and all(module.contains(each, binding.node) for each in loops)
@@ -62,7 +89,7 @@ def _is_finished_with(module: Module, use: ast.Name, last: ast.Name) -> bool:
     if module.attribute_of(use) in SIZE_QUERIES or _are_alternatives(module, use, last):
         return True
     is_earlier = scope_of(module, use) is scope_of(module, last) and use.lineno < module.statement_of(last).lineno
-    return is_earlier and only_reads(module, use)
+    return is_earlier and _only_reads(module, use)
 
 
 def _are_alternatives(module: Module, first: ast.AST, second: ast.AST) -> bool:
@@ -73,16 +100,6 @@ def _are_alternatives(module: Module, first: ast.AST, second: ast.AST) -> bool:
     if not isinstance(branch, ast.If):
         return False
     return any(each in branch.body for each in children) and any(each in branch.orelse for each in children)
-
-
-def is_changed_later(module: Module, call: ast.Call) -> bool:
-    """Whether the call's result is seen to be changed in place."""
-    for where, use in destinations(Site(module, call)):
-        while where.attribute_of(use) == "data" and isinstance(getattr(where.parent(use), "ctx", None), ast.Load):
-            use = where.parent(use)
-        if is_in_place(where.attribute_of(use) or "") or isinstance(getattr(where.parent(use), "ctx", None), ast.Store):
-            return True
-    return False
 
 
 def needs_no_detaching(module: Module, call: ast.Call) -> bool:
@@ -100,7 +117,7 @@ def _is_operand(module: Module, use: ast.AST) -> bool:
     if isinstance(getattr(node, "ctx", None), ast.Store):
         return False
     if isinstance(parent, ast.Attribute):
-        return isinstance(parent.ctx, ast.Load) and not is_in_place(parent.attr) and "grad" not in parent.attr
+        return isinstance(parent.ctx, ast.Load) and not has_inplace_name(parent.attr) and "grad" not in parent.attr
     if isinstance(parent, ast.Call):
         return not _may_keep_arguments(module, parent)
     return isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Compare)

@@ -4,13 +4,16 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from gradfix.analysis.syntax import Project, Site, per_round
+from gradfix.analysis.gradients import GradMode, switched_mode
+from gradfix.analysis.names import qualified_name
+from gradfix.analysis.syntax import Project, Site, is_name, last_name, per_round, walk
+from gradfix.analysis.torch_ops import OPERATIONS
 from gradfix.analysis.volatile.blocks import Block, blocks_for
 from gradfix.analysis.volatile.flags import flags_in
 from gradfix.analysis.volatile.spread import Spread, running_scope
 from gradfix.analysis.volatile.statements import ScopeFlow
 from gradfix.analysis.volatile.taint import Certainty, Doubt, Effects, Taint, combined
-from gradfix.analysis.volatile.wrappers import grad_mode, truth
+from gradfix.analysis.volatile.wrappers import truth
 
 
 @dataclass
@@ -100,9 +103,31 @@ class _Verdicts:
 
 
 def _is_handled(statement: Site, effects: Effects) -> bool:
-    """The graph of a mere test is dropped at once."""
-    is_test = isinstance(statement.node, ast.If | ast.While | ast.Assert | ast.With)
-    return is_test or (grad_mode(*statement) not in (None, "enable_grad") and not effects.is_deferred)
+    """The graph of a mere test or message is dropped at once."""
+    if isinstance(statement.node, ast.If | ast.While | ast.Assert | ast.With) or _only_prints(statement):
+        return True
+    return _is_switched(statement) and not effects.is_deferred
+
+
+def _is_switched(statement: Site) -> bool:
+    """A mode that only some paths set does not count, while a block with a flag is what GF222 itself writes."""
+    module, node = statement
+    mode = switched_mode(module, node)
+    switches = module.calls("set_grad_enabled") if mode is GradMode.EITHER else []
+    blocks = [module.statement_of(call) for call in switches if not isinstance(module.parent(call), ast.Expr)]
+    return mode is GradMode.OFF or any(module.contains(block, node) for block in blocks)
+
+
+def _only_prints(statement: Site) -> bool:
+    module, node = statement
+    if not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) and is_name(node.value.func, "print")):
+        return False
+    return all(
+        last_name(call.func) in (*OPERATIONS, "format", "join")
+        or (qualified_name(module, call.func) or "").startswith("builtins.")
+        for call in walk(node)
+        if isinstance(call, ast.Call)
+    )
 
 
 def _obstacle(taint: Taint, effects: Effects) -> str | None:

@@ -1,13 +1,13 @@
-"""The calls of `Variable`, and the blocks that set the gradient mode."""
+"""The calls of `Variable`."""
 
 import ast
 from typing import NamedTuple
 
+from gradfix.analysis.gradients import GradMode, switched_mode
 from gradfix.analysis.names import external_calls
-from gradfix.analysis.syntax import FunctionNode, Module, argument, has_unpacking, last_name, per_round
+from gradfix.analysis.syntax import Module, argument, has_unpacking, per_round
 
 VARIABLE = "torch.autograd.Variable"
-_GRAD_MODES = ("no_grad", "inference_mode", "set_grad_enabled", "enable_grad")
 
 
 class Wrapper(NamedTuple):
@@ -45,21 +45,5 @@ def truth(node: ast.expr | None) -> bool | None:
     return bool(node.value) if isinstance(node, ast.Constant) else None
 
 
-def grad_mode(module: Module, node: ast.AST) -> str | None:
-    """The name of the nearest `no_grad` or the like, as a block or decorator, that governs the node."""
-    for above in module.ancestors(node):
-        is_function = isinstance(above, FunctionNode)
-        if isinstance(above, ast.With | FunctionNode):
-            subjects = (
-                [each.context_expr for each in above.items] if isinstance(above, ast.With) else above.decorator_list
-            )
-            for each in subjects:
-                if isinstance(each, ast.Call) and last_name(each.func) in _GRAD_MODES:
-                    return last_name(each.func)
-        if is_function:
-            break
-    return None
-
-
 def is_under_no_grad(module: Module, node: ast.AST) -> bool:
-    return grad_mode(module, node) in ("no_grad", "inference_mode")
+    return switched_mode(module, node) is GradMode.OFF

@@ -5,33 +5,34 @@ from collections.abc import Iterator
 
 from gradfix.analysis.graph import origins
 from gradfix.analysis.names import is_torch_call
-from gradfix.analysis.syntax import Module, Site, has_unpacking, is_name, is_none, last_name
+from gradfix.analysis.syntax import Module, Site, has_unpacking, is_name, is_none, last_name, visible_bindings
 from gradfix.analysis.values import Kind, values_of
 from gradfix.analysis.volatile import (
     FACTORIES,
+    Edits,
     Wrapper,
+    edits_of,
     is_boolean,
-    is_changed_later,
     is_factory,
     is_graphless,
-    is_integer_tensor,
     is_loaded_batch,
+    is_reshaped_elsewhere,
     is_reshaped_later,
     is_unshared,
     memory_root,
     needs_no_detaching,
     truth,
     volatile_groups,
+    was_plain_tensor,
     would_expose_data,
     wrappers,
 )
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
+from gradfix.rewrite.assignments import dropped_assignments
 from gradfix.rewrite.code import Code, expression, replace
 from gradfix.rewrite.imports import spell
 from gradfix.rewrite.lists import named, with_arguments
-from gradfix.rewrite.pruning import prune_statements
-from gradfix.rewrite.statements import assignment, replace_statement
 
 
 @rule("GF220", "variable-wrapper", triggers=("Variable",))
@@ -39,8 +40,10 @@ def variable_wrapper(module: Module) -> Iterator[Diagnostic]:
     """`Variable(...)` has been deprecated since PyTorch 0.4.
 
     It is not a no-op: it returns a new tensor that is cut off from the graph, and with `requires_grad=True` a new leaf
-    on the same memory. The wrapper goes where the tensor has no graph and nothing else holds it, such as a new tensor
-    or a batch from a `DataLoader`. Elsewhere it becomes `.detach()`.
+    on the same memory. The wrapper goes where the tensor is proved to have no graph, as a constant or a batch from a
+    `DataLoader` is, and no edit could tell the two objects apart. Code that is stated to be older than 0.4 needs no
+    proof, since `Variable` then refused anything with a graph. Elsewhere it becomes `.detach()`. An assignment that
+    would be left as `x = x` or `x_var = x` goes too.
 
     Before:
 
@@ -75,17 +78,15 @@ def variable_wrapper(module: Module) -> Iterator[Diagnostic]:
     found = [each for each in wrappers(module).values() if _can_go(module, each)]
     found = [each for each in found if module.function_of(each.call) not in busy] if busy else found
     needless = {each.call: each.data for each in found if each.data and _changes_nothing(module, each, each.data)}
-    idle = {statement for call in needless if _only_rebinds(statement := module.statement_of(call), needless)}
+    dropped = dropped_assignments(module, needless)
     for wrapper in found:
-        call, statement = wrapper.call, module.statement_of(wrapper.call)
+        call = wrapper.call
         if call not in needless and wrapper.data and _is_meant_for_plain_tensors(module, wrapper, wrapper.data):
             message = "`torch.is_tensor` was false for a Variable before PyTorch 0.4, so this cut no graph then."
             yield Diagnostic(call, message, Fix.unsafe(replace(module, call, "{}", wrapper.data)))
             continue
-        if statement in idle:
-            edits = prune_statements(module, [each for each in module.block_of(statement) if each in idle])
-        elif data := needless.get(call):
-            edits = _without_pair(module, call, data) or replace(module, call, "{}", data)
+        if data := needless.get(call):
+            edits = dropped.get(call) or _as_list(module, call, data) or replace(module, call, "{}", data)
         else:
             edits = _spelled_out(module, wrapper)
         effect = "changes nothing here" if call in needless else "tensors do its work themselves"
@@ -136,12 +137,17 @@ def _changes_nothing(module: Module, wrapper: Wrapper, data: ast.expr) -> bool:
     # `unsqueeze_` and its kin change the object, which would then be the variable's too.
     if isinstance(data, ast.Name) and is_reshaped_later(module, wrapper.call):
         return False
-    is_needless = (
-        (is_unshared(module, data) and is_graphless(module, data))
-        or (is_integer_tensor(data) and not is_changed_later(module, wrapper.call))
-        or needs_no_detaching(module, wrapper.call)
-    )
+    is_needless = needs_no_detaching(module, wrapper.call) or _is_plain_alias(module, wrapper.call, data)
     return is_needless and not would_expose_data(module, wrapper.call, data)
+
+
+def _is_plain_alias(module: Module, call: ast.Call, data: ast.expr) -> bool:
+    """Whether there is no graph to cut, and nobody can tell the new object from the old one."""
+    if is_graphless(module, data):
+        if is_unshared(module, data):
+            return True
+        return edits_of(module, call) is Edits.NONE and not is_reshaped_elsewhere(module, data)
+    return was_plain_tensor(module, data) and edits_of(module, call) is Edits.NONE
 
 
 def _is_meant_for_plain_tensors(module: Module, wrapper: Wrapper, data: ast.expr) -> bool:
@@ -162,26 +168,11 @@ def _is_spare(module: Module, call: ast.Call, data: ast.expr) -> bool:
     return is_unshared(module, data) and is_graphless(module, data) and not would_expose_data(module, call, data)
 
 
-def _only_rebinds(statement: ast.stmt, needless: dict[ast.Call, ast.expr]) -> bool:
-    """Whether the statement would be left as `x = x` or `x, y = x, y`."""
-    if not isinstance(statement, ast.Assign) or len(statement.targets) != 1:
-        return False
-    targets, values = (
-        [*each.elts] if isinstance(each, ast.Tuple) else [each] for each in (*statement.targets, statement.value)
-    )
-    left = [needless.get(each, each) if isinstance(each, ast.Call) else each for each in values]
-    return len(targets) == len(left) and all(
-        isinstance(target, ast.Name) and is_name(value, target.id) for target, value in zip(targets, left, strict=True)
-    )
-
-
-def _without_pair(module: Module, call: ast.Call, data: ast.expr) -> list[Edit]:
-    """`x, y = Variable(x), f(y)` becomes `y = f(y)`."""
-    match statement := module.statement_of(call):
-        case ast.Assign(targets=[ast.Tuple(elts=[_, _] as targets)], value=ast.Tuple(elts=[_, _] as values)):
-            if call in values and isinstance(data, ast.Name) and is_name(targets[values.index(call)], data.id):
-                other = 1 - values.index(call)
-                return replace_statement(module, statement, assignment(module, targets[other], "{}", values[other]))
+def _as_list(module: Module, call: ast.Call, data: ast.expr) -> list[Edit]:
+    """`[Variable(x) for x in xs]` becomes `list(xs)`."""
+    match copy := module.parent(call):
+        case ast.ListComp(_, [ast.comprehension(ast.Name(name), items, [], 0)]) if is_name(data, name):
+            return [] if visible_bindings(module, "list", copy) else replace(module, copy, "list({})", items)
     return []
 
 

@@ -71,6 +71,4 @@ def as_variable(x):
 
 def placeholders(cuda):
     image = torch.FloatTensor(1)
-    if cuda:
-        image = image.detach()
     return image
