@@ -136,4 +136,5 @@ def is_loaded_batch(module: Module, target: ast.AST) -> bool:
     while isinstance(source, ast.Call) and last_name(source.func) in ("enumerate", "tqdm", "iter") and source.args:
         source = source.args[0]
     found = origins(Site(module, source), True)
-    return bool(found) and all(last_name(getattr(node, "func", node)) == "DataLoader" for _, node in found)
+    names = [qualified_name(where, node.func) if isinstance(node, ast.Call) else None for where, node in found]
+    return bool(names) and all(name and name.startswith("torch.") and name.endswith(".DataLoader") for name in names)

@@ -5,7 +5,7 @@ import ast
 from gradfix.analysis.graph import classes_of, destinations, invocations, origins
 from gradfix.analysis.names import class_of_self, inherits, meanings, qualified_name
 from gradfix.analysis.syntax import Module, Project, Site, argument, is_name, keyword, last_name, per_round
-from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.values import Kind, imports_library, values_of
 from gradfix.analysis.volatile.detached import outermost_alias
 from gradfix.analysis.volatile.wrappers import VARIABLE, Wrapper, wrappers
 
@@ -24,7 +24,7 @@ def is_tensor_flag(module: Module, node: ast.Attribute) -> bool:
     is_class = any(
         isinstance(each, Site) and isinstance(each.node, ast.ClassDef) for each in meanings(module, node.value)
     )
-    return not is_class and "torch" in module.text and not _has_own_field(module.project)
+    return not is_class and imports_library(module, "torch") and not _has_own_field(module.project)
 
 
 @per_round(on_cycle=False)
@@ -64,7 +64,7 @@ def _forwards(module: Module, call: ast.Call) -> bool:
     if qualified_name(module, call.func) == "functools.partial":
         return bool(call.args) and qualified_name(module, call.args[0]) == VARIABLE
     if is_name(call.func, "Variable") and not meanings(module, call.func):
-        return "torch" in module.text
+        return imports_library(module, "torch")
     return any(map(_stands_for_variable, origins(Site(module, call.func))))
 
 

@@ -42,9 +42,13 @@ class Spread:
             self.doubts[scope], self.shelved[scope] = [], []
             for site, taint in self._exports(scope, flow):
                 reached = running_scope(*site)
-                if seeds.get(site.node) != taint and visits[reached] < _MOST_VISITS:
+                if seeds.get(site.node) == taint:
+                    continue
+                if visits[reached] < _MOST_VISITS:
                     seeds[site.node] = taint
                     due += [] if reached in due else [reached]
+                else:
+                    self.doubts[scope].append(Doubt(taint.flags, site, "it is followed no further than {}"))
 
     def _exports(self, scope: Site, flow: ScopeFlow) -> Iterator[tuple[Site, Taint]]:
         if result := flow.result:

@@ -8,6 +8,7 @@ from gradfix.analysis.age import age_of
 from gradfix.analysis.graph import destinations, origins
 from gradfix.analysis.names import external_uses, qualified_name
 from gradfix.analysis.syntax import Module, Site, last_name, walk
+from gradfix.analysis.values import imports_library
 from gradfix.analysis.volatile import VARIABLE, truth, wrappers
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
@@ -17,7 +18,7 @@ from gradfix.rewrite.imports import spell
 _NEVER_MATCHES = "No tensor has the type `Variable` any more, so this never matches one"
 _NO_REPAIR = f"{_NEVER_MATCHES}, and plain tensors cannot be told apart; test `requires_grad`."
 _QUOTED = re.compile(r"Variable['\"]")
-_OTHER_OWNERS = re.compile(r"tensorflow|keras|chainer|paddle|theano|class Variable\b")
+_OTHER_OWNERS = ("tensorflow", "keras", "chainer", "paddle", "theano")
 _PARAMETERS = ("Parameter", "weight", "bias")
 
 
@@ -82,7 +83,9 @@ def variable_type_test(module: Module) -> Iterator[Diagnostic]:
 
 def _tests_by_name(module: Module) -> Iterator[Diagnostic]:
     """`type(x).__name__ == "Variable"` and `"Variable" in str(type(x))`."""
-    if not _QUOTED.search(module.text) or _OTHER_OWNERS.search(module.text):
+    if not _QUOTED.search(module.text) or any(imports_library(module, owner) for owner in _OTHER_OWNERS):
+        return
+    if any(cls.name == "Variable" for cls in module.nodes(ast.ClassDef)):
         return
     for name in (each for each in module.nodes(ast.Constant) if each.value == "Variable"):
         parent = module.parent(name)
