@@ -22,16 +22,16 @@ _LEVELS = {Safety.SAFE: "warning", Safety.UNSAFE: "error", Safety.MANUAL: "error
 def as_json(plan: Plan) -> str:
     objects = [
         {
-            "path": relative(each.path),
-            "cell": each.cell,
-            "line": each.line,
-            "column": each.column,
-            "code": each.code,
-            "rule": each.rule,
-            "message": each.message,
-            "fix": each.fix.value,
+            "path": relative(finding.path),
+            "cell": finding.cell,
+            "line": finding.line,
+            "column": finding.column,
+            "code": finding.code,
+            "rule": finding.rule,
+            "message": finding.message,
+            "fix": finding.fix.value,
         }
-        for each in plan.findings
+        for finding in plan.findings
     ]
     return json.dumps(objects, indent=2)
 
@@ -64,21 +64,21 @@ def _annotation(finding: Finding) -> str:
 
 
 def as_sarif(plan: Plan) -> str:
-    rules = [each for each in all_rules() if any(finding.code == each.code for finding in plan.findings)]
+    rules = [rule for rule in all_rules() if any(finding.code == rule.code for finding in plan.findings)]
     descriptors = [
         {
-            "id": each.code,
-            "name": each.name,
-            "shortDescription": {"text": each.summary},
-            "help": {"text": each.page, "markdown": each.page},
+            "id": rule.code,
+            "name": rule.name,
+            "shortDescription": {"text": rule.summary},
+            "help": {"text": rule.page, "markdown": rule.page},
         }
-        for each in rules
+        for rule in rules
     ]
-    indices = {each.code: index for index, each in enumerate(rules)}
+    indices = {rule.code: index for index, rule in enumerate(rules)}
     run = {
         "tool": {"driver": {"name": "gradfix", "version": __version__, "rules": descriptors}},
         "columnKind": "unicodeCodePoints",
-        "results": [_sarif_result(each, indices[each.code]) for each in plan.findings],
+        "results": [_sarif_result(finding, indices[finding.code]) for finding in plan.findings],
     }
     schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2)
@@ -104,28 +104,30 @@ def _sarif_result(finding: Finding, rule_index: int) -> dict[str, object]:
 
 def as_markdown(plan: Plan) -> str:
     """A migration summary for a pull request."""
-    fixed = [each for each in plan.findings if each.fixed]
-    left = [each for each in plan.findings if not each.fixed]
+    fixed = [finding for finding in plan.findings if finding.fixed]
+    left = [finding for finding in plan.findings if not finding.fixed]
     lines = ["## gradfix migration summary", ""]
     lines += [
         f"{count(len(fixed), 'fix')} in {count(len(plan.changes), 'file')}; {len(left)} left.".replace("fixs", "fixes")
     ]
     if fixed:
-        summaries = {each.code: each.summary for each in all_rules()}
+        summaries = {rule.code: rule.summary for rule in all_rules()}
         lines += ["", "### What changes", "", "| rule | places | what was wrong |", "| --- | ---: | --- |"]
         lines += [
             f"| {row['code']} {row['rule']} | {row['count']} | {summaries[str(row['code'])]} |"
             for row in statistics(fixed)
         ]
     lines += ["", oldest] if (oldest := oldest_releases(plan.changes)) else []
-    lines += _checklist("Fixable with `--unsafe-fixes`", [each for each in left if each.fix is Safety.UNSAFE])
-    lines += _checklist("Needs a person", [each for each in left if each.fix is Safety.MANUAL])
-    lines += ["", "### Notes", "", *(f"- {_markdown(each)}" for each in plan.notes)] if plan.notes else []
+    lines += _checklist("Fixable with `--unsafe-fixes`", [finding for finding in left if finding.fix is Safety.UNSAFE])
+    lines += _checklist("Needs a person", [finding for finding in left if finding.fix is Safety.MANUAL])
+    lines += ["", "### Notes", "", *(f"- {_markdown(note)}" for note in plan.notes)] if plan.notes else []
     return "\n".join(lines)
 
 
 def _checklist(title: str, findings: Sequence[Finding]) -> list[str]:
-    items = [f"- [ ] {_plain(location(each))} **{each.code}** {_markdown(each.message)}" for each in findings]
+    items = [
+        f"- [ ] {_plain(location(finding))} **{finding.code}** {_markdown(finding.message)}" for finding in findings
+    ]
     return ["", f"### {title}", "", *items] if items else []
 
 

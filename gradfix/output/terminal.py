@@ -10,7 +10,9 @@ def printable(text: str) -> str:
     """`text` with control characters, and bytes that are no text, spelled out as escapes."""
     if text.isprintable():
         return text
-    return "".join(each if each.isprintable() else each.encode("unicode_escape").decode() for each in text)
+    return "".join(
+        character if character.isprintable() else character.encode("unicode_escape").decode() for character in text
+    )
 
 
 def wants_colour(stream: TextIO | None = None) -> bool:

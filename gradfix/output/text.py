@@ -35,7 +35,7 @@ def _excerpt(finding: Finding, colour: str) -> list[str]:
     start = max(0, column - _WIDEST_SOURCE // 2)
     before = "..." * bool(start) + printable(line[start:column].replace("\t", " ").lstrip())
     after = printable(line[column : start + _WIDEST_SOURCE].replace("\t", " ")).rstrip()
-    width = sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in before)
+    width = sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in before)
     return [
         f"    {before}{after}{'...' * (len(line) > start + _WIDEST_SOURCE)}",
         f"    {' ' * width}{style('^', fg=colour)}",
@@ -50,15 +50,15 @@ def summary(plan: Plan, fixed_as: str, detail: str = "") -> str:
     """One line of counts and then the plan's notes. `fixed_as` is "fixed", "fixable" or the like."""
     if not plan.findings:
         return "Nothing found."
-    fixed = sum(each.fixed for each in plan.findings)
-    left = Counter(each.fix for each in plan.remaining)
+    fixed = sum(finding.fixed for finding in plan.findings)
+    left = Counter(finding.fix for finding in plan.remaining)
     manual = left[Safety.MANUAL]
     counts = [
         style(f"{fixed} {fixed_as}{detail}", fg="green" if fixed else None),
         style(f"{left[Safety.UNSAFE]} fixable with --unsafe-fixes", fg="yellow" if left[Safety.UNSAFE] else None),
         style(f"{manual} need{'s' * (manual == 1)} a person", fg="red" if manual else None),
     ]
-    return "\n".join([f"{', '.join(counts)}.", *(f"Note: {printable(each)}" for each in plan.notes)])
+    return "\n".join([f"{', '.join(counts)}.", *(f"Note: {printable(note)}" for note in plan.notes)])
 
 
 def reasons(plan: Plan) -> list[str]:
@@ -72,9 +72,9 @@ def statistics(findings: Sequence[Finding]) -> list[dict[str, str | int]]:
     """One row for each rule that found something, the most frequent first."""
     rows: list[dict[str, str | int]] = []
     for (code, name), total in Counter(
-        (each.code, each.rule) for each in sorted(findings, key=lambda f: f.code)
+        (finding.code, finding.rule) for finding in sorted(findings, key=lambda f: f.code)
     ).most_common():
-        kinds = Counter(each.fix for each in findings if each.code == code)
+        kinds = Counter(finding.fix for finding in findings if finding.code == code)
         rows.append({"code": code, "rule": name, "count": total, **{kind.value: kinds[kind] for kind in Safety}})
     return rows
 

@@ -54,9 +54,9 @@ def as_code(module: Module, operand: Operand) -> Code:
 def expression(module: Module, template: str, *operands: Operand) -> Code:
     """The expression `template`, with `{}` or `{0}` standing for the operands: `expression(module, "{}.t()", a)`."""
     text = template.format(*map(hole, range(len(operands))))
-    root, codes = _parse(text), [as_code(module, each) for each in operands]
+    root, codes = _parse(text), [as_code(module, operand) for operand in operands]
     parents = parent_map(root)
-    filled = [each.parts for each in codes]
+    filled = [code.parts for code in codes]
     for node, parent in parents.items():
         if isinstance(node, ast.Name) and (match := _HOLE.fullmatch(node.id)):
             number = int(match[1])
@@ -67,7 +67,7 @@ def expression(module: Module, template: str, *operands: Operand) -> Code:
             if spills or needs_parentheses(codes[number].shape, parent, node):
                 filled[number] = ("(", *codes[number].parts, ")")
     shape = ast.List([]) if isinstance(root, ast.Tuple | ast.GeneratorExp) and text.startswith("(") else root
-    return Code(fill(text, filled), shape, tuple(edit for each in codes for edit in each.needs))
+    return Code(fill(text, filled), shape, tuple(edit for code in codes for edit in code.needs))
 
 
 def replace(module: Module, node: ast.AST, template: str, *operands: Operand) -> list[Edit]:
@@ -109,14 +109,14 @@ def string(module: Module, value: str, at: ast.AST | None = None) -> str:
 
 @per_module
 def _usual_quote(module: Module) -> str:
-    strings = [each for each in module.nodes(ast.Constant) if isinstance(each.value, str)]
-    endings = [module.source(each)[-2:] for each in strings[:200]]
-    singles, doubles = (sum(each[-1:] == quote != each[:1] for each in endings) for quote in "'\"")
+    strings = [constant for constant in module.nodes(ast.Constant) if isinstance(constant.value, str)]
+    endings = [module.source(string)[-2:] for string in strings[:200]]
+    singles, doubles = (sum(ending[-1:] == quote != ending[:1] for ending in endings) for quote in "'\"")
     return "'" if singles > doubles else '"'
 
 
 def text_of(module: Module, parts: Parts) -> str:
-    return "".join(each if isinstance(each, str) else module.text[each.start : each.end] for each in parts)
+    return "".join(part if isinstance(part, str) else module.text[part.start : part.end] for part in parts)
 
 
 def spills_over_lines(module: Module, code: Code) -> bool:

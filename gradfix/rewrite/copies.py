@@ -30,8 +30,10 @@ def out_of_place(module: Module, update: Update) -> list[Edit]:
     if isinstance(statement, ast.AugAssign):
         result = expression(module, f"{name} {OPERATOR_TEXT[type(statement.op)]} {{}}", statement.value)
         return replace_statement(module, statement, assignment(module, name, cast, result))
-    methods = [each.func for each in update.calls if last_name(each.func) in TWINNED]
-    edits = [x for each in methods if isinstance(each, ast.Attribute) for x in rename(module, each, each.attr[:-1])]
+    methods = [call.func for call in update.calls if last_name(call.func) in TWINNED]
+    edits = [
+        x for method in methods if isinstance(method, ast.Attribute) for x in rename(module, method, method.attr[:-1])
+    ]
     if isinstance(statement, ast.Expr):
         return [*edits, *replace_statement(module, statement, assignment(module, name, cast, statement.value))]
     return edits if cast == "{}" else [*edits, *replace(module, update.calls[-1], cast, update.calls[-1])]
@@ -46,25 +48,25 @@ def clone_if_tensor(module: Module, value: Operand, at: ast.AST) -> Code:
 
 def clone_each(module: Module, values: Operand, at: ast.AST) -> Code:
     """A tuple of the same values, with every tensor copied."""
-    each = unused_name(module, "each", module.function_of(at))
-    return expression(module, f"tuple({{}} for {each} in {{}})", clone_if_tensor(module, each, at), values)
+    item = unused_name(module, "each", module.function_of(at))
+    return expression(module, f"tuple({{}} for {item} in {{}})", clone_if_tensor(module, item, at), values)
 
 
 def clone_pieces(module: Module, split: ast.Call) -> list[Edit]:
     """Copy each piece that a call such as `x.chunk(2)` gives."""
     piece, outer = unused_name(module, "piece", module.function_of(split)), module.parent(split)
-    each = f"{piece}.clone() for {piece} in {{}}"
+    copies = f"{piece}.clone() for {piece} in {{}}"
     if isinstance(outer, ast.Call) and is_name(outer.func, "list"):
-        return replace(module, outer, f"[{each}]", split)
-    return replace(module, split, f"[{each}]" if isinstance(outer, ast.For) else f"tuple({each})", split)
+        return replace(module, outer, f"[{copies}]", split)
+    return replace(module, split, f"[{copies}]" if isinstance(outer, ast.For) else f"tuple({copies})", split)
 
 
 def _is_only_access(module: Module, element: ast.Subscript) -> bool:
     if not isinstance(element.value, ast.Name):
         return isinstance(element.value, ast.Call)
-    uses = [module.parent(use) for each in reaching(module, element.value) for use in uses_of(module, each)]
-    keys = [key_of(each.slice) if isinstance(each, ast.Subscript) else None for each in uses if each is not element]
-    return not is_target(element) and not any(keys_match(each, key_of(element.slice)) for each in keys)
+    uses = [module.parent(use) for binding in reaching(module, element.value) for use in uses_of(module, binding)]
+    keys = [key_of(use.slice) if isinstance(use, ast.Subscript) else None for use in uses if use is not element]
+    return not is_target(element) and not any(keys_match(key, key_of(element.slice)) for key in keys)
 
 
 def clone_on_arrival(module: Module, node: ast.AST) -> list[Edit]:

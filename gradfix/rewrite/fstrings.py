@@ -13,8 +13,8 @@ def misplaced_fstring(module: Module, node: ast.AST) -> ast.JoinedStr | None:
     strings = [above for above in module.ancestors(node) if isinstance(above, ast.JoinedStr)]
     if not strings:
         return None
-    fields = [each.value for each in walk(strings[-1]) if isinstance(each, ast.FormattedValue)]
-    return None if all(_is_in_place(module, each) for each in fields) else strings[-1]
+    fields = [node.value for node in walk(strings[-1]) if isinstance(node, ast.FormattedValue)]
+    return None if all(_is_in_place(module, field) for field in fields) else strings[-1]
 
 
 def _is_in_place(module: Module, node: ast.expr) -> bool:

@@ -38,8 +38,10 @@ def spell(module: Module, full_name: str, at: ast.AST, import_name: bool = False
 
 
 def _is_taken(module: Module, name: str, at: ast.AST) -> bool:
-    bound = [each for binding in visible_bindings(module, name, at) for each in binding_meanings(module, binding.node)]
-    return any(each != External(name) for each in bound or global_meanings(module, name))
+    bound = [
+        meaning for binding in visible_bindings(module, name, at) for meaning in binding_meanings(module, binding.node)
+    ]
+    return any(meaning != External(name) for meaning in bound or global_meanings(module, name))
 
 
 def _through(module: Module, alias: ast.alias, full_name: str, at: ast.AST) -> str | None:
@@ -51,12 +53,12 @@ def _through(module: Module, alias: ast.alias, full_name: str, at: ast.AST) -> s
         imported, given = alias.name, alias.name if alias.asname else local
     if not f"{full_name}.".startswith(f"{given}."):
         return None
-    if any(full_name.startswith(each) and not imported.startswith(each) for each in _SEPARATE_MODULES):
+    if any(full_name.startswith(package) and not imported.startswith(package) for package in _SEPARATE_MODULES):
         return None
     bindings = visible_bindings(module, local, at)
-    if not any(each.node is alias for each in bindings):
+    if not any(binding.node is alias for binding in bindings):
         return None
-    if any(binding_meanings(module, each.node) != binding_meanings(module, alias) for each in bindings):
+    if any(binding_meanings(module, binding.node) != binding_meanings(module, alias) for binding in bindings):
         return None
     holder = module.parent(statement)
     runs_later = module.function_of(at) is not module.function_of(statement)
@@ -110,7 +112,10 @@ def _after_imports(module: Module, needed_at: ast.AST) -> int:
     start = start_with_comments(module, body[0])
     # Comments at the very top may be a shebang, a coding cookie or a licence.
     return (
-        start or module.line_starts[min(each.lineno for each in (body[0], *getattr(body[0], "decorator_list", ()))) - 1]
+        start
+        or module.line_starts[
+            min(statement.lineno for statement in (body[0], *getattr(body[0], "decorator_list", ()))) - 1
+        ]
     )
 
 
@@ -118,5 +123,5 @@ def remove_import(module: Module, *aliases: ast.alias) -> list[Edit]:
     """Remove names from one import statement, or the statement with its last name."""
     statement = module.statement_of(aliases[0])
     assert isinstance(statement, ast.Import | ast.ImportFrom)
-    kept = [each for each in statement.names if each not in aliases]
+    kept = [name for name in statement.names if name not in aliases]
     return set_imported_names(module, statement, kept) if kept else remove_statements(module, statement)

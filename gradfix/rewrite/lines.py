@@ -66,9 +66,9 @@ def indent_step(module: Module) -> str:
 
 @per_module
 def _multiline_strings(module: Module) -> list[Span]:
-    literals = [each for each in module.nodes(ast.Constant) if isinstance(each.value, str | bytes)]
-    strings = [each for each in (*literals, *module.nodes(ast.JoinedStr)) if each.lineno != each.end_lineno]
-    return [token for each in strings for token in _string_tokens(module, module.span(each))]
+    literals = [constant for constant in module.nodes(ast.Constant) if isinstance(constant.value, str | bytes)]
+    strings = [literal for literal in (*literals, *module.nodes(ast.JoinedStr)) if literal.lineno != literal.end_lineno]
+    return [token for string in strings for token in _string_tokens(module, module.span(string))]
 
 
 def _string_tokens(module: Module, span: Span) -> list[Span]:
@@ -78,21 +78,21 @@ def _string_tokens(module: Module, span: Span) -> list[Span]:
 
 
 def is_inside_string(module: Module, offset: int) -> bool:
-    return any(each.start < offset < each.end for each in _multiline_strings(module))
+    return any(string.start < offset < string.end for string in _multiline_strings(module))
 
 
 def comments_in(module: Module, start: int, end: int) -> list[Span]:
     if "#" not in module.text[start:end]:
         return []
-    return [each for each in _comments(module) if start <= each.start < end]
+    return [comment for comment in _comments(module) if start <= comment.start < end]
 
 
 @per_module
 def _comments(module: Module) -> list[Span]:
     tokens = tokenize.generate_tokens(io.StringIO(module.text).readline)
     starts = [
-        (module.line_starts[each.start[0] - 1] + each.start[1], each)
-        for each in tokens
-        if each.type == tokenize.COMMENT
+        (module.line_starts[token.start[0] - 1] + token.start[1], token)
+        for token in tokens
+        if token.type == tokenize.COMMENT
     ]
     return [Span(start, start + len(token.string)) for start, token in starts]

@@ -38,7 +38,7 @@ def verbatim(*parts: str | Span) -> Code:
 def arguments_of(call: ast.Call) -> list[ast.expr | ast.keyword]:
     """The call's arguments, as they are written from left to right."""
     items: list[ast.expr | ast.keyword] = [*call.args, *call.keywords]
-    return sorted(items, key=lambda each: (each.lineno, each.col_offset))
+    return sorted(items, key=lambda item: (item.lineno, item.col_offset))
 
 
 def set_arguments(module: Module, call: ast.Call, arguments: Sequence[Operand]) -> list[Edit]:
@@ -48,7 +48,7 @@ def set_arguments(module: Module, call: ast.Call, arguments: Sequence[Operand]) 
         # The generator in `f(x for x in y)` shares the call's parentheses.
         return _set_items(module, module.span(old[0]), {}, arguments, around="()", skeleton="")
     opening = _next_opening(module, module.span(call.func).end)
-    return _set_items(module, Span(opening + 1, end - 1), {each: module.span(each) for each in old}, arguments)
+    return _set_items(module, Span(opening + 1, end - 1), {node: module.span(node) for node in old}, arguments)
 
 
 def add_arguments(module: Module, call: ast.Call, *arguments: Operand) -> list[Edit]:
@@ -56,7 +56,7 @@ def add_arguments(module: Module, call: ast.Call, *arguments: Operand) -> list[E
 
 
 def remove_arguments(module: Module, call: ast.Call, *unwanted: ast.AST) -> list[Edit]:
-    return set_arguments(module, call, [each for each in arguments_of(call) if each not in unwanted])
+    return set_arguments(module, call, [given for given in arguments_of(call) if given not in unwanted])
 
 
 def set_elements(module: Module, node: ast.Tuple | ast.List, elements: Sequence[Operand]) -> list[Edit]:
@@ -64,7 +64,7 @@ def set_elements(module: Module, node: ast.Tuple | ast.List, elements: Sequence[
     start, end = module.span(node)
     bracketed = isinstance(node, ast.List) or is_bracketed(module, node)
     inside = Span(start + bracketed, end - bracketed)
-    old: dict[ast.AST, Span] = {each: module.span(each) for each in node.elts}
+    old: dict[ast.AST, Span] = {element: module.span(element) for element in node.elts}
     around = "" if bracketed or elements else "()"
     return _set_items(module, inside, old, elements, lone_comma=isinstance(node, ast.Tuple), around=around)
 
@@ -89,9 +89,11 @@ def moved_parameter(module: Module, function: FunctionNode, parameter: ast.arg, 
 
 def set_parameters(module: Module, function: FunctionNode, parameters: Sequence[Operand]) -> list[Edit]:
     """Give a function these parameters: its own, and new ones. It may have no bare `*` or `/`."""
-    old: dict[ast.AST, Span] = {each: parameter_span(module, function, each) for each in all_parameters(function)}
+    old: dict[ast.AST, Span] = {
+        parameter: parameter_span(module, function, parameter) for parameter in all_parameters(function)
+    }
     opening = _next_opening(module, module.span(function).start)
-    closing = _next_bracket(module, max((each.end for each in old.values()), default=opening), ")")
+    closing = _next_bracket(module, max((span.end for span in old.values()), default=opening), ")")
     return _set_items(module, Span(opening + 1, closing), old, parameters)
 
 
@@ -124,9 +126,9 @@ def list_to_tuple(module: Module, node: ast.List) -> list[Edit]:
 
 def set_bases(module: Module, cls: ast.ClassDef, bases: Sequence[Operand]) -> list[Edit]:
     """Give a class that has bases these ones instead."""
-    old: dict[ast.AST, Span] = {each: module.span(each) for each in (*cls.bases, *cls.keywords)}
+    old: dict[ast.AST, Span] = {base: module.span(base) for base in (*cls.bases, *cls.keywords)}
     opening = _next_opening(module, module.span(cls).start)
-    closing = _next_bracket(module, max(each.end for each in old.values()), ")")
+    closing = _next_bracket(module, max(span.end for span in old.values()), ")")
     if not bases and not cls.keywords:
         return [Edit(module.path, opening, closing + 1)]
     return _set_items(module, Span(opening + 1, closing), old, [*bases, *cls.keywords])
@@ -134,7 +136,7 @@ def set_bases(module: Module, cls: ast.ClassDef, bases: Sequence[Operand]) -> li
 
 def set_imported_names(module: Module, statement: ast.Import | ast.ImportFrom, names: Sequence[Operand]) -> list[Edit]:
     """Give an import these names, at least one: its own aliases, and new ones."""
-    old: dict[ast.AST, Span] = {each: module.span(each) for each in statement.names}
+    old: dict[ast.AST, Span] = {name: module.span(name) for name in statement.names}
     return _set_items(module, Span(old[statement.names[0]].start, old[statement.names[-1]].end), old, names)
 
 
@@ -171,11 +173,11 @@ def _set_items(
 
 
 def _brackets(module: Module, start: int, end: int) -> list[str]:
-    return [each for each in _BRACKET_OR_COMMENT.findall(module.text, start, end) if each in "()"]
+    return [token for token in _BRACKET_OR_COMMENT.findall(module.text, start, end) if token in "()"]
 
 
 def _next_bracket(module: Module, start: int, bracket: str) -> int:
-    return next(each.start() for each in _BRACKET_OR_COMMENT.finditer(module.text, start) if each[0] == bracket)
+    return next(token.start() for token in _BRACKET_OR_COMMENT.finditer(module.text, start) if token[0] == bracket)
 
 
 def _next_opening(module: Module, start: int) -> int:

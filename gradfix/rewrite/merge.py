@@ -76,7 +76,7 @@ class _Expansion:
         if edit.start <= span.start and span.end <= edit.end:
             return pieces
         # Text that comes from elsewhere counts as new.
-        return [self._text[each.start : each.end] if isinstance(each, Span) else each for each in pieces]
+        return [self._text[piece.start : piece.end] if isinstance(piece, Span) else piece for piece in pieces]
 
 
 def keep_comments(module: Module, edits: Sequence[Edit]) -> list[Edit]:
@@ -87,7 +87,7 @@ def keep_comments(module: Module, edits: Sequence[Edit]) -> list[Edit]:
         written = "".join(part for part in edit.parts if isinstance(part, str))
         for comment in comments_in(module, edit.start, edit.end):
             text = module.text[comment.start : comment.end]
-            if text not in written and not any(each.start <= comment.start < each.end for each in copied):
+            if text not in written and not any(span.start <= comment.start < span.end for span in copied):
                 copied.append(comment)
                 rescues.append((_line_above(module, edits, edit.start), text))
     by_line: dict[int, str] = {}

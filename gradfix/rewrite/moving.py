@@ -15,7 +15,7 @@ def move_into_class(module: Module, definition: ast.FunctionDef, cls: ast.ClassD
     lines = relocated(module, Span(start, end), definition, cls.body[0])
     while module.text[line_start(module, start - 1) : start].isspace():
         start = line_start(module, start - 1)
-    holder = next((each for each in cls.body if module.contains(each, definition)), cls)
+    holder = next((statement for statement in cls.body if module.contains(statement, definition)), cls)
     position = line_end(module, module.span(holder).end)
     block = module.block_of(definition)
     if position == end or (cls in block and block[block.index(definition) - 1] is cls):

@@ -30,5 +30,5 @@ def floor_divide(module: Module, division: ast.BinOp | ast.AugAssign) -> list[Ed
     start, end = module.span(left).end, module.span(right).start
     comments = comments_in(module, start, end)
     slashes = (offset for offset in range(start, end) if module.text[offset] == "/")
-    slash = next(offset for offset in slashes if not any(each.start <= offset < each.end for each in comments))
+    slash = next(offset for offset in slashes if not any(comment.start <= offset < comment.end for comment in comments))
     return [Edit(module.path, slash, slash + 1, ("//",))]

@@ -26,7 +26,7 @@ def prune_statements(module: Module, statements: Sequence[ast.stmt]) -> list[Edi
 
 def _has_idle_header(module: Module, statement: ast.If | ast.With) -> bool:
     if isinstance(statement, ast.With):
-        subjects = [each.context_expr for each in statement.items]
-        return all(isinstance(each, ast.Call) and last_name(each.func) == "no_grad" for each in subjects)
-    has_effect = any(isinstance(each, ast.Call | ast.NamedExpr) for each in walk(statement.test))
+        subjects = [item.context_expr for item in statement.items]
+        return all(isinstance(subject, ast.Call) and last_name(subject.func) == "no_grad" for subject in subjects)
+    has_effect = any(isinstance(node, ast.Call | ast.NamedExpr) for node in walk(statement.test))
     return not (has_effect or statement.orelse or is_elif(module, statement))

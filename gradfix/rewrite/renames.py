@@ -58,7 +58,7 @@ def rename_use(module: Module, node: ast.expr, new: str) -> list[Edit]:
 
 def spelled(module: Module, replacement: str, at: ast.AST) -> Code:
     """A table's replacement, written with the file's own imports."""
-    names = [_spell_name(module, each, at) for each in _DOTTED_NAME.findall(replacement)]
+    names = [_spell_name(module, name, at) for name in _DOTTED_NAME.findall(replacement)]
     return expression(module, _DOTTED_NAME.sub("{}", replacement), *names)
 
 

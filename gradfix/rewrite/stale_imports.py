@@ -19,8 +19,8 @@ def stale_imports(module: Module, names: Collection[str]) -> Iterator[tuple[ast.
             unused.setdefault(module.statement_of(alias), []).append(alias)
     for statement, aliases in unused.items():
         assert isinstance(statement, ast.Import | ast.ImportFrom)
-        packages = [alias_name(each) for each in aliases if _alone_binds_its_package(module, each)]
-        kept: list[Operand] = [*packages, *(each for each in statement.names if each not in aliases)]
+        packages = [alias_name(alias) for alias in aliases if _alone_binds_its_package(module, alias)]
+        kept: list[Operand] = [*packages, *(name for name in statement.names if name not in aliases)]
         edits = set_imported_names(module, statement, kept) if packages else remove_import(module, *aliases)
         yield aliases[0], imported_names(module)[aliases[0]], edits
 
@@ -29,5 +29,5 @@ def _alone_binds_its_package(module: Module, alias: ast.alias) -> bool:
     """`import torch._six` also gives the file `torch`."""
     if "." not in alias.name or alias.asname:
         return False
-    others = [each.node for each in visible_bindings(module, alias_name(alias), alias)]
-    return not any(isinstance(each, ast.alias) and each.name == alias_name(alias) for each in others)
+    others = [binding.node for binding in visible_bindings(module, alias_name(alias), alias)]
+    return not any(isinstance(other, ast.alias) and other.name == alias_name(alias) for other in others)

@@ -192,7 +192,10 @@ def moved_statement(module: Module, statement: ast.stmt, beside: ast.stmt) -> Co
 
 def add_method(module: Module, cls: ast.ClassDef, text: str) -> list[Edit]:
     """Add a method before the first one other than the constructor, or else at the end of the class."""
-    following = next((each for each in cls.body if isinstance(each, FunctionNode) and each.name != "__init__"), None)
+    following = next(
+        (statement for statement in cls.body if isinstance(statement, FunctionNode) and statement.name != "__init__"),
+        None,
+    )
     if following:
         return _insert_lines(module, start_with_comments(module, following), [text, ""], cls.body[0])
     return _insert_lines(module, line_end(module, module.span(cls).end), ["", text], cls.body[0])

@@ -68,8 +68,8 @@ class Draft:
         repairs = python2_repairs(self.text)
         if not repairs:
             return None
-        replacements = [each for repair in repairs for each in repair.replacements]
-        repaired = self.edited(sorted(replacements, key=lambda each: (each.start, each.end)))
+        replacements = [replacement for repair in repairs for replacement in repair.replacements]
+        repaired = self.edited(sorted(replacements, key=lambda edit: (edit.start, edit.end)))
         try:
             tree = parse(repaired.text)
         except UnreadableFile as error:
@@ -88,13 +88,13 @@ class Draft:
             position = end
         draft = Draft(self.path, self.document)
         draft.text = "".join(
-            each if isinstance(each, str) else self._original[each.start : each.end] for each in pieces
+            piece if isinstance(piece, str) else self._original[piece.start : piece.end] for piece in pieces
         )
         draft._pieces, draft._found, draft.python2_repairs = pieces, self.as_found(), self.python2_repairs
         return draft
 
     def _starts(self) -> list[int]:
-        sizes = (len(each) if isinstance(each, str) else each.end - each.start for each in self._pieces)
+        sizes = (len(piece) if isinstance(piece, str) else piece.end - piece.start for piece in self._pieces)
         return [0, *accumulate(sizes)]
 
     def _slice(self, starts: list[int], start: int, end: int) -> list[_Piece]:

@@ -20,4 +20,4 @@ def _only_looks_inside(module: Module, container: ast.AST) -> bool:
 def is_called_as_instance(cls: Site) -> bool:
     """Whether a class that is used as a value at this place is seen to be constructed, and the instance called."""
     made = [Site(module, call) for module, node in onward_uses(cls) if (call := module.call_of(node))]
-    return any(module.call_of(node) for each in made for module, node in onward_uses(each))
+    return any(module.call_of(node) for instance in made for module, node in onward_uses(instance))

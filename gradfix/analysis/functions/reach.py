@@ -28,7 +28,7 @@ def is_exported(cls: Site, is_used: bool) -> bool:
     return any(
         cls in global_meanings(init, name)
         for init in inits
-        for name in (node.name, *(each.asname for each in init.nodes(ast.alias) if each.asname))
+        for name in (node.name, *(alias.asname for alias in init.nodes(ast.alias) if alias.asname))
     )
 
 
@@ -49,5 +49,5 @@ def _is_distributed(top: Path) -> bool:
 @per_round(on_cycle=False)
 def differentiates_twice(project: Project) -> bool:
     modules = project.modules_mentioning("create_graph")
-    given = [each.value for module in modules for each in module.nodes(ast.keyword) if each.arg == "create_graph"]
-    return any(not isinstance(each, ast.Constant) or each.value for each in given)
+    given = [named.value for module in modules for named in module.nodes(ast.keyword) if named.arg == "create_graph"]
+    return any(not isinstance(flag, ast.Constant) or flag.value for flag in given)

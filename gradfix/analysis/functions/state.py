@@ -21,7 +21,7 @@ ENTRY_POINTS = ("forward", "backward")
 
 def own_methods(cls: Site) -> list[ast.FunctionDef]:
     assert isinstance(cls.node, ast.ClassDef)
-    return [each for each in cls.module.nodes(ast.FunctionDef) if class_of_method(cls.module, each) == cls]
+    return [function for function in cls.module.nodes(ast.FunctionDef) if class_of_method(cls.module, function) == cls]
 
 
 def receiver(method: ast.FunctionDef) -> ast.arg | None:
@@ -38,7 +38,7 @@ def self_uses(module: Module, method: ast.FunctionDef) -> list[ast.Name]:
 def self_accesses(module: Module, method: ast.FunctionDef) -> list[ast.Attribute]:
     """Each `self.name` in the method."""
     parents = map(module.parent, self_uses(module, method))
-    return [each for each in parents if isinstance(each, ast.Attribute)]
+    return [parent for parent in parents if isinstance(parent, ast.Attribute)]
 
 
 def inherited_calls(module: Module, method: ast.FunctionDef) -> list[ast.Call]:
@@ -104,7 +104,7 @@ class _Tracer:
     def _statement(self, statement: ast.stmt, settled: set[str]) -> set[str]:
         if isinstance(statement, ast.If):
             settled = self._evaluate(statement.test, settled)
-            ends = [(self._block(each, settled), each) for each in (statement.body, statement.orelse)]
+            ends = [(self._block(branch, settled), branch) for branch in (statement.body, statement.orelse)]
             return set.intersection(*[end for end, block in ends if falls_through(block)] or [settled])
         if isinstance(statement, ast.With):
             for item in statement.items:
@@ -124,13 +124,13 @@ class _Tracer:
         module, method = self._running[-1]
         assert isinstance(method, ast.FunctionDef)
         inside, stored = set(walk(node)), set()
-        for access in (each for each in _accesses(module, method) if each in inside):
+        for access in (access for access in _accesses(module, method) if access in inside):
             if isinstance(access.ctx, ast.Load) or isinstance(module.parent(access), ast.AugAssign):
                 self.effects.found |= {access.attr} - settled
                 settled = self.run(find_member(self._cls, access.attr), settled)
             if not isinstance(access.ctx, ast.Load):
                 stored.add(access.attr)
-        for call in (each for each in _inherited(module, method) if each in inside):
+        for call in (inherited for inherited in _inherited(module, method) if inherited in inside):
             settled = self.run(self._inherited_method(call), settled)
         self.effects.stored |= stored
         return settled | stored
@@ -143,7 +143,7 @@ class _Tracer:
             return find_member(owner, call.func.attr) if isinstance(owner, Site) else None
         order, owner = project_lineage(self._cls), class_of_method(*running)
         later = order[order.index(owner) + 1 :] if owner in order else []
-        return next((found for each in later if (found := find_member(each, call.func.attr))), None)
+        return next((found for base in later if (found := find_member(base, call.func.attr))), None)
 
 
 _accesses = per_round()(self_accesses)
@@ -161,10 +161,10 @@ def lasting_attributes(cls: Site) -> set[str]:
 def _given_a_value(cls: Site) -> set[str]:
     """The attributes that start as something other than None."""
     stores = [
-        (module, each)
+        (module, access)
         for module, method in effects(cls, "__init__").methods
         if isinstance(method, ast.FunctionDef)
-        for each in self_accesses(module, method)
-        if isinstance(each.ctx, ast.Store)
+        for access in self_accesses(module, method)
+        if isinstance(access.ctx, ast.Store)
     ]
-    return {each.attr for module, each in stores if not is_none(assigned_value(module, each))}
+    return {access.attr for module, access in stores if not is_none(assigned_value(module, access))}

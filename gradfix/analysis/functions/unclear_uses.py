@@ -16,12 +16,22 @@ def unclear_uses(cls: Site) -> list[Site]:
     """Places that may or may not mean the class: ambiguous or untraced names, and look-ups by a string."""
     assert isinstance(cls.node, ast.ClassDef)
     name = cls.node.name
-    found = [each.site for each in class_uses(cls).instances if len(meanings(each.module, each.call.func)) > 1]
+    found = [
+        instance.site
+        for instance in class_uses(cls).instances
+        if len(meanings(instance.module, instance.call.func)) > 1
+    ]
     for module in cls.project.modules_mentioning(name):
         untraced = [
-            each for each in module.mentions(name) if isinstance(each.ctx, ast.Load) and not meanings(module, each)
+            mention
+            for mention in module.mentions(name)
+            if isinstance(mention.ctx, ast.Load) and not meanings(module, mention)
         ]
-        found += [Site(module, each) for each in untraced if not class_of_self(module, getattr(each, "value", each))]
+        found += [
+            Site(module, mention)
+            for mention in untraced
+            if not class_of_self(module, getattr(mention, "value", mention))
+        ]
         found += _named_by_string(module, cls, name)
     for namespace, key in _lookups(cls.project):
         if getattr(key.node, "value", name) == name or not isinstance(key.node, ast.Constant):
@@ -35,9 +45,9 @@ def _named_by_string(module: Module, cls: Site, name: str) -> list[Site]:
     """The strings that spell the class's name, if the project can fetch classes in ways that cannot be followed."""
     if not any(map(cls.project.mentioning, (*_IMPORTERS, "__subclasses__", "getmembers"))):
         return []
-    strings = [each for each in module.nodes(ast.Constant) if each.value == name]
-    exports = {module.statement_of(each) for each in module.names("__all__")}
-    return [Site(module, each) for each in strings if module.statement_of(each) not in exports]
+    strings = [constant for constant in module.nodes(ast.Constant) if constant.value == name]
+    exports = {module.statement_of(name) for name in module.names("__all__")}
+    return [Site(module, string) for string in strings if module.statement_of(string) not in exports]
 
 
 @per_round(on_cycle=())
@@ -50,7 +60,8 @@ def _lookups(project: Project) -> list[tuple[Module | None, Site]]:
                 if lookup := _lookup_at(module, node):
                     owner, key = lookup
                     found += [
-                        (each, Site(module, key)) for each in (_modules_meant(module, owner) if owner else [module])
+                        (namespace, Site(module, key))
+                        for namespace in (_modules_meant(module, owner) if owner else [module])
                     ]
     return found
 
@@ -73,11 +84,12 @@ def _modules_meant(module: Module, node: ast.expr) -> list[Module | None]:
     if isinstance(node, ast.Subscript) and qualified_name(module, node.value) == "sys.modules":
         return [module]
     if any(word in module.text for word in _IMPORTERS) and any(
-        isinstance(each, ast.Call) and last_name(each.func) in _IMPORTERS for _, each in origins(Site(module, node))
+        isinstance(origin, ast.Call) and last_name(origin.func) in _IMPORTERS
+        for _, origin in origins(Site(module, node))
     ):
         return [None]
-    packages = [each for each in meanings(module, node) if isinstance(each, Package)]
-    return [found for each in packages if (found := module_at(module, each))]
+    packages = [meaning for meaning in meanings(module, node) if isinstance(meaning, Package)]
+    return [found for package in packages if (found := module_at(module, package))]
 
 
 def unreadable_mentions(cls: Site) -> list[str]:

@@ -54,7 +54,7 @@ class Instance:
 
     def later_uses_of(self, name: str) -> list[Site]:
         """Each `x` of an `x.name` where `x` is this instance after it was passed on or put in a container."""
-        later = [use for each in self.escapes for use in onward_uses(each)]
+        later = [use for escape in self.escapes for use in onward_uses(escape)]
         return [use for use in later if use.module.attribute_of(use.node) == name]
 
 
@@ -91,8 +91,8 @@ def class_uses(cls: Site) -> Uses:
 def is_added_elsewhere(cls: Site, name: str) -> bool:
     """Whether instances get a member that the class body lacks: from a subclass, or by `F.name = ...`."""
     below = subclasses(cls)
-    uses = [use for each in (cls, *below) for use in class_uses(each).members]
-    return any(find_member(each, name) for each in below) or any(
+    uses = [use for owner in (cls, *below) for use in class_uses(owner).members]
+    return any(find_member(subclass, name) for subclass in below) or any(
         module.attribute_of(node) == name for module, node in uses
     )
 
@@ -113,8 +113,8 @@ def is_applied_twice(site: Site) -> bool:
 def _values_of_cls(cls: Site) -> list[Site]:
     """Each place where a classmethod constructs or hands out its `cls`."""
     module = cls.module
-    methods = [each for each in own_methods(cls) if has_decorator(each, "classmethod") and each.args.args]
-    uses = [use for each in methods for use in parameter_uses(module, each.args.args[0])]
+    methods = [method for method in own_methods(cls) if has_decorator(method, "classmethod") and method.args.args]
+    uses = [use for method in methods for use in parameter_uses(module, method.args.args[0])]
     return [Site(module, use) for use in uses if not module.attribute_of(use) and not is_super_call(module.parent(use))]
 
 
@@ -136,7 +136,7 @@ def _unseen_reads(module: Module, call: ast.Call) -> list[Site]:
     found = []
     for target in assignment_targets(module, call):
         if isinstance(target, ast.Attribute) and (holder := class_of_self(module, target.value)):
-            found += [each for each in outside_attributes(holder, target.attr) if not _is_stored(each)]
+            found += [access for access in outside_attributes(holder, target.attr) if not _is_stored(access)]
             found += _fetches(module.project, target.attr)
     return found
 
@@ -169,27 +169,29 @@ def outside_attributes(cls: Site, name: str) -> list[Site]:
 
 def _is_namespace(module: Module, node: ast.expr) -> bool:
     found = meanings(module, node)
-    return bool(found) and not any(isinstance(each, Site) and not isinstance(each.node, ast.ClassDef) for each in found)
+    return bool(found) and not any(
+        isinstance(member, Site) and not isinstance(member.node, ast.ClassDef) for member in found
+    )
 
 
 def stands_beside_modules(use: Site) -> bool:
     """Whether a class is one choice among `nn.Module` classes, so that it is built and called like them."""
     module, node = use
     parent = module.parent(node)
-    others = [each for each in ast.iter_child_nodes(parent) if each is not node]
+    others = [child for child in ast.iter_child_nodes(parent) if child is not node]
     return isinstance(parent, ast.Dict | ast.List | ast.Tuple | ast.IfExp) and any(
-        (qualified_name(module, each) or "").removeprefix("torch.nn.")[:1].isupper()
+        (qualified_name(module, other) or "").removeprefix("torch.nn.")[:1].isupper()
         or any(
             isinstance(cls, Site) and isinstance(cls.node, ast.ClassDef) and is_nn_module(cls)
-            for cls in meanings(module, each)
+            for cls in meanings(module, other)
         )
-        for each in others
+        for other in others
     )
 
 
 def family_of(cls: Site) -> list[Site]:
     """Every class that is linked to this one by inheritance, in a fixed order."""
     found = [cls]
-    for each in found:
-        found += [relative for relative in relatives(each) if relative not in found]
-    return sorted(found, key=lambda each: (str(each.module.path), each.module.span(each.node)))
+    for member in found:
+        found += [relative for relative in relatives(member) if relative not in found]
+    return sorted(found, key=lambda site: (str(site.module.path), site.module.span(site.node)))

@@ -23,14 +23,14 @@ class Block(NamedTuple):
 
 def suspends(statement: ast.stmt) -> bool:
     """A gradient mode that is set across a `yield` leaks into the caller."""
-    return any(isinstance(each, ast.Yield | ast.YieldFrom | ast.Await) for each in walk(statement))
+    return any(isinstance(node, ast.Yield | ast.YieldFrom | ast.Await) for node in walk(statement))
 
 
 def is_all_evaluation(flow: ScopeFlow, wanted: Mapping[ast.stmt, Taint]) -> bool:
     """Whether nothing in the function has a use for a graph."""
-    if not isinstance(flow.scope, ast.FunctionDef) or any(each.when for each in wanted.values()):
+    if not isinstance(flow.scope, ast.FunctionDef) or any(taint.when for taint in wanted.values()):
         return False
-    if any(each.calls_out or each.leaks or each.is_deferred for each in flow.by_statement.values()):
+    if any(effects.calls_out or effects.leaks or effects.is_deferred for effects in flow.by_statement.values()):
         return False
     return not may_train(Site(flow.module, flow.scope))
 
@@ -44,7 +44,7 @@ def blocks_for(flow: ScopeFlow, wanted: Mapping[ast.stmt, Taint]) -> list[Block]
 
 
 def _flags(taints: Sequence[Taint]) -> frozenset[Site]:
-    return frozenset[Site]().union(*(each.flags for each in taints))
+    return frozenset[Site]().union(*(taint.flags for taint in taints))
 
 
 def _inner_blocks(statement: ast.stmt) -> list[list[ast.stmt]]:
@@ -52,11 +52,14 @@ def _inner_blocks(statement: ast.stmt) -> list[list[ast.stmt]]:
         return []
     clauses = [*getattr(statement, "handlers", ()), *getattr(statement, "cases", ())]
     blocks = [getattr(statement, field, []) for field in ("body", "orelse", "finalbody")]
-    return [*filter(None, blocks), *(each.body for each in clauses)]
+    return [*filter(None, blocks), *(clause.body for clause in clauses)]
 
 
 def _with_inner(statement: ast.stmt) -> list[ast.stmt]:
-    return [statement, *(inner for block in _inner_blocks(statement) for each in block for inner in _with_inner(each))]
+    return [
+        statement,
+        *(inner for block in _inner_blocks(statement) for other in block for inner in _with_inner(other)),
+    ]
 
 
 class _Runs:
@@ -68,7 +71,7 @@ class _Runs:
         while position < len(block):
             run = self._run_from(block[position:])
             if len(run) > 1 or (run and (run[0] in self._wanted or self._has_inline_body(run[0]))):
-                taints = [each for statement in run for each in self._taints(statement)]
+                taints = [taint for statement in run for taint in self._taints(statement)]
                 yield Block(self._flow.module, tuple(run), taints[0].when, _flags(taints))
             elif self._taints(block[position]):
                 yield from (found for inner in _inner_blocks(block[position]) for found in self.within(inner))
@@ -86,19 +89,19 @@ class _Runs:
         return statements[:length]
 
     def _taints(self, statement: ast.stmt) -> list[Taint]:
-        return [self._wanted[each] for each in _with_inner(statement) if each in self._wanted]
+        return [self._wanted[inner] for inner in _with_inner(statement) if inner in self._wanted]
 
     def _fits(self, statement: ast.stmt, when: Condition | None) -> bool:
         if isinstance(statement, FunctionNode | ast.ClassDef) or any(
-            each.when != when for each in self._taints(statement)
+            taint.when != when for taint in self._taints(statement)
         ):
             return False
-        effects = [self._flow.by_statement[each] for each in _with_inner(statement)]
-        if any(each.builds or each.cleared for each in effects) or suspends(statement):
+        effects = [self._flow.by_statement[inner] for inner in _with_inner(statement)]
+        if any(effect.builds or effect.cleared for effect in effects) or suspends(statement):
             return False
         if when and statement not in self._wanted:
-            stored = [each for each in walk(statement) if isinstance(getattr(each, "ctx", None), ast.Store)]
-            if any(when.depends_on(variable_key(each) or "") for each in stored):
+            stored = [node for node in walk(statement) if isinstance(getattr(node, "ctx", None), ast.Store)]
+            if any(when.depends_on(variable_key(target) or "") for target in stored):
                 return False
         return not may_train(Site(self._flow.module, statement))
 

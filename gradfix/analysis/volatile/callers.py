@@ -29,7 +29,7 @@ def calls_of(function: Site) -> dict[Invocation, bool]:
     """The calls in sight, each with whether it certainly means this function. Some are found by the name alone."""
     assert isinstance(function.node, FunctionNode)
     name = function.node.name
-    found = {each: len(callees(each.module, each.call)) == 1 for each in invocations(function)}
+    found = {invocation: len(callees(invocation.module, invocation.call)) == 1 for invocation in invocations(function)}
     if name == "forward" or name.startswith("__") or isinstance(scope_of(*function), FunctionNode):
         return found
     implicit = int(bool(class_of_method(*function)) and not has_decorator(function.node, "staticmethod"))
@@ -52,9 +52,12 @@ def _may_mean(module: Module, call: ast.Call, function: Site) -> bool:
 def _fits(call: ast.Call, function: FunctionNode, implicit: int) -> bool:
     if has_unpacking(call) or function.args.vararg or function.args.kwarg:
         return True
-    positional, names = positional_parameters(function)[implicit:], {each.arg for each in all_parameters(function)}
+    positional, names = (
+        positional_parameters(function)[implicit:],
+        {parameter.arg for parameter in all_parameters(function)},
+    )
     enough = len(call.args) + len(call.keywords) >= len(positional) - len(function.args.defaults)
-    return enough and len(call.args) <= len(positional) and all(each.arg in names for each in call.keywords)
+    return enough and len(call.args) <= len(positional) and all(named.arg in names for named in call.keywords)
 
 
 def is_only_candidate(function: Site) -> bool:
@@ -84,7 +87,7 @@ def _passed_as(call: Invocation, name: str) -> ast.expr | None:
     parameters = all_parameters(function)
     if not bindings or bindings[0].scope is not function:
         is_shared = module is call.module and bindings == visible_bindings(module, name, call.call)
-        uses = [each for each in module.names(name) if module.contains(function, each)]
+        uses = [alias for alias in module.names(name) if module.contains(function, alias)]
         return uses[0] if is_shared and uses else None
     if len(bindings) > 1 or not isinstance(parameter := bindings[0].node, ast.arg):
         return None

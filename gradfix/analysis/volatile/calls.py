@@ -27,7 +27,7 @@ _CALLING_BUILTINS = frozenset({"getattr", "setattr", "filter", "eval", "exec", "
 
 
 def _arguments(call: ast.Call) -> list[ast.expr]:
-    return [*call.args, *(each.value for each in call.keywords)]
+    return [*call.args, *(named.value for named in call.keywords)]
 
 
 class Calls(Expressions):
@@ -78,7 +78,7 @@ class Calls(Expressions):
             return self.cut(_arguments(node))
         if isinstance(node.func, ast.Attribute) and not full_name and not callees(self.module, node):
             return self._method(node, node.func, before)
-        if (called := callees(self.module, node)) and all(self.is_pure(each.function) for each in called):
+        if (called := callees(self.module, node)) and all(self.is_pure(callee.function) for callee in called):
             return self.operate(_arguments(node))
         function = self.evaluate(node.func)
         if isinstance(function, Taint) and function.is_input:
@@ -88,8 +88,8 @@ class Calls(Expressions):
 
     def _backward(self, node: ast.Call) -> Value:
         receiver = [node.func.value] if isinstance(node.func, ast.Attribute) else []
-        for each in tainted(map(self.evaluate, [*receiver, *node.args[:1]])):
-            self.differentiate(each, node)
+        for taint in tainted(map(self.evaluate, [*receiver, *node.args[:1]])):
+            self.differentiate(taint, node)
         self.effects.builds = self.effects.calls_out = True
         return Plain.LIVE
 
@@ -103,9 +103,9 @@ class Calls(Expressions):
     def _torch_call(self, node: ast.Call, name: str) -> Value:
         if is_factory(self.module, node):
             return self.cut(_arguments(node))
-        if name[:1].isupper() or any(each.arg == "requires_grad" for each in node.keywords):
+        if name[:1].isupper() or any(named.arg == "requires_grad" for named in node.keywords):
             before = self.effects.builds, self.effects.calls_out
-            values = [self.evaluate(each) for each in _arguments(node)]
+            values = [self.evaluate(given) for given in _arguments(node)]
             return self.compute(values, before) if tainted(values) else Plain.LIVE
         return self.operate(_arguments(node), is_difference="loss" in name or "entropy" in name)
 
@@ -116,7 +116,7 @@ class Calls(Expressions):
             return self.element(node.args[0])
         if name == "enumerate" and node.args:
             return series(container([(0, Plain.INERT), (1, self.element(node.args[0]))]))
-        if name == "zip" and not any(isinstance(each, ast.Starred) for each in node.args):
+        if name == "zip" and not any(isinstance(given, ast.Starred) for given in node.args):
             return series(container(list(enumerate(map(self.element, node.args)))))
         if name == "map" and node.args and isinstance(function := self.evaluate(node.args[0]), Taint):
             self.cut(node.args[1:])
@@ -139,15 +139,15 @@ class Calls(Expressions):
             self.bind(method.value, Plain.INERT)
             return Plain.INERT
         if name == "requires_grad_":
-            for each in tainted([receiver]):
-                self.doubt(each, node, "its result is made to need a gradient at {}")
+            for taint in tainted([receiver]):
+                self.doubt(taint, node, "its result is made to need a gradient at {}")
             self.bind(method.value, Plain.LIVE)
             return Plain.LIVE
         if is_statement and name in _STORING_METHODS and node.args and not call_may_train(self.module, node):
-            items = [self.evaluate(each) for each in node.args]
+            items = [self.evaluate(given) for given in node.args]
             self.store_in(
                 method.value,
-                items[-1] if name == "insert" or len(items) == 1 else container([(None, each) for each in items]),
+                items[-1] if name == "insert" or len(items) == 1 else container([(None, item) for item in items]),
             )
             return Plain.INERT
         if receiver is Plain.LIVE:
@@ -160,7 +160,7 @@ class Calls(Expressions):
 
     def _unknown(self, node: ast.Call, function: Value, before: tuple[bool, bool]) -> Value:
         """A call of a model or of other code that may bring in parameters."""
-        given = {each: self.evaluate(each) for each in _arguments(node)}
+        given = {given: self.evaluate(given) for given in _arguments(node)}
         read = [self.on_this_path(self.state[key]) for key in self._attributes_of(node, ast.Load) if key in self.state]
         taints = tainted([function, *given.values(), *read])
         if taints and call_may_train(self.module, node):
@@ -169,7 +169,7 @@ class Calls(Expressions):
         if not taints:
             self.effects.builds = self.effects.calls_out = True
             return Plain.LIVE
-        if isinstance(self.module.parent(node), ast.Expr) and not any(each.is_input for each in taints):
+        if isinstance(self.module.parent(node), ast.Expr) and not any(taint.is_input for taint in taints):
             # Results are logged or stored here. Only those that this statement computes have a graph to save.
             self.effects.builds |= not self.effects.needs
             self.effects.calls_out = True
@@ -184,15 +184,17 @@ class Calls(Expressions):
         """The attributes of `self` that a call of another method reads, or stores."""
         if not isinstance(node.func, ast.Attribute) or not class_of_self(self.module, node.func.value):
             return []
-        inside = [each for callee in callees(self.module, node) for each in walk(callee.function.node)]
-        names = {each.attr for each in inside if isinstance(each, ast.Attribute) and isinstance(each.ctx, context)}
+        inside = [inner for callee in callees(self.module, node) for inner in walk(callee.function.node)]
+        names = {
+            access.attr for access in inside if isinstance(access, ast.Attribute) and isinstance(access.ctx, context)
+        }
         return [f"{last_name(node.func.value)}.{name}" for name in sorted(names)]
 
     def _hand_over(self, node: ast.Call, given: dict[ast.expr, Value], taints: list[Taint]) -> None:
         """A function that trains keeps its graph, so the value is followed into it."""
         called, left = callees(self.module, node), list(taints)
         for expression, value in given.items():
-            parameters = [(each.function, each.parameter_for(expression)) for each in called]
+            parameters = [(callee.function, callee.parameter_for(expression)) for callee in called]
             if not isinstance(value, Taint) or not parameters or not all(parameter for _, parameter in parameters):
                 continue
             left.remove(value)
@@ -201,6 +203,6 @@ class Calls(Expressions):
                 is_only_caller = len(invocations(function)) == 1 and not value.when
                 passed = value if is_only_caller else value.within(None, value.certainty).doubted()
                 self.effects.passed.append((Site(function.module, parameter), passed))
-        for each in left:
-            if each.is_input or not each.when:
-                self.doubt(each, node, "it is passed to code that trains, at {}")
+        for taint in left:
+            if taint.is_input or not taint.when:
+                self.doubt(taint, node, "it is passed to code that trains, at {}")

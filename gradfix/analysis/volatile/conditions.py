@@ -42,7 +42,7 @@ class Condition:
 def is_boolean(module: Module, node: ast.expr) -> bool:
     """Whether the value is a `bool`. PyTorch's switches reject `0`, `1` and `None`."""
     if isinstance(node, ast.BoolOp):
-        return all(is_boolean(module, each) for each in node.values)
+        return all(is_boolean(module, value) for value in node.values)
     if isinstance(node, ast.Compare) or (isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not)):
         return True
     if isinstance(node, ast.Attribute) and node.attr in _SWITCHES:
@@ -57,20 +57,20 @@ def condition_of(module: Module, node: ast.expr) -> Condition | bool | None:
         return bool(node.value)
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
         return negation(condition_of(module, node.operand))
-    if node.lineno != node.end_lineno or not all(isinstance(each, _REPEATABLE) for each in walk(node)):
+    if node.lineno != node.end_lineno or not all(isinstance(inner, _REPEATABLE) for inner in walk(node)):
         return None
     return _from_text(module.source(node), last_name(node) in _SWITCHES and isinstance(node, ast.Attribute))
 
 
 def _from_text(text: str, is_flag: bool) -> Condition:
     node = ast.parse(text, mode="eval").body
-    reads = frozenset(ast.unparse(each) for each in walk(node) if last_name(each))
+    reads = frozenset(ast.unparse(inner) for inner in walk(node) if last_name(inner))
     if isinstance(node, ast.Compare) and len(node.ops) == 1:
         operator = type(node.ops[0])
-        positive = next((each for negative, each in _NEGATIVE.items() if negative is operator), operator)
-        words = next((pair for each, pair in _PAIRS.items() if each is positive), None)
-        if words and not any(isinstance(each, ast.BoolOp | ast.Compare) for each in (node.left, *node.comparators)):
-            left, right = (ast.get_source_segment(text, each) for each in (node.left, *node.comparators))
+        positive = next((value for negative, value in _NEGATIVE.items() if negative is operator), operator)
+        words = next((pair for value, pair in _PAIRS.items() if value is positive), None)
+        if words and not any(isinstance(side, ast.BoolOp | ast.Compare) for side in (node.left, *node.comparators)):
+            left, right = (ast.get_source_segment(text, side) for side in (node.left, *node.comparators))
             return Condition(
                 f"{left} {words[0]} {right}", f"{left} {words[1]} {right}", reads, True, positive is not operator
             )
@@ -91,18 +91,18 @@ def translated(
     if not condition.subject:
         return None
     node = ast.parse(condition.subject, mode="eval").body
-    values = {each.id: value_of(each.id) for each in walk(node) if isinstance(each, ast.Name)}
+    values = {inner.id: value_of(inner.id) for inner in walk(node) if isinstance(inner, ast.Name)}
     given = {name: value for name, value in values.items() if value}
     result: Condition | bool | None
     if len(given) < len(values):
         return None
     if isinstance(node, ast.Name):
         result = condition_of(module, given[node.id])
-    elif all(isinstance(each, ast.Name | ast.Attribute | ast.Constant) for each in given.values()):
+    elif all(isinstance(value, ast.Name | ast.Attribute | ast.Constant) for value in given.values()):
         node = _Substitution(given).visit(node)
-        result = _folded(node) if not any(isinstance(each, ast.Name) for each in walk(node)) else None
-        if result is None and any(isinstance(each, ast.Name) for each in walk(node)):
-            is_repeatable = all(isinstance(each, _REPEATABLE) for each in walk(node))
+        result = _folded(node) if not any(isinstance(inner, ast.Name) for inner in walk(node)) else None
+        if result is None and any(isinstance(inner, ast.Name) for inner in walk(node)):
+            is_repeatable = all(isinstance(inner, _REPEATABLE) for inner in walk(node))
             result = _from_text(ast.unparse(node), condition.is_boolean) if is_repeatable else None
     else:
         return None
@@ -127,5 +127,5 @@ def _folded(node: ast.expr) -> bool | None:
         case ast.Compare(
             left=ast.Constant(value=left), ops=[ast.In()], comparators=[ast.Tuple(elts=all_) | ast.List(elts=all_)]
         ):
-            return any(isinstance(each, ast.Constant) and each.value == left for each in all_)
+            return any(isinstance(item, ast.Constant) and item.value == left for item in all_)
     return None

@@ -39,7 +39,7 @@ def is_factory(module: Module, call: ast.Call) -> bool:
     name = last_name(call.func) or ""
     if truth(argument(call, None, "requires_grad")) is not False or keyword(call, "out"):
         return False
-    if any(not each.arg for each in call.keywords):
+    if any(not named.arg for named in call.keywords):
         return False
     if name in FACTORIES or name in _OTHER_FACTORIES:
         return qualified_name(module, call.func) == f"torch.{name}"
@@ -76,14 +76,14 @@ def is_tensor_data(module: Module, node: ast.expr) -> bool:
         return True
     if values.seen_as(Kind.OTHER, Kind.MODULE, Kind.MAPPING) or classes_of(Site(module, node.value)):
         return False
-    made = [each for _, each in origins(Site(module, node.value)) if isinstance(each, ast.Call)]
-    return not any("pack" in (last_name(each.func) or "").lower() for each in made) and not _has_data_field(module)
+    made = [origin for _, origin in origins(Site(module, node.value)) if isinstance(origin, ast.Call)]
+    return not any("pack" in (last_name(call.func) or "").lower() for call in made) and not _has_data_field(module)
 
 
 @per_round(on_cycle=False)
 def _has_data_field(module: Module) -> bool:
     """Whether the file has objects other than tensors with a `.data`."""
-    stores = [each for each in module.attributes("data") if isinstance(each.ctx, ast.Store)]
+    stores = [attribute for attribute in module.attributes("data") if isinstance(attribute.ctx, ast.Store)]
     makers = module.mentions("PackedSequence", "pack_padded_sequence", "pack_sequence", "namedtuple")
     return bool(makers) or any(class_of_self(module, store.value) for store in stores)
 
@@ -91,15 +91,15 @@ def _has_data_field(module: Module) -> bool:
 def own_bindings(module: Module, name: ast.Name) -> list[Binding]:
     """The bindings that `name` may read, with those that `x = x.cuda()` passes on."""
     bindings = list(reaching(module, name))
-    for each in bindings:
-        value = assigned_value(module, each.node)
+    for binding in bindings:
+        value = assigned_value(module, binding.node)
         if value and isinstance(root := memory_root(value), ast.Name) and root.id == name.id:
             bindings += [earlier for earlier in reaching(module, root) if earlier not in bindings]
     return bindings
 
 
 def other_uses(module: Module, name: ast.Name, bindings: list[Binding]) -> list[ast.Name]:
-    return [use for each in bindings for use in uses_of(module, each) if use is not name]
+    return [use for binding in bindings for use in uses_of(module, binding) if use is not name]
 
 
 def memory_root(node: ast.expr) -> ast.expr:

@@ -11,7 +11,7 @@ def would_expose_data(module: Module, call: ast.Call, data: ast.expr) -> bool:
     """Whether, without the wrapper, a `.data` would be resized or might reach a custom Function."""
     if not _comes_from_data(Site(module, data)):
         return False
-    has_functions = any(module.project.mentioning(each) for each in ("Function", "InplaceFunction"))
+    has_functions = any(module.project.mentioning(base) for base in ("Function", "InplaceFunction"))
 
     def is_exposed(use: Site) -> bool:
         return use.module.attribute_of(use.node) in RESHAPERS or (has_functions and _enters_own_code(*use))
@@ -50,7 +50,7 @@ def _enters_own_code(module: Module, use: ast.AST) -> bool:
     call = module.parent(parent) if isinstance(parent, ast.keyword) else parent
     if not isinstance(call, ast.Call) or call.func is use:
         return False
-    is_lambda = any(isinstance(each.node, ast.Lambda) for each in origins(Site(module, call.func)))
+    is_lambda = any(isinstance(origin.node, ast.Lambda) for origin in origins(Site(module, call.func)))
     return is_lambda or bool(callees(module, call))
 
 

@@ -39,8 +39,10 @@ class Expressions(Places):
                 self.bind(node.target, value := self.evaluate(node.value))
                 return value
             case ast.Tuple() | ast.List() | ast.Set():
-                is_fixed = not any(isinstance(each, ast.Starred) for each in node.elts)
-                return container([(i if is_fixed else None, self.evaluate(each)) for i, each in enumerate(node.elts)])
+                is_fixed = not any(isinstance(element, ast.Starred) for element in node.elts)
+                return container(
+                    [(i if is_fixed else None, self.evaluate(element)) for i, element in enumerate(node.elts)]
+                )
             case ast.Dict():
                 pairs = zip(node.keys, node.values, strict=True)
                 return container([(key and item_key(key), self.evaluate(value)) for key, value in pairs])
@@ -48,39 +50,39 @@ class Expressions(Places):
                 return self._choice(node)
             case ast.BoolOp():
                 first, *others = map(self.evaluate, node.values)
-                for each in others:
-                    first = joined(first, each)
+                for other in others:
+                    first = joined(first, other)
                 return first
             case ast.Lambda() | ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
                 return self._nested(node)
-        return self.cut([each for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr)])
+        return self.cut([child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)])
 
     def cut(self, operands: Sequence[ast.expr]) -> Value:
         """Evaluate the operands of something whose result has no graph, so that theirs is not missed."""
         before = self.effects.builds, self.effects.calls_out
-        for each in operands:
-            self.evaluate(each)
+        for operand in operands:
+            self.evaluate(operand)
         self.effects.builds, self.effects.calls_out = before
         return Plain.INERT
 
     def operate(self, operands: Sequence[ast.expr], is_difference: bool = False) -> Value:
         before = self.effects.builds, self.effects.calls_out
-        values = [self.operand(each) for each in operands]
+        values = [self.operand(operand) for operand in operands]
         return self.compute(values, before, as_target=is_difference)
 
     def operand(self, node: ast.expr) -> Value:
         value = self.evaluate(node)
         found = origins(Site(self.module, node)) if value is Plain.LIVE else ()
-        return Plain.INERT if found and all(is_literal(each) for _, each in found) else value
+        return Plain.INERT if found and all(is_literal(origin) for _, origin in found) else value
 
     def compute(self, values: Sequence[Value], before: tuple[bool, bool], as_target: bool = False) -> Value:
         """The result of an operation. `before` is what the statement had built before the operands were evaluated."""
-        is_live = Plain.LIVE in values or any(each.holds_live for each in tainted(values))
+        is_live = Plain.LIVE in values or any(taint.holds_live for taint in tainted(values))
         if not (taints := tainted(values)):
             self.effects.builds |= is_live
             return Plain.LIVE if is_live else Plain.INERT
         operand = combined(taints)
-        is_target = operand.as_target or (as_target and is_live and all(each.is_input for each in taints))
+        is_target = operand.as_target or (as_target and is_live and all(taint.is_input for taint in taints))
         if is_live:
             self.effects.needs.append(operand)
         if operand.certainty is Certainty.SURE:
@@ -124,7 +126,7 @@ class Expressions(Places):
             self.facts = facts | {fact} if fact else facts
             count = len(self.effects.needs)
             values.append(self.evaluate(branch))
-            self.effects.needs[count:] = tainted(joined(each, Plain.LIVE, fact) for each in self.effects.needs[count:])
+            self.effects.needs[count:] = tainted(joined(need, Plain.LIVE, fact) for need in self.effects.needs[count:])
         self.facts = facts
         return joined(values[0], values[1], test)
 
@@ -136,13 +138,13 @@ class Expressions(Places):
         """A lambda stands for what it returns."""
         state, facts, count = dict(self.state), self.facts, len(self.effects.needs)
         if isinstance(node, ast.Lambda):
-            local = [each.arg for each in node.args.args]
+            local = [given.arg for given in node.args.args]
             self.state.update(dict.fromkeys(local, Plain.LIVE))
             value = self.evaluate(node.body)
             value = value if isinstance(value, Taint) else Plain.LIVE
         else:
             local = [
-                each.id for loop in node.generators for each in ast.walk(loop.target) if isinstance(each, ast.Name)
+                inner.id for loop in node.generators for inner in ast.walk(loop.target) if isinstance(inner, ast.Name)
             ]
             for loop in node.generators:
                 self.bind(loop.target, self.element(loop.iter))
@@ -151,7 +153,7 @@ class Expressions(Places):
         self.state, self.facts = state, facts
 
         def outside(taint: Taint) -> Taint:
-            is_local = taint.when and any(taint.when.depends_on(each) for each in local)
+            is_local = taint.when and any(taint.when.depends_on(name) for name in local)
             return taint.within(None, taint.certainty).doubted() if is_local else taint
 
         self.effects.needs[count:] = map(outside, self.effects.needs[count:])

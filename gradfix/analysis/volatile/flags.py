@@ -22,7 +22,7 @@ def is_tensor_flag(module: Module, node: ast.Attribute) -> bool:
     if last_name(node.value) in _OPTIONS or classes_of(Site(module, node.value)) or qualified_name(module, node.value):
         return False
     is_class = any(
-        isinstance(each, Site) and isinstance(each.node, ast.ClassDef) for each in meanings(module, node.value)
+        isinstance(meaning, Site) and isinstance(meaning.node, ast.ClassDef) for meaning in meanings(module, node.value)
     )
     return not is_class and imports_library(module, "torch") and not _has_own_field(module.project)
 
@@ -30,13 +30,13 @@ def is_tensor_flag(module: Module, node: ast.Attribute) -> bool:
 @per_round(on_cycle=False)
 def _has_own_field(project: Project) -> bool:
     for module in project.modules_mentioning("volatile"):
-        if any(class_of_self(module, each.value) for each in module.attributes("volatile")):
+        if any(class_of_self(module, attribute.value) for attribute in module.attributes("volatile")):
             return True
         declared = [
             *module.names("volatile"),
-            *(each for each in module.nodes(ast.FunctionDef) if each.name == "volatile"),
+            *(function for function in module.nodes(ast.FunctionDef) if function.name == "volatile"),
         ]
-        if any(isinstance(module.parent(module.statement_of(each)), ast.ClassDef) for each in declared):
+        if any(isinstance(module.parent(module.statement_of(declaration)), ast.ClassDef) for declaration in declared):
             return True
     return False
 
@@ -74,9 +74,9 @@ def _stands_for_variable(definition: Site) -> bool:
         return inherits(definition, {VARIABLE})
     if not isinstance(node, ast.FunctionDef | ast.Lambda) or not node.args.kwarg:
         return False
-    inside = [each.call for each in wrappers(module).values() if module.contains(node, each.call)]
+    inside = [wrapper.call for wrapper in wrappers(module).values() if module.contains(node, wrapper.call)]
     name = node.args.kwarg.arg
-    given = [call for call in inside if any(not each.arg and is_name(each.value, name) for each in call.keywords)]
+    given = [call for call in inside if any(not named.arg and is_name(named.value, name) for named in call.keywords)]
     return bool(given) and not any(
         _is_computed_with(*use) for call in given for use in destinations(Site(module, call))
     )
@@ -90,25 +90,33 @@ def _is_computed_with(module: Module, use: ast.AST) -> bool:
 
 def hidden_flags(module: Module) -> list[ast.Call]:
     """Each `Variable(x, **options)` in a file that spells out such an option, or a helper that is given one."""
-    calls = [each.call for each in wrappers(module).values() if any(not given.arg for given in each.call.keywords)]
+    calls = [
+        wrapper.call for wrapper in wrappers(module).values() if any(not given.arg for given in wrapper.call.keywords)
+    ]
     if not calls:
         return []
-    is_spelled = any(each.value == "volatile" for each in module.nodes(ast.Constant))
-    if is_spelled or any(keyword(each, "volatile") for each in module.calls("dict")):
+    is_spelled = any(constant.value == "volatile" for constant in module.nodes(ast.Constant))
+    if is_spelled or any(keyword(call, "volatile") for call in module.calls("dict")):
         return calls
-    return [each for each in calls if _is_given_flag(module, each)]
+    return [call for call in calls if _is_given_flag(module, call)]
 
 
 def _is_given_flag(module: Module, call: ast.Call) -> bool:
     helper = module.function_of(call)
     callers = invocations(Site(module, helper)) if helper and helper.args.kwarg else ()
-    return any(keyword(each.call, "volatile") and each.call not in flag_wrappers(each.module) for each in callers)
+    return any(
+        keyword(caller.call, "volatile") and caller.call not in flag_wrappers(caller.module) for caller in callers
+    )
 
 
 def flags_in(module: Module) -> list[ast.Call | ast.Assign]:
     """Each `Variable(..., volatile=flag)` and `x.volatile = flag`."""
-    statements = [module.parent(each) for each in module.attributes("volatile")]
+    statements = [module.parent(attribute) for attribute in module.attributes("volatile")]
     return [
-        *(each.call for each in flag_wrappers(module).values() if each.volatile),
-        *(each for each in statements if isinstance(each, ast.Assign) and assigned_flag(module, each)),
+        *(wrapper.call for wrapper in flag_wrappers(module).values() if wrapper.volatile),
+        *(
+            statement
+            for statement in statements
+            if isinstance(statement, ast.Assign) and assigned_flag(module, statement)
+        ),
     ]

@@ -43,9 +43,9 @@ class Places:
     def bind(self, target: ast.expr, value: Value) -> None:
         """Give a value to a variable, or its items to several."""
         if isinstance(target, ast.Tuple | ast.List):
-            is_fixed = not any(isinstance(each, ast.Starred) for each in target.elts)
-            for index, each in enumerate(target.elts):
-                self.bind(each, value.item(index if is_fixed else None) if isinstance(value, Taint) else value)
+            is_fixed = not any(isinstance(element, ast.Starred) for element in target.elts)
+            for index, element in enumerate(target.elts):
+                self.bind(element, value.item(index if is_fixed else None) if isinstance(value, Taint) else value)
         elif isinstance(target, ast.Starred):
             self.bind(target.value, value)
         elif isinstance(target, ast.Subscript):
@@ -88,7 +88,7 @@ class Places:
 
     def _forget(self, key: str) -> None:
         """A condition that reads a variable says nothing once that has a new value."""
-        self.facts = frozenset(each for each in self.facts if not each.depends_on(key))
+        self.facts = frozenset(fact for fact in self.facts if not fact.depends_on(key))
         for name, value in list(self.state.items()):
             if name.startswith(f"{key}."):
                 del self.state[name]

@@ -43,7 +43,7 @@ def is_unshared(module: Module, node: ast.expr) -> bool:
     if not isinstance(root, ast.Name):
         return _is_new_object(module, root)
     bindings = own_bindings(module, root)
-    if not bindings or not all(_runs_once_per_binding(module, root, each) for each in bindings):
+    if not bindings or not all(_runs_once_per_binding(module, root, binding) for binding in bindings):
         return False
     for binding in bindings:
         value = assigned_value(module, binding.node)
@@ -82,7 +82,7 @@ def _only_reads(module: Module, use: ast.Name) -> bool:
 
 def _runs_once_per_binding(module: Module, use: ast.Name, binding: Binding) -> bool:
     loops = [above for above in module.ancestors(use) if isinstance(above, ast.For | ast.While)]
-    return scope_of(module, use) is binding.scope and all(module.contains(each, binding.node) for each in loops)
+    return scope_of(module, use) is binding.scope and all(module.contains(loop, binding.node) for loop in loops)
 
 
 def _is_finished_with(module: Module, use: ast.Name, last: ast.Name) -> bool:
@@ -95,20 +95,20 @@ def _is_finished_with(module: Module, use: ast.Name, last: ast.Name) -> bool:
 def _are_alternatives(module: Module, first: ast.AST, second: ast.AST) -> bool:
     """Whether the two stand in different branches of one `if`."""
     above_second = [second, *module.ancestors(second)]
-    branch = next(each for each in module.ancestors(first) if each in above_second)
-    children = [each for node in (first, second) for each in module.ancestors(node) if module.parent(each) is branch]
+    branch = next(above for above in module.ancestors(first) if above in above_second)
+    children = [above for node in (first, second) for above in module.ancestors(node) if module.parent(above) is branch]
     if not isinstance(branch, ast.If):
         return False
-    return any(each in branch.body for each in children) and any(each in branch.orelse for each in children)
+    return any(child in branch.body for child in children) and any(child in branch.orelse for child in children)
 
 
 def needs_no_detaching(module: Module, call: ast.Call) -> bool:
     """Whether the call's result is only computed with, and only where no graph is recorded."""
     result = outermost_alias(module, call)
-    if not all(isinstance(each, ast.Name) for each in assignment_targets(module, result)):
+    if not all(isinstance(target, ast.Name) for target in assignment_targets(module, result)):
         return False
     found = destinations(Site(module, result))
-    return bool(found) and all(is_under_no_grad(*each) and _is_operand(*each) for each in found)
+    return bool(found) and all(is_under_no_grad(*use) and _is_operand(*use) for use in found)
 
 
 def _is_operand(module: Module, use: ast.AST) -> bool:

@@ -33,7 +33,7 @@ class Spread:
         self.doubts: dict[Site, list[Doubt]] = {}
         self.shelved: dict[Site, list[Doubt]] = {}
         seeds: dict[ast.AST, Taint] = {}
-        due, visits = list(dict.fromkeys(running_scope(*each) for each in flags)), Counter[Site]()
+        due, visits = list(dict.fromkeys(running_scope(*flag) for flag in flags)), Counter[Site]()
         while due:
             scope = due.pop(0)
             assert isinstance(scope.node, FunctionNode | ast.Module)
@@ -84,7 +84,7 @@ class Spread:
             if taint.is_input and _is_constant_of_model(scope, cls, readers):
                 return
             if readers and _is_only_definition(cls, holder):
-                yield from ((each, _unconditional(taint)) for each in readers)
+                yield from ((reader, _unconditional(taint)) for reader in readers)
                 return
         if taint.is_input and not (cls and _owners_are_used_without_grad(scope)):
             self.shelved[scope].append(Doubt(taint.flags, Site(module, holder), "it is stored at {} for other code"))
@@ -99,11 +99,11 @@ def _to_other_scopes(flow: ScopeFlow) -> Iterator[tuple[Site, Taint]]:
     """Globals, and the variables that inner functions read."""
     for name, value in flow.bound.items():
         if isinstance(value, Taint) and (binding := binding_of(flow.module, name)):
-            siblings = [each.node for each in bindings_in(flow.module, binding.scope, name.id)]
+            siblings = [sibling.node for sibling in bindings_in(flow.module, binding.scope, name.id)]
             final = flow.state.get(name.id)
             is_always = isinstance(final, Taint) and (
                 isinstance(binding.scope, FunctionNode)
-                or not any(running_scope(flow.module, each).node is not flow.scope for each in siblings)
+                or not any(running_scope(flow.module, sibling).node is not flow.scope for sibling in siblings)
             )
             for use in references(Site(flow.module, name)):
                 if running_scope(*use).node is not flow.scope:
@@ -111,14 +111,14 @@ def _to_other_scopes(flow: ScopeFlow) -> Iterator[tuple[Site, Taint]]:
 
 
 def _is_only_definition(cls: Site, holder: ast.Attribute) -> bool:
-    others = [each for each in attribute_definitions(cls, holder.attr) if each.node is not holder]
-    values = [assigned_value(*each) for each in others]
-    return all(is_none(each) or (isinstance(each, ast.List) and not each.elts) for each in values)
+    others = [definition for definition in attribute_definitions(cls, holder.attr) if definition.node is not holder]
+    values = [assigned_value(*other) for other in others]
+    return all(is_none(value) or (isinstance(value, ast.List) and not value.elts) for value in values)
 
 
 def _is_constant_of_model(scope: Site, cls: Site, readers: list[Site]) -> bool:
     """A model that trains could only use such a tensor through `.data`, or where the flag was ignored."""
-    methods = [getattr(each.module.function_of(each.node), "name", None) for each in readers]
+    methods = [getattr(reader.module.function_of(reader.node), "name", None) for reader in readers]
     is_constructor = getattr(scope.node, "name", None) == "__init__"
     return is_constructor and is_nn_module(cls) and "forward" in methods and project_trains(cls.project)
 
@@ -132,12 +132,12 @@ def _owners_are_used_without_grad(method: Site) -> bool:
             return False
         scope = running_scope(module, call)
         later = [
-            each
-            for each in module.names(owner.id)
-            if each.lineno > call.lineno and running_scope(module, each) == scope
+            name
+            for name in module.names(owner.id)
+            if name.lineno > call.lineno and running_scope(module, name) == scope
         ]
-        passed = [each for each in later if isinstance(each.ctx, ast.Load) and not module.attribute_of(each)]
-        if not passed or not all(is_under_no_grad(module, each) for each in passed):
+        passed = [use for use in later if isinstance(use.ctx, ast.Load) and not module.attribute_of(use)]
+        if not passed or not all(is_under_no_grad(module, use) for use in passed):
             return False
     return bool(calls)
 

@@ -61,7 +61,7 @@ class ScopeFlow(Calls):
         others = [facts for value, facts in self._results.values() if not isinstance(value, Taint)]
         if others:
             common = frozenset.intersection(*(facts for _, facts in found))
-            deciding = [each for each in common if all(~each in facts for facts in others)]
+            deciding = [fact for fact in common if all(~fact in facts for facts in others)]
             result = joined(result, Plain.LIVE, deciding[0] if deciding else None)
         assert isinstance(result, Taint)
         return result
@@ -113,16 +113,18 @@ class ScopeFlow(Calls):
             case ast.For() | ast.AsyncFor() | ast.While():
                 self._loop(statement)
             case ast.With() | ast.AsyncWith():
-                self.cut([each.context_expr for each in statement.items])
-                for each in statement.items:
-                    if each.optional_vars:
-                        self.bind(each.optional_vars, Plain.LIVE)
+                self.cut([item.context_expr for item in statement.items])
+                for item in statement.items:
+                    if item.optional_vars:
+                        self.bind(item.optional_vars, Plain.LIVE)
                 self._block(statement.body)
             case ast.Try() | ast.TryStar():
-                self._alternatives([statement.body + statement.orelse, *(each.body for each in statement.handlers)])
+                self._alternatives(
+                    [statement.body + statement.orelse, *(handler.body for handler in statement.handlers)]
+                )
                 self._block(statement.finalbody)
             case ast.Match():
-                self._alternatives([[], *(each.body for each in statement.cases)])
+                self._alternatives([[], *(case.body for case in statement.cases)])
             case ast.Assert():
                 self.cut([statement.test])
             case ast.Global() | ast.Nonlocal():
@@ -130,13 +132,13 @@ class ScopeFlow(Calls):
 
     def _is_argument(self, node: ast.expr) -> bool:
         return isinstance(node, ast.Name) and any(
-            isinstance(each.node, ast.arg) for each in reaching(self.module, node)
+            isinstance(binding.node, ast.arg) for binding in reaching(self.module, node)
         )
 
     def _assign(self, target: ast.expr, value: Value, source: ast.expr) -> None:
         if isinstance(target, ast.Attribute) and target.attr == "requires_grad" and truth(source) is not False:
-            for each in tainted([self.evaluate(target.value)]):
-                self.differentiate(each, target)
+            for taint in tainted([self.evaluate(target.value)]):
+                self.differentiate(taint, target)
             self.bind(target.value, Plain.LIVE)
         else:
             self.bind(target, value)
@@ -158,10 +160,10 @@ class ScopeFlow(Calls):
         """A loop variable, or a second name for a tensor, hides where else the flag was seen."""
         if not isinstance(tensor, ast.Name):
             return False
-        nodes = [each.node for each in reaching(self.module, tensor)]
-        values = [assigned_value(self.module, each) for each in nodes if not isinstance(each, ast.arg)]
-        unpacked = [each for each in nodes if isinstance(self.module.statement_of(each), ast.For)]
-        return bool(nodes) and not unpacked and not any(isinstance(each, ast.Name | ast.Attribute) for each in values)
+        nodes = [binding.node for binding in reaching(self.module, tensor)]
+        values = [assigned_value(self.module, node) for node in nodes if not isinstance(node, ast.arg)]
+        unpacked = [node for node in nodes if isinstance(self.module.statement_of(node), ast.For)]
+        return bool(nodes) and not unpacked and not any(isinstance(value, ast.Name | ast.Attribute) for value in values)
 
     def _branch(self, statement: ast.If) -> None:
         self.cut([statement.test])
@@ -213,13 +215,15 @@ def _is_pure(function: Site) -> bool:
     if not isinstance(function.node, FunctionNode) or class_of_method(*function) or may_train(function):
         return False
     flow = ScopeFlow(function.module, function.node, {}, Plain.INERT)
-    return not flow.result and not any(each.builds or each.leaks or each.needs for each in flow.by_statement.values())
+    return not flow.result and not any(
+        effects.builds or effects.leaks or effects.needs for effects in flow.by_statement.values()
+    )
 
 
 def _carried(first: Value, later: Value) -> Value:
     """A value at the top of a loop. What is volatile only from the second pass on changes nothing there."""
     if isinstance(later, Taint) and not isinstance(first, Taint):
-        return later.within(later.when, Certainty.FAINT) if first is Plain.LIVE or not later.each else first
+        return later.within(later.when, Certainty.FAINT) if first is Plain.LIVE or not later.any_item else first
     return joined(first, later)
 
 

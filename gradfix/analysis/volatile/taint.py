@@ -32,7 +32,7 @@ class Taint:
 
     An input is the flagged tensor itself, with nothing computed from it. `as_target` marks a result in which the input
     was only what a live value is compared with, and `is_loss` any result of such a comparison. `parts` are a
-    container's items by key; `each` is any item of a series.
+    container's items by key; `any_item` is any item of a series.
     """
 
     flags: frozenset[Site]
@@ -43,7 +43,7 @@ class Taint:
     is_loss: bool = False
     is_mixed: bool = False
     parts: tuple[tuple[object, Value], ...] = ()
-    each: Taint | None = None
+    any_item: Taint | None = None
 
     @property
     def holds_live(self) -> bool:
@@ -62,12 +62,14 @@ class Taint:
             return item.within(when, min(certainty, item.certainty))
 
         parts = tuple((key, inner(item) if isinstance(item, Taint) else item) for key, item in self.parts)
-        return replace(self, when=when, certainty=certainty, parts=parts, each=self.each and inner(self.each))
+        return replace(
+            self, when=when, certainty=certainty, parts=parts, any_item=self.any_item and inner(self.any_item)
+        )
 
     def item(self, key: object = None) -> Value:
         """What indexing or iterating gives."""
-        if self.each:
-            return self.each
+        if self.any_item:
+            return self.any_item
         if key is not None and key in (known := dict(self.parts)):
             return known[key]
         whole = replace(self, parts=(), is_mixed=False)
@@ -78,7 +80,7 @@ Value = Plain | Taint
 
 
 def tainted(values: Iterable[Value]) -> list[Taint]:
-    return [each for each in values if isinstance(each, Taint)]
+    return [value for value in values if isinstance(value, Taint)]
 
 
 def may_be_live(value: Value) -> bool:
@@ -86,22 +88,22 @@ def may_be_live(value: Value) -> bool:
         return (
             value.when is not None
             or value.certainty < Certainty.SURE
-            or any(may_be_live(each) for _, each in value.parts)
+            or any(may_be_live(part) for _, part in value.parts)
         )
     return value is Plain.LIVE
 
 
 def combined(taints: Sequence[Taint]) -> Taint:
     """One volatile operand was enough, so the strongest decides."""
-    certainty = max(each.certainty for each in taints)
-    conditions = {each.when for each in taints if each.certainty is certainty}
+    certainty = max(taint.certainty for taint in taints)
+    conditions = {taint.when for taint in taints if taint.certainty is certainty}
     result = Taint(
-        frozenset[Site]().union(*(each.flags for each in taints)),
+        frozenset[Site]().union(*(taint.flags for taint in taints)),
         next(iter(conditions)) if len(conditions) == 1 else None,
         certainty,
-        is_input=any(each.is_input for each in taints),
-        as_target=all(each.as_target for each in taints),
-        is_loss=any(each.is_loss for each in taints),
+        is_input=any(taint.is_input for taint in taints),
+        as_target=all(taint.as_target for taint in taints),
+        is_loss=any(taint.is_loss for taint in taints),
     )
     return result if len(conditions) == 1 or None in conditions else result.doubted()
 
@@ -110,14 +112,18 @@ def container(items: Sequence[tuple[object, Value]]) -> Value:
     values = [value for _, value in items]
     if not (taints := tainted(values)):
         return Plain.LIVE if Plain.LIVE in values else Plain.INERT
-    is_mixed = len(taints) < len(values) or any(each.is_mixed for each in taints)
+    is_mixed = len(taints) < len(values) or any(taint.is_mixed for taint in taints)
     return replace(
         combined(taints), is_mixed=is_mixed, parts=tuple(items) if is_mixed or items[0][0] is not None else ()
     )
 
 
 def series(item: Value) -> Value:
-    return replace(item, parts=((None, item),) if item.is_mixed else (), each=item) if isinstance(item, Taint) else item
+    return (
+        replace(item, parts=((None, item),) if item.is_mixed else (), any_item=item)
+        if isinstance(item, Taint)
+        else item
+    )
 
 
 def joined(first: Value, second: Value, test: Condition | None = None) -> Value:

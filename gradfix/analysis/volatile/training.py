@@ -24,11 +24,11 @@ def project_trains(project: Project) -> bool:
 def possible_callees(module: Module, call: ast.Call) -> list[Site]:
     """The functions that a call runs. Where the receiver is unknown, every method of that name."""
     if known := callees(module, call):
-        return [each.function for each in known]
+        return [callee.function for callee in known]
     if not isinstance(call.func, ast.Attribute) or qualified_name(module, call.func):
         return []
     name = call.func.attr
-    is_mode_switch = name in ("train", "eval") and all(isinstance(each, ast.Constant) for each in call.args)
+    is_mode_switch = name in ("train", "eval") and all(isinstance(given, ast.Constant) for given in call.args)
     return [] if is_mode_switch or name == "forward" else list(functions_named(module.project, name))
 
 
@@ -36,7 +36,10 @@ def possible_callees(module: Module, call: ast.Call) -> list[Site]:
 def functions_named(project: Project, name: str) -> tuple[Site, ...]:
     modules = project.modules_mentioning(name, lambda text: f"def {name}" in text)
     return tuple(
-        Site(module, each) for module in modules for each in module.nodes(ast.FunctionDef) if each.name == name
+        Site(module, function)
+        for module in modules
+        for function in module.nodes(ast.FunctionDef)
+        if function.name == name
     )
 
 
@@ -55,4 +58,4 @@ def may_train(site: Site) -> bool:
 def call_may_train(module: Module, call: ast.Call) -> bool:
     if is_backward(module, call):
         return True
-    return any(may_train(each) for each in possible_callees(module, call))
+    return any(may_train(callee) for callee in possible_callees(module, call))

@@ -44,17 +44,17 @@ def volatile_groups(project: Project) -> dict[ast.AST, Group]:
 class _Verdicts:
     def __init__(self, flags: list[Site]) -> None:
         spread = Spread(flags)
-        self.by_node = {each.node: Group([each]) for each in flags}
+        self.by_node = {flag.node: Group([flag]) for flag in flags}
         every = [
-            (Site(flow.module, node), each)
+            (Site(flow.module, node), value)
             for flow in spread.flows.values()
-            for node, each in flow.by_statement.items()
+            for node, value in flow.by_statement.items()
         ]
-        self._idle = {flag for _, effects in every for each in effects.trained_targets for flag in each.flags}
-        self._used = {flag for _, effects in every for each in effects.needs for flag in each.flags}
-        doubts = [each for found in spread.doubts.values() for each in found]
-        doubts += [each for found in spread.shelved.values() for each in found if not each.flags <= self._used]
-        doubts += [each for _, effects in every for each in effects.doubts]
+        self._idle = {flag for _, effects in every for target in effects.trained_targets for flag in target.flags}
+        self._used = {flag for _, effects in every for need in effects.needs for flag in need.flags}
+        doubts = [doubt for found in spread.doubts.values() for doubt in found]
+        doubts += [doubt for found in spread.shelved.values() for doubt in found if not doubt.flags <= self._used]
+        doubts += [doubt for _, effects in every for doubt in effects.doubts]
         doubts += _unvisited(flags, spread)
         blocks = [block for flow in spread.flows.values() for block in self._blocks(flow, doubts)]
         for block in blocks:
@@ -68,24 +68,26 @@ class _Verdicts:
             for flag in doubt.flags:
                 group = self.by_node[flag.node]
                 group.doubt = group.doubt or doubt
-        self.by_node.update({each.node: group for group in list(self.by_node.values()) for each in group.clearings})
+        self.by_node.update(
+            {clearing.node: group for group in list(self.by_node.values()) for clearing in group.clearings}
+        )
 
     def _merge(self, flags: frozenset[Site]) -> Group:
-        ordered = sorted(flags, key=lambda each: (str(each.module.path), each.module.span(each.node)))
+        ordered = sorted(flags, key=lambda site: (str(site.module.path), site.module.span(site.node)))
         first = self.by_node[ordered[0].node]
         for flag in ordered[1:]:
             if (other := self.by_node[flag.node]) is not first:
                 first.flags += other.flags
                 first.blocks += other.blocks
                 first.clearings += other.clearings
-                self.by_node.update(dict.fromkeys((each.node for each in other.flags), first))
+                self.by_node.update(dict.fromkeys((flag.node for flag in other.flags), first))
         return first
 
     def _blocks(self, flow: ScopeFlow, doubts: list[Doubt]) -> list[Block]:
         wanted: dict[ast.stmt, Taint] = {}
         for statement, effects in flow.by_statement.items():
             needs = [
-                each for each in effects.needs if each.certainty > Certainty.FAINT and not each.flags <= self._idle
+                need for need in effects.needs if need.certainty > Certainty.FAINT and not need.flags <= self._idle
             ]
             if not needs or _is_handled(Site(flow.module, statement), effects):
                 continue
@@ -97,7 +99,7 @@ class _Verdicts:
         blocks = blocks_for(flow, wanted)
         covered = [statement for block in blocks for statement in block.statements]
         for statement, taint in wanted.items():
-            if not any(flow.module.contains(each, statement) for each in covered):
+            if not any(flow.module.contains(outer, statement) for outer in covered):
                 doubts.append(Doubt(taint.flags, Site(flow.module, statement), "no `with` block fits around {}"))
         return blocks
 

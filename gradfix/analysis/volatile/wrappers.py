@@ -21,7 +21,7 @@ class Wrapper(NamedTuple):
     @property
     def is_plain(self) -> bool:
         """Whether the call visibly passes nothing but `data` and `requires_grad`."""
-        given = sum(each is not None for each in (self.data, self.requires_grad))
+        given = sum(part is not None for part in (self.data, self.requires_grad))
         return not has_unpacking(self.call) and len(self.call.args) + len(self.call.keywords) == given
 
 

@@ -72,7 +72,7 @@ def _is_needed_unseen(module: Module, alias: ast.alias) -> bool:
     for node in module.nodes(ast.Constant):
         if isinstance(node.value, str) and _word(name).search(node.value):
             is_prose = isinstance(module.parent(node), ast.Expr) and ">>>" not in node.value
-            if not is_prose and (node.value == name or any(name + each in node.value for each in "(.]")):
+            if not is_prose and (node.value == name or any(name + sign in node.value for sign in "(.]")):
                 return True
     return False
 
@@ -87,7 +87,7 @@ def _lenders(project: Project, name: str) -> frozenset[Module]:
         else:
             text = project.text(path)
             found += [
-                each for each in project.modules_mentioning(name) if _word(re.escape(each.path.stem)).search(text)
+                lender for lender in project.modules_mentioning(name) if _word(re.escape(lender.path.stem)).search(text)
             ]
     for module in found:
         found += [source for source in _starred(module) if source not in found]
@@ -99,15 +99,17 @@ def _starred(module: Module) -> list[Module]:
 
 
 def _borrowed_from(module: Module, name: str) -> list[Module]:
-    owners = [each for node in module.attributes(name) for each in meanings(module, node.value)]
-    locations = [each.location for each in owners if isinstance(each, Package)]
+    owners = [meaning for node in module.attributes(name) for meaning in meanings(module, node.value)]
+    locations = [owner.location for owner in owners if isinstance(owner, Package)]
     for statement in module.nodes(ast.ImportFrom):
         if any(alias.name == name for alias in statement.names):
             locations += [
-                each for group in find_import(module, statement.module or "", statement.level) for each in group
+                location for group in find_import(module, statement.module or "", statement.level) for location in group
             ]
     files = layout(module.project).files
-    found = [source for each in locations if each in files and (source := module.project.module(files[each]))]
+    found = [
+        source for location in locations if location in files and (source := module.project.module(files[location]))
+    ]
     if star_imports(module) and any(not visible_bindings(module, name, use) for use in module.names(name)):
         found += _starred(module)
     return found

@@ -39,7 +39,7 @@ def variable_type_test(module: Module) -> Iterator[Diagnostic]:
     def repackage(hidden):
         if type(hidden) == Variable:
             return hidden.detach()
-        return tuple(repackage(each) for each in hidden)
+        return tuple(repackage(part) for part in hidden)
     ```
 
     After:
@@ -51,7 +51,7 @@ def variable_type_test(module: Module) -> Iterator[Diagnostic]:
     def repackage(hidden):
         if isinstance(hidden, torch.Tensor):
             return hidden.detach()
-        return tuple(repackage(each) for each in hidden)
+        return tuple(repackage(part) for part in hidden)
     ```
 
     A test that may meet a `Parameter` stays exact. One that decides whether to make a new leaf is reported.
@@ -67,8 +67,8 @@ def variable_type_test(module: Module) -> Iterator[Diagnostic]:
         if not isinstance(test, ast.Compare):
             continue
         sides = [test.left, *test.comparators]
-        subjects = [subject for each in sides if (subject := _type_of(module, each))]
-        if not subjects and not any(_holds_a_type(module, each) for each in sides):
+        subjects = [subject for side in sides if (subject := _type_of(module, side))]
+        if not subjects and not any(_holds_a_type(module, side) for side in sides):
             continue
         if _guards_a_flagged_wrapper(module, test):
             yield Diagnostic(test, _NO_REPAIR)
@@ -87,14 +87,14 @@ def _tests_by_name(module: Module) -> Iterator[Diagnostic]:
         return
     if any(cls.name == "Variable" for cls in module.nodes(ast.ClassDef)):
         return
-    for name in (each for each in module.nodes(ast.Constant) if each.value == "Variable"):
+    for name in (constant for constant in module.nodes(ast.Constant) if constant.value == "Variable"):
         parent = module.parent(name)
         test = module.parent(parent) if isinstance(parent, ast.Tuple | ast.List | ast.Set) else parent
         if not isinstance(test, ast.Compare) or not age_of(module):
             continue
         holder = module.parent(test) if isinstance(module.parent(test), ast.BoolOp) else test
-        is_widened = any(isinstance(each, ast.Constant) and each.value == "Tensor" for each in walk(holder))
-        if is_widened or not any(_names_a_type(module, each) for each in (test.left, *test.comparators)):
+        is_widened = any(isinstance(node, ast.Constant) and node.value == "Tensor" for node in walk(holder))
+        if is_widened or not any(_names_a_type(module, side) for side in (test.left, *test.comparators)):
             continue
         if _guards_a_flagged_wrapper(module, test):
             yield Diagnostic(test, _NO_REPAIR)
@@ -105,8 +105,8 @@ def _tests_by_name(module: Module) -> Iterator[Diagnostic]:
 
 
 def _names_a_type(module: Module, node: ast.expr) -> bool:
-    for where, each in origins(Site(module, node)):
-        match each:
+    for where, origin in origins(Site(module, node)):
+        match origin:
             case ast.Attribute(kind, "__name__") | ast.Call(ast.Name("str" | "repr"), [kind]):
                 if _holds_a_type(where, kind):
                     return True
@@ -115,14 +115,16 @@ def _names_a_type(module: Module, node: ast.expr) -> bool:
 
 def _is_keyed_by_type(module: Module, table: ast.Dict) -> bool:
     """Whether the table is searched for a value's type, and has no entry for tensors."""
-    if any(each and last_name(each) == "Tensor" for each in table.keys):
+    if any(key and last_name(key) == "Tensor" for key in table.keys):
         return False
     statements = [where.statement_of(use) for where, use in destinations(Site(module, table)) if where is module]
-    return any(isinstance(each, ast.expr) and _type_of(module, each) for part in statements for each in walk(part))
+    return any(isinstance(node, ast.expr) and _type_of(module, node) for part in statements for node in walk(part))
 
 
 def _holds_a_type(module: Module, node: ast.expr) -> bool:
-    return any(isinstance(each, ast.expr) and _type_of(where, each) for where, each in origins(Site(module, node)))
+    return any(
+        isinstance(origin, ast.expr) and _type_of(where, origin) for where, origin in origins(Site(module, node))
+    )
 
 
 def _type_of(module: Module, node: ast.expr) -> ast.expr | None:
@@ -137,23 +139,25 @@ def _type_of(module: Module, node: ast.expr) -> ast.expr | None:
 def _may_meet_parameters(module: Module, test: ast.Compare, subject: ast.expr) -> bool:
     """A `Parameter` failed the exact test, and would pass `isinstance`."""
     scope = module.function_of(test) or module.tree
-    if any(module.contains(scope, each) for each in module.mentions("Parameter", "parameters")):
+    if any(module.contains(scope, mention) for mention in module.mentions("Parameter", "parameters")):
         return True
-    found = [each for _, each in origins(Site(module, subject), True)]
-    return any(last_name(each.func if isinstance(each, ast.Call) else each) in _PARAMETERS for each in found)
+    found = [origin for _, origin in origins(Site(module, subject), True)]
+    return any(last_name(origin.func if isinstance(origin, ast.Call) else origin) in _PARAMETERS for origin in found)
 
 
 def _guards_a_flagged_wrapper(module: Module, test: ast.Compare) -> bool:
     """`if type(x) != Variable: x = Variable(x, requires_grad=True)` told plain tensors from Variables."""
-    branch = next((each for each in module.ancestors(test) if isinstance(each, ast.stmt | ast.IfExp)), None)
+    branch = next((above for above in module.ancestors(test) if isinstance(above, ast.stmt | ast.IfExp)), None)
     if not isinstance(branch, ast.If | ast.IfExp):
         return False
     is_negative = isinstance(test.ops[0], ast.NotEq | ast.IsNot | ast.NotIn)
     is_negative ^= isinstance(module.parent(test), ast.UnaryOp)
     block = branch.body if is_negative else branch.orelse
-    flagged = [each.call for each in wrappers(module).values() if truth(each.requires_grad) is not False]
+    flagged = [wrapper.call for wrapper in wrappers(module).values() if truth(wrapper.requires_grad) is not False]
     return any(
-        module.contains(each, call) for each in (block if isinstance(block, list) else [block]) for call in flagged
+        module.contains(statement, call)
+        for statement in (block if isinstance(block, list) else [block])
+        for call in flagged
     )
 
 

@@ -75,9 +75,13 @@ def variable_wrapper(module: Module) -> Iterator[Diagnostic]:
     fix.
     """
     busy = _scopes_awaiting_no_grad(module)
-    found = [each for each in wrappers(module).values() if _can_go(module, each)]
-    found = [each for each in found if module.function_of(each.call) not in busy] if busy else found
-    needless = {each.call: each.data for each in found if each.data and _changes_nothing(module, each, each.data)}
+    found = [wrapper for wrapper in wrappers(module).values() if _can_go(module, wrapper)]
+    found = [wrapper for wrapper in found if module.function_of(wrapper.call) not in busy] if busy else found
+    needless = {
+        wrapper.call: wrapper.data
+        for wrapper in found
+        if wrapper.data and _changes_nothing(module, wrapper, wrapper.data)
+    }
     dropped = dropped_assignments(module, needless)
     for wrapper in found:
         call = wrapper.call
@@ -99,7 +103,7 @@ def _scopes_awaiting_no_grad(module: Module) -> set[ast.AST | None]:
         return set()
     groups = [group for group in volatile_groups(module.project).values() if not group.doubt]
     firsts = [block.statements[0] for group in groups for block in group.blocks if block.module is module]
-    return {each if isinstance(each, ast.FunctionDef) else module.function_of(each) for each in firsts}
+    return {first if isinstance(first, ast.FunctionDef) else module.function_of(first) for first in firsts}
 
 
 def _can_go(module: Module, wrapper: Wrapper) -> bool:
@@ -109,15 +113,17 @@ def _can_go(module: Module, wrapper: Wrapper) -> bool:
 
 
 def _is_type_test(module: Module, call: ast.Call) -> bool:
-    attempts = [each for each in module.ancestors(call) if isinstance(each, ast.Try)] if module.nodes(ast.Try) else []
-    caught = [handler.type for each in attempts for handler in each.handlers if handler.type]
-    return any(is_name(node, "TypeError") for each in caught for node in ast.walk(each))
+    attempts = (
+        [above for above in module.ancestors(call) if isinstance(above, ast.Try)] if module.nodes(ast.Try) else []
+    )
+    caught = [handler.type for attempt in attempts for handler in attempt.handlers if handler.type]
+    return any(is_name(node, "TypeError") for caught_type in caught for node in ast.walk(caught_type))
 
 
 def _may_be_none(module: Module, data: ast.expr) -> bool:
-    found = [each for each in origins(Site(module, data)) if not _is_plainly_a_tensor(*each)]
+    found = [origin for origin in origins(Site(module, data)) if not _is_plainly_a_tensor(*origin)]
     names = [last_name(node.func if isinstance(node, ast.Call) else node) for _, node in found]
-    if any(each in ("grad", "get", "getattr") for each in names):
+    if any(name in ("grad", "get", "getattr") for name in names):
         return True
     return bool(found) and values_of(module, data).seen_as(Kind.NONE)
 
@@ -159,7 +165,7 @@ def _is_meant_for_plain_tensors(module: Module, wrapper: Wrapper, data: ast.expr
     match branch:
         case ast.If(test=ast.Call(func=func, args=[tested])) | ast.IfExp(test=ast.Call(func=func, args=[tested])):
             body = branch.body if isinstance(branch.body, list) else [branch.body]
-            is_guarded = any(module.contains(each, wrapper.call) for each in body)
+            is_guarded = any(module.contains(statement, wrapper.call) for statement in body)
             return is_guarded and last_name(func) == "is_tensor" and is_name(tested, data.id)
     return False
 
@@ -200,4 +206,4 @@ def _takes_requires_grad(module: Module, data: ast.expr) -> bool:
     if not isinstance(data, ast.Call) or last_name(data.func) not in FACTORIES or has_unpacking(data):
         return False
     is_one_line = data.lineno == data.end_lineno
-    return is_one_line and is_factory(module, data) and all(each.arg != "requires_grad" for each in data.keywords)
+    return is_one_line and is_factory(module, data) and all(named.arg != "requires_grad" for named in data.keywords)

@@ -89,7 +89,7 @@ def volatile_flag(module: Module) -> Iterator[Diagnostic]:
         elif group.doubt:
             reason = group.doubt.reason.format(group.doubt.site.where)
             yield Diagnostic(node, f"{_IGNORED}, but {reason}; {_ADVICE}.")
-        elif not all(_can_write(each) for each in group.blocks):
+        elif not all(_can_write(block) for block in group.blocks):
             yield Diagnostic(node, f"{_IGNORED}; {_ADVICE}.")
         elif edits := _repair(group):
             yield Diagnostic(node, _message(module, node), Fix.safe(edits))
@@ -119,12 +119,12 @@ def _can_write(block: Block) -> bool:
 
 def _repair(group: Group) -> list[Edit]:
     """Flags inside code that is being indented go in the next round, when they are seen to have no work left."""
-    blocks = [edit for each in group.blocks for edit in _without_grad(each)]
+    blocks = [edit for block in group.blocks for edit in _without_grad(block)]
     removals = _removals([*group.flags, *group.clearings])
     overlaps = any(
-        block.path == each.path and block.start < each.end and each.start < block.end
+        block.path == removal.path and block.start < removal.end and removal.start < block.end
         for block in blocks
-        for each in removals
+        for removal in removals
     )
     return blocks if overlaps else [*blocks, *removals]
 
@@ -132,7 +132,7 @@ def _repair(group: Group) -> list[Edit]:
 def _without_grad(block: Block) -> list[Edit]:
     module, first = block.module, block.statements[0]
     if block.when:
-        names = [spell(module, f"torch.{each}", first) for each in ("set_grad_enabled", "is_grad_enabled")]
+        names = [spell(module, f"torch.{name}", first) for name in ("set_grad_enabled", "is_grad_enabled")]
         mode = expression(module, "{}({}() and {})", *names, (~block.when).text)
     else:
         mode = expression(module, "{}()", spell(module, "torch.no_grad", first))
@@ -171,6 +171,6 @@ def _callers_arguments(module: Module, flag: ast.expr) -> list[Edit]:
         edit
         for (where, call, *_), is_certain in calls_of(Site(module, function)).items()
         if is_certain and where.project.is_writable(where.path) and (given := keyword(call, "volatile"))
-        if not any(isinstance(each, ast.Call) for each in walk(given))
+        if not any(isinstance(node, ast.Call) for node in walk(given))
         for edit in remove_arguments(where, call, given)
     ]

@@ -62,7 +62,7 @@ def volatile_read(module: Module) -> Iterator[Diagnostic]:
 
 def _belongs_to_a_flag(module: Module, node: ast.Attribute) -> bool:
     """GF222 takes `x.volatile = flag`, and `Variable(h, volatile=x.volatile)`."""
-    is_handed_on = any(each.volatile is node for each in flag_wrappers(module).values())
+    is_handed_on = any(wrapper.volatile is node for wrapper in flag_wrappers(module).values())
     return is_handed_on or assigned_flag(module, module.parent(node)) is not None
 
 
@@ -70,5 +70,5 @@ def _is_argument(module: Module, tensor: ast.expr) -> bool:
     root = memory_root(tensor)
     bindings = reaching(module, root) if isinstance(root, ast.Name) else []
     return bool(bindings) and all(
-        isinstance(each.node, ast.arg) and isinstance(each.scope, FunctionNode) for each in bindings
+        isinstance(binding.node, ast.arg) and isinstance(binding.scope, FunctionNode) for binding in bindings
     )

@@ -21,7 +21,7 @@ def rearranged(skeleton: str, order: tuple[int, ...], lone_comma: bool = False) 
     """
     call = cst.ensure_type(cst.parse_expression(f"_({skeleton})"), cst.Call)
     old = call.args
-    separators = [each.comma for each in old[:-1] if isinstance(each.comma, cst.Comma)]
+    separators = [item.comma for item in old[:-1] if isinstance(item.comma, cst.Comma)]
     # Comments go with the last separator to be written; new separators follow the list's layout.
     usual = _without_comments(separators[-1]) if separators and all(map(_breaks_line, separators)) else _PLAIN_COMMA
     items = []

@@ -30,19 +30,21 @@ class CallState:
         self._family, self._functions = family, functions
         self.methods = [(cls.module, method) for cls in family for method in own_methods(cls)]
         self.instances = [instance for cls in family for instance in class_uses(cls).instances]
-        self.running = {each.node for f in functions for name in ENTRY_POINTS for each in effects(f.cls, name).methods}
+        self.running = {
+            method.node for f in functions for name in ENTRY_POINTS for method in effects(f.cls, name).methods
+        }
         self._private = self._private_method_names()
         self.per_call, self.shared = self._sort_attributes()
         self.with_context = self._names_that_need_context(uniform)
 
     def outside(self, name: str) -> list[Site]:
         """The places outside the classes' own methods that may use an attribute of an instance."""
-        uses = [use for each in self.instances for use in (*each.uses_of(name), *each.later_uses_of(name))]
+        uses = [use for instance in self.instances for use in (*instance.uses_of(name), *instance.later_uses_of(name))]
         seen = [Site(use.module, use.module.parent(use.node)) for use in uses]
         if name in ENTRY_POINTS or name in CONTEXT_API:
             return seen
         own = {access for module, method in self.methods for access in self_accesses(module, method)}
-        return seen + [each for each in outside_attributes(self._family[0], name) if each.node not in own]
+        return seen + [access for access in outside_attributes(self._family[0], name) if access.node not in own]
 
     def _private_method_names(self) -> set[str]:
         """The methods that only ever run within `forward` or `backward`, so that they can be given its context."""
@@ -66,7 +68,7 @@ class CallState:
         """The attributes that move to the context, and those of them that the instance must keep showing."""
         if self.outside("backward"):
             return set(), set()
-        classes = [each.cls for each in self._functions]
+        classes = [function.cls for function in self._functions]
         per_call = {name for cls in classes for name in effects(cls, "forward").stored & effects(cls, "backward").found}
         per_call -= {name for cls in classes for name in lasting_attributes(cls)}
         shared = {name for name in per_call if self.outside(name) or any(find_member(cls, name) for cls in classes)}
@@ -95,10 +97,10 @@ class CallState:
             if isinstance(parent, ast.Attribute) or is_super_call(parent) or parent in inherited_calls(module, method):
                 continue
             lent = True
-            for each in callees(module, parent) if isinstance(parent, ast.Call) else ():
-                uses = parameter_uses(each.function.module, each.parameter_for(use))
-                if any(each.function.module.attribute_of(name) in CONTEXT_API for name in uses):
-                    raise Unfit(f"the function at {each.function.where} uses the instance as a context")
+            for callee in callees(module, parent) if isinstance(parent, ast.Call) else ():
+                uses = parameter_uses(callee.function.module, callee.parameter_for(use))
+                if any(callee.function.module.attribute_of(name) in CONTEXT_API for name in uses):
+                    raise Unfit(f"the function at {callee.function.where} uses the instance as a context")
         return lent
 
     def is_on_context(self, access: ast.Attribute) -> bool:
@@ -110,7 +112,7 @@ class CallState:
             accesses = self_accesses(module, method)
             if method.name in self._private and any(map(self.is_on_context, accesses)):
                 names.add(method.name)
-            elif used := [each.attr for each in accesses if each.attr in CONTEXT_API]:
+            elif used := [access.attr for access in accesses if access.attr in CONTEXT_API]:
                 raise Unfit(f"`{method.name}` uses `{used[0]}` and may run outside a call")
         while callers := {
             method.name
@@ -125,5 +127,5 @@ class CallState:
 
 def method_uses(module: Module, method: ast.FunctionDef) -> Iterator[tuple[str, ast.Call | None]]:
     """Each name that a method looks up on its instance or base class, with the call of it if there is one."""
-    yield from ((each.attr, module.call_of(each)) for each in self_accesses(module, method))
-    yield from ((last_name(each.func) or "", each) for each in inherited_calls(module, method))
+    yield from ((access.attr, module.call_of(access)) for access in self_accesses(module, method))
+    yield from ((last_name(call.func) or "", call) for call in inherited_calls(module, method))

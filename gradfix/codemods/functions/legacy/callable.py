@@ -62,9 +62,11 @@ class CallableForm:
     def __init__(self, family: Sequence[Site], functions: Sequence[AutogradFunction], uniform: bool) -> None:
         """With `uniform`, `forward` and `backward` take a context even if they have no use for it."""
         self._family, self._functions = family, functions
-        entries = [method for each in functions for method in (each.forward, each.backward) if method]
+        entries = [method for function in functions for method in (function.forward, function.backward) if method]
         # With `forward(self, ctx, x)`, the methods are already what this form makes of them.
-        self._has_contexts = all(each.instance and not has_decorator(each.node, "classmethod") for each in entries)
+        self._has_contexts = all(
+            method.instance and not has_decorator(method.node, "classmethod") for method in entries
+        )
         self._require_convertible()
         self._state = CallState(family, functions, uniform and not self._has_contexts)
         if self._has_contexts and self._state.with_context:
@@ -90,14 +92,14 @@ class CallableForm:
         edits = [edit for module, method in self._state.methods for edit in self._convert_method(module, method)]
         for function in self._functions:
             if bases := [
-                each for each in function.node.bases if qualified_name(function.module, each) in FUNCTION_BASES
+                base for base in function.node.bases if qualified_name(function.module, base) in FUNCTION_BASES
             ]:
                 edits += self._convert_root(function, bases)
             # A subclass may need the guard for a `backward` that it inherits.
             if function.backward and double_backward_guard(function):
                 module, method = function.backward.module, function.backward.node
                 edits += decorate(module, method, once_differentiable(module, method), innermost=True)
-        for use in (use for each in self._state.instances for use in each.applied):
+        for use in (use for instance in self._state.instances for use in instance.applied):
             require_editable(use)
             edits += replace(use.module, use.module.parent(use.node), "{}", use.node)
         return edits + self._convert_direct_calls()
@@ -112,9 +114,9 @@ class CallableForm:
             edits += rename(module, first, instance)
         edits += [
             edit
-            for each in method.decorator_list
-            if last_name(each) == "staticmethod"
-            for edit in undecorate(module, each)
+            for decorator in method.decorator_list
+            if last_name(decorator) == "staticmethod"
+            for edit in undecorate(module, decorator)
         ]
         has_context = method.name in self._state.with_context
         for use in self_uses(module, method):
@@ -148,9 +150,9 @@ class CallableForm:
         if method.name == "forward":
             unsettled = {
                 name
-                for each in self._functions
-                for name in shared - effects(each.cls, "forward").settled
-                if name in effects(each.cls, "__init__").settled or find_member(each.cls, name)
+                for function in self._functions
+                for name in shared - effects(function.cls, "forward").settled
+                if name in effects(function.cls, "__init__").settled or find_member(function.cls, name)
             }
             seeds = [f"{context}.{name} = {instance}.{name}" for name in sorted(unsettled)]
             edits += insert_at_start(module, method, *seeds) if seeds else []
@@ -162,15 +164,15 @@ class CallableForm:
         return edits
 
     def _drop_torch_constructor(self, module: Module, method: ast.FunctionDef, instance: str) -> list[Edit]:
-        owner = next((each for each in self._functions if each.node is module.parent(method)), None)
+        owner = next((function for function in self._functions if function.node is module.parent(method)), None)
         if not owner or find_member(owner.cls, "__init__", skip_own=True) or self._gains_constructor(owner):
             return []
         edits = []
-        for call in (each for each in inherited_calls(module, method) if last_name(each.func) == "__init__"):
+        for call in (call for call in inherited_calls(module, method) if last_name(call.func) == "__init__"):
             statement = module.statement_of(call)
             if flag := inplace_flag(owner, call):
                 edits += replace_statement(module, statement, assignment(module, f"{instance}.inplace", "{}", flag))
-            elif arguments_of(call) or any(qualified_name(module, each) in FUNCTION_BASES for each in walk(call)):
+            elif arguments_of(call) or any(qualified_name(module, node) in FUNCTION_BASES for node in walk(call)):
                 edits += remove_statements(module, statement)
         return edits
 
@@ -178,7 +180,7 @@ class CallableForm:
         """Whether the class, or its base in the project, needs the constructor that `InplaceFunction` gave it."""
         return inherits(function.cls, [INPLACE_FUNCTION]) and (
             not own_member(function.cls, "__init__")
-            or not any(qualified_name(function.module, each) == INPLACE_FUNCTION for each in function.node.bases)
+            or not any(qualified_name(function.module, base) == INPLACE_FUNCTION for base in function.node.bases)
         )
 
     def _convert_root(self, function: AutogradFunction, bases: list[ast.expr]) -> list[Edit]:
@@ -192,7 +194,7 @@ class CallableForm:
     def _is_only_ours(self, method: Site) -> bool:
         """Whether the owner in `owner.forward` is always an instance of these classes."""
         assert isinstance(method.node, ast.Attribute)
-        made = {each.site for each in self._state.instances}
+        made = {instance.site for instance in self._state.instances}
         return made.issuperset(origins(Site(method.module, method.node.value), True))
 
     def _convert_direct_calls(self) -> list[Edit]:
@@ -203,7 +205,7 @@ class CallableForm:
         for cls in self._family:
             for use in class_uses(cls).members:
                 is_inside = any(
-                    use.module.contains(each.node, use.node) for each in self._family if each.module is use.module
+                    use.module.contains(cls.node, use.node) for cls in self._family if cls.module is use.module
                 )
                 if not is_inside and use.module.attribute_of(use.node) in self._state.with_context:
                     raise Unfit(f"{use.where} calls one of its methods through the class")

@@ -41,7 +41,7 @@ def require_written_methods(function: AutogradFunction) -> None:
 
 def is_pure(node: ast.AST) -> bool:
     """Whether evaluating an expression earlier, later or not at all changes nothing else."""
-    return all(last_name(each.func) in _PURE_CALLS for each in walk(node) if isinstance(each, ast.Call))
+    return all(last_name(inner.func) in _PURE_CALLS for inner in walk(node) if isinstance(inner, ast.Call))
 
 
 def lacks_context(function: AutogradFunction, method: Method) -> bool:
@@ -107,6 +107,6 @@ def _keeps_intermediate(function: AutogradFunction) -> bool:
 
 
 def _is_computed_tensor(module: Module, value: ast.expr) -> bool:
-    if all(isinstance(each.node, ast.arg) for each in origins(Site(module, value))):
+    if all(isinstance(origin.node, ast.arg) for origin in origins(Site(module, value))):
         return False
     return not values_of(module, value).certainly(Kind.NUMBER, Kind.SHAPE, Kind.STRING, Kind.NONE)

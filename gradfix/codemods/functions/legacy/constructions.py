@@ -27,8 +27,8 @@ from gradfix.rewrite.lists import arguments_of
 
 def construction_faults(function: AutogradFunction, instance: Instance) -> Iterator[Diagnostic]:
     """An instance of a class whose own finding does not cover this place."""
-    faulty = [each for cls in family_of(function.cls) if (each := autograd_function(cls)) and _is_faulty(each)]
-    if any(function.cls.project.is_writable(each.module.path) for each in faulty):
+    faulty = [other for cls in family_of(function.cls) if (other := autograd_function(cls)) and _is_faulty(other)]
+    if any(function.cls.project.is_writable(relative.module.path) for relative in faulty):
         return
     name = function.name
     if faulty:
@@ -53,7 +53,7 @@ def construction_faults(function: AutogradFunction, instance: Instance) -> Itera
             if (arguments_of(instance.call) and unset_attributes(function)) or lacks_settings(function, instance):
                 yield Diagnostic(instance.call, f"`{name}` is static, so pass its settings to `apply`: {reason}.")
                 return
-            if not instance.called and not any(_may_be_called(each) for each in instance.escapes):
+            if not instance.called and not any(_may_be_called(escape) for escape in instance.escapes):
                 return
             fix = Fix.safe(accept_calls(function)) if may_edit(function.cls, CODE, NAME) else MANUAL
         effect = "calling an instance raises" if instance.called else "constructing it is deprecated"

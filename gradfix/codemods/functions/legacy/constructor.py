@@ -56,27 +56,30 @@ class Constructor:
 
     def base_call(self, statement: ast.stmt) -> ast.Call | None:
         """The call, if the statement runs a base class's constructor."""
-        calls = [each for each in inherited_calls(self.module, self.node) if last_name(each.func) == "__init__"]
-        return next((each for each in calls if isinstance(statement, ast.Expr) and statement.value is each), None)
+        calls = [call for call in inherited_calls(self.module, self.node) if last_name(call.func) == "__init__"]
+        return next((call for call in calls if isinstance(statement, ast.Expr) and statement.value is call), None)
 
     def attributes_set_by(self, statement: ast.stmt) -> list[str]:
         """The attributes that the statement assigns, if it assigns nothing else."""
         targets = getattr(statement, "targets", [])
-        leaves = [leaf for each in targets for leaf in (each.elts if isinstance(each, ast.Tuple) else [each])]
+        leaves = [leaf for target in targets for leaf in (target.elts if isinstance(target, ast.Tuple) else [target])]
         own = self_accesses(self.module, self.node)
-        return [each.attr for each in own if each in leaves] if all(each in own for each in leaves) else []
+        return [access.attr for access in own if access in leaves] if all(leaf in own for leaf in leaves) else []
 
     def work(self) -> list[ast.stmt]:
         """The statements other than the docstring, `pass` and the base class's constructor."""
         return [
-            each for each in code_statements(self.node) if not isinstance(each, ast.Pass) and not self.base_call(each)
+            statement
+            for statement in code_statements(self.node)
+            if not isinstance(statement, ast.Pass) and not self.base_call(statement)
         ]
 
     @property
     def only_stores(self) -> bool:
         """Whether running it changes nothing but the instance."""
         return all(
-            is_pure(each) and (self.attributes_set_by(each) or isinstance(each, ast.Assert)) for each in self.work()
+            is_pure(statement) and (self.attributes_set_by(statement) or isinstance(statement, ast.Assert))
+            for statement in self.work()
         )
 
     @property
@@ -92,14 +95,16 @@ class Constructor:
         if not self.only_stores:
             return False
         instances, stored = class_uses(function.cls).instances, effects(function.cls, "__init__").stored
-        methods = [(cls.module, each) for cls in relatives(function.cls) for each in own_methods(cls)]
-        run = {each.node for name in (*ENTRY_POINTS, "__init__") for each in effects(function.cls, name).methods}
-        read = {each.attr for module, method in methods if method not in run for each in self_accesses(module, method)}
+        methods = [(cls.module, method) for cls in relatives(function.cls) for method in own_methods(cls)]
+        run = {method.node for name in (*ENTRY_POINTS, "__init__") for method in effects(function.cls, name).methods}
+        read = {
+            access.attr for module, method in methods if method not in run for access in self_accesses(module, method)
+        }
         unbound = [(module, name) for module, method in methods for name in undefined_context_names(module, method)]
         return not (
             stored & (read | {module.attribute_of(name) for module, name in unbound})
-            or any(each.uses_of(name) or each.later_uses_of(name) for each in instances for name in stored)
-            or any(lacks_settings(function, each) for each in instances)
+            or any(instance.uses_of(name) or instance.later_uses_of(name) for instance in instances for name in stored)
+            or any(lacks_settings(function, instance) for instance in instances)
         )
 
     @property
@@ -110,7 +115,9 @@ class Constructor:
     def is_placeholder(self, statement: ast.stmt) -> bool:
         """`self.mask = None`, for an attribute that `forward` always sets itself."""
         names = set(self.attributes_set_by(statement))
-        read_here = {each.attr for each in self_accesses(self.module, self.node) if isinstance(each.ctx, ast.Load)}
+        read_here = {
+            access.attr for access in self_accesses(self.module, self.node) if isinstance(access.ctx, ast.Load)
+        }
         is_constant = isinstance(statement, ast.Assign) and is_literal(statement.value)
         is_lent = any(map(_lends_context, filter(None, (self.function.forward, self.function.backward))))
         return bool(names) and is_constant and not is_lent and not names & (self.needed_attributes | read_here)
@@ -119,31 +126,35 @@ class Constructor:
     def can_run_again(self) -> bool:
         """Whether running it at each call gives what running it once did: it only derives plain values."""
         return all(
-            isinstance(each, ast.Assign) and self.attributes_set_by(each) and all(map(self._is_plain, walk(each.value)))
-            for each in self.work()
+            isinstance(statement, ast.Assign)
+            and self.attributes_set_by(statement)
+            and all(map(self._is_plain, walk(statement.value)))
+            for statement in self.work()
         )
 
     @property
     def builds_objects(self) -> bool:
         """Whether it makes anything that a call could fill for the next one."""
         makers = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.Call)
-        return any(isinstance(each.value, makers) for each in walk(self.node) if isinstance(each, ast.Assign))
+        return any(isinstance(node.value, makers) for node in walk(self.node) if isinstance(node, ast.Assign))
 
     @property
     def keeps_a_tensor(self) -> bool:
         """Whether it stores an argument that the methods go on to use as only a tensor can be."""
         module = self.module
-        uses = [use for each in self.parameters for use in parameter_uses(module, each)]
+        uses = [use for parameter in self.parameters for use in parameter_uses(module, parameter)]
         kept = {last_name(target) for use in uses for target in assignment_targets(module, use)}
         accesses = [
-            each for each in module.attributes(*filter(None, kept)) if module.contains(self.function.node, each)
+            attribute
+            for attribute in module.attributes(*filter(None, kept))
+            if module.contains(self.function.node, attribute)
         ]
-        calls = [module.call_of(module.parent(each)) for each in accesses if module.attribute_of(each)]
-        return any(is_tensor_call(module, each) for each in calls if each)
+        calls = [module.call_of(module.parent(access)) for access in accesses if module.attribute_of(access)]
+        return any(is_tensor_call(module, call) for call in calls if call)
 
     def _is_plain(self, node: ast.AST) -> bool:
         if isinstance(node, ast.Name):
-            is_parameter = node.id in [each.arg for each in all_parameters(self.node)]
+            is_parameter = node.id in [parameter.arg for parameter in all_parameters(self.node)]
             is_constant = node.id.isupper() and len(visible_bindings(self.module, node.id, node)) == 1
             return is_parameter or is_constant or bool(qualified_name(self.module, node))
         if isinstance(node, ast.Call):
@@ -154,8 +165,8 @@ class Constructor:
         """What a construction passes, by position. Skipped defaults are written out; with `complete`, all are."""
         if has_unpacking(call):
             raise Unfit("its constructor is called with `*` or `**`")
-        given = [argument(call, position, each.arg) for position, each in enumerate(self.parameters)]
-        if sum(each is not None for each in given) != len(call.args) + len(call.keywords):
+        given = [argument(call, position, parameter.arg) for position, parameter in enumerate(self.parameters)]
+        if sum(value is not None for value in given) != len(call.args) + len(call.keywords):
             raise Unfit("a call does not fit its constructor")
         values: list[ast.expr | str] = []
         for position, (parameter, value) in enumerate(zip(self.parameters, given, strict=True)):
@@ -165,7 +176,7 @@ class Constructor:
             if not value and not (default and is_literal(default)):
                 raise Unfit(f"a call leaves out `{parameter.arg}`")
             values.append(value or self.module.source(default or parameter))
-        nodes = [each for each in values if isinstance(each, ast.expr) and not is_pure(each)]
+        nodes = [value for value in values if isinstance(value, ast.expr) and not is_pure(value)]
         if nodes != sorted(nodes, key=module.span):
             raise Unfit("its arguments would be evaluated in another order")
         return values
@@ -177,7 +188,7 @@ def lacks_settings(function: AutogradFunction, instance: Instance) -> bool:
     if not forward or not forward.is_static or not (instance.call.args or instance.call.keywords):
         return False
     # Through `apply`, such a call works today with the defaults.
-    required = sum(not default_of(forward.node, each) for each in forward.parameters)
+    required = sum(not default_of(forward.node, parameter) for parameter in forward.parameters)
     wanted = [(module.call_of(node), len(forward.parameters)) for module, node in instance.called]
     wanted += [(module.call_of(module.parent(node)), required) for module, node in instance.applied]
     return any(call and not has_unpacking(call) and len(call.args) + len(call.keywords) < n for call, n in wanted)

@@ -22,7 +22,7 @@ def unbound_contexts(function: AutogradFunction) -> Iterator[Diagnostic]:
     """`self` was renamed in the signature alone. This comes before all else, which needs to see the state."""
     for method in filter(function.owns, (function.forward, function.backward)):
         if method and method.context and (names := undefined_context_names(method.module, method.node)):
-            edits = [edit for each in names for edit in rename(method.module, each, method.context.arg)]
+            edits = [edit for name in names for edit in rename(method.module, name, method.context.arg)]
             message = f"`{names[0].id}` is not defined in `{method.node.name}`; its context is `{method.context.arg}`."
             yield Diagnostic(names[0], message, Fix.safe(edits))
 
@@ -46,9 +46,9 @@ def outdated_context_use(function: AutogradFunction) -> Iterator[Diagnostic]:
         found += _misused_attributes(function, method) if method.is_static and not function.adapter else []
         if has_decorator(method.node, "staticmethod") and "super" in module.text and not fault_of(function):
             for call in (
-                each
-                for each in walk(method.node)
-                if isinstance(each, ast.Call) and is_super_call(each) and not each.args
+                node
+                for node in walk(method.node)
+                if isinstance(node, ast.Call) and is_super_call(node) and not node.args
             ):
                 fix = Fix.safe(set_arguments(module, call, [function.name, function.name]))
                 found.append(Diagnostic(call, "`super()` without arguments raises in a static method.", fix))
@@ -67,8 +67,8 @@ def _misused_attributes(function: AutogradFunction, method: Method) -> Iterator[
 
 
 def _is_only_on_a_class(function: AutogradFunction, name: str) -> bool:
-    stores = [each for each in function.module.attributes(name) if isinstance(each.ctx, ast.Store)]
-    is_set_on_context = any(not is_name(each.value, function.name) for each in stores)
+    stores = [attribute for attribute in function.module.attributes(name) if isinstance(attribute.ctx, ast.Store)]
+    is_set_on_context = any(not is_name(store.value, function.name) for store in stores)
     return (
         is_added_elsewhere(function.cls, name)
         and not is_set_on_context

@@ -43,7 +43,7 @@ def fault_of(function: AutogradFunction) -> str | None:
     forward, cls = function.forward, function.cls
     if function.adapter or _runs_itself(function):
         return None
-    methods = [each for each in (forward, function.backward) if each and function.owns(each)]
+    methods = [method for method in (forward, function.backward) if method and function.owns(method)]
     constructor = constructor_of(function) if own_member(cls, "__init__") else None
     if forward and not forward.is_static and is_legacy(function) and (methods or constructor):
         return "is a legacy Function, which today's PyTorch refuses to call"
@@ -63,10 +63,12 @@ def fault_of(function: AutogradFunction) -> str | None:
 
 
 def _member_through_context(function: AutogradFunction) -> str | None:
-    methods = [each for each in (function.forward, function.backward, function.setup_context) if each]
-    accesses = [each for method in methods for each in method.context_attributes()]
-    stored = {each.attr for each in accesses if isinstance(each.ctx, ast.Store)}
-    members = [each.attr for each in accesses if each.attr not in stored and find_member(function.cls, each.attr)]
+    methods = [method for method in (function.forward, function.backward, function.setup_context) if method]
+    accesses = [access for method in methods for access in method.context_attributes()]
+    stored = {access.attr for access in accesses if isinstance(access.ctx, ast.Store)}
+    members = [
+        access.attr for access in accesses if access.attr not in stored and find_member(function.cls, access.attr)
+    ]
     # A `ctx` also has `forward` and `backward` slots of its own, and may be filled by a helper.
     is_unset = members and not any(
         isinstance(node.ctx, ast.Store)
@@ -82,7 +84,7 @@ def is_legacy(function: AutogradFunction) -> bool:
     forward, uses = function.forward, class_uses(function.cls)
     if not forward or forward.is_static or not forward.context or forward.instance:
         return False
-    is_called = any(each.called for each in uses.instances)
+    is_called = any(instance.called for instance in uses.instances)
     return is_called or (not uses.applied and (forward.context.arg == "self" or bool(constructor_of(function))))
 
 
@@ -99,9 +101,9 @@ def _runs_itself(function: AutogradFunction) -> bool:
 def _only_forward_is_called(function: AutogradFunction) -> bool:
     """The same, for instances that are first passed on or kept in a container."""
     uses = class_uses(function.cls)
-    if uses.applied or uses.escapes or any(each.called or each.applied for each in uses.instances):
+    if uses.applied or uses.escapes or any(instance.called or instance.applied for instance in uses.instances):
         return False
-    later = [use for each in uses.instances for escape in each.escapes for use in onward_uses(escape)]
+    later = [use for instance in uses.instances for escape in instance.escapes for use in onward_uses(escape)]
     names = {use.module.attribute_of(use.node) for use in later}
     return "forward" in names and not names & {None, "apply", "__call__"}
 
@@ -118,7 +120,7 @@ def _convert(first: Site) -> Conversion:
         edits = _direct(functions)
     except Unfit as reason:
         return _keep_callable(family, functions, str(reason))
-    is_called = any(class_uses(each.cls).instances and is_legacy(each) for each in functions)
+    is_called = any(class_uses(function.cls).instances and is_legacy(function) for function in functions)
     return Conversion(Fix.safe(edits), "make it static and call `apply`" if is_called else "make it a static Function")
 
 
@@ -154,10 +156,10 @@ def _require_every_use_in_sight(function: AutogradFunction) -> None:
 
 def _keep_callable(family: list[Site], functions: list[AutogradFunction], reason: str) -> Conversion:
     """A class that may be run through `apply` has to stay a Function, if it can."""
-    all_uses = [class_uses(each.cls) for each in functions]
-    if layer := next((use for uses in all_uses for each in uses.instances for use in each.as_layer), None):
+    all_uses = [class_uses(function.cls) for function in functions]
+    if layer := next((use for uses in all_uses for instance in uses.instances for use in instance.as_layer), None):
         return Conversion(MANUAL, f"convert it and wrap its `apply` in an `nn.Module`, which {layer.where} needs")
-    may_be_applied = any(each.applied or each.escapes for each in all_uses) or not any(map(is_legacy, functions))
+    may_be_applied = any(use.applied or use.escapes for use in all_uses) or not any(map(is_legacy, functions))
     forms = [_static_with_call, _plain_class] if may_be_applied else [_plain_class, _static_with_call]
     obstacles = []
     for form in forms:
@@ -184,18 +186,18 @@ def _static_with_call(family: list[Site], functions: list[AutogradFunction]) -> 
     for function in functions:
         form, instances = DirectForm(function), class_uses(function.cls).instances
         has_state = form.moved or (is_legacy(function) and lasting_attributes(function.cls))
-        is_used_directly = any(each.attributes or each.later_uses_of("forward") for each in instances)
+        is_used_directly = any(instance.attributes or instance.later_uses_of("forward") for instance in instances)
         if has_state or is_used_directly or find_member(function.cls, "__call__"):
             raise Unfit("it has state")
         if (
             constructor_of(function)
-            and (not form.keeps_constructor or any(lacks_settings(function, each) for each in instances))
-            and any(each.call.args or each.call.keywords for each in instances)
+            and (not form.keeps_constructor or any(lacks_settings(function, instance) for instance in instances))
+            and any(instance.call.args or instance.call.keywords for instance in instances)
         ):
             raise Unfit("its constructor takes arguments")
         inherits_forward = any(
-            each.cls != function.cls and find_member(function.cls, "forward") == own_member(each.cls, "forward")
-            for each in functions
+            other.cls != function.cls and find_member(function.cls, "forward") == own_member(other.cls, "forward")
+            for other in functions
         )
         # The new method goes first, since a decorator may be inserted at the same place.
         edits += [] if inherits_forward else accept_calls(function)

@@ -59,10 +59,10 @@ _TAKEN = frozenset({
 
 def unset_attributes(function: AutogradFunction) -> set[str]:
     """What `forward` and `backward` read from their context although nothing puts it there."""
-    methods = [each for each in (function.forward, function.setup_context, function.backward) if each]
-    accesses = [each for method in methods for each in method.context_attributes()]
-    stored = {each.attr for each in accesses if isinstance(each.ctx, ast.Store)}
-    return {each.attr for each in accesses if not find_member(function.cls, each.attr)} - stored - CONTEXT_API
+    methods = [method for method in (function.forward, function.setup_context, function.backward) if method]
+    accesses = [access for method in methods for access in method.context_attributes()]
+    stored = {access.attr for access in accesses if isinstance(access.ctx, ast.Store)}
+    return {access.attr for access in accesses if not find_member(function.cls, access.attr)} - stored - CONTEXT_API
 
 
 def _may_be_tensor(value: Site) -> bool:
@@ -86,7 +86,7 @@ class DirectForm:
     def __init__(self, function: AutogradFunction) -> None:
         self._function, self._cls, self._module = function, function.cls, function.module
         self._uses = class_uses(function.cls)
-        self._entries = [each for each in (function.forward, function.backward) if each and function.owns(each)]
+        self._entries = [method for method in (function.forward, function.backward) if method and function.owns(method)]
         self._is_related = len(project_lineage(self._cls)) > 1 or bool(subclasses(self._cls))
         self._constructor = constructor_of(function)
         self._context = self._choose_context_name()
@@ -97,7 +97,7 @@ class DirectForm:
         constructor, forward = self._constructor, self._function.forward
         if not constructor or not (constructor.is_needed or constructor.parameters or constructor.work()):
             return None
-        applies = self._uses.applied or any(each.applied for each in self._uses.instances)
+        applies = self._uses.applied or any(instance.applied for instance in self._uses.instances)
         works_without = not constructor.is_needed and (not forward or forward.is_static or applies)
         return None if works_without else constructor
 
@@ -113,19 +113,25 @@ class DirectForm:
         return bool(self.moved or (forward and not forward.is_static and not self._uses.applied))
 
     def _choose_context_name(self) -> str:
-        named = [each.context.arg for each in self._entries if each.context and each.context.arg not in ("self", "cls")]
-        receivers = [receiver(each) for each in own_methods(self._cls)]
-        own = {use for each in receivers for use in (each, *parameter_uses(self._module, each))}
-        own.update(name for each in self._entries for name in undefined_context_names(self._module, each.node))
-        own.update(use for each in self._entries for use in (each.context, *parameter_uses(self._module, each.context)))
+        named = [
+            method.context.arg
+            for method in self._entries
+            if method.context and method.context.arg not in ("self", "cls")
+        ]
+        receivers = [receiver(method) for method in own_methods(self._cls)]
+        own = {use for receiver in receivers for use in (receiver, *parameter_uses(self._module, receiver))}
+        own.update(name for method in self._entries for name in undefined_context_names(self._module, method.node))
+        own.update(
+            use for method in self._entries for use in (method.context, *parameter_uses(self._module, method.context))
+        )
         taken = {getattr(node, "id", getattr(node, "arg", "")) for node in walk(self._cls.node) if node not in own}
         return next(name for name in (*named, "ctx", "context", "ctx_", "ctx__") if name not in taken)
 
     def class_edits(self) -> list[Edit]:
         require_editable(self._cls)
         self._require_per_call_state()
-        edits = [edit for each in self._entries for edit in self._make_static(each)]
-        edits += [edit for each in self._helpers() for edit in self._convert_helper(each)]
+        edits = [edit for method in self._entries for edit in self._make_static(method)]
+        edits += [edit for helper in self._helpers() for edit in self._convert_helper(helper)]
         constructor = self._constructor
         if constructor and not self.keeps_constructor and self._module.contains(self._cls.node, constructor.node):
             edits += remove_statements(self._module, constructor.node)
@@ -145,17 +151,17 @@ class DirectForm:
                 raise Unfit(f"the arguments at {instance.site.where} never reach `{min(unset)}`")
             return use_apply(self._function, instance, Passed())
         values = self.moved.values_in(instance.call, instance.module, complete=leads(self._function))
-        nodes = [each for each in values if isinstance(each, ast.expr)]
-        if any(_may_be_tensor(Site(instance.module, each)) for each in nodes) or (nodes and self.moved.keeps_a_tensor):
+        nodes = [value for value in values if isinstance(value, ast.expr)]
+        if any(_may_be_tensor(Site(instance.module, node)) for node in nodes) or (nodes and self.moved.keeps_a_tensor):
             raise Unfit(f"{instance.site.where} may give its constructor a tensor, which must stay outside the graph")
         return use_apply(
             self._function,
             instance,
-            Passed(values, [each.arg for each in self.moved.parameters], leads(self._function)),
+            Passed(values, [parameter.arg for parameter in self.moved.parameters], leads(self._function)),
         )
 
     def _require_per_call_state(self) -> None:
-        is_stored = any(not each.is_immediate for each in self._uses.instances)
+        is_stored = any(not instance.is_immediate for instance in self._uses.instances)
         is_used = self._uses.instances or self._uses.applied
         if self._had_instances and (is_stored or not is_used) and (lasting := lasting_attributes(self._cls)):
             raise Unfit(f"`{min(lasting)}` outlives a call")
@@ -183,14 +189,14 @@ class DirectForm:
             if parameter_uses(module, method.instance):
                 raise Unfit(f"`{node.name}` uses both `{method.instance.arg}` and a context")
             edits += set_parameters(
-                module, node, [each for each in all_parameters(node) if each is not method.instance]
+                module, node, [parameter for parameter in all_parameters(node) if parameter is not method.instance]
             )
         if lacks_context(self._function, method) and (
             not node.args.vararg or method.parameters or undefined_context_names(module, node)
         ):
             edits += insert_parameter(module, node, self._context)
             return edits + [
-                edit for each in undefined_context_names(module, node) for edit in rename(module, each, self._context)
+                edit for name in undefined_context_names(module, node) for edit in rename(module, name, self._context)
             ]
         if method is self._function.backward and self._had_instances:
             guard = double_backward_guard(self._function)
@@ -201,13 +207,15 @@ class DirectForm:
 
     def _helpers(self) -> list[ast.FunctionDef]:
         """The instance methods that `forward`, `backward` and the constructor reach."""
-        reached = {each.node for name in (*ENTRY_POINTS, "__init__") for each in effects(self._cls, name).methods}
+        reached = {method.node for name in (*ENTRY_POINTS, "__init__") for method in effects(self._cls, name).methods}
         others = [
-            each for each in own_methods(self._cls) if each.name not in (*ENTRY_POINTS, "__init__") and receiver(each)
+            method
+            for method in own_methods(self._cls)
+            if method.name not in (*ENTRY_POINTS, "__init__") and receiver(method)
         ]
-        if self._had_instances and (unreached := [each for each in others if each not in reached]):
+        if self._had_instances and (unreached := [other for other in others if other not in reached]):
             raise Unfit(f"its method `{unreached[0].name}` needs an instance")
-        return [each for each in others if each in reached and not self.keeps_constructor]
+        return [other for other in others if other in reached and not self.keeps_constructor]
 
     def _convert_helper(self, helper: ast.FunctionDef) -> list[Edit]:
         module, first = self._module, receiver(helper)
@@ -216,7 +224,9 @@ class DirectForm:
         edits = decorate(module, helper, "staticmethod")
         if self_uses(module, helper):
             return edits + self._use_context(helper, first)
-        return edits + set_parameters(module, helper, [each for each in all_parameters(helper) if each is not first])
+        return edits + set_parameters(
+            module, helper, [parameter for parameter in all_parameters(helper) if parameter is not first]
+        )
 
     def _use_context(self, method: ast.FunctionDef, parameter: ast.arg | None) -> list[Edit]:
         """Rename `self`: to the class where it reaches a member of the class, and else to the context."""
@@ -238,8 +248,8 @@ class DirectForm:
         """A function may be handed the context for an instance that served one call, if it only uses its state."""
         call = self._module.parent(use)
         helpers = callees(self._module, call) if isinstance(call, ast.Call) else ()
-        given = [(each.function.module, each.parameter_for(use)) for each in helpers]
-        names = {module.attribute_of(each) for module, parameter in given for each in parameter_uses(module, parameter)}
+        given = [(helper.function.module, helper.parameter_for(use)) for helper in helpers]
+        names = {module.attribute_of(use) for module, parameter in given for use in parameter_uses(module, parameter)}
         is_state = all(
             name
             and not name.startswith("__")
@@ -247,7 +257,7 @@ class DirectForm:
             and not find_member(self._cls, name)
             for name in names
         )
-        serves_once = self._uses.instances and all(each.is_immediate for each in self._uses.instances)
+        serves_once = self._uses.instances and all(instance.is_immediate for instance in self._uses.instances)
         if not (names and is_state and serves_once):
             raise Unfit(f"`{method.name}` uses the instance as a value")
 
@@ -258,7 +268,7 @@ class DirectForm:
             if self._had_instances and is_added_elsewhere(self._cls, access.attr):
                 raise Unfit(f"`{access.attr}` comes from a subclass or is attached to the class")
             return []
-        forward, backward, constructor = (effects(self._cls, each) for each in (*ENTRY_POINTS, "__init__"))
+        forward, backward, constructor = (effects(self._cls, name) for name in (*ENTRY_POINTS, "__init__"))
         if access.attr in forward.stored | backward.stored | constructor.stored:
             if (
                 access.attr
@@ -268,7 +278,7 @@ class DirectForm:
             return []
         if self._is_related or access.attr in ENTRY_POINTS:
             raise Unfit(f"`{access.attr}` is looked up on the instance")
-        if [each.node for each in visible_bindings(module, name, access)] != [self._cls.node]:
+        if [binding.node for binding in visible_bindings(module, name, access)] != [self._cls.node]:
             raise Unfit("its name does not mean the class inside its methods")
         assert isinstance(access.value, ast.Name)
         edits = rename(module, access.value, name)
@@ -282,7 +292,7 @@ class DirectForm:
 
     def _adjust_attribute(self, access: ast.Attribute) -> list[Edit]:
         stored = set().union(*(effects(self._cls, name).stored for name in (*ENTRY_POINTS, "__init__")))
-        was_instance = self.moved or any(not each.is_static for each in self._entries)
+        was_instance = self.moved or any(not method.is_static for method in self._entries)
         if access.attr.startswith("__") and access.attr.endswith("__") and was_instance:
             raise Unfit(f"it reads `{access.attr}` of the instance")
         if access.attr in _TAKEN & stored and was_instance:

@@ -14,7 +14,7 @@ from gradfix.rewrite.lists import set_arguments
 
 
 def skipped_defaults(module: Module) -> Iterator[Diagnostic]:
-    for call in (each for each in module.calls("apply") if each.keywords and not has_unpacking(each)):
+    for call in (call for call in module.calls("apply") if call.keywords and not has_unpacking(call)):
         for application in applications_at(module, call)[:1]:
             function = application.applies
             assert function and function.forward
@@ -24,7 +24,7 @@ def skipped_defaults(module: Module) -> Iterator[Diagnostic]:
 
 
 def _check(module: Module, call: ast.Call, forward: Method) -> Iterator[Diagnostic]:
-    given = [argument(call, position, each.arg) for position, each in enumerate(forward.parameters)]
+    given = [argument(call, position, parameter.arg) for position, parameter in enumerate(forward.parameters)]
     while given and not given[-1]:
         given.pop()
     if all(given):

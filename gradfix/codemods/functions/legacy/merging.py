@@ -44,7 +44,7 @@ def merge_into_forward(constructor: Constructor, context: str) -> list[Edit]:
     if not parameters:
         return edits
     _require_fit_arguments(constructor, forward)
-    added = [moved_parameter(module, constructor.node, each, with_default=not lead) for each in parameters]
+    added = [moved_parameter(module, constructor.node, parameter, with_default=not lead) for parameter in parameters]
     first, *inputs = all_parameters(forward.node)
     signature: list[Operand] = [first, *added, *inputs] if lead else [first, *inputs, *added]
     edits += set_parameters(module, forward.node, signature)
@@ -53,7 +53,7 @@ def merge_into_forward(constructor: Constructor, context: str) -> list[Edit]:
 
 def _require_mergeable(constructor: Constructor) -> Method:
     function, module, node = constructor.function, constructor.module, constructor.node
-    forward, methods = function.forward, [each for each in (function.forward, function.backward) if each]
+    forward, methods = function.forward, [method for method in (function.forward, function.backward) if method]
     is_inherited = subclasses(function.cls) or find_member(function.cls, "__init__", skip_own=True)
     if not forward or is_inherited or not all(map(function.owns, methods)):
         raise Unfit("its constructor is part of a class hierarchy")
@@ -63,9 +63,9 @@ def _require_mergeable(constructor: Constructor) -> Method:
             raise Unfit(f"`{method.name}` takes more than positional parameters")
     if (
         node.decorator_list
-        or any(not each.context or each.instance for each in methods)
-        or any(isinstance(each, ast.Return | ast.Global | ast.Nonlocal) for each in walk(node))
-        or len(inherited_calls(module, node)) > sum(bool(constructor.base_call(each)) for each in node.body)
+        or any(not method.context or method.instance for method in methods)
+        or any(isinstance(inner, ast.Return | ast.Global | ast.Nonlocal) for inner in walk(node))
+        or len(inherited_calls(module, node)) > sum(bool(constructor.base_call(statement)) for statement in node.body)
         or not starts_line(module, forward.node.body[0])
     ):
         raise Unfit("its constructor cannot be merged into `forward`")
@@ -73,9 +73,11 @@ def _require_mergeable(constructor: Constructor) -> Method:
 
 
 def _require_fit_arguments(constructor: Constructor, forward: Method) -> None:
-    if any(_is_treated_as_tensor(constructor, each) for each in constructor.parameters):
+    if any(_is_treated_as_tensor(constructor, parameter) for parameter in constructor.parameters):
         raise Unfit("its constructor takes a tensor, which must stay outside the graph")
-    needed = len(forward.parameters) + sum(not default_of(constructor.node, each) for each in constructor.parameters)
+    needed = len(forward.parameters) + sum(
+        not default_of(constructor.node, parameter) for parameter in constructor.parameters
+    )
     for use in class_uses(constructor.function.cls).applied:
         call = use.module.call_of(use.module.parent(use.node))
         if leads(constructor.function) or not call or has_unpacking(call) or len(call.args) < needed:
@@ -85,36 +87,36 @@ def _require_fit_arguments(constructor: Constructor, forward: Method) -> None:
 def _is_treated_as_tensor(constructor: Constructor, parameter: ast.arg) -> bool:
     module = constructor.module
     uses = parameter_uses(module, parameter)
-    copying = [each for each in constructor.work() if getattr(each, "value", None) in uses]
-    copies = {name for each in copying for name in constructor.attributes_set_by(each)}
-    accesses = [each for method in own_methods(constructor.function.cls) for each in self_accesses(module, method)]
-    reads = [each for each in accesses if each.attr in copies]
-    return any(module.attribute_of(each) in _TENSOR_ATTRIBUTES for each in (*uses, *reads))
+    copying = [statement for statement in constructor.work() if getattr(statement, "value", None) in uses]
+    copies = {name for statement in copying for name in constructor.attributes_set_by(statement)}
+    accesses = [access for method in own_methods(constructor.function.cls) for access in self_accesses(module, method)]
+    reads = [access for access in accesses if access.attr in copies]
+    return any(module.attribute_of(use) in _TENSOR_ATTRIBUTES for use in (*uses, *reads))
 
 
 def _avoid_collisions(constructor: Constructor, forward: Method) -> list[Edit]:
     """Rename the constructor's variables where `forward` means something else by their names."""
     module, node, cls = constructor.module, constructor.node, constructor.function.node
     _require_same_globals(constructor, forward)
-    read = {each.id for each in walk(forward.node) if isinstance(each, ast.Name)}
+    read = {node.id for node in walk(forward.node) if isinstance(node, ast.Name)}
     outer = {name for name in read if not bindings_in(module, forward.node, name)}
     edits = []
-    for name in sorted(outer | {each.arg for each in all_parameters(forward.node)}):
+    for name in sorted(outer | {parameter.arg for parameter in all_parameters(forward.node)}):
         bindings = bindings_in(module, node, name)
         if not bindings or bindings[0].node is receiver(node):
             continue
-        if not all(isinstance(each.node, ast.arg | ast.Name) for each in bindings):
+        if not all(isinstance(binding.node, ast.arg | ast.Name) for binding in bindings):
             raise Unfit(f"`{name}` means one thing in its constructor and another in `forward`")
-        places: list[ast.arg | ast.Name] = [each for each in all_parameters(node) if each.arg == name]
-        places += [each for each in module.names(name) if visible_bindings(module, name, each) == bindings]
-        edits += [edit for each in places for edit in rename(module, each, unused_name(module, name, cls))]
+        places: list[ast.arg | ast.Name] = [parameter for parameter in all_parameters(node) if parameter.arg == name]
+        places += [alias for alias in module.names(name) if visible_bindings(module, name, alias) == bindings]
+        edits += [edit for place in places for edit in rename(module, place, unused_name(module, name, cls))]
     return edits
 
 
 def _require_same_globals(constructor: Constructor, forward: Method) -> None:
     module, cls = constructor.module, constructor.function.node
-    for name in (each for each in walk(constructor.node) if isinstance(each, ast.Name)):
-        scopes = [each.scope for each in visible_bindings(module, name.id, name)]
+    for name in (node for node in walk(constructor.node) if isinstance(node, ast.Name)):
+        scopes = [binding.scope for binding in visible_bindings(module, name.id, name)]
         if scope_of(module, name) is cls:
             if cls in scopes:
                 raise Unfit(f"a default of its constructor reads `{name.id}` from the class")

@@ -169,17 +169,17 @@ def legacy_function(module: Module) -> Iterator[Diagnostic]:
         yield from list(unbound_contexts(function)) or _class_faults(function)
         yield from outdated_context_use(function)
         yield from kept_results(function)
-    called = {last_name(each.func) for each in module.nodes(ast.Call)}
+    called = {last_name(call.func) for call in module.nodes(ast.Call)}
     for call in module.calls(*sorted(names & called)):
         meant = meanings(module, call.func) or filter(is_class, origins(Site(module, call.func)))
-        functions = [autograd_function(each) for each in meant if isinstance(each, Site)]
+        functions = [autograd_function(symbol) for symbol in meant if isinstance(symbol, Site)]
         if functions and functions[0] and not functions[0].adapter:
             yield from construction_faults(functions[0], instance_at(module, call))
     yield from skipped_defaults(module)
     for method in module.attributes("apply"):
         owner = Site(module, method.value)
         if is_applied_twice(owner) and any(
-            isinstance(each, Site) and autograd_function(each) for each in meanings(*owner)
+            isinstance(meaning, Site) and autograd_function(meaning) for meaning in meanings(*owner)
         ):
             message = "`apply` returns the result, which cannot be called; give it the inputs at once."
             # The next round turns `F(a)(x)` into what the class needs.
@@ -195,7 +195,7 @@ def _class_faults(function: AutogradFunction) -> Iterator[Diagnostic]:
             function.node, f"`{function.name}` {fault}; {conversion.remedy}.", conversion.fix, note * is_unseen
         )
     elif is_ready(function) and any(
-        stands_beside_modules(each) or is_called_as_instance(each) for each in class_uses(function.cls).escapes
+        stands_beside_modules(escape) or is_called_as_instance(escape) for escape in class_uses(function.cls).escapes
     ):
         message = f"`{function.name}` is passed on to be used like a Module, and calling an instance of it raises."
         yield Diagnostic(function.node, message, Fix.safe(accept_calls(function)))

@@ -46,16 +46,16 @@ def settings_for_forward(function: AutogradFunction, instance: Instance) -> Pass
     assert forward
     calls = [module.call_of(node) for module, node in instance.called]
     calls += [module.call_of(module.parent(node)) for module, node in instance.applied]
-    counts = {len(each.args) if each and not each.keywords and not has_unpacking(each) else -1 for each in calls}
+    counts = {len(call.args) if call and not call.keywords and not has_unpacking(call) else -1 for call in calls}
     rest = forward.parameters[counts.pop() :] if len(counts) == 1 and -1 not in counts else ()
-    names = [each.arg for each in rest]
+    names = [parameter.arg for parameter in rest]
     given: dict[str, ast.expr | str] = {}
     if constructor and constructor.only_stores:
         values = constructor.values_in(call, instance.module, complete=True)
-        given = dict(zip([each.arg for each in constructor.parameters], values, strict=True))
+        given = dict(zip([parameter.arg for parameter in constructor.parameters], values, strict=True))
     elif not constructor and len(arguments_of(call)) == len(names):
         given = {name: value for position, name in enumerate(names) if (value := argument(call, position, name))}
-    is_short = not all(default_of(forward.node, each) for each in rest[len(given) :])
+    is_short = not all(default_of(forward.node, parameter) for parameter in rest[len(given) :])
     if not given or is_short or set(given) != set(names[: len(given)]):
         raise Unfit(f"the arguments at {instance.site.where} do not fit the parameters of `forward`")
     names = names[: len(given)]
@@ -94,7 +94,7 @@ def _call_apply(instance: Instance, outer: ast.Call, given: Passed) -> list[Edit
         return edits + set_arguments(module, outer, [*given.values, *inputs])
     if outer.keywords:
         raise Unfit(f"inputs are passed by keyword at {instance.site.where}")
-    if _order_matters(module, [each for each in given.values if isinstance(each, ast.expr)], outer.args):
+    if _order_matters(module, [value for value in given.values if isinstance(value, ast.expr)], outer.args):
         raise Unfit(f"the arguments at {instance.site.where} would be evaluated in another order")
     return edits + set_arguments(module, outer, [*inputs, *given.values])
 
@@ -105,13 +105,13 @@ def _order_matters(module: Module, settings: list[ast.expr], inputs: list[ast.ex
         return False
     if not all(map(is_pure, settings)):
         return True
-    read = {node.attr for each in settings for node in walk(each) if isinstance(node, ast.Attribute)}
-    calls = [node for each in inputs for node in walk(each) if isinstance(node, ast.Call)] if read else []
+    read = {node.attr for setting in settings for node in walk(setting) if isinstance(node, ast.Attribute)}
+    calls = [node for given in inputs for node in walk(given) if isinstance(node, ast.Call)] if read else []
     return any(
         isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store) and node.attr in read
         for call in calls
-        for each in callees(module, call)
-        for node in walk(each.function.node)
+        for callee in callees(module, call)
+        for node in walk(callee.function.node)
     )
 
 
@@ -125,16 +125,16 @@ def _inline(instance: Instance, given: Passed) -> list[Edit]:
             return []
     block = module.block_of(statement)
     following = block[block.index(statement) + 1 :]
-    mentions = [each for each in module.names(name) if module.contains(scope_of(module, target), each)]
-    calls = [call for each in mentions if (call := module.call_of(each))]
+    mentions = [alias for alias in module.names(name) if module.contains(scope_of(module, target), alias)]
+    calls = [call for mention in mentions if (call := module.call_of(mention))]
     if not calls or len(calls) != len(mentions) - 1 or len(visible_bindings(module, name, target)) != 1:
         return []
     for call in calls:
-        is_later = any(module.contains(each, call) for each in following) and scope_of(module, call) is scope_of(
+        is_later = any(module.contains(later, call) for later in following) and scope_of(module, call) is scope_of(
             module, target
         )
         is_next = len(calls) == 1 and following and getattr(following[0], "value", None) is call
-        if not is_later or not all(_stays_the_same(module, each, bool(is_next)) for each in given.values):
+        if not is_later or not all(_stays_the_same(module, value, bool(is_next)) for value in given.values):
             return []
         require_editable(Site(module, call))
     return remove_statements(module, statement) + [
@@ -163,14 +163,14 @@ def _store_callable(function: AutogradFunction, instance: Instance, node: ast.AS
     if not lacks_settings(function, instance):
         raise Unfit(f"an instance with settings is stored at {instance.site.where}")
     assert function.forward
-    inputs = ["*inputs"] if given.lead else [each.arg for each in function.forward.parameters[: given.inputs]]
+    inputs = ["*inputs"] if given.lead else [parameter.arg for parameter in function.forward.parameters[: given.inputs]]
     captured, passed = [], []
     for number, (name, value) in enumerate(zip(given.names, given.values, strict=False), 1):
         is_constant = isinstance(value, str) or is_literal(value)
         captured += [] if is_constant else [f"{name}={{{number}}}"]
         passed.append(f"{{{number}}}" if is_constant else name)
-    own_names = [each.lstrip("*") for each in (*inputs, *given.names)]
-    if len(set(own_names)) < len(own_names) or any(getattr(each, "id", "") in own_names for each in walk(cls)):
+    own_names = [name.lstrip("*") for name in (*inputs, *given.names)]
+    if len(set(own_names)) < len(own_names) or any(getattr(node, "id", "") in own_names for node in walk(cls)):
         raise Unfit("the names of its parameters collide")
     arguments = ", ".join(passed + inputs if given.lead else inputs + passed)
     return replace(module, node, f"lambda {', '.join(inputs + captured)}: {{0}}.apply({arguments})", cls, *given.values)
