@@ -67,6 +67,17 @@ def load(path: Path) -> Document:
     return decode(path, data)
 
 
+def may_hold_word(path: Path, word: str) -> bool:
+    """For what `load` refuses: whether its bytes hold the word, even in UTF-16, or cannot be searched."""
+    try:
+        status = os.lstat(path)
+        if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_NOTEBOOK_SIZE:
+            return True
+        return word.encode() in path.read_bytes().replace(b"\0", b"")
+    except OSError:
+        return True
+
+
 def decode(path: Path, data: bytes) -> Document:
     """The document that `path` would be if it held `data`."""
     _check_size(path, len(data))

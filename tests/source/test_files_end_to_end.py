@@ -233,3 +233,8 @@ def test_a_link_out_of_the_project_is_named_and_written_only_if_given(project, t
 def test_a_caller_that_may_be_tracked_though_ignored_goes_on_working(project):
     project.write(CLEAN).write("from main import Scale\ny = Scale(2)(x)\n", "use.py").write("use.py", ".gitignore")
     assert "Scale(2)(x)" in project.fix().read()
+
+
+@pytest.mark.parametrize(("source", "call"), [("Scale(3)(x)", "Scale(2)(x)"), ("x = 1", "Scale.apply(x, 2)")])
+def test_an_unreadable_file_keeps_a_function_callable_if_it_may_call_it(project, source, call):
+    assert call in project.write(CLEAN).write(source.encode("utf-16"), "wide.py").fix().read()

@@ -1,13 +1,13 @@
 """Uses of a class that the source does not settle."""
 
 import ast
-import os
 from pathlib import Path
 
 from gradfix.analysis.functions.uses import class_uses
 from gradfix.analysis.graph import origins
 from gradfix.analysis.names import Package, class_of_self, global_meanings, meanings, module_at, qualified_name
 from gradfix.analysis.syntax import Module, Project, Site, last_name, per_round, per_run
+from gradfix.source.document import may_hold_word
 
 _IMPORTERS = ("import_module", "__import__")
 
@@ -97,14 +97,10 @@ def unreadable_mentions(cls: Site) -> list[str]:
     assert isinstance(cls.node, ast.ClassDef)
     project = cls.project
     unparsed = [path for path in project.mentioning(cls.node.name) if not project.module(path)]
-    return [path.name for path in (*unparsed, *_unread_paths(project))]
+    unread = [path for path in _unread_paths(project) if may_hold_word(path, cls.node.name)]
+    return [path.name for path in (*unparsed, *unread)]
 
 
 @per_run
 def _unread_paths(project: Project) -> list[Path]:
-    return [path for path in project.paths if not project.draft(path).document and not _is_empty(path)]
-
-
-def _is_empty(path: Path) -> bool:
-    """An empty file is no notebook, and holds no call either."""
-    return os.path.isfile(path) and not os.path.getsize(path)
+    return [path for path in project.paths if not project.draft(path).document]
