@@ -11,7 +11,7 @@ from gradfix.config import per_file_ignorer
 from gradfix.engine.applying import compatible, make_fixes
 from gradfix.engine.batches import BATCH_SIZE, check_in_batches
 from gradfix.engine.checking import Outcomes, Report, Work
-from gradfix.model import Change, Finding, Place, Plan, Safety
+from gradfix.model import Change, Finding, Place, Plan, Safety, Spot
 from gradfix.source.document import decode
 
 _MOST_ROUNDS = 60
@@ -80,6 +80,9 @@ class Run:
 
     def _is_wanted(self, report: Report) -> bool:
         allowed = report.fix.safety is Safety.SAFE or self._project.settings.unsafe_fixes
+        if (only := self._project.settings.guidance.only) is not None:
+            line = self._project.draft(report.path).place_on_disk(report.offset).line
+            allowed = allowed and Spot(report.path, line, report.code) in only
         return bool(report.fix.edits) and allowed and report not in self._declined
 
     def _fix(self) -> Work:
