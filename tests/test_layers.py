@@ -4,6 +4,7 @@ import ast
 import importlib
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 
 import pytest
 from support import TESTS
@@ -24,6 +25,9 @@ LAYERS = [
     "cli",
     "command",
 ]
+FOLDERS = [
+    "limits", "syntax", "names", "graph", "torch_ops", "values", "age", "gradients", "memory", "functions", "volatile",
+]  # fmt: skip
 FILES = [path for path in sorted(PACKAGE.rglob("*.py")) if not path.match("gradfix/__*__.py")]
 
 
@@ -31,8 +35,9 @@ def imports(path):
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.level:
+            assert path.parent.name == "probe", "only the probe, which is loaded under another name, imports relatively"
         elif isinstance(node, ast.ImportFrom):
-            assert node.level == 0
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
@@ -56,6 +61,47 @@ def test_imports_point_to_earlier_layers():
 )
 def test_a_library_stays_in_its_layer(library, layers):
     assert {layer_of(path) for path in FILES if any(name.split(".")[0] == library for name in imports(path))} == layers
+
+
+def analysis_imports(path):
+    """Each name that a file takes from the analysis, as its folder and the rest."""
+    return [name.split(".")[2:] for name in imports(path) if name.startswith("gradfix.analysis.")]
+
+
+def folder_of(path):
+    return path.relative_to(PACKAGE).parts[1].removesuffix(".py") if layer_of(path) == "analysis" else None
+
+
+def test_a_folder_of_the_analysis_imports_only_earlier_ones():
+    wrong = [
+        (path.name, folder)
+        for path in FILES
+        for folder, *_ in analysis_imports(path)
+        if folder_of(path) and FOLDERS.index(folder) > FOLDERS.index(folder_of(path))
+    ]
+    assert wrong == []
+
+
+def test_a_folder_of_the_analysis_is_used_through_its_init():
+    wrong = [
+        (path.name, folder, *rest)
+        for path in FILES
+        for folder, *rest in analysis_imports(path)
+        if folder != folder_of(path) and len(rest) > 1
+    ]
+    assert wrong == []
+
+
+def test_the_analysis_has_no_import_cycle():
+    """Imports that only annotations need are not counted."""
+    needs = {}
+    for path in (PACKAGE / "analysis").rglob("*.py"):
+        statements = [node for node in ast.parse(path.read_text("utf-8")).body if isinstance(node, ast.ImportFrom)]
+        names = [f"{node.module}.{alias.name}" for node in statements for alias in node.names]
+        is_file = {name: PACKAGE.parent.joinpath(*name.split(".")).with_suffix(".py").exists() for name in names}
+        module = ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__")
+        needs[module] = {name if is_file[name] else name.rpartition(".")[0] for name in names}
+    assert len(list(TopologicalSorter(needs).static_order())) > len(FOLDERS)
 
 
 def test_rules_do_not_import_each_other():
