@@ -4,7 +4,7 @@ import warnings
 
 import pytest
 
-from gradfix.analysis.torch_ops import OPERATIONS
+from gradfix.analysis.torch_ops import KEEP_THEIR_RESULT, OPERATIONS
 
 pytestmark = pytest.mark.torch
 
@@ -22,8 +22,10 @@ CALLS = {
     "add sub subtract mul multiply pow fmod remainder floor_divide maximum minimum clamp clip clamp_min clamp_max": "m",
     "div divide true_divide atan2 hypot copysign linear dist mm matmul inner tensordot copy equal allclose": "m",
     "eq ne lt le gt ge isclose logical_and logical_or logical_xor type_as": "m",
-    "bitwise_and bitwise_or bitwise_xor": "i.int()", "alpha_dropout": "0.5, True", "addcmul addcdiv addmm": "m, m", "logsumexp": "0", "repeat": "2, 1, 1",
-    "dot mv ger outer": "t(2)", "addmv": "m, t(2)", "masked_select": "m > 0.5", "addbmm baddbmm": "t(1, 2, 2), t(1, 2, 2)",
+    "bitwise_and bitwise_or bitwise_xor": "i.int()", "alpha_dropout": "0.5, True",
+    "addcmul addcdiv addmm": "m, m", "logsumexp": "0", "repeat": "2, 1, 1",
+    "dot mv ger outer": "t(2)", "addmv": "m, t(2)", "masked_select": "m > 0.5",
+    "addbmm baddbmm": "t(1, 2, 2), t(1, 2, 2)",
     "addr": "t(2), t(2)", "bmm": "t(1, 2, 2)", "conv1d conv_transpose1d": "t(2, 2, 1)",
     "conv2d conv_transpose2d": "t(4, 4, 1, 1)", "conv3d conv_transpose3d": "t(2, 2, 1, 1, 1)",
     "bilinear": "m, t(1, 2, 2)", "repeat_interleave full_like fill": "2", "new new_zeros new_ones new_empty": "3",
@@ -35,9 +37,10 @@ CALLS = {
     "split_with_sizes": "[1, 1]",
 }  # fmt: skip
 SHAPES = {
-    "dot ger outer addmv meshgrid": (2,), "bmm baddbmm instance_norm conv1d conv_transpose1d": (1, 2, 2),
-    "dsplit": (2, 2, 2), "item": (1,), "avg_pool3d max_pool3d adaptive_avg_pool3d conv3d conv_transpose3d": (1, 2, 2, 2, 2),
-    "interpolate upsample upsample_nearest upsample_bilinear pixel_shuffle grid_sample dropout2d dropout3d": (1, 4, 2, 2),
+    "dot ger outer addmv meshgrid": (2,), "item": (1,), "bmm baddbmm instance_norm conv1d conv_transpose1d": (1, 2, 2),
+    "dsplit": (2, 2, 2), "avg_pool3d max_pool3d adaptive_avg_pool3d conv3d conv_transpose3d": (1, 2, 2, 2, 2),
+    "interpolate upsample upsample_nearest upsample_bilinear pixel_shuffle grid_sample": (1, 4, 2, 2),
+    "dropout2d dropout3d": (1, 4, 2, 2),
     "avg_pool2d max_pool2d adaptive_avg_pool2d adaptive_max_pool2d conv2d conv_transpose2d": (1, 4, 2, 2),
 }  # fmt: skip
 WHOLE_CALLS = {"cat": "torch.cat([x, m])", "stack": "torch.stack([x, m])", "einsum": "torch.einsum('ij,jk', x, m)"}
@@ -106,3 +109,11 @@ def test_row(name):
     if facts.has_twin:
         edited, returned = run(name, dtype, suffix="_")
         assert returned is edited and torch.equal(edited, result)
+
+
+@pytest.mark.parametrize("name", sorted(KEEP_THEIR_RESULT))
+def test_an_edit_of_a_kept_result_raises(name):
+    import torch
+
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        run(name, torch.float32, needs_gradient=True)[1].mul_(2).sum().backward()

@@ -9,11 +9,11 @@ from gradfix.analysis.functions.boundary import (
     outputs,
     passed_to,
     returned_inputs,
+    single_outputs,
     tensor_parameters,
     written_methods,
 )
 from gradfix.analysis.functions.contexts import Context, is_adapter, shared_context, with_subclasses
-from gradfix.analysis.functions.escapes import is_called_as_instance, onward_uses
 from gradfix.analysis.functions.gradient_faults import Fault, Problem, gradient_faults, is_no_tensor_input
 from gradfix.analysis.functions.hazards import (
     Hazard,
@@ -21,6 +21,7 @@ from gradfix.analysis.functions.hazards import (
     builds_graph,
     harmful_edits,
     hazard_of,
+    needed_edits,
     result_edits,
     updated_results,
     view_updates,
@@ -35,9 +36,10 @@ from gradfix.analysis.functions.overwrites import (
     saved_tensors,
     unmarked_edits,
 )
+from gradfix.analysis.functions.passed_values import gets_any_value, is_filled_later
 from gradfix.analysis.functions.reach import differentiates_twice, is_exported
 from gradfix.analysis.functions.repeats import calls_leading_to
-from gradfix.analysis.functions.results import LIST, NONE, SINGLE, UNKNOWN, is_tuple, result_lengths
+from gradfix.analysis.functions.results import LIST, NONE, SINGLE, UNKNOWN, is_tuple_length, result_lengths
 from gradfix.analysis.functions.saving import READERS, context_parameter, saving_calls, unsavable
 from gradfix.analysis.functions.signatures import (
     has_plain_signature,
@@ -71,6 +73,8 @@ from gradfix.analysis.functions.uses import (
     instance_at,
     is_added_elsewhere,
     is_applied_twice,
+    is_called_as_instance,
+    onward_uses,
     outside_attributes,
     stands_beside_modules,
 )

@@ -4,6 +4,8 @@ import ast
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from gradfix.analysis.functions.results import result_lengths
+from gradfix.analysis.gradients import is_tracked
 from gradfix.analysis.graph import (
     Slots,
     applications,
@@ -21,7 +23,6 @@ from gradfix.analysis.memory import (
     aliases,
     aliases_with_helpers,
     is_observed,
-    is_tracked,
     is_tuple,
     parameter_alias,
     reads_only_metadata,
@@ -64,6 +65,17 @@ def outputs(method: Method) -> list[Output]:
     ]
 
 
+def single_outputs(method: Method) -> list[Output]:
+    """The same, but a tuple of known length that a helper gives is split, since each result has its own fate."""
+    found = []
+    for output in outputs(method):
+        is_whole = output.packed and not isinstance(method.module.parent(output.node), ast.Starred)
+        lengths = result_lengths(Site(method.module, output.node)) if is_whole else frozenset()
+        is_known = len(lengths) == 1 and min(lengths) > 0
+        found += [output._replace(slots=(slot,)) for slot in range(min(lengths))] if is_known else [output]
+    return found
+
+
 def _outputs(module: Module, node: ast.expr, slots: Slots = ()) -> list[Output]:
     if isinstance(node, ast.IfExp):
         return [*_outputs(module, node.body, slots), *_outputs(module, node.orelse, slots)]
@@ -91,7 +103,7 @@ def _is_vararg(module: Module, node: ast.AST) -> bool:
 
 
 def output_alias(method: Method, output: Output) -> Alias:
-    return Alias(method.module, output.node, slots=(None,) if output.packed else ())
+    return Alias(method.module, output.node, slots=output.slots if output.packed else ())
 
 
 def input_aliases(function: AutogradFunction, parameter: ast.arg) -> list[Alias]:

@@ -3,7 +3,7 @@
 import ast
 from typing import NamedTuple
 
-from gradfix.analysis.graph import arguments_for, callees, destinations, origins
+from gradfix.analysis.graph import arguments_for, callees, destinations, follow, origins
 from gradfix.analysis.names import (
     AutogradFunction,
     autograd_function,
@@ -15,7 +15,7 @@ from gradfix.analysis.names import (
     qualified_name,
     subclasses,
 )
-from gradfix.analysis.syntax import FunctionNode, Module, Site, has_decorator, per_round, positional_parameters
+from gradfix.analysis.syntax import FunctionNode, Module, Site, has_decorator, per_round, positional_parameters, walk
 
 
 class Context(NamedTuple):
@@ -69,11 +69,10 @@ def _joined(parameters: list[Site]) -> Context:
 
 
 def _closure(start: list[Site], reader: str | None) -> list[Site]:
-    found = list(start)
-    for each in found:
-        linked = [*_uses(each)[1], *(_givers(each) + _partners(each, reader) if reader else ())]
-        found += [other for other in dict.fromkeys(linked) if other not in found]
-    return found
+    def linked(parameter: Site) -> list[Site]:
+        return [*_uses(parameter)[1], *(_givers(parameter) + _partners(parameter, reader) if reader else ())]
+
+    return list(follow(start, linked).steps)
 
 
 def _givers(parameter: Site) -> list[Site]:
@@ -144,5 +143,7 @@ def _receivers(module: Module, node: ast.AST) -> list[Site]:
 def _is_only_inspected(module: Module, node: ast.AST) -> bool:
     if call := module.call_taking(node):
         is_builtin = (qualified_name(module, call.func) or "").startswith("builtins.")
-        return is_builtin and "saved_" not in module.source(call)
+        return is_builtin and not any(
+            "saved_" in str(getattr(part, "value", "")) for part in walk(call) if isinstance(part, ast.Constant)
+        )
     return isinstance(module.parent(node), ast.Compare | ast.Delete | ast.If | ast.IfExp | ast.FormattedValue)

@@ -11,11 +11,11 @@ from gradfix.analysis.functions.boundary import (
     kept_for_backward,
     output_alias,
     output_aliases,
-    outputs,
     passed_to,
     returned_inputs,
+    single_outputs,
 )
-from gradfix.analysis.gradients import runs_untracked
+from gradfix.analysis.gradients import any_tracked, may_be_differentiated, runs_untracked
 from gradfix.analysis.graph import Invocation, applications, applications_at, callees, destinations
 from gradfix.analysis.memory import (
     Alias,
@@ -25,7 +25,6 @@ from gradfix.analysis.memory import (
     Mutation,
     Update,
     aliases,
-    any_tracked,
     calls_at,
     is_observed,
     is_returned,
@@ -39,7 +38,7 @@ from gradfix.analysis.memory import (
     with_handed_on,
 )
 from gradfix.analysis.names import AutogradFunction, Method, apply_references, autograd_function, subclasses
-from gradfix.analysis.syntax import Module, Site, body_of, may_follow, same_code
+from gradfix.analysis.syntax import Module, Site, body_of, last_name, may_follow, same_code
 from gradfix.analysis.values import Kind, values_of
 
 
@@ -74,7 +73,9 @@ def reads_saved_tensors(function: AutogradFunction) -> bool:
 
 def builds_graph(application: Invocation, edit: LaterEdit | None = None) -> bool:
     """Whether nothing shows that the call runs without gradients, on the way to the edit if one is given."""
-    calls = [Site(application.module, application.call)]
+    if edit and edit.is_untracked:
+        return False
+    calls = [application.site]
     only_wraps = all(isinstance(each, ast.Name | ast.Constant) for each in application.call.args)
     if edit and only_wraps and _calls_plain_function(*edit.arrival):
         calls.append(edit.arrival)
@@ -124,7 +125,22 @@ def harmful_edits(function: AutogradFunction, output: Output) -> list[LaterEdit]
     """The callers' edits of a result that come while its graph is still needed."""
     calls = dict.fromkeys([*applications(function), *_handed_applications(function)])
     edits = [(each, edit) for each in calls for edit in result_edits(each, output)]
-    return [edit for each, edit in edits if not edit.is_after_backward and builds_graph(each, edit)]
+    return [
+        edit
+        for call, edit in edits
+        if not edit.is_after_backward and builds_graph(call, edit) and not expects_error(*edit.site)
+    ]
+
+
+def expects_error(module: Module, node: ast.AST) -> bool:
+    """Whether a test wants this place to raise."""
+    managers = [item.context_expr for above in module.ancestors(node) for item in getattr(above, "items", ())]
+    return any(isinstance(call, ast.Call) and "raises" in (last_name(call.func) or "").lower() for call in managers)
+
+
+def needed_edits(function: AutogradFunction, output: Output) -> list[LaterEdit]:
+    """Those of them that a backward pass may follow. Without one, nothing reads what was saved."""
+    return [edit for edit in harmful_edits(function, output) if may_be_differentiated(edit.arrival)]
 
 
 def _handed_applications(function: AutogradFunction) -> list[Invocation]:
@@ -145,11 +161,13 @@ def updated_results(module: Module, update: Update) -> list[tuple[AutogradFuncti
         for application in applications_at(where, call):
             function = application.applies
             assert function and function.forward
-            for output in outputs(function.forward):
+            for output in single_outputs(function.forward):
                 edits = [each for each in result_edits(application, output) if each.site.node is update.node]
                 harmful = [each for each in edits if each.link <= Link.VIEW and not each.is_after_backward]
                 hazard = hazard_of(function, output) if harmful else None
-                if hazard and builds_graph(application, harmful[0]) and not runs_untracked(module, update.node):
+                if not hazard or runs_untracked(module, update.node) or expects_error(module, update.node):
+                    continue
+                if any(builds_graph(application, edit) for edit in harmful):
                     found.append((function, hazard))
     return found
 

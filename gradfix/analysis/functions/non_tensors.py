@@ -11,7 +11,7 @@ from gradfix.analysis.graph import (
     classes_of,
     indirect_arguments,
     origins,
-    returned_values,
+    results_of,
 )
 from gradfix.analysis.names import external_bases, function_of_method, is_torch_call, qualified_name
 from gradfix.analysis.syntax import (
@@ -26,15 +26,12 @@ from gradfix.analysis.syntax import (
     reaching,
     uses_of,
 )
-from gradfix.analysis.values import Kind, tables, values_of
+from gradfix.analysis.torch_ops import LAYER_SETTINGS, TUPLE_GIVEN_A_DIMENSION, operations_with
+from gradfix.analysis.values import Kind, values_of
 
 _NON_TENSORS = tuple(each for each in Kind if each not in (Kind.TENSOR, Kind.NONE, Kind.UNKNOWN))
-_GIVE_ONE_TENSOR = frozenset({*tables.PRESERVING, *tables.FLOATING, *tables.ARITHMETIC, "cat", "stack"})
-_LAYER_SETTINGS = frozenset({
-    "stride", "padding", "dilation", "groups", "kernel_size", "output_padding", "padding_mode", "in_channels",
-    "out_channels", "in_features", "out_features", "num_features", "normalized_shape", "eps", "momentum", "p",
-    "inplace", "negative_slope", "training",
-})  # fmt: skip
+_GIVE_ONE_TENSOR = operations_with("new") - TUPLE_GIVEN_A_DIMENSION
+_LAYER_SETTINGS = LAYER_SETTINGS | {"eps", "momentum", "p"}
 
 
 def is_never_tensor(site: Site) -> bool:
@@ -61,14 +58,31 @@ def may_be_non_tensor(site: Site) -> bool:
     if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
         bindings = _bindings_past_type_tests(module, node)
         if not any(isinstance(each, ast.alias) for each in bindings) and reaching(module, node):
-            return any(may_be_non_tensor(Site(module, each)) for each in bindings)
+            return any(map(may_be_non_tensor, _without_other_mode([Site(module, binding) for binding in bindings])))
     if isinstance(node, ast.arg) and any(map(may_be_non_tensor, indirect_arguments(site))):
         return True
     if sources := _sources(site):
         return any(map(may_be_non_tensor, sources)) or _is_declared_non_tensor(site, sources)
     if _is_tensor_function(module, node):
         return False
-    return values_of(module, node).seen_as(*_NON_TENSORS) or _is_made_of_non_tensors(module, node)
+    values = values_of(module, node)
+    if values.seen_as(Kind.TENSOR, Kind.UNKNOWN):
+        values = values.without(Kind.SEQUENCE)
+    return (values.seen_as(*_NON_TENSORS) and not _updates_a_tensor(module, node)) or _is_made_of_non_tensors(
+        module, node
+    )
+
+
+def _without_other_mode(choices: list[Site]) -> list[Site]:
+    """What is a tuple in one mode and a tensor in another is told apart by tests that are not followed."""
+    others = [choice for choice in choices if len(choices) > 1 and not values_of(*choice).certainly(Kind.SEQUENCE)]
+    return others or choices
+
+
+def _updates_a_tensor(module: Module, node: ast.AST) -> bool:
+    if not isinstance(node, ast.Name) or not isinstance(module.parent(node), ast.AugAssign):
+        return False
+    return not any(may_be_non_tensor(Site(module, before)) for before in _bindings_past_type_tests(module, node))
 
 
 def _is_tensor_function(module: Module, node: ast.AST) -> bool:
@@ -116,10 +130,10 @@ def _sources(site: Site) -> list[Site]:
         case ast.Attribute(owner, name):
             return [each for cls in classes_of(Site(module, owner)) for each in attribute_definitions(cls, name)]
         case ast.Call():
-            called = [each.function for each in callees(module, node)]
-            is_declared = any(getattr(each.node, "returns", None) for each in called)
+            called = callees(module, node)
+            is_declared = any(getattr(invocation.function.node, "returns", None) for invocation in called)
             if not (is_declared and values_of(module, node).certainly(*_NON_TENSORS)):
-                return [value for each in called for value in returned_values(each)]
+                return _without_other_mode([value for invocation in called for value in results_of(invocation)])
     return []
 
 
@@ -209,7 +223,7 @@ def _bindings_past_type_tests(module: Module, use: ast.Name) -> list[ast.AST]:
 
 def _branches(module: Module, test: ast.Call) -> tuple[list[ast.AST], list[ast.AST]]:
     """The code that runs if the tested value is a tensor, and if it is not."""
-    types = module.source(test.args[-1])
+    types = ast.unparse(test.args[-1])
     means_tensor = last_name(test.func) == "is_tensor" or any(word in types for word in ("Tensor", "Variable"))
     node: ast.AST = test
     while isinstance(choice := module.parent(node), ast.UnaryOp | ast.BoolOp):

@@ -23,7 +23,7 @@ from gradfix.analysis.functions.boundary import (
 from gradfix.analysis.functions.hazards import argument_edits, builds_graph, reads_saved_tensors
 from gradfix.analysis.functions.repeats import outlives_its_turn
 from gradfix.analysis.gradients import paths_from, runs_untracked
-from gradfix.analysis.graph import applications, position_in
+from gradfix.analysis.graph import Slots, applications, key_of, origins, position_in
 from gradfix.analysis.memory import (
     Alias,
     Birth,
@@ -33,12 +33,14 @@ from gradfix.analysis.memory import (
     comes_after_backward,
     edits_parameter,
     is_returned,
+    is_tuple,
     mutations,
     parameter_alias,
+    reads_only_metadata,
     sources,
 )
 from gradfix.analysis.names import AutogradFunction, Method
-from gradfix.analysis.syntax import Site, body_of, is_target, last_name, may_follow, walk
+from gradfix.analysis.syntax import Module, Site, body_of, last_name, may_follow, walk
 from gradfix.analysis.values import Kind, values_of
 
 
@@ -190,7 +192,21 @@ def saved_tensors(function: AutogradFunction, backward: Method) -> Iterator[Save
         for store in method.context_attributes():
             if isinstance(store.ctx, ast.Store) and (reads := backward.context_attributes(store.attr)):
                 own = [x for x in reads if isinstance(x.ctx, ast.Load) or isinstance(module.parent(x), ast.AugAssign)]
-                yield SavedTensor(Site(method.module, store), [Alias(module, each) for each in own])
+                for kept, place in _kept_items(method.module, store):
+                    yield SavedTensor(kept, [Alias(module, read, slots=place) for read in own])
+
+
+def _kept_items(module: Module, store: ast.Attribute) -> list[tuple[Site, Slots]]:
+    """The tensors that `ctx.name = ...` keeps, each with its place if they are in a tuple, list or dictionary."""
+    found: list[tuple[Site, Slots]] = []
+    for home, value in origins(Site(module, store)):
+        if isinstance(value, ast.Tuple | ast.List):
+            found += [(Site(home, item), (position_in(value.elts, item),)) for item in value.elts]
+        elif isinstance(value, ast.Dict):
+            found += [(Site(home, item), (key_of(key),)) for key, item in zip(value.keys, value.values, strict=True)]
+        elif isinstance(value, ast.ListComp | ast.DictComp) or is_tuple(Site(home, value)):
+            found.append((Site(home, value), (None,)))
+    return found or [(Site(module, store), ())]
 
 
 def owner_of(function: AutogradFunction, saved: Site, read: Alias) -> str | None:
@@ -198,8 +214,10 @@ def owner_of(function: AutogradFunction, saved: Site, read: Alias) -> str | None
     assert function.forward
     for parameter in tensor_parameters(function.forward):
         if any(each.site == saved and each.likely for each in input_aliases(function, parameter)):
-            is_tensor = not is_target(saved.node) or is_tensor_input(function, parameter)
-            is_buffer = applications(function) and is_state(function, parameter) and not _is_scratch(read)
+            is_tensor = passed_to([Alias(*saved)], "save_for_backward") or is_tensor_input(function, parameter)
+            is_buffer = (applications(function) and is_state(function, parameter) and not _is_scratch(read)) or (
+                not gradients_for(function, parameter) and _is_only_written(read)
+            )
             return "input" if is_tensor and not is_buffer else "state"
     results = [each for output in outputs(function.forward) for each in output_aliases(function, output)]
     return "result" if any(each.site == saved and each.link <= Link.DETACHED for each in results) else None
@@ -208,3 +226,14 @@ def owner_of(function: AutogradFunction, saved: Site, read: Alias) -> str | None
 def _is_scratch(read: Alias) -> bool:
     """Whether `backward` returns the saved tensor's own memory as a gradient."""
     return any(map(is_returned, aliases(read)))
+
+
+def _is_only_written(read: Alias) -> bool:
+    """Whether `backward` has no use for what its last edit leaves, which is then meant for whoever else holds it."""
+    module, last = read.module, mutations(read)[-1].node
+    later = [alias.node for alias in aliases(read) if not alias.slots and not module.contains(last, alias.node)]
+    is_statement = isinstance(last, ast.stmt) or isinstance(module.parent(last), ast.Expr)
+    return is_statement and not any(
+        isinstance(node, ast.Name) and may_follow(module, last, node, node) and not reads_only_metadata(module, node)
+        for node in later
+    )

@@ -4,24 +4,22 @@ import ast
 from itertools import combinations
 
 from gradfix.analysis.gradients import runs_untracked
-from gradfix.analysis.graph import applications, invocations
+from gradfix.analysis.graph import applications, calls_of, constructions, follow
 from gradfix.analysis.memory import Alias, aliases, is_kept
-from gradfix.analysis.names import AutogradFunction, class_of_method, references
+from gradfix.analysis.names import AutogradFunction, class_of_method
 from gradfix.analysis.syntax import Comprehension, Loop, Module, Site, body_of, is_target, may_follow
-
-_MOST_CALLS = 50
 
 
 def calls_leading_to(function: AutogradFunction, with_constructions: bool = False) -> list[Site]:
     """The calls that run the Function, directly or not; optionally also those that build a layer which runs it."""
-    calls = [Site(each.module, each.call) for each in applications(function)]
-    for module, call in calls:
-        caller = module.function_of(call) if len(calls) < _MOST_CALLS else None
-        found = [Site(each.module, each.call) for each in invocations(Site(module, caller))] if caller else []
-        if with_constructions and caller and not found and (layer := class_of_method(module, caller)):
-            found = [Site(where, made) for where, use in references(layer) if (made := where.call_of(use))]
-        calls += [each for each in found if each not in calls]
-    return calls
+
+    def outer_calls(call: Site) -> list[Site]:
+        caller = call.module.function_of(call.node)
+        found = [outer.site for outer in calls_of(Site(call.module, caller))] if caller else []
+        layer = class_of_method(call.module, caller) if with_constructions and caller and not found else None
+        return constructions(layer) if layer else found
+
+    return list(follow([application.site for application in applications(function)], outer_calls).steps)
 
 
 def runs_twice_in_a_graph(function: AutogradFunction) -> bool:

@@ -15,24 +15,13 @@ from gradfix.analysis.syntax import (
     reaching,
     uses_of,
 )
+from gradfix.analysis.torch_ops import TUPLE_GIVEN_A_DIMENSION, TUPLE_RESULTS, operations_with
 
 SINGLE, NONE, LIST, SOME_TUPLE, UNKNOWN = range(-1, -6, -1)
-
-_SPLITTERS = frozenset({
-    "split", "chunk", "unbind", "tensor_split", "split_with_sizes", "unsafe_split", "unsafe_chunk", "meshgrid",
-    "broadcast_tensors", "grad", "sort", "topk", "kthvalue", "mode", "svd", "eig", "eigh", "symeig", "qr", "slogdet",
-    "var_mean", "std_mean", "cummax", "cummin", "gesv", "trtrs", "gels", "lu",
-})  # fmt: skip
-_SPLIT_GIVEN_A_DIMENSION = frozenset({"max", "min", "median"})
-_TENSOR_METHODS = frozenset({
-    "clone", "contiguous", "view", "view_as", "reshape", "reshape_as", "expand", "expand_as", "t", "transpose",
-    "permute", "float", "double", "half", "long", "type", "type_as", "to", "cuda", "cpu", "detach", "sum", "mean",
-    "mul", "div", "add", "sub", "neg", "mm", "matmul", "bmm", "clamp", "squeeze", "unsqueeze", "new", "new_zeros",
-    "repeat", "masked_fill",
-})  # fmt: skip
+_TENSOR_METHODS = operations_with("new", "view", "conversion", "detached")
 
 
-def is_tuple(length: int) -> bool:
+def is_tuple_length(length: int) -> bool:
     return length >= 0 or length == SOME_TUPLE
 
 
@@ -57,7 +46,7 @@ def _lengths(module: Module, node: ast.AST) -> frozenset[int] | set[int]:
         case ast.Attribute(attr="saved_tensors" | "saved_variables"):
             return {SOME_TUPLE}
         case ast.Subscript(whole, ast.Slice()):
-            return {SOME_TUPLE if is_tuple(each) else each for each in result_lengths(Site(module, whole))}
+            return {SOME_TUPLE if is_tuple_length(each) else each for each in result_lengths(Site(module, whole))}
         case ast.Subscript():
             return {SINGLE}
         case ast.Call():
@@ -82,7 +71,7 @@ def _combined(lefts: frozenset[int], operator: ast.operator, right: Site) -> set
                 found.add(first + second)
             elif isinstance(operator, ast.Mult) and first >= 0 and (times := integer(right.node)) is not None:
                 found.add(first * max(times, 0))
-            elif is_tuple(first) or is_tuple(second):
+            elif is_tuple_length(first) or is_tuple_length(second):
                 found.add(SOME_TUPLE)
             else:
                 found.add(SINGLE if isinstance(operator, ast.Mult) or SINGLE in (first, second) else UNKNOWN)
@@ -95,7 +84,7 @@ def _of_stored_name(module: Module, name: ast.Name) -> set[int]:
         before = [result_lengths(Site(module, each.node)) for each in reaching(module, name) if each.node is not name]
         found = _combined(frozenset[int]().union(*before), parent.op, Site(module, parent.value))
         repeats = any(isinstance(above, ast.For | ast.While) for above in module.ancestors(name))
-        return {SOME_TUPLE if repeats and is_tuple(each) else each for each in found}
+        return {SOME_TUPLE if repeats and is_tuple_length(each) else each for each in found}
     return {
         LIST if isinstance(parent, ast.Starred) else SINGLE if isinstance(parent, ast.Tuple | ast.List) else UNKNOWN
     }
@@ -121,10 +110,10 @@ def _of_call(module: Module, call: ast.Call) -> int:
     )
     if not (is_library or is_method) or name in ("apply", "forward", "backward"):
         return UNKNOWN
-    if name in _SPLITTERS:
+    if name in TUPLE_RESULTS:
         return SOME_TUPLE
     has_dimension = len(call.args) + len(call.keywords) > is_library
-    return UNKNOWN if name in _SPLIT_GIVEN_A_DIMENSION and has_dimension else SINGLE
+    return UNKNOWN if name in TUPLE_GIVEN_A_DIMENSION and has_dimension else SINGLE
 
 
 def _of_gathered(module: Module, call: ast.Call) -> int:

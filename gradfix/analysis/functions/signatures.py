@@ -56,7 +56,12 @@ def may_run_backward(function: AutogradFunction) -> bool:
     calls = _own_applications(function)
     if is_stub(function.backward.node) or _gives_only_none(function.backward):
         return any(paths_from(Site(each.module, each.call)).backward_calls for each in _differentiated(calls))
-    return bool(_differentiated(calls)) if calls else not only_runs_as_plain_code(function)
+    return bool(_differentiated(calls)) if calls else not (only_runs_as_plain_code(function) or _is_base(function))
+
+
+def _is_base(function: AutogradFunction) -> bool:
+    """Whether subclasses bring their own `forward`, so that this one may be only their helper."""
+    return any(subclass.owns(subclass.forward) for subclass in with_subclasses(function)[1:])
 
 
 def _own_applications(function: AutogradFunction) -> list[Invocation]:

@@ -43,7 +43,7 @@ def unclear_uses(cls: Site) -> list[Site]:
 
 def _named_by_string(module: Module, cls: Site, name: str) -> list[Site]:
     """The strings that spell the class's name, if the project can fetch classes in ways that cannot be followed."""
-    if not any(map(cls.project.mentioning, (*_IMPORTERS, "__subclasses__", "getmembers"))):
+    if not cls.project.has_name(*_IMPORTERS, "__subclasses__", "getmembers"):
         return []
     strings = [constant for constant in module.nodes(ast.Constant) if constant.value == name]
     exports = {module.statement_of(name) for name in module.names("__all__")}
@@ -83,9 +83,8 @@ def _lookup_at(module: Module, node: ast.Name | ast.Attribute) -> tuple[ast.expr
 def _modules_meant(module: Module, node: ast.expr) -> list[Module | None]:
     if isinstance(node, ast.Subscript) and qualified_name(module, node.value) == "sys.modules":
         return [module]
-    if any(word in module.text for word in _IMPORTERS) and any(
-        isinstance(origin, ast.Call) and last_name(origin.func) in _IMPORTERS
-        for _, origin in origins(Site(module, node))
+    if module.mentions(*_IMPORTERS) and any(
+        isinstance(made, ast.Call) and last_name(made.func) in _IMPORTERS for _, made in origins(Site(module, node))
     ):
         return [None]
     packages = [meaning for meaning in meanings(module, node) if isinstance(meaning, Package)]

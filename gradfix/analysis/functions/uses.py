@@ -3,9 +3,8 @@
 import ast
 from dataclasses import dataclass, field
 
-from gradfix.analysis.functions.escapes import onward_uses
 from gradfix.analysis.functions.state import own_methods
-from gradfix.analysis.graph import attribute_reads, destinations
+from gradfix.analysis.graph import attribute_reads, destinations, follow, goes_to
 from gradfix.analysis.names import (
     class_of_method,
     class_of_self,
@@ -191,7 +190,20 @@ def stands_beside_modules(use: Site) -> bool:
 
 def family_of(cls: Site) -> list[Site]:
     """Every class that is linked to this one by inheritance, in a fixed order."""
-    found = [cls]
-    for member in found:
-        found += [relative for relative in relatives(member) if relative not in found]
-    return sorted(found, key=lambda site: (str(site.module.path), site.module.span(site.node)))
+    return sorted(
+        follow([cls], relatives).steps, key=lambda found: (str(found.module.path), found.module.span(found.node))
+    )
+
+
+@per_round(on_cycle=())
+def onward_uses(value: Site) -> tuple[Site, ...]:
+    """The places that are seen to get the value, and those at which it goes out of sight."""
+    idle = ast.Attribute | ast.Subscript | ast.Compare
+    ends = [end for end in goes_to(value).ends if not (end.slots and isinstance(end.module.parent(end.node), idle))]
+    return tuple(dict.fromkeys(end.site for end in ends))
+
+
+def is_called_as_instance(cls: Site) -> bool:
+    """Whether a class that is used as a value at this place is seen to be constructed, and the instance called."""
+    made = [Site(module, call) for module, node in onward_uses(cls) if (call := module.call_of(node))]
+    return any(module.call_of(node) for instance in made for module, node in onward_uses(instance))

@@ -9,3 +9,4 @@ from gradfix.analysis.gradients.mode import (
 )
 from gradfix.analysis.gradients.paths import CUTS, Paths, may_be_differentiated, paths_from
 from gradfix.analysis.gradients.sources import Sources, sources_of
+from gradfix.analysis.gradients.tracking import any_tracked, is_leaf, is_tracked

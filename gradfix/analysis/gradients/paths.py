@@ -4,29 +4,22 @@ import ast
 from dataclasses import dataclass, field
 
 from gradfix.analysis.gradients.mode import records_no_graph
-from gradfix.analysis.graph import callees, invocations, reads_of
-from gradfix.analysis.names import class_of_method, qualified_name, references
+from gradfix.analysis.graph import callees, follow, invocations, is_widely_used, reads_of
+from gradfix.analysis.names import class_of_method, is_much, qualified_name, references
 from gradfix.analysis.syntax import FunctionNode, Module, Site, last_name, per_round, scope_of, walk
+from gradfix.analysis.torch_ops import LAYER_SETTINGS, operations_with
 
 # The gradient does not come back through these attributes and methods, nor through functions of these names.
-CUTS = frozenset({
-    "data", "detach", "grad", "grad_fn", "requires_grad", "is_leaf", "item", "tolist", "shape", "size", "dim", "ndim",
-    "numel", "dtype", "device", "is_cuda", "argmax", "argmin", "long", "int", "bool", "byte", "zeros_like", "ones_like",
-    "empty_like", "rand_like", "randn_like", "new", "new_zeros", "new_ones", "state_dict", "zero_grad", "training",
-    "stride", "padding", "dilation", "groups", "kernel_size", "in_features", "out_features", "in_channels",
-    "out_channels",
-})  # fmt: skip
+CUTS = operations_with(is_differentiable=False) - {"numpy"} | LAYER_SETTINGS | {"state_dict", "zero_grad"}
 _CUTTING_BUILTINS = frozenset({"print", "float", "int", "bool", "len", "str", "repr", "isinstance", "type", "id"})
 _DIFFERENTIATORS = frozenset({"torch.autograd.grad", "torch.autograd.backward"})
-_MOST_STEPS = 600
-_MOST_FILES = 60
 
 
 @dataclass
 class Paths:
     """Where a tensor's graph leads. `trail` is every expression that holds a part of it."""
 
-    trail: list[Site] = field(default_factory=list)
+    trail: dict[Site, None] = field(default_factory=dict)
     backward_calls: list[Site] = field(default_factory=list)
     leaves_sight: bool = False
     reaches_numpy: bool = False
@@ -41,26 +34,23 @@ class Paths:
 @per_round(on_cycle=Paths(leaves_sight=True))
 def paths_from(start: Site, skipped: frozenset[str] = frozenset()) -> Paths:
     """Follow an expression, or the variable or attribute that is assigned, but not into the `skipped` attributes."""
-    return _follow(start, skipped, Paths([start]))
+    return _follow(start, skipped, Paths())
 
 
 @per_round(on_cycle=True)
 def may_be_differentiated(start: Site) -> bool:
     """The same as asking `paths_from`, but the search ends with the first sign of it."""
-    return _follow(start, frozenset(), Paths([start], ends_early=True)).may_be_differentiated
+    return _follow(start, frozenset(), Paths(ends_early=True)).may_be_differentiated
 
 
 def _follow(start: Site, skipped: frozenset[str], paths: Paths) -> Paths:
-    seen = {start}
-    for site in paths.trail:
-        for following in _next(site, paths):
-            is_skipped = isinstance(following.node, ast.Attribute) and following.node.attr in skipped
-            if following not in seen and not is_skipped and not records_no_graph(following):
-                seen.add(following)
-                paths.trail.append(following)
-        paths.leaves_sight |= len(seen) > _MOST_STEPS
-        if len(seen) > _MOST_STEPS or (paths.ends_early and paths.may_be_differentiated):
-            break
+    def step(site: Site) -> list[Site]:
+        paths.trail[site] = None
+        later = [place for place in _next(site, paths) if not records_no_graph(place)]
+        return [place for place in later if getattr(place.node, "attr", None) not in skipped]
+
+    trail = follow([start], step, until=lambda _: paths.ends_early and paths.may_be_differentiated)
+    paths.leaves_sight |= not trail.is_complete
     return paths
 
 
@@ -189,7 +179,7 @@ def _after_return(function: Site, paths: Paths) -> list[Site]:
     assert isinstance(function.node, FunctionNode)
     # A layer is also run by containers such as `nn.Sequential`, and a method on objects that are not recognised.
     paths.leaves_sight |= function.node.name in ("forward", "__call__") and bool(class_of_method(*function))
-    if (paths.leaves_sight and paths.ends_early) or len(function.project.mentioning(function.node.name)) > _MOST_FILES:
+    if (paths.leaves_sight and paths.ends_early) or is_widely_used(function):
         paths.leaves_sight = True
         return []
     calls = invocations(function)
@@ -200,4 +190,8 @@ def _after_return(function: Site, paths: Paths) -> list[Site]:
 def _has_other_callers(function: Site, known: int) -> bool:
     assert isinstance(function.node, FunctionNode)
     name = function.node.name
-    return sum(len(each.mentions(name)) for each in function.project.modules_mentioning(name)) > known
+    paths = function.project.mentioning(name)
+    return (
+        is_much(function.project, paths)
+        or sum(len(module.mentions(name)) for module in function.project.modules_mentioning(name)) > known
+    )

@@ -1,16 +1,20 @@
 """The trainable things from which a tensor is computed."""
 
 import ast
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from gradfix.analysis.gradients.mode import records_no_graph
 from gradfix.analysis.gradients.paths import CUTS
+from gradfix.analysis.gradients.tracking import switches_gradient_on
 from gradfix.analysis.graph import (
+    Mark,
     arguments_for,
     attribute_definitions,
     attribute_reads,
     callees,
     classes_of,
+    follow,
     is_buffer,
     returned_values,
 )
@@ -18,7 +22,6 @@ from gradfix.analysis.names import class_of_self, is_class, is_nn_module, meanin
 from gradfix.analysis.syntax import FunctionNode, Module, Site, assigned_value, keyword, last_name, reaching
 from gradfix.analysis.values import Kind, values_of
 
-_MOST_STEPS = 500
 _WITHOUT_PARAMETERS = (
     "ReLU", "LeakyReLU", "ELU", "GELU", "SiLU", "Tanh", "Sigmoid", "Soft", "Hard", "LogSoft", "Dropout", "Flatten",
     "Identity", "MaxPool", "AvgPool", "AdaptiveAvg", "AdaptiveMax", "Upsample", "Buffer",
@@ -34,18 +37,14 @@ class Sources(NamedTuple):
 
 
 def sources_of(tensor: Site) -> Sources:
-    found = Sources([], [], [tensor])
-    for site in found.trail:
-        if len(found.trail) > _MOST_STEPS:
-            found.unknown.append(site)
-            break
+    def step(site: Site) -> Sequence[Site | Mark]:
         if _is_trainable(site):
-            found.trainable.append(site)
-        elif (earlier := _earlier(site)) is None:
-            found.unknown.extend(_other_mentions(site) or [site])
-        else:
-            found.trail.extend(each for each in dict.fromkeys(earlier) if each not in found.trail)
-    return found
+            return [Mark.END]
+        return [Mark.LOST] if (earlier := _earlier(site)) is None else earlier
+
+    trail = follow([tensor], step)
+    unknown = [place for lost in trail.lost for place in _other_mentions(lost) or [lost]]
+    return Sources(trail.ends, unknown, list(trail.steps))
 
 
 def _other_mentions(site: Site) -> list[Site]:
@@ -60,7 +59,7 @@ def _other_mentions(site: Site) -> list[Site]:
 def _is_trainable(site: Site) -> bool:
     module, node = site
     if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-        return any(_switches_gradient_on(each) for each in references(site))
+        return any(switches_gradient_on(*use) for use in references(site))
     if not isinstance(node, ast.Call):
         return False
     name, flag = qualified_name(module, node.func) or "", keyword(node, "requires_grad")
@@ -75,18 +74,6 @@ def _is_trainable(site: Site) -> bool:
 
 def _is_false(node: ast.AST | None) -> bool:
     return isinstance(node, ast.Constant) and not node.value
-
-
-def _switches_gradient_on(use: Site) -> bool:
-    attribute = use.module.parent(use.node)
-    if use.module.attribute_of(use.node) == "requires_grad_":
-        return _is_trainable(Site(use.module, use.module.parent(attribute)))
-    is_set = (
-        isinstance(attribute, ast.Attribute)
-        and attribute.attr == "requires_grad"
-        and isinstance(attribute.ctx, ast.Store)
-    )
-    return is_set and not _is_false(assigned_value(use.module, attribute))
 
 
 def _earlier(site: Site) -> list[Site] | None:

@@ -5,12 +5,14 @@ from gradfix.analysis.graph.attributes import (
     attribute_definitions,
     attribute_reads,
     attribute_stores,
+    class_of_context,
     classes_of,
+    constructions,
     is_buffer,
     reads_of,
     returned_values,
 )
-from gradfix.analysis.graph.callees import Invocation, callees
+from gradfix.analysis.graph.callees import Invocation, callees, parameters_for, results_of, settled_flags
 from gradfix.analysis.graph.callers import (
     arguments_for,
     calls_of,
@@ -22,16 +24,18 @@ from gradfix.analysis.graph.callers import (
 )
 from gradfix.analysis.graph.containers import (
     ADDING_METHODS,
+    Key,
     Slots,
     key_of,
     keys_match,
+    packed_from,
     position_in,
     shuffled,
     through_container,
     unpacked,
 )
-from gradfix.analysis.graph.flows import Carrier, Place, comes_from, goes_to
+from gradfix.analysis.graph.flows import Carrier, Place, comes_from, goes_to, later_places
 from gradfix.analysis.graph.indirect_arguments import indirect_arguments
-from gradfix.analysis.graph.indirect_callees import parameters_for, possible_callees, settled_flags
+from gradfix.analysis.graph.indirect_callees import possible_callees
 from gradfix.analysis.graph.origins import origins
 from gradfix.analysis.graph.walker import Mark, Trail, follow

@@ -3,7 +3,8 @@
 import ast
 from typing import NamedTuple
 
-from gradfix.analysis.graph.attributes import classes_of, held_values
+from gradfix.analysis.graph.attributes import classes_of, held_values, returned_values
+from gradfix.analysis.graph.containers import Slots, position_in
 from gradfix.analysis.names import (
     AutogradFunction,
     autograd_function,
@@ -15,11 +16,18 @@ from gradfix.analysis.names import (
     meanings,
 )
 from gradfix.analysis.syntax import (
+    Fact,
     FunctionNode,
     Module,
     Site,
+    all_parameters,
     argument,
+    bindings_in,
+    contradict,
+    default_of,
+    facts_at,
     has_decorator,
+    has_unpacking,
     per_round,
     positional_parameters,
 )
@@ -36,6 +44,10 @@ class Invocation(NamedTuple):
     function: Site
     implicit: int
     applies: AutogradFunction | None = None
+
+    @property
+    def site(self) -> Site:
+        return Site(self.module, self.call)
 
     def argument_for(self, parameter: ast.arg) -> ast.expr | None:
         assert isinstance(self.function.node, FunctionNode | ast.Lambda)
@@ -102,3 +114,49 @@ def _implicit_parameters(function: Site, on_instance: bool) -> int:
     if not class_of_method(*function) or has_decorator(function.node, "staticmethod"):
         return 0
     return int(on_instance or has_decorator(function.node, "classmethod"))
+
+
+def parameters_for(invocation: Invocation, value: ast.AST, slots: Slots) -> list[tuple[ast.arg, Slots]]:
+    """The parameters that may receive what an argument holds in `slots`, and where it is in each."""
+    function, call, parent = invocation.function.node, invocation.call, invocation.module.parent(value)
+    assert isinstance(function, FunctionNode | ast.Lambda) and isinstance(value, ast.expr)
+    if parameter := invocation.parameter_for(value):
+        return [(parameter, slots)]
+    if isinstance(parent, ast.keyword):
+        return []
+    is_spread = isinstance(parent, ast.Starred)
+    given = parent if isinstance(parent, ast.Starred) else value
+    if (first := position_in(call.args, given)) is None:
+        # After a `*`, an argument comes no earlier than the required parameters that are left for it.
+        later = call.args[call.args.index(given) :]
+        required = len(positional_parameters(function)) - len(function.args.defaults) - invocation.implicit
+        is_counted = not call.keywords and not any(isinstance(argument, ast.Starred) for argument in later)
+        first = max(required - len(later), 0) if is_counted else 0
+    inner = slots[1:] if is_spread else slots
+    named = positional_parameters(function)[invocation.implicit + first :]
+    if is_spread and slots and isinstance(key := slots[0], int):
+        named = named[key : key + 1]
+    elif not is_spread and not function.args.defaults and not function.args.vararg and first:
+        named = named[:1]
+    rest = [(function.args.vararg, (None, *inner))] if function.args.vararg else []
+    return [*((each, inner) for each in named), *rest]
+
+
+def settled_flags(invocation: Invocation) -> frozenset[Fact]:
+    """The tests in a function that the call decides, by passing a constant such as `inplace=False`."""
+    module, function = invocation.function
+    assert isinstance(function, FunctionNode | ast.Lambda)
+    found = []
+    for each in all_parameters(function):
+        default = None if has_unpacking(invocation.call) else default_of(function, each)
+        value = invocation.argument_for(each) or default
+        if isinstance(value, ast.Constant) and len(bindings_in(module, function, each.arg)) == 1:
+            found += [(each.arg, bool(value.value)), (f"{each.arg} is None", value.value is None)]
+    return frozenset(found)
+
+
+def results_of(invocation: Invocation) -> list[Site]:
+    """What the function may return to this call, which rules out some branches by the flags that it passes."""
+    values = returned_values(invocation.function)
+    flags = settled_flags(invocation) if len(values) > 1 else None
+    return [value for value in values if not flags or not contradict(facts_at(*value), flags)]

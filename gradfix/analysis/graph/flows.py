@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from gradfix.analysis.graph.attributes import attribute_stores, direct_sources, reads_of, returned_values
+from gradfix.analysis.graph.attributes import attribute_stores, direct_sources, reads_of
+from gradfix.analysis.graph.callees import parameters_for, results_of
 from gradfix.analysis.graph.callers import arguments_for, calls_of, destinations, has_unseen_callers
 from gradfix.analysis.graph.containers import (
     ADDING_METHODS,
@@ -17,7 +18,7 @@ from gradfix.analysis.graph.containers import (
     through_container,
     unpacked,
 )
-from gradfix.analysis.graph.indirect_callees import parameters_for, possible_callees
+from gradfix.analysis.graph.indirect_callees import possible_callees
 from gradfix.analysis.graph.walker import Mark, Trail, follow
 from gradfix.analysis.limits import DEEPEST_NESTING
 from gradfix.analysis.names import meanings, parameter_uses, qualified_name
@@ -67,13 +68,13 @@ def comes_from(value: Site, carry: Carrier | None = None, slots: Slots = ()) -> 
 
 def goes_to(value: Site, carry: Carrier | None = None, slots: Slots = ()) -> Trail[Place]:
     """On to the places that do more with the value than move it. At an end with `slots`, its container is used."""
-    return follow([Place(*value, slots)], partial(_step, _later, carry))
+    return follow([Place(*value, slots)], partial(_step, later_places, carry))
 
 
 def _step(edges: Callable[[Place], _Steps], carry: Carrier | None, place: Place) -> _Steps:
     if len(place.slots) > DEEPEST_NESTING:
         return _OUT_OF_SIGHT
-    if carry is None or (carried := carry(place.module, place.node)) is None:
+    if carry is None or (place.slots and edges is later_places) or (carried := carry(place.module, place.node)) is None:
         return edges(place)
     return [place._replace(node=node) for node in ([carried] if isinstance(carried, ast.AST) else carried)]
 
@@ -98,8 +99,9 @@ def _earlier(place: Place) -> _Steps:
 
 
 def _results(place: Place, call: ast.Call) -> _Steps:
-    functions = [invocation.function for invocation in possible_callees(place.module, call)]
-    results = [Place(*value, place.slots) for function in functions for value in returned_values(function)]
+    invocations = possible_callees(place.module, call)
+    results = [Place(*value, place.slots) for invocation in invocations for value in results_of(invocation)]
+    functions = [invocation.function for invocation in invocations]
     may_give_none = any(isinstance(node, FunctionNode) and falls_through(node.body) for _, node in functions)
     return [*results, *[Mark.END] * (may_give_none or not results)]
 
@@ -120,7 +122,8 @@ def _added_to(container: Place) -> Iterator[Place | Mark]:
             yield Mark.LOST
 
 
-def _later(place: Place) -> _Steps:
+def later_places(place: Place) -> _Steps:
+    """One step on."""
     module, node, slots = place
     if isinstance(node, ast.arg):
         return [Place(module, use, slots) for use in parameter_uses(module, node)]

@@ -4,22 +4,15 @@ import ast
 
 from gradfix.analysis.graph.attributes import class_of_context, classes_of
 from gradfix.analysis.graph.callees import Invocation, callees
-from gradfix.analysis.graph.containers import Slots, position_in
 from gradfix.analysis.graph.origins import origins
 from gradfix.analysis.names import class_of_method, find_member, is_class, qualified_name
 from gradfix.analysis.syntax import (
-    Fact,
     FunctionNode,
     Module,
     Site,
-    all_parameters,
-    bindings_in,
-    default_of,
     has_decorator,
-    has_unpacking,
     last_name,
     per_round,
-    positional_parameters,
 )
 
 
@@ -70,34 +63,3 @@ def _unwrapped(value: Site) -> list[tuple[Site, int]]:
             tables = [(where, each) for where, each in origins(Site(module, table)) if isinstance(each, ast.Dict)]
             return [(x, 0) for where, each in tables for item in each.values for x in origins(Site(where, item))]
     return [(value, 0)]
-
-
-def parameters_for(invocation: Invocation, value: ast.AST, slots: Slots) -> list[tuple[ast.arg, Slots]]:
-    """The parameters that may receive what an argument holds in `slots`, and where it is in each."""
-    function, call, parent = invocation.function.node, invocation.call, invocation.module.parent(value)
-    assert isinstance(function, FunctionNode | ast.Lambda) and isinstance(value, ast.expr)
-    if parameter := invocation.parameter_for(value):
-        return [(parameter, slots)]
-    if isinstance(parent, ast.keyword):
-        return []
-    is_spread = isinstance(parent, ast.Starred)
-    first = position_in(call.args, parent if is_spread else value) or 0
-    inner = slots[1:] if is_spread else slots
-    named = positional_parameters(function)[invocation.implicit + first :]
-    if is_spread and slots and isinstance(key := slots[0], int):
-        named = named[key : key + 1]
-    rest = [(function.args.vararg, (None, *inner))] if function.args.vararg else []
-    return [*((each, inner) for each in named), *rest]
-
-
-def settled_flags(invocation: Invocation) -> frozenset[Fact]:
-    """The tests in a function that the call decides, by passing a constant such as `inplace=False`."""
-    module, function = invocation.function
-    assert isinstance(function, FunctionNode | ast.Lambda)
-    found = []
-    for each in all_parameters(function):
-        default = None if has_unpacking(invocation.call) else default_of(function, each)
-        value = invocation.argument_for(each) or default
-        if isinstance(value, ast.Constant) and len(bindings_in(module, function, each.arg)) == 1:
-            found += [(each.arg, bool(value.value)), (f"{each.arg} is None", value.value is None)]
-    return frozenset(found)

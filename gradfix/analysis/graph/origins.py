@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Sequence
 
-from gradfix.analysis.graph.attributes import direct_sources, held_values, returned_values
-from gradfix.analysis.graph.callees import callees
+from gradfix.analysis.graph.attributes import direct_sources, held_values
+from gradfix.analysis.graph.callees import Invocation, callees, results_of
 from gradfix.analysis.graph.callers import arguments_for
 from gradfix.analysis.graph.walker import Mark, follow
 from gradfix.analysis.syntax import Module, Site, per_round
@@ -29,5 +29,5 @@ def _across_call(module: Module, node: ast.AST) -> Sequence[Site]:
     if not isinstance(node, ast.Call):
         return arguments_for(Site(module, node)) if isinstance(node, ast.arg) else []
     lambdas = [value for value in held_values(Site(module, node.func)) if isinstance(value.node, ast.Lambda)]
-    functions = [*(invocation.function for invocation in callees(module, node)), *lambdas]
-    return [value for function in functions for value in returned_values(function)]
+    invocations = [*callees(module, node), *(Invocation(module, node, value, 0) for value in lambdas)]
+    return [value for invocation in invocations for value in results_of(invocation)]

@@ -51,18 +51,20 @@ def follow(
     starts: Iterable[_Place],
     step: Callable[[_Place], Iterable[_Place | Mark]],
     until: Callable[[Trail[_Place]], object] | None = None,
+    is_local: bool = False,
 ) -> Trail[_Place]:
     """Visit each place that `step` leads to, once. A place is a Site, or anything hashable that has a `project`.
 
     The walk stops early when `until` holds. If it runs out of steps, the places that still wait are lost, and no
-    conclusion that rests on the walk, however it is cached, can make a safe fix.
+    conclusion that rests on the walk, however it is cached, can make a safe fix. One that `is_local` to a function
+    is bounded by that function's length, and never runs out.
     """
     trail: Trail[_Place] = Trail(dict.fromkeys(starts))
     waiting = list(trail.steps)
     for count, place in enumerate(waiting):
-        if count == MOST_STEPS or (until and until(trail)):
+        if (is_spent := count == MOST_STEPS and not is_local) or (until and until(trail)):
             trail.lost += waiting[count:]
-            place.project.consulted |= CUT_SHORT * (count == MOST_STEPS)
+            place.project.consulted |= CUT_SHORT * is_spent
             break
         for reached in step(place):
             if isinstance(reached, Mark):

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from gradfix.analysis.graph import (
     ADDING_METHODS,
     Invocation,
+    Key,
     Slots,
+    Trail,
+    follow,
     key_of,
     origins,
     parameters_for,
@@ -19,6 +22,7 @@ from gradfix.analysis.graph import (
     through_container,
     unpacked,
 )
+from gradfix.analysis.limits import DEEPEST_NESTING
 from gradfix.analysis.memory.views import Link, sharing
 from gradfix.analysis.syntax import (
     Binding,
@@ -43,7 +47,6 @@ from gradfix.analysis.syntax import (
     uses_of,
 )
 
-_DEEPEST_NESTING = 3
 _Display = ast.List | ast.ListComp | ast.Dict | ast.DictComp | ast.Set
 _CONTAINER_TYPES = frozenset({"list", "dict", "set", "defaultdict", "OrderedDict", "deque"})
 
@@ -52,6 +55,7 @@ class Alias(NamedTuple):
     """An expression, target or parameter that may share the tensor's memory, or hold it in `slots`.
 
     `likely` is unset after a step that usually copies. `facts` are the outcomes of tests that the caller settles.
+    Inside a comprehension, `turn` is the value's position in the sequence that it runs through.
     """
 
     module: Module
@@ -60,6 +64,7 @@ class Alias(NamedTuple):
     slots: Slots = ()
     likely: bool = True
     facts: frozenset[Fact] = frozenset()
+    turn: Key = None
 
     @property
     def project(self) -> Project:
@@ -74,34 +79,30 @@ class Alias(NamedTuple):
         return self._replace(node=node, slots=self.slots if slots is None else slots, link=max(self.link, link))
 
 
-@per_round(on_cycle={})
 def aliases(start: Alias) -> Mapping[Alias, Alias | None]:
     """Every alias of a value in its function, each with the alias it comes from. Helpers are seen through."""
-    found: dict[Alias, Alias | None] = {start: None}
-    queue = [start]
-    for alias in queue:
-        for later in next_aliases(alias):
-            if later not in found and len(later.slots) <= _DEEPEST_NESTING:
-                found[later] = alias
-                queue.append(later)
-    return found
+    found = _walk(start)
+    return found.steps if found else {}
+
+
+@per_round()
+def _walk(start: Alias) -> Trail[Alias]:
+    return follow(
+        [start],
+        lambda alias: [later for later in next_aliases(alias) if len(later.slots) <= DEEPEST_NESTING],
+        is_local=True,
+    )
 
 
 def trail(start: Alias, end: Alias) -> list[Alias]:
     """The steps from a value to one of its aliases."""
-    steps = [end]
-    while earlier := aliases(start)[steps[-1]]:
-        steps.append(earlier)
-    return steps[::-1]
+    return _walk(start).route_to(end)
 
 
-def aliases_with_helpers(start: Alias) -> Iterator[Alias]:
+def aliases_with_helpers(start: Alias) -> list[Alias]:
     """The aliases of a value in its function, and in the functions that it is passed to."""
-    starts = [start]
-    for each in starts:
-        for alias in aliases(each):
-            yield alias
-            starts += [parameter for _, parameter in receivers(alias) if parameter not in starts]
+    starts = follow([start], lambda root: [parameter for alias in aliases(root) for _, parameter in receivers(alias)])
+    return [alias for root in starts.steps for alias in aliases(root)]
 
 
 def is_returned(alias: Alias) -> bool:
@@ -114,7 +115,10 @@ def next_aliases(alias: Alias) -> list[Alias]:
     if is_target(node):
         return [alias.at(each) for each in _readers(alias)]
     if packed := through_container(module, node, alias.slots):
-        return [alias.at(*packed)]
+        outer, slots = packed
+        if isinstance(outer, ast.ListComp | ast.GeneratorExp):
+            return [alias._replace(node=outer, slots=(alias.turn, *slots[1:]), turn=None)]
+        return [alias.at(outer, slots)]
     parent = module.parent(node)
     match parent:
         case ast.IfExp() | ast.BoolOp():
@@ -126,6 +130,12 @@ def next_aliases(alias: Alias) -> list[Alias]:
         case ast.AugAssign(target) if alias.slots:
             return [alias.at(target, shuffled(alias.slots))]
         case ast.For(target, iterated) | ast.comprehension(target, iterated) if iterated is node:
+            if (
+                alias.slots
+                and len(getattr(module.parent(parent), "generators", ())) == 1
+                and not getattr(parent, "ifs", ())
+            ):
+                alias = alias._replace(turn=alias.slots[0] if isinstance(alias.slots[0], int) else None)
             return _assigned(alias.at(node, alias.slots[1:], Link.SAME if alias.slots else Link.VIEW), target)
     return _viewed(alias) or _passed(alias)
 
@@ -171,7 +181,7 @@ def _passed(alias: Alias) -> list[Alias]:
         slots = shuffled(alias.slots) if call.func.attr == "extend" else (None, *alias.slots)
         return [alias.at(each, slots) for each in later_mentions(module, call.func.value)] if is_added else []
     return [
-        each._replace(module=module, node=call, facts=alias.facts)
+        each._replace(module=module, node=call, facts=alias.facts, turn=alias.turn)
         for invocation, parameter in receivers(alias)
         for each in aliases(parameter)
         if is_returned(each) and body_of(*each.site) is invocation.function.node

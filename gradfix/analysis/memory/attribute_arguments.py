@@ -3,9 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.graph import Invocation, possible_callees
+from gradfix.analysis.graph import Invocation, follow, possible_callees, reads_of
 from gradfix.analysis.memory.aliases import Alias, later_mentions
-from gradfix.analysis.names import parameter_uses
 from gradfix.analysis.syntax import FunctionNode, Module, Site, is_target, last_name, positional_parameters
 
 
@@ -21,34 +20,38 @@ def lent_aliases(alias: Alias) -> list[tuple[ast.Call, Alias]]:
         (helper.call, alias._replace(module=home, node=access, facts=frozenset()))
         for owner in owners
         for helper, parameter in _helpers_given(module, owner)
-        for home, access in _accesses(helper.function.module, parameter, store.attr)
+        for home, access in _accesses(parameter, store.attr)
     ]
 
 
-def _accesses(module: Module, parameter: ast.arg | None, name: str) -> Iterator[Site]:
+def _accesses(helper: Site, name: str) -> list[Site]:
     """Each `parameter.name` in a function, and in those that it hands the parameter on to."""
-    holders = [(module, parameter)]
-    for home, holder in holders:
-        uses = parameter_uses(home, holder)
-        if any(_assigns(home, each, name) for each in uses):
-            continue
-        yield from (Site(home, home.parent(each)) for each in uses if home.attribute_of(each) == name)
-        onward = [(helper.function.module, given) for each in uses for helper, given in _helpers_given(home, each)]
-        holders += [each for each in dict.fromkeys(onward) if each not in holders]
+
+    def reads(parameter: Site) -> list[Site]:
+        uses = reads_of(parameter) or []
+        return [] if any(_assigns(*use, name) for use in uses) else uses
+
+    holders = follow(
+        [helper], lambda parameter: [given for use in reads(parameter) for _, given in _helpers_given(*use)]
+    )
+    uses = [use for parameter in holders.steps for use in reads(parameter)]
+    return [Site(module, module.parent(use)) for module, use in uses if module.attribute_of(use) == name]
 
 
-def _assigns(module: Module, owner: ast.expr, name: str) -> bool:
+def _assigns(module: Module, owner: ast.AST, name: str) -> bool:
     access = module.parent(owner)
     is_update = isinstance(module.parent(access), ast.AugAssign)
     return module.attribute_of(owner) == name and is_target(access) and not is_update
 
 
-def _helpers_given(module: Module, owner: ast.expr) -> Iterator[tuple[Invocation, ast.arg | None]]:
+def _helpers_given(module: Module, owner: ast.AST) -> Iterator[tuple[Invocation, Site]]:
     """The functions that get an object, as an argument or as their `self`, each with the parameter that it becomes."""
-    if call := module.call_taking(owner):
-        yield from ((each, each.parameter_for(owner)) for each in possible_callees(module, call))
+    if (call := module.call_taking(owner)) and isinstance(owner, ast.expr):
+        for helper in possible_callees(module, call):
+            if parameter := helper.parameter_for(owner):
+                yield helper, Site(helper.function.module, parameter)
     elif module.attribute_of(owner) and (call := module.call_of(module.parent(owner))):
-        for each in possible_callees(module, call):
-            method = each.function.node
-            if each.implicit and isinstance(method, FunctionNode) and method.name == last_name(call.func):
-                yield each, next(iter(positional_parameters(method)), None)
+        for helper in possible_callees(module, call):
+            home, method = helper.function
+            if helper.implicit and isinstance(method, FunctionNode) and method.name == last_name(call.func):
+                yield from ((helper, Site(home, first)) for first in positional_parameters(method)[:1])

@@ -1,26 +1,25 @@
 """The in-place edits that a value meets later: in its function, in callers, and in the next layers of a network."""
 
 import ast
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from gradfix.analysis.gradients import is_run_by_autograd
-from gradfix.analysis.graph import destinations, invocations, reads_of
+from gradfix.analysis.gradients import is_run_by_autograd, runs_untracked
+from gradfix.analysis.graph import destinations, follow, invocations, reads_of
 from gradfix.analysis.memory.aliases import Alias, aliases, is_returned, trail
 from gradfix.analysis.memory.layers import following
 from gradfix.analysis.memory.mutations import input_editors, is_passing_layer, layer_inputs, mutations
 from gradfix.analysis.memory.passed_callables import calls_at, layer_uses, with_handed_on
 from gradfix.analysis.memory.views import Link
 from gradfix.analysis.names import class_of_method
-from gradfix.analysis.syntax import FunctionNode, Site, always_precedes, body_of, is_target, per_round
-
-_MOST_PLACES = 60
+from gradfix.analysis.syntax import FunctionNode, Project, Site, always_precedes, body_of, is_target, per_round
 
 
 class LaterEdit(NamedTuple):
     """`site` is the statement, call or layer that edits the value; `value` is the tensor, if it is named there.
 
     `entry` is the first place where the tensor stands on its own, outside any tuple. `arrival` is the call that
-    brings it into the function that edits it.
+    brings it into the function that edits it. `is_untracked` says that a call on the way runs without gradients.
     """
 
     site: Site
@@ -29,34 +28,47 @@ class LaterEdit(NamedTuple):
     entry: Alias | None
     arrival: Site
     is_after_backward: bool = False
+    is_untracked: bool = False
+
+
+class _Stage(NamedTuple):
+    """The value as it arrives in one function."""
+
+    start: Alias
+    entry: Alias | None = None
+    is_untracked: bool = False
+
+    @property
+    def project(self) -> Project:
+        return self.start.project
+
+    def entry_before(self, alias: Alias) -> Alias | None:
+        return self.entry or next((step for step in trail(self.start, alias) if not step.slots), None)
 
 
 @per_round(on_cycle=())
 def later_edits(start: Alias) -> tuple[LaterEdit, ...]:
     found: list[LaterEdit] = []
-    places: list[tuple[Alias, Alias | None]] = [(start, None)]
-    for place, entry in places:
-        for each in mutations(place):
-            first = entry or _entry(place, each.alias)
+
+    def step(stage: _Stage) -> Iterator[_Stage]:
+        arrival, is_untracked = stage.start.site, stage.is_untracked
+        for edit in mutations(stage.start):
+            value, is_late = None if edit.alias.slots else edit.alias.node, comes_after_backward(arrival, edit.node)
             found.append(
-                LaterEdit(
-                    each.site,
-                    None if each.alias.slots else each.alias.node,
-                    each.link,
-                    first,
-                    place.site,
-                    comes_after_backward(place.site, each.node),
-                )
+                LaterEdit(edit.site, value, edit.link, stage.entry_before(edit.alias), arrival, is_late, is_untracked)
             )
-        for alias in filter(is_returned, aliases(place)):
-            first = entry or _entry(place, alias)
-            calls, editors = _receivers(alias)
-            found += [LaterEdit(each, None, alias.link, first, place.site) for each in editors]
-            reached = [(alias._replace(module=call.module, node=call.node), first) for call in calls]
-            places += [each for each in reached if each not in places and len(places) < _MOST_PLACES]
-        for alias in aliases(place):
-            reached = [(each, entry or _entry(place, alias)) for each in _reads_in_other_methods(alias)]
-            places += [each for each in reached if each not in places and len(places) < _MOST_PLACES]
+        for alias in aliases(stage.start):
+            calls, editors = _receivers(alias) if is_returned(alias) else ([], [])
+            reads = _reads_in_other_methods(alias)
+            entry = stage.entry_before(alias) if calls or editors or reads else None
+            found.extend(LaterEdit(layer, None, alias.link, entry, arrival, False, is_untracked) for layer in editors)
+            for module, call in calls:
+                yield _Stage(
+                    alias._replace(module=module, node=call), entry, is_untracked or runs_untracked(module, call)
+                )
+            yield from (_Stage(read, entry, is_untracked) for read in reads)
+
+    follow([_Stage(start)], step)
     return tuple(dict.fromkeys(found))
 
 
@@ -65,10 +77,6 @@ def _reads_in_other_methods(stored: Alias) -> list[Alias]:
     reads = reads_of(stored.site) if isinstance(node, ast.Attribute) and is_target(node) else None
     elsewhere = [each for each in reads or () if body_of(*each) is not body_of(module, node)]
     return [stored._replace(module=each.module, node=each.node) for each in elsewhere]
-
-
-def _entry(start: Alias, end: Alias) -> Alias | None:
-    return next((each for each in trail(start, end) if not each.slots), None)
 
 
 def comes_after_backward(start: Site, edit: ast.AST) -> bool:
@@ -87,13 +95,16 @@ def _receivers(returned: Alias) -> tuple[list[Site], list[Site]]:
         return [], []
     calls = [Site(each.module, each.call) for each in invocations(function)]
     cls = class_of_method(*function) if function.node.name == "forward" and not returned.slots else None
-    layers, editors = layer_uses(cls) if cls else [], []
-    for layer in layers:
-        nexts, containers = following(layer)
-        editors += [each for each in nexts if input_editors(each)]
-        onward = [*filter(_gives_back_input, nexts), *(x for each in containers for x in destinations(each, True))]
-        layers += [each for each in with_handed_on(onward) if each not in layers]
+    layers = list(follow(layer_uses(cls) if cls else [], _layers_giving_result).steps)
+    editors = [later for layer in layers for later in following(layer)[0] if input_editors(later)]
     return list(dict.fromkeys([*calls, *calls_at(layers)])), editors
+
+
+def _layers_giving_result(layer: Site) -> list[Site]:
+    """The next layers that pass a layer's result on, and the uses of the containers that it ends."""
+    nexts, containers = following(layer)
+    uses = [use for container in containers for use in destinations(container, True)]
+    return with_handed_on([*filter(_gives_back_input, nexts), *uses])
 
 
 def _gives_back_input(layer: Site) -> bool:

@@ -11,7 +11,7 @@ from gradfix.analysis.graph import (
 )
 from gradfix.analysis.memory.aliases import Alias, aliases, is_container, is_returned, receivers, trail
 from gradfix.analysis.memory.provenance import Birth, sources
-from gradfix.analysis.memory.views import library_name, reads_only_metadata
+from gradfix.analysis.memory.views import reads_only_metadata
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import (
     FunctionNode,
@@ -27,6 +27,7 @@ from gradfix.analysis.syntax import (
     per_round,
     same_code,
 )
+from gradfix.analysis.torch_ops import library_name
 
 _KEEPING_CALLS = ADDING_METHODS - {"add"} | {
     "save_for_backward", "save_for_forward", "mark_dirty", "setattr", "register_buffer", "dict", "update", "setdefault",

@@ -2,7 +2,7 @@
 
 import ast
 
-from gradfix.analysis.graph import destinations, instance_uses, origins
+from gradfix.analysis.graph import destinations, follow, instance_uses, origins
 from gradfix.analysis.memory.aliases import Alias, receivers
 from gradfix.analysis.memory.layers import uniform_lists
 from gradfix.analysis.names import parameter_uses, references
@@ -18,12 +18,12 @@ def layer_uses(cls: Site) -> list[Site]:
 
 def with_handed_on(places: list[Site]) -> list[Site]:
     """The places that use a callable, and those that use it after it is passed on or taken out of a list."""
-    found = list(dict.fromkeys(places))
-    for place in found:
-        if not place.module.call_of(place.node):
-            starts = [*_parameter_reads(place), *_elements(place)]
-            found += [each for each in dict.fromkeys(x for y in starts for x in destinations(y)) if each not in found]
-    return found
+
+    def later_uses(place: Site) -> list[Site]:
+        starts = [] if place.module.call_of(place.node) else [*_parameter_reads(place), *_elements(place)]
+        return [use for start in starts for use in destinations(start)]
+
+    return list(follow(places, later_uses).steps)
 
 
 def calls_at(places: list[Site]) -> list[Site]:

@@ -8,25 +8,19 @@ from gradfix.analysis.graph import (
     Invocation,
     Slots,
     applications_at,
+    follow,
     key_of,
     keys_match,
     origins,
-    position_in,
+    packed_from,
     possible_callees,
+    results_of,
     returned_values,
-    shuffled,
 )
+from gradfix.analysis.limits import DEEPEST_NESTING
 from gradfix.analysis.memory.aliases import Alias, next_aliases
 from gradfix.analysis.memory.mutations import input_editors, is_passing_layer
-from gradfix.analysis.memory.views import (
-    SPLITS,
-    TENSOR_METHODS,
-    Link,
-    library_name,
-    may_return_hidden_view,
-    returns_tuple,
-    sharing,
-)
+from gradfix.analysis.memory.views import SPLITS, TENSOR_METHODS, Link, may_return_hidden_view, returns_tuple, sharing
 from gradfix.analysis.names import function_of_method, qualified_name
 from gradfix.analysis.syntax import (
     Module,
@@ -43,6 +37,7 @@ from gradfix.analysis.syntax import (
     same_code,
     tensor_facts,
 )
+from gradfix.analysis.torch_ops import library_name
 from gradfix.analysis.values import Kind, values_of
 
 # Calls whose result something else holds too.
@@ -78,13 +73,14 @@ class Source(NamedTuple):
 @per_round(on_cycle=())
 def sources(start: Alias) -> tuple[Source, ...]:
     """Where the memory of an expression, or of what it holds in `slots`, may come from. Helpers are seen through."""
-    queue, found = [start], []
-    for alias in queue:
-        for step in _call_steps(alias, alias.node) if isinstance(alias.node, ast.Call) else _steps(alias):
-            if isinstance(step, Source):
-                found.append(step)
-            elif step not in queue and len(step.slots) < 4:
-                queue.append(step)
+    found: list[Source] = []
+
+    def earlier(alias: Alias) -> list[Alias]:
+        steps = _call_steps(alias, alias.node) if isinstance(alias.node, ast.Call) else _steps(alias)
+        found.extend(step for step in steps if isinstance(step, Source))
+        return [step for step in steps if isinstance(step, Alias) and len(step.slots) <= DEEPEST_NESTING]
+
+    follow([start], earlier, is_local=True)
     return tuple(dict.fromkeys(found))
 
 
@@ -104,8 +100,12 @@ def _steps(alias: Alias) -> list[Alias | Source]:
     slots = alias.slots
     if isinstance(node, ast.arg):
         return [_born(alias, Birth.PARAMETER, packed=getattr(module.parent(node), "vararg", None) is node)]
-    if is_target(node) and not isinstance(module.parent(node), ast.AugAssign):
-        return [_assigned_from(alias)]
+    is_stored = is_target(node) and not isinstance(module.parent(node), ast.AugAssign)
+    is_tensor_index = isinstance(node, ast.Subscript) and not is_stored and not sharing(module, node)
+    if not is_tensor_index and (is_stored or not is_target(node)) and (parts := packed_from(module, node, slots)):
+        return [_back(alias, *part) for part in parts]
+    if is_stored:
+        return [_born(alias, Birth.OUTSIDE)]
     match node:
         case ast.Name(name) if not slots and contradict(facts_at(module, node), tensor_facts(name)):
             return []
@@ -121,19 +121,7 @@ def _steps(alias: Alias) -> list[Alias | Source]:
             return [_back(alias, each, slots) for each in values]
         case ast.NamedExpr(_, value):
             return [_back(alias, value, slots)]
-        case ast.Tuple(items) | ast.List(items) if slots and items:
-            return [
-                _back(alias, each.value, shuffled(slots))
-                if isinstance(each, ast.Starred)
-                else _back(alias, each, slots[1:])
-                for each in items
-                if isinstance(each, ast.Starred) or keys_match(position_in(items, each), slots[0])
-            ]
-        case ast.ListComp(item) | ast.GeneratorExp(item) if slots:
-            return [_back(alias, item, slots[1:])]
-        case ast.Subscript(value, ast.Slice()) if slots:
-            return [_back(alias, value, shuffled(slots))]
-        case ast.Subscript(value, index) if sharing(module, node):
+        case ast.Subscript(value, index) if not is_tensor_index:
             is_element = not isinstance(index, ast.Slice | ast.Tuple)
             return [_back(alias, value, (key_of(index), *slots)) if is_element else _back(alias, value, (), Link.VIEW)]
         case ast.Attribute() if step := sharing(module, node):
@@ -148,23 +136,6 @@ def _earlier_stores(module: Module, read: ast.Attribute) -> list[ast.Attribute]:
     stores = [each for each in module.attributes(read.attr) if is_target(each) and each is not read]
     near = [each for each in stores if body_of(module, each) is body_of(module, read)]
     return [each for each in near if same_code(each, read) and may_follow(module, each, read)]
-
-
-def _assigned_from(alias: Alias) -> Alias | Source:
-    module, target = alias.site
-    match parent := module.parent(target):
-        case ast.Assign(value=value) | ast.NamedExpr(value=value) | ast.AnnAssign(value=ast.expr() as value):
-            return _back(alias, value, alias.slots)
-        case ast.Tuple(items) | ast.List(items):
-            is_rest = isinstance(target, ast.Starred)
-            return _back(
-                alias, parent, shuffled(alias.slots) if is_rest else (position_in(items, target), *alias.slots)
-            )
-        case ast.Starred():
-            return _back(alias, parent, alias.slots)
-        case ast.For(iter=iterated) | ast.comprehension(iter=iterated):
-            return _back(alias, iterated, (None, *alias.slots))
-    return _born(alias, Birth.OUTSIDE)
 
 
 def _call_steps(alias: Alias, call: ast.Call) -> list[Alias | Source]:
@@ -253,10 +224,10 @@ def is_tuple(value: Site) -> bool:
 
 
 def _through_helper(alias: Alias, helper: Invocation) -> list[Alias | Source]:
-    module, function = helper.function
+    function = helper.function.node
     if isinstance(function, ast.FunctionDef) and any(has_decorator(function, name) for name in ("cache", "lru_cache")):
         return [_born(alias, Birth.OUTSIDE)]
-    results = [Site(module, function.body)] if isinstance(function, ast.Lambda) else returned_values(helper.function)
+    results = results_of(helper)
     is_packed = any(map(is_tuple, results))
     here = Alias(alias.module, alias.node, slots=alias.slots[:1] if is_packed else ())
     found: list[Alias | Source] = []

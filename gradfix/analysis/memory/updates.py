@@ -3,27 +3,18 @@
 import ast
 from typing import NamedTuple
 
-from gradfix.analysis.graph import invocations
+from gradfix.analysis.graph import calls_of, follow
 from gradfix.analysis.syntax import Module, Site, body_of, is_name, last_name, per_module
-from gradfix.analysis.torch_ops import has_inplace_name
+from gradfix.analysis.torch_ops import OPERATIONS, has_inplace_name
 from gradfix.analysis.values import Dtype, Kind, Values, values_of
 
-# The in-place methods whose plain twin gives the same numbers in the same element type.
-TWINNED = frozenset({
-    "abs_", "acos_", "add_", "addbmm_", "addcdiv_", "addcmul_", "addmm_", "addmv_", "addr_", "asin_", "atan_", "atan2_",
-    "baddbmm_", "bitwise_and_", "bitwise_not_", "bitwise_or_", "bitwise_xor_", "ceil_", "clamp_", "clamp_max_",
-    "clamp_min_", "clip_", "copysign_", "cos_", "cosh_", "cumprod_", "cumsum_", "div_", "divide_", "erf_", "erfc_",
-    "erfinv_", "exp_", "exp2_", "expm1_", "floor_", "floor_divide_", "fmod_", "frac_", "hypot_", "index_add_",
-    "index_copy_", "index_fill_", "index_put_", "lerp_", "log_", "log10_", "log1p_", "log2_", "logit_", "masked_fill_",
-    "masked_scatter_", "mul_", "multiply_", "nan_to_num_", "neg_", "negative_", "pow_", "reciprocal_", "relu_",
-    "remainder_", "renorm_", "round_", "rsqrt_", "scatter_", "scatter_add_", "sigmoid_", "sign_", "sin_", "sinh_",
-    "sqrt_", "square_", "sub_", "subtract_", "tan_", "tanh_", "tril_", "triu_", "true_divide_", "trunc_",
-})  # fmt: skip
+TWINNED = frozenset(f"{name}_" for name, facts in OPERATIONS.items() if facts.has_twin)
 _OTHER_PRECISIONS = (
     "double", "float64", "DoubleTensor", "half", "float16", "bfloat16", "HalfTensor", "autocast", "from_numpy",
     "as_tensor", "int32", "int16", "int8", "uint8", "short", "byte", "IntTensor", "ByteTensor",
 )  # fmt: skip
-_DEFAULT_SETTERS = ("set_default_dtype", "set_default_tensor_type")
+# With one of these anywhere, the types that the source shows may not be those of the run.
+_CHANGE_EVERY_TYPE = ("set_default_dtype", "set_default_tensor_type", "autocast", "custom_fwd")
 
 
 class Update(NamedTuple):
@@ -89,10 +80,13 @@ def may_widen(module: Module, update: Update) -> bool:
     others = [each for each in others if not each.certainly(Kind.NUMBER, Kind.NONE, Kind.STRING)]
     if any(_is_wider(each, own) or each.seen_as(Kind.ARRAY) for each in others):
         return True
-    if others and any(each.mentions(*_DEFAULT_SETTERS) for each in _files_that_supply(module, update)):
+    if others and module.project.has_name(*_CHANGE_EVERY_TYPE):
         return True
-    if not others or (own in (Dtype.FLOAT, Dtype.DOUBLE) and all(each.dtype for each in others)):
+    if not others:
         return False
+    if own in (Dtype.FLOAT, Dtype.DOUBLE) and all(values.dtype for values in others):
+        # `model.half()` converts parameters after they are made.
+        return any(supplier.mentions("half", "bfloat16", "float16") for supplier in _files_that_supply(module, update))
     if any(body_of(module, each) is body_of(module, update.statement) for each in module.names("np", "numpy")):
         return True
     return any(each.mentions(*_OTHER_PRECISIONS) for each in _files_that_supply(module, update))
@@ -103,9 +97,10 @@ def _is_wider(values: Values, own: Dtype | None) -> bool:
 
 
 def _files_that_supply(module: Module, update: Update) -> set[Module]:
-    """The file of the update, and those of its callers and their callers."""
-    places = [Site(module, update.statement)]
-    for _ in range(3):
-        functions = {Site(where, found) for where, node in places if (found := where.function_of(node))}
-        places += [Site(each.module, each.call) for function in functions for each in invocations(function)]
-    return {each.module for each in places}
+    """The file of the update, and those of the calls that lead to it."""
+
+    def callers(place: Site) -> list[Site]:
+        function = place.module.function_of(place.node)
+        return [call.site for call in calls_of(Site(place.module, function))] if function else []
+
+    return {place.module for place in follow([Site(module, update.statement)], callers).steps}

@@ -7,8 +7,15 @@ from typing import NamedTuple
 from gradfix.analysis.graph import origins
 from gradfix.analysis.names import function_of_method, qualified_name
 from gradfix.analysis.syntax import Module, Site, argument, is_true, keyword, last_name
-from gradfix.analysis.torch_ops import has_inplace_name, words
-from gradfix.analysis.values import Kind, tables, values_of
+from gradfix.analysis.torch_ops import (
+    OPERATIONS,
+    TUPLE_GIVEN_A_DIMENSION,
+    TUPLE_RESULTS,
+    has_inplace_name,
+    operations_with,
+    words,
+)
+from gradfix.analysis.values import Kind, values_of
 
 
 class Link(IntEnum):
@@ -30,22 +37,12 @@ class Sharing(NamedTuple):
     likely: bool = True
 
 
-SPLITS = words("chunk split unbind split_with_sizes unsafe_chunk unsafe_split tensor_split hsplit vsplit dsplit")
-TENSOR_METHODS = frozenset({
-    *tables.PRESERVING, *tables.FLOATING, *tables.RESIZING, *tables.ARITHMETIC, *tables.REDUCTIONS, *tables.CASTS,
-    *tables.TENSOR_ONLY,
-})  # fmt: skip
-# These compute a new tensor, and may return a view of it.
-_HIDDEN_VIEWS = words(
-    "einsum tensordot inner bilinear repeat_interleave instance_norm avg_pool1d adaptive_avg_pool1d dropout meshgrid "
-    "broadcast_tensors"
-)
-_REORDERINGS = words("t transpose permute movedim moveaxis swapaxes swapdims expand expand_as")
-_VIEWS = _REORDERINGS | words(
-    "view view_as reshape reshape_as flatten unflatten ravel squeeze unsqueeze narrow select diagonal unfold "
-    "as_strided broadcast_to view_as_real view_as_complex adjoint conj real imag atleast_1d atleast_2d atleast_3d"
-)
-_CONVERSIONS = words("contiguous float double half bfloat16 to type type_as cpu cuda resolve_conj to_dense sum_to_size")
+SPLITS = operations_with("pieces")
+TENSOR_METHODS = frozenset(OPERATIONS)
+_HIDDEN_VIEWS = operations_with("hidden") | {"meshgrid", "broadcast_tensors"}
+_REORDERINGS = operations_with("view", shape="rank") - {"narrow"} | {"expand", "expand_as"}
+_VIEWS = operations_with("view")
+_CONVERSIONS = operations_with("conversion")
 _METHODS = {
     **dict.fromkeys(_VIEWS | SPLITS, Link.VIEW),
     **dict.fromkeys(_CONVERSIONS, Link.CONVERTED),
@@ -63,10 +60,10 @@ _FUNCTIONS = {
     **dict.fromkeys(("torch.detach", "torch.from_numpy", "torch.autograd.Variable", "copy.copy"), Link.DETACHED),
     **dict.fromkeys(("torch.as_tensor", "torch.asarray", "torch.Tensor", "torch.FloatTensor"), Link.CONVERTED),
 }
-_SELECTIONS = words("gt ge lt le eq ne nonzero where arange randperm argsort long bool byte tensor LongTensor")
-_TUPLE_RESULTS = words(
-    "max min sort topk median mode kthvalue cummax cummin aminmax std_mean var_mean unique where svd qr eig eigh "
-    "symeig slogdet lstsq lu lu_factor grad"
+_SELECTIONS = (
+    operations_with(element="bool")
+    | operations_with(element="index", shape="other")
+    | words("where arange randperm long bool byte tensor LongTensor")
 )
 _INTEGER_TYPES = words("long int int64 int32 int16 int8 uint8 bool LongTensor IntTensor ByteTensor BoolTensor")
 # Where the layers and functions of `torch.nn` take `inplace`, counted without the input.
@@ -75,21 +72,12 @@ INPLACE_POSITIONS = {
     **dict.fromkeys(words("leakyrelu elu celu dropout dropout1d dropout2d dropout3d alphadropout"), 1),
     **dict.fromkeys(words("threshold hardtanh rrelu"), 2),
 }
-_METADATA = words(
-    "shape size dim ndim ndimension numel nelement dtype device is_cuda layout stride requires_grad grad grad_fn "
-    "is_contiguous is_leaf is_sparse get_device element_size retain_grad new_zeros new_ones new_empty new_full "
-    "new_tensor is_floating_point"
+_METADATA = operations_with("query") | operations_with("new", shape="given", is_differentiable=False)
+_METADATA_FUNCTIONS = (
+    operations_with(shape="as")
+    | {name for name in OPERATIONS if name.endswith("_like")}
+    | words("len isinstance type is_tensor type_as resize_as_")
 )
-_METADATA_FUNCTIONS = words(
-    "len isinstance type is_tensor zeros_like ones_like empty_like full_like rand_like randn_like view_as expand_as "
-    "reshape_as type_as resize_as_"
-)
-
-
-def library_name(module: Module, call: ast.Call) -> str | None:
-    """The full name of the function called, if it is one of PyTorch, NumPy or Python."""
-    name = qualified_name(module, call.func)
-    return name if name and name.partition(".")[0] in ("torch", "numpy", "builtins", "math") else None
 
 
 def sharing(module: Module, node: ast.AST) -> Sharing | None:
@@ -116,7 +104,10 @@ def may_return_hidden_view(call: ast.Call) -> bool:
 
 def returns_tuple(call: ast.Call) -> bool:
     """Whether a function or method of PyTorch gives several tensors."""
-    return last_name(call.func) in _TUPLE_RESULTS | SPLITS or "ops" in ast.unparse(call.func).split(".")
+    return last_name(call.func) in TUPLE_RESULTS | TUPLE_GIVEN_A_DIMENSION | {
+        "unique",
+        "where",
+    } or "ops" in ast.unparse(call.func).split(".")
 
 
 def _function_sharing(call: ast.Call, name: str) -> Sharing | None:
@@ -198,4 +189,4 @@ def reads_only_metadata(module: Module, node: ast.AST) -> bool:
         return last_name(parent.func) in _METADATA_FUNCTIONS
     if isinstance(parent, ast.Compare):
         return isinstance(parent.ops[0], ast.Is | ast.IsNot)
-    return module.attribute_of(node) in _METADATA or module.attribute_of(node) == "new"
+    return module.attribute_of(node) in _METADATA

@@ -32,31 +32,41 @@ def per_module(function: _Function) -> _Function:
 def per_round(on_cycle: object = None) -> Callable[[_Function], _Function]:
     """Cache a fact that depends on other files, until one changes.
 
-    The first argument is a Project or a Module, or has both a `project` and a `module`.
-    A question that is asked again while it is being answered gets `on_cycle`.
+    The first argument is a Project or a Module, or has a `project` and a `module`. A question that is asked again
+    while it is being answered gets `on_cycle`. What is concluded from that is incomplete, so it is kept only until the
+    question that began the cycle has its answer.
     """
 
     def decorate(function: _Function) -> _Function:
         def answer(project: Project, args: tuple[Any, ...]) -> tuple[Any, int]:
             """The result, and what was consulted for it."""
-            answers, outer = project.memo[function], project.consulted
-            owner = args[0] if hasattr(args[0], "bit") else args[0].module
-            answers[args], project.consulted = (on_cycle, 0), owner.bit
+            unsettled, key = project.unsettled, (function, args)
+            if key in unsettled:
+                result, consulted, cycle_start = unsettled[key]
+                project.cycle_start = min(project.cycle_start, cycle_start)
+                return result, consulted
+            position, outer, outer_start = len(unsettled), project.consulted, project.cycle_start
+            unsettled[key] = (on_cycle, 0, position)
+            project.consulted = args[0].bit if hasattr(args[0], "bit") else args[0].module.bit
+            project.cycle_start = position
             try:
-                answers[args] = (function(*args), project.consulted)
-            except BaseException:
-                del answers[args]
-                raise
+                entry = function(*args), project.consulted
             finally:
+                cycle_start = project.cycle_start
                 project.consulted |= outer
-            return answers[args]
+                project.cycle_start = min(outer_start, cycle_start)
+                while cycle_start == position and len(unsettled) > position:
+                    unsettled.popitem()
+            if cycle_start == position:
+                project.memo[function][args] = entry
+            else:
+                unsettled[key] = (*entry, cycle_start)
+            return entry
 
         @functools.wraps(function)
         def cached(*args: Any) -> Any:
             project = args[0].project
-            entry = project.memo[function].get(args)
-            if entry is None:
-                entry = answer(project, args)
+            entry = project.memo[function].get(args) or answer(project, args)
             project.consulted |= entry[1]
             return entry[0]
 

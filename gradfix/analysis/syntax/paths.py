@@ -5,7 +5,16 @@ from collections.abc import Iterator
 
 from gradfix.analysis.syntax.memo import per_module
 from gradfix.analysis.syntax.module import Module
-from gradfix.analysis.syntax.tree import Comprehension, FunctionNode, falls_through, is_none, walk
+from gradfix.analysis.syntax.tree import (
+    Comprehension,
+    FunctionNode,
+    falls_through,
+    is_name,
+    is_none,
+    is_target,
+    last_name,
+    walk,
+)
 
 Loop = ast.For | ast.AsyncFor | ast.While
 # The text of a test, and its outcome.
@@ -19,8 +28,9 @@ def body_of(module: Module, node: ast.AST) -> ast.AST:
 
 def may_follow(module: Module, first: ast.AST, second: ast.AST, made_at: ast.AST | None = None) -> bool:
     """Whether `second` may run after `first`. A loop around `made_at` makes a new value each turn, and is ignored."""
-    if body_of(module, first) is not body_of(module, second):
-        return True
+    if (body := body_of(module, second)) is not body_of(module, first):
+        calls = _calls_of_closure(module, body) if body_of(module, body) is body_of(module, first) else None
+        return not calls or any(may_follow(module, first, call, made_at) for call in calls)
     above_second = {second, *module.ancestors(second)}
     shared = [each for each in (first, *module.ancestors(first)) if each in above_second]
     loops = [each for each in shared if isinstance(each, Loop | Comprehension) and _repeats(module, each, second)]
@@ -29,6 +39,20 @@ def may_follow(module: Module, first: ast.AST, second: ast.AST, made_at: ast.AST
     if _ends(module, second) <= _ends(module, first) or _leaves_before(module, first, shared[0]):
         return False
     return not _in_other_branches(module, shared[0], first, second)
+
+
+def _calls_of_closure(module: Module, function: ast.AST) -> list[ast.Call] | None:
+    """The calls of an inner function, if the outer one does nothing else with it than wrap it under the same name."""
+    outer = body_of(module, function)
+    if not isinstance(function, ast.FunctionDef) or outer is module.tree:
+        return None
+    calls = []
+    for use in (name for name in module.names(function.name) if module.contains(outer, name) and not is_target(name)):
+        if (call := module.call_of(use)) and body_of(module, use) is outer:
+            calls.append(call)
+        elif not any(is_name(target, use.id) for target in getattr(module.statement_of(use), "targets", ())):
+            return None
+    return calls
 
 
 def _repeats(module: Module, loop: ast.AST, node: ast.AST) -> bool:
@@ -118,8 +142,16 @@ def facts_of(test: ast.expr, outcome: bool) -> Iterator[Fact]:
         match part:
             case ast.Compare(left, [ast.IsNot() | ast.NotEq()], [right]) if is_none(right):
                 yield f"{ast.unparse(left)} is None", not holds
+            case ast.Call(ast.Name("isinstance"), [value, kinds]) if _are_containers(kinds):
+                yield ast.unparse(part), holds
+                yield from [(f"{ast.unparse(value)} is a container", True)] * holds
             case _:
                 yield ast.unparse(part), holds
+
+
+def _are_containers(kinds: ast.expr) -> bool:
+    names = map(last_name, kinds.elts if isinstance(kinds, ast.Tuple) else [kinds])
+    return {"tuple", "list", "dict", "Sequence", "Mapping"}.issuperset(names)
 
 
 def settled_parts(test: ast.expr, holds: bool) -> Iterator[tuple[ast.expr, bool]]:
@@ -135,7 +167,7 @@ def settled_parts(test: ast.expr, holds: bool) -> Iterator[tuple[ast.expr, bool]
 def tensor_facts(name: str) -> frozenset[Fact]:
     """How the usual tests come out for a variable that holds a tensor."""
     tests = [f"torch.is_tensor({name})", f"isinstance({name}, torch.Tensor)", f"isinstance({name}, Tensor)"]
-    return frozenset([(f"{name} is None", False), *((test, True) for test in tests)])
+    return frozenset([(f"{name} is None", False), (f"{name} is a container", False), *((test, True) for test in tests)])
 
 
 def contradict(first: frozenset[Fact], second: frozenset[Fact]) -> bool:

@@ -45,6 +45,9 @@ class Project:
         self.project = self
         self.consulted = 0
         self.memo: dict[object, dict[object, tuple[Any, int]]] = defaultdict(dict)
+        # The questions that are being answered, and the answers that rest on one of them, with that one's position.
+        self.unsettled: dict[object, tuple[Any, int, int]] = {}
+        self.cycle_start = 0
         self.lasting: dict[object, Any] = {}
         self.parsed_size = 0
         self._drafts: dict[Path, Draft] = {}
@@ -106,6 +109,11 @@ class Project:
         """`where` is a further test of the text, which spares parsing the files that fail it."""
         paths = [path for path in self.mentioning(word) if not where or where(self.text(path))]
         return [module for path in paths if (module := self.module(path))]
+
+    def has_name(self, *names: str) -> bool:
+        """Whether any file's code, and not just a comment or a string, holds one of the names."""
+        paths = ((name, path) for name in names for path in self.mentioning(name))
+        return any((module := self.module(path)) and module.mentions(name) for name, path in paths)
 
     def _may_mention(self, word: str) -> list[tuple[Path, str]]:
         if self._word_index is None:

@@ -1,116 +1,60 @@
 """Follows a value forward, through variables, containers, calls and chosen operations, to where it is used."""
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from gradfix.analysis.graph import callees, destinations, reads_of
-from gradfix.analysis.names import parameter_uses
-from gradfix.analysis.syntax import Module, Site, assignment_targets, last_name
-from gradfix.analysis.torch_ops.operations import Operation, operation_on
-from gradfix.analysis.torch_ops.table import words
+from gradfix.analysis.graph import Mark, Place, Trail, follow, later_places, reads_of
+from gradfix.analysis.limits import DEEPEST_NESTING
+from gradfix.analysis.syntax import Module, Site, last_name, walk
+from gradfix.analysis.torch_ops.operations import operation_on
+from gradfix.analysis.torch_ops.table import operations_with, words
 
-# Given a use of the value, the expression that carries it further, if there is one.
-Carrier = Callable[[Module, ast.AST], ast.AST | None]
-
-_MOST_PLACES = 60
-_REARRANGEMENTS = words("""
-    view view_as reshape expand expand_as repeat squeeze unsqueeze flatten t transpose permute contiguous clone detach
-    cpu cuda Variable
-""")
+_REARRANGEMENTS = (
+    operations_with("view", "detached") | operations_with("conversion", element="same") | words("repeat clone Variable")
+)
 
 
-def consumers(site: Site, carry: Carrier) -> list[Site]:
+def consumers(site: Site, carry: Callable[[Module, ast.AST], ast.AST | None]) -> list[Site]:
     """The places where the value is used for something other than being moved, reshaped or carried on."""
-    seen, found = [site], list[Site]()
-    for each in seen:
-        for use in destinations(each, True):
-            carried = rearranged(*use) or carry(*use)
-            later = [Site(use.module, carried)] if carried else _handed_on(use)
-            found += [] if later else [use]
-            seen += [place for place in later if place not in seen and len(seen) < _MOST_PLACES]
-    return found
+
+    def step(place: Place) -> Sequence[Place | Mark]:
+        module, node, slots = place
+        if (operation := operation_on(module, node)) and operation.name in ("cat", "stack"):
+            return [Place(module, operation.call)]
+        if not slots and (carried := _rearranged(module, node) or carry(module, node)):
+            return [Place(module, carried)]
+        is_iterated = not slots and _is_iterated(module, node)
+        return (
+            later_places(Place(module, node, (None,)) if is_iterated else place)
+            if len(slots) <= DEEPEST_NESTING
+            else []
+        )
+
+    trail = follow([Place(*site)], step)
+    uses = [end for end in (*trail.ends, *trail.lost) if not (end.slots and end.module.attribute_of(end.node))]
+    return list(dict.fromkeys(_item_used(trail, use) for use in uses))
 
 
-def rearranged(module: Module, node: ast.AST) -> ast.AST | None:
+def _item_used(trail: Trail[Place], use: Place) -> Site:
+    """`mask`, and not the tuple, in `x[mask, 0]`."""
+    before = trail.steps[use]
+    return before.site if use.slots and before and before.module.parent(before.node) is use.node else use.site
+
+
+def _is_iterated(module: Module, node: ast.AST) -> bool:
+    return getattr(module.parent(node), "iter", None) is node
+
+
+def _rearranged(module: Module, node: ast.AST) -> ast.AST | None:
     """The expression that holds the same elements as `node`, or some of them."""
     parent = module.parent(node)
     if isinstance(parent, ast.Subscript) and parent.value is node and isinstance(parent.ctx, ast.Load):
         return parent
-    if module.attribute_of(node) in ("data", "T"):
-        return parent
-    operation = operation_on(module, node)
-    if operation and (operation.name in _REARRANGEMENTS or _changes_device(module, operation)):
-        return operation.call
-    if isinstance(parent, ast.List | ast.Tuple) and (joined := operation_on(module, parent)):
-        return joined.call if joined.name in ("cat", "stack") else None
-    return operation.call if operation and operation.name in ("cat", "stack") else None
-
-
-def _changes_device(module: Module, operation: Operation) -> bool:
-    target = operation.argument(0, "device")
-    return operation.name == "to" and target is not None and "device" in module.source(target).lower()
-
-
-def _handed_on(use: Site) -> list[Site]:
-    module, node = use
-    parent = module.parent(node)
-    if isinstance(parent, ast.Tuple) and isinstance(node, ast.expr):
-        whole = Site(module, parent)
-        return _unpacked(whole, parent.elts.index(node), len(parent.elts)) or _as_stored_index(whole)
-    if target := _loop_target(module, node):
-        return reads_of(Site(module, target)) or []
-    call = module.parent(parent) if isinstance(parent, ast.keyword) else parent
-    if not isinstance(call, ast.Call) or call.func is node or not isinstance(node, ast.expr):
-        return []
-    if isinstance(call.func, ast.Attribute) and last_name(call.func) == "append":
-        return _reads_of_list(module, call.func.value)
-    return [
-        Site(each.function.module, read)
-        for each in callees(module, call)
-        for read in parameter_uses(each.function.module, each.parameter_for(node))
-    ]
-
-
-def _loop_target(module: Module, node: ast.AST) -> ast.expr | None:
-    """The variable that takes each element of `node`, also through `zip` and `enumerate`."""
-    parent = module.parent(node)
-    if isinstance(parent, ast.For | ast.comprehension):
-        return parent.target if parent.iter is node else None
-    if not isinstance(parent, ast.Call) or not isinstance(parent.func, ast.Name) or node not in parent.args:
-        return None
-    target = _loop_target(module, parent) if parent.func.id in ("zip", "enumerate") else None
-    position = parent.args.index(node) + (parent.func.id == "enumerate")
-    return target.elts[position] if isinstance(target, ast.Tuple) and position < len(target.elts) else None
-
-
-def _as_stored_index(whole: Site) -> list[Site]:
-    """The subscripts' indices that are a tuple which was first put in a variable or returned."""
-    return [each for each in destinations(whole, True) if each != whole and index_holder(*each)]
-
-
-def _unpacked(whole: Site, position: int, length: int) -> list[Site]:
-    """The reads of the variable that one element of a returned tuple is unpacked into."""
-    places = destinations(whole, True) if isinstance(whole.module.parent(whole.node), ast.Return) else ()
-    targets = [(module, each) for module, node in places for each in assignment_targets(module, node)]
-    return [
-        read
-        for module, target in targets
-        if isinstance(target, ast.Tuple) and len(target.elts) == length
-        for read in reads_of(Site(module, target.elts[position])) or ()
-    ]
-
-
-def _reads_of_list(module: Module, owner: ast.expr) -> list[Site]:
-    if isinstance(owner, ast.Name):
-        scope = module.function_of(owner)
-        reads = [Site(module, each) for each in module.names(owner.id) if module.function_of(each) is scope]
-    else:
-        reads = reads_of(Site(module, owner)) or []
-    return [
-        each
-        for each in reads
-        if isinstance(getattr(each.node, "ctx", None), ast.Load) and each.module.attribute_of(each.node) != "append"
-    ]
+    if not (operation := operation_on(module, node)):
+        return parent if module.attribute_of(node) in ("data", "T") else None
+    target = operation.argument(0, "device") if operation.name == "to" else None
+    changes_device = target and any("device" in (last_name(part) or "").lower() for part in walk(target))
+    return operation.call if operation.name in _REARRANGEMENTS or changes_device else None
 
 
 def in_arithmetic(module: Module, node: ast.AST, *operators: type[ast.operator]) -> ast.AST | None:

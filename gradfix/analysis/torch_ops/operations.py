@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gradfix.analysis.names import External, meaning
+from gradfix.analysis.names import External, meaning, qualified_name
 from gradfix.analysis.syntax import Module, argument
 
 _NAMESPACES = frozenset({"torch", "torch.nn.functional", "torch.autograd"})
@@ -50,3 +50,9 @@ def operation_taking(module: Module, node: ast.AST) -> Operation | None:
     """The operation among whose arguments `node` is."""
     parent = module.parent(node)
     return as_operation(module, module.parent(parent) if isinstance(parent, ast.keyword) else parent)
+
+
+def library_name(module: Module, call: ast.Call) -> str | None:
+    """The full name of the function called, if it is one of PyTorch, NumPy or Python."""
+    name = qualified_name(module, call.func)
+    return name if name and name.partition(".")[0] in ("torch", "numpy", "builtins", "math") else None

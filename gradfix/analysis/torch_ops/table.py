@@ -116,3 +116,17 @@ def operations_with(
 
 def has_inplace_name(name: str | None) -> bool:
     return name is not None and name.endswith("_") and not name.endswith("__") and name != "_"
+
+
+# Attributes of PyTorch's layers that hold no tensor.
+LAYER_SETTINGS = words("""
+    stride padding dilation groups kernel_size output_padding padding_mode in_channels out_channels in_features
+    out_features num_features normalized_shape inplace negative_slope training
+""")
+# The backward pass of these reads their result, so it must not be edited.
+KEEP_THEIR_RESULT = words("exp expm1 sqrt rsqrt reciprocal sigmoid tanh tan relu softmax log_softmax")
+
+
+# With the functions that are gone, or that live outside `torch`.
+TUPLE_RESULTS = operations_with("pieces", "several") | words("eig eigh symeig lstsq lu_factor gesv trtrs gels grad")
+TUPLE_GIVEN_A_DIMENSION = words("max min median")

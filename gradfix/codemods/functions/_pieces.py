@@ -3,17 +3,15 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.gradients import runs_untracked
+from gradfix.analysis.gradients import any_tracked, is_tracked, runs_untracked
 from gradfix.analysis.memory import (
     Alias,
     LaterEdit,
     Link,
     Update,
     aliases,
-    any_tracked,
     is_observed,
     is_returned,
-    is_tracked,
     later_edits,
     mutations,
     sharing,
@@ -32,7 +30,7 @@ from gradfix.analysis.syntax import (
     last_name,
     reaching,
 )
-from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.values import Kind, imports_library, values_of
 from gradfix.codemods.rule import Diagnostic
 from gradfix.model import MANUAL, Fix
 from gradfix.rewrite.copies import clone_on_arrival, clone_pieces, out_of_place
@@ -63,7 +61,7 @@ def edited_pieces(module: Module) -> Iterator[Diagnostic]:
 
 def _updates_of_unpacked_rows(module: Module) -> Iterator[tuple[Update, ast.expr]]:
     """Each update of an `a` from `a, b = tensor`, for a tensor in a graph."""
-    for update in updates(module).values() if "torch" in module.text else ():
+    for update in updates(module).values() if imports_library(module, "torch") else ():
         for binding in reaching(module, update.variable):
             targets = module.parent(binding.node)
             whole = assigned_value(module, targets) if isinstance(targets, ast.Tuple) else None

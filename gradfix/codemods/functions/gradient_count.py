@@ -13,7 +13,7 @@ from gradfix.analysis.functions import (
     input_name,
     inputs_of,
     is_no_tensor_input,
-    is_tuple,
+    is_tuple_length,
     may_run_backward,
     result_lengths,
     users_of_backward,
@@ -105,7 +105,7 @@ def _as_tuple(module: Module, statement: ast.AST) -> Fix:
     value = statement.value
     if isinstance(value, ast.List):
         return Fix.safe(list_to_tuple(module, value))
-    is_sequence = all(each == LIST or is_tuple(each) for each in result_lengths(Site(module, value)))
+    is_sequence = all(each == LIST or is_tuple_length(each) for each in result_lengths(Site(module, value)))
     return Fix.safe(replace(module, value, "tuple({})", value)) if is_sequence else MANUAL
 
 

@@ -6,9 +6,10 @@ from itertools import filterfalse
 
 from gradfix.analysis.functions import (
     Hazard,
-    harmful_edits,
     hazard_of,
+    needed_edits,
     outputs,
+    single_outputs,
     updated_results,
     view_updates,
     written_methods,
@@ -129,8 +130,8 @@ def _clone_at_call(module: Module, update: Update) -> Fix:
 def _without_plain_form(module: Module) -> Iterator[Diagnostic]:
     """Edits of a saved result by a layer, a helper or an indexed write. For a view, GF102 clones it in `forward`."""
     for function, forward in written_methods(module, "forward"):
-        for output in outputs(forward):
-            edits = harmful_edits(function, output) if hazard_of(function, output) is Hazard.SAVED else []
+        for output in single_outputs(forward):
+            edits = needed_edits(function, output) if hazard_of(function, output) is Hazard.SAVED else []
             for edit in filterfalse(_is_known_update, edits):
                 copy = clone_on_arrival(*edit.entry.site) if edit.entry else []
                 is_silent = edit.link > Link.VIEW

@@ -12,19 +12,12 @@ from gradfix.analysis.functions import (
     returned_inputs,
     written_methods,
 )
+from gradfix.analysis.gradients import is_leaf
 from gradfix.analysis.graph import Invocation, applications
-from gradfix.analysis.memory import (
-    Alias,
-    Link,
-    aliases_with_helpers,
-    is_leaf,
-    is_observed,
-    library_name,
-    mutations,
-    receivers,
-)
+from gradfix.analysis.memory import Alias, Link, aliases_with_helpers, is_observed, mutations, receivers
 from gradfix.analysis.names import AutogradFunction, Method
 from gradfix.analysis.syntax import Module, Site, always_precedes, facts_at, last_name, may_follow
+from gradfix.analysis.torch_ops import library_name
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix

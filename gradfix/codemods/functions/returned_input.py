@@ -3,14 +3,17 @@
 import ast
 from collections.abc import Iterator
 
+from gradfix.analysis.age import requires_at_least
 from gradfix.analysis.functions import (
     Hazard,
     Output,
     argument_edits,
     builds_graph,
+    gets_any_value,
     gradients_for,
     harmful_edits,
     hazard_of,
+    is_filled_later,
     outputs,
     result_edits,
     returned_inputs,
@@ -71,8 +74,9 @@ def returned_input(module: Module) -> Iterator[Diagnostic]:
 
     The fix costs one copy of the tensor in each call. To opt out, pass `--ignore GF102`, or return `x.view_as(x)`.
 
-    An input is left alone if it is marked dirty, may be `None` or a number, or gets no gradient. So is one that a
-    caller without gradients writes to through the result.
+    An input is left alone if it is marked dirty, may be no tensor, or gets no gradient. So is one that a caller without
+    gradients writes to through the result, and one whose storage may be filled after `forward` has returned it. In a
+    project that requires PyTorch 2 there is no precaution, unless `--select` names this rule.
     """
     for function, forward in written_methods(module, "forward"):
         for output in outputs(forward):
@@ -91,20 +95,30 @@ def _check(function: AutogradFunction, forward: Method, output: Output) -> Diagn
     if not is_precaution and view_updates(function, forward, output):
         return None  # GF103 makes a new tensor there, which may be enough
     edit = _first_edit(function, output, list(inputs))
-    if not is_precaution and not edit:
+    if not edit and not (is_precaution and _wants_precautions(module)):
+        return None
+    is_filled = any(is_filled_later(function, parameter) for parameter in inputs)
+    if is_filled and not edit:
         return None
     what = "its input" if is_precaution else "the view"
     returns = f"`{function.name}.forward` returns {what} `{module.brief(output.node)}`"
     message = (
         f"{returns}, so the in-place edit at {edit.where} raises."
         if edit
-        else f"{returns}, so an in-place edit of the result or the input raises, or on old PyTorch skips `backward`."
+        else f"{returns}. No in-place edit of it is in sight; a clone is a precaution against one."
     )
     if not any(_writes_through(each, output, parameter) for each in applications(function) for parameter in inputs):
-        return Diagnostic(output.node, message, Fix.safe(_clone(function, forward, output, list(inputs))))
+        copy = _clone(function, forward, output, list(inputs))
+        return Diagnostic(output.node, message, Fix.unsafe(copy) if is_filled else Fix.safe(copy))
     entries = [each.entry for each in harmful_edits(function, output) if each.link <= Link.VIEW and each.entry]
     copies = [x for each in dict.fromkeys(entries) for x in clone_on_arrival(*each.site)]
     return Diagnostic(output.node, message, Fix.safe(copies)) if copies else None
+
+
+def _wants_precautions(module: Module) -> bool:
+    """Code for PyTorch 2 would have met the error, so a copy there only costs."""
+    is_named = not {"GF102", "returned-input"}.isdisjoint(module.project.settings.select)
+    return is_named or not requires_at_least(module, "torch", (2, 0))
 
 
 def _is_edited_before(forward: Method, parameter: ast.arg, output: Output) -> bool:
@@ -132,7 +146,13 @@ def _is_tensor(function: AutogradFunction, forward: Method, parameter: ast.arg, 
     is_tested = any(contradict(facts_at(module, each), tensor_facts(parameter.arg)) for each in forward.returns)
     is_tested |= any(_is_type_test(module, each) for each in parameter_uses(module, parameter))
     is_bias = any(getattr(each.node, "attr", None) == "bias" for each in arguments_for(Site(module, parameter)))
-    if values.each or is_tested or is_bias or default_of(forward.node, parameter):
+    if (
+        values.each
+        or is_tested
+        or is_bias
+        or default_of(forward.node, parameter)
+        or gets_any_value(function, parameter)
+    ):
         proofs = facts_at(module, returned) & tensor_facts(parameter.arg)
         return any(outcome or not values.without(Kind.NONE).each for _, outcome in proofs)
     if forward.parameters[:1] == (parameter,) or values_of(module, parameter).seen_as(Kind.TENSOR):

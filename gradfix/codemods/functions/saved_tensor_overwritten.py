@@ -7,9 +7,8 @@ from gradfix.analysis.functions import (
     Effect,
     Hazard,
     calls_leading_to,
-    harmful_edits,
     hazard_of,
-    outputs,
+    needed_edits,
     overwritten_arguments,
     overwritten_buffers,
     overwritten_intermediates,
@@ -17,6 +16,7 @@ from gradfix.analysis.functions import (
     owner_of,
     replaced_saves,
     saved_tensors,
+    single_outputs,
     unmarked_edits,
     written_methods,
 )
@@ -146,8 +146,8 @@ def _lost_state(function: AutogradFunction, forward: Method) -> Iterator[Diagnos
 
 
 def _edited_results(function: AutogradFunction, forward: Method) -> Iterator[Diagnostic]:
-    for output in outputs(forward):
-        edits = harmful_edits(function, output) if hazard_of(function, output) is Hazard.KEPT else []
+    for output in single_outputs(forward):
+        edits = needed_edits(function, output) if hazard_of(function, output) is Hazard.KEPT else []
         first_by_entry = {each.entry: each for each in reversed(edits)}
         for entry, edit in first_by_entry.items():
             copy = clone_on_arrival(*entry.site) if entry else []

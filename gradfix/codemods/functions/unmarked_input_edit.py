@@ -1,10 +1,16 @@
 """GF112."""
 
+import ast
 from collections.abc import Iterator
 
+from gradfix.analysis.age import is_old
 from gradfix.analysis.functions import is_left_to_forward, unmarked_edits, written_methods
+from gradfix.analysis.gradients import is_tracked
+from gradfix.analysis.graph import comes_from
 from gradfix.analysis.memory import copy_point
-from gradfix.analysis.syntax import Module
+from gradfix.analysis.names import AutogradFunction
+from gradfix.analysis.syntax import Module, Site, last_name
+from gradfix.analysis.torch_ops import KEEP_THEIR_RESULT
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Fix
 from gradfix.rewrite.statements import insert_before
@@ -17,8 +23,10 @@ def unmarked_input_edit(module: Module) -> Iterator[Diagnostic]:
     Autograd does not learn that the input has changed. If the caller uses it again, its gradient silently misses the
     edit; if an earlier operation saved it, `backward` raises.
 
-    When no caller looks at the tensor again, the fix edits a clone. Otherwise the repair depends on intent: clone the
-    input, which `--unsafe-fixes` does, or call `ctx.mark_dirty` on it and return it.
+    When no caller looks at the tensor again, the fix edits a clone. In code that shows no age, where the edit may be
+    there to save memory, that takes a caller who passes a result that `backward` needs, such as that of `exp`.
+    Otherwise the repair depends on intent: clone the input, which `--unsafe-fixes` does, or call `ctx.mark_dirty` on it
+    and return it.
 
     Before, with `--unsafe-fixes`:
 
@@ -66,7 +74,16 @@ def unmarked_input_edit(module: Module) -> Iterator[Diagnostic]:
                 continue
             copy = insert_before(module, copy_point(found.input, found.edits), f"{name} = {name}.clone()")
             if found.is_certain and is_left_to_forward(function, found.parameter):
-                yield Diagnostic(edit, f"{problem}, which breaks any earlier operation that saved it.", Fix.safe(copy))
+                make = Fix.safe if is_old(module) or _was_saved_earlier(function, found.parameter) else Fix.unsafe
+                yield Diagnostic(edit, f"{problem}, which breaks any earlier operation that saved it.", make(copy))
             else:
                 advice = "mark it and return it if the caller must see the edit, and clone it otherwise"
                 yield Diagnostic(edit, f"{problem}, so its later uses get wrong gradients; {advice}.", Fix.unsafe(copy))
+
+
+def _was_saved_earlier(function: AutogradFunction, parameter: ast.arg) -> bool:
+    """Whether a caller passes what an operation in a graph has saved as its result."""
+    assert function.forward
+    made = [end for end in comes_from(Site(function.forward.module, parameter)).ends if not end.slots]
+    names = [(end, last_name(end.node.func) or "") for end in made if isinstance(end.node, ast.Call)]
+    return any(name in KEEP_THEIR_RESULT and is_tracked(*end.site) is not False for end, name in names)

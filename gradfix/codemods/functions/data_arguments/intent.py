@@ -27,9 +27,6 @@ _HELD_FIXED = re.compile(
     r"|truth|gt|old|prev|previous|running|stop|sg|detach(ed)?|no.?grad)(?![a-z])"
 )
 _BULK_UPDATES = ("step", "no_grad", "parameters", "named_parameters", "load_state_dict")
-_SAYS_SO = re.compile(
-    r"#.*(stop|detach|no.?grad|froz|freez|fixed|constant|deliberate|purpose|intention|not? train)", re.I
-)
 
 
 def doubt(tensor: Site, application: Invocation, parameter: ast.arg | None, sources: Sources) -> str | None:
@@ -43,8 +40,8 @@ def doubt(tensor: Site, application: Invocation, parameter: ast.arg | None, sour
         return "what it is computed from may get a gradient by another path"
     if is_trained_from_outside(tensor):
         return "code outside its class may give it a gradient by another path"
-    if _is_named_as_fixed(tensor, parameter, sources):
-        return "a name or a comment suggests that it is held fixed"
+    if _is_named_as_fixed(parameter, sources):
+        return "a name suggests that it is held fixed"
     if _is_left_out_of_the_optimizer(sources):
         return "no optimizer is given what it is computed from"
     if _is_maintained_by_hand(tensor):
@@ -97,11 +94,9 @@ def _sibling(tensor: Site) -> frozenset[str]:
     return names - {last_name(tensor.node)} if is_parameter else frozenset()
 
 
-def _is_named_as_fixed(tensor: Site, parameter: ast.arg | None, sources: Sources) -> bool:
-    module, statement = tensor.module, tensor.module.statement_of(tensor.node)
-    names = [last_name(each.node) or "" for each in sources.trail] + [parameter.arg if parameter else ""]
-    lines = module.text.split("\n")[max(statement.lineno - 2, 0) : statement.end_lineno]
-    return any(_HELD_FIXED.search(each.lower()) for each in names) or any(map(_SAYS_SO.search, lines))
+def _is_named_as_fixed(parameter: ast.arg | None, sources: Sources) -> bool:
+    names = [last_name(step.node) or "" for step in sources.trail] + [parameter.arg if parameter else ""]
+    return any(_HELD_FIXED.search(name.lower()) for name in names)
 
 
 def _is_left_out_of_the_optimizer(sources: Sources) -> bool:

@@ -5,13 +5,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gradfix.analysis.gradients import CUTS
-from gradfix.analysis.graph import Invocation, callees, origins, reads_of
+from gradfix.analysis.graph import Invocation, callees, follow, origins, reads_of
 from gradfix.analysis.names import parameter_uses, qualified_name
 from gradfix.analysis.syntax import Module, Site, assignment_targets, is_name
 from gradfix.analysis.torch_ops import has_inplace_name
-
-_MOST_STEPS = 60
-_MOST_WRAPPERS = 2
 
 
 class Pass(NamedTuple):
@@ -29,17 +26,9 @@ class Route:
 
 def route_of(module: Module, data: ast.Attribute) -> Route:
     route = Route()
-    is_candidate = isinstance(data.ctx, ast.Load) and not is_name(data.value, "self")
-    depths = {Site(module, data): 0} if is_candidate else {}
-    waiting = list(depths)
-    while waiting and len(depths) < _MOST_STEPS:
-        site = waiting.pop()
-        inside = _in_wrappers(site) if depths[site] < _MOST_WRAPPERS else []
-        for following in inside or _next(site, route):
-            if following not in depths:
-                depths[following] = depths[site] + bool(inside)
-                waiting.append(following)
-    route.has_other_uses |= bool(waiting)
+    if isinstance(data.ctx, ast.Load) and not is_name(data.value, "self"):
+        trail = follow([Site(module, data)], lambda site: _in_wrappers(site) or _next(site, route))
+        route.has_other_uses |= not trail.is_complete
     return route
 
 

@@ -205,7 +205,7 @@ def _is_input_of_a_stacked_layer(tensor: Site) -> bool:
     module, node = tensor
     method = module.function_of(node)
     cls = class_of_method(module, method) if method and method.name == "forward" else None
-    if not cls or not values_of(*tensor).seen_as(Kind.TENSOR) or module.project.mentioning("pack_padded_sequence"):
+    if not cls or not values_of(*tensor).seen_as(Kind.TENSOR) or module.project.has_name("pack_padded_sequence"):
         return False
     takers = [(use.module, use.module.call_taking(use.node)) for use in instance_uses(cls)]
     return any(call and qualified_name(where, call.func) == "torch.nn.Sequential" for where, call in takers)

@@ -2,7 +2,7 @@
 
 import ast
 
-from gradfix.analysis.functions import LIST, NONE, SINGLE, UNKNOWN, is_tuple, result_lengths
+from gradfix.analysis.functions import LIST, NONE, SINGLE, UNKNOWN, is_tuple_length, result_lengths
 from gradfix.analysis.names import Method
 from gradfix.analysis.syntax import Module, Site, default_of, falls_through, is_none
 from gradfix.codemods.functions.legacy.common import Unfit
@@ -36,10 +36,10 @@ def _pad(module: Module, value: ast.expr, required: int, nones: list[str], lead:
     if isinstance(value, ast.Tuple):
         elements: list[Operand] = [*nones, *value.elts] if lead else [*value.elts, *nones]
         return set_elements(module, value, elements)
-    if isinstance(value, ast.IfExp) and any(map(is_tuple, lengths)):
+    if isinstance(value, ast.IfExp) and any(map(is_tuple_length, lengths)):
         return [edit for each in (value.body, value.orelse) for edit in _pad(module, each, required, nones, lead)]
     if lengths and lengths <= {SINGLE, NONE}:
         return replace(module, value, ", ".join([*nones, "{}"] if lead else ["{}", *nones]), value)
-    if lengths and all(is_tuple(each) or each == LIST or (each == UNKNOWN and required > 1) for each in lengths):
+    if lengths and all(is_tuple_length(each) or each == LIST or (each == UNKNOWN and required > 1) for each in lengths):
         return replace(module, value, "({})".format(", ".join([*nones, "*{}"] if lead else ["*{}", *nones])), value)
     raise Unfit("the source does not show whether `backward` returns a tuple")

@@ -4,7 +4,7 @@ import ast
 import keyword
 from dataclasses import dataclass
 
-from gradfix.analysis.functions import Context, may_be_non_tensor, never_has_gradient
+from gradfix.analysis.functions import Context, may_be_non_tensor, never_has_gradient, unsavable
 from gradfix.analysis.graph import origins
 from gradfix.analysis.names import class_of_method, find_member, function_of_method, self_attributes
 from gradfix.analysis.syntax import Module, Site, assignment_targets, last_name
@@ -51,6 +51,8 @@ def planned_saves(calls: list[tuple[Module, ast.Call]], context: Context) -> lis
         stars = [each for each in call.args if isinstance(each, ast.Starred)]
         if len(stars) > 1 or any(may_be_non_tensor(Site(module, each)) for each in stars):
             return None
+        if any(_is_sometimes_a_tensor(Site(module, value)) for value in unsavable(module, call)):
+            return None
     names: dict[tuple[int, int], str] = {}
     for module, call in calls:
         for position, value in enumerate(call.args):
@@ -60,6 +62,15 @@ def planned_saves(calls: list[tuple[Module, ast.Call]], context: Context) -> lis
                 wanted = _wanted_name(call, position, context)
                 names[len(call.args), position] = free_attribute(wanted, context, in_this_call)
     return [Save(module, call, _moved(module, call, names)) for module, call in calls]
+
+
+def _is_sometimes_a_tensor(value: Site) -> bool:
+    """On `ctx`, a tensor would lose autograd's check for edits, and its part in a second derivative."""
+    sources = (value, *origins(value, True))
+    results = [origin for origin in origins(value) if isinstance(origin.node, ast.Call)]
+    return any(values_of(*source).seen_as(Kind.TENSOR) for source in sources) or any(
+        values_of(*result).seen_as(Kind.UNKNOWN) for result in results
+    )
 
 
 def _is_unknown_setting(value: Site) -> bool:

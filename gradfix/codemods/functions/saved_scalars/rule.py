@@ -59,9 +59,9 @@ def scalar_in_save_for_backward(module: Module) -> Iterator[Diagnostic]:
             return grad * n * x ** (n - 1), None
     ```
 
-    Where positions are not known from the source, as with `save_for_backward(*args)`, two short helpers sort the
-    values at run time. `None` and 0-dimensional tensors stay. If `ctx` is handed to code that is out of sight, the call
-    is only reported.
+    Where positions are not known from the source, as with `save_for_backward(*args)`, or a value is a tensor in
+    some calls, two short helpers sort the values at run time. `None` and 0-dimensional tensors stay. If `ctx` is handed
+    to code that is out of sight, the call is only reported.
     """
     for call in module.calls(*READERS):
         values = unsavable(module, call)

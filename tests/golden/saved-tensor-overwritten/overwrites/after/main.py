@@ -66,8 +66,9 @@ class Square(Function):
 
 
 x = torch.ones(2, 2, requires_grad=True)
-y = Kept.apply(x).clone()
+y = Kept.apply(x)
 y += 1
+y.sum().backward()
 hidden = x * 2
 hidden += Square.apply(hidden.clone())
 Scratch.apply(x).sum().backward(retain_graph=True)
