@@ -1,3 +1,5 @@
+"""`python -m gradfix`."""
+
 from gradfix.cli import main
 
 main(prog_name="gradfix")

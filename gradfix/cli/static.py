@@ -76,7 +76,7 @@ def _diff(paths: tuple[Path, ...], options: dict[str, Any]) -> None:
         advice = [oldest_releases(result.changes), f"Apply the patch in {printable(str(base))}." * (base != here)]
         detail = " by this patch ({}, +{} -{})".format(text.count(len(result.changes), "file"), *count_lines(patch))
         _print_patch(patch)
-    left = [text.describe(each) for each in result.findings if not each.fixed]
+    left = [text.describe(finding) for finding in result.findings if not finding.fixed]
     _show([*left, *text.reasons(result), text.summary(result, "fixed", detail), *filter(None, advice)], err=True)
     sys.exit(bool(result.findings))
 
@@ -86,8 +86,8 @@ def _print_patch(patch: bytes) -> None:
         sys.stdout.buffer.write(patch)
         sys.stdout.buffer.flush()
         return
-    lines = [printable(each.rstrip("\r").expandtabs()) for each in patch.decode(errors="backslashreplace").split("\n")]
-    _show(click.style(each, fg=_DIFF_COLOURS.get(each[:1])) for each in lines[:-1])
+    lines = [printable(line.rstrip("\r").expandtabs()) for line in patch.decode(errors="backslashreplace").split("\n")]
+    _show(click.style(line, fg=_DIFF_COLOURS.get(line[:1])) for line in lines[:-1])
 
 
 @click.command()
@@ -116,5 +116,5 @@ def explain(code: str | None) -> None:
     if len(rules) == 1:
         _show([click.style(f"{rules[0].code} {rules[0].name}", bold=True), "", rules[0].page])
     else:
-        width = max(len(each.name) for each in rules)
-        _show(f"{each.code}  {each.name:{width}}  {each.summary}" for each in rules)
+        width = max(len(rule.name) for rule in rules)
+        _show(f"{rule.code}  {rule.name:{width}}  {rule.summary}" for rule in rules)

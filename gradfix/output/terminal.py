@@ -5,11 +5,14 @@ import sys
 from pathlib import Path
 from typing import TextIO
 
+from gradfix.source.encoding import with_bytes_escaped
+
 
 def printable(text: str) -> str:
     """`text` with control characters, and bytes that are no text, spelled out as escapes."""
     if text.isprintable():
         return text
+    text = with_bytes_escaped(text)
     return "".join(
         character if character.isprintable() else character.encode("unicode_escape").decode() for character in text
     )

@@ -60,8 +60,11 @@ class Draft:
             self.error = error.with_traceback(None)
         tree = None if self.is_changed else self._parse_as_python2()
         if self.error and self.document and has_undecodable_bytes(self.text):
-            cause = f"It is not in {self.document.encoding}: name its encoding in line 1, as in `# coding: gbk`."
-            self.error = UnreadableFile(f"{self.error.message} {cause}", self.error.offset)
+            advice = f"not in {self.document.encoding}: name its encoding in line 1, as in `# coding: gbk`."
+            # Python's own message would name the character that stands in for the byte.
+            is_at_byte = "U+10FF" in self.error.message
+            opening = "The file is" if is_at_byte else f"{self.error.message} It is"
+            self.error = UnreadableFile(f"{opening} {advice}", self.error.offset)
         return tree
 
     def _parse_as_python2(self) -> ast.Module | None:

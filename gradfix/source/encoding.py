@@ -31,5 +31,10 @@ def encoded(text: str, encoding: str) -> bytes:
     return (text if text.isascii() else text.translate(_SURROGATES)).encode(encoding, "surrogateescape")
 
 
+def with_bytes_escaped(text: str) -> str:
+    """`text` for a person to read, with `\\xd6` for a byte that could not be decoded."""
+    return text.translate({stand_in: f"\\x{stand_in & 0xFF:02x}" for stand_in in _SURROGATES})
+
+
 def has_undecodable_bytes(text: str) -> bool:
     return not _SURROGATES.keys().isdisjoint(map(ord, set(text)))

@@ -358,3 +358,64 @@ def test_a_write_through_a_row_or_an_unresolved_method_keeps_the_cut(project):
         """,
     )
     assert project.fix().run() == [False, False, False]
+
+
+REFILL = """
+def train(net, sizes):
+    noise, kept = torch.FloatTensor(1, 2), []
+    for size in sizes:
+        noise.resize_(size, 2).normal_()
+        batch = Variable(noise)
+        {}
+        net(batch).sum().backward()
+    return [tensor.size(0) for tensor in kept]
+"""
+
+
+@pytest.mark.parametrize(
+    ("between", "stays_apart"),
+    [
+        ("pass", False),
+        ("kept.append(batch)", True),
+        ("kept.append(batch.cpu())", True),
+        ("kept.append(lambda: batch)", True),
+        ("noise.resize_(1, 2)", True),
+        ("noise.data = torch.ones(3, 2)", True),
+    ],
+)
+def test_a_refilled_buffer_is_detached_only_if_its_wrapper_outlives_a_resize(project, between, stays_apart):
+    assert ("noise.detach()" in write(project, REFILL.format(between)).fix().read()) == stays_apart
+
+
+@pytest.mark.parametrize(
+    ("after", "is_cut"), [("return size", False), ("return moved", True), ("return net(labels)", True)]
+)
+def test_what_is_only_measured_or_evaluated_is_not_detached(project, after, is_cut):
+    body = f"""
+        def score(images, labels):
+            images, labels = Variable(images), Variable(labels)
+            size = images.size(0)
+            moved = images.cpu()
+            with torch.no_grad():
+                print(net(moved).sum())
+            {after}
+    """
+    assert (".detach()" in write(project, body).fix().read()) == is_cut
+
+
+def test_a_condition_that_callers_cannot_write_passes_through_two_functions(project):
+    body = """
+        def start(x):
+            is_test = x.size(0) == 1
+            return net(Variable(x, volatile=is_test))
+
+        def middle(x):
+            return start(x)
+
+        def run(x):
+            return middle(x) * 2
+
+        run(torch.ones(2)).sum().backward()
+    """
+    codes = {finding["code"] for finding in write(project, body).findings()}
+    assert "GF222" in codes and "GF002" not in codes

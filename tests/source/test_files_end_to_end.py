@@ -216,6 +216,7 @@ def test_mutated_files_never_cause_a_traceback(project, name, data):
 def test_a_file_that_needs_its_encoding_to_parse_is_told_to_name_it(project):
     (finding,) = project.write("s = '模型乗'\n".encode("gbk")).findings()
     assert finding["code"] == "GF001" and "# coding: gbk" in finding["message"]
+    assert "U+10FF" not in finding["message"]
 
 
 @pytest.mark.parametrize(("name", "target"), [("use.py", "use.py"), ("lib", "")])

@@ -3,7 +3,7 @@
 import ast
 import sys
 
-from gradfix.analysis.graph import callees, invocations
+from gradfix.analysis.graph import ADDING_METHODS, callees, invocations
 from gradfix.analysis.names import class_of_self, qualified_name
 from gradfix.analysis.syntax import Site, last_name, walk
 from gradfix.analysis.volatile.conditions import Condition, condition_of
@@ -16,7 +16,7 @@ from gradfix.analysis.volatile.training import call_may_train, is_backward
 from gradfix.analysis.volatile.wrappers import Wrapper, truth
 
 _GRAPHLESS_METHODS = SIZE_QUERIES | {"detach", "item", "numpy", "tolist", "format", "eval", "keys", "zero_grad"}
-_STORING_METHODS = frozenset({"append", "appendleft", "extend", "insert", "add", "push", "put", "setdefault"})
+_STORING_METHODS = ADDING_METHODS | {"push", "put", "setdefault"}
 _SAME_ITEMS = frozenset({"list", "tuple", "reversed", "sorted", "iter", "dict", "tqdm", "copy", "deepcopy"})
 _COMPUTING_BUILTINS = frozenset({"sum", "max", "min", "abs", "pow"})
 # Libraries whose results have no graph, and which keep none.

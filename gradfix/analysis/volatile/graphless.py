@@ -47,6 +47,7 @@ from gradfix.analysis.volatile.detached import (
     is_factory,
     is_tensor_data,
 )
+from gradfix.analysis.volatile.refills import is_spent_between
 from gradfix.analysis.volatile.training import functions_named
 from gradfix.analysis.volatile.wrappers import truth, wrappers
 
@@ -221,9 +222,20 @@ def edits_of(module: Module, value: ast.AST) -> Edits:
     return edits & ~Edits.ATTACHED if dtype and not dtype.is_floating else edits
 
 
-def is_reshaped_elsewhere(module: Module, data: ast.expr) -> bool:
-    """Whether any holder of this graphless tensor may give it other sizes."""
-    return any(Edits.RESHAPED in _edits(maker)[0] for maker in comes_from(Site(module, data), _to_same_object).ends)
+def is_reshaped_elsewhere(module: Module, call: ast.Call, data: ast.expr) -> bool:
+    """Whether any holder of this graphless tensor may give it other sizes while the call's result is in use."""
+    makers = comes_from(Site(module, data), _to_same_object).ends
+    reshaped = [maker for maker in makers if Edits.RESHAPED in _edits(maker)[0]]
+    if not reshaped:
+        return False
+    uses = [place.site for maker in reshaped for place in goes_to(maker.site, _as_same_object, maker.slots).steps]
+    reshapes = [use for use in uses if _edit_at(*use)[0] is Edits.RESHAPED]
+    return not is_spent_between(module, call, reshapes)
+
+
+def _as_same_object(module: Module, node: ast.AST) -> ast.AST | None:
+    operation = operation_on(module, node)
+    return operation.call if operation and _may_give_operand(operation.name) else None
 
 
 def _to_same_object(module: Module, node: ast.AST) -> ast.AST | None:

@@ -1,8 +1,9 @@
 """Whether anyone can tell a tensor from the new object that `Variable` makes for it."""
 
 import ast
+from collections.abc import Iterator
 
-from gradfix.analysis.graph import destinations, origins
+from gradfix.analysis.graph import Mark, destinations, follow, origins
 from gradfix.analysis.names import is_class
 from gradfix.analysis.syntax import (
     Binding,
@@ -15,6 +16,7 @@ from gradfix.analysis.syntax import (
     last_name,
     per_round,
     scope_of,
+    visible_bindings,
 )
 from gradfix.analysis.torch_ops import as_operation, has_inplace_name, operations_with
 from gradfix.analysis.volatile.detached import (
@@ -103,12 +105,31 @@ def _are_alternatives(module: Module, first: ast.AST, second: ast.AST) -> bool:
 
 
 def needs_no_detaching(module: Module, call: ast.Call) -> bool:
-    """Whether the call's result is only computed with, and only where no graph is recorded."""
-    result = outermost_alias(module, call)
-    if not all(isinstance(target, ast.Name) for target in assignment_targets(module, result)):
-        return False
-    found = destinations(Site(module, result))
-    return bool(found) and all(is_under_no_grad(*use) and _is_operand(*use) for use in found)
+    """Whether the call's result is only measured, or computed with where no graph is recorded."""
+    return follow([Site(module, call)], _to_aliases, until=lambda trail: trail.lost).is_complete
+
+
+def _to_aliases(value: Site) -> Iterator[Site | Mark]:
+    module, result = value.module, outermost_alias(*value)
+    targets = assignment_targets(module, result)
+    uses = destinations(Site(module, result))
+    is_assigned_locally = bool(targets) and all(_is_local(module, target) for target in targets)
+    if not all(isinstance(target, ast.Name) for target in targets) or not (uses or is_assigned_locally):
+        yield Mark.LOST
+    for where, use in uses:
+        alias = outermost_alias(where, use)
+        if alias not in (use, result) and assignment_targets(where, alias):
+            yield Site(where, alias)
+        elif where.attribute_of(use) not in SIZE_QUERIES and not (
+            is_under_no_grad(where, use) and _is_operand(where, use)
+        ):
+            yield Mark.LOST
+
+
+def _is_local(module: Module, target: ast.expr) -> bool:
+    bindings = visible_bindings(module, last_name(target) or "", target)
+    is_own = all(binding.scope is module.function_of(target) for binding in bindings)
+    return bool(bindings) and is_own and not module.calls("locals")
 
 
 def _is_operand(module: Module, use: ast.AST) -> bool:

@@ -2,7 +2,7 @@
 
 import ast
 
-from gradfix.analysis.graph import callees
+from gradfix.analysis.graph import possible_callees
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, Project, Site, last_name, per_round, walk
 
@@ -21,9 +21,9 @@ def project_trains(project: Project) -> bool:
     return any(module.calls("backward") for module in project.modules_mentioning("backward"))
 
 
-def possible_callees(module: Module, call: ast.Call) -> list[Site]:
+def _may_run(module: Module, call: ast.Call) -> list[Site]:
     """The functions that a call runs. Where the receiver is unknown, every method of that name."""
-    if known := callees(module, call):
+    if known := possible_callees(module, call):
         return [callee.function for callee in known]
     if not isinstance(call.func, ast.Attribute) or qualified_name(module, call.func):
         return []
@@ -58,4 +58,4 @@ def may_train(site: Site) -> bool:
 def call_may_train(module: Module, call: ast.Call) -> bool:
     if is_backward(module, call):
         return True
-    return any(may_train(callee) for callee in possible_callees(module, call))
+    return any(may_train(callee) for callee in _may_run(module, call))

@@ -48,7 +48,7 @@ def variable_import(module: Module) -> Iterator[Diagnostic]:
     original = module.project.draft(module.path).as_found().text
     if original.count("Variable") <= module.text.count("Variable") and "Variable as" not in original:
         return
-    if module.path.suffix != ".py" or module.path.name == "__init__.py":
+    if module.path.suffix.lower() == ".ipynb" or module.path.name == "__init__.py":
         return
     for alias in module.nodes(ast.alias):
         name = alias_name(alias)

@@ -42,8 +42,9 @@ def variable_wrapper(module: Module) -> Iterator[Diagnostic]:
     It is not a no-op: it returns a new tensor that is cut off from the graph, and with `requires_grad=True` a new leaf
     on the same memory. The wrapper goes where the tensor is proved to have no graph, as a constant or a batch from a
     `DataLoader` is, and no edit could tell the two objects apart. Code that is stated to be older than 0.4 needs no
-    proof, since `Variable` then refused anything with a graph. Elsewhere it becomes `.detach()`. An assignment that
-    would be left as `x = x` or `x_var = x` goes too.
+    proof, since `Variable` then refused anything with a graph. It also goes where the result is only measured, or
+    used under `no_grad`. Elsewhere it becomes `.detach()`. An assignment that would be left as `x = x` or `x_var = x`
+    goes too.
 
     Before:
 
@@ -152,7 +153,7 @@ def _is_plain_alias(module: Module, call: ast.Call, data: ast.expr) -> bool:
     if is_graphless(module, data):
         if is_unshared(module, data):
             return True
-        return edits_of(module, call) is Edits.NONE and not is_reshaped_elsewhere(module, data)
+        return edits_of(module, call) is Edits.NONE and not is_reshaped_elsewhere(module, call, data)
     return was_plain_tensor(module, data) and edits_of(module, call) is Edits.NONE
 
 
