@@ -9,3 +9,9 @@ DEEPEST_NESTING = 3
 MOST_PARSED, LEAST_PARSED, PARSING_MARGIN = 7_000_000, 2_000_000, 1_200_000
 # Characters in the files that import a name, beyond which its uses there are not read.
 MOST_USING_TEXT = 500_000
+# The things that one expression may be, beyond which only their kinds are kept.
+MOST_POSSIBILITIES = 24
+# The changes of a value on a cycle, such as a rank that grows in a loop, after which it may be anything.
+MOST_CHANGES = 10
+# The nested evaluations after which the next is put off. It spares the stack and changes no answer.
+DEEPEST_EVALUATION = 60

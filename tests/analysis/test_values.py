@@ -5,7 +5,7 @@ import textwrap
 import pytest
 from support import module_of
 
-from gradfix.analysis.values import Dtype, Kind, tables, values_of
+from gradfix.analysis.values import Dtype, Kind, elements_are_proved, rank_is_proved, tables, values_of
 
 IMPORTS = "import numpy as np\nimport torch\nimport torch.nn as nn\nimport torch.nn.functional as F\n"
 OPERANDS = """
@@ -49,6 +49,13 @@ SOURCES = {
     "tensor method": ("def f(x):\n  x.unsqueeze(0)\n  probe(x)", "tensor"),
     "tested first": ("def f(x):\n  if torch.is_tensor(x):\n    x.unsqueeze(0)\n  probe(x)", "unknown"),
     "data frame": ("import pandas\ndef f(x):\n  probe(x.eq(0))", "unknown"),
+    "frame from a caller": ("from pandas import read_csv\nprobe(read_csv(p)['a'].clamp(0) > 0)", "unknown"),
+    "annotated number": ("def f(n: int):\n  probe(n)", "number"),
+    "negative power": ("probe(2 ** -len(z))", "number"),
+    "set again by a call": (
+        "class C:\n def g(self):\n  self.x = 0.5\n def f(self):\n  self.x = 1\n  y = self.g()\n  probe(self.x)",
+        "number float | number integer",
+    ),
     "loss module": ("c = nn.MSELoss(size_average=False).cuda()\nprobe(c(a, b))", "tensor 0"),
     "unreduced": ("probe(nn.NLLLoss(None, True, -100, False)(a, b))", "tensor"),
     "unknown flag": ("probe(F.l1_loss(a, b, reduction=how))", "tensor"),
@@ -134,10 +141,41 @@ def test_a_rank_that_grows_in_a_loop_is_not_settled():
     assert values.rank is None and values.seen_as(Kind.UNKNOWN)
 
 
-def test_a_long_chain_gives_up_without_spoiling_shorter_questions():
-    module = module_of("x0 = 1\n" + "".join(f"x{n + 1} = x{n}\n" for n in range(500)))
-    assert values_of(module, module.names("x500")[0]).certainly(Kind.UNKNOWN)
-    assert all(values_of(module, module.names(f"x{n}")[0]).dtype is Dtype.INTEGER for n in range(500))
+def test_a_long_chain_is_followed_from_either_end():
+    source = "x0 = 1\n" + "".join(f"x{n + 1} = x{n}\n" for n in range(3000))
+    for order in (range(3001), reversed(range(3001))):
+        module = module_of(source)
+        assert all(values_of(module, module.names(f"x{n}")[0]).dtype is Dtype.INTEGER for n in order)
+
+
+@pytest.mark.parametrize(
+    ("source", "is_proved"),
+    [
+        ("probe(torch.arange(4))", True),
+        ("def f(args):\n  probe(torch.arange(args.n))\np.add_argument('--n', type=int)", False),
+        ("def f(args):\n  probe(torch.zeros(args.n).long())\np.add_argument('--n', type=int)", True),
+        ("class C:\n  n = 3\nc = C()\nprobe(torch.arange(c.n))", True),
+        ("class C:\n  n = 3\nc = C()\nc.n = 2.5\nprobe(torch.arange(c.n))", False),
+        ("class C:\n  n = 3\nc = C()\nvars(c).update(more)\nprobe(torch.arange(c.n))", False),
+        ("class C:\n  n = 3\nc = C()\nsetattr(c, 'other', 2.5)\nprobe(torch.arange(c.n))", True),
+        ("def halve(xs):\n  xs[0] /= 2\nxs = [1]\nhalve(xs)\nprobe(torch.tensor(xs))", False),
+        ("x = torch.arange(4)\nx.data = x.data.float()\nprobe(x)", False),
+        ("probe(torch.arange(4).to(device))", False),
+        ("device = torch.device('cpu')\nprobe(torch.arange(4).to(device))", True),
+    ],
+)
+def test_an_element_type_is_proved_only_if_nothing_may_overturn_it(source, is_proved):
+    module = module_of(IMPORTS + source)
+    tensor = module.calls("probe")[0].args[0]
+    assert values_of(module, tensor).dtype is Dtype.INTEGER
+    assert elements_are_proved(module, tensor) == is_proved
+
+
+@pytest.mark.parametrize(("given", "is_proved"), [("x", False), ("x.view(1, 1, 3, 3)", True)])
+def test_that_a_convolution_gets_a_batch_is_a_guess(given, is_proved):
+    module = module_of(f"{IMPORTS}probe(nn.Conv2d(1, 1, 1)({given}))")
+    tensor = module.calls("probe")[0].args[0]
+    assert (values_of(module, tensor).rank, rank_is_proved(module, tensor)) == (4, is_proved)
 
 
 EXPRESSIONS = """
@@ -149,7 +187,8 @@ EXPRESSIONS = """
     torch.where(m, x, x); torch.tensor(1); torch.tensor([1, 2.0]); torch.Tensor(2, 3); torch.arange(3); torch.eye(2);
     torch.zeros((1, 2), dtype=torch.long); torch.randint(3, (2,)); torch.from_numpy(np.zeros(3)); i.div(2);
     i.div(2, rounding_mode='trunc'); x.gather(1, i); v.dot(v); x.mv(v); x.mm(x); x.masked_select(m); m.cumsum(0);
-    nn.Linear(2, 3)(x); nn.Conv1d(1, 1, 1)(x.view(1, 1, 4)); nn.Embedding(2, 3)(t); x.kthvalue(1, 1)[0]; x.t()
+    nn.Linear(2, 3)(x); nn.Conv1d(1, 1, 1)(x.view(1, 1, 4)); nn.Embedding(2, 3)(t); x.kthvalue(1, 1)[0]; x.t();
+    torch.arange(0, 3, step=0.5); torch.gt(v, 0, out=v.clone()); x.view(torch.int32); torch.tensor([2 ** -1])
 """
 
 

@@ -6,6 +6,7 @@ from gradfix.analysis.age.integers import Was, python2_type
 from gradfix.analysis.age.iteration import Lazy, is_consumed, list_use
 from gradfix.analysis.age.libraries import (
     imported_names,
+    is_as_written,
     is_catalogued,
     is_defined_in_project,
     is_library_import,
@@ -39,7 +40,14 @@ from gradfix.analysis.age.python2_names import (
     lost_builtins,
 )
 from gradfix.analysis.age.pytorch import Age, age_before, age_of, is_old
-from gradfix.analysis.age.receivers import classes_defining, has_own_method, is_advanced, is_own_iterator, makers
+from gradfix.analysis.age.receivers import (
+    classes_defining,
+    has_own_method,
+    is_advanced,
+    is_from_pandas,
+    is_own_iterator,
+)
+from gradfix.analysis.age.safety import failure_fix, is_caught, silent_fix, surely_reaches
 from gradfix.analysis.age.size_arguments import Need
 from gradfix.analysis.age.sizes import INDEX, SizeUse, size_use
 from gradfix.analysis.age.value_guards import LAYOUT_TESTS, RANK_TESTS, is_guarded

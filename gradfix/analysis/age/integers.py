@@ -8,14 +8,13 @@ from gradfix.analysis.age.python2_evidence import shows_python2
 from gradfix.analysis.age.python2_guards import futures
 from gradfix.analysis.age.size_arguments import Need
 from gradfix.analysis.age.sizes import INDEX, size_use
-from gradfix.analysis.graph import attribute_definitions, classes_of, origins
+from gradfix.analysis.graph import attribute_definitions, classes_of, follow, origins
 from gradfix.analysis.names import is_store, qualified_name
 from gradfix.analysis.syntax import Module, Site, last_name, per_round, reaching
 from gradfix.analysis.values import Dtype, Kind, Value, values_of
 
 _GAVE_FLOATS = {"builtins.round", "math.floor", "math.ceil"}
 _KEEP_TYPE = {"builtins.min", "builtins.max", "builtins.abs"}
-_MOST_SITES = 300
 
 
 class Was(Flag):
@@ -36,18 +35,17 @@ def python2_type(site: Site) -> Was:
 
 def _from_leaves(site: Site, trusts_sizes: bool) -> Was:
     """Arithmetic gives an integer only if all that goes into it is one, so the leaves decide together."""
-    found, seen = Was(0), {site: None}
-    waiting = [site]
-    while waiting and Was.OTHER not in found:
-        each = waiting.pop()
-        if trusts_sizes and (sources := origins(each)) and all(map(_is_size_parameter, sources)):
-            found |= Was.INTEGER
-            continue
-        parts = _parts(each) if len(seen) < _MOST_SITES else []
-        found |= Was(0) if parts else _leaf(each)
-        waiting += [part for part in parts if part not in seen]
-        seen.update(dict.fromkeys(parts))
-    return found or Was.UNKNOWN
+    found = Was(0)
+
+    def step(place: Site) -> list[Site]:
+        nonlocal found
+        is_size = trusts_sizes and (sources := origins(place)) and all(map(_is_size_parameter, sources))
+        parts = [] if is_size else _parts(place)
+        found |= Was.INTEGER if is_size else Was(0) if parts else _leaf(place)
+        return parts
+
+    trail = follow([site], step, until=lambda _: Was.OTHER in found)
+    return found if found and trail.is_complete else found | Was.UNKNOWN
 
 
 def _parts(site: Site) -> list[Site]:

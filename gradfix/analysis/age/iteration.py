@@ -4,8 +4,10 @@ import ast
 from enum import Flag, auto
 
 from gradfix.analysis.age.forward_uses import receiving_call
+from gradfix.analysis.age.python2_evidence import ran_on_python2
+from gradfix.analysis.graph import origins
 from gradfix.analysis.names import qualified_name
-from gradfix.analysis.syntax import Module, last_name
+from gradfix.analysis.syntax import Module, Site, integer, last_name
 from gradfix.analysis.torch_ops import words
 from gradfix.analysis.values import Kind, values_of
 
@@ -74,8 +76,7 @@ def _list_use(module: Module, node: ast.AST) -> tuple[Lazy, str]:
             return _METHODS[parent.attr], f"asked to `{parent.attr}`"
         case ast.BinOp(op=ast.Add() | ast.Mult()):
             other = parent.left if parent.right is node else parent.right
-            is_array = values_of(module, other).seen_as(Kind.ARRAY, Kind.TENSOR)
-            return Lazy.UNINDEXED if is_array else Lazy.ANY, "added or repeated"
+            return Lazy.UNINDEXED if _may_take_range(module, other) else Lazy.ANY, "added or repeated"
         case ast.AugAssign(op=ast.Add() | ast.Mult()) if parent.target is node:
             return Lazy.ANY, "extended"
         case ast.Compare(ops=[ast.Eq() | ast.NotEq()], left=left, comparators=[right]):
@@ -88,6 +89,15 @@ def _list_use(module: Module, node: ast.AST) -> tuple[Lazy, str]:
     if call and call.args[:1] == [node] and isinstance(call.func, ast.Attribute) and call.func.attr in _RANDOM_METHODS:
         return _RANDOM_METHODS[call.func.attr], f"passed to `{call.func.attr}`"
     return Lazy(0), ""
+
+
+def _may_take_range(module: Module, operand: ast.expr) -> bool:
+    """An array, and one of NumPy's numbers too, does arithmetic with each element of a range."""
+    values = values_of(module, operand)
+    if ran_on_python2(module) or values.certainly(Kind.SEQUENCE):
+        return values.seen_as(Kind.ARRAY, Kind.TENSOR)
+    sources = [source.node for source in origins(Site(module, operand), True)]
+    return not all(integer(node) is not None or last_name(getattr(node, "func", node)) == "len" for node in sources)
 
 
 def _is_list_call(node: ast.AST) -> bool:

@@ -22,6 +22,7 @@ from gradfix.analysis.syntax import (
     alias_name,
     binding_of,
     bindings_by_scope,
+    last_name,
     per_module,
     per_round,
     reaching,
@@ -160,6 +161,13 @@ def listed_prefix(name: str, wanted: Collection[str]) -> str | None:
     while name and name not in wanted:
         name = name.rpartition(".")[0]
     return name or None
+
+
+def is_as_written(module: Module, node: ast.expr) -> bool:
+    """Whether a name or attribute stands so on disk, and was not put there by a fix."""
+    draft, name = module.project.draft(module.path), last_name(node) or ""
+    assert draft.document
+    return draft.document.text.startswith(name, draft.offset_on_disk(module.span(node).end - len(name)))
 
 
 def is_unused_import(module: Module, alias: ast.alias) -> bool:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 Release = tuple[int, int]
 
 _OTHER_NAMES = {"torch": "(?:py)?torch|pytorch[-_][cg]pu"}
+# The old idioms were gone by this release.
+MAINTAINED = (1, 7)
 _LAST_MINOR = {0: 4, 1: 13}
 
 
@@ -39,9 +41,12 @@ def requires_at_least(module: Module, library: str, release: Release) -> bool:
 
 
 def supports_older_than(module: Module, library: str, release: Release) -> bool:
-    """Whether the project says that it runs on a release before this one, which would lack that release's names."""
-    oldest = bounds_of(module, library).oldest
-    return oldest is not None and oldest < release
+    """Whether the project goes on running on a release before this one, and so must do without its new names.
+
+    One that pins an old PyTorch is being moved off that release, and off the libraries beside it.
+    """
+    oldest, torch = bounds_of(module, library).oldest, bounds_of(module, "torch").newest
+    return oldest is not None and oldest < release and (torch is None or torch >= MAINTAINED)
 
 
 def bounds_at(project: Project, folder: Path, library: str) -> Bounds:

@@ -4,7 +4,7 @@ import ast
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from enum import IntEnum
 from itertools import islice
 from pathlib import Path
@@ -12,9 +12,10 @@ from pathlib import Path
 from gradfix.analysis.age import python2_names as names
 from gradfix.analysis.age.compatibility import conditions_of
 from gradfix.analysis.age.libraries import is_defined_in_project
-from gradfix.analysis.age.packages import changes_path, import_links, is_script, may_define, sibling
+from gradfix.analysis.age.packages import Loaded, changes_path, import_links, is_script, loading, may_define, sibling
 from gradfix.analysis.age.python2_claims import python2_claims
 from gradfix.analysis.age.python2_guards import futures, handles_both
+from gradfix.analysis.age.safety import is_caught
 from gradfix.analysis.graph import invocations
 from gradfix.analysis.names import LIBRARIES, layout
 from gradfix.analysis.syntax import (
@@ -101,10 +102,11 @@ def _has_python2_syntax(module: Module) -> bool:
 
 @per_run
 def _verdicts(project: Project) -> dict[Path, _Verdict]:
-    signs = {module.path: sign for module in _suspects(project) if (sign := _sign(module))}
+    claims = python2_claims(project)
+    suspects = (project.module(path) for path in project.paths if _is_suspect(project, path, bool(claims)))
+    signs = {module.path: sign for module in suspects if module and (sign := _sign(module, bool(claims)))}
     unloadable = {path: _Verdict.CERTAIN for path, sign in signs.items() if sign is _Sign.FAILS_TO_LOAD}
     witnesses = {path for path in signs if not _is_vendored(project, path)}
-    claims = python2_claims(project)
     newer = (path for path in project.paths if path not in signs and _is_python3(project, path))
     dissent = len(list(islice(newer, len(witnesses) + claims)))
     if dissent == len(witnesses) + claims:
@@ -156,23 +158,18 @@ def _is_vendored(project: Project, path: Path) -> bool:
     return any(_VENDOR_FOLDER.fullmatch(each) for each in folders)
 
 
-def _suspects(project: Project) -> Iterator[Module]:
-    return filter(None, (project.module(path) for path in project.paths if _is_suspect(project, path)))
-
-
-def _is_suspect(project: Project, path: Path) -> bool:
+def _is_suspect(project: Project, path: Path, is_claimed: bool) -> bool:
     document = project.draft(path).document
     text = document.text if document else ""
     if any(word in text for word in _TELLING_WORDS):
         return True
-    if path.stem == "__init__" and any(
-        path.parent / each in layout(project).files for each in _BARE_FROM.findall(text)
-    ):
+    bare = _BARE_FROM.findall(text) if is_claimed or path.stem == "__init__" else ()
+    if any(path.parent / name in layout(project).files for name in bare):
         return True
     return bool(_TELLING_LINE.search("\n" + text))
 
 
-def _sign(module: Module) -> _Sign:
+def _sign(module: Module, is_claimed: bool) -> _Sign:
     if _has_python2_syntax(module):
         return _Sign.FAILS_TO_LOAD
     if shows_python3(module):
@@ -189,7 +186,10 @@ def _sign(module: Module) -> _Sign:
     ]
     if failing:
         return _Sign.FAILS_WHEN_RUN if _one_surely_runs(module, failing) else _Sign.LEFTOVER
-    is_bare = module.path.stem == "__init__" and any(can_only_mean_sibling(module, each) for each, _ in imports)
+    is_member = module.path.stem == "__init__" or (
+        is_claimed and loading(module.project).get(module.path) == Loaded.IN_PACKAGE
+    )
+    is_bare = is_member and any(can_only_mean_sibling(module, statement) for statement, _ in imports)
     return _Sign.BARE_IMPORT if is_bare else _Sign.NONE
 
 
@@ -198,7 +198,7 @@ def _one_surely_runs(module: Module, nodes: list[ast.AST]) -> bool:
     places = [Site(module, node) for node in nodes]
     for where, node in places:
         tests = [test for test, _ in conditions_of(where, node) if not is_name(getattr(test, "left", None), "__name__")]
-        if tests or where.enclosing(node, ast.Try) or where.enclosing(node, ast.Lambda):
+        if tests or is_caught(where, node, {"NameError", "AttributeError"}) or where.enclosing(node, ast.Lambda):
             continue
         if not (function := where.function_of(node)):
             return True

@@ -4,16 +4,15 @@ import ast
 import re
 
 from gradfix.analysis.age.compatibility import is_fallback
-from gradfix.analysis.syntax import Module, last_name, walk
+from gradfix.analysis.syntax import Module, last_name, per_module, walk
 
 _VERSION_FLAG = re.compile(r"_*(?:is_?|on_|using_)?py(?:thon)?_?[23]\d?k?_*|__package__", re.IGNORECASE)
 _BROAD_ERRORS = {"ImportError", "Exception", "BaseException"}
 
 
+@per_module
 def futures(module: Module) -> frozenset[str]:
     """The features that the file imports from `__future__`."""
-    if "__future__" not in module.text:
-        return frozenset()
     imports = [each for each in module.tree.body if isinstance(each, ast.ImportFrom) and each.module == "__future__"]
     return frozenset(alias.name for each in imports for alias in each.names)
 

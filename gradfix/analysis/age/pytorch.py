@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from gradfix.analysis.age.newer_calls import outdated_pins
-from gradfix.analysis.age.pins import Release, bounds_of
+from gradfix.analysis.age.pins import MAINTAINED, Release, bounds_of
 from gradfix.analysis.syntax import Module, Project, per_run
 from gradfix.model import MANUAL, Edit, Fix
 
@@ -41,8 +41,8 @@ _OLD_SIGNS = frozenset({"0.1", "0.3", "variable", "legacy"})
 _PROSE = re.compile(
     r"""#.*|"{3}(?s:.*?)"{3}|'{3}(?s:.*?)'{3}|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'"""
 )
-# No code has changed its meaning since the first of these, and the idioms above were long gone by the second.
-_LAST_CHANGE, _MAINTAINED = (1, 13), (1, 7)
+# No code has changed its meaning since this release.
+_LAST_CHANGE = (1, 13)
 
 
 @dataclass(frozen=True)
@@ -87,12 +87,12 @@ def age_of(module: Module) -> Age | None:
     oldest, pin, folder = bounds_of(module, "torch")
     if pin:
         return Age(pin, is_stated=pin >= _LAST_CHANGE or folder not in outdated_pins(project))
-    return None if oldest and oldest >= _MAINTAINED else _suggested_age(project)
+    return None if oldest and oldest >= MAINTAINED else _suggested_age(project)
 
 
 def is_old(module: Module) -> bool:
     """Whether the code shows its age, in any way."""
-    return age_before(module, _MAINTAINED) is not None
+    return age_before(module, MAINTAINED) is not None
 
 
 def age_before(module: Module, change: Release) -> Age | None:

@@ -5,10 +5,9 @@ import ast
 from gradfix.analysis.age.forward_uses import receiving_call
 from gradfix.analysis.age.python2_evidence import shows_python3
 from gradfix.analysis.graph import classes_of, instance_uses, origins, returned_values
-from gradfix.analysis.names import class_of_self, find_member, is_class, qualified_name, subclasses
+from gradfix.analysis.names import class_of_self, find_member, is_class, subclasses
 from gradfix.analysis.syntax import FunctionNode, Module, Project, Site, bindings_by_scope, is_name, per_round
-
-_MOST_LINKS = 12
+from gradfix.analysis.values import PANDAS, values_of
 
 
 @per_round(on_cycle=())
@@ -29,18 +28,8 @@ def has_own_method(module: Module, receiver: ast.expr, method: str) -> bool:
     return any(find_member(each, method) for cls in classes for each in (cls, *subclasses(cls)))
 
 
-def makers(module: Module, receiver: ast.expr) -> set[str]:
-    """The full names of the library functions from whose results the receiver is derived: `pandas.read_csv`."""
-    found, sites = set(), [Site(module, receiver)]
-    for site in sites:
-        for where, node in origins(site, True) if len(sites) < _MOST_LINKS else ():
-            if isinstance(node, ast.Call) and (name := qualified_name(where, node.func)):
-                found.add(name)
-            elif isinstance(node, ast.Call):
-                sites.append(Site(where, node.func))
-            elif isinstance(node, ast.Attribute | ast.Subscript):
-                sites.append(Site(where, node.value))
-    return found
+def is_from_pandas(module: Module, receiver: ast.expr) -> bool:
+    return PANDAS in values_of(module, receiver).each
 
 
 def is_own_iterator(cls: Site) -> bool:

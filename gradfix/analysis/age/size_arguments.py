@@ -3,7 +3,8 @@
 import ast
 from enum import Enum, auto
 
-from gradfix.analysis.age.python2_evidence import is_certainly_python2, shows_python2
+from gradfix.analysis.age.libraries import is_defined_in_project
+from gradfix.analysis.age.python2_evidence import is_certainly_python2, ran_on_python2, shows_python2
 from gradfix.analysis.graph import callees, origins
 from gradfix.analysis.names import external_bases, is_class, is_super_call, qualified_name
 from gradfix.analysis.syntax import FunctionNode, Module, Site, is_name, last_name, positional_parameters, walk
@@ -147,6 +148,9 @@ def _is_sizing_method(module: Module, call: ast.Call, position: int) -> bool:
     if not isinstance(method := call.func, ast.Attribute):
         return False
     if position in _COMMON_METHODS.get(method.attr, ()):
-        is_known = shows_python2(module) or values_of(module, method.value).seen_as(Kind.TENSOR, Kind.ARRAY)
+        is_known = ran_on_python2(module) or values_of(module, method.value).seen_as(Kind.TENSOR, Kind.ARRAY)
         return is_known and not callees(module, call)
-    return position in _TENSOR_METHODS.get(method.attr, ()) and not callees(module, call)
+    if position not in _TENSOR_METHODS.get(method.attr, ()) or callees(module, call):
+        return False
+    is_also_own = is_defined_in_project(module, method.attr)
+    return not is_also_own or values_of(module, method.value).seen_as(Kind.TENSOR, Kind.ARRAY)

@@ -1,21 +1,19 @@
 """Where a number ends up as a size, an index or a count, for which Python 3 and PyTorch take no float."""
 
 import ast
-from collections import deque
 from typing import NamedTuple
 
 from gradfix.analysis.age.forward_uses import reads_in_callees, reads_of_container, reads_of_variable, receiving_call
-from gradfix.analysis.age.python2_evidence import shows_python2
+from gradfix.analysis.age.python2_evidence import ran_on_python2, shows_python2
 from gradfix.analysis.age.size_arguments import Need, need_of_argument
-from gradfix.analysis.graph import destinations, key_of, reads_of
-from gradfix.analysis.syntax import Site, assignment_targets, last_name, same_code, walk
+from gradfix.analysis.graph import classes_of, destinations, follow, key_of, reads_of
+from gradfix.analysis.syntax import Project, Site, assignment_targets, last_name, same_code, walk
 from gradfix.analysis.values import Kind, values_of
 
 _PASS_THROUGH = ("min", "max", "abs", "tuple", "list", "_pair", "_triple", "_single")
 _TAKE_FLOAT_SLICES = ("loc", "at", "ix", "mgrid", "ogrid", "r_", "c_")
 INDEX = "an index"
 _ANY = -1
-_MOST_STEPS = 120
 
 
 class SizeUse(NamedTuple):
@@ -30,22 +28,26 @@ class _Step(NamedTuple):
     site: Site
     position: int | str | None = None
 
+    @property
+    def project(self) -> Project:
+        return self.site.project
+
 
 def size_use(start: Site, across_calls: bool) -> SizeUse | None:
     """The nearest place that needs `start`, or a number computed from it, to be whole. Certain ones come first."""
-    waiting, seen = deque([_Step(start)]), {start: start}
-    loose = None
-    while waiting and len(seen) < _MOST_STEPS:
-        step = waiting.popleft()
-        use = _use_at(step)
-        if use and not _checks_type(step.site) and _stays_number(step.site, seen):
-            if use.need is Need.CERTAIN:
-                return use
-            loose = loose or use
-        following = [] if use else [each for each in _following(step, across_calls) if each.site not in seen]
-        seen.update((each.site, step.site) for each in following)
-        waiting += following
-    return loose
+    uses: dict[_Step, SizeUse] = {}
+
+    def step(place: _Step) -> list[_Step]:
+        if use := _use_at(place):
+            uses[place] = use
+        return [] if use else _following(place, across_calls)
+
+    trail = follow([_Step(start)], step)
+    for place, use in sorted(uses.items(), key=lambda item: item[1].need is not Need.CERTAIN):
+        route = [passed.site for passed in trail.route_to(place)]
+        if not _checks_type(place.site) and not any(map(_becomes_array, route[:-1])):
+            return use
+    return None
 
 
 def _use_at(step: _Step) -> SizeUse | None:
@@ -55,7 +57,8 @@ def _use_at(step: _Step) -> SizeUse | None:
     if isinstance(parent, ast.Slice):
         subscript = module.enclosing(parent, ast.Subscript)
         is_plain = is_bare and subscript and last_name(subscript.value) not in _TAKE_FLOAT_SLICES
-        return SizeUse(site, "a slice bound") if is_plain else None
+        is_own = subscript and classes_of(Site(module, subscript.value))
+        return SizeUse(site, "a slice bound", Need.LIKELY if is_own else Need.CERTAIN) if is_plain else None
     if isinstance(parent, ast.Subscript) and parent.slice is node:
         container = values_of(module, parent.value)
         if container.seen_as(Kind.MAPPING) or last_name(parent.value) in _TAKE_FLOAT_SLICES:
@@ -75,7 +78,10 @@ def _use_as_operand(site: Site, operation: ast.BinOp) -> SizeUse | None:
     other = operation.left if operation.right is node else operation.right
     is_mult = isinstance(operation.op, ast.Mult)
     if is_mult and isinstance(other, ast.List | ast.Tuple):
-        return SizeUse(site, "a repeat count", Need.CERTAIN if len(other.elts) == 1 else Need.UNLESS_DATA)
+        # An array times a list of numbers is an array.
+        holds_numbers = values_of(module, other.elts[0]).seen_as(Kind.NUMBER, Kind.UNKNOWN) if other.elts else True
+        is_sure = not holds_numbers or (len(other.elts) == 1 and ran_on_python2(module))
+        return SizeUse(site, "a repeat count", Need.CERTAIN if is_sure else Need.UNLESS_DATA)
     if is_mult and isinstance(getattr(other, "value", None), str):
         return SizeUse(site, "a repeat count")
     if not shows_python2(module):
@@ -88,16 +94,12 @@ def _use_as_operand(site: Site, operation: ast.BinOp) -> SizeUse | None:
     return SizeUse(site, "a repeat count", Need.UNLESS_DATA) if is_repeated else None
 
 
-def _stays_number(site: Site, came_from: dict[Site, Site]) -> bool:
-    """Whether no arithmetic on the way here made it a tensor or an array. This is dear, so it is asked last."""
-    while (before := came_from[site]) != site:
-        module, node = site
-        if isinstance(node, ast.BinOp):
-            other = node.left if node.right is before.node else node.right
-            if values_of(module, other).seen_as(Kind.TENSOR, Kind.ARRAY, Kind.STRING):
-                return False
-        site = before
-    return True
+def _becomes_array(site: Site) -> bool:
+    module, node = site
+    if not isinstance(operation := module.parent(node), ast.BinOp):
+        return False
+    other = operation.left if operation.right is node else operation.right
+    return values_of(module, other).seen_as(Kind.TENSOR, Kind.ARRAY, Kind.STRING)
 
 
 def _checks_type(site: Site) -> bool:

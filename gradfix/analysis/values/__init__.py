@@ -14,8 +14,13 @@ from gradfix.analysis.values.masks import (
     selects,
 )
 from gradfix.analysis.values.members import members
-from gradfix.analysis.values.model import Dtype, Kind, Value, Values
+from gradfix.analysis.values.model import PANDAS, Dtype, Kind, Value, Values
+from gradfix.analysis.values.proof import (
+    elements_are_proved,
+    has_elements_of_arange,
+    rank_is_proved,
+    rank_rests_on_unseen_callers,
+)
 from gradfix.analysis.values.query import values_of
 from gradfix.analysis.values.tables import CASTS, TENSOR_ONLY
-from gradfix.analysis.values.unseen_callers import rank_rests_on_unseen_callers
-from gradfix.analysis.values.usage import imports_library, is_tensor_call
+from gradfix.analysis.values.usage import imports_library, is_tensor_call, uses_torch

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from gradfix.analysis.graph import origins
 from gradfix.analysis.names import External
 from gradfix.analysis.syntax import Module, Site, argument, has_unpacking, integer, is_none
-from gradfix.analysis.values.model import ANYTHING, Dtype, Kind, Values
+from gradfix.analysis.values.model import ANYTHING, Dtype, Kind, Values, union
 from gradfix.analysis.values.solver import Solver
 from gradfix.analysis.values.tables import DTYPE_NAMES, TENSOR_TYPES
 
 UNSETTLED = object()
+_BOUNDS = ("start", "end", "stop", "step", "min", "max", None)
 
 
 class Arguments(NamedTuple):
@@ -41,6 +42,11 @@ class Arguments(NamedTuple):
 
     def values(self, position: int | None, name: str | None = None) -> Values:
         return self.of(self.node(position, name))
+
+    def bounds(self) -> Values:
+        """The numbers that `arange` or `clip` is given."""
+        named = [given.value for given in self.call.keywords if given.arg in _BOUNDS]
+        return union(map(self.of, (*self.positional, *named)))
 
     def constant(self, position: int | None, name: str, default: object) -> object:
         """The one constant that is passed, or `UNSETTLED`."""

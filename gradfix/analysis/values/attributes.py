@@ -1,6 +1,8 @@
 """The values of attributes: of tensors and arrays, of the project's instances, and of a Function's context."""
 
 import ast
+from bisect import bisect_left
+from operator import attrgetter
 
 from gradfix.analysis.graph import attribute_definitions, returned_values
 from gradfix.analysis.names import (
@@ -13,8 +15,18 @@ from gradfix.analysis.names import (
     is_store,
     relatives,
 )
-from gradfix.analysis.syntax import FunctionNode, Module, Site, argument, has_decorator, last_name, same_code, walk
-from gradfix.analysis.values.model import ANYTHING, NOTHING, TENSOR, Kind, Value, Values, just, sequence, union
+from gradfix.analysis.syntax import (
+    FunctionNode,
+    Module,
+    Site,
+    argument,
+    has_decorator,
+    is_name,
+    last_name,
+    same_code,
+    walk,
+)
+from gradfix.analysis.values.model import ANYTHING, NOTHING, PANDAS, TENSOR, Kind, Value, Values, just, sequence, union
 from gradfix.analysis.values.options import OPTION_HOLDERS, option_values
 from gradfix.analysis.values.plain import array_attribute
 from gradfix.analysis.values.solver import Solver
@@ -40,7 +52,8 @@ def _store_just_before(module: Module, read: ast.Attribute) -> ast.expr | None:
     if isinstance(statement, ast.While):
         return None
     block = module.block_of(statement)
-    for earlier in reversed(block[: block.index(statement)][-6:]):
+    end = bisect_left(block, (statement.lineno, statement.col_offset), key=attrgetter("lineno", "col_offset"))
+    for earlier in reversed(block[max(end - 6, 0) : end]):
         if not isinstance(earlier, ast.Assign | ast.AugAssign):
             return None
         for target in earlier.targets if isinstance(earlier, ast.Assign) else [earlier.target]:
@@ -49,7 +62,13 @@ def _store_just_before(module: Module, read: ast.Attribute) -> ast.expr | None:
             stored = [each for each in walk(target) if is_store(Site(module, each))]
             if any(last_name(each) in (read.attr, read.value.id) for each in stored):
                 return None
+        if any(isinstance(node, ast.Call) and _is_given(node, read.value.id) for node in walk(earlier.value)):
+            return None
     return None
+
+
+def _is_given(call: ast.Call, owner: str) -> bool:
+    return any(is_name(node, owner) for node in (getattr(call.func, "value", None), *call.args))
 
 
 def attribute_of(solver: Solver, module: Module, owner: Value, node: ast.Attribute) -> Values:
@@ -61,9 +80,13 @@ def attribute_of(solver: Solver, module: Module, owner: Value, node: ast.Attribu
     if owner.kind is Kind.NONE:
         return NOTHING
     if isinstance(owner.origin, Site) and is_class(owner.origin):
-        return _member(solver, owner.origin, name)
+        return solver.shared(_member, owner.origin, name)
     if owner == PARSED_OPTIONS or (owner.kind is Kind.UNKNOWN and last_name(node.value) in OPTION_HOLDERS):
+        if owner != PARSED_OPTIONS:
+            solver.guess()
         return option_values(solver, module, name)
+    if owner == PANDAS:
+        return just(owner)
     if isinstance(owner.origin, External):
         return just(Value(Kind.UNKNOWN, origin=External(f"{owner.origin.name}.{name}")))
     if owner.kind is Kind.UNKNOWN and name == "data":

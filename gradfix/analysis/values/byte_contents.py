@@ -1,15 +1,15 @@
 """Whether a tensor of bytes is a mask of zeros and ones, or holds pixels, labels or flags."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Iterator
 
-from gradfix.analysis.graph import destinations, origins
+from gradfix.analysis.graph import Mark, destinations, follow, origins
 from gradfix.analysis.names import meanings
 from gradfix.analysis.syntax import Module, Project, Site, assigned_value, assignment_targets, last_name, per_run
-from gradfix.analysis.torch_ops import words
+from gradfix.analysis.torch_ops import has_inplace_name, words
 from gradfix.analysis.values import tables
 from gradfix.analysis.values.masks import number
-from gradfix.analysis.values.model import Kind
+from gradfix.analysis.values.model import Dtype, Kind
 from gradfix.analysis.values.query import values_of
 
 _ZERO_OR_ONE = tables.COMPARISONS | words("zeros ones eye zero zeros_like ones_like new_zeros new_ones bernoulli bool")
@@ -20,48 +20,51 @@ _SAME_ELEMENTS = frozenset({
 })  # fmt: skip
 _SCALING = words("mul clamp fill full full_like new_full randint")
 _FILL_A_PART = words("scatter index_fill masked_fill")
-_KNOWS_BOOLEANS = (".bool()", "torch.bool", "BoolTensor")
-_MOST_STEPS = 8
 
 
-def is_zero_or_one(module: Module, node: ast.AST, steps: int = _MOST_STEPS) -> bool | None:
+def is_zero_or_one(module: Module, node: ast.AST) -> bool | None:
     """True if every element is seen to be 0 or 1, False if a larger one is in sight, and otherwise None."""
-    sources = origins(Site(module, node), True) if steps else ()
-    return _all(found for each in sources for found in (_as_made(*each, steps - 1), *_as_stored(each)))
+    trail = follow([Site(module, node)], _ingredients)
+    verdicts = {_is_small(end.node) for end in trail.ends}
+    return False if False in verdicts else True if trail.is_complete and None not in verdicts else None
 
 
-def _all(verdicts: Iterable[bool | None]) -> bool | None:
-    found = set(verdicts)
-    return False if False in found else True if found == {True} else None
+def _ingredients(site: Site) -> list[Site | Mark]:
+    """The ends are the numbers that are put in, and whatever cannot be taken apart."""
+    if (sources := origins(site, True)) != (site,):
+        return [*sources] or [Mark.LOST]
+    parts = _as_made(*site)
+    return [*([Mark.END] if parts is None else (Site(site.module, part) for part in parts)), *_as_stored(site)]
 
 
-def _as_made(module: Module, node: ast.AST, steps: int) -> bool | None:
+def _as_made(module: Module, node: ast.AST) -> list[ast.expr] | None:
     match node:
         case ast.Compare():
-            return True
-        case ast.List() | ast.Tuple():
-            return _all(_as_made(module, each, steps) for each in node.elts)
+            return []
+        case ast.List(parts) | ast.Tuple(parts):
+            return parts
         case ast.Subscript(inner) | ast.Attribute(inner, "data"):
-            return is_zero_or_one(module, inner, steps)
-        case ast.BinOp(left, ast.BitAnd(), right):
-            return any(is_zero_or_one(module, each, steps) for each in (right, left)) or None
-        case ast.BinOp(left, ast.BitOr() | ast.Mult(), right):
-            return _all(is_zero_or_one(module, each, steps) for each in (left, right))
+            return [inner]
+        case ast.BinOp(left, ast.BitAnd(), right) if _is_small(right) or values_of(module, right).dtype is Dtype.BOOL:
+            return []
+        case ast.BinOp(left, ast.BitAnd() | ast.BitOr() | ast.Mult(), right):
+            return [left, right]
         case ast.Call(func, given):
             name = (last_name(func) or "").removesuffix("_")
             if name in _ZERO_OR_ONE:
-                return True
+                return []
             if name in _FILL_A_PART and isinstance(func, ast.Attribute) and given:
-                return _all((_is_small(given[-1]), is_zero_or_one(module, func.value, steps)))
-            if name in _SCALING and (literals := [each for each in given if number(each) is not None]):
-                largest = max(number(each) or 0 for each in literals)
-                return _is_small(literals[0]) if name == "fill" else False if largest >= 255 else None
+                return [given[-1], func.value]
+            if name in _SCALING and (literals := [value for value in given if number(value) is not None]):
+                return (
+                    literals if name == "fill" else [value for value in literals if (number(value) or 0) >= 255] or None
+                )
             if name in _SAME_ELEMENTS and isinstance(func, ast.Attribute) and not meanings(module, func):
-                return is_zero_or_one(module, func.value, steps)
+                return [func.value]
             # A number given to `ByteTensor` is a size, which says nothing of the elements.
             if name in _SAME_ELEMENTS and given and not values_of(module, given[0]).seen_as(Kind.NUMBER):
-                return is_zero_or_one(module, given[0], steps)
-    return _is_small(node)
+                return given[:1]
+    return None
 
 
 def _is_small(node: ast.AST | None) -> bool | None:
@@ -69,22 +72,26 @@ def _is_small(node: ast.AST | None) -> bool | None:
     return None if literal is None else 0 <= literal <= 1
 
 
-def _as_stored(tensor: Site) -> list[bool | None]:
-    """A verdict for each assignment to a part of the tensor."""
-    return [
-        _is_small(assigned_value(module, part))
-        for module, use in destinations(tensor)
-        if isinstance(part := module.parent(use), ast.Subscript)
-        and part.value is use
-        and isinstance(part.ctx, ast.Store)
-    ]
+def _as_stored(tensor: Site) -> Iterator[Site | Mark]:
+    """What is assigned to a part of the tensor, or added to it."""
+    for module, use in destinations(tensor) if not isinstance(tensor.node, ast.Constant) else ():
+        part = module.parent(use)
+        if isinstance(part, ast.Subscript) and part.value is use and isinstance(part.ctx, ast.Store):
+            yield Site(module, value) if (value := assigned_value(module, part)) else Mark.LOST
+        elif has_inplace_name(module.attribute_of(use)) and (call := module.call_of(part)):
+            yield Site(module, call)
 
 
 @per_run
 def makes_byte_masks(project: Project) -> bool:
     """Whether the project is older than boolean tensors, and builds masks from bytes."""
-    if any(each in project.text(path) for path in project.mentioning("torch") for each in _KNOWS_BOOLEANS):
-        return False
+    words_of_booleans = (("bool", ".bool"), ("BoolTensor", "BoolTensor"))
+    for word, spelling in words_of_booleans:
+        for module in map(
+            project.module, (path for path in project.mentioning(word) if spelling in project.text(path))
+        ):
+            if module and any(last_name(node.value) not in ("np", "numpy") for node in module.attributes(word)):
+                return False
     return any(
         _is_named_mask(module, call) or is_zero_or_one(module, call)
         for name in ("ByteTensor", "byte", "uint8")

@@ -45,7 +45,8 @@ def _operation(solver: Solver, module: Module, node: ast.AST) -> Values | None:
     match node:
         case ast.BinOp(left, operator, right):
             operands = solver.of(module, left), solver.of(module, right)
-            return pairwise(lambda first, second: operators.arithmetic(operator, first, second), *operands)
+            found = pairwise(lambda first, second: operators.arithmetic(operator, first, second), *operands)
+            return operators.powered(found, right) if isinstance(operator, ast.Pow) else found
         case ast.UnaryOp(ast.Not()) | ast.Compare(ops=[ast.Is() | ast.IsNot() | ast.In() | ast.NotIn()]):
             return just(BOOLEAN)
         case ast.UnaryOp(operand=inner) | ast.NamedExpr(value=inner):
@@ -99,6 +100,8 @@ def _subscript(solver: Solver, module: Module, container: Value, index: ast.expr
     if container.kind in (Kind.TENSOR, Kind.ARRAY):
         indices = index.elts if isinstance(index, ast.Tuple) else [index]
         return just(operators.indexed(container, [(each, solver.of(module, each)) for each in indices]))
+    if container == model.PANDAS:
+        return just(container)
     if container.kind is Kind.MAPPING:
         return entry(solver, container, index)
     if isinstance(index, ast.Slice):

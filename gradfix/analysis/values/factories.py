@@ -2,6 +2,7 @@
 
 import ast
 
+from gradfix.analysis.limits import DEEPEST_NESTING
 from gradfix.analysis.values import tables
 from gradfix.analysis.values.arguments import UNSETTLED, Arguments
 from gradfix.analysis.values.containers import elements
@@ -18,7 +19,6 @@ from gradfix.analysis.values.model import (
     as_tensor,
     just,
     one_of,
-    union,
 )
 from gradfix.analysis.values.operators import broadcast, pairwise
 from gradfix.analysis.values.tensors import tensor_operation
@@ -30,6 +30,14 @@ _RANKS = {"eye": 2, "linspace": 1, "logspace": 1, "range": 1}
 
 
 def torch_function(full_name: str, arguments: Arguments) -> Values:
+    found, out = _result(full_name, arguments), arguments.node(None, "out")
+    if not out:
+        return found
+    dtype = arguments.of(out).dtype
+    return found.map(lambda value: value.with_dtype(dtype) if value.kind is Kind.TENSOR else value)
+
+
+def _result(full_name: str, arguments: Arguments) -> Values:
     namespace, _, name = full_name.rpartition(".")
     if full_name in _WRAPPERS:
         return _operands(arguments, "data")
@@ -76,8 +84,7 @@ def _made(name: str, arguments: Arguments) -> Value | None:
         data = from_data(arguments, arguments.node(0, "data"))
         return data.with_dtype(arguments.dtype(data.dtype))
     if name == "arange":
-        bounds = union(map(arguments.of, arguments.positional))
-        return Value(Kind.TENSOR, arguments.dtype(bounds.dtype), 1)
+        return Value(Kind.TENSOR, arguments.dtype(arguments.bounds().dtype), 1)
     if name in _RANKS:
         return Value(Kind.TENSOR, arguments.dtype(Dtype.FLOAT), _RANKS[name])
     if name == "randperm":
@@ -96,7 +103,7 @@ def _typed_tensor(dtype: Dtype, arguments: Arguments) -> Value:
 def from_data(arguments: Arguments, data: ast.expr | None) -> Value:
     """The tensor that holds a number, nested sequences, an array or a tensor."""
     leaves, depth = arguments.of(data), 0
-    while leaves.certainly(Kind.SEQUENCE) and depth < 5:
+    while leaves.certainly(Kind.SEQUENCE) and depth <= DEEPEST_NESTING:
         leaves, depth = elements(arguments.solver, leaves), depth + 1
     if leaves.certainly(Kind.NUMBER):
         dtypes = {each.dtype for each in leaves.each}

@@ -3,12 +3,18 @@
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
-from gradfix.analysis.names import is_class, meaning
+from gradfix.analysis.graph import ADDING_METHODS, Mark, follow, is_widely_used
+from gradfix.analysis.names import binding_meanings
 from gradfix.analysis.syntax import (
     Module,
+    Project,
+    Site,
+    alias_name,
     argument,
     assigned_value,
     last_name,
@@ -51,63 +57,47 @@ _CARRIERS = frozenset({
     *words("squeeze unsqueeze t transpose permute flatten to type astype Variable from_numpy cat stack any all"),
     *words("gather index_select narrow sum cumsum sqrt exp log div numpy"),
 })  # fmt: skip
-_MOST_STEPS = 12
-_MOST_FILES = 4
+_PASSED_ON = words("""
+    sum abs min max next iter list tuple sorted reversed zip enumerate dict OrderedDict getattr deepcopy tqdm
+    get pop values items copy setdefault
+""")
 
 
-def may_be(hint: Hint, module: Module, node: ast.AST, steps: int = _MOST_STEPS) -> bool:
-    """Whether the code shows a way from one of the makers to the expression, or a name on that way suggests it.
+class _Word(NamedTuple):
+    """Every variable, attribute, parameter and function of one name in a file."""
 
-    Variables are told apart by name alone. What a function of another file returns may be anything.
-    """
-    if is_spoiled(hint, node):
-        return False
-    match node:
-        case ast.Compare():
-            return True
-        case ast.Attribute(attr=name) if name in hint.makers:
-            return True
-        case ast.Name(name) | ast.Attribute(attr=name) if name != "data":
-            return _name_may_be(hint, module, name, steps)
-        case ast.Call(ast.Name() as func) if getattr(callee := meaning(module, func), "module", module) is not module:
-            return not is_class(callee) or re.search(hint.names, func.id.lower()) is not None
-    return getattr(node, "value", None) == "uint8" or any(may_be(hint, module, each, steps) for each in _parts(node))
+    module: Module
+    name: str
+
+    @property
+    def project(self) -> Project:
+        return self.module.project
+
+
+def may_be(hint: Hint, module: Module, node: ast.AST) -> bool:
+    """Whether the code shows a way from one of the makers to the expression, or a name on that way suggests it."""
+    leads = _leads(hint, module, [node])
+    return Mark.END in leads or any(_word_may_be(hint, word) for word in leads if isinstance(word, _Word))
 
 
 def is_spoiled(hint: Hint, node: ast.AST) -> bool:
     """Whether the expression's last step rules the sort of value out."""
     if isinstance(node, ast.Call):
         return last_name(node.func) in hint.spoilers
+    if hint is not MASK or not isinstance(node, ast.BinOp):
+        return False
     # Arithmetic with a number gives no mask.
-    if hint is MASK and isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div | ast.Pow):
-        return True
-    operands = (node.left, node.right) if isinstance(node, ast.BinOp) and hint is MASK else ()
-    is_arithmetic = isinstance(getattr(node, "op", None), ast.Mult | ast.Add)
-    return is_arithmetic and any(isinstance(each, ast.Constant) for each in operands)
+    has_number = isinstance(node.left, ast.Constant) or isinstance(node.right, ast.Constant)
+    return isinstance(node.op, ast.Div | ast.Pow) or (has_number and isinstance(node.op, ast.Mult | ast.Add))
 
 
-def _parts(node: ast.AST) -> list[ast.expr]:
-    match node:
-        case ast.Attribute(inner) | ast.Subscript(inner) | ast.UnaryOp(operand=inner) | ast.ListComp(inner):
-            return [inner]
-        case ast.BinOp(first, _, second) | ast.IfExp(_, first, second):
-            return [first, second]
-        case ast.Tuple(parts) | ast.List(parts):
-            return parts
-        case ast.Call(func, given, keywords):
-            is_carrier = (last_name(func) or "").removesuffix("_") in _CARRIERS
-            carried = [getattr(func, "value", func), *given[:1]] if is_carrier else []
-            return [func, *carried, *(each.value for each in keywords if each.arg == "dtype")]
-    return []
-
-
-def _name_may_be(hint: Hint, module: Module, name: str, steps: int) -> bool:
-    known = _answers(module, hint)
-    if name not in known and steps:
-        known[name] = re.search(hint.names, name.lower()) is not None
-        known[name] = known[name] or any(may_be(hint, module, each, steps - 1) for each in _given(module, name))
-        known[name] = known[name] or any(may_be(hint, *each, steps - 1) for each in _given_elsewhere(module, name))
-    return known.get(name, True)
+def _word_may_be(hint: Hint, word: _Word) -> bool:
+    if word.name not in _answers(word.module, hint):
+        trail = follow([word], partial(_step, hint), until=lambda trail: trail.ends)
+        is_possible = bool(trail.ends or trail.lost)
+        for module, name in trail.route_to(trail.ends[0]) if trail.ends else [word] if trail.lost else trail.steps:
+            _answers(module, hint)[name] = is_possible
+    return _answers(word.module, hint)[word.name]
 
 
 @per_module
@@ -115,29 +105,74 @@ def _answers(module: Module, hint: Hint) -> dict[str, bool]:
     return {}
 
 
-def _given(module: Module, name: str) -> list[ast.expr]:
-    """What is assigned to, passed for or returned by anything of this name."""
-    targets = [each for each in module.mentions(name) if isinstance(each.ctx, ast.Store)]
-    found = [_source(module, each) for each in targets]
-    for function in _functions(module).get(name, ()):
-        parameters = [each.arg for each in positional_parameters(function) if each.arg not in ("self", "ctx")]
-        if name in parameters:
-            found += [argument(call, parameters.index(name), name) for call in module.calls(function.name)]
-        else:
-            found += [each.value for each in returns_of(module, function)]
-    return [each for each in found if each]
+def _step(hint: Hint, word: _Word) -> list[_Word | Mark]:
+    module, name = word
+    if (known := _answers(module, hint).get(name)) is not None:
+        return [Mark.END] * known
+    if re.search(hint.names, name.lower()):
+        return [Mark.END]
+    leads = _leads(hint, module, _given(module, name))
+    for node in _definitions(module).get(name, ()) if Mark.END not in leads else ():
+        if isinstance(node, ast.arg):
+            leads += _passed(hint, module, node)
+        elif isinstance(node, ast.alias):
+            sources = [symbol for symbol in binding_meanings(module, node) if isinstance(symbol, Site)]
+            leads += [_Word(source.module, node.name) for source in sources]
+    return leads
 
 
-def _given_elsewhere(module: Module, name: str) -> Iterator[tuple[Module, ast.expr]]:
-    """What a few other files pass for a parameter of this name, of a top-level function."""
-    for function in _functions(module).get(name, ()):
-        parameters = [each.arg for each in positional_parameters(function)]
-        if name not in parameters or module.parent(function) is not module.tree:
+def _leads(hint: Hint, module: Module, expressions: Iterable[ast.AST | None]) -> list[_Word | Mark]:
+    """The names that the expressions are made of, or the end if they hold a maker."""
+    waiting, found = list(expressions), list[_Word | Mark]()
+    for node in waiting:
+        if node is None or is_spoiled(hint, node):
             continue
-        paths = [path for path in module.project.mentioning(function.name) if path != module.path]
-        for other in filter(None, map(module.project.module, paths if len(paths) <= _MOST_FILES else ())):
-            given = [argument(call, parameters.index(name), name) for call in other.calls(function.name)]
-            yield from ((other, each) for each in given if each)
+        name = last_name(node)
+        if isinstance(node, ast.Compare) or (isinstance(node, ast.Constant) and node.value == "uint8"):
+            return [Mark.END]
+        if name in hint.makers and (isinstance(node, ast.Attribute) or module.call_of(node)):
+            return [Mark.END]
+        if name and name != "data":
+            found.append(_Word(module, name))
+        else:
+            waiting += _parts(node)
+    return found
+
+
+def _parts(node: ast.AST) -> Sequence[ast.expr | None]:
+    match node:
+        case ast.Call(func, given, keywords):
+            name = (last_name(func) or "").removesuffix("_")
+            carried = [getattr(func, "value", None), *given[:1]] if name in _CARRIERS else []
+            moved = [getattr(func, "value", None), *given] if name in _PASSED_ON else []
+            return [func, *carried, *moved, *(kw.value for kw in keywords if kw.arg == "dtype" or name == "dict")]
+        case ast.BinOp(first, _, second) | ast.IfExp(_, first, second):
+            return [first, second]
+        case ast.Tuple(parts) | ast.List(parts) | ast.Dict(_, parts) | ast.BoolOp(_, parts):
+            return parts
+        case ast.UnaryOp(operand=inner) | ast.ListComp(inner) | ast.GeneratorExp(inner) | ast.Lambda(body=inner):
+            return [inner]
+    held = getattr(node, "value", None)
+    return [held] if isinstance(held, ast.expr) else []
+
+
+def _given(module: Module, name: str) -> Iterator[ast.expr | None]:
+    """What is assigned to, put into or returned by anything of this name."""
+    for node in module.mentions(name):
+        parent = module.parent(node)
+        if isinstance(node.ctx, ast.Store):
+            yield _source(module, node)
+        elif isinstance(parent, ast.Subscript) and isinstance(parent.ctx, ast.Store) and parent.value is node:
+            yield _source(module, parent)
+        elif isinstance(parent, ast.Attribute) and parent.attr in ADDING_METHODS and (call := module.call_of(parent)):
+            yield from call.args
+    for definition in _definitions(module).get(name, ()):
+        if isinstance(definition, ast.FunctionDef):
+            yield from (statement.value for statement in returns_of(module, definition))
+        elif isinstance(definition, ast.ClassDef):
+            yield from _given(module, "forward") if name != "forward" else ()
+    if name in ("saved_tensors", "saved_variables"):
+        yield from (saved for call in module.calls("save_for_backward") for saved in call.args)
 
 
 def _source(module: Module, target: ast.AST) -> ast.expr | None:
@@ -149,11 +184,35 @@ def _source(module: Module, target: ast.AST) -> ast.expr | None:
     return assigned_value(module, target) or (_source(module, parent) if isinstance(parent, ast.Tuple) else None)
 
 
+def _passed(hint: Hint, module: Module, parameter: ast.arg) -> list[_Word | Mark]:
+    """What the calls of the function's name pass: in this file, and for a top-level function in any other."""
+    function = module.parent(module.parent(parameter))
+    if not isinstance(function, ast.FunctionDef) or parameter.arg in ("self", "ctx"):
+        return []
+    listed = [node for node in positional_parameters(function) if node.arg not in ("self", "ctx")]
+    position, owner = listed.index(parameter) if parameter in listed else None, module.parent(function)
+    if function.name == "forward" and position:
+        return [Mark.END]
+    name = getattr(owner, "name", "") if function.name == "__init__" else function.name
+    is_shared = owner is module.tree and not is_widely_used(Site(module, function))
+    callers = module.project.modules_mentioning(name, lambda text: f"{name}(" in text) if is_shared else [module]
+    return [
+        lead
+        for caller in callers
+        for lead in _leads(hint, caller, (argument(call, position, parameter.arg) for call in caller.calls(name)))
+    ]
+
+
 @per_module
-def _functions(module: Module) -> dict[str, list[ast.FunctionDef]]:
-    """The functions that have each name, or a parameter of that name."""
-    found = defaultdict(list)
+def _definitions(module: Module) -> dict[str, list[ast.AST]]:
+    """The functions, classes, parameters and imports that have each name."""
+    found: dict[str, list[ast.AST]] = defaultdict(list)
     for function in module.nodes(ast.FunctionDef):
-        for name in (function.name, *(each.arg for each in positional_parameters(function))):
-            found[name].append(function)
+        found[function.name].append(function)
+    for cls in module.nodes(ast.ClassDef):
+        found[cls.name].append(cls)
+    for parameter in module.nodes(ast.arg):
+        found[parameter.arg].append(parameter)
+    for alias in module.nodes(ast.alias):
+        found[alias_name(alias)].append(alias)
     return found

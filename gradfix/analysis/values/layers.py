@@ -27,6 +27,8 @@ def layer_result(name: str, construction: Arguments, inputs: Values) -> Values:
         return just(loss(tables.LOSS_MODULES[name], construction))
     if construction.node(None, "return_indices"):
         return ANYTHING
+    if name in tables.BATCH_LAYERS and not all(value.rank for value in inputs.each):
+        construction.solver.guess()
     return inputs if name == "Identity" else inputs.map(lambda each: _output(name, as_tensor(each)))
 
 

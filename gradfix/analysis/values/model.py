@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from enum import IntEnum, StrEnum, auto
 from typing import NamedTuple
 
+from gradfix.analysis.limits import MOST_POSSIBILITIES
 from gradfix.analysis.names import External
 from gradfix.analysis.syntax import Site
-
-_MOST_POSSIBILITIES = 24
 
 
 class Kind(StrEnum):
@@ -107,7 +106,7 @@ class Values:
 
 def one_of(values: Iterable[Value]) -> Values:
     each = frozenset(values)
-    if len(each) > _MOST_POSSIBILITIES:
+    if len(each) > MOST_POSSIBILITIES:
         each = frozenset(Value(value.kind) for value in each)
     return Values(each)
 
@@ -143,6 +142,8 @@ STRING = Value(Kind.STRING)
 SHAPE = Value(Kind.SHAPE)
 NONE = Value(Kind.NONE)
 OTHER = Value(Kind.OTHER)
+# Anything that comes of a data frame, which has many of a tensor's methods.
+PANDAS = Value(Kind.UNKNOWN, origin=External("pandas"))
 
 ANYTHING = just(UNKNOWN)
 # What a cycle contributes before anything is known about it.

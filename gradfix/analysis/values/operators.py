@@ -3,7 +3,20 @@
 import ast
 from collections.abc import Callable
 
-from gradfix.analysis.values.model import BOOLEAN, STRING, UNKNOWN, Dtype, Kind, Value, Values, one_of
+from gradfix.analysis.syntax import integer
+from gradfix.analysis.values.model import (
+    BOOLEAN,
+    INTEGER,
+    NUMBER,
+    PANDAS,
+    STRING,
+    UNKNOWN,
+    Dtype,
+    Kind,
+    Value,
+    Values,
+    one_of,
+)
 
 _NUMERIC = (Kind.TENSOR, Kind.ARRAY, Kind.NUMBER)
 _BITWISE = ast.BitAnd | ast.BitOr | ast.BitXor
@@ -21,6 +34,8 @@ def floating(dtype: Dtype | None) -> Dtype | None:
 
 def broadcast(left: Value, right: Value) -> Value:
     """The kind and shape of an elementwise result, with the promoted element type."""
+    if PANDAS in (left, right) and Kind.TENSOR not in (left.kind, right.kind):
+        return PANDAS
     kinds = (left.kind, right.kind)
     # An unknown operand may be a tensor, which would make the result one.
     kind = next((each for each in (Kind.TENSOR, Kind.UNKNOWN, Kind.ARRAY) if each in kinds), Kind.NUMBER)
@@ -80,6 +95,13 @@ def arithmetic(operator: ast.operator, left: Value, right: Value) -> Value:
     return result
 
 
+def powered(results: Values, exponent: ast.expr | None) -> Values:
+    """An integer to a negative power is a float."""
+    literal = integer(exponent)
+    is_whole = literal is not None and literal >= 0
+    return results if is_whole else results.map(lambda value: NUMBER if value == INTEGER else value)
+
+
 def product_rank(left: int | None, right: int | None) -> int | None:
     """The rank of `left @ right`, which loses a dimension for each operand that is a vector."""
     if not left or not right:
@@ -110,6 +132,8 @@ def in_place(operator: ast.operator, left: Value, right: Value) -> Value:
 
 def comparison(left: Value, right: Value) -> Value:
     kinds = {left.kind, right.kind}
+    if PANDAS in (left, right) and Kind.TENSOR not in kinds:
+        return PANDAS
     if kinds & {Kind.STRING, Kind.NONE, Kind.SHAPE} or not kinds & {Kind.TENSOR, Kind.ARRAY, Kind.UNKNOWN}:
         return BOOLEAN if Kind.ARRAY not in kinds else UNKNOWN
     return broadcast(left, right).with_dtype(Dtype.BOOL)

@@ -21,7 +21,7 @@ from gradfix.analysis.values.model import (
     sequence,
     union,
 )
-from gradfix.analysis.values.operators import array_element, broadcast, pairwise
+from gradfix.analysis.values.operators import array_element, broadcast, pairwise, powered
 from gradfix.analysis.values.tensors import reduced_rank
 
 _RESULTS = {
@@ -70,7 +70,9 @@ def _builtin(name: str, arguments: Arguments) -> Values:
         return pairwise(broadcast, just(INTEGER), each) if name == "sum" else each
     if name == "round" and arguments.values(0).certainly(Kind.NUMBER):
         return just(INTEGER if len(given) == 1 else NUMBER)
-    return pairwise(broadcast, arguments.values(0), arguments.values(1)) if name == "pow" else ANYTHING
+    if name == "pow":
+        return powered(pairwise(broadcast, arguments.values(0), arguments.values(1)), arguments.node(1))
+    return ANYTHING
 
 
 def _numpy_function(name: str, arguments: Arguments) -> Values:
@@ -84,7 +86,7 @@ def _numpy_function(name: str, arguments: Arguments) -> Values:
         usual = None if data.dtype is Dtype.FLOAT else data.dtype
         return just(data.with_dtype(arguments.dtype(usual, 1))._replace(kind=Kind.ARRAY))
     if name == "arange":
-        is_whole = union(map(arguments.of, given)).dtype is Dtype.INTEGER
+        is_whole = arguments.bounds().dtype is Dtype.INTEGER
         return just(Value(Kind.ARRAY, arguments.dtype(Dtype.INTEGER if is_whole else None), 1))
     if name == "randint":
         is_array = arguments.node(2, "size")
@@ -107,8 +109,10 @@ def array_attribute(array: Value, name: str) -> Value:
 
 
 def array_method(array: Value, name: str, arguments: Arguments) -> Value:
-    if name in ("copy", "transpose", "clip", "round"):
+    if name in ("copy", "transpose", "round"):
         return array
+    if name == "clip":
+        return array if arguments.bounds().dtype is Dtype.INTEGER else array.with_dtype(None)
     if name == "astype":
         return array.with_dtype(arguments.dtype(None, 0))
     if name in ("reshape", "flatten", "ravel", "squeeze"):

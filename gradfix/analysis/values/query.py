@@ -1,16 +1,21 @@
-"""The one entry to the solver."""
+"""The one entry through which everything asks for an expression's kind, element type and rank."""
 
 import ast
 
-from gradfix.analysis.syntax import Module, Project, per_round
+from gradfix.analysis.syntax import Module, Project, Site, per_round
 from gradfix.analysis.values.expressions import evaluate
 from gradfix.analysis.values.model import Values
-from gradfix.analysis.values.solver import Solver
+from gradfix.analysis.values.solver import Solver, Witness
 
 
 def values_of(module: Module, node: ast.AST) -> Values:
     """Everything that an expression or parameter is seen to be. A source that is out of sight is UNKNOWN."""
     return _solver(module.project).solve(module, node)
+
+
+def witness_of(site: Site) -> Witness:
+    """What the answer of `values_of` was made from."""
+    return Witness(_solver(site.project), site)
 
 
 @per_round()

@@ -3,6 +3,7 @@
 import ast
 
 from gradfix.analysis.graph import callees, origins, returned_values
+from gradfix.analysis.limits import DEEPEST_NESTING
 from gradfix.analysis.names import (
     External,
     external_bases,
@@ -28,6 +29,7 @@ from gradfix.analysis.values.model import (
     NOTHING,
     NUMBER,
     OTHER,
+    PANDAS,
     TENSOR,
     Kind,
     Value,
@@ -45,7 +47,6 @@ from gradfix.analysis.values.variables import annotated, instance_of
 
 _SAME_MODULE = words("cuda cpu to eval train float double half type")
 _TRANSPARENT_DECORATORS = words("staticmethod classmethod no_grad once_differentiable script abstractmethod")
-_MOST_NESTING = 4
 
 
 def call_result(solver: Solver, module: Module, call: ast.Call) -> Values:
@@ -53,7 +54,7 @@ def call_result(solver: Solver, module: Module, call: ast.Call) -> Values:
     if not isinstance(func, ast.Attribute) or meanings(module, func):
         return solver.of(module, func).expand(lambda callee: _called(callee, arguments))
     if is_super_call(func.value):
-        return union([_returned(solver, each.function) for each in callees(module, call)] or [ANYTHING])
+        return union([solver.shared(_returned, each.function) for each in callees(module, call)] or [ANYTHING])
     if func.attr == "parse_args":
         return just(PARSED_OPTIONS)
     owners = solver.of(module, func.value)
@@ -64,6 +65,8 @@ def call_result(solver: Solver, module: Module, call: ast.Call) -> Values:
 
 def _method_result(owner: Value, func: ast.Attribute, arguments: Arguments) -> Values:
     name = func.attr
+    if owner == PANDAS:
+        return just(owner)
     if owner.kind is Kind.TENSOR or (owner.kind is Kind.UNKNOWN and is_tensor_call(arguments.module, arguments.call)):
         return tensor_operation(as_tensor(owner), name, arguments)
     if owner.kind is Kind.ARRAY:
@@ -107,6 +110,8 @@ def _called(callee: Value, arguments: Arguments) -> Values:
     if isinstance(origin, External):
         if origin.name.startswith("torch.utils.data.") and origin.name.endswith(".DataLoader"):
             return loader(arguments, _returned)
+        if origin.name.startswith("pandas."):
+            return just(PANDAS)
         if layer_name(origin.name):
             return just(Value(Kind.MODULE, origin=Site(arguments.module, arguments.call)))
         return (torch_function if origin.name.startswith("torch.") else plain_function)(origin.name, arguments)
@@ -115,7 +120,7 @@ def _called(callee: Value, arguments: Arguments) -> Values:
     if is_class(origin) and callee.kind is Kind.UNKNOWN:
         return ANYTHING if _is_opaque(origin) else just(instance_of(origin))
     if isinstance(origin.node, FunctionNode | ast.Lambda):
-        return _returned(arguments.solver, origin)
+        return arguments.solver.shared(_returned, origin)
     return _instance_result(callee, arguments, None, 0)
 
 
@@ -135,12 +140,10 @@ def _is_opaque(cls: Site) -> bool:
 def _instance_result(instance: Value, arguments: Arguments, inputs: Values | None, nesting: int) -> Values:
     """What an instance returns when it is called with `inputs`, by default the call's first argument."""
     origin, solver = instance.origin, arguments.solver
-    if not isinstance(origin, Site) or nesting > _MOST_NESTING:
+    if not isinstance(origin, Site) or nesting > DEEPEST_NESTING + 1:
         return ANYTHING
     if is_class(origin):
-        family = (origin, *subclasses(origin))
-        methods = {find_member(each, "__call__") or find_member(each, "forward") for each in family}
-        return union(_returned(solver, each) if each else ANYTHING for each in methods)
+        return solver.shared(_returned_by_instance, origin)
     name = (
         layer_name(qualified_name(origin.module, origin.node.func) or "") if isinstance(origin.node, ast.Call) else None
     )
@@ -160,6 +163,11 @@ def _instance_result(instance: Value, arguments: Arguments, inputs: Values | Non
     return layer_result(name, construction, found)
 
 
+def _returned_by_instance(solver: Solver, cls: Site) -> Values:
+    methods = {find_member(kin, "__call__") or find_member(kin, "forward") for kin in (cls, *subclasses(cls))}
+    return union(solver.shared(_returned, method) if method else ANYTHING for method in methods)
+
+
 def _is_reconfigured(loss: Site) -> bool:
     """Whether `reduction` is assigned to after the loss is made."""
     stores = [each.value for each in loss.module.attributes("reduction") if isinstance(each.ctx, ast.Store)]
@@ -171,6 +179,11 @@ def _falls_through(module: Module, function: ast.FunctionDef) -> bool:
     return falls_through(function.body)
 
 
+@per_module
+def _generators(module: Module) -> set[ast.AST]:
+    return {scope_of(module, node) for node in (*module.nodes(ast.Yield), *module.nodes(ast.YieldFrom))}
+
+
 def _returned(solver: Solver, function: Site) -> Values:
     module, node = function
     if isinstance(node, ast.Lambda):
@@ -180,7 +193,7 @@ def _returned(solver: Solver, function: Site) -> Values:
     decorators = {last_name(each.func if isinstance(each, ast.Call) else each) for each in node.decorator_list}
     if not decorators <= _TRANSPARENT_DECORATORS:
         return ANYTHING
-    if any(scope_of(module, each) is node for each in (*module.nodes(ast.Yield), *module.nodes(ast.YieldFrom))):
+    if node in _generators(module):
         return just(OTHER)
     declared = annotated(module, node.returns)
     if declared and not declared.certainly(Kind.TENSOR):

@@ -1,30 +1,18 @@
-"""What PyTorch's operations return. A name stands for the function, the method and the in-place method."""
+"""What `torch_ops` does not say of a result: the positions of arguments, fixed ranks, named types and layers."""
 
-from gradfix.analysis.torch_ops import words
+from gradfix.analysis.torch_ops import operations_with, words
 from gradfix.analysis.values.model import Dtype
 
+_SAME_TENSOR = words("share_memory requires_grad")
 # The result has the element type and the shape of the first operand.
-PRESERVING = words("""
-    abs neg sign clone detach contiguous cpu cuda pin_memory share_memory requires_grad round floor ceil trunc frac
-    relu relu6 tril triu flip roll masked_fill masked_scatter index_fill index_add index_copy scatter scatter_add fill
-    zero copy uniform normal random exponential bernoulli bitwise_not square threshold hardtanh renorm
-    zeros_like ones_like empty_like rand_like randn_like full_like nan_to_num
-""")
+PRESERVING = operations_with("new", "conversion", "detached", "edit", element="same", shape="same") | _SAME_TENSOR
 # The same shape, in floating point.
-FLOATING = words("""
-    exp expm1 log log1p log2 log10 sqrt rsqrt reciprocal sigmoid tanh sin cos tan asin acos atan sinh cosh erf erfinv
-    lgamma digamma softmax log_softmax softmin softplus softsign logsigmoid leaky_relu elu selu gelu silu prelu rrelu
-    dropout dropout2d dropout3d alpha_dropout normalize batch_norm instance_norm layer_norm group_norm
-""")
+FLOATING = operations_with(element="floating", shape="same")
 # The element type and the rank stay; the sizes change.
-RESIZING = words("""
-    t transpose permute narrow index_select gather inverse pad interpolate upsample upsample_nearest
-    upsample_bilinear grid_sample linear pixel_shuffle avg_pool1d avg_pool2d avg_pool3d max_pool1d max_pool2d max_pool3d
-    adaptive_avg_pool1d adaptive_avg_pool2d adaptive_avg_pool3d adaptive_max_pool2d
-""")
-COMPARISONS = words("eq ne lt le gt ge isnan isinf isfinite isclose logical_and logical_or logical_not logical_xor")
-ARITHMETIC = words("add sub mul pow fmod remainder floor_divide maximum minimum clamp clamp_min clamp_max")
-DIVISIONS = words("div true_divide")
+RESIZING = operations_with("new", "hidden", "view", element="same", shape="rank")
+COMPARISONS = operations_with(element="bool", shape="broadcast")
+ARITHMETIC = operations_with(element="promoted")
+DIVISIONS = operations_with(element="floating", shape="broadcast")
 # The position of `dim` and of `keepdim` after the operand.
 REDUCTIONS = {
     **dict.fromkeys(words("sum prod mean max min median mode argmax argmin any all logsumexp amax amin"), (0, 1)),
@@ -39,8 +27,8 @@ FIXED_RANK = {
     "pairwise_distance": None, "unfold": None,
 }  # fmt: skip
 RESHAPING = words("view reshape expand repeat resize")
-SHAPED_AS = words("view_as reshape_as expand_as resize_as")
-SPLITTING = words("split chunk")
+SHAPED_AS = operations_with(shape="as") | {"resize_as"}
+SPLITTING = operations_with("pieces", shape="rank")
 # Their leading arguments are sizes.
 SIZED_FACTORIES = words("zeros ones empty rand randn")
 CASTS = {

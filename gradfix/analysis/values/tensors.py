@@ -2,7 +2,7 @@
 
 import ast
 
-from gradfix.analysis.syntax import integer
+from gradfix.analysis.syntax import integer, last_name
 from gradfix.analysis.values import tables
 from gradfix.analysis.values.arguments import UNSETTLED, Arguments
 from gradfix.analysis.values.model import (
@@ -42,7 +42,7 @@ def tensor_operation(tensor: Value, name: str, arguments: Arguments) -> Values:
     """`tensor.name(...)`, or `torch.name(tensor, ...)`."""
     is_in_place, name = name.endswith("_"), name.removesuffix("_")
     is_elementwise = name in tables.ARITHMETIC or name in tables.DIVISIONS or name in tables.COMPARISONS
-    if is_in_place and (is_elementwise or name in ("addcmul", "addcdiv", "lerp")):
+    if is_in_place and is_elementwise:
         return just(tensor)
     if is_elementwise or (name in ("max", "min") and _has_second_operand(arguments)):
         return _elementwise(tensor, name, arguments)
@@ -108,7 +108,7 @@ def _reduced_dtype(tensor: Value, name: str, arguments: Arguments) -> Dtype | No
 
 
 def _same_shape(tensor: Value, name: str, arguments: Arguments) -> Value | None:
-    if name in tables.PRESERVING:
+    if name in tables.PRESERVING and name != "lerp":
         return tensor.with_dtype(arguments.dtype(tensor.dtype))
     if name in tables.FLOATING:
         return tensor.with_dtype(floating(tensor.dtype))
@@ -126,10 +126,23 @@ def _same_shape(tensor: Value, name: str, arguments: Arguments) -> Value | None:
 
 def _moved_dtype(tensor: Value, arguments: Arguments) -> Dtype | None:
     dtype = tensor.dtype
-    for each in arguments.positional:
-        if "device" not in arguments.module.source(each).lower() and not isinstance(each, ast.Constant):
-            dtype = arguments.named_dtype(each) or arguments.of(each).only(Kind.TENSOR).dtype
+    for given in arguments.positional:
+        if not isinstance(given, ast.Constant) and not _is_device(given, arguments):
+            dtype = arguments.named_dtype(given) or arguments.of(given).only(Kind.TENSOR).dtype
     return arguments.dtype(dtype)
+
+
+def _is_device(node: ast.expr, arguments: Arguments) -> bool:
+    if isinstance(node, ast.Attribute) and node.attr == "device":
+        return True
+    values = arguments.of(node)
+    if values.certainly(Kind.OTHER, Kind.STRING, Kind.NUMBER):
+        return True
+    is_named = "device" in (last_name(getattr(node, "func", node)) or "").lower()
+    if not is_named or values.seen_as(Kind.TENSOR) or arguments.named_dtype(node):
+        return False
+    arguments.solver.guess()
+    return True
 
 
 def _new_shape(tensor: Value, name: str, arguments: Arguments) -> Value | None:
@@ -140,8 +153,12 @@ def _new_shape(tensor: Value, name: str, arguments: Arguments) -> Value | None:
     if name == "cosine_similarity":
         return tensor.with_rank(tensor.rank - 1 if tensor.rank and tensor.rank == arguments.values(0).rank else None)
     if name in tables.FIXED_RANK:
+        if name.startswith("conv") and not tensor.rank:
+            arguments.solver.guess()
         rank = tensor.rank if name.startswith("conv") and tensor.rank else tables.FIXED_RANK[name]
         return Value(Kind.TENSOR, None if name in ("embedding", "einsum", "dist") else tensor.dtype, rank)
+    if name == "view" and (first := arguments.node(0, "dtype")) and (dtype := arguments.named_dtype(first)):
+        return tensor.with_rank(tensor.rank).with_dtype(dtype)
     if name in tables.RESHAPING:
         rank, single = arguments.shape(arguments.positional) if arguments.positional else (None, False)
         keeps_count = name in ("view", "reshape")
@@ -192,4 +209,4 @@ def _selection(tensor: Value, name: str, arguments: Arguments) -> Value | None:
     if name in ("unbind", "select"):
         part = tensor.with_rank(tensor.rank and tensor.rank - 1)
         return sequence(part) if name == "unbind" else part
-    return TENSOR if name in ("addcmul", "addcdiv", "lerp", "atan2", "cross") else None
+    return TENSOR if name in ("lerp", "cross") else None

@@ -3,10 +3,20 @@
 import ast
 
 from gradfix.analysis.names import is_torch_call
-from gradfix.analysis.syntax import Module, binding_of, integer, keyword, last_name, per_module, uses_of
+from gradfix.analysis.syntax import (
+    Module,
+    Project,
+    binding_of,
+    integer,
+    keyword,
+    last_name,
+    per_module,
+    per_run,
+    uses_of,
+)
 from gradfix.analysis.torch_ops import words
 from gradfix.analysis.values import tables
-from gradfix.analysis.values.model import Kind, Value, Values, as_tensor
+from gradfix.analysis.values.model import PANDAS, Kind, Value, Values, as_tensor
 
 _TYPE_TESTS = words("isinstance type hasattr is_tensor")
 _CHANGES_RANK = words("unsqueeze_ squeeze_ resize_ resize_as_ set_")
@@ -25,6 +35,12 @@ def imports_library(module: Module, library: str) -> bool:
     sources = [node.module or "" for node in module.nodes(ast.ImportFrom)]
     sources += [alias.name for node in module.nodes(ast.Import) for alias in node.names]
     return any(source.partition(".")[0] == library for source in sources) or bool(module.names(library))
+
+
+@per_run
+def uses_torch(project: Project) -> bool:
+    modules = filter(None, map(project.module, project.mentioning("torch")))
+    return any(imports_library(module, "torch") for module in modules)
 
 
 def is_tensor_call(module: Module, call: ast.Call) -> bool:
@@ -61,7 +77,7 @@ def refined_by_use(module: Module, target: ast.AST, values: Values) -> Values:
         return values
     if any(_is_tested(module, use) for use in uses):
         return values
-    values = values.map(lambda each: as_tensor(each) if each.kind is Kind.UNKNOWN else each)
+    values = values.map(lambda value: as_tensor(value) if value.kind is Kind.UNKNOWN and value != PANDAS else value)
     return values.map(_with_one_element) if is_differentiated else values
 
 

@@ -19,18 +19,17 @@ from gradfix.analysis.syntax import (
 from gradfix.analysis.values import model
 from gradfix.analysis.values.containers import element, elements, entry
 from gradfix.analysis.values.model import ANYTHING, NONE, TENSOR, Kind, Value, Values, just, sequence, union
-from gradfix.analysis.values.operators import in_place, pairwise
+from gradfix.analysis.values.operators import in_place, pairwise, powered
 from gradfix.analysis.values.solver import Solver
 from gradfix.analysis.values.tables import TENSOR_TYPES
 
+# Nothing enforces an annotation, so it gives a kind and no element type.
 _ANNOTATIONS = {
-    **{f"torch.{name}": TENSOR.with_dtype(dtype) for name, dtype in TENSOR_TYPES.items()},
+    **{f"torch.{name}": TENSOR for name in TENSOR_TYPES},
     **dict.fromkeys(("torch.Tensor", "torch.autograd.Variable", "torch.nn.Parameter"), TENSOR),
     "numpy.ndarray": model.ARRAY,
     "torch.Size": model.SHAPE,
-    "builtins.int": model.INTEGER,
-    "builtins.float": model.NUMBER,
-    "builtins.bool": model.BOOLEAN,
+    **dict.fromkeys(("builtins.int", "builtins.float", "builtins.bool"), model.NUMBER),
     "builtins.str": model.STRING,
 }
 
@@ -47,7 +46,8 @@ def stored(solver: Solver, module: Module, target: ast.expr) -> Values:
     parent = module.parent(target)
     if isinstance(parent, ast.AugAssign):
         before, operator = _before_update(solver, module, target), parent.op
-        return pairwise(lambda left, right: in_place(operator, left, right), before, solver.of(module, parent.value))
+        found = pairwise(lambda left, right: in_place(operator, left, right), before, solver.of(module, parent.value))
+        return powered(found, parent.value) if isinstance(operator, ast.Pow) else found
     if isinstance(parent, ast.For | ast.comprehension):
         return _iterated(solver, module, parent.iter)
     if isinstance(parent, ast.Tuple | ast.List):

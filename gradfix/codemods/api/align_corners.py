@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gradfix.analysis.age import Age, Release, age_before, library_calls
+from gradfix.analysis.age import Age, Release, age_before, is_as_written, library_calls
 from gradfix.analysis.graph import origins
 from gradfix.analysis.syntax import Module, Site, argument, has_unpacking, is_none, last_name
 from gradfix.codemods.rule import Diagnostic, rule
@@ -79,7 +79,7 @@ def _modes(module: Module, call: ast.Call, sampler: _Sampler) -> set[object]:
 
 def _is_new_call(module: Module, call: ast.Call) -> bool:
     """`interpolate` is younger than the change, unless it is an `upsample` that this run renamed."""
-    return last_name(call.func) == "interpolate" and "interpolate" in module.project.draft(module.path).as_found().text
+    return last_name(call.func) == "interpolate" and is_as_written(module, call.func)
 
 
 def _diagnose(

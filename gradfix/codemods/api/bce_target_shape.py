@@ -1,7 +1,7 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import age_before
+from gradfix.analysis.age import age_before, failure_fix
 from gradfix.analysis.graph import destinations, origins
 from gradfix.analysis.names import external_calls
 from gradfix.analysis.syntax import Module, Site, argument, last_name
@@ -47,7 +47,8 @@ def bce_target_shape(module: Module) -> Iterator[Diagnostic]:
             # Unreduced losses had the input's shape.
             is_reduced = values_of(module, call).rank == 0 or other is pair[1]
             edits = replace(module, other, "{}.reshape(-1)", other)
-            yield Diagnostic(call, message, Fix.safe(edits) if is_reduced else Fix.unsafe(edits))
+            fix = failure_fix(Site(module, call), edits, ranks=ranks.values()) if is_reduced else Fix.unsafe(edits)
+            yield Diagnostic(call, message, fix)
         elif set(ranks) == {1, None} and ranks[1] is pair[1] and _may_be_a_column(module, call, ranks[None]):
             message = f"`{module.brief(call)}` raises today unless `{module.brief(ranks[None])}` is a vector too."
             yield Diagnostic(call, message, Fix.safe(replace(module, ranks[None], "{}.reshape(-1)", ranks[None])))

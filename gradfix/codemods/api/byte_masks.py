@@ -3,16 +3,17 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import age_before, is_guarded
+from gradfix.analysis.age import age_before, age_of, is_guarded, silent_fix
 from gradfix.analysis.graph import callees, origins
 from gradfix.analysis.syntax import Module, Site, walk
-from gradfix.analysis.torch_ops import consumers, in_arithmetic, index_holder, operations
+from gradfix.analysis.torch_ops import consumers, in_arithmetic, index_holder, operation_taking, operations
 from gradfix.analysis.values import (
     BOOLEAN_COMPARISONS,
     MASKED,
     Dtype,
     Kind,
     hints,
+    imports_library,
     is_boolean,
     is_mask,
     is_mask_argument,
@@ -25,7 +26,7 @@ from gradfix.analysis.values import (
     values_of,
 )
 from gradfix.codemods.rule import Diagnostic, Turn, rule
-from gradfix.model import Fix
+from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import Code, expression, replace
 
 _WEIGHING = ("float", "double", "half", "long", "int", "type", "type_as", "to", "sum")
@@ -146,35 +147,61 @@ def inverted_byte_mask(module: Module) -> Iterator[Diagnostic]:
         return x[~ends.bool()]
     ```
 
-    An inverse that selects, that is taken of a comparison cast to bytes, or that turns zeros and ones into weights, is
-    fixed in code of any age. Any other becomes `1 - mask` if `--from-torch` or a pin names a release before 1.2, and is
-    reported if only old idioms suggest one. `flags & ~bits`, and bytes that are seen to exceed 1, are left alone.
+    An inverse that goes to `masked_fill` or its kin, or that indexes with what is seen to be zeros and ones, is fixed
+    in code of any age. One that selects in another way, is taken of a comparison cast to bytes, or turns zeros and
+    ones into weights, is fixed if the code shows its age, if only by having no masks but bytes, and is otherwise an
+    unsafe fix. Any other becomes `1 - mask` if the code is known to be older than 1.2, and is reported if only old
+    idioms suggest that. `flags & ~bits`, and bytes that are seen to exceed 1, are left alone.
     """
     for node in module.nodes(ast.UnaryOp):
         if _is_untraced_index(module, node) and not is_guarded(module, node):
             message = f"`{module.brief(node)}` selects everything if `{module.brief(node.operand)}` is a mask of bytes."
             edits = replace(module, node, "{} == 0", node.operand)
-            fix = Fix.unsafe(edits) if _may_be_a_position(module, node.operand) else Fix.safe(edits)
-            yield Diagnostic(node, message, fix)
+            is_open = _may_be_a_position(module, node.operand)
+            yield Diagnostic(
+                node, message, Fix.unsafe(edits) if is_open else silent_fix(module, BOOLEAN_COMPARISONS, edits)
+            )
         if not _inverts_bytes(module, node) or is_guarded(module, node):
             continue
         mask = node.operand
         message = f"`{module.brief(node)}` gives 254 and 255 for a mask of bytes, and gave 0 and 1 before PyTorch 1.2."
         if _inversion_selects(module, node):
-            yield Diagnostic(node, message, Fix.safe(replace(module, node, "~{}", _as_booleans(module, mask))))
+            edits = replace(module, node, "~{}", _as_booleans(module, mask))
+            yield Diagnostic(
+                node, message, Fix.safe(edits) if _is_refused(module, node) else _inversion_fix(module, edits)
+            )
         elif not all(_clears_bits(*use) for use in consumers(Site(module, node), _combined)):
             is_certain = operand_values(module, mask).dtype is Dtype.BYTE
             edits = replace(module, node, "1 - {}" if is_certain else "{} == 0", mask)
-            if _is_cast_comparison(module, mask) or (_is_weight(module, node) and is_zero_or_one(module, mask)):
-                yield Diagnostic(node, message, Fix.safe(edits))
+            if _is_weight(module, node) and is_zero_or_one(module, mask):
+                yield Diagnostic(node, message, _inversion_fix(module, edits))
+            elif _is_cast_comparison(module, mask):
+                yield Diagnostic(node, message, silent_fix(module, BOOLEAN_COMPARISONS, edits))
             elif age := age_before(module, BOOLEAN_COMPARISONS):
                 yield Diagnostic(node, age.explain(message), age.fix(edits), age.note)
+
+
+def _inversion_fix(module: Module, edits: list[Edit]) -> Fix:
+    """Masks of bytes, in a project that knows no booleans, are a sign of age themselves."""
+    if not age_of(module) and makes_byte_masks(module.project):
+        return Fix.safe(edits)
+    return silent_fix(module, BOOLEAN_COMPARISONS, edits)
+
+
+def _is_refused(module: Module, inverse: ast.UnaryOp) -> bool:
+    """Whether the inverse goes where bytes raise an error, or is an index that selects everything."""
+    uses = consumers(Site(module, inverse), _combined)
+    is_index = any(index_holder(*use) for use in uses) and all(selects(*use) for use in uses)
+    takers = [operation_taking(*use) for use in uses if is_mask_argument(*use)]
+    return any(taker and taker.name in MASKED for taker in takers) or (
+        is_index and bool(is_zero_or_one(module, inverse.operand))
+    )
 
 
 def _is_untraced_index(module: Module, node: ast.UnaryOp) -> bool:
     """`x[~mask]` with a mask from elsewhere. `mask == 0` is right for bytes and booleans, also in NumPy."""
     holder = index_holder(module, node) if isinstance(node.op, ast.Invert) else None
-    if not holder or "torch" not in module.text or _inverts_bytes(module, node):
+    if not holder or not imports_library(module, "torch") or _inverts_bytes(module, node):
         return False
     is_given = not any(isinstance(each.node, ast.Call | ast.BinOp) for each in origins(Site(module, node.operand)))
     is_indexable = values_of(module, holder.value).certainly(Kind.TENSOR, Kind.UNKNOWN)
@@ -186,7 +213,7 @@ def _may_be_a_position(module: Module, index: ast.expr) -> bool:
     fields = [each.node.slice for each in origins(Site(module, index)) if isinstance(each.node, ast.Subscript)]
     if any(isinstance(each, ast.Constant) and isinstance(each.value, str) for each in fields):
         return False
-    return not hints.may_be(hints.MASK, module, index) and not values_of(module, index).seen_as(Kind.TENSOR)
+    return not values_of(module, index).seen_as(Kind.TENSOR)
 
 
 def _inverts_bytes(module: Module, node: ast.AST) -> bool:

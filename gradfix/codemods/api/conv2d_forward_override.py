@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from gradfix.analysis.age import silent_fix
 from gradfix.analysis.graph import classes_of
 from gradfix.analysis.names import (
     class_of_method,
@@ -20,6 +21,7 @@ from gradfix.analysis.syntax import (
     Site,
     all_parameters,
     has_unpacking,
+    last_name,
     positional_parameters,
     unused_name,
     walk,
@@ -32,6 +34,7 @@ from gradfix.rewrite.moving import rename_function
 from gradfix.rewrite.statements import insert_after
 
 _OLD, _NEW = "conv2d_forward", "_conv_forward"
+_RENAMED_IN = (1, 5)
 _CONV2D = ("torch.nn.Conv2d", "torch.nn.modules.Conv2d", "torch.nn.modules.conv.Conv2d")
 _BRIDGE = f"\ndef {_NEW}(self, input, weight, bias):\n    return self.{_OLD}(input, weight)"
 
@@ -102,12 +105,20 @@ def _old_override(cls: Site, method: ast.FunctionDef) -> Iterator[Diagnostic]:
     elif len(all_parameters(method)) == 3 == len(parameters) and not method.args.defaults and not _is_used(cls, method):
         yield Diagnostic(method, f"{problem}.", Fix.safe(rename_function(module, method, _NEW), _add_bias(cls, method)))
     else:
-        yield Diagnostic(method, f"{problem}.", Fix.safe(insert_after(module, method, _BRIDGE)))
+        edits = insert_after(module, method, _BRIDGE)
+        # A method that the project calls by itself may be no override at all.
+        fix = silent_fix(module, _RENAMED_IN, edits) if _is_called(cls) else Fix.safe(edits)
+        yield Diagnostic(method, f"{problem}.", fix)
 
 
 def _has_unrelated_caller(cls: Site) -> bool:
     """Whether a relative calls `self._conv_forward` for the plain convolution, and would now get the override."""
     return any(not is_super_call(each.value) for relative in relatives(cls) for each in _calls(relative.node, _NEW))
+
+
+def _is_called(cls: Site) -> bool:
+    uses = [node for module in cls.project.modules_mentioning(_OLD) for node in module.attributes(_OLD)]
+    return any(not is_super_call(node.value) and last_name(node.value) != "Conv2d" for node in uses)
 
 
 def _is_used(cls: Site, method: ast.FunctionDef) -> bool:
@@ -134,8 +145,8 @@ def _override_without_bias(cls: Site, method: ast.FunctionDef) -> Iterator[Diagn
 
 def _is_probed(module: Module) -> bool:
     """Whether the file chooses between the old and the new method."""
-    probes = [module.source(each) for each in module.calls("hasattr", "getattr")]
-    return any(_OLD in each or _NEW in each for each in probes) or "__version__" in module.text
+    probed = [getattr(name, "value", None) for call in module.calls("hasattr", "getattr") for name in call.args[1:2]]
+    return _OLD in probed or _NEW in probed or bool(module.mentions("__version__"))
 
 
 def _reaches_conv2d(module: Module, node: ast.Attribute) -> bool:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import library_uses
+from gradfix.analysis.age import library_uses, supports_older_than
 from gradfix.analysis.syntax import FunctionNode, Module, argument, has_unpacking, is_name
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix
@@ -18,6 +18,7 @@ _MODULES = {
     "GradScaler": "grad_scaler",
 }  # fmt: skip
 _OLD_NAMES = {f"torch.cuda.amp.{path}" for name, source in _MODULES.items() for path in (name, f"{source}.{name}")}
+_SINCE = {"autocast": (1, 12), "GradScaler": (2, 3), "custom_fwd": (2, 4), "custom_bwd": (2, 4)}
 _AUTOCAST_PARAMETERS = ("enabled", "dtype", "cache_enabled")
 
 
@@ -27,7 +28,7 @@ def cuda_amp(module: Module) -> Iterator[Diagnostic]:
 
     The replacements take the device type. The old `autocast` chose float16 even inside a bfloat16 region, where the
     new one would inherit the type, so the fix names it. Subclasses, and `autocast` calls with `*` or `**`, are left
-    alone.
+    alone. So is a project whose requirements allow a release that lacks the new name.
 
     Before:
 
@@ -51,7 +52,7 @@ def cuda_amp(module: Module) -> Iterator[Diagnostic]:
     """
     for node, old in library_uses(module, _OLD_NAMES):
         name = old.rpartition(".")[2]
-        if edits := _moved(module, node, name):
+        if not supports_older_than(module, "torch", _SINCE[name]) and (edits := _moved(module, node, name)):
             yield Diagnostic(node, f"`{old}` is deprecated; use `torch.amp.{name}`.", Fix.safe(edits))
     for alias, old, edits in stale_imports(module, _OLD_NAMES):
         yield Diagnostic(alias, f"`{old}` is deprecated; drop its import.", Fix.safe(edits))

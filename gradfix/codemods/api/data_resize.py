@@ -3,13 +3,12 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import age_before, age_of, is_guarded
+from gradfix.analysis.age import age_before, age_of, is_guarded, silent_fix
 from gradfix.analysis.graph import origins
 from gradfix.analysis.syntax import Module, Site, is_name, last_name, same_code, walk
 from gradfix.analysis.torch_ops import Operation, operation_on, operations
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule
-from gradfix.model import Fix
 from gradfix.rewrite.statements import assignment, replace_statement
 
 _RESHAPERS = ("resize_", "resize_as_", "set_", "squeeze_", "unsqueeze_", "t_", "transpose_")
@@ -25,7 +24,7 @@ def data_resize(module: Module) -> Iterator[Diagnostic]:
     changed `x`. Today they change a temporary alias, and `x` silently keeps its old shape. Assigning the alias back
     works whether or not `x` requires a gradient.
 
-    Before:
+    Before, with `--from-torch 0.4`:
 
     ```python
     import torch
@@ -43,8 +42,8 @@ def data_resize(module: Module) -> Iterator[Diagnostic]:
     images.data = images.data.resize_(8, 3).fill_(1)
     ```
 
-    Inside a larger expression the call is reported, in old code only. A `data` attribute of another object is left
-    alone.
+    The call runs today, so the fix is unsafe in code that shows no age. Inside a larger expression the call is
+    reported, in old code only. A `data` attribute of another object is left alone.
     """
     for operation in operations(module, *_RESHAPERS):
         data = _data_behind(module, operation.operand)
@@ -87,9 +86,8 @@ def _diagnose(module: Module, operation: Operation, data: ast.Attribute) -> Diag
     holder, owner = module.parent(chain), module.brief(data.value)
     message = f"`{owner}.data.{operation.name}()` no longer changes `{owner}` itself."
     if isinstance(holder, ast.Expr) and not any(isinstance(each, ast.Call) for each in walk(data)):
-        return Diagnostic(
-            operation.call, message, Fix.safe(replace_statement(module, holder, assignment(module, data, "{}", chain)))
-        )
+        edits = replace_statement(module, holder, assignment(module, data, "{}", chain))
+        return Diagnostic(operation.call, message, silent_fix(module, _SEPARATE_DATA, edits))
     is_assigned_back = isinstance(holder, ast.Assign) and any(
         same_code(target, each) for target in holder.targets for each in (data, data.value)
     )

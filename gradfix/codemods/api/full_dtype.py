@@ -3,13 +3,13 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import age_before, library_calls
+from gradfix.analysis.age import age_before, failure_fix, library_calls
 from gradfix.analysis.graph import origins
+from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, Site, argument, has_unpacking, keyword, last_name
 from gradfix.analysis.torch_ops import consumers, operation_on, words
 from gradfix.analysis.values import CASTS, Dtype, Kind, number, values_of
 from gradfix.codemods.rule import Diagnostic, Turn, rule
-from gradfix.model import Fix
 from gradfix.rewrite.code import replace
 
 _INFERRED_TYPE = (1, 7)
@@ -43,9 +43,9 @@ def full_of_integers(module: Module) -> Iterator[Diagnostic]:
         return criterion(verdicts, torch.full((8,), 1.0))
     ```
 
-    A result that reaches binary cross entropy or must have a gradient is fixed in code of any age. Any other is fixed
-    if `--from-torch` or a pin names a release before 1.7, and reported if only old idioms suggest one. A result that is
-    cast at once is left alone.
+    A result that is the target of binary cross entropy or must have a gradient is fixed in code of any age. Any
+    other is fixed if `--from-torch` or a pin names a release before 1.7, and reported if only old idioms suggest one.
+    A result that is cast at once is left alone.
     """
     for call, _ in library_calls(module, ["torch.full"]):
         fill = argument(call, 1, "fill_value")
@@ -61,7 +61,7 @@ def full_of_integers(module: Module) -> Iterator[Diagnostic]:
         edits = replace(module, fill, "float({})", fill) if literal is None else replace(module, fill, f"{literal}.0")
         message = f"`{module.brief(call)}` gave floats before PyTorch 1.7, and gives integers today."
         if getattr(argument(call, None, "requires_grad"), "value", None) is True or any(map(_needs_floats, uses)):
-            yield Diagnostic(call, message, Fix.safe(edits))
+            yield Diagnostic(call, message, failure_fix(Site(module, call), edits, elements=[fill]))
         elif age := age_before(module, _INFERRED_TYPE):
             yield Diagnostic(call, age.explain(message), age.fix(edits), age.note)
 
@@ -76,9 +76,14 @@ def _needs_floats(use: Site) -> bool:
     if not call:
         operation = operation_on(use.module, use.node)
         return operation is not None and operation.name == "requires_grad_" and _asks_for_gradient(operation.call, 0)
-    made = [each.node for each in origins(Site(use.module, call.func), True)]
-    names = {last_name(part) for each in (call.func, *made) for part in ast.walk(each)}
-    return bool(names & _FLOAT_LOSSES) or ("Parameter" in names and _asks_for_gradient(call, 1))
+    name = qualified_name(use.module, call.func) or ""
+    if name == "torch.nn.Parameter":
+        return _asks_for_gradient(call, 1)
+    made = [source.node for source in origins(Site(use.module, call.func), True)]
+    names = {last_name(part) for node in (call.func, *made) for part in ast.walk(node)}
+    # A weight may hold integers, and a loss's constructor takes nothing else.
+    is_target = argument(call, 1, "target") is use.node and not name.endswith("Loss")
+    return is_target and bool(names & _FLOAT_LOSSES)
 
 
 def _asks_for_gradient(call: ast.Call, position: int) -> bool:

@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gradfix.analysis.age import age_before, is_guarded
-from gradfix.analysis.graph import callees, origins
+from gradfix.analysis.age import age_before, failure_fix, is_guarded, is_old, silent_fix, surely_reaches
+from gradfix.analysis.graph import callees, classes_of, goes_to, origins
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import (
     Module,
@@ -16,6 +16,7 @@ from gradfix.analysis.syntax import (
     keyword,
     last_name,
     same_code,
+    walk,
 )
 from gradfix.analysis.torch_ops import (
     after_update,
@@ -27,7 +28,17 @@ from gradfix.analysis.torch_ops import (
     operations,
     words,
 )
-from gradfix.analysis.values import Dtype, Kind, Value, Values, hints, number, operand_values, values_of
+from gradfix.analysis.values import (
+    Dtype,
+    Kind,
+    Value,
+    Values,
+    has_elements_of_arange,
+    hints,
+    number,
+    operand_values,
+    values_of,
+)
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import Operand, expression, replace, string
@@ -43,6 +54,8 @@ _FLOOR_DIVISION = (1, 13)
 _SCALAR_TENSORS = (0, 4)
 _WHOLE = (Dtype.BYTE, Dtype.INTEGER)
 _KEEPS_INDICES = words("clamp clamp_ clamp_min clamp_max add sub mul abs fmod remainder item tolist numpy")
+_PRINTERS = words("print info debug warning set_description set_postfix")
+_IN_TEXT = ast.JoinedStr | ast.FormattedValue | ast.Tuple | ast.keyword
 _INDEX_POSITIONS = {
     **dict.fromkeys(("index_select", "gather", "scatter", "scatter_add", "index_add", "index_fill", "index_copy"), 1),
     "narrow": 1,
@@ -92,7 +105,9 @@ def integer_division(module: Module) -> Iterator[Diagnostic]:
 
     A quotient that is used as an index is fixed in code of any age, and so is `/=`, which raises an error today. Any
     other is fixed if `--from-torch` or a pin names a release before 1.6, and reported if only old idioms suggest one;
-    the same goes for `//` on a difference. A quotient that is cast back to an integer is left alone.
+    the same goes for `//` on a difference. A quotient that is only printed, such as a percentage, is reported and not
+    changed. One that is cast back to an integer is left alone, and so is one of an `arange` before 0.4, which held
+    floats.
     """
     for division in _divisions(module):
         if not _is_worth_asking(module, division):
@@ -155,30 +170,75 @@ def _is_whole(values: Values) -> bool:
 
 
 def _diagnose(module: Module, division: _Division, dividend: Values) -> Diagnostic | None:
-    node = division.node
-    starts = after_update(module, node) if isinstance(node, ast.AugAssign) else [Site(module, node)]
+    node, place = division.node, Site(module, division.node)
+    starts = after_update(module, node) if isinstance(node, ast.AugAssign) else [place]
     is_whole = _is_whole(dividend) or dividend.certainly(Kind.NUMBER)
     uses = [use for start in starts for use in consumers(start, _in_index_arithmetic)]
     message = f"`{module.brief(node)}` truncated on integer tensors before PyTorch 1.6, and gives floats today."
     if division.floors:
         message = f"`{module.brief(node)}` rounded negative integers towards zero before PyTorch 1.13."
-    elif any(_is_index(*use, is_whole) for use in uses) or (is_whole and _gives_remainder(module, division)):
-        return Diagnostic(node, message, Fix.safe(_truncating(module, division)))
+    elif indexes := [use for use in uses if _is_index(*use, is_whole)]:
+        edits = _truncating(module, division)
+        sure = [use for use in indexes if len(indexes) == len(uses) or surely_reaches(place, use)]
+        fails = is_old(module) or not all(_may_be_a_key(*use) for use in sure)
+        return Diagnostic(node, message, failure_fix(indexes[0], edits) if fails else Fix.unsafe(edits))
+    elif is_whole and _gives_remainder(module, division):
+        return Diagnostic(node, message, silent_fix(module, _TRUE_DIVISION, _truncating(module, division)))
     if not is_whole:
         return None
     # A count such as `correct.sum()` was a Python number once, and its quotient is meant as a ratio.
     is_count = all(each.rank == 0 or each.kind is Kind.NUMBER for each in (*dividend.each, *_tensors(module, division)))
-    if division.is_in_place:
+    age = age_before(module, _FLOOR_DIVISION if division.floors else _TRUE_DIVISION)
+    was_float = age and age.is_stated and age.release < _SCALAR_TENSORS and _is_from_arange(module, division)
+    # `number /= tensor` makes a new tensor.
+    if division.is_in_place and not dividend.certainly(Kind.NUMBER):
+        if was_float:
+            return Diagnostic(node, f"`{module.brief(node)}` is an error today; ask `arange` for floats, as it gave.")
         message = f"`{module.brief(node)}` divides an integer tensor in place, which truncated and is an error today."
         edits = _truncating(module, division)
-        return Diagnostic(node, message, Fix.unsafe(edits) if is_count else Fix.safe(edits))
-    age = age_before(module, _FLOOR_DIVISION if division.floors else _TRUE_DIVISION)
-    if not age or (is_count and age.release < _SCALAR_TENSORS) or (not division.floors and _is_cast_back(module, node)):
+        if is_count or dividend.seen_as(Kind.NUMBER):
+            return Diagnostic(node, message, Fix.unsafe(edits))
+        return Diagnostic(node, message, failure_fix(place, edits, elements=[division.dividend]))
+    if not age or was_float or (is_count and age.release < _SCALAR_TENSORS):
         return None
+    if not division.floors and _is_cast_back(module, node):
+        return None
+    if _is_only_printed(place):
+        return Diagnostic(node, f"{message} It is only printed, so the new value may be the better one.", note=age.note)
     if operand_values(module, division.divisor).dtype is Dtype.FLOAT:
         advice = "A float divisor was cast to an integer too: check whether the code relies on that."
         return Diagnostic(node, f"{message} {advice}", note=age.note)
     return Diagnostic(node, age.explain(message), age.fix(_truncating(module, division)), age.note)
+
+
+def _is_from_arange(module: Module, division: _Division) -> bool:
+    """`arange` gave floats before PyTorch 0.4, whatever its bounds."""
+    return any(has_elements_of_arange(Site(module, side)) for side in (division.dividend, division.divisor))
+
+
+def _is_only_printed(quotient: Site) -> bool:
+    trail = goes_to(quotient, _in_report)
+    return trail.proves(lambda end: _is_shown(end.module, end.node))
+
+
+def _in_report(module: Module, node: ast.AST) -> ast.AST | None:
+    parent, operation = module.parent(node), operation_on(module, node)
+    if operation and operation.name in ("item", "float", "cpu", "numpy"):
+        return operation.call
+    is_converted = isinstance(parent, ast.Call) and last_name(parent.func) in ("float", "round")
+    return parent if is_converted else in_arithmetic(module, node, ast.Mult, ast.Div)
+
+
+def _is_shown(module: Module, node: ast.AST) -> bool:
+    """Whether the node is given to `print` or a logger, as it is or in a text that is made on the spot."""
+    for parent in module.ancestors(node):
+        name = last_name(parent.func) if isinstance(parent, ast.Call) else None
+        is_text = isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Mod | ast.Add)
+        if name in _PRINTERS:
+            return True
+        if not (is_text or name in ("format", "str") or isinstance(parent, _IN_TEXT)):
+            break
+    return False
 
 
 def _tensors(module: Module, division: _Division) -> frozenset[Value]:
@@ -192,12 +252,26 @@ def _in_index_arithmetic(module: Module, node: ast.AST) -> ast.AST | None:
     return in_arithmetic(module, node, ast.Add, ast.Sub, ast.Mult, ast.Mod, ast.Div)
 
 
+def _may_be_a_key(module: Module, node: ast.AST) -> bool:
+    """A dictionary or a data frame takes floats."""
+    holder = module.parent(node)
+    if not isinstance(holder, ast.Subscript) or holder.slice is not node:
+        return False
+    return not values_of(module, holder.value).seen_as(Kind.TENSOR, Kind.ARRAY, Kind.SEQUENCE)
+
+
 def _is_index(module: Module, node: ast.AST, is_whole: bool) -> bool:
     if holder := index_holder(module, node):
         indexed = values_of(module, holder.value)
         return not indexed.seen_as(Kind.MAPPING) and (is_whole or indexed.certainly(Kind.TENSOR))
     if isinstance(module.parent(node), ast.Slice):
-        return is_whole
+        sliced = module.enclosing(node, ast.Subscript)
+        return (
+            is_whole
+            and sliced is not None
+            and last_name(sliced.value) != "loc"
+            and not classes_of(Site(module, sliced.value))
+        )
     return _is_index_argument(module, node) or (is_whole and _needs_whole_number(module, node))
 
 
@@ -220,7 +294,7 @@ def _is_index_argument(module: Module, node: ast.AST) -> bool:
     if operation := operation_taking(module, node):
         position = _INDEX_POSITIONS.get(operation.name.removesuffix("_"))
         if position is not None:
-            return operation.argument(position, "index") is node
+            return operation.argument(position, "index") is node and not callees(module, operation.call)
         if operation.is_function and operation.name in ("embedding", "one_hot", "bincount"):
             return operation.operand is node
     call = module.parent(node)
@@ -231,8 +305,8 @@ def _is_index_argument(module: Module, node: ast.AST) -> bool:
 
 def _is_layer(module: Module, layer: ast.expr, *names: str) -> bool:
     made = [each.origin for each in values_of(module, layer).only(Kind.MODULE).each if isinstance(each.origin, Site)]
-    calls = [each.node for each in (*made, *origins(Site(module, layer)))]
-    return any(isinstance(each, ast.Call) and last_name(each.func) in names for each in calls)
+    makers = [node.func for _, node in (*made, *origins(Site(module, layer))) if isinstance(node, ast.Call)]
+    return any(last_name(part) in names for maker in makers for part in walk(maker))
 
 
 def _gives_remainder(module: Module, division: _Division) -> bool:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.age import Age, age_of, is_guarded
-from gradfix.analysis.graph import destinations, origins, reads_of
+from gradfix.analysis.graph import Mark, destinations, follow, goes_to, origins, reads_of
 from gradfix.analysis.syntax import (
     Module,
     Site,
@@ -17,7 +17,7 @@ from gradfix.analysis.syntax import (
     walk,
 )
 from gradfix.analysis.torch_ops import Operation, as_operation, in_arithmetic, operation_on, operations
-from gradfix.analysis.values import Kind, tables, values_of
+from gradfix.analysis.values import Kind, imports_library, tables, values_of
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.lists import add_arguments, named
@@ -25,7 +25,6 @@ from gradfix.rewrite.lists import add_arguments, named
 _SQUEEZED = (0, 2)
 _REDUCTIONS = ("sum", "prod", "mean", "std", "var", "norm", "max", "min", "median", "mode", "kthvalue")
 _SAME_SHAPE = frozenset({*tables.PRESERVING, *tables.FLOATING, *tables.ARITHMETIC, *tables.DIVISIONS, *tables.CASTS})
-_MOST_USES = 30
 
 
 @rule("GF208", "kept-dimension", triggers=[f".{name}(" for name in _REDUCTIONS], turn=Turn.LATE)
@@ -73,7 +72,7 @@ def _dropped_dimension(module: Module, reduction: Operation) -> ast.expr | None:
 def _diagnose(module: Module, reduction: Operation, dim: ast.expr) -> Diagnostic | None:
     call, age = reduction.call, age_of(module)
     message = f"`{module.brief(call)}` kept its dimension before PyTorch 0.2, and drops it today."
-    uses = _uses(module, reduction) if age or "expand" in module.text else []
+    uses = _uses(module, reduction) if age or module.attributes("expand", "expand_as") else []
     if any(use.module.attribute_of(use.node) in ("dim", "ndim", "ndimension", "unsqueeze_") for use in uses):
         return None
     is_expanded = integer(dim) != 0 and any(_expands_to_input(module, reduction, use) for use in uses)
@@ -97,7 +96,7 @@ def _diagnose(module: Module, reduction: Operation, dim: ast.expr) -> Diagnostic
     # It may be NumPy's method of the same name.
     return (
         Diagnostic(call, message, Fix.unsafe(_keeping(module, call)))
-        if age.is_stated and "torch" in module.text
+        if age.is_stated and imports_library(module, "torch")
         else None
     )
 
@@ -112,13 +111,7 @@ def _has_tensor_method(uses: list[Site]) -> bool:
 
 def _uses(module: Module, reduction: Operation) -> list[Site]:
     """Where the result is used, after any operations that keep its shape."""
-    seen, found = _results(module, reduction), list[Site]()
-    for each in seen:
-        for where, use in destinations(each, True):
-            later = _same_shape(where, use)
-            found += [] if later else [Site(where, use)]
-            seen += [Site(where, later)] if later and len(seen) < _MOST_USES else []
-    return found
+    return [end.site for result in _results(module, reduction) for end in goes_to(result, _same_shape).ends]
 
 
 def _results(module: Module, reduction: Operation) -> list[Site]:
@@ -180,21 +173,25 @@ def _measured(module: Module, sizes: list[ast.expr]) -> ast.expr | None:
     return owners[0] if all(same_code(each, owners[0]) for each in owners) else None
 
 
-def _shape_sources(module: Module, node: ast.expr, depth: int = 4) -> set[str]:
+def _shape_sources(module: Module, node: ast.expr) -> set[str]:
     """The variables that `node` has the shape of: `{"x"}` for `x.pow(2) + 1`."""
+    reached = follow([Site(module, node)], _same_shape_before).ends
+    return {ast.unparse(site.node) for site in reached if not isinstance(site.node, ast.Constant)}
+
+
+def _same_shape_before(site: Site) -> list[Site | Mark]:
+    if operands := _operands(*site):
+        return [Site(site.module, operand) for operand in operands]
+    return [Mark.END, *(source for source in origins(site) if last_name(site.node) and _operands(*source))]
+
+
+def _operands(module: Module, node: ast.AST) -> list[ast.expr]:
     operation = as_operation(module, node)
     if operation and operation.name.removesuffix("_") in _SAME_SHAPE:
-        return _shape_sources(module, operation.operand, depth)
-    if isinstance(node, ast.Attribute) and node.attr == "data":
-        return _shape_sources(module, node.value, depth)
+        return [operation.operand]
     if isinstance(node, ast.BinOp) and not isinstance(node.op, ast.MatMult):
-        return _shape_sources(module, node.left, depth) | _shape_sources(module, node.right, depth)
-    found = set() if isinstance(node, ast.Constant) else {ast.unparse(node)}
-    for where, earlier in origins(Site(module, node)) if depth and last_name(node) else ():
-        if isinstance(earlier, ast.BinOp) or ((step := as_operation(where, earlier)) and step.name in _SAME_SHAPE):
-            assert isinstance(earlier, ast.expr)
-            found |= _shape_sources(where, earlier, depth - 1)
-    return found
+        return [node.left, node.right]
+    return [node.value] if isinstance(node, ast.Attribute) and node.attr == "data" else []
 
 
 def _expects_dimension(module: Module, use: ast.AST, dim: int | None) -> bool:

@@ -2,18 +2,21 @@
 
 import ast
 from collections.abc import Iterator
+from functools import partial
 
-from gradfix.analysis.age import is_guarded
+from gradfix.analysis.age import failure_fix, is_guarded, is_old, silent_fix
 from gradfix.analysis.graph import origins
 from gradfix.analysis.syntax import Module, Site, default_of, last_name, positional_parameters, walk
 from gradfix.analysis.torch_ops import consumers, in_arithmetic, index_holder, operations
 from gradfix.analysis.values import (
+    BOOLEAN_COMPARISONS,
     CASTS,
     TENSOR_ONLY,
     Dtype,
     Kind,
     Values,
     hints,
+    imports_library,
     is_boolean,
     is_mask,
     is_mask_argument,
@@ -21,6 +24,7 @@ from gradfix.analysis.values import (
     number,
     operand_values,
     selects,
+    uses_torch,
     values_of,
 )
 from gradfix.codemods.rule import Diagnostic, Turn, rule
@@ -62,10 +66,10 @@ def mask_subtraction(module: Module) -> Iterator[Diagnostic]:
         return error[~positive]
     ```
 
-    The fix is unsafe if the value is a mask on some paths only, unless the result is cast to floats. Floats, bytes and
-    NumPy arrays are left alone.
+    The fix is unsafe if the value is a mask on some paths only, unless the result is cast to floats. So is that
+    of an index `mask ^ 1`, which runs today, in code that shows no age. Floats, bytes and NumPy arrays are left alone.
     """
-    if "torch" not in module.text and not module.project.ever_mentions("torch"):
+    if not imports_library(module, "torch") and not uses_torch(module.project):
         return
     for node in module.nodes(ast.BinOp):
         if isinstance(node.op, ast.Sub):
@@ -75,7 +79,12 @@ def mask_subtraction(module: Module) -> Iterator[Diagnostic]:
             yield from [found] if found and not is_guarded(module, node) else ()
         elif isinstance(node.op, ast.BitXor) and number(node.right) == 1 and _is_flipped_mask(module, node):
             message = f"`{module.brief(node)}` gives integers for a boolean mask, so it no longer selects."
-            yield Diagnostic(node, message, Fix.safe(replace_group(module, node, "~{}", node.left)))
+            edits = replace_group(module, node, "~{}", node.left)
+            # As an index the integers run, and pick other elements.
+            fails = any(is_mask_argument(*use) for use in consumers(Site(module, node), _combined))
+            yield Diagnostic(
+                node, message, Fix.safe(edits) if fails else silent_fix(module, BOOLEAN_COMPARISONS, edits)
+            )
     for place, *operands in _other_arithmetic(module):
         if (found := _as_bytes(module, place, *operands)) and not is_guarded(module, place):
             yield found
@@ -100,10 +109,11 @@ def _inversion(module: Module, node: ast.BinOp) -> Diagnostic | None:
         return None
     values = operand_values(module, mask)
     message = f"`{module.brief(node)}` subtracts a boolean mask, which is an error."
+    repair = partial(failure_fix, Site(module, node), elements=[mask])
     if is_boolean(values) or _is_tensor_comparison(module, node, values):
         if _is_added_to_mask(module, node):
-            return Diagnostic(node, message, Fix.safe(replace_group(module, mask, "{}.byte()", mask)))
-        return Diagnostic(node, message, Fix.safe(replace_group(module, node, "~{}", mask)))
+            return Diagnostic(node, message, repair(replace_group(module, mask, "{}.byte()", mask)))
+        return Diagnostic(node, message, repair(replace_group(module, node, "~{}", mask)))
     could_be_mask = values.certainly(Kind.TENSOR, Kind.UNKNOWN) and any(
         each.dtype in (None, Dtype.BOOL) for each in values.each
     )
@@ -111,9 +121,9 @@ def _inversion(module: Module, node: ast.BinOp) -> Diagnostic | None:
         return None
     is_used_as_mask = any(is_mask_argument(*use) for use in consumers(Site(module, node), _combined))
     if is_mask(values) or is_used_as_mask or (values.dtype is Dtype.BOOL and _compares_an_input(module, mask)):
-        return Diagnostic(node, message, Fix.safe(replace(module, node, "{} == 0", mask)))
+        return Diagnostic(node, message, repair(replace(module, node, "{} == 0", mask)))
     if may_be(values, Dtype.BOOL) and module.attribute_of(node) == "float":
-        return Diagnostic(node, message, Fix.safe(replace_group(module, mask, "{}.float()", mask)))
+        return Diagnostic(node, message, repair(replace_group(module, mask, "{}.float()", mask)))
     if may_be(values, Dtype.BOOL) or _is_likely_mask(module, node, values):
         message = f"`{module.brief(node)}` is an error where `{module.brief(mask)}` is a boolean tensor."
         return Diagnostic(node, message, Fix.unsafe(replace(module, node, "{} == 0", mask)))
@@ -155,9 +165,10 @@ def _is_tensor_comparison(module: Module, node: ast.expr, values: Values) -> boo
 def _compares_an_input(module: Module, mask: ast.expr) -> bool:
     """Whether the mask is made from a required parameter of a `forward`, which is nearly always a tensor."""
     method = module.function_of(mask)
-    if not method or method.name != "forward" or "torch" not in module.text:
+    if not method or method.name != "forward" or not imports_library(module, "torch"):
         return False
-    inputs = {each.arg for each in positional_parameters(method)[1:] if not default_of(method, each)}
+    parameters = positional_parameters(method)[1 : None if is_old(module) else 2]
+    inputs = {parameter.arg for parameter in parameters if not default_of(method, parameter)}
     parts = [part for each in origins(Site(module, mask)) for part in walk(each.node)]
     return any(isinstance(each, ast.Compare) and last_name(each.left) in inputs for each in parts)
 
@@ -184,5 +195,7 @@ def _as_bytes(module: Module, place: ast.AST, *operands: ast.AST) -> Diagnostic 
     if isinstance(place, ast.AugAssign) and place.target in masks:
         template = "{}.byte() - {}.byte()" if place.value in masks else "{}.byte() - {}"
         update = assignment(module, place.target, template, place.target, place.value)
-        return Diagnostic(place, message, Fix.safe(replace_statement(module, place, update)))
-    return Diagnostic(place, message, Fix.safe(*(replace_group(module, each, "{}.byte()", each) for each in masks)))
+        edits = replace_statement(module, place, update)
+    else:
+        edits = [edit for mask in masks for edit in replace_group(module, mask, "{}.byte()", mask)]
+    return Diagnostic(place, message, failure_fix(Site(module, place), edits, elements=masks))

@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import Age, age_before, is_guarded
-from gradfix.analysis.graph import origins
+from gradfix.analysis.age import Age, age_before, is_guarded, is_old
+from gradfix.analysis.graph import Place, comes_from, origins
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import (
     Module,
@@ -16,7 +16,7 @@ from gradfix.analysis.syntax import (
     unused_name,
     uses_of,
 )
-from gradfix.analysis.torch_ops import after_update, consumers, in_arithmetic, operation_on, operations
+from gradfix.analysis.torch_ops import after_update, as_operation, consumers, in_arithmetic, operation_on, operations
 from gradfix.analysis.values import (
     BOOLEAN_COMPARISONS,
     CASTS,
@@ -38,6 +38,7 @@ from gradfix.rewrite.statements import assignment, insert_before, replace_statem
 
 _METHODS = {"eq": ast.Eq, "ne": ast.NotEq, "gt": ast.Gt, "ge": ast.GtE, "lt": ast.Lt, "le": ast.LtE}
 _ADDERS = ("operator.add", "operator.iadd", "operator.__add__", "torch.add")
+_KEEPS_COUNT = ("float", "long", "int", "double", "byte", "max", "numpy")
 _MIRRORED = {ast.Gt: ast.Lt, ast.Lt: ast.Gt, ast.GtE: ast.LtE, ast.LtE: ast.GtE}
 
 
@@ -65,8 +66,9 @@ def mask_sum(module: Module) -> Iterator[Diagnostic]:
         return (torch.eq(prediction, 1).byte() + torch.eq(label, 1)).eq(2).sum()
     ```
 
-    A sum that is tested against 2 or more is fixed in code of any age. One that only selects, or is tested against 0,
-    means the same today and is left alone. Any other is fixed if `--from-torch` or a pin names a release before 1.2,
+    A sum that is itself tested against 2 or more is fixed in code of any age. One that only selects, or is tested
+    against 0, means the same today and is left alone.
+    Any other is fixed if `--from-torch` or a pin names a release before 1.2,
     and reported if only old idioms suggest one. `a += b`, `a[1:] += b`, `add` and `reduce` with an addition count too.
     """
     for node, left, right in _sums(module):
@@ -90,11 +92,35 @@ def mask_sum(module: Module) -> Iterator[Diagnostic]:
 def _counts(module: Module, node: ast.AST, results: list[Site]) -> tuple[bool, Age | None]:
     """Whether the code shows that the sum is a count, or else the code's age if that decides."""
     uses = [use for start in results for use in consumers(start, _in_sum)]
-    if any(_tests_count(*use) for use in uses):
+    if any(_tests_count(*use) and _is_at_most_one(use) for use in uses):
         return True, None
     if all(_tests_truth(*use) for use in uses):
         return False, None
     return (True, None) if _is_counted_again(module, node) else (False, age_before(module, BOOLEAN_COMPARISONS))
+
+
+def _is_at_most_one(tested: Site) -> bool:
+    """Whether only booleans reach a test, so that it has one result. Adding a number on the way gives it a meaning."""
+
+    def uncast(module: Module, node: ast.AST) -> ast.AST | None:
+        operation = as_operation(module, node)
+        return operation.operand if operation and operation.name in _KEEPS_COUNT else None
+
+    def is_mask(place: Place) -> bool:
+        values = operand_values(place.module, place.node)
+        return values.dtype is Dtype.BOOL or _is_sum_of_masks(place.module, place.node)
+
+    return all(map(is_mask, comes_from(tested, uncast).ends)) or is_old(tested.module)
+
+
+def _is_sum_of_masks(module: Module, node: ast.AST) -> bool:
+    """Its operands may be of unknown kind, and then the value analysis gives the sum no element type."""
+    parent = module.parent(node)
+    if isinstance(parent, ast.AugAssign) and parent.target is node:
+        return _is_boolean(module, parent.value)
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
+        return all(_is_boolean(module, side) or _is_sum_of_masks(module, side) for side in (node.left, node.right))
+    return isinstance(node, ast.Call) and last_name(node.func) == "reduce"
 
 
 def _is_counted_again(module: Module, node: ast.AST) -> bool:
@@ -206,7 +232,7 @@ def _has_tensor_method(result: Site) -> bool:
 
 def _in_sum(module: Module, node: ast.AST) -> ast.AST | None:
     operation = operation_on(module, node)
-    if operation and operation.name in ("add", "float", "long", "int", "double", "byte", "max", "numpy"):
+    if operation and (operation.name == "add" or operation.name in _KEEPS_COUNT):
         return operation.call
     return in_arithmetic(module, node, ast.Add)
 

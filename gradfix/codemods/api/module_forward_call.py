@@ -13,19 +13,20 @@ from gradfix.analysis.names import (
     qualified_name,
     relatives,
 )
-from gradfix.analysis.syntax import Module, Site
+from gradfix.analysis.syntax import Module, Site, last_name
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace
 
 
-@rule("GF251", "module-forward-call", triggers=(".forward",), turn=Turn.LATE)
+@rule("GF251", "module-forward-call", triggers=(".forward",), default=False, turn=Turn.LATE)
 def module_forward_call(module: Module) -> Iterator[Diagnostic]:
     """A Module's `forward` is called directly, which skips its hooks.
 
     Weight normalisation, pruning, profilers and distributed wrappers work through hooks. The fix is unsafe because it
-    switches on every hook that the call has skipped so far.
+    switches on every hook that the call has skipped so far. Most such calls do no harm, so this rule runs only when it
+    is selected.
 
     Before, with `--unsafe-fixes`:
 
@@ -74,7 +75,7 @@ def _is_other_module(module: Module, owner: ast.expr) -> bool:
 def _is_in_hook(module: Module, node: ast.AST) -> bool:
     """There, calling the Module would run the hook again."""
     function = module.function_of(node)
-    if not function or "_hook" not in module.text:
+    if not function:
         return False
     takers = [module.parent(each) for each in module.mentions(function.name)]
-    return any(isinstance(each, ast.Call) and "_hook" in module.source(each.func) for each in takers)
+    return any(isinstance(each, ast.Call) and "_hook" in (last_name(each.func) or "") for each in takers)

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from gradfix.analysis.age import is_fallback
+from gradfix.analysis.age import is_fallback, supports_older_than
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, keyword, last_name
 from gradfix.codemods.rule import Diagnostic, rule
@@ -38,7 +38,8 @@ def pretrained_flag(module: Module) -> Iterator[Diagnostic]:
     """A torchvision model is built with the deprecated `pretrained` flag.
 
     The fix names the weights that the flag loads. Those are often not the `DEFAULT` ones, which would change the
-    numbers. Quantized and keypoint models choose by their other arguments, and are reported.
+    numbers. Quantized and keypoint models choose by their other arguments, and are reported. A project whose
+    requirements allow a release without `weights` is left alone.
 
     Before:
 
@@ -58,6 +59,8 @@ def pretrained_flag(module: Module) -> Iterator[Diagnostic]:
     critic = models.vgg16(weights="IMAGENET1K_V1" if warm_start else None)
     ```
     """
+    if supports_older_than(module, "torchvision", (0, 13)) or supports_older_than(module, "torch", (1, 12)):
+        return
     for call in module.nodes(ast.Call):
         if not (flags := _flags(call)) or not _BUILDERS.match(last_name(call.func) or ""):
             continue

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import is_catalogued, uses_of_import
+from gradfix.analysis.age import is_catalogued, supports_older_than, uses_of_import
 from gradfix.analysis.graph import origins
 from gradfix.analysis.syntax import Module, Site, argument, last_name, same_code
 from gradfix.codemods.api._renamed import DEPRECATED_IN_TORCH, REMOVED_FROM_TORCH, REMOVED_FROM_TORCHVISION
@@ -54,8 +54,12 @@ def renamed_torch_name(module: Module) -> Iterator[Diagnostic]:
     for node, old, new, edits in renamings(module, _TORCH):
         if old in REMOVED_FROM_TORCH:
             yield Diagnostic(node, f"`{old}` was removed; use `{new}`.", Fix.safe(edits))
-        elif not is_catalogued(module, node):
+        elif not is_catalogued(module, node) and not _is_too_new(module, new):
             yield Diagnostic(node, f"`{old}` is deprecated; use `{new}`.", Fix.safe(edits))
+
+
+def _is_too_new(module: Module, name: str) -> bool:
+    return name.startswith("torch.func.") and supports_older_than(module, "torch", (2, 0))
 
 
 @rule("GF235", "renamed-torchvision-name", triggers=("Scale", "RandomSizedCrop", "torchvision"), turn=Turn.AFTER_FIXES)

@@ -3,13 +3,12 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import RANK_TESTS, is_guarded
+from gradfix.analysis.age import RANK_TESTS, failure_fix, is_guarded
 from gradfix.analysis.graph import origins
 from gradfix.analysis.names import external_calls
-from gradfix.analysis.syntax import Module, Site, argument, last_name, walk
+from gradfix.analysis.syntax import Module, Site, argument
 from gradfix.analysis.values import Kind, hints, members, values_of
 from gradfix.codemods.rule import Diagnostic, Turn, rule
-from gradfix.model import Fix
 from gradfix.rewrite.renames import rename_use
 
 
@@ -46,13 +45,16 @@ def scalar_cat(module: Module) -> Iterator[Diagnostic]:
         found = members(Site(module, parts)) if is_local else []
         if found and all(map(_is_scalar, found)) and not is_guarded(module, call, RANK_TESTS):
             message = f"`{module.brief(call)}` joins 0-dimensional tensors, which is an error."
-            yield Diagnostic(call, message, Fix.safe(rename_use(module, call.func, "torch.stack")))
+            edits, own = (
+                rename_use(module, call.func, "torch.stack"),
+                [node for where, node in found if where is module],
+            )
+            yield Diagnostic(call, message, failure_fix(Site(module, call), edits, ranks=own))
 
 
 def _is_scalar(part: Site) -> bool:
     # Most lists hold feature maps, which are costly to trace.
-    names = {last_name(node) for each in origins(part) for node in walk(each.node)}
-    if not names & hints.SCALAR.makers and not any("loss" in (each or "").lower() for each in names):
+    if not hints.may_be(hints.SCALAR, *part):
         return False
     values = values_of(*part)
     return values.rank == 0 and values.certainly(Kind.TENSOR, Kind.UNKNOWN)

@@ -4,11 +4,11 @@ import ast
 import re
 from collections.abc import Iterator
 
-from gradfix.analysis.age import RANK_TESTS, age_of, is_guarded
-from gradfix.analysis.graph import origins
+from gradfix.analysis.age import RANK_TESTS, age_of, failure_fix, is_guarded, is_old
+from gradfix.analysis.graph import destinations, goes_to, origins
 from gradfix.analysis.syntax import Module, Site, integer, is_name, last_name, walk
 from gradfix.analysis.torch_ops import consumers, in_arithmetic, index_holder, operation_taking
-from gradfix.analysis.values import Kind, Values, hints, values_of
+from gradfix.analysis.values import Kind, Values, hints, imports_library, uses_torch, values_of
 from gradfix.analysis.volatile import is_count
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
@@ -109,13 +109,14 @@ def _diagnose(module: Module, node: ast.Subscript) -> Diagnostic | None:
         return None
     if not is_legacy_form and not values.certainly(Kind.TENSOR, Kind.ARRAY):
         return None
+    place = Site(module, node)
     message = f"`{module.brief(node)}` indexes a 0-dimensional tensor, which is an error."
     if not isinstance(node.ctx, ast.Load):
         if values.rank == 0:
-            return Diagnostic(node, message, Fix.safe(replace(module, node.slice, "...")))
+            return Diagnostic(node, message, failure_fix(place, replace(module, node.slice, "..."), ranks=[tensor]))
         return _suspect_store(module, node, tensor, values) if steps == {"data"} else None
-    if values.rank == 0 or _has_one_element(values, is_legacy_form):
-        return Diagnostic(node, message, Fix.safe(_unindexed(module, node, values)))
+    if values.rank == 0 or (_has_one_element(values, is_legacy_form) and not _may_be_a_row(module, node, values)):
+        return Diagnostic(node, message, failure_fix(place, _unindexed(module, node, values), ranks=[tensor]))
     return _suspect(module, node, tensor, values) if is_legacy_form or _has_mixed_ranks(values) else None
 
 
@@ -142,6 +143,18 @@ def _has_one_element(values: Values, is_legacy_form: bool) -> bool:
     if not all(each.has_one_element and (each.rank or 0) <= 1 for each in values.each) or values.rank == 1:
         return False
     return _has_scalar(values) or is_legacy_form
+
+
+def _may_be_a_row(module: Module, node: ast.Subscript, values: Values) -> bool:
+    """A tensor of one element may have any rank, and then `[0]` runs. A number must do wherever the result goes."""
+    if _has_scalar(values) or is_old(module):
+        return False
+    is_old_idiom = "data" in _unwrapped(node.value)[1]
+    for where, use, slots in goes_to(Site(module, node)).ends:
+        is_returned = isinstance(where.parent(use), ast.Return)
+        if not ((slots or is_returned) and is_old_idiom) and not _takes_number(where, use):
+            return True
+    return False
 
 
 def _unindexed(module: Module, node: ast.Subscript, values: Values) -> list[Edit]:
@@ -218,7 +231,7 @@ def _suspect(module: Module, node: ast.Subscript, tensor: ast.expr, values: Valu
     if _unwrapped(node.value)[1] - {"cpu"} == {"detach", "numpy"} or _has_dimensions(module, tensor):
         return None
     is_likely = _is_named_loss(tensor) or _is_used_as_number(module, node) or _is_squeezed(module, tensor)
-    if not is_likely or not module.project.ever_mentions("torch"):
+    if not is_likely or not uses_torch(module.project):
         return None
     message = f"`{code}` is an error if `{module.brief(tensor)}` is a 0-dimensional tensor; if it is, use `item()`."
     return Diagnostic(node, message, Fix.unsafe(replace(module, node, "{}.item()", tensor)))
@@ -257,7 +270,7 @@ def _is_squeezed(module: Module, tensor: ast.expr) -> bool:
 
 def _is_used_as_number(module: Module, node: ast.Subscript) -> bool:
     """Whether this looks like reading a number, as opposed to taking the first image of a batch."""
-    uses = consumers(Site(module, node), lambda *_: None)
+    uses = [*destinations(Site(module, node)), *consumers(Site(module, node), lambda *_: None)]
     return not any(use.module.attribute_of(use.node) for use in uses) and any(_takes_number(*use) for use in uses)
 
 
@@ -267,7 +280,7 @@ def _takes_number(module: Module, use: ast.AST) -> bool:
         isinstance(parent, ast.Call) and last_name(parent.func) == "append"
     )
     if is_logged:
-        return "torch" in module.text
+        return imports_library(module, "torch")
     if isinstance(parent, ast.Call):
         return last_name(parent.func) in _NUMBER_TAKERS
     if index_holder(module, use) or isinstance(parent, ast.Slice):

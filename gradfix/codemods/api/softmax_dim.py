@@ -3,10 +3,10 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import library_calls
+from gradfix.analysis.age import is_old, library_calls
 from gradfix.analysis.graph import destinations
 from gradfix.analysis.syntax import Module, Site, argument, has_unpacking
-from gradfix.analysis.values import operand_values, rank_rests_on_unseen_callers
+from gradfix.analysis.values import operand_values, rank_is_proved, rank_rests_on_unseen_callers
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.lists import add_arguments, named
@@ -59,4 +59,6 @@ def _implicit_dim(module: Module, call: ast.Call | None) -> int | None:
     ranks = {each.rank for each in operand_values(module, given).each} if given else {None}
     dims = {None if rank is None else 0 if rank in (0, 1, 3) else 1 for rank in ranks}
     dim = dims.pop() if len(dims) == 1 else None
-    return None if dim is None or not given or rank_rests_on_unseen_callers(Site(module, given)) else dim
+    if dim is None or not given or rank_rests_on_unseen_callers(Site(module, given)):
+        return None
+    return dim if is_old(module) or rank_is_proved(module, given) else None

@@ -1,18 +1,19 @@
 """GF206. A view of a result that used to be contiguous."""
 
 import ast
+import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from gradfix.analysis.age import LAYOUT_TESTS, is_guarded
-from gradfix.analysis.graph import destinations, origins
-from gradfix.analysis.syntax import Module, Project, Site, integer, keyword, last_name, per_round, per_run
+from gradfix.analysis.graph import Mark, destinations, follow, origins
+from gradfix.analysis.syntax import Module, Project, Site, integer, keyword, last_name, per_run
 from gradfix.analysis.torch_ops import Operation, as_operation, operations, words
 from gradfix.analysis.values import Kind, tables, values_of
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import rename
 
-_MOST_STEPS = 12
 _ALIASES = words("detach cpu cuda Variable")
 _ELEMENTWISE = frozenset({
     *tables.COMPARISONS, *tables.ARITHMETIC, *tables.DIVISIONS, *tables.CASTS,
@@ -52,7 +53,7 @@ def strided_view(module: Module) -> Iterator[Diagnostic]:
     `reshape` may copy, so a view that is written to is only reported. Views of contiguous tensors are left alone.
     """
     for view in operations(module, "view"):
-        if not _merges_dimensions(view) or not _is_strided(Site(module, view.operand), _MOST_STEPS):
+        if not _merges_dimensions(view) or not _is_strided(Site(module, view.operand)):
             continue
         if _keeps_rank(module, view) or is_guarded(module, view.call, LAYOUT_TESTS):
             continue
@@ -76,24 +77,37 @@ def _keeps_rank(module: Module, view: Operation) -> bool:
     return len(view.call.args) >= rank if rank is not None else len(view.call.args) > 2
 
 
-@per_round(on_cycle=False)
-def _is_strided(site: Site, steps: int, is_computed: bool = False, is_image: bool = False) -> bool:
+class _Layout(NamedTuple):
+    """A tensor whose layout the viewed one has, and what lies between them."""
+
+    site: Site
+    is_computed: bool = False
+    is_image: bool = False
+
+    @property
+    def project(self) -> Project:
+        return self.site.project
+
+
+def _is_strided(site: Site) -> bool:
     """Whether the value was computed from a transposed tensor by operations that now keep its layout."""
-    for module, node in origins(site, True) if steps else ():
+    return bool(follow([_Layout(site)], _layouts_before, until=lambda trail: trail.ends).ends)
+
+
+def _layouts_before(layout: _Layout) -> Iterator[_Layout | Mark]:
+    site, is_computed, is_image = layout
+    for module, node in origins(site, True):
         operation = as_operation(module, node)
         if operation and operation.name in ("t", "transpose", "permute"):
-            order = [integer(each) for each in operation.call.args]
-            is_undone = _is_transposed(Site(module, operation.operand))
-            if is_computed and not is_undone and (not is_image or order == _CHANNELS_FIRST):
-                return True
+            fits = not is_image or list(map(integer, operation.call.args)) == _CHANNELS_FIRST
+            if is_computed and fits and not _is_transposed(Site(module, operation.operand)):
+                yield Mark.END
         elif isinstance(node, ast.Attribute) and node.attr == "T":
             if is_computed and not is_image and not _is_transposed(Site(module, node.value)):
-                return True
+                yield Mark.END
         elif step := _layout_source(module, node, operation):
             source, computes, convolves = step
-            if _is_strided(Site(module, source), steps - 1, is_computed or computes, is_image or convolves):
-                return True
-    return False
+            yield _Layout(Site(module, source), is_computed or computes, is_image or convolves)
 
 
 def _is_transposed(site: Site) -> bool:
@@ -127,7 +141,10 @@ def _layout_source(module: Module, node: ast.AST, operation: Operation | None) -
 
 @per_run
 def _permutes_images(project: Project) -> bool:
-    return any("permute(0,3,1,2" in "".join(project.text(path).split()) for path in project.mentioning("permute"))
+    modules = project.modules_mentioning("permute", re.compile(r"permute\(\s*0,\s*3").search)
+    return any(
+        list(map(integer, call.args)) == _CHANNELS_FIRST for module in modules for call in module.calls("permute")
+    )
 
 
 def _is_image_layer(module: Module, call: ast.Call) -> bool:

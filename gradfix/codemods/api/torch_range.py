@@ -88,7 +88,7 @@ def _literal_stop(start: ast.expr, end: ast.expr, step: ast.expr | None) -> str 
     first, last, stride = number(start), number(end), number(step) if step else 1
     if first is None or last is None or not stride:
         return None
-    steps = math.floor((last - first) / stride)
+    steps = math.floor((last - first) / stride + 1) - 1
     return f"{first + (steps + 0.5) * stride:.12g}"
 
 

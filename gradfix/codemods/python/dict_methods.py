@@ -8,14 +8,16 @@ from gradfix.analysis.age import (
     handles_both,
     has_own_method,
     is_consumed,
-    makers,
+    is_defined_in_project,
+    is_from_pandas,
+    ran_on_python2,
     shows_python2,
     shows_python3,
 )
 from gradfix.analysis.graph import classes_of
-from gradfix.analysis.names import is_super_call, own_member
+from gradfix.analysis.names import external_bases, find_member, is_super_call, own_member
 from gradfix.analysis.syntax import Module, Site, has_unpacking
-from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.values import Kind, imports_library, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import rename, replace
@@ -61,20 +63,35 @@ def dict_method(module: Module) -> Iterator[Diagnostic]:
             continue
         new = "__contains__" if call.args else _new_name(method)
         message = f"Dictionaries have no `{method.attr}` in Python 3"
-        is_dict = values_of(module, method.value).seen_as(Kind.MAPPING) or classes_of(Site(module, method.value))
+        classes = classes_of(Site(module, method.value))
+        if any(map(_may_have_any_method, classes)):
+            continue
+        is_dict = classes or values_of(module, method.value).seen_as(Kind.MAPPING)
         if not is_dict and _may_be_foreign(module, method.value):
             continue
-        if is_dict or all(own_member(each, new) for each in classes_defining(module.project, method.attr)):
+        owners = classes_defining(module.project, method.attr)
+        is_same = (
+            all(own_member(cls, new) for cls in owners) if owners else not is_defined_in_project(module, method.attr)
+        )
+        if (is_dict and not classes) or is_same or (classes and owners):
             yield Diagnostic(call, f"{message}.", Fix.safe(_repair(module, call, method)))
         else:
             yield Diagnostic(call, f"{message}; use `{new}` unless this is the project's own `{method.attr}`.")
 
 
+def _may_have_any_method(cls: Site) -> bool:
+    """A `__getattr__` that hands on to a dictionary finds no such method either, but may as well supply one."""
+    is_plain = all(
+        base.startswith(("builtins.", "collections.", "UserDict.", "torch.")) for base in external_bases(cls)
+    )
+    return not ran_on_python2(cls.module) and (not is_plain or bool(find_member(cls, "__getattr__")))
+
+
 def _may_be_foreign(module: Module, receiver: ast.expr) -> bool:
     """Whether the receiver may be a library's object that still has the method."""
-    if any(each.startswith("pandas.") for each in makers(module, receiver)):
+    if is_from_pandas(module, receiver):
         return True
-    return not shows_python2(module) and (shows_python3(module) or "pandas" in module.text)
+    return not shows_python2(module) and (shows_python3(module) or imports_library(module, "pandas"))
 
 
 def _new_name(method: ast.Attribute) -> str:

@@ -9,13 +9,17 @@ from gradfix.analysis.age import (
     Was,
     futures,
     handles_both,
+    is_caught,
     is_certainly_python2,
+    is_old,
     python2_type,
+    ran_on_python2,
     shows_python2,
     shows_python3,
     size_use,
+    surely_reaches,
 )
-from gradfix.analysis.graph import destinations
+from gradfix.analysis.graph import destinations, goes_to
 from gradfix.analysis.syntax import Module, Site, integer, last_name, walk
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule
@@ -34,7 +38,8 @@ def python2_division(module: Module) -> Iterator[Diagnostic]:
     arguments and returns. A float fails there, so this needs no other sign of Python 2.
 
     Anywhere else the value changes without an error. If both sides are certainly integers and the file certainly ran
-    on Python 2 alone, the division becomes `//`. If the project only shows signs of Python 2, that is an unsafe fix.
+    on Python 2 alone, the division becomes `//`. If the project only shows signs of Python 2, that is an unsafe fix;
+    `--from-python 2` settles it.
 
     Floats, tensors, what may be a new tensor's data, as in `torch.Tensor(image / 255)`, and files with
     `from __future__ import division` are left alone.
@@ -59,9 +64,9 @@ def python2_division(module: Module) -> Iterator[Diagnostic]:
     divisions = [each for each in operations if isinstance(each.op, ast.Div) and _may_be_whole(each)]
     if not divisions or "division" in futures(module):
         return
-    is_old = shows_python2(module)
+    is_python2 = shows_python2(module)
     for division in divisions:
-        found = None if _is_truncated(module, division) else _check(module, division, is_old)
+        found = None if _is_truncated(module, division) else _check(module, division, is_python2)
         if found and not handles_both(module, division):
             yield found
 
@@ -107,24 +112,34 @@ def _is_argument_of_int(site: Site) -> bool:
     return isinstance(parent, ast.Call) and last_name(parent.func) in ("int", "long", "floor")
 
 
-def _check(module: Module, division: _Division, is_old: bool) -> Diagnostic | None:
+def _check(module: Module, division: _Division, is_python2: bool) -> Diagnostic | None:
     result = Site(module, division if isinstance(division, ast.BinOp) else division.target)
-    use = size_use(result, across_calls=is_old or not shows_python3(module))
-    if not use and not is_old:
+    use = size_use(result, across_calls=is_python2 or not shows_python3(module))
+    if not use and not is_python2:
         return None
     was = python2_type(result)
     if Was.OTHER in was:
         return None
     code, edits = module.brief(division), floor_divide(module, division)
     if use and _was_whole_at(use, module, was):
-        return Diagnostic(division, f"`{code}` is a float in Python 3, but is used as {use.role}.", Fix.safe(edits))
-    if not is_old or was is not Was.INTEGER or _is_exact(division):
+        fix = Fix.safe(edits) if ran_on_python2(module) or _fails_at(result, use, was) else Fix.unsafe(edits)
+        return Diagnostic(division, f"`{code}` is a float in Python 3, but is used as {use.role}.", fix)
+    if not is_python2 or was is not Was.INTEGER or _is_exact(division):
         return None
     uses = [] if any(map(_may_be_negative, walk(division))) else destinations(result)
     if uses and all(map(_is_argument_of_int, uses)):
         return None
     message = f"`{code}` divides integers, which Python 2 rounded down and Python 3 does not."
     return Diagnostic(division, message, Fix.safe(edits) if is_certainly_python2(module) else Fix.unsafe(edits))
+
+
+def _fails_at(quotient: Site, use: SizeUse, was: Was) -> bool:
+    """Whether the float raises there, before any other use of it can count."""
+    if is_old(quotient.module):
+        return use.need is not Need.LIKELY or was is Was.INTEGER
+    if use.need is Need.LIKELY or is_caught(*use.site):
+        return False
+    return surely_reaches(quotient, use.site) or all(size_use(end.site, False) for end in goes_to(quotient).ends)
 
 
 def _was_whole_at(use: SizeUse, module: Module, was: Was) -> bool:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import handles_both, shows_python2
+from gradfix.analysis.age import handles_both, is_defined_in_project, python2_fix, shows_python2
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, reaching
 from gradfix.codemods.rule import Diagnostic, rule
@@ -18,11 +18,11 @@ def exception_message(module: Module) -> Iterator[Diagnostic]:
 
     The rule works only in a project whose source shows Python 2, and only in a handler of builtin exceptions.
 
-    Before:
+    Before, with `--from-python 2`:
 
     ```python
     try:
-        steps = xrange(int(text))
+        steps = range(int(text))
     except ValueError as error:
         print(error.message)
     ```
@@ -31,7 +31,7 @@ def exception_message(module: Module) -> Iterator[Diagnostic]:
 
     ```python
     try:
-        steps = xrange(int(text))
+        steps = range(int(text))
     except ValueError as error:
         print(str(error))
     ```
@@ -44,7 +44,9 @@ def exception_message(module: Module) -> Iterator[Diagnostic]:
             continue
         if shows_python2(module) and not handles_both(module, read, "AttributeError"):
             edits = replace(module, read, "{}({})", spelled(module, "str", read), read.value)
-            yield Diagnostic(read, "Exceptions have no `message` in Python 3.", Fix.safe(edits))
+            # What is caught may be of a subclass that has the attribute.
+            fix = Fix.unsafe(edits) if is_defined_in_project(module, "message") else python2_fix(module, edits)
+            yield Diagnostic(read, "Exceptions have no `message` in Python 3.", fix)
 
 
 def _catches_builtins(module: Module, handler: ast.AST) -> bool:

@@ -8,7 +8,9 @@ from gradfix.analysis.age import (
     classes_defining,
     handles_both,
     has_own_method,
+    is_old,
     is_own_iterator,
+    ran_on_python2,
     shows_python2,
     shows_python3,
 )
@@ -88,13 +90,15 @@ def _check_reference(module: Module, method: ast.Attribute) -> Diagnostic | None
 
 def _check_call(module: Module, call: ast.Call, receiver: ast.expr) -> Diagnostic | None:
     sources = _sources(module, receiver, through_calls=True)
-    if not any(map(_makes_iterator, sources)):
+    is_seen = any(map(_makes_iterator, sources))
+    if not is_seen:
         if not _is_likely_iterator(module, call, receiver, sources):
             return None
         if not all(map(_is_iterable, classes_defining(module.project, "next"))):
             return Diagnostic(call, f"{_MESSAGE}; call `next(...)` unless this is the project's own `next`.")
     edits = replace(module, call, "{}({})", spelled(module, "next", call), receiver)
-    return Diagnostic(call, f"{_MESSAGE}.", Fix.safe(edits))
+    is_safe = is_seen or ran_on_python2(module) or is_old(module)
+    return Diagnostic(call, f"{_MESSAGE}.", Fix.safe(edits) if is_safe else Fix.unsafe(edits))
 
 
 def _makes_iterator(site: Site) -> bool:
@@ -112,7 +116,7 @@ def _is_likely_iterator(module: Module, call: ast.Call, receiver: ast.expr, sour
     """A library's own class may have kept `next`, as progress bars and `tarfile` have."""
     if any(isinstance(node, ast.Call) and qualified_name(where, node.func) for where, node in sources):
         return False
-    if "iter" in module.source(receiver).lower():
+    if "iter" in ast.unparse(receiver).lower():
         return shows_python2(module) or not shows_python3(module)
     return not isinstance(module.parent(call), ast.Expr) and shows_python2(module)
 

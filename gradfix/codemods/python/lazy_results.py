@@ -9,20 +9,25 @@ from gradfix.analysis.age import (
     handles_both,
     has_own_method,
     is_advanced,
+    is_as_written,
     is_consumed,
+    is_from_pandas,
+    is_old,
     list_use,
-    makers,
+    ran_on_python2,
     reads_in_callees,
     shows_python2,
     shows_python3,
+    surely_reaches,
 )
-from gradfix.analysis.graph import destinations, origins
+from gradfix.analysis.graph import destinations, follow, origins
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import (
     Comprehension,
     Module,
     Site,
     assignment_targets,
+    integer,
     is_none,
     last_name,
     same_code,
@@ -41,7 +46,6 @@ _RESIZING = ("pop", "popitem", "setdefault", "update", "append", "extend", "inse
 _DRAINS = ("list", "tuple", "set", "dict", "sorted", "sum", "min", "max")
 _NEVER_RUNS = "it is called for its effects and would never run"
 _USED_TWICE = "its result is used more than once"
-_MOST_USES = 60
 
 
 @rule("GF305", "lazy-result", triggers=(*_BUILTINS, *_VIEWS), turn=Turn.LATE)
@@ -53,8 +57,8 @@ def lazy_result(module: Module) -> Iterator[Diagnostic]:
 
     In a project whose source shows Python 2, the faults that raise no error are repaired too: an iterator that is
     empty the second time it is used, a `map` that is called for its side effects and never runs, and a dictionary that
-    changes while its keys are walked. Without a sign of either Python, the first two are unsafe fixes. A result that
-    is only run through once is left alone.
+    changes while its keys are walked. In code that may run today these are unsafe fixes, and so is one for a
+    use that the result may never reach. A result that is only run through once is left alone.
 
     Before:
 
@@ -82,23 +86,23 @@ def lazy_result(module: Module) -> Iterator[Diagnostic]:
             yield Diagnostic(call, "`map(None, ...)` fails in Python 3; use `itertools.zip_longest`.")
         elif is_consumed(module, call):
             if _changes_while_walked(module, call) and (name not in _VIEWS or _is_dict(module, call)):
-                yield _as_list(module, call, "what it walks through changes during the loop")
-        elif (lazy := _laziness(module, call)) and (reason := _need_for_list(module, call, lazy)):
+                is_safe = ran_on_python2(module) or (name in _VIEWS and is_old(module))
+                yield _as_list(module, call, "what it walks through changes during the loop", is_safe)
+        elif (lazy := _laziness(module, call)) and (need := _need_for_list(module, call, lazy)):
             is_meant = lazy is not Lazy.VIEW or _is_dict(module, call)
             if is_meant and not handles_both(module, call):
-                yield _as_list(module, call, reason)
+                yield _as_list(module, call, *need)
         elif lazy is Lazy.ITERATOR and not shows_python3(module) and (reason := _likely_slip(module, call)):
-            found = _as_list(module, call, reason)
-            yield Diagnostic(call, found.message, Fix.unsafe(found.fix.edits))
+            yield _as_list(module, call, reason, is_safe=False)
 
 
-def _as_list(module: Module, call: ast.Call, reason: str) -> Diagnostic:
-    name = last_name(call.func)
+def _as_list(module: Module, call: ast.Call, reason: str, is_safe: bool) -> Diagnostic:
+    name, fix = last_name(call.func), Fix.safe if is_safe else Fix.unsafe
     if name == "filter" and len(call.args) == 2 and _is_text(module, call):
         edits = replace(module, call, "{}.join({})", string(module, "", call), call)
-        return Diagnostic(call, "`filter` no longer gives a string for a string.", Fix.safe(edits))
+        return Diagnostic(call, "`filter` no longer gives a string for a string.", fix(edits))
     edits = replace(module, call, "{}({})", spelled(module, "list", call), call)
-    return Diagnostic(call, f"`{name}` gives no list in Python 3, but {reason}.", Fix.safe(edits))
+    return Diagnostic(call, f"`{name}` gives no list in Python 3, but {reason}.", fix(edits))
 
 
 def _is_text(module: Module, call: ast.Call) -> bool:
@@ -126,7 +130,7 @@ def _is_dict(module: Module, call: ast.Call) -> bool:
     if not values.certainly(Kind.MAPPING):
         if values.seen_as(Kind.TENSOR) or (method.attr == "values" and not shows_python2(module)):
             return False
-        if any(each.startswith("pandas.") for each in makers(module, method.value)):
+        if is_from_pandas(module, method.value):
             return False
     return not has_own_method(module, method.value, method.attr)
 
@@ -160,38 +164,59 @@ def _changes_while_walked(module: Module, call: ast.Call) -> bool:
 
 def _was_list(module: Module, call: ast.Call) -> bool:
     """Whether the call gave a list. It did not if another fix made it out of `izip` or `iteritems`."""
-    draft, name = module.project.draft(module.path), last_name(call.func) or ""
-    assert draft.document
-    start = draft.offset_on_disk(module.span(call.func).end - len(name))
-    return draft.document.text.startswith(name, start) and f"i{name} as {name}" not in draft.document.text
+    document, name = module.project.draft(module.path).document, last_name(call.func)
+    assert document
+    before_aliases = document.text.split(f"i{name} as {name}")[:-1]
+    return is_as_written(module, call.func) and all("#" in text.rpartition("\n")[2] for text in before_aliases)
 
 
-def _need_for_list(module: Module, call: ast.Call, lazy: Lazy) -> str | None:
-    is_old = shows_python2(module)
-    uses = _uses(Site(module, call), across_calls=is_old or not shows_python3(module))
-    for where, node in uses:
-        if (use := list_use(where, node, lazy)) and (is_old or _is_reached(Site(where, node), Site(module, call))):
-            return f"its result is {use}"
-    if not is_old or not _was_list(module, call):
-        return None
+def _need_for_list(module: Module, call: ast.Call, lazy: Lazy) -> tuple[str, bool] | None:
+    """Why a list is needed, and whether making one is safe."""
+    source, is_python2 = Site(module, call), shows_python2(module)
+    uses = _uses(source, across_calls=is_python2 or not shows_python3(module))
+    needs = {use: need for use in uses if (need := list_use(*use, lazy))}
+    failing = next((use for use in needs if _fails_at(use, source, needs[use])), None)
+    if failing:
+        return f"its result is {needs[failing]}", True
+    reasons = [f"its result is {need}" for use, need in needs.items() if is_python2 or _is_reached(use, source)]
+    reason = next(iter(reasons), None) or (is_python2 and _was_list(module, call) and _silent_need(source, lazy, uses))
+    return (reason, ran_on_python2(module) or (bool(reasons) and is_old(module))) if reason else None
+
+
+def _fails_at(use: Site, source: Site, need: str) -> bool:
+    """Whether the program is sure to raise there. A comparison runs, and another class's `keys` may give anything."""
+    assert isinstance(source.node, ast.Call)
+    if isinstance(method := source.node.func, ast.Attribute):
+        is_harmless = (
+            need.startswith("passed") or integer(getattr(use.module.parent(use.node), "slice", None)) is not None
+        )
+        if not is_harmless and not values_of(source.module, method.value).certainly(Kind.MAPPING):
+            return False
+    is_alone = origins(use, True) == (source,) if shows_python3(source.module) else len(origins(use)) == 1
+    return is_alone and not need.startswith("compared") and surely_reaches(source, use)
+
+
+def _silent_need(source: Site, lazy: Lazy, uses: list[Site]) -> str | None:
+    module, call = source
+    assert isinstance(call, ast.Call)
     if lazy is Lazy.ITERATOR:
         return _need_to_last(module, call, uses)
-    if lazy is Lazy.VIEW and any(isinstance(each, ast.Attribute) for each in assignment_targets(module, call)):
+    if lazy is Lazy.VIEW and any(isinstance(target, ast.Attribute) for target in assignment_targets(module, call)):
         return "its result is kept as an attribute"
-    return "its result is handed on as a list" if any(_leaves_sight(*each) for each in uses) else None
+    return "its result is handed on as a list" if any(_leaves_sight(*use) for use in uses) else None
 
 
 def _uses(start: Site, across_calls: bool) -> list[Site]:
-    found = list(destinations(start, across_calls))
-    for site in found:
-        module, node = site
+    def step(use: Site) -> list[Site]:
+        module, node = use
         parent = module.parent(node)
-        later = reads_in_callees(site) if across_calls and len(found) < _MOST_USES else []
+        later = reads_in_callees(use) if across_calls else []
         # A slice of a range is a range.
         if isinstance(parent, ast.Subscript) and isinstance(parent.slice, ast.Slice) and parent.value is node:
             later.append(Site(module, parent))
-        found += [each for read in later for each in destinations(read, across_calls) if each not in found]
-    return found
+        return [place for read in later for place in destinations(read, across_calls)]
+
+    return list(follow(destinations(start, across_calls), step).steps)
 
 
 def _is_reached(use: Site, source: Site) -> bool:

@@ -1,9 +1,11 @@
 """GF302."""
 
 import ast
+import sys
 from collections.abc import Iterator
 
-from gradfix.analysis.age import DISTINCT_BUILTINS, PLAIN_BUILTINS, lost_builtins
+from gradfix.analysis.age import DISTINCT_BUILTINS, PLAIN_BUILTINS, lost_builtins, python2_fix
+from gradfix.analysis.names import star_imports, star_sources
 from gradfix.analysis.syntax import Module, has_unpacking, is_literal, is_name, visible_bindings
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
@@ -70,9 +72,16 @@ def lost_builtin(module: Module) -> Iterator[Diagnostic]:
     """
     for node in lost_builtins(module, _NAMES):
         if edits := _repair(module, node):
-            yield Diagnostic(node, f"Python 3 has no builtin `{node.id}`.", Fix.safe(edits))
+            is_open = node.id in ("long", "file", "cmp") and _has_foreign_star_import(module)
+            fix = python2_fix(module, edits) if is_open else Fix.safe(edits)
+            yield Diagnostic(node, f"Python 3 has no builtin `{node.id}`.", fix)
         else:
             yield Diagnostic(node, f"Python 3 has no builtin `{node.id}`; {_ADVICE[node.id]}.")
+
+
+def _has_foreign_star_import(module: Module) -> bool:
+    foreign = [star.module or "" for star in star_imports(module) if not star_sources(module, star)]
+    return any(name.partition(".")[0] not in sys.stdlib_module_names for name in foreign)
 
 
 def _repair(module: Module, node: ast.Name) -> list[Edit]:

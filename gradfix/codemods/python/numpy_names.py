@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from gradfix.analysis.age import supports_older_than
 from gradfix.analysis.syntax import Module, last_name, visible_bindings
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
@@ -37,6 +38,7 @@ RENAMED_IN_NUMPY = {
     **{f"numpy.{old}": f"numpy.{new}" for old, new in _WITHIN_NUMPY.items()},
     **{f"numpy.{old}": new for old, new in (_BUILTINS | _ELSEWHERE).items()},
 }
+_SINCE = {"numpy.trapezoid": (2, 0), "numpy.lib.array_utils": (2, 0), "numpy.exceptions": (1, 25)}
 _SCALAR_TYPES = {"int": "int_", "float": "float64", "complex": "complex128", "object": "object_", "str": "str_"}
 
 
@@ -46,7 +48,8 @@ def renamed_numpy_name(module: Module) -> Iterator[Diagnostic]:
 
     `np.int`, `np.float`, `np.object` and `np.str` were the builtins, so `np.float` meant double precision. NumPy 2
     also dropped spellings such as `np.Inf`, `np.float_` and `np.product`. `np.bool` and `np.long` exist again and
-    stay, as does code that already tries both names.
+    stay, as does code that already tries both names. The fix is unsafe if the project's requirements allow a NumPy
+    that lacks the new name.
 
     Before:
 
@@ -70,7 +73,12 @@ def renamed_numpy_name(module: Module) -> Iterator[Diagnostic]:
         is_hidden = new in _SCALAR_TYPES and visible_bindings(module, new, node)
         if is_hidden and isinstance(node, ast.Attribute) and _is_dtype(module, node):
             new, edits = f"numpy.{_SCALAR_TYPES[new]}", rename(module, node, _SCALAR_TYPES[new])
-        yield Diagnostic(node, f"`{old}` was removed; use `{new}`.", Fix.safe(edits))
+        since = next((release for name, release in _SINCE.items() if new.startswith(name)), None)
+        if since and supports_older_than(module, "numpy", since):
+            release = "{}.{}".format(*since)
+            yield Diagnostic(node, f"`{old}` was removed; require NumPy {release} to use `{new}`.", Fix.unsafe(edits))
+        else:
+            yield Diagnostic(node, f"`{old}` was removed; use `{new}`.", Fix.safe(edits))
 
 
 def _is_dtype(module: Module, node: ast.AST) -> bool:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import futures, handles_both, shows_python2
+from gradfix.analysis.age import futures, handles_both, python2_fix, shows_python2
 from gradfix.analysis.syntax import Module, has_unpacking, visible_bindings
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
@@ -41,7 +41,8 @@ def print_statement(module: Module) -> Iterator[Diagnostic]:
         if visible_bindings(module, "print", name) or handles_both(module, name):
             continue
         if edits := _repair(module, name, statement.value):
-            yield Diagnostic(name, "`print` is a function in Python 3.", Fix.safe(edits))
+            fix = python2_fix(module, edits) if statement.value is name else Fix.safe(edits)
+            yield Diagnostic(name, "`print` is a function in Python 3.", fix)
 
 
 def _repair(module: Module, name: ast.Name, whole: ast.expr) -> list[Edit]:

@@ -1,6 +1,7 @@
 """GF309."""
 
 import ast
+import sys
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
@@ -10,15 +11,17 @@ from gradfix.analysis.age import (
     can_only_mean_sibling,
     changes_path,
     handles_both,
+    is_old,
     loading,
     may_define,
+    ran_on_python2,
     shows_python2,
     shows_python3,
     sibling,
     uses_of_import,
 )
-from gradfix.analysis.names import global_meanings, layout
-from gradfix.analysis.syntax import Module, Site, alias_name, unused_name
+from gradfix.analysis.names import LIBRARIES, global_meanings, layout
+from gradfix.analysis.syntax import Module, Project, Site, alias_name, unused_name
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import string
@@ -80,9 +83,20 @@ def implicit_relative_import(module: Module) -> Iterator[Diagnostic]:
         else:
             edits = replace_statement(module, statement, *_relative_statements(module, statement, implicit))
         if edits:
-            yield Diagnostic(statement, f"{message}.", Fix.safe(edits))
+            is_safe = ran_on_python2(module) or not _may_be_served(module, name)
+            yield Diagnostic(statement, f"{message}.", Fix.safe(edits) if is_safe else Fix.unsafe(edits))
         else:
             yield Diagnostic(statement, f"{message}; give the import a line of its own and run gradfix again.")
+
+
+def _may_be_served(module: Module, name: str) -> bool:
+    """Whether the bare import may work today, through another module of that name or through `sys.path`."""
+    is_shared = name in sys.stdlib_module_names or name in LIBRARIES or len(layout(module.project).by_name[name]) > 1
+    return is_shared or (_path_is_changed(module.project) and not is_old(module))
+
+
+def _path_is_changed(project: Project) -> bool:
+    return any(map(changes_path, project.modules_mentioning("sys", lambda text: "sys.path" in text)))
 
 
 def _failing_imports(module: Module) -> list[_Import]:
@@ -91,7 +105,7 @@ def _failing_imports(module: Module) -> list[_Import]:
     if not found or shows_python3(module):
         return []
     project = module.project
-    if any(map(changes_path, project.modules_mentioning("sys", lambda text: "sys.path" in text))):
+    if _path_is_changed(project):
         return []
     return found if loading(project).get(module.path) == Loaded.IN_PACKAGE else []
 
@@ -119,7 +133,7 @@ def _has_both_forms(module: Module, statement: _Import) -> bool:
         return handles_both(module, statement)
     # `except ImportError: pass` would hide the failure, so only a second import counts.
     return any(isinstance(node, _Import) for handler in attempt.handlers for node in ast.walk(handler)) or any(
-        isinstance(each, ast.If) and "__package__" in module.source(each.test) for each in module.ancestors(statement)
+        isinstance(each, ast.If) and "__package__" in ast.unparse(each.test) for each in module.ancestors(statement)
     )
 
 

@@ -11,6 +11,7 @@ from gradfix.analysis.age import (
     is_certainly_python2,
     python2_type,
     receiving_call,
+    shows_python2,
     size_use,
 )
 from gradfix.analysis.names import qualified_name
@@ -25,8 +26,9 @@ from gradfix.rewrite.imports import spell
 def python2_round(module: Module) -> Iterator[Diagnostic]:
     """A size comes from `round`, which took 2.5 to 3 in Python 2 and takes it to the even 2 now.
 
-    Half of five channels would be one channel fewer, without an error. The rule works only in a file that certainly
-    ran on Python 2 alone, and only where the result is a size or a count, which cannot be negative.
+    Half of five channels would be one channel fewer, without an error. The rule works only where the source shows
+    Python 2, and the result is a size or a count, which cannot be negative. The fix is safe in a file that certainly
+    ran on Python 2 alone.
 
     Before, with `--from-python 2`:
 
@@ -50,14 +52,13 @@ def python2_round(module: Module) -> Iterator[Diagnostic]:
         outer = receiving_call(module, call)
         if not outer or not is_name(outer.func, "int") or len(call.args) != 1 or call.keywords or has_unpacking(call):
             continue
-        if qualified_name(module, call.func) != "builtins.round" or not is_certainly_python2(module):
+        if qualified_name(module, call.func) != "builtins.round" or not shows_python2(module):
             continue
         if handles_both(module, call) or not _is_fraction_of_size(module, outer, call.args[0]):
             continue
         edits = replace(module, call, "{}({} + 0.5)", spell(module, "math.floor", call), call.args[0])
-        yield Diagnostic(
-            call, "Python 2 rounded a half up, and Python 3 rounds it to the even number.", Fix.safe(edits)
-        )
+        fix = Fix.safe(edits) if is_certainly_python2(module) else Fix.unsafe(edits)
+        yield Diagnostic(call, "Python 2 rounded a half up, and Python 3 rounds it to the even number.", fix)
 
 
 def _is_fraction_of_size(module: Module, result: ast.Call, number: ast.expr) -> bool:

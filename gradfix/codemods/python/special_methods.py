@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import handles_both, is_own_iterator, shows_python2
+from gradfix.analysis.age import handles_both, is_own_iterator, python2_fix, shows_python2
 from gradfix.analysis.names import class_of_method, external_bases, find_member, own_member
 from gradfix.analysis.syntax import Module, Site, default_of, last_name, positional_parameters
 from gradfix.codemods.rule import Diagnostic, rule
@@ -66,7 +66,10 @@ def old_special_method(module: Module) -> Iterator[Diagnostic]:
                 yield Diagnostic(method, "Python 3 ignores `__cmp__`; define `__eq__`, `__lt__` and `__hash__`.")
         elif _lacks_new_name(cls, method):
             message = f"Python 3 calls `{_RENAMED[method.name]}`, not `{method.name}`."
-            yield Diagnostic(method, message, Fix.safe(insert_after(module, method, _forwarder(method))))
+            edits = insert_after(module, method, _forwarder(method))
+            # Without these two, Python 3 raises nothing: an instance is true, and `/=` falls back on `/`.
+            is_silent = method.name in ("__nonzero__", "__idiv__")
+            yield Diagnostic(method, message, python2_fix(module, edits) if is_silent else Fix.safe(edits))
     for name in module.names("__metaclass__"):
         value = getattr(module.parent(name), "value", name)
         is_harmless = last_name(value) in ("ABCMeta", "type", "__metaclass__")

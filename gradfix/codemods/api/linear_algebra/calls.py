@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gradfix.analysis.age import library_uses
 from gradfix.analysis.graph import origins
 from gradfix.analysis.syntax import Module, Site, assignment_targets, has_unpacking, integer, keyword
-from gradfix.analysis.values import values_of
+from gradfix.analysis.values import uses_torch, values_of
 from gradfix.codemods.api._tensor_calls import is_tensor_method, method_calls
 from gradfix.rewrite.code import Code, Operand, expression
 from gradfix.rewrite.imports import spell
@@ -82,7 +82,7 @@ def _is_torch_only(module: Module, call: ast.Call, method: ast.Attribute) -> boo
     # Few classes have `eig` as a method, and an object that is made here may be of one.
     is_given = all(isinstance(each.node, ast.arg) for each in origins(Site(module, method.value)))
     fits = not call.keywords and all(isinstance(getattr(each, "value", None), bool) for each in call.args)
-    return is_given and fits and module.project.ever_mentions("torch") and _is_taken_apart(module, call)
+    return is_given and fits and uses_torch(module.project) and _is_taken_apart(module, call)
 
 
 def _is_taken_apart(module: Module, call: ast.Call) -> bool:

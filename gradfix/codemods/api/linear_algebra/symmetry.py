@@ -4,23 +4,36 @@
 """
 
 import ast
+from collections.abc import Iterator
 
-from gradfix.analysis.graph import origins
+from gradfix.analysis.graph import Mark, follow, origins
 from gradfix.analysis.syntax import Module, Site, is_literal, last_name, same_code
 from gradfix.analysis.values import Kind, values_of
 
 _ASKS_FOR_GRADIENT = ("requires_grad", "requires_grad_", "retain_grad", "register_hook")
-_DEPTH = 5
 
 
-def either_triangle_will_do(module: Module, matrix: ast.expr, depth: int = _DEPTH) -> bool:
+def either_triangle_will_do(module: Module, matrix: ast.expr) -> bool:
     """Whether the matrix is symmetric by construction, or cut off from the graph."""
-    is_watched = any(same_code(each.value, matrix) for each in module.attributes(*_ASKS_FOR_GRADIENT))
-    sources = origins(Site(module, matrix)) if depth and not is_watched else ()
-    return bool(sources) and all(_is_settled(*each, depth - 1) for each in sources)
+    return follow([Site(module, matrix)], _terms).is_complete
 
 
-def _is_settled(module: Module, node: ast.AST, depth: int) -> bool:
+def _terms(matrix: Site) -> Iterator[Site | Mark]:
+    """The matrices that have to be symmetric for this one to be."""
+    watched = matrix.module.attributes(*_ASKS_FOR_GRADIENT)
+    is_watched = isinstance(matrix.node, ast.expr) and any(same_code(node.value, matrix.node) for node in watched)
+    if is_watched or not origins(matrix):
+        yield Mark.LOST
+    for module, node in origins(matrix):
+        if _is_settled(node):
+            continue
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub | ast.Mult | ast.Div):
+            yield from (Site(module, side) for side in (node.left, node.right) if not _is_number(module, side))
+        else:
+            yield Mark.LOST
+
+
+def _is_settled(node: ast.AST) -> bool:
     match node:
         case ast.Attribute(attr="data") | ast.Call(func=ast.Attribute(attr="detach" | "eye")):
             return True
@@ -33,10 +46,6 @@ def _is_settled(module: Module, node: ast.AST, depth: int) -> bool:
             return _are_transposes(left, right)
         case ast.BinOp(left, ast.Add(), right) if _are_transposes(left, right):
             return True
-        case ast.BinOp(left, ast.Add() | ast.Sub() | ast.Mult() | ast.Div(), right):
-            return all(
-                _is_number(module, each) or either_triangle_will_do(module, each, depth) for each in (left, right)
-            )
     return False
 
 

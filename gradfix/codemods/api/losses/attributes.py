@@ -58,13 +58,21 @@ def loss_flag_attribute(module: Module) -> Iterator[Diagnostic]:
         if not (cls or _is_builtin_loss(module, node.value)) or is_fallback(module, node):
             continue
         if isinstance(node.ctx, ast.Load):
+            if not cls and _is_stored_from_outside(module, node.attr):
+                continue
             edits = (cls and _store_flag(cls, node.attr)) or _read_reduction(module, node)
             yield Diagnostic(node, f"A loss no longer has `{node.attr}`; test `reduction`.", Fix.safe(edits))
         else:
             message = f"Setting `{node.attr}` on a loss has no effect; set `reduction`."
             yield Diagnostic(node, message, MANUAL if cls else _set_reduction(module, node))
-    if "elementwise_mean" in module.text:
-        yield from _tests_for_elementwise_mean(module)
+    yield from _tests_for_elementwise_mean(module)
+
+
+def _is_stored_from_outside(module: Module, name: str) -> bool:
+    """After `criterion.size_average = False`, reading it works."""
+    return any(
+        isinstance(node.ctx, ast.Store) and not class_of_self(module, node.value) for node in module.attributes(name)
+    )
 
 
 def _is_builtin_loss(module: Module, node: ast.expr) -> bool:

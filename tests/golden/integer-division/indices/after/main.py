@@ -22,6 +22,6 @@ def lookup(heat, table):
     row, column = position(heat)
     steps = torch.arange(6)
     halves = steps.div(2, rounding_mode="trunc")
-    offsets = steps - torch.div(steps, 4, rounding_mode="trunc") * 4
-    steps.div_(3, rounding_mode="trunc")
-    return heat[row, column], table.gather(0, halves), offsets, table[torch.div(steps, 2, rounding_mode="trunc")]
+    offsets = steps - steps / 4 * 4
+    steps /= 3
+    return heat[row, column], table.gather(0, halves), offsets, table[steps / 2.0]

@@ -31,10 +31,10 @@ def sometimes(x, weights=None):
 def flipped(x):
     band = torch.gt(x, 0)
     band = band.byte() - torch.gt(x, 1).byte()
-    return x[~torch.lt(x, 0)], band
+    return x[torch.lt(x, 0) ^ 1], band
 
 
 class Ignore(torch.nn.Module):
     def forward(self, scores, target):
         known = target != 255
-        return scores[known == 0]
+        return scores[1 - known]

@@ -1,0 +1,62 @@
+"""When a fix may be called safe. Code that shows no age may run today, and then its results must stay."""
+
+import ast
+from collections.abc import Iterable
+
+from gradfix.analysis.age.compatibility import conditions_of
+from gradfix.analysis.age.pins import Release
+from gradfix.analysis.age.pytorch import age_of, is_old
+from gradfix.analysis.syntax import Module, Site, is_name, last_name, walk
+from gradfix.analysis.values import elements_are_proved, rank_is_proved
+from gradfix.model import Edit, Fix
+
+_EXPECTING = ("raises", "assertRaises", "assertRaisesRegex", "suppress")
+_FAILURES = {"RuntimeError", "NotImplementedError", "TypeError", "IndexError", "ValueError"}
+
+
+def failure_fix(
+    place: Site, edits: Iterable[Edit], elements: Iterable[ast.AST] = (), ranks: Iterable[ast.AST] = ()
+) -> Fix:
+    """The fix for a place that raises, given the element types of `elements` and the ranks of `ranks`."""
+    module = place.module
+    is_safe = is_old(module) or (
+        not is_caught(*place)
+        and all(elements_are_proved(module, node) for node in elements)
+        and all(rank_is_proved(module, node) for node in ranks)
+    )
+    return Fix.safe(edits) if is_safe else Fix.unsafe(edits)
+
+
+def silent_fix(module: Module, change: Release, edits: Iterable[Edit]) -> Fix:
+    """The fix for a place that runs today, but hardly as its author meant. Any sign of age will do."""
+    age = age_of(module)
+    is_safe = age and (age.release < change if age.is_stated else is_old(module))
+    return Fix.safe(edits) if is_safe else Fix.unsafe(edits)
+
+
+def is_caught(module: Module, node: ast.AST, errors: set[str] = _FAILURES) -> bool:
+    """Whether the program goes on if the node raises."""
+    for parent in module.ancestors(node):
+        if isinstance(parent, ast.With):
+            if any(last_name(getattr(item.context_expr, "func", item)) in _EXPECTING for item in parent.items):
+                return True
+        elif isinstance(parent, ast.Try) and any(module.contains(statement, node) for statement in parent.body):
+            if any(_goes_on(handler, errors) for handler in parent.handlers):
+                return True
+        elif isinstance(parent, ast.FunctionDef):
+            break
+    return False
+
+
+def _goes_on(handler: ast.ExceptHandler, errors: set[str]) -> bool:
+    caught = set(map(last_name, walk(handler.type or ast.Name("Exception"))))
+    return bool(caught & {*errors, "Exception", "BaseException"}) and not any(
+        isinstance(node, ast.Raise) for node in walk(handler)
+    )
+
+
+def surely_reaches(source: Site, use: Site) -> bool:
+    """Whether no test or handler stands before the use that does not stand before the source too."""
+    passed = set(conditions_of(*source))
+    tests = [test for test, holds in conditions_of(*use) if (test, holds) not in passed]
+    return all(is_name(getattr(test, "left", None), "__name__") for test in tests) and not is_caught(*use)

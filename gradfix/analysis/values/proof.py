@@ -1,0 +1,152 @@
+"""Whether an element type or a rank is proved, or rests on a guess or on something that other code may change.
+
+`values_of` tells what the code in sight gives a value. Looking for what could overturn that is dear, so it is done
+only for a fix that is about to be called safe.
+"""
+
+import ast
+from collections.abc import Callable
+
+from gradfix.analysis.graph import callees, class_of_context, destinations, follow, has_unseen_callers
+from gradfix.analysis.names import class_of_self, is_store, qualified_name
+from gradfix.analysis.syntax import (
+    Module,
+    Project,
+    Site,
+    argument,
+    body_of,
+    keyword,
+    last_name,
+    per_round,
+)
+from gradfix.analysis.torch_ops import words
+from gradfix.analysis.values import tables
+from gradfix.analysis.values.model import Kind
+from gradfix.analysis.values.query import values_of, witness_of
+
+_SETS_ELEMENTS = {*tables.CASTS, *tables.TENSOR_TYPES, *tables.COMPARISONS, *words("argmax argmin nonzero len size")}
+_SETS_RANK = {*tables.RESHAPING, *tables.SIZED_FACTORIES, "flatten", "mm", "bmm", "dot"}
+_REORDERING = words("pop sort reverse remove clear")
+
+
+def elements_are_proved(module: Module, node: ast.AST) -> bool:
+    return not any(_is_doubtful(*ground) for ground in _grounds(Site(module, node), _sets_elements).items())
+
+
+def rank_is_proved(module: Module, node: ast.AST) -> bool:
+    return not any(_is_doubtful(*ground) for ground in _grounds(Site(module, node), _sets_rank).items())
+
+
+def rank_rests_on_unseen_callers(tensor: Site) -> bool:
+    return any(map(_is_open, _grounds(tensor, _sets_rank)))
+
+
+def has_elements_of_arange(tensor: Site) -> bool:
+    """Whether the element type may be the one that `torch.arange` chose by itself."""
+    calls = [(module, node) for module, node in _grounds(tensor, _sets_elements) if isinstance(node, ast.Call)]
+    return any(qualified_name(module, call.func) == "torch.arange" for module, call in calls)
+
+
+def _grounds(start: Site, settles: Callable[[ast.AST], bool]) -> dict[Site, bool]:
+    """The nodes that an answer was made from, each with whether it was guessed, back to those that settle it alone."""
+    found = {}
+
+    def step(site: Site) -> list[Site]:
+        if settles(site.node):
+            return []
+        witness = witness_of(site)
+        found[site] = witness.has_guessed
+        return witness.inputs
+
+    follow([start], step)
+    return found
+
+
+def _sets_elements(node: ast.AST) -> bool:
+    if isinstance(node, ast.Call) and not keyword(node, "out"):
+        return last_name(node.func) in _SETS_ELEMENTS or isinstance(argument(node, None, "dtype"), ast.Attribute)
+    return isinstance(node, ast.Compare)
+
+
+def _sets_rank(node: ast.AST) -> bool:
+    if not isinstance(node, ast.Call):
+        return False
+    name, is_method = last_name(node.func), last_name(getattr(node.func, "value", node)) != "torch"
+    is_total = name in tables.REDUCTIONS and len(node.args) + is_method == 1 and not node.keywords
+    return is_total or name in _SETS_RANK or name in tables.LOSS_FUNCTIONS
+
+
+def _is_doubtful(site: Site, is_guessed: bool) -> bool:
+    module, node = site
+    if isinstance(node, ast.List | ast.ListComp | ast.Dict | ast.DictComp):
+        return any(_may_change_container(*use) for use in destinations(site))
+    # The statement stands for what its target holds before it runs.
+    is_read = not is_store(site)
+    node = node.target if isinstance(node, ast.AugAssign) else node
+    if not isinstance(node, ast.Name | ast.Attribute) or is_guessed or qualified_name(module, node):
+        return is_guessed
+    if last_name(node) in _given_other_data(module):
+        return True
+    if isinstance(node, ast.Name) or not is_read:
+        return False
+    owner = values_of(module, node.value)
+    if (
+        owner.certainly(Kind.TENSOR, Kind.ARRAY, Kind.SEQUENCE)
+        or node.attr in ("data", "shape")
+        or module.call_of(node)
+    ):
+        return False
+    is_buffer = owner.seen_as(Kind.MODULE) and values_of(*site).seen_as(Kind.TENSOR)
+    return _is_set_from_outside(module.project, node.attr) or (is_buffer and _retypes_modules(module.project))
+
+
+def _may_change_container(module: Module, use: ast.AST) -> bool:
+    call = module.call_taking(use)
+    return module.attribute_of(use) in _REORDERING or bool(call and callees(module, call))
+
+
+def _given_other_data(module: Module) -> set[str | None]:
+    """The names of the tensors that get `x.data = ...`, which may bring another element type and rank."""
+    return {last_name(node.value) for node in module.attributes("data") if isinstance(node.ctx, ast.Store)}
+
+
+@per_round()
+def _is_set_from_outside(project: Project, name: str) -> bool:
+    """Whether an attribute of this name may be stored other than through `self` or `ctx`."""
+    for module in project.modules_mentioning(name):
+        stores = [node for node in module.attributes(name) if isinstance(node.ctx, ast.Store)]
+        if not all(class_of_self(module, node.value) or class_of_context(module, node.value) for node in stores):
+            return True
+    for word in ("setattr", "__dict__", "vars", "set_defaults"):
+        for module in project.modules_mentioning(word):
+            if any(_may_set(module, node, name) for node in module.mentions(word)):
+                return True
+    return False
+
+
+def _may_set(module: Module, mention: ast.AST, name: str) -> bool:
+    call = module.call_of(mention)
+    if call and last_name(mention) == "setattr":
+        key = argument(call, 1)
+        return not isinstance(key, ast.Constant) or key.value == name
+    if call and last_name(mention) == "set_defaults":
+        return any(given.arg in (name, None) for given in call.keywords)
+    table = call or mention
+    is_stored = any(isinstance(getattr(node, "ctx", None), ast.Store) for node in (table, module.parent(table)))
+    return is_stored or module.attribute_of(table) == "update"
+
+
+@per_round()
+def _retypes_modules(project: Project) -> bool:
+    """`Module.type` converts integer buffers too, unlike `to` and `float`."""
+    modules = project.modules_mentioning("type", lambda text: ".type(" in text)
+    receivers = [(module, node.value) for module in modules for node in module.attributes("type")]
+    return any(values_of(*receiver).seen_as(Kind.MODULE) for receiver in receivers)
+
+
+def _is_open(site: Site) -> bool:
+    """Whether it is a parameter that the calls in sight give a rank, though there may be other calls."""
+    module, node = site
+    if not isinstance(node, ast.arg) or all(value.rank is None for value in values_of(module, node).each):
+        return False
+    return has_unseen_callers(Site(module, body_of(module, node)))
