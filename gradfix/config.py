@@ -11,7 +11,16 @@ from gradfix.codemods import all_rules
 from gradfix.codemods.rule import Rule
 from gradfix.model import GradfixError, Settings
 
-_KEYS = ("select", "ignore", "exclude", "per-file-ignores", "from-torch", "from-python", "keep-callable")
+_KEYS = (
+    "select",
+    "ignore",
+    "exclude",
+    "per-file-ignores",
+    "from-torch",
+    "from-python",
+    "keep-callable",
+    "trust-checkpoints",
+)
 
 
 def load_settings(start: Path) -> Settings:
@@ -54,6 +63,7 @@ def _settings_from(table: object, folder: Path) -> Settings:
         keep_callable=_typed(table, "keep-callable", bool, "true or false", False),
         from_torch=None if release is None else parse_release(release),
         from_python=parse_python(str(table["from-python"])) if "from-python" in table else None,
+        trust_checkpoints=_typed(table, "trust-checkpoints", bool, "true or false", False),
     )
     matching_rules([*settings.select, *settings.ignore, *(each for listed in per_file.values() for each in listed)])
     return settings

@@ -148,3 +148,4 @@ class Settings:
     jobs: int | None = 1
     guidance: Guidance = Guidance()
     from_python: int | None = None
+    trust_checkpoints: bool = False

@@ -24,6 +24,7 @@ _OPTIONS = [
     ),
     click.option("--from-torch", metavar="X.Y", help="The PyTorch release that the code was written for."),
     click.option("--from-python", metavar="2|3", help="The Python that the code was written for."),
+    click.option("--trust-checkpoints", is_flag=True, help="Let torch.load and np.load run the code in their files."),
     click.option("--jobs", "-j", type=click.IntRange(1), help="Processes for a large tree.  [default: one a core]"),
 ]
 
@@ -49,6 +50,7 @@ def settings_from(start: Path, options: dict[str, Any]) -> Settings:
         keep_callable=configured.keep_callable if keep_callable is None else keep_callable,
         from_torch=configured.from_torch if release is None else parse_release(release),
         from_python=configured.from_python if python is None else parse_python(python),
+        trust_checkpoints=options.get("trust_checkpoints") or configured.trust_checkpoints,
         jobs=options.get("jobs"),
     )
 
