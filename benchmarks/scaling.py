@@ -37,6 +37,22 @@ class Net{number}(nn.Module):
         return Scale{number}(2.0)(x) + Scale{other}(0.5)(x)
 """
 _FUNCTIONS = 100
+# What opens a long function, and the lines that it repeats.
+_LONG_FUNCTIONS = {
+    "a Function's forward": (
+        "class Long(torch.autograd.Function):\n    @staticmethod\n    def forward(ctx, x):\n",
+        ["x = x.view(-1)", "y = x * 2", "y += 1"],
+    ),
+    "a layer's forward": (
+        "class Long(torch.nn.Module):\n    def forward(self, x):\n",
+        ["x = x.view(-1)", "y = x * 2", "y += 1"],
+    ),
+    "a function with branches": (
+        "class Long:\n    def train(self, x):\n",
+        ["y = torch.autograd.Variable(x) / 2", "if y.sum().data[0] > 1:", "    x = 1 - (y > 0)"],
+    ),
+}
+_LINES = 300
 
 
 def _one_project(folder: Path, times: int) -> None:
@@ -47,6 +63,11 @@ def _one_project(folder: Path, times: int) -> None:
     for number in range(count):
         (folder / "ops" / f"scale{number}.py").write_text(_FUNCTION.format(number=number))
         (folder / "nets" / f"net{number}.py").write_text(_CALLER.format(number=number, other=(number + 1) % count))
+
+
+def _long_function(opening: str, lines: list[str], folder: Path, times: int) -> None:
+    body = [*lines * (_LINES * times // len(lines)), "return y"]
+    (folder / "long.py").write_text(f"import torch\n{opening}" + "".join(f"        {line}\n" for line in body))
 
 
 def _copies(tree: Path, folder: Path, times: int) -> None:
@@ -64,6 +85,7 @@ def _seconds(build: Callable[[Path, int], None], times: int) -> float:
 @click.argument("trees", nargs=-1, type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(trees: tuple[Path, ...]) -> None:
     inputs: dict[str, Callable[[Path, int], None]] = {f"one project of {_FUNCTIONS} Functions": _one_project}
+    inputs |= {f"{name}, {_LINES} lines": partial(_long_function, *form) for name, form in _LONG_FUNCTIONS.items()}
     inputs |= {f"copies of {tree.name}": partial(_copies, tree) for tree in trees}
     for name, build in inputs.items():
         once, tenfold = _seconds(build, 1), _seconds(build, 10)

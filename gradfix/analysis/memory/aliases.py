@@ -33,7 +33,6 @@ from gradfix.analysis.syntax import (
     always_precedes,
     always_reaches,
     binding_of,
-    bindings_in,
     body_of,
     contradict,
     facts_at,
@@ -42,6 +41,7 @@ from gradfix.analysis.syntax import (
     last_name,
     may_follow,
     per_round,
+    reaching,
     same_code,
     tensor_facts,
     uses_of,
@@ -222,7 +222,7 @@ def _is_entry_replaced(module: Module, container: ast.Name) -> bool:
 
 def _is_replaced(module: Module, binding: Binding, use: ast.Name, known: frozenset[Fact]) -> bool:
     """Whether the variable is assigned again before the use, under a test that must have held."""
-    for other in bindings_in(module, binding.scope, binding.name):
+    for other in reaching(module, use):
         statement = module.statement_of(other.node)
         if not isinstance(statement, ast.Assign) or module.span(other.node) <= module.span(binding.node):
             continue

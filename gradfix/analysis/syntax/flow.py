@@ -2,10 +2,11 @@
 
 import ast
 from collections import defaultdict
+from collections.abc import Sequence
 
 from gradfix.analysis.syntax.memo import per_module
 from gradfix.analysis.syntax.module import Module
-from gradfix.analysis.syntax.scopes import Binding, scope_of, visible_bindings
+from gradfix.analysis.syntax.scopes import Binding, bindings_in, scope_of, visible_bindings
 from gradfix.analysis.syntax.tree import Comprehension, FunctionNode
 
 # None stands for a point that cannot be reached.
@@ -18,19 +19,14 @@ def reaching(module: Module, use: ast.Name) -> list[Binding]:
     bindings = visible_bindings(module, use.id, use)
     if len(bindings) < 2:
         return bindings
-    state = _solve(module, *bindings).seen.get(use)
-    if state is None:
-        return bindings
-    # Another function can run its `global` or `nonlocal` assignment at any time.
-    return [each for each in bindings if each in state or _is_foreign(module, each)]
+    flow = _solve(module, bindings[0])
+    return bindings if use not in flow.seen else flow.in_order(flow.seen[use])
 
 
 def reaching_end(module: Module, bindings: list[Binding]) -> list[Binding]:
     """Of all the bindings of one variable, those that may be in force when their scope has run."""
-    if len(bindings) < 2:
-        return bindings
-    final = _solve(module, *bindings).final
-    return [each for each in bindings if not final or each in final or _is_foreign(module, each)]
+    flow = _solve(module, bindings[0]) if len(bindings) > 1 else None
+    return flow.in_order(flow.final) if flow and flow.final else bindings
 
 
 def uses_of(module: Module, binding: Binding) -> list[ast.Name]:
@@ -78,13 +74,16 @@ def _join(*states: _State) -> _State:
 class _Flow:
     """Follows one variable through the statements of its scope."""
 
-    def __init__(self, module: Module, bindings: tuple[Binding, ...]) -> None:
+    def __init__(self, module: Module, bindings: list[Binding]) -> None:
         self.seen: dict[ast.Name, frozenset[Binding]] = {}
         self.final: _State = None
         self._uses: dict[ast.AST, list[ast.Name]] = defaultdict(list)
         self._binds: dict[ast.AST, list[Binding]] = defaultdict(list)
         self._exits: list[tuple[list[_State], list[_State]]] = []
         self._passed: list[_State] = []
+        self._numbers = {binding: number for number, binding in enumerate(bindings)}
+        # Another function can run its `global` or `nonlocal` assignment at any time.
+        self._foreign = {binding for binding in bindings if _is_foreign(module, binding)}
         scope = bindings[0].scope
         if not isinstance(scope, ast.Module | ast.ClassDef | FunctionNode):
             return
@@ -92,12 +91,15 @@ class _Flow:
             if scope is scope_of(module, node) or scope is _running_scope(module, node):
                 self._uses[_owner(module, node, scope)].append(node)
         for binding in bindings:
-            if not _is_foreign(module, binding):
+            if binding not in self._foreign:
                 self._binds[_owner(module, binding.node, scope)].append(binding)
-        self._involved = {above for node in (*self._uses, *self._binds) for above in (node, *module.ancestors(node))}
+        self._involved = _with_ancestors(module, [*self._uses, *self._binds])
         self._conditional = {module.statement_of(each) for each in module.nodes(ast.NamedExpr)}
         self._jumps = _jumping_statements(module)
         self.final = self._block(scope.body, frozenset(self._binds[scope]))
+
+    def in_order(self, state: frozenset[Binding]) -> list[Binding]:
+        return sorted(state | self._foreign, key=self._numbers.__getitem__)
 
     def _block(self, block: list[ast.stmt], state: _State) -> _State:
         for statement in block:
@@ -162,7 +164,16 @@ class _Flow:
 def _jumping_statements(module: Module) -> set[ast.AST]:
     """The statements that are or hold a `return`, `raise`, `break` or `continue`."""
     jumps = [node for kind in (ast.Return, ast.Raise, ast.Break, ast.Continue) for node in module.nodes(kind)]
-    return {above for node in jumps for above in (node, *module.ancestors(node))}
+    return _with_ancestors(module, jumps)
+
+
+def _with_ancestors(module: Module, nodes: Sequence[ast.AST]) -> set[ast.AST]:
+    found = set()
+    for node in nodes:
+        while node not in found:
+            found.add(node)
+            node = module.parents[node]
+    return found
 
 
 def _owner(module: Module, node: ast.AST, scope: ast.AST) -> ast.AST:
@@ -176,5 +187,5 @@ def _owner(module: Module, node: ast.AST, scope: ast.AST) -> ast.AST:
 
 
 @per_module
-def _solve(module: Module, *bindings: Binding) -> _Flow:
-    return _Flow(module, bindings)
+def _solve(module: Module, first: Binding) -> _Flow:
+    return _Flow(module, bindings_in(module, first.scope, first.name))

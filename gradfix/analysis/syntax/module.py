@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from gradfix.analysis.syntax.tree import FunctionNode, last_name, parent_map
 from gradfix.model import Span
@@ -30,6 +30,7 @@ class Module:
         self.bit = project.bit_of(path)
         self.memo: dict[object, dict[object, Any]] = defaultdict(dict)
         self.scopes: dict[ast.AST, ast.AST] = {}
+        self._places: dict[ast.stmt, tuple[list[ast.stmt], int]] = {}
 
     def __repr__(self) -> str:
         return f"Module({self.path})"
@@ -105,13 +106,20 @@ class Module:
             yield node
 
     def enclosing(self, node: ast.AST, kind: type[_Node]) -> _Node | None:
-        return next((above for above in self.ancestors(node) if isinstance(above, kind)), None)
+        parents, tree = self.parents, self.tree
+        while node is not tree:
+            if isinstance(node := parents[node], kind):
+                return node
+        return None
 
     def function_of(self, node: ast.AST) -> FunctionNode | None:
-        return next((above for above in self.ancestors(node) if isinstance(above, FunctionNode)), None)
+        return self.enclosing(node, cast("type[ast.FunctionDef]", FunctionNode))
 
     def contains(self, outer: ast.AST, node: ast.AST) -> bool:
-        return node is outer or outer in self.ancestors(node)
+        parents, tree = self.parents, self.tree
+        while node is not outer and node is not tree:
+            node = parents[node]
+        return node is outer
 
     def statement_of(self, node: ast.AST) -> ast.stmt:
         while not isinstance(node, ast.stmt):
@@ -120,9 +128,15 @@ class Module:
 
     def block_of(self, statement: ast.stmt) -> list[ast.stmt]:
         """The list of statements that holds `statement`."""
-        parent = self.parents[statement]
-        blocks: list[list[ast.stmt]] = [getattr(parent, field, []) for field in ("body", "orelse", "finalbody")]
-        return next(block for block in blocks if statement in block)
+        return self.place_of(statement)[0]
+
+    def place_of(self, statement: ast.stmt) -> tuple[list[ast.stmt], int]:
+        """That list, and the statement's index in it."""
+        if statement not in self._places:
+            for field in ("body", "orelse", "finalbody"):
+                block = getattr(self.parents[statement], field, [])
+                self._places.update((member, (block, index)) for index, member in enumerate(block))
+        return self._places[statement]
 
     def offset(self, line: int, byte_column: int) -> int:
         start = self.line_starts[line - 1]

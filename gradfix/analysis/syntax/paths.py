@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from typing import Any
 
 from gradfix.analysis.syntax.memo import per_module
 from gradfix.analysis.syntax.module import Module
@@ -16,6 +17,7 @@ from gradfix.analysis.syntax.tree import (
     walk,
 )
 
+_BODIES: Any = FunctionNode | ast.Lambda
 Loop = ast.For | ast.AsyncFor | ast.While
 # The text of a test, and its outcome.
 Fact = tuple[str, bool]
@@ -23,7 +25,7 @@ Fact = tuple[str, bool]
 
 def body_of(module: Module, node: ast.AST) -> ast.AST:
     """The function or lambda that `node` runs in, or else the file."""
-    return next((each for each in module.ancestors(node) if isinstance(each, FunctionNode | ast.Lambda)), module.tree)
+    return module.enclosing(node, _BODIES) or module.tree
 
 
 def may_follow(module: Module, first: ast.AST, second: ast.AST, made_at: ast.AST | None = None) -> bool:
@@ -91,8 +93,12 @@ def always_precedes(module: Module, statement: ast.stmt, node: ast.AST) -> bool:
     """Whether `statement` has run whenever `node` runs."""
     while isinstance(outer := module.parent(statement), ast.With) and not module.contains(outer, node):
         statement = outer
-    block = module.block_of(statement)
-    return any(module.contains(later, node) for later in block[block.index(statement) + 1 :])
+    while node is not module.tree and module.parent(node) is not outer:
+        node = module.parent(node)
+    if not isinstance(node, ast.stmt):
+        return False
+    (block, first), (other_block, second) = module.place_of(statement), module.place_of(node)
+    return block is other_block and first < second
 
 
 def always_reaches(loop: ast.For, statement: ast.stmt) -> bool:
@@ -112,14 +118,19 @@ def facts_at(module: Module, node: ast.AST) -> frozenset[Fact]:
     child = node
     for parent in module.ancestors(node):
         if isinstance(child, ast.stmt):
-            block = module.block_of(child)
-            for earlier in block[: block.index(child)]:
-                found += _facts_after(earlier)
+            block, index = module.place_of(child)
+            found += [fact for position, fact in _guards(module, block[0]) if position < index]
         if isinstance(parent, FunctionNode):
             break
         found += _facts_within(parent, child)
         child = parent
     return frozenset(found)
+
+
+@per_module
+def _guards(module: Module, first: ast.stmt) -> list[tuple[int, Fact]]:
+    """What holds after each assertion and early exit of the block that `first` opens."""
+    return [(index, fact) for index, statement in enumerate(module.block_of(first)) for fact in _facts_after(statement)]
 
 
 def _facts_after(statement: ast.stmt) -> Iterator[Fact]:

@@ -106,8 +106,12 @@ def bindings_in(module: Module, scope: ast.AST, name: str) -> list[Binding]:
 def binding_of(module: Module, node: ast.AST) -> Binding | None:
     """The binding that a stored name, parameter, alias, `def` or `class` makes."""
     name = alias_name(node) if isinstance(node, ast.alias) else getattr(node, "arg", getattr(node, "name", None))
-    scopes = bindings_by_scope(module, name or last_name(node) or "")
-    return next((each for bindings in scopes.values() for each in bindings if each.node is node), None)
+    return _bindings_by_node(module, name or last_name(node) or "").get(node)
+
+
+@per_module
+def _bindings_by_node(module: Module, name: str) -> dict[ast.AST, Binding]:
+    return {binding.node: binding for bindings in bindings_by_scope(module, name).values() for binding in bindings}
 
 
 def visible_bindings(module: Module, name: str, at: ast.AST) -> list[Binding]:
