@@ -21,10 +21,21 @@ _SCRIPT_OPTIONS = [
         "--python", metavar="PATH", help="The interpreter.  [default: gradfix's if it has torch, else python]"
     ),
     click.option("--steps", type=click.IntRange(1), metavar="N", help="Stop after N backward passes."),
-    click.option("--cpu", is_flag=True, help="Make .cuda() do nothing."),
+    click.option("--cpu", is_flag=True, help="Keep what is meant for a GPU on the CPU."),
     click.option("--format", "format_name", type=click.Choice(["text", "json"]), default="text", show_default=True),
     click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED, metavar="-- SCRIPT [ARG]..."),
 ]
+_PROJECT = click.option(
+    "--project",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="The project's folder.  [default: the project around the working directory]",
+)
+_ALLOW_WRITE = click.option(
+    "--allow-write",
+    multiple=True,
+    type=click.Path(exists=True, resolve_path=True, path_type=Path),
+    help="A file or folder that the script may really change.",
+)
 
 
 def _script_options(command: _Command) -> _Command:
@@ -37,23 +48,28 @@ def _show(lines: Iterable[str], err: bool = False) -> None:
     click.echo("\n".join(printable(part) for line in lines for part in line.split("\n")), err=err)
 
 
+def _say(line: str) -> None:
+    _show([line], err=True)
+
+
 @click.command(context_settings=_PASS_THROUGH)
 @click.option("--graph", is_flag=True, help="Print the autograd graph of the first backward pass.")
 @_script_options
-def trace(
-    command: tuple[str, ...], python: str | None, steps: int | None, cpu: bool, format_name: str, graph: bool
-) -> None:
-    """Run SCRIPT (or -m MODULE) and say why a backward was skipped or is wrong."""
+def trace(command: tuple[str, ...], format_name: str, graph: bool, **options: Any) -> None:
+    """Run SCRIPT (or -m MODULE) and say why a backward was skipped or is wrong.
+
+    The script runs in place, as with `python SCRIPT`: what it writes or removes, it does to your real files.
+    """
     from gradfix.runtime import child, trace_report, tracing
 
-    script = child.Script.checked(command, python, steps, cpu)
+    script = child.Script.checked(command, options)
     result = tracing.trace(script, graph=graph, keep_stdout=format_name == "text")
     if format_name == "json":
         click.echo(json.dumps(trace_report.as_json(result), indent=2))
     else:
         _show(["", *trace_report.as_text(result, graph=graph)])
     if result.failure:
-        _show([f"Error: the script failed: {result.failure}"], err=True)
+        _show([f"Error: {'the script failed' if result.run.failed else 'nothing was checked'}: {result.failure}"], True)
     sys.exit(result.exit_code)
 
 
@@ -62,19 +78,19 @@ def trace(
 @click.option("--old-python", metavar="PATH", help='An interpreter with an old PyTorch, for the "before" run.')
 @click.option("--rtol", type=_TOLERANCE, default=1e-4, show_default=True, help="Relative tolerance.")
 @click.option("--atol", type=_TOLERANCE, help="Absolute tolerance.  [default: 1e-8, or 1e-6 between two PyTorches]")
-@click.option(
-    "--project",
-    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
-    help="The folder that is migrated.  [default: the project around the working directory]",
-)
+@_PROJECT
+@_ALLOW_WRITE
 @_script_options
 @settings_options
 def verify(command: tuple[str, ...], format_name: str, project: Path | None, **options: Any) -> None:
-    """Run SCRIPT (or -m MODULE) before and after a migration, and compare the numbers."""
+    """Run SCRIPT (or -m MODULE) before and after a migration, and compare the numbers.
+
+    Both runs take place in a mirror, and leave your files as they are.
+    """
     from gradfix.runtime import child, verification, verify_report
 
-    script = child.Script.checked(command, options["python"], options["steps"], options["cpu"])
-    project = project or verification.find_project(script)
+    script = child.Script.checked(command, options)
+    project = project or script.project
     request = verification.Request(
         script,
         project,
@@ -84,7 +100,7 @@ def verify(command: tuple[str, ...], format_name: str, project: Path | None, **o
         rtol=options["rtol"],
         atol=options["atol"],
     )
-    result = verification.verify(request)
+    result = verification.verify(request, _say)
     if format_name == "json":
         click.echo(json.dumps(verify_report.as_json(result), indent=2))
     else:

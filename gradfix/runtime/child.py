@@ -11,29 +11,39 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from gradfix.model import GradfixError
-from gradfix.runtime.observations import Observations, read_observations
+from gradfix.runtime import kernel
+from gradfix.runtime.mirror import Mirror
+from gradfix.runtime.observations import Observations, Record, read_observations
+from gradfix.source.roots import marked_root, project_root
 
-PROBE = Path(__file__).with_name("probe.py")
+LAUNCHER = Path(__file__).parent / "probe" / "launch.py"
 _STDERR = 2
+# Compilers fill these from C or from child processes, whose writes cannot be led into the mirror.
+_COMPILER_CACHES = ("CUDA_CACHE_PATH", "CUPY_CACHE_DIR", "NUMBA_CACHE_DIR", "TORCH_EXTENSIONS_DIR", "TRITON_CACHE_DIR")
 
 
 @dataclass(frozen=True, slots=True)
 class Script:
-    """What to run and how. `command` is what would follow `python`: a script or `-m module`, then the arguments."""
+    """What to run and how. `command` is what would follow `python`: a script or `-m module`, then the arguments.
+
+    `allowed` holds the real paths that it may write although it is contained.
+    """
 
     command: tuple[str, ...]
     python: str
     steps: int | None = None
     cpu: bool = False
+    allowed: tuple[Path, ...] = ()
 
     @classmethod
-    def checked(cls, command: tuple[str, ...], python: str | None, steps: int | None, cpu: bool) -> Script:
+    def checked(cls, command: tuple[str, ...], options: Mapping[str, Any]) -> Script:
         if command == ("-m",):
             raise GradfixError("-m needs the name of a module")
         if command[0].startswith("-") and command[0] != "-m":
@@ -44,11 +54,29 @@ class Script:
             raise GradfixError(f"no such script: {command[0]}{hint}")
         if command[0].endswith(".ipynb"):
             raise GradfixError("a notebook cannot be run; export it with `jupyter nbconvert --to script` first")
-        return cls(command, find_python(python), steps, cpu)
+        python = find_python(options["python"])
+        return cls(command, python, options.get("steps"), options["cpu"], options.get("allow_write", ()))
 
     @property
     def path(self) -> Path | None:
         return None if self.command[0] == "-m" else Path(self.command[0]).resolve()
+
+    @property
+    def is_test_run(self) -> bool:
+        """A test may expect an error."""
+        return self.command[:2] == ("-m", "pytest")
+
+    @property
+    def project(self) -> Path:
+        """The project around the working directory, unless that is plainly no project and the script is in one."""
+        cwd = Path.cwd()
+        if self.path is None or marked_root(cwd):
+            return project_root(cwd)
+        around_script = project_root(self.path)
+        if self.path.is_relative_to(cwd):
+            return marked_root(self.path) or project_root(cwd)
+        has_code = any(cwd.glob("*.py")) or any(cwd.glob("*/*.py"))
+        return project_root(cwd) if has_code and not cwd.is_relative_to(around_script) else around_script
 
 
 def find_python(wanted: str | None) -> str:
@@ -63,12 +91,14 @@ def find_python(wanted: str | None) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Sandbox:
-    """A stand-in for the project, and the working directory's counterpart."""
+class Watching:
+    """What the probe does besides watching Functions. `marks` has the statements whose running it notes."""
 
-    project: Path
-    mirror: Path
-    cwd: Path
+    emulate: bool = False
+    graph: bool = False
+    numbers: bool = False
+    across_releases: bool = False
+    marks: Mapping[str, Sequence[int]] | None = None
 
 
 @contextmanager
@@ -84,50 +114,71 @@ def scratch_folder() -> Iterator[Path]:
         raise GradfixError(str(error)) from error
 
 
-def run(
-    script: Script,
-    folder: Path,
-    *,
-    sandbox: Sandbox | None = None,
-    emulate: bool = False,
-    graph: bool = False,
-    keep_stdout: bool = False,
-) -> Observations:
-    """Run the script to its end. In a sandbox it is also seeded, and its numbers are recorded in `folder`."""
-    options = {"steps": script.steps, "cpu": script.cpu, "emulate": emulate, "graph": graph, "numbers": bool(sandbox)}
-    places = [str(sandbox.project), str(sandbox.mirror)] if sandbox else ["", ""]
-    try:
-        child = subprocess.Popen(
-            [script.python, str(PROBE), str(folder), *places, json.dumps(options), *script.command],
-            cwd=sandbox.cwd if sandbox else None,
-            env=_environment(script, sandbox),
-            stdin=subprocess.DEVNULL if sandbox else None,
-            stdout=None if keep_stdout else _STDERR,
-        )
-    except OSError as error:
-        raise GradfixError(f"cannot run {script.python}: {error.strerror}") from error
-    return read_observations(folder, script.python, _wait(child))
+def run_in_place(script: Script, watching: Watching, *, keep_stdout: bool) -> Observations:
+    with scratch_folder() as folder:
+        return _run(script, folder, {**asdict(watching), "mirror": None}, {}, stdout=None if keep_stdout else _STDERR)
 
 
-def _environment(script: Script, sandbox: Sandbox | None) -> dict[str, str]:
+def run_contained(script: Script, mirror: Mirror, watching: Watching) -> Observations:
+    """Run the script in the mirror. Its records are left in the mirror's folder, and its output goes to stderr."""
+    mirror.own(Path.cwd())
+    for path in script.allowed:
+        mirror.share(path)
+    cwd, temporary = mirror.twin(Path.cwd()), mirror.folder / "tmp"
+    temporary.mkdir()
+    places = {"project": mirror.project, "top": mirror.top, "scratch": mirror.scratch, "allowed": script.allowed}
+    environment = {name: str(mirror.scratch / name) for name in _COMPILER_CACHES}
+    environment.update(PYTHONHASHSEED="0", PWD=str(cwd), TMPDIR=str(temporary))
+    return _run(
+        replace(script, command=tuple(map(mirror.redirected, script.command))),
+        mirror.folder,
+        {**asdict(watching), "mirror": places},
+        environment,
+        cwd=cwd,
+        stdin=subprocess.DEVNULL,
+        stdout=_STDERR,
+        preexec_fn=kernel.restriction(kernel.strongest_barrier(), [mirror.scratch, *script.allowed]),
+    )
+
+
+def _run(script: Script, folder: Path, options: Record, environment: dict[str, str], **popen: Any) -> Observations:
+    options_file = folder / "options.json"
+    options_file.write_text(
+        json.dumps({**options, "folder": folder, "steps": script.steps, "cpu": script.cpu}, default=str)
+    )
     # A compiled graph would hide its Functions from the probe.
-    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1", "TORCHDYNAMO_DISABLE": "1"}
+    environment = {**os.environ, **environment, "PYTHONDONTWRITEBYTECODE": "1", "TORCHDYNAMO_DISABLE": "1"}
     if script.cpu:
         environment["CUDA_VISIBLE_DEVICES"] = ""
-    if sandbox:
-        environment.update(PYTHONHASHSEED="0", PWD=str(sandbox.cwd))
-    return environment
+    command = [script.python, str(LAUNCHER), str(options_file), *script.command]
+    try:
+        child = subprocess.Popen(command, env=environment, start_new_session=True, **popen)
+    except OSError as error:
+        raise GradfixError(f"cannot run {script.python}: {error.strerror}") from error
+    except subprocess.SubprocessError as error:
+        raise GradfixError(
+            "the kernel could not be set to contain the script; is an --allow-write read-only?"
+        ) from error
+    return read_observations(folder, script.python, _wait(child))
 
 
 def _wait(child: subprocess.Popen[bytes]) -> int:
     """The first Ctrl-C asks the probe to report and leave; the second kills it."""
     responses = iter([signal.SIGINT])
-    try:
-        with _handling(signal.SIGINT, lambda: child.send_signal(next(responses, signal.SIGKILL))):
-            return child.wait()
-    finally:
-        child.kill()
-        child.wait()
+    with (
+        child,
+        _ending_with_us(child.pid),
+        _handling(signal.SIGINT, lambda: child.send_signal(next(responses, signal.SIGKILL))),
+    ):
+        return child.wait()
+
+
+def _ending_with_us(group: int) -> AbstractContextManager[object]:
+    """A process that kills the script and its workers when its input closes, which not even SIGKILL can prevent."""
+    if os.name != "posix":
+        return nullcontext()
+    command = ["/bin/sh", "-c", f"read never; kill -s KILL -- -{group}"]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True)
 
 
 @contextmanager

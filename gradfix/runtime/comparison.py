@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -9,9 +10,19 @@ from enum import StrEnum
 from itertools import takewhile, zip_longest
 
 from gradfix.runtime.observations import Line, Record, line_from
-from gradfix.runtime.tensors import Mismatch, Tolerance, is_finite
+from gradfix.runtime.tensors import Mismatch, Tolerance, is_all_nan, is_finite
 
 _REMEMBERED_CALLS = 100_000
+_SCHEDULERS = (
+    " That may come from PyTorch itself: since 1.1, a scheduler that steps at the start of the epoch runs one epoch "
+    "ahead."
+)
+_UNSHARED_DRAW = "The script drew random numbers of a kind that gradfix cannot make equal across releases."
+_OPTIMIZER = (
+    "The gradients were equal until then, so the update differs. Unless the migration changed the optimizer, "
+    "that comes from PyTorch itself."
+)
+_UNCHANGED_CODE = "No changed statement had run by then, so this comes from PyTorch itself or from another library."
 
 
 class Verdict(StrEnum):
@@ -26,7 +37,7 @@ class Verdict(StrEnum):
 class Difference:
     """`tensor` names what differs, and `message` is for a difference that is not one of numbers.
 
-    `repair` is the rule and the Function of a repair that accounts for it.
+    `repair` is the rule and the Function of a repair that accounts for it. `cause` is what else is known of it.
     """
 
     verdict: Verdict
@@ -37,6 +48,7 @@ class Difference:
     mismatch: Mismatch | None = None
     message: str | None = None
     repair: tuple[str, str] | None = None
+    cause: str | None = None
 
 
 @dataclass(slots=True)
@@ -51,6 +63,10 @@ class Comparison:
     counts: Counter[str] = field(default_factory=Counter)
     reused: str | None = None  # a legacy instance that was called twice in this step
     diverged: int | None = None  # the first step whose loss is not finite
+    all_nan: tuple[int, str] | None = None  # the first step and leaf whose gradient is nothing but NaN
+    failed_passes: int = 0
+    _rates: str | None = None  # how the learning rates of the last step differed
+    _adrift: set[int] = field(default_factory=set)  # leaves whose gradient was rounding noise
     _repair: tuple[str, str] | None = None
     _input_pairs: dict[int, dict[int, int]] = field(default_factory=dict)
 
@@ -61,12 +77,28 @@ class Comparison:
                 break
             if old is None or new is None or old["event"] != new["event"]:
                 return self._out_of_step(old, new)
-            if old["event"] == "pass":
+            if old["event"] == "failed-pass":
+                self.failed_passes += 1
+            elif old["event"] == "pass":
                 if difference := self._pass(old, new):
-                    return difference
+                    return self._explained(difference, old, new)
             elif difference := self._forward(old, new):
-                return self._mispaired(old, new, _calls_left(before) - _calls_left(after)) or difference
+                mispaired = self._mispaired(old, new, _calls_left(before) - _calls_left(after))
+                return mispaired or self._explained(difference, old, new)
         return None
+
+    def _explained(self, difference: Difference, old: Record, new: Record) -> Difference:
+        if difference.repair:
+            return difference
+        if self._rates:
+            return replace(difference, verdict=Verdict.BROKEN, cause=self._rates + _SCHEDULERS * (not self.same_torch))
+        if self.same_torch:
+            return difference
+        if old.get("drew") or new.get("drew"):
+            return replace(difference, verdict=Verdict.INPUTS_DIFFER, cause=_UNSHARED_DRAW)
+        if self.step > 1 and (difference.tensor or "").startswith("value of"):
+            return replace(difference, cause=_OPTIMIZER)
+        return replace(difference, cause=_UNCHANGED_CODE) if new.get("changed") == 0 else difference
 
     def _mispaired(self, old: Record, new: Record, calls_lost: int) -> Difference | None:
         """Two calls that differ may be no pair at all: the migration may have lost or added one."""
@@ -85,6 +117,9 @@ class Comparison:
         return Difference(Verdict.BROKEN, self.step, event.get("function"), line_from(event["place"]), message=message)
 
     def _out_of_step(self, old: Record | None, new: Record | None) -> Difference:
+        for which, event in (("after", new), ("before", old)):
+            if event and event["event"] == "failed-pass":
+                return self._missing(event, f'this backward pass fails only in the "{which}" run: {event["message"]}')
         if old and old["event"] == "forward":
             return self._missing(old, f"`{old['function']}` ran here as a Function before, and does not after")
         if new and new["event"] == "forward":
@@ -139,20 +174,34 @@ class Comparison:
         self.counts.update(steps=1, backward=len(old["backward"]), losses=len(old["losses"]), leaves=len(pairs))
         if self.diverged is None and not all(map(is_finite, old["losses"])):
             self.diverged = self.step
+        self._remember(old["leaves"], new["leaves"], pairs)
         self.step += 1
         self.reused = self._repair = None
         return None
 
+    def _remember(self, before: list[Record], after: list[Record], pairs: dict[int, int]) -> None:
+        """What may explain a later difference, or hide one."""
+        self._rates = None
+        for index, position in pairs.items():
+            old, new, name = before[index], after[position], _leaf_name(after[position], position)
+            if old["rate"] and new["rate"] and not math.isclose(old["rate"], new["rate"], rel_tol=self.tolerance.rtol):
+                rates = f"{old['rate']:g} before and {new['rate']:g} after"
+                self._rates = self._rates or f"The learning rate of {name} in step {self.step} was {rates}."
+            if self.all_nan is None and is_all_nan(new["gradient"]):
+                self.all_nan = self.step, name
+            # Adam scales noise, such as the gradient of a bias before a BatchNorm, up to a full step.
+            if not self.same_torch and old["gradient"] and not self.tolerance.mismatch(None, old["gradient"]):
+                self._adrift.add(index)
+
     def _loss_differences(self, old: Record, new: Record, pairs: dict[int, int]) -> Iterator[Difference]:
         for index, position in pairs.items():
             leaf = new["leaves"][position]
-            if mismatch := self.tolerance.mismatch(old["leaves"][index]["value"], leaf["value"]):
+            mismatch = self.tolerance.mismatch(old["leaves"][index]["value"], leaf["value"])
+            if mismatch and index not in self._adrift:
                 yield self._differs(Verdict.INPUTS_DIFFER, new, f"value of {_leaf_name(leaf, position)}", mismatch)
-        # Another release draws other dropout masks and noise from the same seed.
-        verdict = Verdict.INPUTS_DIFFER if old["drew"] and not self.same_torch else Verdict.BROKEN
         for pair in zip_longest(old["losses"], new["losses"]):
             if mismatch := self.tolerance.mismatch(*pair):
-                yield self._differs(verdict, new, "loss", mismatch)
+                yield self._differs(Verdict.BROKEN, new, "loss", mismatch)
         for pair in zip(old["seeds"], new["seeds"], strict=False):
             if mismatch := self.tolerance.mismatch(*pair):
                 yield self._differs(Verdict.INPUTS_DIFFER, new, "gradient given to backward()", mismatch)

@@ -1,6 +1,8 @@
 """Recognises PyTorch's errors about Functions, and names the rule that repairs each."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from gradfix.runtime.faults import Fault
@@ -55,6 +57,16 @@ def explain_crash(run: Observations, faults: list[Fault]) -> list[Fault] | None:
     edited = "modified by an inplace operation" in run.errors[0].message
     causes = {fault.cause.startswith("edited") for fault in faults}
     return [] if (nothing_to_differentiate and False in causes) or (edited and True in causes) else None
+
+
+def caught_errors(run: Observations) -> Iterator[Fault]:
+    """The Functions that never worked, in a script that went on regardless."""
+    for function in run.functions:
+        if function.error and (function.every_call_failed or function.every_backward_failed):
+            error = replace(function.error, function=function)
+            method = "forward" if function.every_call_failed else "backward"
+            fault = _recognise(error, run) or _fault(_Known("", None, None, f"raises in `{method}`"), error, function)
+            yield replace(fault, message=f"{fault.message}; it did so every time, and the script caught the error")
 
 
 def _recognise(error: Error, run: Observations) -> Fault | None:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
+import re
 import signal
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -13,6 +14,7 @@ from gradfix.model import GradfixError
 
 Record = dict[str, Any]
 Ending = Literal["finished", "steps", "interrupted", "crashed", "killed"]
+_REFUSAL_HINT = "\nThe script may write real files only under an --allow-write PATH."
 
 
 class Line(NamedTuple):
@@ -79,6 +81,16 @@ class Function:
     returns: str | None
     sites: tuple[Site, ...]
     missteps: Mapping[str, Misstep]
+    failed_backward_calls: int
+    error: Error | None  # the first that a call raised, whether or not the script caught it
+
+    @property
+    def every_call_failed(self) -> bool:
+        return bool(self.sites) and all(site.kinds == {"failed"} for site in self.sites)
+
+    @property
+    def every_backward_failed(self) -> bool:
+        return 0 < self.backward_calls == self.failed_backward_calls
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +101,7 @@ class Error:
     line: Line | None
     phase: str | None
     function: Function | None
+    frames: tuple[Line, ...] = ()  # the innermost last
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,12 +112,29 @@ class Observations:
     python: str
     runs_legacy: bool
     status: int
+    contained: bool = False
     ending: Ending = "killed"
     passes: int = 0
     has_optimizer: bool = False
     functions: tuple[Function, ...] = ()
     errors: tuple[Error, ...] = ()
     graph: tuple[Record, ...] = ()
+    failed_passes: int = 0
+    pass_error: Error | None = None
+    has_children: bool = False
+    passes_in_child: bool = False
+    refused: tuple[str, ...] = ()  # the real paths that it was not allowed to write
+    aligned: tuple[str, ...] = ()  # the differences between releases that the probe removed
+    reached: frozenset[Line] | None = None  # those of the marked statements that ran, if that is known
+
+    @property
+    def why_unchecked(self) -> str | None:
+        """Why a run that ended well says nothing about gradients."""
+        if not self.passes and (self.passes_in_child or (self.has_children and not self.functions)):
+            return "its work took place in child processes, which gradfix does not see; run it as one process"
+        if self.pass_error and self.failed_passes == self.passes:
+            return f"every backward pass raised an error, which the script caught ({self.pass_error.message})"
+        return None
 
     @property
     def failed(self) -> bool:
@@ -116,7 +146,8 @@ class Observations:
     def failure(self) -> str:
         """How the script failed, in words."""
         if self.ending == "crashed":
-            return self.errors[0].message
+            refusal = re.search("(?i)read-?only (file|data)|permission denied|unable to open", self.errors[0].message)
+            return self.errors[0].message + _REFUSAL_HINT * bool(refusal and self.contained)
         if self.status < 0:
             return f"it was killed by a signal ({signal.strsignal(-self.status)})"
         return f"it exited with status {self.status}"
@@ -130,28 +161,37 @@ def read_records(path: Path) -> Iterator[Record]:
 
 
 def read_observations(folder: Path, python: str, status: int) -> Observations:
-    events = {record["event"]: record for record in read_records(folder / "report.jsonl")}
+    records = list(read_records(folder / "report.jsonl"))
+    events = {record["event"]: record for record in records}
     if "no-torch" in events:
         cause = events["no-torch"]["message"]
         raise GradfixError(f"{python} cannot import torch ({cause}); give --python or --old-python one that can")
     if "start" not in events:
+        if status == -signal.SIGINT:
+            raise KeyboardInterrupt
         raise GradfixError(f"{python} stopped before the script started, with status {status}")
     start, end = events["start"], events.get("end")
+    run = Observations(start["torch"], start["python"], start["legacy"], status, start["contained"])
     if end is None:
-        return Observations(start["torch"], start["python"], start["legacy"], status)
+        return run
     functions = tuple(_function(record, end["passes"]) for record in end["functions"])
     errors = end["ending"].get("errors", end["errors"][::-1])
-    return Observations(
-        start["torch"],
-        start["python"],
-        start["legacy"],
-        status,
+    failed, reached = end.get("failed_passes"), end.get("marks_reached")
+    return replace(
+        run,
         ending=end["ending"]["how"],
         passes=end["passes"],
-        has_optimizer=end["has_optimizer"],
+        has_optimizer=end.get("has_optimizer", False),
         functions=functions,
         errors=tuple(_error(record, functions) for record in errors),
-        graph=tuple(end["graph"] or ()),
+        graph=tuple(end.get("graph", ())),
+        failed_passes=failed["count"] if failed else 0,
+        pass_error=failed and _error(failed["error"], functions),
+        has_children=end.get("has_children", False),
+        passes_in_child="pass-in-child" in events,
+        refused=tuple(dict.fromkeys(record["path"] for record in records if record["event"] == "refused")),
+        aligned=tuple(end.get("aligned", ())),
+        reached=None if reached is None else frozenset(Line(Path(path), number) for path, number in reached),
     )
 
 
@@ -172,6 +212,8 @@ def _function(record: Record, passes: int) -> Function:
             kind: Misstep(fault["position"], tuple(map(line_from, fault["lines"] or ())))
             for kind, fault in record["faults"].items()
         },
+        failed_backward_calls=record["failed_backward"],
+        error=record["error"] and _error(record["error"], ()),
     )
 
 
@@ -201,5 +243,6 @@ def _cut(record: Record) -> Cut:
 
 def _error(record: Record, functions: tuple[Function, ...]) -> Error:
     name, place = record["function"] or (None, None)
-    function = next((each for each in functions if (each.name, each.forward_at) == (name, line_from(place))), None)
-    return Error(record["message"], line_from(record["place"]), record["phase"], function)
+    function = next((known for known in functions if (known.name, known.forward_at) == (name, line_from(place))), None)
+    frames = tuple(Line(Path(path), number) for path, number in record["frames"])
+    return Error(record["message"], line_from(record["place"]), record["phase"], function, frames)

@@ -85,6 +85,11 @@ def is_finite(tensor: Tensor) -> bool:
     return all(map(math.isfinite, _numbers(tensor)))
 
 
+def is_all_nan(tensor: Tensor) -> bool:
+    numbers = _numbers(tensor)
+    return bool(numbers) and all(map(math.isnan, numbers))
+
+
 def _extent(tensor: Tensor) -> list[int] | None:
     """The shape without its ones: releases disagree on whether a reduction keeps them."""
     return [size for size in tensor["shape"] if size != 1] if tensor else None

@@ -26,7 +26,19 @@ def as_text(trace: Trace, *, graph: bool) -> Iterator[str]:
         yield from _fault_lines(fault)
     yield ""
     passes = counted(run.passes, "backward pass", "backward passes") + _ENDINGS.get(run.ending, "")
-    yield f"{counted(len(trace.faults), 'fault') if trace.faults else 'No fault'} in {passes} ({versions(run)})."
+    if run.passes_in_child and run.passes:
+        yield "Child processes made further backward passes, which were not seen."
+    if run.failed_passes and not run.failed:
+        passes += f", of which {run.failed_passes} raised an error"
+    yield f"{_outcome(trace)} {passes} ({versions(run)})."
+
+
+def _outcome(trace: Trace) -> str:
+    if trace.faults:
+        return f"{counted(len(trace.faults), 'fault')} in"
+    if trace.run.failed:
+        return "The script failed after"
+    return "No fault in" if trace.run.passes and not trace.failure else "No gradient was checked in"
 
 
 def as_json(trace: Trace) -> Record:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from gradfix.runtime import child
-from gradfix.runtime.crashes import explain_crash
+from gradfix.runtime.crashes import caught_errors, explain_crash
 from gradfix.runtime.faults import Fault, faults_of
 from gradfix.runtime.observations import Function, Observations
 
@@ -25,7 +25,7 @@ _VERDICTS = {
 
 @dataclass(frozen=True, slots=True)
 class Trace:
-    """`failure` says how the script failed, if no fault accounts for that."""
+    """`failure` says how the script failed or why it could not be watched, if no fault accounts for that."""
 
     run: Observations
     faults: tuple[Fault, ...]
@@ -36,12 +36,18 @@ class Trace:
         return 2 if self.failure else 1 if self.faults else 0
 
     def verdict(self, function: Function) -> str:
+        if function.every_call_failed and not self.run.failed:
+            return "unchecked (every call raised an error)"
         if causes := [fault.cause for fault in self.faults if fault.function is function]:
             return ", ".join(_VERDICTS[cause] for cause in dict.fromkeys(causes))
+        if function.every_call_failed:
+            return "unchecked (every call raised an error)"
+        if self.run.failed and any(error.function is function for error in self.run.errors[:1]):
+            return _VERDICTS["error"]
+        if failed := function.failed_backward_calls:
+            return f"{failed} of its {function.backward_calls} backward passes raised an error"
         if function.backward_calls:
             return "ok"
-        if all(site.kinds == {"failed"} for site in function.sites):
-            return "unchecked (every call raised an error)"
         if function.backward_at is None:
             return "ok (has no backward)"
         if all(site.kinds == {"evaluation"} for site in function.sites):
@@ -52,8 +58,15 @@ class Trace:
 
 
 def trace(script: child.Script, *, graph: bool = False, keep_stdout: bool = False) -> Trace:
-    with child.scratch_folder() as folder:
-        run = child.run(script, folder, graph=graph, keep_stdout=keep_stdout)
-    faults = [fault for function in run.functions for fault in faults_of(function, run)]
-    from_crash = explain_crash(run, faults) if run.failed else []
-    return Trace(run, (*faults, *(from_crash or ())), run.failure if from_crash is None else None)
+    run = child.run_in_place(script, child.Watching(graph=graph), keep_stdout=keep_stdout)
+    faults = faults_in(run)
+    if run.failed:
+        from_crash = explain_crash(run, faults)
+        return Trace(run, (*faults, *(from_crash or ())), run.failure if from_crash is None else None)
+    if not script.is_test_run:
+        faults += caught_errors(run)
+    return Trace(run, tuple(faults), None if faults else run.why_unchecked)
+
+
+def faults_in(run: Observations) -> list[Fault]:
+    return [fault for function in run.functions for fault in faults_of(function, run)]

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from gradfix import engine
-from gradfix.model import Finding, GradfixError, Plan, Settings
-from gradfix.runtime import child, revision
+from gradfix.model import Change, Finding, GradfixError, Guidance, Plan, Settings, Spot
+from gradfix.runtime import child, kernel, revision, verify_notes
 from gradfix.runtime.comparison import Comparison, Difference, Verdict
 from gradfix.runtime.mirror import Mirror
-from gradfix.runtime.observations import Function, Line, Observations, read_records
+from gradfix.runtime.needed_repairs import Attempt, run_with_needed_repairs
+from gradfix.runtime.observations import Line, Observations, read_records
 from gradfix.runtime.tensors import Tolerance
 from gradfix.runtime.wording import location
-from gradfix.source.roots import marked_root, project_root
 
 # One PyTorch repeats itself exactly; two of them round differently.
 _ATOL_SAME_TORCH = 1e-8
@@ -38,7 +38,10 @@ class Request:
 
 @dataclass(frozen=True, slots=True)
 class Verification:
-    """`counts` says how much was found equal; `never_ran` lists the converted Functions that were not checked."""
+    """`counts` says how much was found equal; `never_ran` lists the converted Functions that were not checked.
+
+    `places` counts the changed statements, or is None if no code changed. `repairs` are those that "before" needed.
+    """
 
     request: Request
     before: Observations
@@ -48,18 +51,33 @@ class Verification:
     difference: Difference | None
     never_ran: tuple[tuple[str, Line], ...]
     notes: tuple[str, ...]
+    places: int | None
+    repairs: tuple[Spot, ...]
 
     @property
     def verdict(self) -> Verdict:
         if self.difference:
             return self.difference.verdict
-        # Forward calls alone prove nothing about a script that was stopped on its way to the gradients.
-        compared = self.counts.get("steps") if self.interrupted else any(self.counts.values())
-        return Verdict.EQUAL if compared else Verdict.NOTHING_COMPARED
+        return Verdict.NOTHING_COMPARED if self.why_unproven else Verdict.EQUAL
 
     @property
-    def interrupted(self) -> bool:
-        return "interrupted" in (self.before.ending, self.after.ending)
+    def why_unproven(self) -> str | None:
+        """Why the lack of a difference says nothing about the migration."""
+        # Forward calls alone prove nothing about a script that was stopped on its way to the gradients.
+        if "interrupted" in (self.before.ending, self.after.ending) and not self.counts.get("steps"):
+            return "a run was interrupted before its first backward pass"
+        if reason := self.after.why_unchecked:
+            return reason
+        for function in () if self.request.script.is_test_run else self.after.functions:
+            if function.error and (function.every_call_failed or function.every_backward_failed):
+                return (
+                    f"`{function.name}` raised an error every time, which the script caught ({function.error.message})"
+                )
+        if not any(self.counts.values()):
+            return "the script ran no custom Function and no backward pass"
+        if self.places is not None and self.after.reached == frozenset():
+            return "the numbers agree, but no changed statement ran, apart from definitions and imports"
+        return None
 
     @property
     def emulated(self) -> bool:
@@ -70,75 +88,114 @@ class Verification:
         return 0 if self.verdict is Verdict.EQUAL else 1
 
 
-def find_project(script: child.Script) -> Path:
-    """The project around the working directory, unless that is plainly no project and the script is in one."""
-    cwd = Path.cwd()
-    if script.path is None or marked_root(cwd):
-        return project_root(cwd)
-    around_script = project_root(script.path)
-    if script.path.is_relative_to(cwd):
-        return marked_root(script.path) or project_root(cwd)
-    has_code = any(cwd.glob("*.py")) or any(cwd.glob("*/*.py"))
-    return project_root(cwd) if has_code and not cwd.is_relative_to(around_script) else around_script
-
-
-def verify(request: Request) -> Verification:
+def verify(request: Request, say: Callable[[str], None]) -> Verification:
+    """`say` is given progress and warnings, a line at a time."""
     commit = revision.resolve(request.project, request.base) if request.base is not None else None
+    if warning := kernel.warning():
+        say(warning)
     with child.scratch_folder() as scratch:
-        old, new = (_mirror(request.project, scratch, name) for name in ("before", "after"))
-        migration = _undo_migration(request, old, commit, scratch) if commit else _make_migration(request, new)
-        if request.old_python is None:
-            old.apply(_without_function_rules(old, request.settings).changes)
-
-        before = _run_before(request, old)
+        old = _OldCode(request, commit, scratch)
+        new = Mirror.fresh(request.project, scratch)
+        changed, converted = _migration(request, old, new)
+        places = new.changed_places(old.pristine, changed)
+        first = old.run(say)
+        before = first.run
         # After Ctrl-C, the second run goes as far as the first one came.
         steps = max(before.passes, 1) if before.ending == "interrupted" else request.script.steps
-        after = _run(replace(request.script, steps=steps), new, emulate=False)
-        comparison = _comparison(request, before, after)
-        recordings = (read_records(mirror.top.parent / "numbers.jsonl") for mirror in (old, new))
-        difference = comparison.first_difference(*recordings) or _crash(after, comparison.step)
-        if difference and difference.line:
-            difference = replace(difference, line=new.on_disk(old.on_disk(difference.line)))
+        marks = {str(path): lines for path, lines in places.items()}
+        watching = child.Watching(numbers=True, across_releases=request.old_python is not None, marks=marks)
+        after = child.run_contained(replace(request.script, steps=steps), new, watching)
+        comparison, difference = _compare(request, first, new, after)
+        notes = [] if changed else ["The migration changes no file, so both runs used the same code."]
+        notes += verify_notes.about_runs(before, after)
+        if difference is None:
+            notes += verify_notes.blind_spots(comparison, before, first.mirror)
+        else:
+            difference = _with_withheld_repairs(difference, old, first, new, after)
+            notes += verify_notes.about_difference(comparison, difference, after)
 
-    ran = {(old.original(path), name) for each in before.functions for path, name in each.lineage}
-    never_ran = tuple((name, line) for name, line in migration.converted if (line.path, name) not in ran)
-    notes = tuple(_notes(comparison, difference, before, after, migration.changed))
-    if difference is None:
-        notes += tuple(_blind_spots(comparison, before, old))
-    return Verification(request, before, after, comparison.tolerance, comparison.counts, difference, never_ran, notes)
-
-
-class _Migration(NamedTuple):
-    changed: set[Path]
-    converted: list[tuple[str, Line]]
-
-
-def _make_migration(request: Request, mirror: Mirror) -> _Migration:
-    plan = engine.plan([request.project], request.settings)
-    mirror.apply(plan.changes)
-    converted = _legacy_classes(finding for finding in plan.findings if finding.fixed)
-    return _Migration({change.path for change in plan.changes}, list(converted))
-
-
-def _undo_migration(request: Request, mirror: Mirror, commit: str, scratch: Path) -> _Migration:
-    changed = revision.restore(mirror, commit, request.script.path, scratch)
-    legacy = _legacy_classes(_plan(mirror, replace(request.settings, select=("GF101",), ignore=())).findings)
-    converted = [(name, mirror.on_disk(line)) for name, line in legacy if mirror.original(line.path) in changed]
-    return _Migration(changed, converted)
+    ran = {(first.mirror.original(path), name) for function in before.functions for path, name in function.lineage}
+    return Verification(
+        request,
+        before,
+        after,
+        comparison.tolerance,
+        comparison.counts,
+        difference,
+        never_ran=tuple((name, line) for name, line in converted if (line.path, name) not in ran),
+        notes=tuple(notes),
+        places=sum(map(len, places.values())) if places else None,
+        repairs=tuple(sorted(first.repairs)),
+    )
 
 
-def _mirror(project: Path, scratch: Path, name: str) -> Mirror:
-    (scratch / name).mkdir()
-    return Mirror.build(project, scratch / name / "tree", scratch)
+class _OldCode:
+    """The code before the migration. `pristine` is a mirror of it in which nothing runs."""
+
+    def __init__(self, request: Request, commit: str | None, scratch: Path) -> None:
+        self.request, self._commit, self._scratch = request, commit, scratch
+        self.restored: set[Path] = set()
+        self.pristine = self._mirror()
+
+    def _mirror(self) -> Mirror:
+        mirror = Mirror.fresh(self.request.project, self._scratch)
+        if self._commit:
+            self.restored = revision.restore(mirror, self._commit, self.request.script.path, self._scratch)
+        return mirror
+
+    def _planned_path(self, path: Path) -> Path:
+        return self.pristine.twin(path) if self._commit else path
+
+    def plan(self, settings: Settings) -> Plan:
+        base = self._planned_path((settings.base or Path.cwd()).resolve())
+        return engine.plan([self._planned_path(self.request.project)], replace(settings, base=base))
+
+    def _repair(self, only: frozenset[Spot] | None) -> tuple[frozenset[Spot], tuple[Change, ...]]:
+        """Functions are left as they are: they are what the emulation checks."""
+        settings = self.request.settings
+        only = only and frozenset(spot._replace(path=self._planned_path(spot.path)) for spot in only)
+        plan = self.plan(replace(settings, ignore=(*settings.ignore, "GF1"), guidance=Guidance(only)))
+        made = (
+            Spot(self.pristine.original(found.path), found.line, found.code) for found in plan.findings if found.fixed
+        )
+        return frozenset(made), plan.changes
+
+    @cached_property
+    def available(self) -> frozenset[Spot]:
+        return frozenset() if self.request.old_python else self._repair(None)[0]
+
+    def attempt(self, wanted: frozenset[Spot]) -> Attempt:
+        request, mirror = self.request, self._mirror()
+        made, changes = self._repair(wanted) if self.available else (wanted, ())
+        mirror.apply(replace(change, path=self.pristine.original(change.path)) for change in changes)
+        script = replace(request.script, python=request.old_python or request.script.python)
+        across = request.old_python is not None
+        run = child.run_contained(
+            script, mirror, child.Watching(numbers=True, emulate=not across, across_releases=across)
+        )
+        return Attempt(wanted | made, {self.pristine.original(change.path): change for change in changes}, mirror, run)
+
+    def run(self, say: Callable[[str], None]) -> Attempt:
+        attempt = run_with_needed_repairs(self.attempt, self.available, say)
+        run = attempt.run
+        if not run.failed:
+            return attempt
+        line = run.errors[0].line if run.ending == "crashed" else None
+        where = f" at {location(attempt.mirror.on_disk(line))}" if line else ""
+        hint = "" if self.request.old_python else "\nIf it needs an old PyTorch, give one with --old-python."
+        raise GradfixError(f'the script fails in the "before" run, on PyTorch {run.torch}{where}: {run.failure}{hint}')
 
 
-def _plan(mirror: Mirror, settings: Settings) -> Plan:
-    return engine.plan([mirror.root], replace(settings, base=mirror.twin((settings.base or Path.cwd()).resolve())))
-
-
-def _without_function_rules(mirror: Mirror, settings: Settings) -> Plan:
-    """What today's Python and PyTorch need in order to run the code, leaving its Functions as they are."""
-    return _plan(mirror, replace(settings, ignore=(*settings.ignore, "GF1")))
+def _migration(request: Request, old: _OldCode, new: Mirror) -> tuple[set[Path], list[tuple[str, Line]]]:
+    """The files that differ, and the Functions that were converted. Without a base, this also migrates `new`."""
+    if request.base is None:
+        plan = engine.plan([request.project], request.settings)
+        new.apply(plan.changes)
+        converted = _legacy_classes(finding for finding in plan.findings if finding.fixed)
+        return {change.path for change in plan.changes}, list(converted)
+    legacy = _legacy_classes(old.plan(replace(request.settings, select=("GF101",), ignore=())).findings)
+    placed = ((name, old.pristine.on_disk(line)) for name, line in legacy)
+    return old.restored, [(name, line) for name, line in placed if line.path in old.restored]
 
 
 def _legacy_classes(findings: Iterable[Finding]) -> Iterator[tuple[str, Line]]:
@@ -148,32 +205,39 @@ def _legacy_classes(findings: Iterable[Finding]) -> Iterator[tuple[str, Line]]:
             yield named[1], Line(finding.path, finding.line)
 
 
-def _run(script: child.Script, mirror: Mirror, *, emulate: bool) -> Observations:
-    redirected, sandbox = mirror.prepare(script)
-    return child.run(redirected, mirror.top.parent, sandbox=sandbox, emulate=emulate)
-
-
-def _run_before(request: Request, mirror: Mirror) -> Observations:
-    script = replace(request.script, python=request.old_python or request.script.python)
-    run = _run(script, mirror, emulate=request.old_python is None)
-    if not run.failed:
-        return run
-    line = run.errors[0].line if run.ending == "crashed" else None
-    where = f" at {location(mirror.on_disk(line))}" if line else ""
-    hint = "" if request.old_python else "\nIf it needs an old PyTorch, give one with --old-python."
-    raise GradfixError(f'the script fails in the "before" run, on PyTorch {run.torch}{where}: {run.failure}{hint}')
-
-
-def _comparison(request: Request, before: Observations, after: Observations) -> Comparison:
+def _compare(request: Request, old: Attempt, new: Mirror, after: Observations) -> tuple[Comparison, Difference | None]:
+    before = old.run
     same_torch = before.torch == after.torch
     default_atol = _ATOL_SAME_TORCH if same_torch else _ATOL_OTHER_TORCH
     cut_short = after.ending == "interrupted" or (before.ending, after.ending) == ("interrupted", "steps")
-    return Comparison(
+    comparison = Comparison(
         Tolerance(request.rtol, default_atol if request.atol is None else request.atol),
         names=(_function_names(before), _function_names(after)),
         same_torch=same_torch,
         partial=(before.ending == "interrupted", cut_short or after.failed),
     )
+    recordings = (read_records(mirror.folder / "numbers.jsonl") for mirror in (old.mirror, new))
+    difference = comparison.first_difference(*recordings) or _crash(after, comparison.step)
+    if difference and difference.line:
+        difference = replace(difference, line=new.on_disk(old.mirror.on_disk(difference.line)))
+    return comparison, difference
+
+
+def _with_withheld_repairs(
+    difference: Difference, old: _OldCode, first: Attempt, new: Mirror, after: Observations
+) -> Difference:
+    """Find out whether the repairs of code that runs today make the difference, and whether they are meant to."""
+    withheld = old.available - first.repairs
+    if not withheld or after.failed or difference.repair:
+        return difference
+    second = old.attempt(old.available)
+    if second.run.failed or _compare(old.request, second, new, after)[1]:
+        return difference
+    codes = ", ".join(sorted({spot.code for spot in withheld}))
+    cause = f"It comes from a repair of code that also runs without it ({codes}); --old-python shows which is right."
+    settings = old.request.settings
+    is_old = settings.from_torch or settings.from_python == 2 or any(spot.code == "GF301" for spot in first.repairs)
+    return replace(difference, verdict=Verdict.REPAIRED if is_old else Verdict.BROKEN, cause=cause)
 
 
 def _function_names(run: Observations) -> frozenset[str]:
@@ -187,47 +251,3 @@ def _crash(after: Observations, step: int) -> Difference | None:
     function = error.function.name if error and error.function else None
     message = f'the script fails in the "after" run: {after.failure}'
     return Difference(Verdict.BROKEN, step, function, error.line if error else None, message=message)
-
-
-def _blind_spots(comparison: Comparison, before: Observations, mirror: Mirror) -> Iterator[str]:
-    """What equal numbers do not vouch for."""
-    functions = [each for each in before.functions if not each.is_module]
-    if forward_only := [each for each in functions if each.backward_at and not each.backward_calls]:
-        yield f"Only the forward of {_listed(forward_only)} was compared: the script never ran the backward."
-    paths = ((each, mirror.original(each.forward_at.path)) for each in functions if each.forward_at)
-    if outside := [each for each, path in paths if not path.is_relative_to(mirror.project)]:
-        yield f"Some Functions come from outside the project, so both runs used the same code for {_listed(outside)}."
-    if comparison.diverged:
-        yield f"The loss of step {comparison.diverged} is NaN or infinite in both runs, which can hide any difference."
-
-
-def _listed(functions: Iterable[Function]) -> str:
-    return ", ".join(dict.fromkeys(f"`{function.name}`" for function in functions))
-
-
-def _notes(
-    comparison: Comparison, difference: Difference | None, before: Observations, after: Observations, changed: set[Path]
-) -> Iterator[str]:
-    if not changed:
-        yield "The migration changes no file, so both runs used the same code."
-    if "interrupted" in (before.ending, after.ending):
-        yield "A run was interrupted; only the steps that both runs completed were compared."
-    if difference is None:
-        return
-    if after.failed and after.failure not in (difference.message or ""):
-        yield f'Later, the script fails in the "after" run: {after.failure}'
-    for function in after.functions:
-        if function.name == difference.function and function.is_module:
-            yield f"`{function.name}` is now an nn.Module, whose `backward` autograd never calls (GF107)."
-        elif function.name == difference.function and any("direct" in site.kinds for site in function.sites):
-            yield f"`{function.name}.forward` is now called directly, which skips its `backward` (GF109)."
-    error = difference.mismatch
-    if error and (
-        error.relative_error < 10 * comparison.tolerance.rtol or error.error < 10 * comparison.tolerance.atol
-    ):
-        yield "The error is under ten times the tolerance, and rounding adds up over steps: see --rtol and --atol."
-    if comparison.reused:
-        yield (
-            f"One legacy `{comparison.reused}` instance was called twice in this step. The calls shared its state, so "
-            'the gradients of the "before" run may themselves be wrong.'
-        )

@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gradfix.runtime.comparison import Difference, Verdict
-from gradfix.runtime.observations import Record
+from gradfix.runtime.observations import Line, Record
 from gradfix.runtime.tensors import Mismatch
 from gradfix.runtime.verification import Verification
 from gradfix.runtime.wording import counted, location, location_fields, versions
 
 _LIMITS_OF_EMULATION = (
-    "Legacy calls were emulated. That checks neither the rules outside GF1, which both runs have, nor what an old "
-    "PyTorch computed differently; --old-python checks both."
+    "Legacy calls were emulated. That does not check what an old PyTorch computed differently; --old-python does."
 )
 _SHORT_LIST = 10
 _REPAIRS = {
@@ -44,6 +43,10 @@ def as_text(result: Verification) -> Iterator[str]:
         where += f" ({location(difference.line)})" if difference.line else ""
         yield f"First difference at step {difference.step}{where}:"
         yield f"  {_describe(difference)}"
+    if result.places is not None and result.after.reached is not None:
+        yield f"{len(result.after.reached)} of {counted(result.places, 'changed statement')} ran."
+    if result.repairs:
+        yield from _repairs(result)
     if result.never_ran:
         yield from _never_ran(result)
     yield from _notes(result)
@@ -53,6 +56,7 @@ def as_text(result: Verification) -> Iterator[str]:
 
 def as_json(result: Verification) -> Record:
     before, after = _descriptions(result)
+    reached = result.after.reached
     return {
         "verdict": str(result.verdict),
         "message": _conclusion(result),
@@ -64,8 +68,18 @@ def as_json(result: Verification) -> Record:
         "compared": {key: result.counts.get(key, 0) for key in ("steps", "forward", "backward", "losses", "leaves")},
         "difference": result.difference and _difference_fields(result.difference),
         "never_ran": [{"name": name, **location_fields(line)} for name, line in result.never_ran],
+        "changed": {"places": result.places or 0, "ran": None if reached is None else len(reached)},
+        "before_repairs": [{"code": code, **location_fields(Line(path, line))} for path, line, code in result.repairs],
         "notes": _notes(result),
     }
+
+
+def _repairs(result: Verification) -> Iterator[str]:
+    yield 'The "before" run needed these repairs in order to run, so they are not checked:'
+    for code in sorted({spot.code for spot in result.repairs}):
+        places = [location(Line(spot.path, spot.line)) for spot in result.repairs if spot.code == code]
+        more = f" and {len(places) - _SHORT_LIST} more" * (len(places) > _SHORT_LIST)
+        yield f"  {code} at {', '.join(places[:_SHORT_LIST])}{more}"
 
 
 def _never_ran(result: Verification) -> Iterator[str]:
@@ -96,17 +110,14 @@ def _conclusion(result: Verification) -> str:
     if result.difference and result.difference.repair:
         rule, function = result.difference.repair
         return f"{rule} is meant to change this: {_REPAIRS[rule].format(function)}. Later steps were not compared."
-    if result.verdict is Verdict.INPUTS_DIFFER:
-        cause = "Something upstream changed, or the script draws numbers that no seed controls"
-        if result.before.torch != result.after.torch:
-            cause = "Random streams vary between releases: load fixed weights and data, or leave out --old-python"
-        return f"the runs were given different numbers, so the Functions cannot be judged. {cause}."
-    if result.verdict is Verdict.NOTHING_COMPARED and result.interrupted:
-        return "a run was interrupted before its first backward pass."
+    if result.verdict is Verdict.NOTHING_COMPARED:
+        return f"{result.why_unproven}."
     return {
         Verdict.EQUAL: "both runs computed the same numbers.",
-        Verdict.BROKEN: "the migration changes what the script computes.",
-        Verdict.NOTHING_COMPARED: "the script ran no custom Function and no backward pass.",
+        Verdict.BROKEN: "the script computes something else after the migration.",
+        Verdict.REPAIRED: "the code is old, and a repair is meant to change what it computes today.",
+        Verdict.INPUTS_DIFFER: "the runs were given different numbers, so the Functions cannot be judged. Something "
+        "upstream changed, or the script draws numbers that no seed controls.",
     }[result.verdict]
 
 

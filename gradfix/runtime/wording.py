@@ -23,5 +23,9 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count} {noun if count == 1 else plural or noun + 's'}"
 
 
+def refusals(run: Observations) -> list[str]:
+    return [f"The script was kept from changing {path}; --allow-write lets it." for path in run.refused]
+
+
 def versions(run: Observations) -> str:
     return f"PyTorch {run.torch}, Python {run.python}"

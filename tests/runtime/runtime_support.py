@@ -11,6 +11,8 @@ from support import TESTS, gradfix
 
 OLD_PYTHON = os.environ.get("GRADFIX_OLD_PYTHON")
 needs_old_torch = pytest.mark.skipif(not OLD_PYTHON, reason="GRADFIX_OLD_PYTHON names no interpreter")
+PYTHON_2 = os.environ.get("GRADFIX_PYTHON_2")
+needs_python_2 = pytest.mark.skipif(not PYTHON_2, reason="GRADFIX_PYTHON_2 names no interpreter")
 
 # Importing torch takes seconds, so one process runs many cases.
 RUN_ALL = """

@@ -13,7 +13,6 @@ from gradfix.runtime.child import Script
 from gradfix.runtime.mirror import Mirror
 from gradfix.runtime.observations import Line
 from gradfix.runtime.tensors import Tolerance
-from gradfix.runtime.verification import find_project
 
 TOLERANCE = Tolerance(rtol=1e-4, atol=1e-8)
 
@@ -92,7 +91,7 @@ def test_the_project_is_found_from_the_working_directory_or_the_script(tmp_path,
         ("empty", "../marked/train.py", "marked"),
     ]:
         monkeypatch.chdir(tmp_path / cwd)
-        assert find_project(Script((script,), "python")) == tmp_path / expected, (cwd, script)
+        assert Script((script,), "python").project == tmp_path / expected, (cwd, script)
 
 
 @pytest.mark.parametrize(
