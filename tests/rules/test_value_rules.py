@@ -196,7 +196,8 @@ def test_byte_masks_are_found_behind_loaders_and_records(project):
         log += [value.masked_select(keep).tolist(), value.masked_fill(~keep, 9).tolist()]
         print(json.dumps([*log, (value * (~done).float()).tolist()]))
     """)
-    assert project.fix().run() == [[2.0, 3.0], [4.0], [9.0, 4.0], [0.0, 4.0]]
+    assert project.fix().run() == [[2.0, 3.0], [4.0], [9.0, 4.0], [762.0, 1020.0]]
+    assert project.fix("--unsafe-fixes").run()[-1] == [0.0, 4.0]
 
 
 def test_inverted_pixels_keep_their_bits(project):

@@ -1,9 +1,6 @@
 """Which releases and which Python the code was written for, and where it already copes with several."""
 
 from gradfix.analysis.age.compatibility import is_fallback
-from gradfix.analysis.age.forward_uses import reads_in_callees, receiving_call
-from gradfix.analysis.age.integers import Was, python2_type
-from gradfix.analysis.age.iteration import Lazy, is_consumed, list_use
 from gradfix.analysis.age.libraries import (
     imported_names,
     is_as_written,
@@ -40,14 +37,5 @@ from gradfix.analysis.age.python2_names import (
     lost_builtins,
 )
 from gradfix.analysis.age.pytorch import Age, age_before, age_of, is_old
-from gradfix.analysis.age.receivers import (
-    classes_defining,
-    has_own_method,
-    is_advanced,
-    is_from_pandas,
-    is_own_iterator,
-)
 from gradfix.analysis.age.safety import failure_fix, is_caught, silent_fix, surely_reaches
-from gradfix.analysis.age.size_arguments import Need
-from gradfix.analysis.age.sizes import INDEX, SizeUse, size_use
 from gradfix.analysis.age.value_guards import LAYOUT_TESTS, RANK_TESTS, is_guarded

@@ -16,7 +16,7 @@ from gradfix.analysis.age.packages import Loaded, changes_path, import_links, is
 from gradfix.analysis.age.python2_claims import python2_claims
 from gradfix.analysis.age.python2_guards import futures, handles_both
 from gradfix.analysis.age.safety import is_caught
-from gradfix.analysis.graph import invocations
+from gradfix.analysis.graph import Mark, follow, invocations
 from gradfix.analysis.names import LIBRARIES, layout
 from gradfix.analysis.syntax import (
     Module,
@@ -195,16 +195,16 @@ def _sign(module: Module, is_claimed: bool) -> _Sign:
 
 def _one_surely_runs(module: Module, nodes: list[ast.AST]) -> bool:
     """Whether calls lead to one of the nodes from the top of a file, behind no test but that of `__name__`."""
-    places = [Site(module, node) for node in nodes]
-    for where, node in places:
+
+    def callers(place: Site) -> list[Site | Mark]:
+        where, node = place
         tests = [test for test, _ in conditions_of(where, node) if not is_name(getattr(test, "left", None), "__name__")]
         if tests or is_caught(where, node, {"NameError", "AttributeError"}) or where.enclosing(node, ast.Lambda):
-            continue
-        if not (function := where.function_of(node)):
-            return True
-        calls = (Site(call.module, call.call) for call in invocations(Site(where, function)))
-        places += [call for call in calls if call not in places]
-    return False
+            return []
+        function = where.function_of(node)
+        return [call.site for call in invocations(Site(where, function))] if function else [Mark.END]
+
+    return bool(follow((Site(module, node) for node in nodes), callers, until=lambda trail: trail.ends).ends)
 
 
 def _is_dict_call(module: Module, call: ast.Call) -> bool:

@@ -34,7 +34,16 @@ from gradfix.analysis.graph.containers import (
     through_container,
     unpacked,
 )
-from gradfix.analysis.graph.flows import Carrier, Place, comes_from, goes_to, later_places
+from gradfix.analysis.graph.flows import (
+    Carrier,
+    Place,
+    added_to,
+    comes_from,
+    earlier_places,
+    goes_to,
+    later_places,
+    members,
+)
 from gradfix.analysis.graph.indirect_arguments import indirect_arguments
 from gradfix.analysis.graph.indirect_callees import possible_callees
 from gradfix.analysis.graph.origins import origins

@@ -63,12 +63,20 @@ _OUT_OF_SIGHT: _Steps = [Mark.END, Mark.LOST]
 
 def comes_from(value: Site, carry: Carrier | None = None, slots: Slots = ()) -> Trail[Place]:
     """Back to the expressions that make the value. An end with `slots` is something that the value is an item of."""
-    return follow([Place(*value, slots)], partial(_step, _earlier, carry))
+    return follow([Place(*value, slots)], partial(_step, earlier_places, carry))
 
 
 def goes_to(value: Site, carry: Carrier | None = None, slots: Slots = ()) -> Trail[Place]:
     """On to the places that do more with the value than move it. At an end with `slots`, its container is used."""
     return follow([Place(*value, slots)], partial(_step, later_places, carry))
+
+
+def members(container: Site) -> list[Site]:
+    """Everything that a list, tuple or dictionary is written or filled with; nothing if a part is out of sight."""
+    trail = follow(
+        [Place(*container, (None,))], lambda place: _step(earlier_places, None, place) if place.slots else [Mark.END]
+    )
+    return [end.site for end in trail.ends] if trail.proves(lambda end: not end.slots) else []
 
 
 def _step(edges: Callable[[Place], _Steps], carry: Carrier | None, place: Place) -> _Steps:
@@ -79,7 +87,8 @@ def _step(edges: Callable[[Place], _Steps], carry: Carrier | None, place: Place)
     return [place._replace(node=node) for node in ([carried] if isinstance(carried, ast.AST) else carried)]
 
 
-def _earlier(place: Place) -> _Steps:
+def earlier_places(place: Place) -> _Steps:
+    """One step back."""
     module, node, slots = place
     if isinstance(node, ast.arg):
         given = arguments_for(place.site)
@@ -89,7 +98,7 @@ def _earlier(place: Place) -> _Steps:
         return [Mark.END]
     if sources := direct_sources(place.site):
         return [Place(*source, slots) for source in sources]
-    added = list(_added_to(place)) if slots and not is_target(node) else []
+    added = list(added_to(place)) if slots and not is_target(node) else []
     if (inner := packed_from(module, node, slots)) is not None:
         return [*(Place(module, *part) for part in inner), *added]
     if isinstance(node, ast.Call) and not qualified_name(module, node.func):
@@ -106,7 +115,7 @@ def _results(place: Place, call: ast.Call) -> _Steps:
     return [*results, *[Mark.END] * (may_give_none or not results)]
 
 
-def _added_to(container: Place) -> Iterator[Place | Mark]:
+def added_to(container: Place) -> Iterator[Place | Mark]:
     """What is put into a container after it is made."""
     key, inner = container.slots[0], container.slots[1:]
     for module, use in destinations(container.site):

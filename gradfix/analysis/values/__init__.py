@@ -1,19 +1,6 @@
 """What kind of value an expression is: a tensor, an array or a number, with its element type and rank."""
 
-from gradfix.analysis.values.byte_contents import is_zero_or_one, makes_byte_masks
-from gradfix.analysis.values.masks import (
-    BOOLEAN_COMPARISONS,
-    MASKED,
-    is_boolean,
-    is_mask,
-    is_mask_argument,
-    mask_of,
-    may_be,
-    number,
-    operand_values,
-    selects,
-)
-from gradfix.analysis.values.members import members
+from gradfix.analysis.values.arguments import number
 from gradfix.analysis.values.model import PANDAS, Dtype, Kind, Value, Values
 from gradfix.analysis.values.proof import (
     elements_are_proved,
@@ -21,6 +8,6 @@ from gradfix.analysis.values.proof import (
     rank_is_proved,
     rank_rests_on_unseen_callers,
 )
-from gradfix.analysis.values.query import values_of
+from gradfix.analysis.values.query import operand_values, values_of
 from gradfix.analysis.values.tables import CASTS, TENSOR_ONLY
 from gradfix.analysis.values.usage import imports_library, is_tensor_call, uses_torch

@@ -83,6 +83,15 @@ class Arguments(NamedTuple):
         return len(sizes), bool(sizes) and all(integer(each) == 1 for each in sizes)
 
 
+def number(node: ast.AST | None) -> float | None:
+    """The value of a numeric literal, which may be negative."""
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+        size = number(node.operand)
+        return None if size is None else -size
+    value = node.value if isinstance(node, ast.Constant) else None
+    return value if isinstance(value, int | float) else None
+
+
 def _dtype_called(name: str) -> Dtype | None:
     if name in ("builtins.float", "numpy.float", "float"):
         return Dtype.DOUBLE

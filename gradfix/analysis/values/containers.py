@@ -2,9 +2,8 @@
 
 import ast
 
-from gradfix.analysis.graph import destinations
+from gradfix.analysis.graph import Mark, Place, added_to, destinations
 from gradfix.analysis.syntax import Site, assigned_value
-from gradfix.analysis.values.members import added_later
 from gradfix.analysis.values.model import (
     ANYTHING,
     INTEGER,
@@ -51,12 +50,20 @@ def _written_element(solver: Solver, literal: Site, position: int | None) -> Val
         return _saved_element(solver, literal, node.args, position)
     else:
         return ANYTHING
-    later = added_later(literal) if isinstance(node, ast.List | ast.ListComp) else []
-    added = [solver.of(*each) if each else ANYTHING for each in later]
+    later = added_to(Place(*literal, (None,))) if isinstance(node, ast.List | ast.ListComp) else ()
+    added = [_added(solver, place) for place in later]
     is_fixed = not added and not any(isinstance(each, ast.Starred) for each in written)
     if is_fixed and position is not None and -len(written) <= position < len(written):
         return solver.of(module, written[position])
     return union([*(solver.of(module, each) for each in written), *added]) if written or added else ANYTHING
+
+
+def _added(solver: Solver, place: Place | Mark) -> Values:
+    """A list that extends another is not opened, since it may be made of that one."""
+    if isinstance(place, Mark):
+        return ANYTHING
+    written = getattr(place.node, "elts", None) if place.slots else [place.node]
+    return union(solver.of(place.module, item) for item in written) if written else ANYTHING
 
 
 def _saved_element(solver: Solver, save: Site, saved: list[ast.expr], position: int | None) -> Values:

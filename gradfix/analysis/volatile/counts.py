@@ -3,10 +3,10 @@
 import ast
 from collections.abc import Sequence
 
-from gradfix.analysis.graph import Mark, follow, origins
+from gradfix.analysis.graph import Mark, follow, members, origins
 from gradfix.analysis.syntax import Module, Site, assigned_value
 from gradfix.analysis.torch_ops import as_operation
-from gradfix.analysis.values import Kind, members, tables, values_of
+from gradfix.analysis.values import Kind, tables, values_of
 
 _PASS_ON = frozenset({*tables.CASTS, *tables.RESHAPING, "sum", "mean", "contiguous", "cpu"})
 

@@ -1,3 +1,5 @@
+"""GF253. Binary cross entropy on tensors of different rank."""
+
 import ast
 from collections.abc import Iterator
 

@@ -1,3 +1,5 @@
+"""GF252. `linspace` and `logspace` without `steps`."""
+
 from collections.abc import Iterator
 
 from gradfix.analysis.names import external_calls

@@ -3,21 +3,13 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import (
-    classes_defining,
-    handles_both,
-    has_own_method,
-    is_consumed,
-    is_defined_in_project,
-    is_from_pandas,
-    ran_on_python2,
-    shows_python2,
-    shows_python3,
-)
+from gradfix.analysis.age import handles_both, is_defined_in_project, ran_on_python2, shows_python2, shows_python3
 from gradfix.analysis.graph import classes_of
 from gradfix.analysis.names import external_bases, find_member, is_super_call, own_member
 from gradfix.analysis.syntax import Module, Site, has_unpacking
 from gradfix.analysis.values import Kind, imports_library, values_of
+from gradfix.codemods.python._iteration import is_consumed
+from gradfix.codemods.python._receivers import classes_defining, has_own_method, is_from_pandas
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import rename, replace

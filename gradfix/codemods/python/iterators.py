@@ -4,21 +4,12 @@ import ast
 from collections.abc import Iterator
 from itertools import chain
 
-from gradfix.analysis.age import (
-    classes_defining,
-    handles_both,
-    has_own_method,
-    is_old,
-    is_own_iterator,
-    ran_on_python2,
-    shows_python2,
-    shows_python3,
-)
-from gradfix.analysis.graph import callees, origins
+from gradfix.analysis.age import handles_both, is_old, ran_on_python2, shows_python2, shows_python3
+from gradfix.analysis.graph import callees, members, origins
 from gradfix.analysis.names import find_member, qualified_name
 from gradfix.analysis.syntax import Module, Site, is_none, last_name, walk
 from gradfix.analysis.torch_ops import words
-from gradfix.analysis.values import members
+from gradfix.codemods.python._receivers import classes_defining, has_own_method, is_own_iterator
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import rename, replace

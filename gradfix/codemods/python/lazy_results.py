@@ -5,22 +5,15 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from gradfix.analysis.age import (
-    Lazy,
     handles_both,
-    has_own_method,
-    is_advanced,
     is_as_written,
-    is_consumed,
-    is_from_pandas,
     is_old,
-    list_use,
     ran_on_python2,
-    reads_in_callees,
     shows_python2,
     shows_python3,
     surely_reaches,
 )
-from gradfix.analysis.graph import destinations, follow, origins
+from gradfix.analysis.graph import Place, destinations, follow, later_places, origins, reads_of
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import (
     Comprehension,
@@ -35,6 +28,8 @@ from gradfix.analysis.syntax import (
     walk,
 )
 from gradfix.analysis.values import Kind, values_of
+from gradfix.codemods.python._iteration import Lazy, is_consumed, list_use
+from gradfix.codemods.python._receivers import has_own_method, is_advanced, is_from_pandas
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace, string
@@ -210,7 +205,13 @@ def _uses(start: Site, across_calls: bool) -> list[Site]:
     def step(use: Site) -> list[Site]:
         module, node = use
         parent = module.parent(node)
-        later = reads_in_callees(use) if across_calls else []
+        passed = later_places(Place(*use)) if across_calls and module.call_taking(node) else []
+        reached = [
+            place.site
+            for place in passed
+            if isinstance(place, Place) and isinstance(place.node, ast.arg) and not place.slots
+        ]
+        later = [read for parameter in reached for read in reads_of(parameter) or ()]
         # A slice of a range is a range.
         if isinstance(parent, ast.Subscript) and isinstance(parent.slice, ast.Slice) and parent.value is node:
             later.append(Site(module, parent))

@@ -11,7 +11,6 @@ from gradfix.analysis.age import (
     is_lost_import,
     is_reexported,
     library_calls,
-    receiving_call,
     shows_python2,
     uses_of_import,
 )
@@ -170,7 +169,7 @@ def _is_standard(module: Module, old: str) -> bool:
 def _holds_bytes(module: Module, call: ast.Call) -> bool:
     if any(last_name(node) in _BINARY_SOURCES for each in call.args for node in walk(each)):
         return True
-    users = [(where, user) for where, node in destinations(Site(module, call)) if (user := receiving_call(where, node))]
+    users = [(where, user) for where, node in destinations(Site(module, call)) if (user := where.call_taking(node))]
     return any(last_name(user.func) in _BINARY_USERS or _is_pickling(where, user) for where, user in users)
 
 

@@ -3,9 +3,10 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import classes_defining, handles_both
+from gradfix.analysis.age import handles_both
 from gradfix.analysis.names import meaning, qualified_name
 from gradfix.analysis.syntax import Module, is_none, keyword, positional_parameters
+from gradfix.codemods.python._receivers import classes_defining
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import expression

@@ -3,9 +3,10 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import handles_both, is_own_iterator, python2_fix, shows_python2
+from gradfix.analysis.age import handles_both, python2_fix, shows_python2
 from gradfix.analysis.names import class_of_method, external_bases, find_member, own_member
 from gradfix.analysis.syntax import Module, Site, default_of, last_name, positional_parameters
+from gradfix.codemods.python._receivers import is_own_iterator
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.statements import insert_after

@@ -6,4 +6,4 @@ values[done] = 3
 values[~done.bool()] = 4
 
 one_hot = torch.zeros(2, 3).byte().scatter_(1, torch.LongTensor([[0], [2]]), 1)
-others = (1 - one_hot).sum()
+others = (~one_hot).sum()

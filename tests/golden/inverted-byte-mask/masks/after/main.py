@@ -11,4 +11,4 @@ first, second = torch.ones(2, 4).byte(), torch.zeros(2, 4).byte()
 x.masked_fill(padding([1, 2]).unsqueeze(0), 0)
 x[~first.bool() & ~second.bool()]
 positive = (x > 0).byte()
-(1 - positive).float()
+(~positive).float()

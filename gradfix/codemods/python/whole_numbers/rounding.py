@@ -3,19 +3,12 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import (
-    INDEX,
-    Need,
-    Was,
-    handles_both,
-    is_certainly_python2,
-    python2_type,
-    receiving_call,
-    shows_python2,
-    size_use,
-)
+from gradfix.analysis.age import handles_both, is_certainly_python2, shows_python2
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, Site, has_unpacking, is_name
+from gradfix.codemods.python.whole_numbers.integers import Was, python2_type
+from gradfix.codemods.python.whole_numbers.size_arguments import Need
+from gradfix.codemods.python.whole_numbers.sizes import INDEX, size_use
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace
@@ -49,7 +42,7 @@ def python2_round(module: Module) -> Iterator[Diagnostic]:
     ```
     """
     for call in module.calls("round"):
-        outer = receiving_call(module, call)
+        outer = module.call_taking(call)
         if not outer or not is_name(outer.func, "int") or len(call.args) != 1 or call.keywords or has_unpacking(call):
             continue
         if qualified_name(module, call.func) != "builtins.round" or not shows_python2(module):

@@ -1,19 +1,19 @@
 """Where a number ends up as a size, an index or a count, for which Python 3 and PyTorch take no float."""
 
 import ast
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from gradfix.analysis.age.forward_uses import reads_in_callees, reads_of_container, reads_of_variable, receiving_call
-from gradfix.analysis.age.python2_evidence import ran_on_python2, shows_python2
-from gradfix.analysis.age.size_arguments import Need, need_of_argument
-from gradfix.analysis.graph import classes_of, destinations, follow, key_of, reads_of
-from gradfix.analysis.syntax import Project, Site, assignment_targets, last_name, same_code, walk
+from gradfix.analysis.age import ran_on_python2, shows_python2
+from gradfix.analysis.graph import Mark, Place, classes_of, follow, later_places, shuffled
+from gradfix.analysis.syntax import Site, assignment_targets, last_name, same_code, walk
+from gradfix.analysis.torch_ops import after_update
 from gradfix.analysis.values import Kind, values_of
+from gradfix.codemods.python.whole_numbers.size_arguments import Need, need_of_argument
 
 _PASS_THROUGH = ("min", "max", "abs", "tuple", "list", "_pair", "_triple", "_single")
 _TAKE_FLOAT_SLICES = ("loc", "at", "ix", "mgrid", "ogrid", "r_", "c_")
 INDEX = "an index"
-_ANY = -1
 
 
 class SizeUse(NamedTuple):
@@ -22,27 +22,16 @@ class SizeUse(NamedTuple):
     need: Need = Need.CERTAIN
 
 
-class _Step(NamedTuple):
-    """An expression that holds the number: as itself, or in a container at `position`, which may be `_ANY`."""
-
-    site: Site
-    position: int | str | None = None
-
-    @property
-    def project(self) -> Project:
-        return self.site.project
-
-
 def size_use(start: Site, across_calls: bool) -> SizeUse | None:
     """The nearest place that needs `start`, or a number computed from it, to be whole. Certain ones come first."""
-    uses: dict[_Step, SizeUse] = {}
+    uses: dict[Place, SizeUse] = {}
 
-    def step(place: _Step) -> list[_Step]:
-        if use := _use_at(place):
+    def step(place: Place) -> Sequence[Place | Mark]:
+        if use := _use_at(place.site, is_bare=not place.slots):
             uses[place] = use
-        return [] if use else _following(place, across_calls)
+        return [] if use or len(place.slots) > 1 else _following(place, across_calls)
 
-    trail = follow([_Step(start)], step)
+    trail = follow([Place(*start)], step)
     for place, use in sorted(uses.items(), key=lambda item: item[1].need is not Need.CERTAIN):
         route = [passed.site for passed in trail.route_to(place)]
         if not _checks_type(place.site) and not any(map(_becomes_array, route[:-1])):
@@ -50,8 +39,7 @@ def size_use(start: Site, across_calls: bool) -> SizeUse | None:
     return None
 
 
-def _use_at(step: _Step) -> SizeUse | None:
-    site, is_bare = step.site, step.position is None
+def _use_at(site: Site, is_bare: bool) -> SizeUse | None:
     module, node = site
     parent = module.parent(node)
     if isinstance(parent, ast.Slice):
@@ -67,7 +55,7 @@ def _use_at(step: _Step) -> SizeUse | None:
         return SizeUse(site, INDEX, Need.CERTAIN if is_known else Need.LIKELY)
     if isinstance(parent, ast.BinOp):
         return _use_as_operand(site, parent) if is_bare else None
-    call = receiving_call(module, node)
+    call = None if isinstance(parent, ast.Starred) else module.call_taking(node)
     if call and (need := need_of_argument(module, call, node, is_bare)):
         return SizeUse(site, f"an argument of `{last_name(call.func)}`", need)
     return None
@@ -113,42 +101,20 @@ def _checks_type(site: Site) -> bool:
     return False
 
 
-def _following(step: _Step, across_calls: bool) -> list[_Step]:
-    site, position = step
-    module, node = site
+def _following(place: Place, across_calls: bool) -> Sequence[Place | Mark]:
+    module, node, slots = place
     parent = module.parent(node)
-    above = Site(module, parent)
-    if targets := [parent.target] if isinstance(parent, ast.AugAssign) else assignment_targets(module, node):
-        return [each for target in targets for each in _stored(_Step(Site(module, target), position), across_calls)]
+    if isinstance(parent, ast.AugAssign):
+        return [Place(*read, slots) for read in after_update(module, parent)]
     if _passes_on(parent, node):
-        return [_Step(above, _ANY if position is not None and isinstance(parent, ast.BinOp) else position)]
-    if isinstance(parent, ast.Tuple | ast.List) and isinstance(node, ast.expr) and position is None:
-        return [_Step(above, parent.elts.index(node))]
-    if isinstance(parent, ast.ListComp | ast.GeneratorExp) and position is None:
-        return [_Step(above, _ANY)]
-    if isinstance(parent, ast.Subscript) and parent.value is node:
-        is_picked = position == _ANY or (position is not None and key_of(parent.slice) in (position, None))
-        return [_Step(above, _ANY if isinstance(parent.slice, ast.Slice) else None)] if is_picked else []
-    if isinstance(parent, ast.For | ast.comprehension) and parent.iter is node and position is not None:
-        return _stored(_Step(Site(module, parent.target)), across_calls)
-    if position is None and (collected := _collected(site)):
-        return collected
-    if not across_calls:
+        return [Place(module, parent, shuffled(slots) if slots and isinstance(parent, ast.BinOp) else slots)]
+    call = module.call_taking(node)
+    is_put_away = isinstance(parent, ast.Dict) or (call and last_name(call.func) == "append")
+    is_put_away = is_put_away or any(isinstance(target, ast.Subscript) for target in assignment_targets(module, node))
+    leaves = (call and not is_put_away) or isinstance(parent, ast.Return | ast.Lambda)
+    if isinstance(node, ast.Starred) or (is_put_away and not shows_python2(module)) or (leaves and not across_calls):
         return []
-    later = destinations(site, True) if isinstance(parent, ast.Return | ast.Lambda) else reads_in_callees(site)
-    return [_Step(each, position) for each in later]
-
-
-def _collected(site: Site) -> list[_Step]:
-    """Where a number goes that is a dictionary's value, or is appended to a list."""
-    module, node = site
-    match parent := module.parent(node):
-        case ast.Dict() if node in parent.values and shows_python2(module):
-            key = key_of(next(key for key, value in zip(parent.keys, parent.values, strict=True) if value is node))
-            return [_Step(Site(module, parent), key)] if isinstance(key, str) else []
-        case ast.Call(func=ast.Attribute(value=owner, attr="append")) if shows_python2(module):
-            return [_Step(each, _ANY) for each in reads_of_container(module, owner)]
-    return []
+    return later_places(place)
 
 
 def _passes_on(parent: ast.AST, node: ast.AST) -> bool:
@@ -161,18 +127,3 @@ def _passes_on(parent: ast.AST, node: ast.AST) -> bool:
     if isinstance(parent, ast.UnaryOp):
         return not isinstance(parent.op, ast.Not)
     return isinstance(parent, ast.Starred) or (isinstance(parent, ast.IfExp) and parent.test is not node)
-
-
-def _stored(target: _Step, across_calls: bool) -> list[_Step]:
-    (module, node), position = target
-    if isinstance(node, ast.Tuple | ast.List):
-        if not isinstance(position, int):
-            return []
-        parts = node.elts if position == _ANY else node.elts[position : position + 1]
-        return [each for part in parts for each in _stored(_Step(Site(module, part)), across_calls)]
-    if isinstance(node, ast.Subscript) and position is None and shows_python2(module):
-        key = key_of(node.slice)
-        return [_Step(each, _ANY if key is None else key) for each in reads_of_container(module, node.value)]
-    is_local = isinstance(node, ast.Name) and (not across_calls or module.function_of(node))
-    reads = reads_of_variable(module, node) if is_local else reads_of(target.site)
-    return [_Step(each, position) for each in reads or ()]

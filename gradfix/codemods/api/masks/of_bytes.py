@@ -7,23 +7,17 @@ from gradfix.analysis.age import age_before, age_of, is_guarded, silent_fix
 from gradfix.analysis.graph import callees, origins
 from gradfix.analysis.syntax import Module, Site, walk
 from gradfix.analysis.torch_ops import consumers, in_arithmetic, index_holder, operation_taking, operations
-from gradfix.analysis.values import (
+from gradfix.analysis.values import Dtype, Kind, hints, imports_library, operand_values, values_of
+from gradfix.codemods.api.masks.contents import is_zero_or_one, makes_byte_masks
+from gradfix.codemods.api.masks.recognition import (
     BOOLEAN_COMPARISONS,
     MASKED,
-    Dtype,
-    Kind,
-    hints,
-    imports_library,
     is_boolean,
     is_mask,
     is_mask_argument,
-    is_zero_or_one,
-    makes_byte_masks,
     mask_of,
     may_be,
-    operand_values,
     selects,
-    values_of,
 )
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix
@@ -149,9 +143,10 @@ def inverted_byte_mask(module: Module) -> Iterator[Diagnostic]:
 
     An inverse that goes to `masked_fill` or its kin, or that indexes with what is seen to be zeros and ones, is fixed
     in code of any age. One that selects in another way, is taken of a comparison cast to bytes, or turns zeros and
-    ones into weights, is fixed if the code shows its age, if only by having no masks but bytes, and is otherwise an
-    unsafe fix. Any other becomes `1 - mask` if the code is known to be older than 1.2, and is reported if only old
-    idioms suggest that. `flags & ~bits`, and bytes that are seen to exceed 1, are left alone.
+    ones into weights, is fixed if the code shows its age, and is otherwise an unsafe fix. For one that selects, it is
+    sign enough that the project has no masks but bytes. Any other becomes `1 - mask` if the code is known to be older
+    than 1.2, and is reported if only old idioms suggest that.
+    `flags & ~bits`, and bytes that are seen to exceed 1, are left alone.
     """
     for node in module.nodes(ast.UnaryOp):
         if _is_untraced_index(module, node) and not is_guarded(module, node):
@@ -168,20 +163,18 @@ def inverted_byte_mask(module: Module) -> Iterator[Diagnostic]:
         if _inversion_selects(module, node):
             edits = replace(module, node, "~{}", _as_booleans(module, mask))
             yield Diagnostic(
-                node, message, Fix.safe(edits) if _is_refused(module, node) else _inversion_fix(module, edits)
+                node, message, Fix.safe(edits) if _is_refused(module, node) else _selection_fix(module, edits)
             )
         elif not all(_clears_bits(*use) for use in consumers(Site(module, node), _combined)):
             is_certain = operand_values(module, mask).dtype is Dtype.BYTE
             edits = replace(module, node, "1 - {}" if is_certain else "{} == 0", mask)
-            if _is_weight(module, node) and is_zero_or_one(module, mask):
-                yield Diagnostic(node, message, _inversion_fix(module, edits))
-            elif _is_cast_comparison(module, mask):
+            if _is_cast_comparison(module, mask) or (_is_weight(module, node) and is_zero_or_one(module, mask)):
                 yield Diagnostic(node, message, silent_fix(module, BOOLEAN_COMPARISONS, edits))
             elif age := age_before(module, BOOLEAN_COMPARISONS):
                 yield Diagnostic(node, age.explain(message), age.fix(edits), age.note)
 
 
-def _inversion_fix(module: Module, edits: list[Edit]) -> Fix:
+def _selection_fix(module: Module, edits: list[Edit]) -> Fix:
     """Masks of bytes, in a project that knows no booleans, are a sign of age themselves."""
     if not age_of(module) and makes_byte_masks(module.project):
         return Fix.safe(edits)

@@ -7,10 +7,7 @@ from gradfix.analysis.graph import Mark, destinations, follow, origins
 from gradfix.analysis.names import meanings
 from gradfix.analysis.syntax import Module, Project, Site, assigned_value, assignment_targets, last_name, per_run
 from gradfix.analysis.torch_ops import has_inplace_name, words
-from gradfix.analysis.values import tables
-from gradfix.analysis.values.masks import number
-from gradfix.analysis.values.model import Dtype, Kind
-from gradfix.analysis.values.query import values_of
+from gradfix.analysis.values import Dtype, Kind, number, tables, values_of
 
 _ZERO_OR_ONE = tables.COMPARISONS | words("zeros ones eye zero zeros_like ones_like new_zeros new_ones bernoulli bool")
 _SAME_ELEMENTS = frozenset({

@@ -4,24 +4,22 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.age import (
-    Need,
-    SizeUse,
-    Was,
     futures,
     handles_both,
     is_caught,
     is_certainly_python2,
     is_old,
-    python2_type,
     ran_on_python2,
     shows_python2,
     shows_python3,
-    size_use,
     surely_reaches,
 )
 from gradfix.analysis.graph import destinations, goes_to
 from gradfix.analysis.syntax import Module, Site, integer, last_name, walk
 from gradfix.analysis.values import Kind, values_of
+from gradfix.codemods.python.whole_numbers.integers import Was, python2_type
+from gradfix.codemods.python.whole_numbers.size_arguments import Need
+from gradfix.codemods.python.whole_numbers.sizes import SizeUse, size_use
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.operators import floor_divide

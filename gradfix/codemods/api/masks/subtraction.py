@@ -9,7 +9,6 @@ from gradfix.analysis.graph import origins
 from gradfix.analysis.syntax import Module, Site, default_of, last_name, positional_parameters, walk
 from gradfix.analysis.torch_ops import consumers, in_arithmetic, index_holder, operations
 from gradfix.analysis.values import (
-    BOOLEAN_COMPARISONS,
     CASTS,
     TENSOR_ONLY,
     Dtype,
@@ -17,15 +16,18 @@ from gradfix.analysis.values import (
     Values,
     hints,
     imports_library,
+    number,
+    operand_values,
+    uses_torch,
+    values_of,
+)
+from gradfix.codemods.api.masks.recognition import (
+    BOOLEAN_COMPARISONS,
     is_boolean,
     is_mask,
     is_mask_argument,
     may_be,
-    number,
-    operand_values,
     selects,
-    uses_torch,
-    values_of,
 )
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix

@@ -3,15 +3,13 @@
 import ast
 from enum import Flag, auto
 
-from gradfix.analysis.age.forward_uses import reads_of_variable
-from gradfix.analysis.age.python2_evidence import shows_python2
-from gradfix.analysis.age.python2_guards import futures
-from gradfix.analysis.age.size_arguments import Need
-from gradfix.analysis.age.sizes import INDEX, size_use
-from gradfix.analysis.graph import attribute_definitions, classes_of, follow, origins
+from gradfix.analysis.age import futures, shows_python2
+from gradfix.analysis.graph import attribute_definitions, classes_of, follow, origins, reads_of
 from gradfix.analysis.names import is_store, qualified_name
 from gradfix.analysis.syntax import Module, Site, last_name, per_round, reaching
 from gradfix.analysis.values import Dtype, Kind, Value, values_of
+from gradfix.codemods.python.whole_numbers.size_arguments import Need
+from gradfix.codemods.python.whole_numbers.sizes import INDEX, size_use
 
 _GAVE_FLOATS = {"builtins.round", "math.floor", "math.ceil"}
 _KEEP_TYPE = {"builtins.min", "builtins.max", "builtins.abs"}
@@ -112,10 +110,9 @@ def _leaf(site: Site) -> Was:
 @per_round(on_cycle=False)
 def _is_size_parameter(site: Site) -> bool:
     """Whether a parameter is also used as a size, where Python 2 took no float either."""
-    module, node = site
-    if not isinstance(node, ast.arg):
+    if not isinstance(site.node, ast.arg):
         return False
-    uses = (size_use(each, across_calls=True) for each in reads_of_variable(module, node))
+    uses = (size_use(each, across_calls=True) for each in reads_of(site) or ())
     return any(use and use.need is Need.CERTAIN and use.role != INDEX for use in uses)
 
 

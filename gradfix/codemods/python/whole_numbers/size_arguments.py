@@ -3,8 +3,7 @@
 import ast
 from enum import Enum, auto
 
-from gradfix.analysis.age.libraries import is_defined_in_project
-from gradfix.analysis.age.python2_evidence import is_certainly_python2, ran_on_python2, shows_python2
+from gradfix.analysis.age import is_certainly_python2, is_defined_in_project, ran_on_python2, shows_python2
 from gradfix.analysis.graph import callees, origins
 from gradfix.analysis.names import external_bases, is_class, is_super_call, qualified_name
 from gradfix.analysis.syntax import FunctionNode, Module, Site, is_name, last_name, positional_parameters, walk

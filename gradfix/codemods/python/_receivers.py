@@ -2,8 +2,7 @@
 
 import ast
 
-from gradfix.analysis.age.forward_uses import receiving_call
-from gradfix.analysis.age.python2_evidence import shows_python3
+from gradfix.analysis.age import shows_python3
 from gradfix.analysis.graph import classes_of, instance_uses, origins, returned_values
 from gradfix.analysis.names import class_of_self, find_member, is_class, subclasses
 from gradfix.analysis.syntax import FunctionNode, Module, Project, Site, bindings_by_scope, is_name, per_round
@@ -49,5 +48,5 @@ def is_advanced(module: Module, node: ast.AST) -> bool:
     """Whether `node` has to be an iterator: it is passed to `next`, or returned from `__iter__`."""
     if isinstance(module.parent(node), ast.Return):
         return getattr(module.function_of(node), "name", "") == "__iter__"
-    call = receiving_call(module, node)
+    call = module.call_taking(node)
     return bool(call and is_name(call.func, "next"))

@@ -3,8 +3,7 @@
 import ast
 from enum import Flag, auto
 
-from gradfix.analysis.age.forward_uses import receiving_call
-from gradfix.analysis.age.python2_evidence import ran_on_python2
+from gradfix.analysis.age import ran_on_python2
 from gradfix.analysis.graph import origins
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, Site, integer, last_name
@@ -82,7 +81,7 @@ def _list_use(module: Module, node: ast.AST) -> tuple[Lazy, str]:
         case ast.Compare(ops=[ast.Eq() | ast.NotEq()], left=left, comparators=[right]):
             if any(isinstance(each, ast.List | ast.ListComp) or _is_list_call(each) for each in (left, right)):
                 return Lazy.ANY, "compared with a list"
-    call = receiving_call(module, node)
+    call = module.call_taking(node)
     if call and call.args[:1] == [node] and (name := qualified_name(module, call.func)) in _FUNCTIONS:
         return _FUNCTIONS[name or ""], f"passed to `{last_name(call.func)}`"
     # A generator object such as `RandomState` has these as methods.

@@ -4,18 +4,12 @@ import ast
 
 from gradfix.analysis.syntax import Module, argument
 from gradfix.analysis.torch_ops import Operation, index_holder, operation_on, operation_taking
-from gradfix.analysis.values.model import Dtype, Kind, Values
-from gradfix.analysis.values.query import values_of
+from gradfix.analysis.values import Dtype, Kind, Values
 
 # Comparisons gave bytes before this release, and `~` on bytes was a logical not.
 BOOLEAN_COMPARISONS = (1, 2)
 # These take only a boolean mask today.
 MASKED = ("masked_fill", "masked_fill_", "masked_select", "masked_scatter", "masked_scatter_")
-
-
-def operand_values(module: Module, node: ast.AST) -> Values:
-    """What an operand can be in code that runs."""
-    return values_of(module, node).without(Kind.NONE)
 
 
 def may_be(values: Values, dtype: Dtype) -> bool:
@@ -51,12 +45,3 @@ def selects(module: Module, node: ast.AST) -> bool:
     operation = operation_on(module, node)
     is_tested = operation is not None and operation.name in ("nonzero", "any", "all", "bool")
     return is_tested or index_holder(module, node) is not None or is_mask_argument(module, node)
-
-
-def number(node: ast.AST | None) -> float | None:
-    """The value of a numeric literal, which may be negative."""
-    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
-        size = number(node.operand)
-        return None if size is None else -size
-    value = node.value if isinstance(node, ast.Constant) else None
-    return value if isinstance(value, int | float) else None

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.age import Age, age_before, is_guarded, is_old
-from gradfix.analysis.graph import Place, comes_from, origins
+from gradfix.analysis.graph import Place, comes_from, members, origins
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import (
     Module,
@@ -17,19 +17,8 @@ from gradfix.analysis.syntax import (
     uses_of,
 )
 from gradfix.analysis.torch_ops import after_update, as_operation, consumers, in_arithmetic, operation_on, operations
-from gradfix.analysis.values import (
-    BOOLEAN_COMPARISONS,
-    CASTS,
-    TENSOR_ONLY,
-    Dtype,
-    Kind,
-    hints,
-    is_boolean,
-    members,
-    number,
-    operand_values,
-    selects,
-)
+from gradfix.analysis.values import CASTS, TENSOR_ONLY, Dtype, Kind, hints, number, operand_values
+from gradfix.codemods.api.masks.recognition import BOOLEAN_COMPARISONS, is_boolean, selects
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import replace

@@ -1,0 +1,1 @@
+"""Masks, which were bytes before PyTorch 1.2 and are booleans today."""
