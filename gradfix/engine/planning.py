@@ -30,10 +30,10 @@ def plan(
     Raises `GradfixError` for a missing path or an unknown rule.
     """
     settings = settings or Settings()
-    rules = selected_rules(settings)
-    targets = targets_by_root([Path(each) for each in paths], settings)
-    counter = _Counter(sum(map(len, targets.values())), progress)
     with _tuned_interpreter():
+        rules = selected_rules(settings)
+        targets = targets_by_root(list(map(Path, paths)), settings)
+        counter = _Counter(sum(map(len, targets.values())), progress)
         plans = list(_plan_each(targets, settings, rules, counter))
     return Plan(
         findings=tuple(each for part in plans for each in part.findings),

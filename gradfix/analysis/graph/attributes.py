@@ -11,6 +11,7 @@ from gradfix.analysis.names import (
     is_class,
     is_store,
     meanings,
+    modules_of_relatives,
     parameter_uses,
     qualified_name,
     references,
@@ -90,7 +91,7 @@ def _context_attributes(cls: Site, name: str) -> list[Site]:
     family = relatives(cls)
     return [
         Site(module, node)
-        for module in dict.fromkeys(relative.module for relative in family)
+        for module in modules_of_relatives(cls)
         for node in module.attributes(name)
         if class_of_context(module, node.value) in family
     ]

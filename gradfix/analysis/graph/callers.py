@@ -1,7 +1,9 @@
 """Where a value is used, and from that, where a function is called and what it is given."""
 
 import ast
-from collections.abc import Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from gradfix.analysis.graph.attributes import constructions, reads_of, wrapped_module
@@ -9,17 +11,17 @@ from gradfix.analysis.graph.callees import Invocation, callees
 from gradfix.analysis.graph.walker import Mark, follow
 from gradfix.analysis.names import (
     apply_references,
-    autograd_function,
     class_of_method,
     files_that_may_use,
     is_much,
     references,
-    relatives,
+    modules_of_relatives,
     subclasses,
 )
 from gradfix.analysis.syntax import (
     FunctionNode,
     Module,
+    Project,
     Site,
     assignment_targets,
     body_of,
@@ -29,6 +31,8 @@ from gradfix.analysis.syntax import (
     per_round,
     scope_of,
 )
+
+_RUN_BY_A_CALL = ("__init__", "__call__", "forward")
 
 
 @per_round(on_cycle=())
@@ -90,17 +94,17 @@ def _is_argument_or_item(module: Module, node: ast.AST) -> bool:
 @per_round(on_cycle=())
 def instance_uses(cls: Site) -> tuple[Site, ...]:
     """The places that are seen to use an instance of the class or of a subclass, other than as `self`."""
-    made = [call for each in (cls, *subclasses(cls)) for call in constructions(each)]
-    found: list[Site] = []
-    for instance in made:
-        for module, node in destinations(instance, True):
-            parent = module.parent(node)
-            call = parent if isinstance(parent, ast.Call) else module.call_of(parent)
-            if not (call and wrapped_module(module, call) is node):
-                found.append(Site(module, node))
-            elif Site(module, call) not in made:
-                made.append(Site(module, call))
-    return tuple(dict.fromkeys(found))
+    return tuple(dict.fromkeys(use for owner in (cls, *subclasses(cls)) for use in _uses_of_own_instances(owner)))
+
+
+@per_round(on_cycle=[])
+def _uses_of_own_instances(cls: Site) -> list[Site]:
+    def onward(place: Site) -> Sequence[Site | Mark]:
+        module, node = place
+        call = parent if isinstance(parent := module.parent(node), ast.Call) else module.call_of(parent)
+        return destinations(Site(module, call), True) if call and wrapped_module(module, call) is node else [Mark.END]
+
+    return follow([use for made in constructions(cls) for use in destinations(made, True)], onward, is_local=True).ends
 
 
 @per_round(on_cycle=False)
@@ -120,19 +124,43 @@ def invocations(function: Site) -> tuple[Invocation, ...]:
     if not cls:
         callables = [place for use in references(function) for place in destinations(use)]
     else:
-        callables = [
-            Site(module, node)
-            for module in dict.fromkeys(each.module for each in relatives(cls))
-            for node in module.attributes(name, *(["apply"] if autograd_function(cls) else []))
-        ]
-        classes = [use for each in (cls, *subclasses(cls)) for use in references(each)]
-        for module, node in (*classes, *(instance_uses(cls) if name != "__init__" else ())):
-            if module.attribute_of(node) in (name, "apply"):
-                callables += destinations(Site(module, module.parent(node)), True)
-            else:
-                callables.append(Site(module, node))
+        words = (name, "apply") if name == "forward" else (name,)
+        callables = [Site(module, node) for module in modules_of_relatives(cls) for node in module.attributes(*words)]
+        for uses in (_class_uses(cls), *([_instance_uses_by_member(cls)] if _is_run_from_outside(function) else [])):
+            members = [Site(module, module.parent(node)) for word in words for module, node in uses.get(word, ())]
+            callables += [place for member in members for place in destinations(member, True)]
+            callables += uses.get(None, ()) if name in _RUN_BY_A_CALL else ()
     calls = [(module, call) for module, node in dict.fromkeys(callables) if (call := module.call_of(node))]
     return tuple(each for module, call in calls for each in callees(module, call) if each.function == function)
+
+
+def _is_run_from_outside(method: Site) -> bool:
+    """Whether it may be called on an instance other than `self`. If not, the instances need not be followed."""
+    name = getattr(method.node, "name", "")
+    return name != "__init__" and (name in _RUN_BY_A_CALL or _is_read_from_outside(method.project, name))
+
+
+@per_round()
+def _is_read_from_outside(project: Project, name: str) -> bool:
+    outside = re.compile(rf"{name}\b(?<!self\.{name})(?<!def {name})")
+    return any(outside.search(project.text(path)) for path in project.mentioning(name))
+
+
+@per_round(on_cycle={})
+def _class_uses(cls: Site) -> dict[str | None, list[Site]]:
+    return _by_member(use for owner in (cls, *subclasses(cls)) for use in references(owner))
+
+
+@per_round(on_cycle={})
+def _instance_uses_by_member(cls: Site) -> dict[str | None, list[Site]]:
+    return _by_member(instance_uses(cls))
+
+
+def _by_member(uses: Iterable[Site]) -> dict[str | None, list[Site]]:
+    found = defaultdict(list)
+    for use in uses:
+        found[use.module.attribute_of(use.node)].append(use)
+    return found
 
 
 @per_round(on_cycle=())

@@ -12,6 +12,7 @@ from gradfix.analysis.names.classes import (
     is_store,
     is_super_call,
     lineage,
+    modules_of_relatives,
     own_member,
     project_lineage,
     relatives,

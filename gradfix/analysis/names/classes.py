@@ -12,6 +12,7 @@ from gradfix.analysis.syntax import (
     bindings_in,
     has_decorator,
     is_name,
+    per_module,
     per_round,
     positional_parameters,
     reaching,
@@ -70,11 +71,20 @@ def relatives(cls: Site) -> list[Site]:
     return list(dict.fromkeys(above for each in (cls, *subclasses(cls)) for above in project_lineage(each)))
 
 
-@per_round()
+@per_round(on_cycle=[])
+def modules_of_relatives(cls: Site) -> list[Module]:
+    return list(dict.fromkeys(relative.module for relative in relatives(cls)))
+
+
+@per_module
+def _own_member(module: Module, cls: ast.AST, name: str) -> Site | None:
+    bindings = reaching_end(module, bindings_in(module, cls, name))
+    return Site(module, bindings[-1].node) if bindings else None
+
+
 def own_member(cls: Site, name: str) -> Site | None:
     """The `def` or assigned name that the class body itself leaves under `name`."""
-    bindings = reaching_end(cls.module, bindings_in(cls.module, cls.node, name))
-    return Site(cls.module, bindings[-1].node) if bindings else None
+    return _own_member(*cls, name)
 
 
 def find_member(cls: Site, name: str, skip_own: bool = False) -> Site | None:
@@ -87,6 +97,7 @@ def class_of_method(module: Module, function: ast.AST) -> Site | None:
     return Site(module, scope) if isinstance(scope, ast.ClassDef) else None
 
 
+@per_module
 def class_of_self(module: Module, node: ast.AST) -> Site | None:
     """The enclosing class, if `node` is a method's `self`, whatever it is called."""
     bindings = reaching(module, node) if isinstance(node, ast.Name) else []
@@ -104,13 +115,14 @@ def is_super_call(node: ast.AST) -> bool:
 @per_round(on_cycle=())
 def self_attributes(cls: Site, name: str) -> tuple[Site, ...]:
     """Every `self.name`, read or stored, in the class and its relatives."""
-    family = relatives(cls)
-    return tuple(
-        Site(module, node)
-        for module in dict.fromkeys(each.module for each in family)
-        for node in module.attributes(name)
-        if class_of_self(module, node.value) in family
-    )
+    family = set(relatives(cls))
+    accesses = (access for module in modules_of_relatives(cls) for access in _self_accesses(module, name))
+    return tuple(access for owner, access in accesses if owner in family)
+
+
+@per_module
+def _self_accesses(module: Module, name: str) -> list[tuple[Site | None, Site]]:
+    return [(class_of_self(module, node.value), Site(module, node)) for node in module.attributes(name)]
 
 
 def is_store(site: Site) -> bool:
