@@ -9,6 +9,10 @@ DEEPEST_NESTING = 3
 MOST_PARSED, LEAST_PARSED, PARSING_MARGIN = 7_000_000, 2_000_000, 1_200_000
 # Characters in the files that import a name, beyond which its uses there are not read.
 MOST_USING_TEXT = 500_000
+# The files that hold a name, beyond which their imports are read to spare parsing them.
+FEW_FILES = 12
+# The arguments for one parameter in other files, beyond which its kind is unknown.
+MOST_ARGUMENTS = 10
 # The things that one expression may be, beyond which only their kinds are kept.
 MOST_POSSIBILITIES = 24
 # The changes of a value on a cycle, such as a rank that grows in a loop, after which it may be anything.

@@ -35,11 +35,14 @@ def _plan(paths: tuple[Path, ...], options: dict[str, Any]) -> Plan:
     settings = settings_from(paths[0], options)
     if has_interrupted_write(project_root(paths[0])):
         _show(["Warning: an earlier write was interrupted; `gradfix apply --write` finishes it."], err=True)
-    with progress_bar() as progress:
-        found = plan(paths, settings, progress)
     # The process is about to end, and collecting what is left of the trees would only hold it up.
-    gc.freeze()
-    return found
+    gc.disable()
+    try:
+        with progress_bar() as progress:
+            return plan(paths, settings, progress)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @click.command()

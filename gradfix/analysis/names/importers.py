@@ -3,12 +3,10 @@
 import re
 from pathlib import Path
 
-from gradfix.analysis.limits import MOST_USING_TEXT
+from gradfix.analysis.limits import FEW_FILES, MOST_USING_TEXT
 from gradfix.analysis.names.imports import LIBRARIES
 from gradfix.analysis.syntax import Module, Project, per_round
 
-# A word in no more files than this is looked up in all of them.
-_FEW_FILES = 12
 _IMPORT = re.compile(r"(?:from[ \t]+([\w.]+)[ \t]*)?\bimport\b[ \t]*(\([^)]*|(?:.*\\\n)*.*)")
 _STATEMENT_START = re.compile(r"\b(?:from|import)\b")
 _IMPORT_WORD = re.compile(r"\w+|\*")
@@ -24,7 +22,7 @@ def files_that_may_use(home: Module, word: str, owner: str | None = None) -> lis
     """The files in which `word` may mean what it means at the top of `home`, or in its class `owner`."""
     project = home.project
     mentioning = project.mentioning(word)
-    if len(mentioning) <= _FEW_FILES:
+    if len(mentioning) <= FEW_FILES and not is_much(project, mentioning):
         return mentioning
     providers, found = [home.path], {home.path}
     for provider in providers:

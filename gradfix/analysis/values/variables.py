@@ -3,6 +3,7 @@
 import ast
 
 from gradfix.analysis.graph import arguments_for, is_widely_used, returned_values
+from gradfix.analysis.limits import MOST_ARGUMENTS
 from gradfix.analysis.names import AutogradFunction, class_of_method, function_of_method, is_nn_module, qualified_name
 from gradfix.analysis.syntax import (
     FunctionNode,
@@ -145,7 +146,9 @@ def _gradient(solver: Solver, function: AutogradFunction, position: int) -> Valu
 
 def _passed(solver: Solver, module: Module, function: FunctionNode | ast.Lambda, node: ast.arg) -> Values:
     given = () if is_widely_used(Site(module, function)) else arguments_for(Site(module, node))
-    found = [solver.of(*each) for each in given] or [ANYTHING]
+    if sum(value.module is not module for value in given) > MOST_ARGUMENTS:
+        given = ()
+    found = [solver.of(*value) for value in given] or [ANYTHING]
     default = default_of(function, node)
     if not given and default:
         found.append(solver.of(module, default))
