@@ -98,6 +98,7 @@ class Watching:
     graph: bool = False
     numbers: bool = False
     across_releases: bool = False
+    disturb: bool = False
     marks: Mapping[str, Sequence[int]] | None = None
 
 

@@ -6,11 +6,13 @@ import base64
 import math
 import struct
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gradfix.runtime.observations import Record
 
 Tensor = Record | None  # None stands for a missing gradient, which equals zeros
+_SPREADS = 3  # how many times the effect of a small disturbance may be put down to rounding
+_MOST_EXCUSED = 0.02  # as a share of a tensor that is more than noise
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +34,11 @@ class Mismatch:
 
 @dataclass(frozen=True, slots=True)
 class Tolerance:
+    """`excused` gathers the differences beyond it that rounding accounts for, as shares of their tensors."""
+
     rtol: float
     atol: float
+    excused: list[float] = field(default_factory=list, compare=False)
 
     def mismatch(self, before: Tensor, after: Tensor) -> Mismatch | None:
         if before == after:
@@ -48,6 +53,12 @@ class Tolerance:
         finite = [abs(number) for number in old if math.isfinite(number)]
         typical = sorted(finite)[len(finite) // 2] if finite else 0.0
         wrong = [Mismatch(*pair) for pair in pairs if not self._close(*pair, typical)]
+        if wrong and old and after and "spread" in after and math.dist(old, new) <= _SPREADS * after["spread"]:
+            size = math.hypot(*old)
+            share = 0.0 if size <= _SPREADS * after["spread"] else math.dist(old, new) / size
+            if share <= _MOST_EXCUSED:
+                self.excused.append(share)
+                return None
         return max(wrong, key=lambda each: math.inf if math.isnan(each.error) else each.error, default=None)
 
     def _close(self, old: float, new: float, typical: float) -> bool:
@@ -79,6 +90,11 @@ class Tolerance:
 
 
 Labels = tuple[Sequence[object], Sequence[object]]
+
+
+def with_spread(tensor: Record, disturbed: Record) -> Record:
+    numbers, others = _numbers(tensor), _numbers(disturbed)
+    return {**tensor, "spread": math.dist(numbers, others)} if len(numbers) == len(others) else tensor
 
 
 def is_finite(tensor: Tensor) -> bool:

@@ -5,35 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 
 from gradfix import engine
-from gradfix.model import Change, Finding, GradfixError, Guidance, Plan, Settings, Spot
+from gradfix.model import Change, Finding, Spot
 from gradfix.runtime import child, kernel, revision, verify_notes
 from gradfix.runtime.comparison import Comparison, Difference, Verdict
 from gradfix.runtime.mirror import Mirror
-from gradfix.runtime.needed_repairs import Attempt, run_with_needed_repairs
-from gradfix.runtime.observations import Line, Observations, read_records
+from gradfix.runtime.needed_repairs import Attempt
+from gradfix.runtime.observations import Line, Observations, Record, read_records
+from gradfix.runtime.old_code import OldCode, Request
+from gradfix.runtime.rounding import with_spreads
 from gradfix.runtime.tensors import Tolerance
-from gradfix.runtime.wording import location
 
 # One PyTorch repeats itself exactly; two of them round differently.
 _ATOL_SAME_TORCH = 1e-8
 _ATOL_OTHER_TORCH = 1e-6
-
-
-@dataclass(frozen=True, slots=True)
-class Request:
-    """Without `base`, the migration is the one that `settings` would make of the project."""
-
-    script: child.Script
-    project: Path
-    settings: Settings
-    base: str | None = None
-    old_python: str | None = None
-    rtol: float = 1e-4
-    atol: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,9 +81,10 @@ def verify(request: Request, say: Callable[[str], None]) -> Verification:
     if warning := kernel.warning():
         say(warning)
     with child.scratch_folder() as scratch:
-        old = _OldCode(request, commit, scratch)
+        old = OldCode(request, commit, scratch)
         new = Mirror.fresh(request.project, scratch)
-        changed, converted = _migration(request, old, new)
+        changes, changed, converted = _migration(request, old)
+        new.apply(changes)
         places = new.changed_places(old.pristine, changed)
         first = old.run(say)
         before = first.run
@@ -106,6 +94,12 @@ def verify(request: Request, say: Callable[[str], None]) -> Verification:
         watching = child.Watching(numbers=True, across_releases=request.old_python is not None, marks=marks)
         after = child.run_contained(replace(request.script, steps=steps), new, watching)
         comparison, difference = _compare(request, first, new, after)
+        if _may_be_rounding(difference, before, after):
+            say("The runs differ; a third one shows whether rounding accounts for that.")
+            third = Mirror.fresh(request.project, scratch)
+            third.apply(changes)
+            child.run_contained(replace(request.script, steps=steps), third, replace(watching, disturb=True))
+            comparison, difference = _compare(request, first, new, after, third)
         notes = [] if changed else ["The migration changes no file, so both runs used the same code."]
         notes += verify_notes.about_runs(before, after)
         if difference is None:
@@ -129,73 +123,15 @@ def verify(request: Request, say: Callable[[str], None]) -> Verification:
     )
 
 
-class _OldCode:
-    """The code before the migration. `pristine` is a mirror of it in which nothing runs."""
-
-    def __init__(self, request: Request, commit: str | None, scratch: Path) -> None:
-        self.request, self._commit, self._scratch = request, commit, scratch
-        self.restored: set[Path] = set()
-        self.pristine = self._mirror()
-
-    def _mirror(self) -> Mirror:
-        mirror = Mirror.fresh(self.request.project, self._scratch)
-        if self._commit:
-            self.restored = revision.restore(mirror, self._commit, self.request.script.path, self._scratch)
-        return mirror
-
-    def _planned_path(self, path: Path) -> Path:
-        return self.pristine.twin(path) if self._commit else path
-
-    def plan(self, settings: Settings) -> Plan:
-        base = self._planned_path((settings.base or Path.cwd()).resolve())
-        return engine.plan([self._planned_path(self.request.project)], replace(settings, base=base))
-
-    def _repair(self, only: frozenset[Spot] | None) -> tuple[frozenset[Spot], tuple[Change, ...]]:
-        """Functions are left as they are: they are what the emulation checks."""
-        settings = self.request.settings
-        only = only and frozenset(spot._replace(path=self._planned_path(spot.path)) for spot in only)
-        plan = self.plan(replace(settings, ignore=(*settings.ignore, "GF1"), guidance=Guidance(only)))
-        made = (
-            Spot(self.pristine.original(found.path), found.line, found.code) for found in plan.findings if found.fixed
-        )
-        return frozenset(made), plan.changes
-
-    @cached_property
-    def available(self) -> frozenset[Spot]:
-        return frozenset() if self.request.old_python else self._repair(None)[0]
-
-    def attempt(self, wanted: frozenset[Spot]) -> Attempt:
-        request, mirror = self.request, self._mirror()
-        made, changes = self._repair(wanted) if self.available else (wanted, ())
-        mirror.apply(replace(change, path=self.pristine.original(change.path)) for change in changes)
-        script = replace(request.script, python=request.old_python or request.script.python)
-        across = request.old_python is not None
-        run = child.run_contained(
-            script, mirror, child.Watching(numbers=True, emulate=not across, across_releases=across)
-        )
-        return Attempt(wanted | made, {self.pristine.original(change.path): change for change in changes}, mirror, run)
-
-    def run(self, say: Callable[[str], None]) -> Attempt:
-        attempt = run_with_needed_repairs(self.attempt, self.available, say)
-        run = attempt.run
-        if not run.failed:
-            return attempt
-        line = run.errors[0].line if run.ending == "crashed" else None
-        where = f" at {location(attempt.mirror.on_disk(line))}" if line else ""
-        hint = "" if self.request.old_python else "\nIf it needs an old PyTorch, give one with --old-python."
-        raise GradfixError(f'the script fails in the "before" run, on PyTorch {run.torch}{where}: {run.failure}{hint}')
-
-
-def _migration(request: Request, old: _OldCode, new: Mirror) -> tuple[set[Path], list[tuple[str, Line]]]:
-    """The files that differ, and the Functions that were converted. Without a base, this also migrates `new`."""
+def _migration(request: Request, old: OldCode) -> tuple[tuple[Change, ...], set[Path], list[tuple[str, Line]]]:
+    """What the working tree still lacks, the files that differ, and the Functions that were converted."""
     if request.base is None:
         plan = engine.plan([request.project], request.settings)
-        new.apply(plan.changes)
         converted = _legacy_classes(finding for finding in plan.findings if finding.fixed)
-        return {change.path for change in plan.changes}, list(converted)
+        return plan.changes, {change.path for change in plan.changes}, list(converted)
     legacy = _legacy_classes(old.plan(replace(request.settings, select=("GF101",), ignore=())).findings)
     placed = ((name, old.pristine.on_disk(line)) for name, line in legacy)
-    return old.restored, [(name, line) for name, line in placed if line.path in old.restored]
+    return (), old.restored, [(name, line) for name, line in placed if line.path in old.restored]
 
 
 def _legacy_classes(findings: Iterable[Finding]) -> Iterator[tuple[str, Line]]:
@@ -205,7 +141,14 @@ def _legacy_classes(findings: Iterable[Finding]) -> Iterator[tuple[str, Line]]:
             yield named[1], Line(finding.path, finding.line)
 
 
-def _compare(request: Request, old: Attempt, new: Mirror, after: Observations) -> tuple[Comparison, Difference | None]:
+def _may_be_rounding(difference: Difference | None, before: Observations, after: Observations) -> bool:
+    mismatch = difference and not difference.repair and difference.mismatch
+    return bool(mismatch and not mismatch.shapes and before.torch != after.torch and not after.failed)
+
+
+def _compare(
+    request: Request, old: Attempt, new: Mirror, after: Observations, disturbed: Mirror | None = None
+) -> tuple[Comparison, Difference | None]:
     before = old.run
     same_torch = before.torch == after.torch
     default_atol = _ATOL_SAME_TORCH if same_torch else _ATOL_OTHER_TORCH
@@ -216,15 +159,19 @@ def _compare(request: Request, old: Attempt, new: Mirror, after: Observations) -
         same_torch=same_torch,
         partial=(before.ending == "interrupted", cut_short or after.failed),
     )
-    recordings = (read_records(mirror.folder / "numbers.jsonl") for mirror in (old.mirror, new))
-    difference = comparison.first_difference(*recordings) or _crash(after, comparison.step)
+    events = with_spreads(_recording(new), _recording(disturbed)) if disturbed else _recording(new)
+    difference = comparison.first_difference(_recording(old.mirror), events) or _crash(after, comparison.step)
     if difference and difference.line:
         difference = replace(difference, line=new.on_disk(old.mirror.on_disk(difference.line)))
     return comparison, difference
 
 
+def _recording(mirror: Mirror) -> Iterator[Record]:
+    return read_records(mirror.folder / "numbers.jsonl")
+
+
 def _with_withheld_repairs(
-    difference: Difference, old: _OldCode, first: Attempt, new: Mirror, after: Observations
+    difference: Difference, old: OldCode, first: Attempt, new: Mirror, after: Observations
 ) -> Difference:
     """Find out whether the repairs of code that runs today make the difference, and whether they are meant to."""
     withheld = old.available - first.repairs

@@ -35,6 +35,11 @@ def blind_spots(comparison: Comparison, before: Observations, mirror: Mirror) ->
     paths = ((function, mirror.original(function.forward_at.path)) for function in functions if function.forward_at)
     if outside := [function for function, path in paths if not path.is_relative_to(mirror.project)]:
         yield f"Some Functions come from outside the project, so both runs used the same code for {_listed(outside)}."
+    if largest := max(comparison.tolerance.excused, default=0):
+        yield (
+            f"Some tensors differ by up to {100 * largest:.2g}%. A disturbance of 0.001% in each layer moves them as "
+            "far, so that counts as rounding; a fault of that size would not show in them."
+        )
     if comparison.diverged:
         yield f"The loss of step {comparison.diverged} is NaN or infinite in both runs, which can hide any difference."
     if comparison.all_nan:

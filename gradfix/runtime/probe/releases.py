@@ -16,6 +16,7 @@ if MYPY:
 # torchvision took these from Python's `random`, and now takes them from PyTorch, in another order.
 AUGMENTATIONS = """ColorJitter RandomAffine RandomApply RandomGrayscale RandomHorizontalFlip RandomPerspective
 RandomRotation RandomVerticalFlip"""
+DISTURBANCE = 1e-5
 
 
 def align(session):
@@ -29,6 +30,8 @@ def align(session):
     replace(torch.utils.data.DataLoader, "__init__", without_workers)
     replace(torch.nn.RNNBase, "__init__", lambda *args, **kwargs: without_dropout(aligned, *args, **kwargs))
     after_import("torchvision", lambda torchvision: stop_augmenting(aligned, torchvision.transforms))
+    if session.options["disturb"]:
+        replace(torch.nn.Module, "__call__", disturbed)
     if RELEASE < (1, 2):
         replace(torch.nn.modules.batchnorm._BatchNorm, "reset_parameters", lambda _, layer: unit_scale(aligned, layer))
     if RELEASE < (1, 3):
@@ -40,6 +43,17 @@ def without_workers(original, loader, *args, **kwargs):
     """One process draws in one order."""
     original(loader, *args, **kwargs)
     vars(loader).update(num_workers=0, timeout=0, persistent_workers=False)
+
+
+def disturbed(original, layer, *args, **kwargs):
+    # type: (Wrapper, Any, *Any, **Any) -> Any
+    """A layer's result, as another release's rounding might have left it."""
+    from .draws import drawn
+
+    result = original(layer, *args, **kwargs)
+    if not layer._parameters or getattr(result, "dtype", None) != torch.float32:
+        return result
+    return result * (1 + DISTURBANCE * drawn("rounding", result.shape, "standard_normal")).to(result)
 
 
 def without_dropout(aligned, original, layer, *args, **kwargs):
