@@ -8,5 +8,4 @@ from gradfix.analysis.gradients.mode import (
     switched_mode,
 )
 from gradfix.analysis.gradients.paths import CUTS, Paths, may_be_differentiated, paths_from
-from gradfix.analysis.gradients.sources import Sources, sources_of
-from gradfix.analysis.gradients.tracking import any_tracked, is_leaf, is_tracked
+from gradfix.analysis.gradients.tracking import Sources, any_tracked, is_leaf, is_tracked, sources_of

@@ -8,6 +8,7 @@ from gradfix.analysis.graph.attributes import (
     class_of_context,
     classes_of,
     constructions,
+    direct_sources,
     is_buffer,
     reads_of,
     returned_values,

@@ -25,10 +25,13 @@ from gradfix.analysis.syntax import (
     Site,
     argument,
     assigned_value,
+    binding_of,
+    is_target,
     last_name,
     per_round,
     reaching,
     returns_of,
+    uses_of,
 )
 
 # Methods and wrappers of an `nn.Module` whose result is called like the module itself.
@@ -140,9 +143,13 @@ def reads_of(target: Site) -> list[Site] | None:
         return [Site(module, use) for use in parameter_uses(module, node)]
     if isinstance(node, ast.Name):
         cls = class_of_method(module, node)
-        return [*references(target), *(attribute_reads(cls, node.id) if cls else ())]
+        binding = binding_of(module, node)
+        updates = [Site(module, use) for use in (uses_of(module, binding) if binding else ()) if is_target(use)]
+        return list(dict.fromkeys([*references(target), *updates, *(attribute_reads(cls, node.id) if cls else ())]))
     if isinstance(node, ast.Attribute) and (cls := class_of_self(module, node.value)):
-        return attribute_reads(cls, node.attr)
+        stores = filter(is_store, self_attributes(cls, node.attr))
+        updates = [store for store in stores if isinstance(store.module.parent(store.node), ast.AugAssign)]
+        return [*attribute_reads(cls, node.attr), *updates]
     return None
 
 

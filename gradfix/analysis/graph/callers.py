@@ -14,8 +14,8 @@ from gradfix.analysis.names import (
     class_of_method,
     files_that_may_use,
     is_much,
-    references,
     modules_of_relatives,
+    references,
     subclasses,
 )
 from gradfix.analysis.syntax import (

@@ -66,7 +66,7 @@ class Square(Function):
 
 
 x = torch.ones(2, 2, requires_grad=True)
-y = Kept.apply(x)
+y = Kept.apply(x).clone()
 y += 1
 y.sum().backward()
 hidden = x * 2
