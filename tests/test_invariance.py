@@ -46,7 +46,9 @@ def parsed_files(root):
 def add_comments(root, random):
     for path, text, _ in parsed_files(root):
         lines = text.split("\n")
-        ends = {t.start[0] - 1 for t in tokenize.generate_tokens(io.StringIO(text).readline) if t.type == tokenize.NEWLINE}
+        ends = {
+            t.start[0] - 1 for t in tokenize.generate_tokens(io.StringIO(text).readline) if t.type == tokenize.NEWLINE
+        }
         for number in sorted(ends):
             if "#" not in lines[number] and "\r" not in text and random.random() < 0.3:
                 lines[number] += f"  {COMMENT}"
@@ -60,7 +62,9 @@ def shuffle_functions(root, random):
         for holder in (*(node for node in tree.body if isinstance(node, ast.ClassDef)), tree):
             for run in _runs_of_functions(holder):
                 starts = [min(node.lineno for node in (function, *function.decorator_list)) - 1 for function in run]
-                blocks = [lines[start:end] for start, end in zip(starts, [*starts[1:], run[-1].end_lineno], strict=True)]
+                blocks = [
+                    lines[start:end] for start, end in zip(starts, [*starts[1:], run[-1].end_lineno], strict=True)
+                ]
                 random.shuffle(blocks)
                 lines[starts[0] : run[-1].end_lineno] = [line for block in blocks for line in block]
         path.write_bytes("".join(lines).encode())

@@ -1,6 +1,7 @@
 """Follows a tensor through everything that is computed from it, to see whether a gradient can come back."""
 
 import ast
+import re
 from dataclasses import dataclass, field
 
 from gradfix.analysis.gradients.mode import records_no_graph
@@ -190,8 +191,7 @@ def _after_return(function: Site, paths: Paths) -> list[Site]:
 def _has_other_callers(function: Site, known: int) -> bool:
     assert isinstance(function.node, FunctionNode)
     name = function.node.name
-    paths = function.project.mentioning(name)
-    return (
-        is_much(function.project, paths)
-        or sum(len(module.mentions(name)) for module in function.project.modules_mentioning(name)) > known
-    )
+    project, in_code = function.project, re.compile(rf"^[^#\n]*\b{name}\b", re.MULTILINE).search
+    if is_much(project, [path for path in project.mentioning(name) if in_code(project.text(path))]):
+        return True
+    return sum(len(module.mentions(name)) for module in project.modules_mentioning(name, in_code)) > known

@@ -72,8 +72,9 @@ def _words_in_imports(text: str) -> frozenset[str]:
     words = set[str]()
     position = text.find("import")
     while position >= 0:
-        start = _STATEMENT_START.search(text, text.rfind("\n", 0, position) + 1, position + len("import"))
-        match = _IMPORT.match(text, start.start()) if start else None
+        line = text.rfind("\n", 0, position) + 1
+        start = _STATEMENT_START.search(text, line, position + len("import"))
+        match = _IMPORT.match(text, start.start()) if start and "#" not in text[line : start.start()] else None
         if match and not _is_of_library(match[1], match[2]):
             words.update(_IMPORT_WORD.findall(f"{match[1] or ''} {match[2]}"))
             words.update([f"{(match[1] or '').rpartition('.')[2]}.*"] if match[2].startswith("*") else [])

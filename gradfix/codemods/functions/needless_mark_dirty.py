@@ -7,6 +7,7 @@ from gradfix.analysis.functions import (
     builds_graph,
     has_all_callers_in_sight,
     input_aliases,
+    is_left_to_forward,
     outputs,
     passed_to,
     returned_inputs,
@@ -14,7 +15,7 @@ from gradfix.analysis.functions import (
 )
 from gradfix.analysis.gradients import is_leaf
 from gradfix.analysis.graph import Invocation, applications
-from gradfix.analysis.memory import Alias, Link, aliases_with_helpers, is_observed, mutations, receivers
+from gradfix.analysis.memory import Alias, Link, aliases_with_helpers, copy_point, is_observed, mutations, receivers
 from gradfix.analysis.names import AutogradFunction, Method
 from gradfix.analysis.syntax import Module, Site, always_precedes, facts_at, last_name, may_follow
 from gradfix.analysis.torch_ops import library_name
@@ -23,7 +24,7 @@ from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import call_method
 from gradfix.rewrite.lists import remove_arguments
-from gradfix.rewrite.statements import is_elif, remove_statements
+from gradfix.rewrite.statements import insert_before, is_elif, remove_statements
 
 _RAW_ACCESS = ("data_ptr", "storage", "untyped_storage")
 _OPAQUE = ("torch.ops.", "torch._", "torch.distributed.", "torch.cuda.", "torch.backends.", "builtins.getattr")
@@ -84,7 +85,10 @@ def _check(function: AutogradFunction, forward: Method, parameter: ast.arg, mark
     returned = [each.node for each, alias in found if alias and alias.link <= Link.CONVERTED]
     if not returned:
         message = f"`{name}` is marked dirty but is not returned, which raises on today's PyTorch."
-        return Diagnostic(mark.node, message, Fix.safe(_unmark(module, mark.node))) if found else None
+        # Without the mark, an edit that no caller needs would break whatever saved the tensor earlier.
+        edits = list(mutations(start)) if is_left_to_forward(function, parameter) else []
+        copy = insert_before(module, copy_point(start, edits), f"{name} = {name}.clone()") if edits else []
+        return Diagnostic(mark.node, message, Fix.safe(_unmark(module, mark.node), copy)) if found else None
     calls = applications(function)
     if skipping := _return_without(forward, parameter, mark.node):
         message = f"`{name}` is marked dirty but {skipping.where} does not return it, which raises"
