@@ -51,8 +51,8 @@ def make_fixes(project: Project, reports: list[Report]) -> tuple[list[Report], l
         for report in reports:
             for path in dict.fromkeys(edit.path for edit in report.fix.edits):
                 by_path[path].append(report)
-        results = {path: _edited(project, path, each, checked) for path, each in by_path.items()}
-        drafts = [each for each in results.values() if isinstance(each, Draft)]
+        results = {path: _edited(project, path, own, checked) for path, own in by_path.items()}
+        drafts = [word for word in results.values() if isinstance(word, Draft)]
         if len(drafts) == len(results):
             return reports, drafts, failures
         dropped = set()
@@ -61,7 +61,7 @@ def make_fixes(project: Project, reports: list[Report]) -> tuple[list[Report], l
             dropped.add(culprit)
             if isinstance(alone := _edited(project, path, [culprit], checked), str):
                 failures[culprit] = alone
-        reports = [each for each in reports if each not in dropped]
+        reports = [report for report in reports if report not in dropped]
 
 
 def _first_to_fail(

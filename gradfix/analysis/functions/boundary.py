@@ -61,7 +61,7 @@ def tensor_parameters(method: Method) -> list[ast.arg]:
 
 def outputs(method: Method) -> list[Output]:
     return [
-        each for statement in method.returns if statement.value for each in _outputs(method.module, statement.value)
+        output for statement in method.returns if statement.value for output in _outputs(method.module, statement.value)
     ]
 
 
@@ -84,18 +84,22 @@ def _outputs(module: Module, node: ast.expr, slots: Slots = ()) -> list[Output]:
     if slots:
         return [Output(node, slots)]
     if isinstance(node, ast.Tuple):
-        return [each for item in node.elts for each in _outputs(module, item, (position_in(node.elts, item),))]
-    found = [each.node for each in origins(Site(module, node)) if each.module is module]
-    tuples = [each for each in found if isinstance(each, ast.Tuple) and body_of(module, each) is body_of(module, node)]
+        return [output for item in node.elts for output in _outputs(module, item, (position_in(node.elts, item),))]
+    found = [origin.node for origin in origins(Site(module, node)) if origin.module is module]
+    tuples = [
+        value for value in found if isinstance(value, ast.Tuple) and body_of(module, value) is body_of(module, node)
+    ]
     if tuples and tuples == found:
-        return [each for value in tuples for each in _outputs(module, value)]
-    is_packed = _gives_tuple(Site(module, node)) or any(_is_vararg(module, each) for each in found)
+        return [output for value in tuples for output in _outputs(module, value)]
+    is_packed = _gives_tuple(Site(module, node)) or any(_is_vararg(module, part) for part in found)
     return [Output(node, (None,), packed=True) if is_packed else Output(node)]
 
 
 def _gives_tuple(value: Site) -> bool:
-    helpers = [each for where, x in origins(value) if isinstance(x, ast.Call) for each in callees(where, x)]
-    return is_tuple(value) or any(is_tuple(result) for each in helpers for result in returned_values(each.function))
+    helpers = [
+        callee for where, made in origins(value) if isinstance(made, ast.Call) for callee in callees(where, made)
+    ]
+    return is_tuple(value) or any(is_tuple(result) for helper in helpers for result in returned_values(helper.function))
 
 
 def _is_vararg(module: Module, node: ast.AST) -> bool:
@@ -120,8 +124,8 @@ def output_aliases(function: AutogradFunction, output: Output, with_inputs: bool
     """Every alias of a result, in `forward`, in its helpers and in `setup_context`; optionally where it is an input."""
     assert function.forward
     found = sources(output_alias(function.forward, output))
-    roots = [root for each in found if with_inputs or each.birth is not Birth.PARAMETER for root in each.route]
-    return [*(each for root in roots for each in aliases_with_helpers(root)), *_in_setup(function, 1, output.slots)]
+    roots = [root for source in found if with_inputs or source.birth is not Birth.PARAMETER for root in source.route]
+    return [*(alias for root in roots for alias in aliases_with_helpers(root)), *_in_setup(function, 1, output.slots)]
 
 
 def _in_setup(function: AutogradFunction, position: int, slots: Slots) -> list[Alias]:
@@ -133,43 +137,48 @@ def _in_setup(function: AutogradFunction, position: int, slots: Slots) -> list[A
 
 def passed_to(found: Iterable[Alias], name: str) -> list[Alias]:
     """Those of the aliases that are arguments of `ctx.<name>(...)`."""
-    return [each for each in found if (call := each.module.call_taking(each.node)) and last_name(call.func) == name]
+    return [alias for alias in found if (call := alias.module.call_taking(alias.node)) and last_name(call.func) == name]
 
 
 def kept_for_backward(function: AutogradFunction, found: Iterable[Alias]) -> list[Alias]:
     """Those of the aliases that are attributes of the context, stored in `forward` and read in `backward`."""
     backward = function.backward
     return [
-        each
-        for each in found
+        alias
+        for alias in found
         if backward
-        and is_target(each.node)
-        and isinstance(each.node, ast.Attribute)
-        and any(_needs_numbers(backward.module, read) for read in backward.context_attributes(each.node.attr))
+        and is_target(alias.node)
+        and isinstance(alias.node, ast.Attribute)
+        and any(_needs_numbers(backward.module, read) for read in backward.context_attributes(alias.node.attr))
     ]
 
 
 def _needs_numbers(module: Module, read: ast.Attribute) -> bool:
-    uses = [each for each in aliases(Alias(module, read)) if not is_target(each.node)]
-    ends = [each.node for each in uses if not isinstance(module.parent(each.node), ast.Assign)]
-    return not is_target(read) and not all(reads_only_metadata(module, each) for each in ends)
+    uses = [alias for alias in aliases(Alias(module, read)) if not is_target(alias.node)]
+    ends = [use.node for use in uses if not isinstance(module.parent(use.node), ast.Assign)]
+    return not is_target(read) and not all(reads_only_metadata(module, end) for end in ends)
 
 
 def is_dirty_input(function: AutogradFunction, parameter: ast.arg, before: ast.AST | None = None) -> bool:
     """Whether `mark_dirty` may be given the input, optionally before a place in `forward`."""
     forward = function.forward
     assert forward
-    returned = [each for each in outputs(forward) if parameter in returned_inputs(forward, each)]
-    found = [*input_aliases(function, parameter), *(x for each in returned for x in _in_setup(function, 1, each.slots))]
+    returned = [output for output in outputs(forward) if parameter in returned_inputs(forward, output)]
+    found = [
+        *input_aliases(function, parameter),
+        *(alias for output in returned for alias in _in_setup(function, 1, output.slots)),
+    ]
     marks = passed_to(found, "mark_dirty")
-    return any(not before or x.module is not forward.module or may_follow(x.module, x.node, before) for x in marks)
+    return any(
+        not before or mark.module is not forward.module or may_follow(mark.module, mark.node, before) for mark in marks
+    )
 
 
 def returned_inputs(forward: Method, output: Output) -> dict[ast.arg, Alias]:
     """The inputs that a result may share memory with, each with the closest such alias."""
     found: dict[ast.arg, Alias] = {}
     for parameter in tensor_parameters(forward):
-        matches = [each for each in aliases(parameter_alias(forward.module, parameter)) if each.node is output.node]
+        matches = [alias for alias in aliases(parameter_alias(forward.module, parameter)) if alias.node is output.node]
         if matches:
             found[parameter] = min(matches, key=lambda each: each.link)
     return found
@@ -177,9 +186,9 @@ def returned_inputs(forward: Method, output: Output) -> dict[ast.arg, Alias]:
 
 def is_view(forward: Method, output: Output) -> bool:
     """Whether autograd may take the result for a view, as it does an input that is returned."""
-    is_input = any(each.link <= Link.VIEW for each in returned_inputs(forward, output).values())
-    others = [each for each in sources(output_alias(forward, output)) if each.birth is not Birth.PARAMETER]
-    return is_input or any(each.is_view for each in others)
+    is_input = any(alias.link <= Link.VIEW for alias in returned_inputs(forward, output).values())
+    others = [source for source in sources(output_alias(forward, output)) if source.birth is not Birth.PARAMETER]
+    return is_input or any(other.is_view for other in others)
 
 
 def gradients_for(function: AutogradFunction, parameter: ast.arg) -> list[ast.expr]:
@@ -188,9 +197,9 @@ def gradients_for(function: AutogradFunction, parameter: ast.arg) -> list[ast.ex
     inputs = function.forward.parameters
     index = inputs.index(parameter) if parameter in inputs else None
     return [
-        each.node
-        for each in (outputs(function.backward) if function.backward else ())
-        if not is_none(each.node) and (index is None or (each.slots or (0,))[0] in (index, None))
+        output.node
+        for output in (outputs(function.backward) if function.backward else ())
+        if not is_none(output.node) and (index is None or (output.slots or (0,))[0] in (index, None))
     ]
 
 
@@ -198,23 +207,27 @@ def is_state(function: AutogradFunction, parameter: ast.arg) -> bool:
     """Whether an input is there to be updated: it gets no gradient, and the callers in sight pass a plain buffer."""
     if gradients_for(function, parameter):
         return False
-    given = [Site(each.module, value) for each in applications(function) if (value := each.argument_for(parameter))]
-    made = [node for each in given if not isinstance(each.node, ast.Attribute) for _, node in origins(each, True)]
-    is_data = any(isinstance(each, ast.Call | ast.BinOp | ast.Compare) and not makes_buffer(each) for each in made)
-    return not is_data and not any(is_tracked(*each) for each in given)
+    given = [
+        Site(application.module, value)
+        for application in applications(function)
+        if (value := application.argument_for(parameter))
+    ]
+    made = [node for site in given if not isinstance(site.node, ast.Attribute) for _, node in origins(site, True)]
+    is_data = any(isinstance(value, ast.Call | ast.BinOp | ast.Compare) and not makes_buffer(value) for value in made)
+    return not is_data and not any(is_tracked(*site) for site in given)
 
 
 def makes_buffer(node: ast.AST) -> bool:
-    words = {word for each in walk(node) for word in (last_name(each) or "").split("_")}
-    numbers = [each.value for each in walk(node) if isinstance(each, ast.Constant)]
-    is_blank = bool(numbers) and set(numbers) <= {0, 1} and any(each.lower().endswith("tensor") for each in words)
+    words = {word for part in walk(node) for word in (last_name(part) or "").split("_")}
+    numbers = [part.value for part in walk(node) if isinstance(part, ast.Constant)]
+    is_blank = bool(numbers) and set(numbers) <= {0, 1} and any(word.lower().endswith("tensor") for word in words)
     return is_blank or not words.isdisjoint(("zeros", "ones", "empty", "full", "new"))
 
 
 def is_left_to_forward(function: AutogradFunction, parameter: ast.arg) -> bool:
     """Whether there are callers in sight, and none of them looks at the tensor that it passed again."""
-    given = [(each, each.argument_for(parameter)) for each in applications(function)]
-    is_seen = any(not value or is_observed(each.module, value, each.call) for each, value in given)
+    given = [(application, application.argument_for(parameter)) for application in applications(function)]
+    is_seen = any(not value or is_observed(invocation.module, value, invocation.call) for invocation, value in given)
     return not is_seen and has_all_callers_in_sight(function)
 
 
@@ -232,7 +245,7 @@ def is_tensor_input(function: AutogradFunction, parameter: ast.arg) -> bool:
         return True
     if not values.seen_as(Kind.UNKNOWN) and parameter is not function.forward.node.args.vararg:
         return False
-    uses = [each.node for each in aliases(parameter_alias(module, parameter))]
-    has_methods = any(has_inplace_name(module.attribute_of(each)) for each in uses)
-    is_spelled_out = function.backward and not any(each.packed for each in outputs(function.backward))
+    uses = [alias.node for alias in aliases(parameter_alias(module, parameter))]
+    has_methods = any(has_inplace_name(module.attribute_of(use)) for use in uses)
+    is_spelled_out = function.backward and not any(output.packed for output in outputs(function.backward))
     return has_methods or bool(is_spelled_out and gradients_for(function, parameter))

@@ -33,7 +33,7 @@ class Context(NamedTuple):
 def saving_parameters(function: AutogradFunction) -> list[Site]:
     """The context parameters of `forward` and `setup_context`."""
     methods = (function.forward, function.setup_context)
-    return [Site(each.module, each.context) for each in methods if each and each.context]
+    return [Site(method.module, method.context) for method in methods if method and method.context]
 
 
 def reading_parameters(function: AutogradFunction, name: str) -> list[Site]:
@@ -45,7 +45,7 @@ def reading_parameters(function: AutogradFunction, name: str) -> list[Site]:
     if not member or not isinstance(member.node, FunctionNode):
         return []
     parameters = positional_parameters(member.node)[has_decorator(member.node, "classmethod") :]
-    return [Site(member.module, each) for each in parameters[:1]]
+    return [Site(member.module, parameter) for parameter in parameters[:1]]
 
 
 def with_subclasses(function: AutogradFunction) -> list[AutogradFunction]:
@@ -63,9 +63,9 @@ def shared_context(parameter: Site, reader: str) -> Context:
 
 
 def _joined(parameters: list[Site]) -> Context:
-    parts = [_uses(each)[0] for each in parameters]
-    attributes = dict.fromkeys(each for part in parts for each in part.attributes)
-    return Context(tuple(attributes), tuple(each for part in parts for each in part.escapes))
+    parts = [_uses(parameter)[0] for parameter in parameters]
+    attributes = dict.fromkeys(site for part in parts for site in part.attributes)
+    return Context(tuple(attributes), tuple(site for part in parts for site in part.escapes))
 
 
 def _closure(start: list[Site], reader: str | None) -> list[Site]:
@@ -78,7 +78,7 @@ def _closure(start: list[Site], reader: str | None) -> list[Site]:
 def _givers(parameter: Site) -> list[Site]:
     """The parameters whose value is passed on to this one."""
     given = [origin for value in arguments_for(parameter) for origin in origins(value)]
-    return [each for each in given if isinstance(each.node, ast.arg) and not _is_adapter_parameter(each)]
+    return [site for site in given if isinstance(site.node, ast.arg) and not _is_adapter_parameter(site)]
 
 
 def _is_adapter_parameter(parameter: Site) -> bool:
@@ -88,7 +88,7 @@ def _is_adapter_parameter(parameter: Site) -> bool:
 
 def is_adapter(function: AutogradFunction) -> bool:
     """Whether the Function only runs the methods of classes in the callable form."""
-    return function.cls not in [each.cls for each in autograd_functions(function.module)]
+    return function.cls not in [user.cls for user in autograd_functions(function.module)]
 
 
 def _function_of(parameter: Site) -> AutogradFunction | None:
@@ -100,8 +100,8 @@ def _partners(parameter: Site, reader: str) -> list[Site]:
     """The other methods' contexts, in each class that runs this parameter's method."""
     function = _function_of(parameter)
     family = with_subclasses(function) if function else []
-    groups = [saving_parameters(each) + reading_parameters(each, reader) for each in family]
-    return [each for group in groups if parameter in group for each in group]
+    groups = [saving_parameters(relative) + reading_parameters(relative, reader) for relative in family]
+    return [site for group in groups if parameter in group for site in group]
 
 
 @per_round(on_cycle=(Context((), ()), ()))
@@ -129,14 +129,14 @@ def _self_of_helper(module: Module, attribute: ast.Attribute) -> list[Site]:
     helper = find_member(cls, attribute.attr) if cls else None
     if not helper or not isinstance(helper.node, FunctionNode) or helper.node.decorator_list:
         return []
-    return [Site(helper.module, each) for each in positional_parameters(helper.node)[:1]]
+    return [Site(helper.module, parameter) for parameter in positional_parameters(helper.node)[:1]]
 
 
 def _receivers(module: Module, node: ast.AST) -> list[Site]:
     call = module.call_taking(node)
     if not call or not isinstance(node, ast.expr):
         return []
-    found = [(each.function.module, each.parameter_for(node)) for each in callees(module, call)]
+    found = [(callee.function.module, callee.parameter_for(node)) for callee in callees(module, call)]
     return [Site(where, parameter) for where, parameter in found if parameter]
 
 

@@ -46,16 +46,16 @@ def gradient_faults(owner: AutogradFunction) -> list[Fault]:
 
 def _is_plainly_right(function: AutogradFunction, backward: Method) -> bool:
     """Whether the class alone shows that the gradients fit any call, which spares the search for calls."""
-    forward, values = function.forward, [each.value for each in backward.returns if each.value]
+    forward, values = function.forward, [statement.value for statement in backward.returns if statement.value]
     assert forward
     if len(values) != len(backward.returns) or not values or _forgets_to_return(backward.node.body):
         return False
-    if any(LIST in result_lengths(Site(backward.module, each)) for each in values):
+    if any(LIST in result_lengths(Site(backward.module, value)) for value in values):
         return False
-    counts = {count for each in backward.returns for count in _counts(backward, each) if count is not None}
+    counts = {count for statement in backward.returns for count in _counts(backward, statement) if count is not None}
     if counts and (forward.node.args.vararg or min(counts) < len(forward.parameters)):
         return False
-    groups = [items for each in values for items in returned_items(backward.module, each)]
+    groups = [items for value in values for items in returned_items(backward.module, value)]
     return all(
         _is_used_as_tensor(forward, position) or not _is_never_none(backward, item)
         for items in groups
@@ -66,23 +66,23 @@ def _is_plainly_right(function: AutogradFunction, backward: Method) -> bool:
 def _is_used_as_tensor(forward: Method, position: int) -> bool:
     if position >= len(forward.parameters) or default_of(forward.node, parameter := forward.parameters[position]):
         return False
-    parents = [forward.module.parent(each) for each in parameter_uses(forward.module, parameter)]
-    may_be_none = any(isinstance(each, ast.Compare) and is_none(each.comparators[0]) for each in parents)
-    return any(isinstance(each, ast.Attribute) for each in parents) and not may_be_none
+    parents = [forward.module.parent(use) for use in parameter_uses(forward.module, parameter)]
+    may_be_none = any(isinstance(parent, ast.Compare) and is_none(parent.comparators[0]) for parent in parents)
+    return any(isinstance(parent, ast.Attribute) for parent in parents) and not may_be_none
 
 
 def _faults(function: AutogradFunction, backward: Method, calls: list[Inputs]) -> Iterator[Fault]:
-    returns = [each for each in backward.returns if each.value]
+    returns = [ending for ending in backward.returns if ending.value]
     if not returns or _forgets_to_return(backward.node.body):
         yield Fault(Problem.NO_RETURN, backward.node, function, calls)
-    counts = {each: _counts(backward, each) for each in backward.returns if returns}
+    counts = {ending: _counts(backward, ending) for ending in backward.returns if returns}
     every_count = {count for group in counts.values() for count in group}
     # With several returns, each may be meant for calls of one length only.
     is_served = None in every_count or max(filter(None, every_count), default=0) >= max(
-        len(each.values) for each in calls
+        len(call.values) for call in calls
     )
     for statement, group in counts.items():
-        needed = (min if is_served else max)(len(each.values) for each in calls)
+        needed = (min if is_served else max)(len(call.values) for call in calls)
         if statement.value and LIST in result_lengths(Site(backward.module, statement.value)):
             yield Fault(Problem.LIST, statement, function, calls)
         elif None not in group and group and (most := max(filter(None, group), default=0)) < needed:
@@ -93,7 +93,7 @@ def _faults(function: AutogradFunction, backward: Method, calls: list[Inputs]) -
 
 def _counts(backward: Method, statement: ast.Return) -> set[int | None]:
     lengths = result_lengths(Site(backward.module, statement.value)) if statement.value else {NONE}
-    return {1 if each in (SINGLE, NONE) else each if each >= 0 else None for each in lengths}
+    return {1 if length in (SINGLE, NONE) else length if length >= 0 else None for length in lengths}
 
 
 def _forgets_to_return(block: list[ast.stmt]) -> bool:
@@ -102,7 +102,7 @@ def _forgets_to_return(block: list[ast.stmt]) -> bool:
         return False
     match block[-1]:
         case ast.If(test, body, []):
-            words = {last_name(each) for each in walk(test)}
+            words = {last_name(part) for part in walk(test)}
             is_guard = "needs_input_grad" in words or any(map(is_none, walk(test))) or "requires_grad" in words
             return _forgets_to_return(body) or not is_guard
         case ast.If(_, body, [ast.If(_, last, [])]):
@@ -120,7 +120,7 @@ def _surplus(function: AutogradFunction, backward: Method, value: ast.expr, call
     is_always_returned = len(backward.returns) == 1 and len(origins(Site(backward.module, value))) == 1
     for items in alternatives:
         for position, item in enumerate(items):
-            refusing = [each for each in calls if _takes_no_gradient(function, each, position)]
+            refusing = [call for call in calls if _takes_no_gradient(function, call, position)]
             if refusing and (is_always_returned or refusing == calls) and _is_never_none(backward, item):
                 is_absent = position >= len(refusing[0].values)
                 node = item.node if len(items) > 1 and item.module is backward.module else value
@@ -148,7 +148,7 @@ def is_no_tensor_input(function: AutogradFunction, call: Inputs, position: int) 
 
 
 def _is_never_none(backward: Method, item: Site) -> bool:
-    return all(_is_a_value(backward, each) for each in origins(item))
+    return all(_is_a_value(backward, origin) for origin in origins(item))
 
 
 def _is_a_value(backward: Method, origin: Site) -> bool:

@@ -53,9 +53,9 @@ class Hazard(Enum):
 def hazard_of(function: AutogradFunction, output: Output) -> Hazard | None:
     assert function.forward
     inputs = returned_inputs(function.forward, output)
-    is_dirty = any(is_dirty_input(function, each, output.node) for each in inputs)
+    is_dirty = any(is_dirty_input(function, parameter, output.node) for parameter in inputs)
     found = output_aliases(function, output, with_inputs=is_dirty)
-    births = {each.birth for each in sources(output_alias(function.forward, output))}
+    births = {source.birth for source in sources(output_alias(function.forward, output))}
     if births != {Birth.PARAMETER} or is_dirty:
         if passed_to(found, "save_for_backward") and reads_saved_tensors(function):
             return Hazard.SAVED
@@ -67,8 +67,10 @@ def hazard_of(function: AutogradFunction, output: Output) -> Hazard | None:
 
 
 def reads_saved_tensors(function: AutogradFunction) -> bool:
-    methods = [each.backward for each in map(autograd_function, (function.cls, *subclasses(function.cls))) if each]
-    return any(each and each.module.attributes("saved_tensors", "saved_variables") for each in methods)
+    methods = [
+        relative.backward for relative in map(autograd_function, (function.cls, *subclasses(function.cls))) if relative
+    ]
+    return any(method and method.module.attributes("saved_tensors", "saved_variables") for method in methods)
 
 
 def builds_graph(application: Invocation, edit: LaterEdit | None = None) -> bool:
@@ -76,36 +78,36 @@ def builds_graph(application: Invocation, edit: LaterEdit | None = None) -> bool
     if edit and edit.is_untracked:
         return False
     calls = [application.site]
-    only_wraps = all(isinstance(each, ast.Name | ast.Constant) for each in application.call.args)
+    only_wraps = all(isinstance(given, ast.Name | ast.Constant) for given in application.call.args)
     if edit and only_wraps and _calls_plain_function(*edit.arrival):
         calls.append(edit.arrival)
-    return not any(runs_untracked(*each) or _has_untracked_arguments(*each) for each in calls)
+    return not any(runs_untracked(*call) or _has_untracked_arguments(*call) for call in calls)
 
 
 def _calls_plain_function(module: Module, call: ast.AST) -> bool:
     """Unlike a layer, it has no parameters of its own that could need a gradient."""
-    return isinstance(call, ast.Call) and all(each.implicit == 0 for each in callees(module, call))
+    return isinstance(call, ast.Call) and all(callee.implicit == 0 for callee in callees(module, call))
 
 
 def _has_untracked_arguments(module: Module, call: ast.AST) -> bool:
     assert isinstance(call, ast.Call)
-    given = [Site(module, each) for each in (*call.args, *(each.value for each in call.keywords))]
+    given = [Site(module, passed) for passed in (*call.args, *(named.value for named in call.keywords))]
     return bool(given) and any_tracked(given) is False
 
 
 def argument_edits(application: Invocation, parameter: ast.arg, next_turn: bool = False) -> list[Mutation]:
     """The caller's later edits, in the same function, of what it passes; optionally in a loop's `next_turn` too."""
     module, call, given = application.module, application.call, application.argument_for(parameter)
-    roots = list(dict.fromkeys(each.route[0] for each in sources(Alias(module, given)))) if given else []
-    attributes = [each.node for each in roots if isinstance(each.node, ast.Attribute)]
-    roots += [Alias(module, again) for each in attributes for again in later_mentions(module, each)]
+    roots = list(dict.fromkeys(source.route[0] for source in sources(Alias(module, given)))) if given else []
+    attributes = [root.node for root in roots if isinstance(root.node, ast.Attribute)]
+    roots += [Alias(module, again) for attribute in attributes for again in later_mentions(module, attribute)]
     return [
-        each
+        edit
         for root in roots
-        for each in mutations(root)
-        if body_of(module, each.node) is body_of(module, call)
-        and may_follow(module, call, each.node, root.node if next_turn and _is_same(each.alias.node, given) else call)
-        and not _is_of_result(each, call)
+        for edit in mutations(root)
+        if body_of(module, edit.node) is body_of(module, call)
+        and may_follow(module, call, edit.node, root.node if next_turn and _is_same(edit.alias.node, given) else call)
+        and not _is_of_result(edit, call)
     ]
 
 
@@ -114,7 +116,7 @@ def _is_same(edited: ast.AST, given: ast.expr | None) -> bool:
 
 
 def _is_of_result(edit: Mutation, call: ast.Call) -> bool:
-    return any(each.node is edit.alias.node for each in aliases(Alias(edit.alias.module, call)))
+    return any(alias.node is edit.alias.node for alias in aliases(Alias(edit.alias.module, call)))
 
 
 def result_edits(application: Invocation, output: Output) -> tuple[LaterEdit, ...]:
@@ -124,7 +126,7 @@ def result_edits(application: Invocation, output: Output) -> tuple[LaterEdit, ..
 def harmful_edits(function: AutogradFunction, output: Output) -> list[LaterEdit]:
     """The callers' edits of a result that come while its graph is still needed."""
     calls = dict.fromkeys([*applications(function), *_handed_applications(function)])
-    edits = [(each, edit) for each in calls for edit in result_edits(each, output)]
+    edits = [(invocation, edit) for invocation in calls for edit in result_edits(invocation, output)]
     return [
         edit
         for call, edit in edits
@@ -146,9 +148,13 @@ def needed_edits(function: AutogradFunction, output: Output) -> list[LaterEdit]:
 def _handed_applications(function: AutogradFunction) -> list[Invocation]:
     """The `layer(x)` in a function that is given `F.apply` as `layer`."""
     assert function.forward
-    places = [place for each in apply_references(function.cls) for place in destinations(each)]
-    calls = calls_at([each for each in with_handed_on(places) if each not in places])
-    return [Invocation(module, x, function.forward.site, 1, function) for module, x in calls if isinstance(x, ast.Call)]
+    places = [place for use in apply_references(function.cls) for place in destinations(use)]
+    calls = calls_at([site for site in with_handed_on(places) if site not in places])
+    return [
+        Invocation(module, call, function.forward.site, 1, function)
+        for module, call in calls
+        if isinstance(call, ast.Call)
+    ]
 
 
 def updated_results(module: Module, update: Update) -> list[tuple[AutogradFunction, Hazard]]:
@@ -162,8 +168,8 @@ def updated_results(module: Module, update: Update) -> list[tuple[AutogradFuncti
             function = application.applies
             assert function and function.forward
             for output in single_outputs(function.forward):
-                edits = [each for each in result_edits(application, output) if each.site.node is update.node]
-                harmful = [each for each in edits if each.link <= Link.VIEW and not each.is_after_backward]
+                edits = [edit for edit in result_edits(application, output) if edit.site.node is update.node]
+                harmful = [edit for edit in edits if edit.link <= Link.VIEW and not edit.is_after_backward]
                 hazard = hazard_of(function, output) if harmful else None
                 if not hazard or runs_untracked(module, update.node) or expects_error(module, update.node):
                     continue
@@ -175,7 +181,7 @@ def updated_results(module: Module, update: Update) -> list[tuple[AutogradFuncti
 def view_updates(function: AutogradFunction, forward: Method, output: Output) -> list[tuple[Module, Update]]:
     """The updates of a view on its way out of `forward` that nothing else needs to see."""
     found = sources(output_alias(forward, output))
-    roots = dict.fromkeys(root for each in found if each.birth is not Birth.PARAMETER for root in each.route)
+    roots = dict.fromkeys(root for source in found if source.birth is not Birth.PARAMETER for root in source.route)
     bodies = dict.fromkeys(Site(root.module, body_of(*root.site)) for root in roots)
     return [
         (module, update)
@@ -204,19 +210,23 @@ def _is_only_read(function: AutogradFunction, value: Site) -> bool:
     """Whether it is an input with a gradient and no `mark_dirty`, which `forward` has no right to update."""
     assert function.forward
     return all(
-        isinstance(root := each.route[-1].node, ast.arg)
+        isinstance(root := source.route[-1].node, ast.arg)
         and root in function.forward.parameters
         and (not function.backward or gradients_for(function, root))
         and not is_dirty_input(function, root)
-        for each in sources(Alias(*value))
+        for source in sources(Alias(*value))
     )
 
 
 def _is_returned_view(module: Module, update: Update, output: Output | None) -> bool:
     found = sources(Alias(module, update.variable))
-    if any(each.birth is Birth.PARAMETER for each in found):
+    if any(source.birth is Birth.PARAMETER for source in found):
         return False
-    if not any(each.is_view or (each.birth is Birth.UNKNOWN_CALL and each.link <= Link.CONVERTED) for each in found):
+    if not any(
+        source.is_view or (source.birth is Birth.UNKNOWN_CALL and source.link <= Link.CONVERTED) for source in found
+    ):
         return False
-    later = [each for root in {x.route[0] for x in found} for each in aliases(root) if each.link <= Link.VIEW]
-    return any(each.node is output.node if output else is_returned(each) for each in later)
+    later = [
+        alias for root in {source.route[0] for source in found} for alias in aliases(root) if alias.link <= Link.VIEW
+    ]
+    return any(alias.node is output.node if output else is_returned(alias) for alias in later)

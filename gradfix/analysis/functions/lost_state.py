@@ -28,13 +28,13 @@ from gradfix.analysis.values import Kind, values_of
 def overwritten_buffers(function: AutogradFunction, forward: Method) -> Iterator[tuple[ast.expr, Mutation]]:
     """A global or class-level tensor that `forward` fills and keeps, where a second call comes before `backward`."""
     module = forward.module
-    stores = [each for each in forward.context_attributes() if is_target(each)]
-    saved = [each for call in forward.context_calls("save_for_backward") for each in call.args]
+    stores = [access for access in forward.context_attributes() if is_target(access)]
+    saved = [given for call in forward.context_calls("save_for_backward") for given in call.args]
     for kept in (*stores, *saved):
         for buffer in _shared_buffers(forward, kept):
-            mentions = [each for each in module.mentions(last_name(buffer) or "") if same_code(each, buffer)]
-            starts = [Alias(module, each) for each in mentions if module.contains(forward.node, each)]
-            edits = [each for start in starts for each in mutations(start) if each.likely and _refills(each)]
+            mentions = [mention for mention in module.mentions(last_name(buffer) or "") if same_code(mention, buffer)]
+            starts = [Alias(module, mention) for mention in mentions if module.contains(forward.node, mention)]
+            edits = [edit for start in starts for edit in mutations(start) if edit.likely and _refills(edit)]
             is_read = edits and (kept in saved or kept_for_backward(function, [Alias(module, kept)]))
             if is_read and runs_twice_in_a_graph(function):
                 yield buffer, edits[0]
@@ -43,13 +43,15 @@ def overwritten_buffers(function: AutogradFunction, forward: Method) -> Iterator
 def overwritten_variables(function: AutogradFunction, forward: Method) -> Iterator[ast.expr]:
     """A global or a class attribute in which `forward` leaves a tensor for `backward`, where two calls overlap."""
     module, backward = forward.module, function.backward
-    stores = [each for each in walk(forward.node) if isinstance(each, ast.Name | ast.Attribute) and is_target(each)]
+    stores = [part for part in walk(forward.node) if isinstance(part, ast.Name | ast.Attribute) and is_target(part)]
     for store in stores if backward and backward.module is module else ():
         assert backward
         if not _is_shared_variable(function, forward, store) or not (value := assigned_value(module, store)):
             continue
-        reads = [each for each in module.mentions(last_name(store) or "") if module.contains(backward.node, each)]
-        is_read = any(same_code(each, store) for each in reads) and not any(map(is_target, reads))
+        reads = [
+            mention for mention in module.mentions(last_name(store) or "") if module.contains(backward.node, mention)
+        ]
+        is_read = any(same_code(read, store) for read in reads) and not any(map(is_target, reads))
         is_per_call = module.parent(module.statement_of(store)) is forward.node
         if is_read and is_per_call and _comes_from_an_input(function, value) and runs_twice_in_a_graph(function):
             yield store
@@ -64,10 +66,10 @@ def _is_shared_variable(function: AutogradFunction, forward: Method, store: ast.
 
 def _comes_from_an_input(function: AutogradFunction, value: ast.expr) -> bool:
     assert function.forward
-    steps = [each.node for each in sources_of(Site(function.forward.module, value)).trail]
-    compared = [name for each in steps if isinstance(each, ast.Compare) for name in walk(each)]
-    trained = [each for each in function.forward.parameters if gradients_for(function, each)]
-    return any(each in steps or any(is_name(name, each.arg) for name in compared) for each in trained)
+    steps = [step.node for step in sources_of(Site(function.forward.module, value)).trail]
+    compared = [name for step in steps if isinstance(step, ast.Compare) for name in walk(step)]
+    trained = [parameter for parameter in function.forward.parameters if gradients_for(function, parameter)]
+    return any(parameter in steps or any(is_name(name, parameter.arg) for name in compared) for parameter in trained)
 
 
 def replaced_saves(function: AutogradFunction, forward: Method) -> Iterator[ast.Call]:
@@ -76,22 +78,22 @@ def replaced_saves(function: AutogradFunction, forward: Method) -> Iterator[ast.
     for first, second in pairwise(forward.context_calls("save_for_backward")):
         if backward and always_precedes(module, module.statement_of(first), second) and not has_unpacking(second):
             reads = backward.context_attributes("saved_tensors", "saved_variables")
-            targets = [target for each in reads for target in assignment_targets(backward.module, each)]
-            if any(isinstance(each, ast.Tuple) and len(each.elts) > len(second.args) for each in targets):
+            targets = [target for read in reads for target in assignment_targets(backward.module, read)]
+            if any(isinstance(target, ast.Tuple) and len(target.elts) > len(second.args) for target in targets):
                 yield second
 
 
 def _shared_buffers(forward: Method, kept: ast.expr) -> list[ast.expr]:
-    found = [each.route[0].node for each in sources(Alias(forward.module, kept)) if each.birth is Birth.OUTSIDE]
+    found = [source.route[0].node for source in sources(Alias(forward.module, kept)) if source.birth is Birth.OUTSIDE]
     return [
-        each
-        for each in dict.fromkeys(found)
-        if isinstance(each, ast.Name | ast.Attribute) and meanings(forward.module, each)
+        attribute
+        for attribute in dict.fromkeys(found)
+        if isinstance(attribute, ast.Name | ast.Attribute) and meanings(forward.module, attribute)
     ]
 
 
 def _refills(edit: Mutation) -> bool:
     """Whether a tensor is written on every call, and not only when a cache is first filled."""
-    if any(isinstance(each, ast.If | ast.Try) for each in edit.alias.module.ancestors(edit.node)):
+    if any(isinstance(above, ast.If | ast.Try) for above in edit.alias.module.ancestors(edit.node)):
         return False
     return isinstance(edit.write.node, ast.Call) or values_of(*edit.alias.site).seen_as(Kind.TENSOR, Kind.ARRAY)

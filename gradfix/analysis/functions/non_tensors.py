@@ -29,7 +29,7 @@ from gradfix.analysis.syntax import (
 from gradfix.analysis.torch_ops import LAYER_SETTINGS, TUPLE_GIVEN_A_DIMENSION, operations_with
 from gradfix.analysis.values import Kind, values_of
 
-_NON_TENSORS = tuple(each for each in Kind if each not in (Kind.TENSOR, Kind.NONE, Kind.UNKNOWN))
+_NON_TENSORS = tuple(kind for kind in Kind if kind not in (Kind.TENSOR, Kind.NONE, Kind.UNKNOWN))
 _GIVE_ONE_TENSOR = operations_with("new") - TUPLE_GIVEN_A_DIMENSION
 _LAYER_SETTINGS = LAYER_SETTINGS | {"eps", "momentum", "p"}
 
@@ -38,10 +38,10 @@ def is_never_tensor(site: Site) -> bool:
     """Whether the value is certainly not a tensor. It may be `None`."""
     ends = origins(site)
     is_plain = all(
-        isinstance(each, ast.Lambda | ast.FunctionDef | ast.ClassDef)
-        or _describes_a_tensor(each)
-        or _is_setting_of_a_layer(module, each)
-        for module, each in ends
+        isinstance(part, ast.Lambda | ast.FunctionDef | ast.ClassDef)
+        or _describes_a_tensor(part)
+        or _is_setting_of_a_layer(module, part)
+        for module, part in ends
     )
     return (bool(ends) and is_plain) or values_of(*site).certainly(Kind.NONE, *_NON_TENSORS)
 
@@ -57,7 +57,7 @@ def may_be_non_tensor(site: Site) -> bool:
         return any(map(may_be_non_tensor, packed))
     if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
         bindings = _bindings_past_type_tests(module, node)
-        if not any(isinstance(each, ast.alias) for each in bindings) and reaching(module, node):
+        if not any(isinstance(binding, ast.alias) for binding in bindings) and reaching(module, node):
             return any(map(may_be_non_tensor, _without_other_mode([Site(module, binding) for binding in bindings])))
     if isinstance(node, ast.arg) and any(map(may_be_non_tensor, indirect_arguments(site))):
         return True
@@ -108,9 +108,9 @@ def _is_setting_of_a_layer(module: Module, node: ast.AST) -> bool:
     if any(attribute_definitions(cls, node.attr) for cls in classes_of(owner)):
         return False
     kinds = [base for cls in classes_of(owner) for base in external_bases(cls)]
-    kinds += [qualified_name(where, each.func) or "" for where, each in origins(owner) if isinstance(each, ast.Call)]
+    kinds += [qualified_name(where, made.func) or "" for where, made in origins(owner) if isinstance(made, ast.Call)]
     return any(
-        each.startswith("torch.nn.") and (each != "torch.nn.Module" or node.attr == "training") for each in kinds
+        kind.startswith("torch.nn.") and (kind != "torch.nn.Module" or node.attr == "training") for kind in kinds
     )
 
 
@@ -124,11 +124,11 @@ def _sources(site: Site) -> list[Site]:
         case ast.IfExp(_, body, orelse):
             return [Site(module, body), Site(module, orelse)]
         case ast.arg():
-            return [each for each in arguments_for(site) if not isinstance(each.node, ast.Starred | ast.keyword)]
+            return [place for place in arguments_for(site) if not isinstance(place.node, ast.Starred | ast.keyword)]
         case ast.Name(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()) if value := assigned_value(module, node):
             return [Site(module, value)]
         case ast.Attribute(owner, name):
-            return [each for cls in classes_of(Site(module, owner)) for each in attribute_definitions(cls, name)]
+            return [place for cls in classes_of(Site(module, owner)) for place in attribute_definitions(cls, name)]
         case ast.Call():
             called = callees(module, node)
             is_declared = any(getattr(invocation.function.node, "returns", None) for invocation in called)
@@ -139,7 +139,7 @@ def _sources(site: Site) -> list[Site]:
 
 def _is_declared_non_tensor(site: Site, sources: list[Site]) -> bool:
     """An annotation or a property counts, unless what is passed belies it."""
-    is_belied = any(values_of(*each).seen_as(Kind.TENSOR) for each in sources)
+    is_belied = any(values_of(*source).seen_as(Kind.TENSOR) for source in sources)
     is_declared = isinstance(site.node, ast.arg) and site.node.annotation is not None
     is_attribute = isinstance(site.node, ast.Attribute) and isinstance(site.node.ctx, ast.Load)
     return (is_declared or is_attribute) and not is_belied and values_of(*site).seen_as(*_NON_TENSORS)
@@ -152,8 +152,8 @@ def _packed_sources(site: Site) -> list[Site]:
     if isinstance(node, ast.Subscript) and (index := integer(node.slice)) is not None:
         return _packed_arguments(Site(module, node.value), index)
     if isinstance(parent, ast.Tuple | ast.List) and isinstance(parent.ctx, ast.Store):
-        position = next(number for number, each in enumerate(parent.elts) if each is node)
-        position -= len(parent.elts) * any(isinstance(each, ast.Starred) for each in parent.elts[:position])
+        position = next(number for number, part in enumerate(parent.elts) if part is node)
+        position -= len(parent.elts) * any(isinstance(part, ast.Starred) for part in parent.elts[:position])
         whole = assigned_value(module, parent)
         return _packed_arguments(Site(module, whole), position) if whole else []
     return []
@@ -164,23 +164,23 @@ def _items(sequence: Site) -> list[Site]:
     assert isinstance(node, ast.expr)
     if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice):
         bounds = slice(integer(node.slice.lower), integer(node.slice.upper), integer(node.slice.step))
-        return [each for group in _argument_lists(Site(module, node.value)) for each in group[bounds]]
-    displays = [(where, each) for where, each in origins(sequence) if isinstance(each, ast.Tuple | ast.List)]
-    listed = [Site(where, item) for where, each in displays for item in each.elts]
+        return [site for group in _argument_lists(Site(module, node.value)) for site in group[bounds]]
+    displays = [(where, made) for where, made in origins(sequence) if isinstance(made, ast.Tuple | ast.List)]
+    listed = [Site(where, item) for where, display in displays for item in display.elts]
     return [*_packed_arguments(sequence, None), *listed, *_appended(module, node)]
 
 
 def _appended(module: Module, sequence: ast.expr) -> list[Site]:
     bindings = reaching(module, sequence) if isinstance(sequence, ast.Name) else []
-    uses = [use for each in bindings for use in uses_of(module, each) if module.attribute_of(use) == "append"]
-    calls = filter(None, (module.call_of(module.parent(each)) for each in uses))
+    uses = [use for binding in bindings for use in uses_of(module, binding) if module.attribute_of(use) == "append"]
+    calls = filter(None, (module.call_of(module.parent(use)) for use in uses))
     return [Site(module, value) for call in calls for value in call.args]
 
 
 def _packed_arguments(sequence: Site, index: int | None) -> list[Site]:
     groups = _argument_lists(sequence)
     if index is None:
-        return [each for group in groups for each in group]
+        return [site for group in groups for site in group]
     return [group[index] for group in groups if -len(group) <= index < len(group)]
 
 
@@ -190,19 +190,19 @@ def _argument_lists(sequence: Site) -> list[list[Site]]:
     for module, node in origins(sequence):
         method = module.function_of(node) if isinstance(node, ast.arg) else None
         function = function_of_method(Site(module, method)) if method else None
-        for each in with_subclasses(function) if function else ():
-            forward, setup = each.forward, each.setup_context
+        for relative in with_subclasses(function) if function else ():
+            forward, setup = relative.forward, relative.setup_context
             if forward and setup and setup.parameters[:1] == (node,):
                 lists.append([Site(forward.module, parameter) for parameter in forward.parameters])
             elif forward and node is forward.node.args.vararg:
-                calls = [(where, call.args[len(forward.parameters) :]) for where, call, *_ in applications(each)]
+                calls = [(where, call.args[len(forward.parameters) :]) for where, call, *_ in applications(relative)]
                 lists += [[Site(where, value) for value in values] for where, values in calls]
     return lists
 
 
 def _bindings_past_type_tests(module: Module, use: ast.Name) -> list[ast.AST]:
     """The bindings that can bring a non-tensor here: after `if not is_tensor(x): x = f(x)`, only the new one."""
-    bindings = [each.node for each in reaching(module, use)]
+    bindings = [binding.node for binding in reaching(module, use)]
     for test in module.calls("isinstance", "is_tensor"):
         if (
             not test.args
@@ -211,13 +211,13 @@ def _bindings_past_type_tests(module: Module, use: ast.Name) -> list[ast.AST]:
         ):
             continue
         for_tensors, for_others = _branches(module, test)
-        if any(module.contains(each, use) for each in for_tensors):
-            return [each for each in bindings if any(module.contains(part, each) for part in for_tensors)]
-        statements = [each for each in for_others if isinstance(each, ast.stmt)]
-        rebound = [each for each in bindings if any(module.contains(part, each) for part in statements)]
-        is_after = test.lineno < use.lineno and not any(module.contains(each, use) for each in statements)
+        if any(module.contains(part, use) for part in for_tensors):
+            return [binding for binding in bindings if any(module.contains(part, binding) for part in for_tensors)]
+        statements = [part for part in for_others if isinstance(part, ast.stmt)]
+        rebound = [binding for binding in bindings if any(module.contains(part, binding) for part in statements)]
+        is_after = test.lineno < use.lineno and not any(module.contains(statement, use) for statement in statements)
         if is_after and (rebound or not falls_through(statements)):
-            bindings = [each for each in bindings if module.span(each).start > module.span(test).start]
+            bindings = [binding for binding in bindings if module.span(binding).start > module.span(test).start]
     return bindings
 
 

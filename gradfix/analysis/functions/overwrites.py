@@ -63,12 +63,12 @@ def unmarked_edits(function: AutogradFunction, forward: Method) -> Iterator[Inpu
     module = forward.module
     for parameter in tensor_parameters(forward) if function.backward else ():
         start = parameter_alias(module, parameter)
-        edits = [each for each in mutations(start) if each.likely and _edits_tensor(each)]
+        edits = [edit for edit in mutations(start) if edit.likely and _edits_tensor(edit)]
         if not edits or is_dirty_input(function, parameter) or not is_tensor_input(function, parameter):
             continue
-        local = [each for each in aliases(start) if each.likely]
-        saves = [each.node for each in (*passed_to(local, "save_for_backward"), *kept_for_backward(function, local))]
-        early = [save for save in saves if any(may_follow(module, save, each.node) for each in edits)]
+        local = [alias for alias in aliases(start) if alias.likely]
+        saves = [alias.node for alias in (*passed_to(local, "save_for_backward"), *kept_for_backward(function, local))]
+        early = [save for save in saves if any(may_follow(module, save, edit.node) for edit in edits)]
         is_harmless = not gradients_for(function, parameter) and is_left_to_forward(function, parameter)
         if early or not (is_harmless or is_state(function, parameter)):
             yield InputEdits(parameter, start, edits, early[0] if early else None)
@@ -98,7 +98,7 @@ class OverwrittenArgument(NamedTuple):
 
 def overwritten_arguments(function: AutogradFunction, forward: Method) -> Iterator[OverwrittenArgument]:
     for parameter in forward.parameters if function.backward else ():
-        found = [each for each in input_aliases(function, parameter) if each.likely]
+        found = [alias for alias in input_aliases(function, parameter) if alias.likely]
         is_saved = bool(passed_to(found, "save_for_backward")) and reads_saved_tensors(function)
         if not (is_saved or kept_for_backward(function, found)) or edits_parameter(forward.site, parameter):
             continue
@@ -106,7 +106,7 @@ def overwritten_arguments(function: AutogradFunction, forward: Method) -> Iterat
             call, given = Site(application.module, application.call), application.argument_for(parameter)
             later = argument_edits(application, parameter, outlives_its_turn(*call))
             is_trained = bool(later and gradients_for(function, parameter))
-            edits = [each for each in later if _is_premature(call, each, is_saved, is_trained)]
+            edits = [edit for edit in later if _is_premature(call, edit, is_saved, is_trained)]
             if not (given and edits and builds_graph(application)) or is_dirty_input(function, parameter):
                 continue
             if values_of(call.module, given).certainly(Kind.TENSOR, Kind.UNKNOWN) and is_tensor_input(
@@ -122,7 +122,7 @@ def overwritten_intermediates(function: AutogradFunction, forward: Method) -> It
         for saved in call.args if module.parent(module.statement_of(call)) is forward.node else ():
             for source in sources(Alias(module, saved)) if isinstance(saved, ast.Name) else ():
                 root = source.route[0]
-                edits = [each for each in mutations(root) if each.likely and may_follow(module, call, each.node)]
+                edits = [edit for edit in mutations(root) if edit.likely and may_follow(module, call, edit.node)]
                 is_computed = source.birth is Birth.FRESH and not makes_buffer(source.route[-1].node)
                 if edits and is_computed and not any(map(is_returned, aliases(root))) and reads_saved_tensors(function):
                     yield saved, edits[0]
@@ -157,10 +157,13 @@ def _is_swap(edit: Mutation) -> bool:
 def _precedes_the_pass(call: Site, edit: Mutation) -> bool:
     """Whether the edit is no optimizer step: the backward pass follows in sight, or a layer edits an activation."""
     module, body, paths = call.module, body_of(*call), paths_from(call)
-    if any(body_of(*each) is body for each in paths.backward_calls):
-        return all(body_of(*x) is body and module.span(x.node) > module.span(edit.node) for x in paths.backward_calls)
-    is_activation = all(each.birth is not Birth.OUTSIDE for each in sources(edit.alias))
-    is_result = any(body_of(*each) is body and is_returned(Alias(*each)) for each in paths.trail)
+    if any(body_of(*backward) is body for backward in paths.backward_calls):
+        return all(
+            body_of(*backward) is body and module.span(backward.node) > module.span(edit.node)
+            for backward in paths.backward_calls
+        )
+    is_activation = all(source.birth is not Birth.OUTSIDE for source in sources(edit.alias))
+    is_result = any(body_of(*step) is body and is_returned(Alias(*step)) for step in paths.trail)
     return is_activation and is_result and getattr(body, "name", None) == "forward"
 
 
@@ -168,7 +171,7 @@ def _effect(edit: Mutation, is_saved: bool) -> Effect:
     """Autograd's version counter guards only saved tensors, and sees no edit through `.data` or NumPy."""
     if is_saved and _was_hidden_from_backward(edit):
         return Effect.CHANGED
-    is_detached = edit.link is Link.DETACHED and any(last_name(each) == "detach" for each in walk(edit.alias.node))
+    is_detached = edit.link is Link.DETACHED and any(last_name(part) == "detach" for part in walk(edit.alias.node))
     is_counted = (edit.link <= Link.VIEW and not _sets_data(edit)) or is_detached
     return Effect.RAISES if is_saved and is_counted else Effect.SILENT
 
@@ -188,10 +191,14 @@ def saved_tensors(function: AutogradFunction, backward: Method) -> Iterator[Save
                 slots = (None if isinstance(value, ast.Starred) else position_in(call.args, value),)
                 reads = backward.context_attributes("saved_tensors", "saved_variables")
                 saved = value.value if isinstance(value, ast.Starred) else value
-                yield SavedTensor(Site(method.module, saved), [Alias(module, each, slots=slots) for each in reads])
+                yield SavedTensor(Site(method.module, saved), [Alias(module, read, slots=slots) for read in reads])
         for store in method.context_attributes():
             if isinstance(store.ctx, ast.Store) and (reads := backward.context_attributes(store.attr)):
-                own = [x for x in reads if isinstance(x.ctx, ast.Load) or isinstance(module.parent(x), ast.AugAssign)]
+                own = [
+                    read
+                    for read in reads
+                    if isinstance(read.ctx, ast.Load) or isinstance(module.parent(read), ast.AugAssign)
+                ]
                 for kept, place in _kept_items(method.module, store):
                     yield SavedTensor(kept, [Alias(module, read, slots=place) for read in own])
 
@@ -213,14 +220,14 @@ def owner_of(function: AutogradFunction, saved: Site, read: Alias) -> str | None
     """Which of its tensors the caller shares with this one: "input", "result", or "state" meant for updates."""
     assert function.forward
     for parameter in tensor_parameters(function.forward):
-        if any(each.site == saved and each.likely for each in input_aliases(function, parameter)):
+        if any(alias.site == saved and alias.likely for alias in input_aliases(function, parameter)):
             is_tensor = passed_to([Alias(*saved)], "save_for_backward") or is_tensor_input(function, parameter)
             is_buffer = (applications(function) and is_state(function, parameter) and not _is_scratch(read)) or (
                 not gradients_for(function, parameter) and _is_only_written(read)
             )
             return "input" if is_tensor and not is_buffer else "state"
-    results = [each for output in outputs(function.forward) for each in output_aliases(function, output)]
-    return "result" if any(each.site == saved and each.link <= Link.DETACHED for each in results) else None
+    results = [alias for output in outputs(function.forward) for alias in output_aliases(function, output)]
+    return "result" if any(result.site == saved and result.link <= Link.DETACHED for result in results) else None
 
 
 def _is_scratch(read: Alias) -> bool:

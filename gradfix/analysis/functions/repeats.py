@@ -23,11 +23,11 @@ def calls_leading_to(function: AutogradFunction, with_constructions: bool = Fals
 
 
 def runs_twice_in_a_graph(function: AutogradFunction) -> bool:
-    calls = [each for each in calls_leading_to(function, with_constructions=True) if not runs_untracked(*each)]
+    calls = [site for site in calls_leading_to(function, with_constructions=True) if not runs_untracked(*site)]
     is_listed = any(isinstance(above, Comprehension) for module, call in calls for above in module.ancestors(call))
     return (
         is_listed
-        or any(outlives_its_turn(*each) for each in calls)
+        or any(outlives_its_turn(*site) for site in calls)
         or any(_share_a_graph(*pair) for pair in combinations(calls, 2))
     )
 
@@ -38,19 +38,21 @@ def _share_a_graph(one: Site, other: Site) -> bool:
         return False
     first, second = sorted((one.node, other.node), key=lambda each: module.span(each).end)
     ends = range(module.span(first).end, module.span(second).end)
-    has_pass_between = any(module.span(each).end in ends for each in module.calls("backward", "grad"))
+    has_pass_between = any(module.span(call).end in ends for call in module.calls("backward", "grad"))
     return may_follow(module, first, second, first) and not has_pass_between
 
 
 def outlives_its_turn(module: Module, call: ast.AST) -> bool:
     """Whether the call is in a loop that builds up one graph: its result is carried on, and no pass is run inside."""
-    loop = next((each for each in module.ancestors(call) if isinstance(each, Loop)), None)
-    if not loop or any(module.contains(loop, each) for each in module.calls("backward", "grad", "step", "item")):
+    loop = next((above for above in module.ancestors(call) if isinstance(above, Loop)), None)
+    if not loop or any(module.contains(loop, other) for other in module.calls("backward", "grad", "step", "item")):
         return False
     statement = module.statement_of(call)
-    carried = [each.id for each in getattr(statement, "targets", ()) if isinstance(each, ast.Name)]
-    is_fed_back = any(module.contains(statement, each) and not is_target(each) for each in module.names(*carried))
+    carried = [target.id for target in getattr(statement, "targets", ()) if isinstance(target, ast.Name)]
+    is_fed_back = any(
+        module.contains(statement, mention) and not is_target(mention) for mention in module.names(*carried)
+    )
     return is_fed_back or any(
-        is_kept(each) or isinstance(module.statement_of(each.node), ast.AugAssign)
-        for each in aliases(Alias(module, call))
+        is_kept(alias) or isinstance(module.statement_of(alias.node), ast.AugAssign)
+        for alias in aliases(Alias(module, call))
     )

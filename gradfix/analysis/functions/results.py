@@ -34,7 +34,7 @@ def result_lengths(site: Site) -> frozenset[int]:
 def _lengths(module: Module, node: ast.AST) -> frozenset[int] | set[int]:
     match node:
         case ast.Tuple(elements):
-            return {SOME_TUPLE if any(isinstance(each, ast.Starred) for each in elements) else len(elements)}
+            return {SOME_TUPLE if any(isinstance(element, ast.Starred) for element in elements) else len(elements)}
         case ast.List() | ast.ListComp():
             return {LIST}
         case ast.Constant():
@@ -46,7 +46,7 @@ def _lengths(module: Module, node: ast.AST) -> frozenset[int] | set[int]:
         case ast.Attribute(attr="saved_tensors" | "saved_variables"):
             return {SOME_TUPLE}
         case ast.Subscript(whole, ast.Slice()):
-            return {SOME_TUPLE if is_tuple_length(each) else each for each in result_lengths(Site(module, whole))}
+            return {SOME_TUPLE if is_tuple_length(length) else length for length in result_lengths(Site(module, whole))}
         case ast.Subscript():
             return {SINGLE}
         case ast.Call():
@@ -81,10 +81,12 @@ def _combined(lefts: frozenset[int], operator: ast.operator, right: Site) -> set
 def _of_stored_name(module: Module, name: ast.Name) -> set[int]:
     parent = module.parent(name)
     if isinstance(parent, ast.AugAssign):
-        before = [result_lengths(Site(module, each.node)) for each in reaching(module, name) if each.node is not name]
+        before = [
+            result_lengths(Site(module, binding.node)) for binding in reaching(module, name) if binding.node is not name
+        ]
         found = _combined(frozenset[int]().union(*before), parent.op, Site(module, parent.value))
         repeats = any(isinstance(above, ast.For | ast.While) for above in module.ancestors(name))
-        return {SOME_TUPLE if repeats and is_tuple_length(each) else each for each in found}
+        return {SOME_TUPLE if repeats and is_tuple_length(length) else length for length in found}
     return {
         LIST if isinstance(parent, ast.Starred) else SINGLE if isinstance(parent, ast.Tuple | ast.List) else UNKNOWN
     }
@@ -121,14 +123,14 @@ def _of_gathered(module: Module, call: ast.Call) -> int:
     items = call.args[0] if call.args else None
     bindings = reaching(module, items) if isinstance(items, ast.Name) else []
     start = assigned_value(module, bindings[0].node) if len(bindings) == 1 else None
-    if not isinstance(start, ast.List) or any(isinstance(each, ast.Starred) for each in start.elts):
+    if not isinstance(start, ast.List) or any(isinstance(item, ast.Starred) for item in start.elts):
         return SOME_TUPLE
-    uses = [each for each in uses_of(module, bindings[0]) if each is not items]
+    uses = [use for use in uses_of(module, bindings[0]) if use is not items]
     block = module.block_of(module.statement_of(start))
     are_appends = all(
-        module.attribute_of(each) == "append"
-        and module.parent(module.parent(module.parent(each))) in block
-        and module.span(each) < module.span(call)
-        for each in uses
+        module.attribute_of(use) == "append"
+        and module.parent(module.parent(module.parent(use))) in block
+        and module.span(use) < module.span(call)
+        for use in uses
     )
     return len(start.elts) + len(uses) if are_appends else SOME_TUPLE

@@ -14,7 +14,7 @@ READERS = {"save_for_backward": "backward", "save_for_forward": "jvp"}
 
 def unsavable(module: Module, call: ast.Call) -> list[ast.expr]:
     """The arguments of a saving call that are seen to be neither a tensor nor `None`."""
-    return [each for each in call.args if may_be_non_tensor(Site(module, each))]
+    return [given for given in call.args if may_be_non_tensor(Site(module, given))]
 
 
 def saving_calls(function: AutogradFunction) -> list[tuple[Module, ast.Call]]:
@@ -28,7 +28,7 @@ def context_parameter(module: Module, call: ast.Call) -> Site | None:
     if not isinstance(call.func, ast.Attribute):
         return None
     owner = Site(module, call.func.value)
-    parameters = [each for each in origins(owner) if isinstance(each.node, ast.arg)]
+    parameters = [origin for origin in origins(owner) if isinstance(origin.node, ast.arg)]
     functions = filter(None, map(_function_with, (*parameters, *origins(owner, True))))
     return parameters[0] if parameters and not all(map(only_runs_as_plain_code, functions)) else None
 

@@ -28,8 +28,10 @@ class Inputs(NamedTuple):
 
 def has_plain_signature(method: Method) -> bool:
     """Whether no decorator may change what the method takes or returns."""
-    decorators = [each.func if isinstance(each, ast.Call) else each for each in method.node.decorator_list]
-    return all(last_name(each) in _TRANSPARENT_DECORATORS for each in decorators)
+    decorators = [
+        decorator.func if isinstance(decorator, ast.Call) else decorator for decorator in method.node.decorator_list
+    ]
+    return all(last_name(decorator) in _TRANSPARENT_DECORATORS for decorator in decorators)
 
 
 def users_of_backward(owner: AutogradFunction) -> list[AutogradFunction]:
@@ -37,15 +39,19 @@ def users_of_backward(owner: AutogradFunction) -> list[AutogradFunction]:
     backward = owner.backward
     if not backward or not owner.owns(backward) or not has_plain_signature(backward) or only_raises(backward.node):
         return []
-    family = [each for each in with_subclasses(owner) if each.backward and each.backward.node is backward.node]
+    family = [
+        relative for relative in with_subclasses(owner) if relative.backward and relative.backward.node is backward.node
+    ]
     return [
-        each for each in family if each.forward and has_plain_signature(each.forward) and not is_stub(each.forward.node)
+        relative
+        for relative in family
+        if relative.forward and has_plain_signature(relative.forward) and not is_stub(relative.forward.node)
     ]
 
 
 def _gives_only_none(backward: Method) -> bool:
-    values = [each.value for each in backward.returns]
-    return bool(values) and all(isinstance(each, ast.Tuple) and all(map(is_none, each.elts)) for each in values)
+    values = [statement.value for statement in backward.returns]
+    return bool(values) and all(isinstance(value, ast.Tuple) and all(map(is_none, value.elts)) for value in values)
 
 
 def may_run_backward(function: AutogradFunction) -> bool:
@@ -55,7 +61,9 @@ def may_run_backward(function: AutogradFunction) -> bool:
         return False
     calls = _own_applications(function)
     if is_stub(function.backward.node) or _gives_only_none(function.backward):
-        return any(paths_from(Site(each.module, each.call)).backward_calls for each in _differentiated(calls))
+        return any(
+            paths_from(Site(invocation.module, invocation.call)).backward_calls for invocation in _differentiated(calls)
+        )
     return bool(_differentiated(calls)) if calls else not (only_runs_as_plain_code(function) or _is_base(function))
 
 
@@ -65,31 +73,37 @@ def _is_base(function: AutogradFunction) -> bool:
 
 
 def _own_applications(function: AutogradFunction) -> list[Invocation]:
-    return [each for each in applications(function) if each.applies and each.applies.cls == function.cls]
+    return [
+        application
+        for application in applications(function)
+        if application.applies and application.applies.cls == function.cls
+    ]
 
 
 def _differentiated(calls: list[Invocation]) -> list[Invocation]:
-    sites = [(each, Site(each.module, each.call)) for each in calls]
-    return [each for each, site in sites if not records_no_graph(site) and may_be_differentiated(site)]
+    sites = [(call, Site(call.module, call.call)) for call in calls]
+    return [invocation for invocation, site in sites if not records_no_graph(site) and may_be_differentiated(site)]
 
 
 def _has_no_gradient(function: AutogradFunction) -> bool:
     outputs = output_tuples(function)
-    return bool(outputs) and all(is_marked_non_differentiable(function, each) for group in outputs for each in group)
+    return bool(outputs) and all(is_marked_non_differentiable(function, site) for group in outputs for site in group)
 
 
 def output_tuples(function: AutogradFunction) -> list[list[Site]]:
     """The results of each `return` of `forward`, as far as they are written out."""
     assert function.forward
     module = function.forward.module
-    values = [each.value for each in function.forward.returns if each.value]
-    return [[Site(module, item) for item in (each.elts if isinstance(each, ast.Tuple) else [each])] for each in values]
+    values = [statement.value for statement in function.forward.returns if statement.value]
+    return [
+        [Site(module, item) for item in (value.elts if isinstance(value, ast.Tuple) else [value])] for value in values
+    ]
 
 
 def is_marked_non_differentiable(function: AutogradFunction, output: Site) -> bool:
     marks = context_from(saving_parameters(function)).named("mark_non_differentiable")
     calls = [(module, call) for module, node in marks if (call := module.call_of(node))]
-    marked = {origin for module, call in calls for each in call.args for origin in origins(Site(module, each))}
+    marked = {origin for module, call in calls for given in call.args for origin in origins(Site(module, given))}
     return marked.issuperset(origins(output))
 
 
@@ -97,13 +111,17 @@ def output_counts(function: AutogradFunction) -> set[int]:
     """The numbers of results that `forward` is known to return."""
     assert function.forward
     module = function.forward.module
-    lengths = [result_lengths(Site(module, each.value)) for each in function.forward.returns if each.value]
-    return {1 if each == SINGLE else each for group in lengths for each in group if each == SINGLE or each > 0}
+    lengths = [
+        result_lengths(Site(module, statement.value)) for statement in function.forward.returns if statement.value
+    ]
+    return {
+        1 if length == SINGLE else length for group in lengths for length in group if length == SINGLE or length > 0
+    }
 
 
 def takes_gradients(backward: Method, count: int) -> bool:
     arguments = backward.node.args
-    required = [each for each in backward.parameters if not default_of(backward.node, each)]
+    required = [parameter for parameter in backward.parameters if not default_of(backward.node, parameter)]
     fits = count <= len(backward.parameters) or arguments.vararg is not None
     return fits and count >= len(required) and None not in arguments.kw_defaults
 
@@ -113,10 +131,14 @@ def inputs_of(function: AutogradFunction) -> list[Inputs]:
     forward = function.forward
     assert forward
     calls = _differentiated(_own_applications(function))
-    required = [each for each in forward.parameters if function.setup_context or not default_of(forward.node, each)]
+    required = [
+        parameter
+        for parameter in forward.parameters
+        if function.setup_context or not default_of(forward.node, parameter)
+    ]
     is_open = len(required) < len(forward.parameters) or forward.node.args.vararg is not None
-    declared = Inputs(tuple(Site(forward.module, each) for each in required), is_open, is_seen=False)
-    return [declared if has_unpacking(each.call) else _passed(function, each) for each in calls] or [declared]
+    declared = Inputs(tuple(Site(forward.module, parameter) for parameter in required), is_open, is_seen=False)
+    return [declared if has_unpacking(call.call) else _passed(function, call) for call in calls] or [declared]
 
 
 def _passed(function: AutogradFunction, invocation: Invocation) -> Inputs:
@@ -128,7 +150,7 @@ def _passed(function: AutogradFunction, invocation: Invocation) -> Inputs:
         elif function.setup_context and (default := default_of(forward.node, parameter)):
             values.append(Site(forward.module, default))
     extra = invocation.call.args[len(forward.parameters) :]
-    return Inputs((*values, *(Site(invocation.module, each) for each in extra)))
+    return Inputs((*values, *(Site(invocation.module, part) for part in extra)))
 
 
 def input_name(function: AutogradFunction, position: int) -> str:
@@ -143,7 +165,7 @@ def returned_items(module: Module, value: ast.expr) -> list[list[Site]]:
     for origin in origins(Site(module, value)):
         lengths = result_lengths(origin)
         if isinstance(origin.node, ast.Tuple) and min(lengths) >= 0:
-            found.append([Site(origin.module, each) for each in origin.node.elts])
+            found.append([Site(origin.module, item) for item in origin.node.elts])
         elif lengths == {SINGLE}:
             found.append([origin])
     return found
@@ -154,6 +176,6 @@ def never_has_gradient(function: AutogradFunction, position: int) -> bool:
     if not function.backward:
         return False
     module = function.backward.module
-    groups = [returned_items(module, each.value) for each in function.backward.returns if each.value]
+    groups = [returned_items(module, statement.value) for statement in function.backward.returns if statement.value]
     items = [items[position:][:1] for group in groups for items in group]
-    return all(groups) and all(each and values_of(*each[0]).certainly(Kind.NONE) for each in items)
+    return all(groups) and all(item and values_of(*item[0]).certainly(Kind.NONE) for item in items)

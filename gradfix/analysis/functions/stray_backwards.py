@@ -20,25 +20,43 @@ def stray_backward(cls: Site) -> ast.FunctionDef | None:
     assert isinstance(node, ast.ClassDef)
     if own_member(cls, "backward") or own_member(cls, "vjp"):
         return None
-    candidates = [each for each in module.nodes(ast.FunctionDef) if each.name == "backward"]
-    return next((each for each in candidates if _owner(module, each) is node and _is_a_method(module, each)), None)
+    candidates = [definition for definition in module.nodes(ast.FunctionDef) if definition.name == "backward"]
+    return next(
+        (
+            candidate
+            for candidate in candidates
+            if _owner(module, candidate) is node and _is_a_method(module, candidate)
+        ),
+        None,
+    )
 
 
 def misspelt_backward(function: AutogradFunction) -> ast.FunctionDef | None:
     """A method such as `backwards` that nothing uses, in a Function that has no `backward`."""
     if not function.forward or find_member(function.cls, "backward") or find_member(function.cls, "vjp"):
         return None
-    methods = [each for each in function.node.body if isinstance(each, ast.FunctionDef)]
-    alike = [each for each in methods if get_close_matches(each.name.lower(), ["backward"], cutoff=0.85)]
-    return next((each for each in alike if not function.module.mentions(each.name) and each.name[0] != "_"), None)
+    methods = [statement for statement in function.node.body if isinstance(statement, ast.FunctionDef)]
+    alike = [method for method in methods if get_close_matches(method.name.lower(), ["backward"], cutoff=0.85)]
+    return next(
+        (
+            definition
+            for definition in alike
+            if not function.module.mentions(definition.name) and definition.name[0] != "_"
+        ),
+        None,
+    )
 
 
 def _owner(module: Module, definition: ast.FunctionDef) -> ast.ClassDef | None:
     block = module.block_of(definition)
-    functions = [each.node for each in autograd_functions(module)]
-    classes = [each for each in block[: block.index(definition)] if isinstance(each, ast.ClassDef)]
+    functions = [function.node for function in autograd_functions(module)]
+    classes = [statement for statement in block[: block.index(definition)] if isinstance(statement, ast.ClassDef)]
     # An adapter may stand between a class in the callable form and its stray method.
-    before = [each for each in classes if each in functions or not autograd_function(Site(module, each))]
+    before = [
+        definition
+        for definition in classes
+        if definition in functions or not autograd_function(Site(module, definition))
+    ]
     if before or isinstance(module.parent(definition), ast.ClassDef):
         return before[-1] if before else None
     return module.enclosing(definition, ast.ClassDef)
@@ -46,7 +64,7 @@ def _owner(module: Module, definition: ast.FunctionDef) -> ast.ClassDef | None:
 
 def _is_a_method(module: Module, definition: ast.FunctionDef) -> bool:
     """Whether it looks like one, and is not attached or registered by other code."""
-    first = "".join(each.arg for each in positional_parameters(definition)[:1])
+    first = "".join(parameter.arg for parameter in positional_parameters(definition)[:1])
     is_static = has_decorator(definition, "staticmethod")
     looks_like_one = is_static or first in ("self", "ctx", "context", "cls") or first.startswith("grad")
     is_registered = bool(definition.decorator_list) and not is_static and first != "cls"

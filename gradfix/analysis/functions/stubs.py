@@ -8,9 +8,11 @@ from gradfix.analysis.syntax import code_statements, falls_through, is_none, las
 def only_raises(method: ast.FunctionDef) -> bool:
     """Whether no call of the method returns."""
     body = code_statements(method)
-    first_exit = next((each for each in body if not falls_through([each])), None)
+    first_exit = next((statement for statement in body if not falls_through([statement])), None)
     reachable = body[: body.index(first_exit) + 1] if first_exit else []
-    return bool(reachable) and not any(isinstance(node, ast.Return) for each in reachable for node in walk(each))
+    return bool(reachable) and not any(
+        isinstance(node, ast.Return) for statement in reachable for node in walk(statement)
+    )
 
 
 def is_stub(method: ast.FunctionDef) -> bool:

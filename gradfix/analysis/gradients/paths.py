@@ -68,7 +68,7 @@ def _next(site: Site, paths: Paths) -> list[Site]:
         case ast.keyword() if isinstance(call := module.parent(parent), ast.Call):
             return _through_argument(module, call, node, paths)
         case ast.Assign(targets=targets):
-            return [Site(module, each) for each in _matching(module, targets, node, paths)]
+            return [Site(module, target) for target in _matching(module, targets, node, paths)]
         case ast.NamedExpr(target=target):
             return [Site(module, target), Site(module, parent)]
         case ast.AugAssign() | ast.AnnAssign() | ast.For() | ast.comprehension():
@@ -92,7 +92,7 @@ def _matching(module: Module, targets: list[ast.expr], value: ast.AST, paths: Pa
     """The targets that get the tensor: in `a, b = x, y`, not all do."""
     match targets, value:
         case [ast.Tuple(elts=names)], ast.Tuple(elts=values) if len(names) == len(values):
-            return [name for name, each in zip(names, values, strict=True) if Site(module, each) in paths.trail]
+            return [name for name, part in zip(names, values, strict=True) if Site(module, part) in paths.trail]
     return targets
 
 
@@ -100,7 +100,7 @@ def _after_store(site: Site, paths: Paths) -> list[Site]:
     module, node = site
     match node:
         case ast.Tuple(elts=elements) | ast.List(elts=elements):
-            return [Site(module, each) for each in elements]
+            return [Site(module, element) for element in elements]
         case ast.Starred(value=value):
             return [Site(module, value)]
         case ast.Attribute(attr="data" | "grad" | "requires_grad"):
@@ -118,8 +118,8 @@ def _into(module: Module, container: ast.expr, paths: Paths) -> list[Site]:
     paths.leaves_sight |= last_name(container) not in ("data", "grad")
     is_local = isinstance(container, ast.Name)
     scope = scope_of(module, container)
-    later = [each for each in module.names(last_name(container) or "") if module.contains(scope, each)]
-    return [Site(module, each) for each in later if is_local and isinstance(each.ctx, ast.Load)]
+    later = [mention for mention in module.names(last_name(container) or "") if module.contains(scope, mention)]
+    return [Site(module, name) for name in later if is_local and isinstance(name.ctx, ast.Load)]
 
 
 def _through_attribute(module: Module, attribute: ast.Attribute, paths: Paths) -> list[Site]:
@@ -155,17 +155,17 @@ def _through_argument(module: Module, call: ast.Call, argument: ast.AST, paths: 
 def _through_other_call(module: Module, call: ast.Call, argument: ast.AST, paths: Paths) -> list[Site]:
     assert isinstance(argument, ast.expr)
     called = callees(module, call)
-    if any(each.applies for each in called):
+    if any(callee.applies for callee in called):
         return [Site(module, call)]
-    inside = [Site(each.function.module, found) for each in called if (found := each.parameter_for(argument))]
-    if inside and not any(getattr(each.function.node, "name", "") in ("__init__", "forward") for each in called):
+    inside = [Site(callee.function.module, found) for callee in called if (found := callee.parameter_for(argument))]
+    if inside and not any(getattr(callee.function.node, "name", "") in ("__init__", "forward") for callee in called):
         return inside
     if not inside and isinstance(module.parent(call), ast.Expr):
         if isinstance(call.func, ast.Attribute):
             return _into(module, call.func.value, paths)
         paths.leaves_sight = True
     paths.leaves_sight |= bool(called) and not inside
-    return [Site(module, call), *(each for each in inside if not _is_forward_parameter(each))]
+    return [Site(module, call), *(site for site in inside if not _is_forward_parameter(site))]
 
 
 def _is_forward_parameter(parameter: Site) -> bool:
@@ -173,7 +173,7 @@ def _is_forward_parameter(parameter: Site) -> bool:
     function = parameter.module.function_of(parameter.node)
     if not function or function.name != "forward":
         return False
-    return not any(last_name(each) in ("backward", "numpy") for each in walk(function))
+    return not any(last_name(part) in ("backward", "numpy") for part in walk(function))
 
 
 def _after_return(function: Site, paths: Paths) -> list[Site]:
@@ -185,7 +185,7 @@ def _after_return(function: Site, paths: Paths) -> list[Site]:
         return []
     calls = invocations(function)
     paths.leaves_sight = paths.leaves_sight or not calls or _has_other_callers(function, len(calls))
-    return [Site(each.module, each.call) for each in calls]
+    return [Site(call.module, call.call) for call in calls]
 
 
 def _has_other_callers(function: Site, known: int) -> bool:

@@ -11,15 +11,19 @@ from gradfix.analysis.syntax import Module, Site
 
 def applications(function: AutogradFunction) -> list[Invocation]:
     """The calls in sight that run this Function's `forward` under autograd, also through a subclass."""
-    return [each for each in invocations(function.forward.site) if each.applies] if function.forward else []
+    return (
+        [invocation for invocation in invocations(function.forward.site) if invocation.applies]
+        if function.forward
+        else []
+    )
 
 
 def applications_at(module: Module, call: ast.Call) -> list[Invocation]:
     """The Functions whose result a call gives. For a stored `lambda x: F.apply(x, a)`, that is the inner call."""
-    found = [each for each in callees(module, call) if each.applies]
+    found = [callee for callee in callees(module, call) if callee.applies]
     for where, node in origins(Site(module, call.func)):
         if isinstance(node, ast.Lambda) and isinstance(node.body, ast.Call):
-            found += [each for each in callees(where, node.body) if each.applies]
+            found += [callee for callee in callees(where, node.body) if callee.applies]
     return found
 
 

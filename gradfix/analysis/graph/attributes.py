@@ -54,7 +54,7 @@ def direct_sources(site: Site) -> list[Site]:
     if isinstance(node, ast.IfExp):
         return [Site(module, node.body), Site(module, node.orelse)]
     if isinstance(node, ast.BoolOp):
-        return [Site(module, each) for each in node.values]
+        return [Site(module, operand) for operand in node.values]
     if isinstance(node, ast.NamedExpr):
         return [Site(module, node.value)]
     if not isinstance(node, ast.Name | ast.Attribute):
@@ -64,10 +64,10 @@ def direct_sources(site: Site) -> list[Site]:
         return [Site(module, value)] if value else []
     if isinstance(node, ast.Name):
         bindings = reaching(module, node)
-        if bindings and not any(isinstance(each.node, ast.alias) for each in bindings):
-            return [Site(module, each.node) for each in bindings]
+        if bindings and not any(isinstance(binding.node, ast.alias) for binding in bindings):
+            return [Site(module, binding.node) for binding in bindings]
     if symbols := meanings(module, node):
-        return [each for each in symbols if isinstance(each, Site)]
+        return [symbol for symbol in symbols if isinstance(symbol, Site)]
     return attribute_stores(module, node) if isinstance(node, ast.Attribute) else []
 
 
@@ -103,7 +103,7 @@ def _context_attributes(cls: Site, name: str) -> list[Site]:
 @per_round(on_cycle=())
 def attribute_definitions(cls: Site, name: str) -> tuple[Site, ...]:
     """What may give an instance's attribute its value: each stored `self.name`, and class members."""
-    members = [member for each in (cls, *subclasses(cls)) if (member := find_member(each, name))]
+    members = [member for relative in (cls, *subclasses(cls)) if (member := find_member(relative, name))]
     return (*filter(is_store, self_attributes(cls, name)), *dict.fromkeys(members))
 
 
@@ -157,8 +157,8 @@ def reads_of(target: Site) -> list[Site] | None:
 def attribute_reads(cls: Site, name: str) -> list[Site]:
     """Each `x.name` that is read where `x` is seen to be an instance of the class."""
     family = set(relatives(cls))
-    found = [each for each in self_attributes(cls, name) if not is_store(each)]
-    for module in dict.fromkeys(use.module for each in family for use in constructions(each)):
+    found = [site for site in self_attributes(cls, name) if not is_store(site)]
+    for module in dict.fromkeys(use.module for relative in family for use in constructions(relative)):
         for node in module.attributes(name):
             outside = isinstance(node.ctx, ast.Load) and Site(module, node) not in found
             if outside and family.intersection(classes_of(Site(module, node.value))):
@@ -181,5 +181,5 @@ def returned_values(function: Site) -> list[Site]:
 
 def is_buffer(module: Module, name: str) -> bool:
     """Whether the file registers a buffer of this name."""
-    first_arguments = [each for call in module.calls("register_buffer") for each in call.args[:1]]
-    return any(isinstance(each, ast.Constant) and each.value == name for each in first_arguments)
+    first_arguments = [given for call in module.calls("register_buffer") for given in call.args[:1]]
+    return any(isinstance(constant, ast.Constant) and constant.value == name for constant in first_arguments)

@@ -57,7 +57,7 @@ class Invocation(NamedTuple):
     def parameter_for(self, value: ast.expr) -> ast.arg | None:
         assert isinstance(self.function.node, FunctionNode | ast.Lambda)
         parameters = [*positional_parameters(self.function.node)[self.implicit :], *self.function.node.args.kwonlyargs]
-        return next((each for each in parameters if self.argument_for(each) is value), None)
+        return next((parameter for parameter in parameters if self.argument_for(parameter) is value), None)
 
 
 @per_round(on_cycle=())
@@ -70,16 +70,16 @@ def callees(module: Module, call: ast.Call) -> tuple[Invocation, ...]:
         owner = module.enclosing(call, ast.ClassDef)
         found.append((find_member(Site(module, owner), func.attr, skip_own=True) if owner else None, True))
     elif isinstance(func, ast.Attribute) and (
-        owners := [each for each in meanings(module, func.value) if is_class(each)]
+        owners := [symbol for symbol in meanings(module, func.value) if is_class(symbol)]
     ):
-        found += [(find_member(each, func.attr), False) for each in owners if isinstance(each, Site)]
+        found += [(find_member(site, func.attr), False) for site in owners if isinstance(site, Site)]
     for origin in held_values(Site(module, func)):
         if is_class(origin):
             found.append((find_member(origin, "__init__"), True))
         elif not any(origin == known for known, _ in found):
             found.append((origin, True))
     for cls in classes_of(Site(module, func)):
-        if not any(each.applies and each.applies.cls == cls for each in applied):
+        if not any(invocation.applies and invocation.applies.cls == cls for invocation in applied):
             found.append(
                 (find_member(cls, "__call__") or (find_member(cls, "forward") if is_nn_module(cls) else None), True)
             )
@@ -93,7 +93,7 @@ def callees(module: Module, call: ast.Call) -> tuple[Invocation, ...]:
 def _applied_functions(module: Module, func: ast.expr) -> list[AutogradFunction]:
     """The Functions that calling `func` runs: it is `F.apply`, an alias of that, or an instance."""
     instances = [function for cls in classes_of(Site(module, func)) if (function := autograd_function(cls))]
-    found = [each for each in instances if each.adapter or not find_member(each.cls, "__call__")]
+    found = [instance for instance in instances if instance.adapter or not find_member(instance.cls, "__call__")]
     for where, node in held_values(Site(module, func)):
         if isinstance(node, ast.Attribute) and node.attr == "apply":
             owner = Site(where, node.value)
@@ -139,7 +139,7 @@ def parameters_for(invocation: Invocation, value: ast.AST, slots: Slots) -> list
     elif not is_spread and not function.args.defaults and not function.args.vararg and first:
         named = named[:1]
     rest = [(function.args.vararg, (None, *inner))] if function.args.vararg else []
-    return [*((each, inner) for each in named), *rest]
+    return [*((other, inner) for other in named), *rest]
 
 
 def settled_flags(invocation: Invocation) -> frozenset[Fact]:
@@ -147,11 +147,11 @@ def settled_flags(invocation: Invocation) -> frozenset[Fact]:
     module, function = invocation.function
     assert isinstance(function, FunctionNode | ast.Lambda)
     found = []
-    for each in all_parameters(function):
-        default = None if has_unpacking(invocation.call) else default_of(function, each)
-        value = invocation.argument_for(each) or default
-        if isinstance(value, ast.Constant) and len(bindings_in(module, function, each.arg)) == 1:
-            found += [(each.arg, bool(value.value)), (f"{each.arg} is None", value.value is None)]
+    for parameter in all_parameters(function):
+        default = None if has_unpacking(invocation.call) else default_of(function, parameter)
+        value = invocation.argument_for(parameter) or default
+        if isinstance(value, ast.Constant) and len(bindings_in(module, function, parameter.arg)) == 1:
+            found += [(parameter.arg, bool(value.value)), (f"{parameter.arg} is None", value.value is None)]
     return frozenset(found)
 
 

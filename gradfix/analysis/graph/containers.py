@@ -26,8 +26,8 @@ def keys_match(first: Key, second: Key) -> bool:
 
 def position_in(items: list[ast.expr], item: ast.AST) -> int | None:
     """The item's index, unless a `*` before it hides that."""
-    index = next(index for index, each in enumerate(items) if each is item)
-    return None if any(isinstance(each, ast.Starred) for each in items[:index]) else index
+    index = next(index for index, part in enumerate(items) if part is item)
+    return None if any(isinstance(part, ast.Starred) for part in items[:index]) else index
 
 
 def shuffled(slots: Slots) -> Slots:
@@ -79,13 +79,13 @@ def unpacked(target: ast.expr, slots: Slots) -> list[tuple[ast.expr, Slots]]:
         return [(target, slots)]
     key, inner = (slots[0], slots[1:]) if slots else (None, ())
     found = []
-    for each in target.elts:
-        position = position_in(target.elts, each)
-        if isinstance(each, ast.Starred):
+    for item in target.elts:
+        position = position_in(target.elts, item)
+        if isinstance(item, ast.Starred):
             if not isinstance(key, int) or key >= (position or 0):
-                found += unpacked(each.value, (None, *inner))
+                found += unpacked(item.value, (None, *inner))
         elif keys_match(key, position):
-            found += unpacked(each, inner)
+            found += unpacked(item, inner)
     return found
 
 

@@ -19,8 +19,16 @@ def indirect_arguments(parameter: Site) -> list[Site]:
     parameters, site = positional_parameters(function), Site(module, function)
     if node not in parameters:
         return []
-    starred = [each for each in invocations(site) if any(isinstance(arg, ast.Starred) for arg in each.call.args)]
-    lists = [(each.implicit, values) for each in starred for values in _spread(each.module, each.call.args)]
+    starred = [
+        invocation
+        for invocation in invocations(site)
+        if any(isinstance(arg, ast.Starred) for arg in invocation.call.args)
+    ]
+    lists = [
+        (invocation.implicit, values)
+        for invocation in starred
+        for values in _spread(invocation.module, invocation.call.args)
+    ]
     named = []
     for where, partial, implicit in _partials(site):
         calls = [
@@ -44,7 +52,7 @@ def _partials(function: Site) -> Iterator[tuple[Module, ast.Call, int]]:
         implicit = len(positional_parameters(forward.node)) - len(forward.parameters)
     else:
         values, implicit = [] if class_of_method(*function) else list(references(function)), 0
-    for module, node in (place for each in values for place in destinations(each)):
+    for module, node in (place for value in values for place in destinations(value)):
         call = module.parent(node)
         if (
             isinstance(call, ast.Call)
@@ -74,9 +82,9 @@ def _items(sequence: Site) -> list[list[Site]]:
     if isinstance(function, FunctionNode) and node is function.args.vararg:
         own = len(positional_parameters(function))
         calls = invocations(Site(module, function))
-        return [_until_star(each.module, each.call.args)[max(own - each.implicit, 0) :] for each in calls]
+        return [_until_star(call.module, call.call.args)[max(own - call.implicit, 0) :] for call in calls]
     return []
 
 
 def _until_star(module: Module, items: list[ast.expr]) -> list[Site]:
-    return [Site(module, each) for each in takewhile(lambda item: not isinstance(item, ast.Starred), items)]
+    return [Site(module, part) for part in takewhile(lambda item: not isinstance(item, ast.Starred), items)]

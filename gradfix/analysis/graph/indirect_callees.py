@@ -58,8 +58,10 @@ def _unwrapped(value: Site) -> list[tuple[Site, int]]:
     module, node = value
     match node:
         case ast.Call(func, [function, *given]) if last_name(func) == "partial":
-            return [(each, len(given)) for each in origins(Site(module, function))]
+            return [(origin, len(given)) for origin in origins(Site(module, function))]
         case ast.Subscript(table):
-            tables = [(where, each) for where, each in origins(Site(module, table)) if isinstance(each, ast.Dict)]
-            return [(x, 0) for where, each in tables for item in each.values for x in origins(Site(where, item))]
+            tables = [(where, made) for where, made in origins(Site(module, table)) if isinstance(made, ast.Dict)]
+            return [
+                (origin, 0) for where, table in tables for item in table.values for origin in origins(Site(where, item))
+            ]
     return [(value, 0)]

@@ -113,7 +113,7 @@ def is_returned(alias: Alias) -> bool:
 def next_aliases(alias: Alias) -> list[Alias]:
     module, node = alias.site
     if is_target(node):
-        return [alias.at(each) for each in _readers(alias)]
+        return [alias.at(part) for part in _readers(alias)]
     if packed := through_container(module, node, alias.slots):
         outer, slots = packed
         if isinstance(outer, ast.ListComp | ast.GeneratorExp):
@@ -124,7 +124,7 @@ def next_aliases(alias: Alias) -> list[Alias]:
         case ast.IfExp() | ast.BoolOp():
             return [] if node is getattr(parent, "test", None) else [alias.at(parent)]
         case ast.Assign(targets):
-            return [each for target in targets for each in _assigned(alias, target)]
+            return [other for target in targets for other in _assigned(alias, target)]
         case ast.AnnAssign(target) | ast.NamedExpr(target):
             return [*_assigned(alias, target), *([alias.at(parent)] if isinstance(parent, ast.NamedExpr) else [])]
         case ast.AugAssign(target) if alias.slots:
@@ -146,15 +146,15 @@ def _assigned(alias: Alias, target: ast.expr) -> list[Alias]:
         if not isinstance(part, ast.Subscript):
             found.append(alias.at(part, slots, Link.SAME if alias.slots or part is target else Link.VIEW))
         elif is_container(alias.module, part.value) or isinstance(key_of(part.slice), str):
-            found += [alias.at(each, (key_of(part.slice), *slots)) for each in later_mentions(alias.module, part.value)]
+            found += [alias.at(item, (key_of(part.slice), *slots)) for item in later_mentions(alias.module, part.value)]
     return found
 
 
 def is_container(module: Module, node: ast.expr) -> bool:
     """Whether the value is seen to be made as a list, a dictionary or a set."""
-    made = [each.left if isinstance(each, ast.BinOp) else each for _, each in origins(Site(module, node))]
-    makers = [last_name(each.func) for each in made if isinstance(each, ast.Call)]
-    return any(isinstance(each, _Display) for each in made) or not _CONTAINER_TYPES.isdisjoint(makers)
+    made = [value.left if isinstance(value, ast.BinOp) else value for _, value in origins(Site(module, node))]
+    makers = [last_name(part.func) for part in made if isinstance(part, ast.Call)]
+    return any(isinstance(part, _Display) for part in made) or not _CONTAINER_TYPES.isdisjoint(makers)
 
 
 def _viewed(alias: Alias) -> list[Alias]:
@@ -179,12 +179,12 @@ def _passed(alias: Alias) -> list[Alias]:
     if isinstance(call.func, ast.Attribute) and call.func.attr in ADDING_METHODS:
         is_added = call.func.attr != "add" or is_container(module, call.func.value)
         slots = shuffled(alias.slots) if call.func.attr == "extend" else (None, *alias.slots)
-        return [alias.at(each, slots) for each in later_mentions(module, call.func.value)] if is_added else []
+        return [alias.at(part, slots) for part in later_mentions(module, call.func.value)] if is_added else []
     return [
-        each._replace(module=module, node=call, facts=alias.facts, turn=alias.turn)
+        other._replace(module=module, node=call, facts=alias.facts, turn=alias.turn)
         for invocation, parameter in receivers(alias)
-        for each in aliases(parameter)
-        if is_returned(each) and body_of(*each.site) is invocation.function.node
+        for other in aliases(parameter)
+        if is_returned(other) and body_of(*other.site) is invocation.function.node
     ]
 
 
@@ -208,7 +208,9 @@ def _readers(alias: Alias) -> list[ast.expr]:
 def _is_entry_replaced(module: Module, container: ast.Name) -> bool:
     """Whether this is `items[key]`, after an `items[key] = ...`."""
     entry = module.parent(container)
-    stores = [module.parent(each) for each in module.names(container.id)] if isinstance(entry, ast.Subscript) else []
+    stores = (
+        [module.parent(mention) for mention in module.names(container.id)] if isinstance(entry, ast.Subscript) else []
+    )
     return any(
         isinstance(store, ast.Subscript)
         and isinstance(entry, ast.Subscript)
@@ -242,9 +244,9 @@ def receivers(alias: Alias) -> list[tuple[Invocation, Alias]]:
     """If the alias is an argument, the parameter that it becomes in each function that the call may run."""
     call = alias.module.call_taking(alias.node)
     return [
-        (each, Alias(each.function.module, parameter, alias.link, slots, alias.likely, settled_flags(each)))
-        for each in (possible_callees(alias.module, call) if call else ())
-        for parameter, slots in parameters_for(each, alias.node, alias.slots)
+        (callee, Alias(callee.function.module, parameter, alias.link, slots, alias.likely, settled_flags(callee)))
+        for callee in (possible_callees(alias.module, call) if call else ())
+        for parameter, slots in parameters_for(callee, alias.node, alias.slots)
     ]
 
 
@@ -252,11 +254,11 @@ def later_mentions(module: Module, place: ast.expr) -> list[ast.expr]:
     """Where the same variable or attribute may be read after this place, in the same function."""
     body = body_of(module, place)
     return [
-        each
-        for each in module.mentions(last_name(place) or "")
-        if each is not place
-        and (not is_target(each) or isinstance(module.parent(each), ast.AugAssign))
-        and body_of(module, each) is body
-        and same_code(each, place)
-        and may_follow(module, place, each)
+        mention
+        for mention in module.mentions(last_name(place) or "")
+        if mention is not place
+        and (not is_target(mention) or isinstance(module.parent(mention), ast.AugAssign))
+        and body_of(module, mention) is body
+        and same_code(mention, place)
+        and may_follow(module, place, mention)
     ]

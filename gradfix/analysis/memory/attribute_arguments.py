@@ -14,7 +14,7 @@ def lent_aliases(alias: Alias) -> list[tuple[ast.Call, Alias]]:
     if not isinstance(store, ast.Attribute) or not is_target(store) or not isinstance(store.value, ast.Name):
         return []
     owners = later_mentions(module, store.value)
-    if any(_assigns(module, each, store.attr) for each in owners):
+    if any(_assigns(module, owner, store.attr) for owner in owners):
         return []
     return [
         (helper.call, alias._replace(module=home, node=access, facts=frozenset()))

@@ -75,15 +75,18 @@ def later_edits(start: Alias) -> tuple[LaterEdit, ...]:
 def _reads_in_other_methods(stored: Alias) -> list[Alias]:
     module, node = stored.site
     reads = reads_of(stored.site) if isinstance(node, ast.Attribute) and is_target(node) else None
-    elsewhere = [each for each in reads or () if body_of(*each) is not body_of(module, node)]
-    return [stored._replace(module=each.module, node=each.node) for each in elsewhere]
+    elsewhere = [site for site in reads or () if body_of(*site) is not body_of(module, node)]
+    return [stored._replace(module=site.module, node=site.node) for site in elsewhere]
 
 
 def comes_after_backward(start: Site, edit: ast.AST) -> bool:
     """Whether a `backward()` is called between the two places."""
     module = start.module
     passes = [module.statement_of(call) for call in module.calls("backward")]
-    return any(module.span(each) > module.span(start.node) and always_precedes(module, each, edit) for each in passes)
+    return any(
+        module.span(backward) > module.span(start.node) and always_precedes(module, backward, edit)
+        for backward in passes
+    )
 
 
 def _receivers(returned: Alias) -> tuple[list[Site], list[Site]]:
@@ -93,7 +96,7 @@ def _receivers(returned: Alias) -> tuple[list[Site], list[Site]]:
         return calls_at(with_handed_on(list(destinations(function)))), []
     if not isinstance(function.node, FunctionNode) or is_run_by_autograd(function):
         return [], []
-    calls = [Site(each.module, each.call) for each in invocations(function)]
+    calls = [Site(invocation.module, invocation.call) for invocation in invocations(function)]
     cls = class_of_method(*function) if function.node.name == "forward" and not returned.slots else None
     layers = list(follow(layer_uses(cls) if cls else [], _layers_giving_result).steps)
     editors = [later for layer in layers for later in following(layer)[0] if input_editors(later)]
@@ -108,4 +111,6 @@ def _layers_giving_result(layer: Site) -> list[Site]:
 
 
 def _gives_back_input(layer: Site) -> bool:
-    return is_passing_layer(layer) or any(is_returned(each) for start in layer_inputs(layer) for each in aliases(start))
+    return is_passing_layer(layer) or any(
+        is_returned(alias) for start in layer_inputs(layer) for alias in aliases(start)
+    )

@@ -11,16 +11,16 @@ from gradfix.analysis.syntax import FunctionNode, Loop, Module, body_of, is_targ
 def copy_point(variable: Alias, edits: list[Mutation]) -> ast.stmt:
     """The last statement, outside any loop or `with`, before each edit and each alias that outlives one."""
     module = variable.module
-    uses = [trail(variable, each.alias)[1].node for each in edits]
+    uses = [trail(variable, edit.alias)[1].node for edit in edits]
     for alias in aliases(variable):
         is_held = alias != variable and (is_target(alias.node) or is_kept(alias))
-        if is_held and any(may_follow(module, alias.node, each.node) for each in edits):
+        if is_held and any(may_follow(module, alias.node, edit.node) for edit in edits):
             uses.append(trail(variable, alias)[1].node)
-    chains = [_statements_around(module, each, variable.node) for each in uses]
+    chains = [_statements_around(module, use, variable.node) for use in uses]
     for depth in range(min(map(len, chains))):
         level = [chain[depth] for chain in chains]
         first = min(level, key=module.span)
-        if any(each not in module.block_of(first) for each in level):
+        if any(statement not in module.block_of(first) for statement in level):
             return chains[0][depth - 1]
         if len(set(level)) > 1 or isinstance(first, Loop | FunctionNode | ast.With):
             break
@@ -29,6 +29,10 @@ def copy_point(variable: Alias, edits: list[Mutation]) -> ast.stmt:
 
 def _statements_around(module: Module, node: ast.AST, variable: ast.AST) -> list[ast.stmt]:
     """The statements that hold `node`, outermost first, without those that also hold the variable's assignment."""
-    around = [each for each in module.ancestors(node) if isinstance(each, ast.stmt)]
+    around = [above for above in module.ancestors(node) if isinstance(above, ast.stmt)]
     body = body_of(module, variable)
-    return [each for each in reversed(around) if module.contains(body, each) and not module.contains(each, variable)]
+    return [
+        statement
+        for statement in reversed(around)
+        if module.contains(body, statement) and not module.contains(statement, variable)
+    ]

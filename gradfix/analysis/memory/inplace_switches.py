@@ -27,8 +27,8 @@ def _is_picked_by_kind(layer: Site, name: str) -> bool:
 @per_round(on_cycle=())
 def _switched_layers(project: Project) -> tuple[Site, ...]:
     return tuple(
-        Site(module, each.value)
+        Site(module, access.value)
         for module in project.modules_mentioning("inplace", _SWITCH.search)
-        for each in module.attributes("inplace")
-        if is_true(assigned_value(module, each))
+        for access in module.attributes("inplace")
+        if is_true(assigned_value(module, access))
     )

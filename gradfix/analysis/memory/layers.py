@@ -26,18 +26,18 @@ def members(module: Module, node: ast.expr) -> list[ast.expr]:
         case ast.Tuple([ast.Constant(str()) | ast.JoinedStr() | ast.BinOp(op=ast.Mod()), layer]):
             return [layer]
         case ast.Tuple(items) | ast.List(items) | ast.Dict(_, items):
-            return [each for item in items for each in members(module, item)]
+            return [part for item in items for part in members(module, item)]
         case ast.BinOp(left, ast.Add(), right):
             return [*members(module, left), *members(module, right)]
         case ast.Call(func, items) if last_name(func) in _STACKS:
-            items = [*items, *(each.value for each in node.keywords)]
+            items = [*items, *(named.value for named in node.keywords)]
             if not items and (collector := _collector(module, node)):
                 items = _additions(module, collector)
-            return [each for item in items for each in members(module, item)]
+            return [part for item in items for part in members(module, item)]
         case ast.Starred(ast.Name() as name):
-            lists = [each for where, each in origins(Site(module, name)) if where is module]
-            first = [each for value in lists if isinstance(value, ast.List) for each in members(module, value)]
-            return first or [each for added in _additions(module, name) for each in members(module, added)]
+            lists = [made for where, made in origins(Site(module, name)) if where is module]
+            first = [part for value in lists if isinstance(value, ast.List) for part in members(module, value)]
+            return first or [part for added in _additions(module, name) for part in members(module, added)]
         case ast.Starred(value) | ast.ListComp(value) | ast.GeneratorExp(value):
             return members(module, value)
     return [node]
@@ -65,13 +65,13 @@ def _collector(module: Module, node: ast.AST) -> ast.expr | None:
 def _additions(module: Module, collector: ast.expr) -> list[ast.expr]:
     """What the function adds to a list or container, in the order of the text."""
     found = []
-    for each in module.mentions(last_name(collector) or ""):
-        parent = module.parent(each)
-        if body_of(module, each) is not body_of(module, collector) or not same_code(each, collector):
+    for mention in module.mentions(last_name(collector) or ""):
+        parent = module.parent(mention)
+        if body_of(module, mention) is not body_of(module, collector) or not same_code(mention, collector):
             continue
-        if isinstance(parent, ast.AugAssign) and parent.target is each:
+        if isinstance(parent, ast.AugAssign) and parent.target is mention:
             found.append(parent.value)
-        elif module.attribute_of(each) in _ADDERS and (call := module.call_of(parent)):
+        elif module.attribute_of(mention) in _ADDERS and (call := module.call_of(parent)):
             found += call.args[-1:]
     return sorted(found, key=module.span)
 
@@ -90,7 +90,7 @@ def uniform_lists(layer: Site) -> list[Site]:
     collector = _collector(module, whole)
     added = _additions(module, collector) if collector else []
     if whole in added:
-        listed = [x for each in added for x in members(module, each)]
+        listed = [item for part in added for item in members(module, part)]
         return [Site(module, collector)] if collector and listed == [node] else []
     is_only = whole is not node and isinstance(whole, ast.expr) and members(module, whole) == [node]
     return [Site(module, whole)] if is_only and not added else []
@@ -104,13 +104,13 @@ def following(layer: Site) -> tuple[list[Site], list[Site]]:
     if node not in listed:
         return [], []
     if node is not listed[-1]:
-        return [Site(module, listed[[each is node for each in listed].index(True) + 1])], []
+        return [Site(module, listed[[part is node for part in listed].index(True) + 1])], []
     collector = _collector(module, whole)
-    later = [each for each in (_additions(module, collector) if collector else ()) if may_follow(module, whole, each)]
+    later = [part for part in (_additions(module, collector) if collector else ()) if may_follow(module, whole, part)]
     later.sort(key=lambda each: module.span(each) <= module.span(whole))
     nexts = []
     for added in later:
-        nexts += [Site(module, each) for each in members(module, added)[:1]]
+        nexts += [Site(module, part) for part in members(module, added)[:1]]
         if always_precedes(module, module.statement_of(whole), added) and _is_beside(module, whole, added):
             return nexts, []
     return [*nexts, *_after_spread(module, collector)], _containers(module, whole, collector, node)
@@ -120,10 +120,10 @@ def _after_spread(module: Module, collector: ast.expr | None) -> list[Site]:
     """The `layer` in `Sequential(*collector, layer)`."""
     pairs = [pair for call in module.calls("Sequential") for pair in pairwise(call.args)] if collector else []
     return [
-        Site(module, each)
+        Site(module, part)
         for spread, later in pairs
         if collector and isinstance(spread, ast.Starred) and same_code(spread.value, collector)
-        for each in members(module, later)[:1]
+        for part in members(module, later)[:1]
     ]
 
 
@@ -140,6 +140,6 @@ def _containers(module: Module, whole: ast.AST, collector: ast.expr | None, laye
     return [
         Site(module, call)
         for call in stacks
-        if any(same_code(each, collector) for each in assignment_targets(module, call))
-        or any(same_code(each.value, collector) for each in call.args[-1:] if isinstance(each, ast.Starred))
+        if any(same_code(target, collector) for target in assignment_targets(module, call))
+        or any(same_code(given.value, collector) for given in call.args[-1:] if isinstance(given, ast.Starred))
     ]

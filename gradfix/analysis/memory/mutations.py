@@ -71,7 +71,7 @@ def parameter_alias(module: Module, parameter: ast.arg) -> Alias:
 @per_round(on_cycle=())
 def mutations(start: Alias) -> tuple[Mutation, ...]:
     """The places in its function that may edit a value, through any alias or helper, in the order of the text."""
-    found = [each for alias in aliases(start) for each in _mutations_at(alias)]
+    found = [edit for alias in aliases(start) for edit in _mutations_at(alias)]
     return tuple(sorted(found, key=lambda each: start.module.span(each.node)))
 
 
@@ -80,7 +80,7 @@ def _mutations_at(alias: Alias) -> list[Mutation]:
         updates_data = isinstance(node, ast.AugAssign) and alias.module.attribute_of(alias.node) == "data"
         link = max(alias.link, Link.DETACHED) if updates_data else alias.link
         return [Mutation(alias, node, Site(alias.module, node), link, alias.likely)]
-    inner = [(each.call, edit) for each, parameter in receivers(alias) for edit in mutations(parameter)]
+    inner = [(invocation.call, edit) for invocation, parameter in receivers(alias) for edit in mutations(parameter)]
     inner += [
         (call, edit) for call, parameter in (*_mapped(alias), *lent_aliases(alias)) for edit in mutations(parameter)
     ]
@@ -127,7 +127,7 @@ def _direct_edit(alias: Alias) -> ast.AST | None:
 
 def _call_of_bound(module: Module, method: ast.Attribute) -> ast.Call | None:
     """The `update(2)` after `update = x.mul_`."""
-    calls = [module.call_of(each.node) for each in destinations(Site(module, method)) if each.module is module]
+    calls = [module.call_of(place.node) for place in destinations(Site(module, method)) if place.module is module]
     return next(filter(None, calls), None)
 
 
@@ -157,7 +157,7 @@ def _call_edits(alias: Alias, call: ast.Call) -> bool:
 
 
 def _may_be_set(module: Module, flag: ast.expr | None) -> bool:
-    return flag is not None and any(is_true(each.node) for each in origins(Site(module, flag), True))
+    return flag is not None and any(is_true(origin.node) for origin in origins(Site(module, flag), True))
 
 
 @per_round(on_cycle=())
@@ -166,28 +166,28 @@ def input_editors(layer: Site, own_modules: bool = True) -> tuple[Site, ...]:
     found: list[Site] = []
     for module, node in origins(layer, True):
         if isinstance(node, ast.Name) and isinstance(loop := module.parent(node), ast.For):
-            lists = [each for each in origins(Site(module, loop.iter)) if isinstance(each.node, ast.expr)]
-            found += [editor for each in lists for listed in _members(each) for editor in input_editors(listed)]
+            lists = [origin for origin in origins(Site(module, loop.iter)) if isinstance(origin.node, ast.expr)]
+            found += [editor for site in lists for listed in _members(site) for editor in input_editors(listed)]
         elif isinstance(node, ast.Subscript):
-            found += [editor for each in _indexed_layers(module, node) for editor in input_editors(each)]
+            found += [editor for site in _indexed_layers(module, node) for editor in input_editors(site)]
         elif isinstance(node, ast.Call) and last_name(node.func) == "Sequential":
             found += _first_editors(_members(Site(module, node)))
         elif isinstance(node, ast.Call) and _is_inplace_layer(module, node):
             found.append(Site(module, node))
     if own_modules:
-        found += [each.write for start in layer_inputs(layer) for each in mutations(start) if each.link <= Link.VIEW]
+        found += [edit.write for start in layer_inputs(layer) for edit in mutations(start) if edit.link <= Link.VIEW]
     return tuple(found)
 
 
 def _indexed_layers(module: Module, element: ast.Subscript) -> list[Site]:
-    lists = [_members(each) for each in origins(Site(module, element.value)) if isinstance(each.node, ast.expr)]
+    lists = [_members(origin) for origin in origins(Site(module, element.value)) if isinstance(origin.node, ast.expr)]
     index = integer(element.slice)
-    return [layer for each in lists for layer in (each if index is None else each[index:][:1] or each)]
+    return [layer for layers in lists for layer in (layers if index is None else layers[index:][:1] or layers)]
 
 
 def _members(site: Site) -> list[Site]:
     assert isinstance(site.node, ast.expr)
-    return [Site(site.module, each) for each in members(site.module, site.node) if each is not site.node]
+    return [Site(site.module, part) for part in members(site.module, site.node) if part is not site.node]
 
 
 def _first_editors(layers: list[Site]) -> tuple[Site, ...]:
@@ -210,22 +210,26 @@ def layer_inputs(layer: Site) -> list[Alias]:
 
 def is_passing_layer(layer: Site) -> bool:
     """Whether one of PyTorch's layers may give back its input, or a view of it."""
-    made = [(each, last_name(each.node.func)) for each in origins(layer, True) if isinstance(each.node, ast.Call)]
-    return any(name in _PASSING_LAYERS or (name == "Sequential" and _only_passes(each)) for each, name in made)
+    made = [
+        (origin, last_name(origin.node.func)) for origin in origins(layer, True) if isinstance(origin.node, ast.Call)
+    ]
+    return any(name in _PASSING_LAYERS or (name == "Sequential" and _only_passes(site)) for site, name in made)
 
 
 def _only_passes(stack: Site) -> bool:
-    names = [last_name(each.node.func) if isinstance(each.node, ast.Call) else None for each in _members(stack)]
+    names = [last_name(site.node.func) if isinstance(site.node, ast.Call) else None for site in _members(stack)]
     return _PASSING_LAYERS.issuperset(names) if names else stays_empty(stack)
 
 
 def _is_inplace_layer(module: Module, call: ast.Call) -> bool:
     if own := classes_of(Site(module, call)):
-        return any(_inherits_inplace_layer(each, Site(module, call)) for each in own)
+        return any(_inherits_inplace_layer(site, Site(module, call)) for site in own)
     if is_switched_to_inplace(module, call):
         return True
-    makers = [each for each in origins(Site(module, call.func)) if isinstance(each.node, ast.Call)]
-    return any(_sets_inplace(each, None) for each in makers) or _sets_inplace(Site(module, call), last_name(call.func))
+    makers = [origin for origin in origins(Site(module, call.func)) if isinstance(origin.node, ast.Call)]
+    return any(_sets_inplace(maker, None) for maker in makers) or _sets_inplace(
+        Site(module, call), last_name(call.func)
+    )
 
 
 def _sets_inplace(call: Site, layer_name: str | None) -> bool:
@@ -240,6 +244,6 @@ def _inherits_inplace_layer(cls: Site, construction: Site) -> bool:
     calls = [construction]
     if init := find_member(cls, "__init__"):
         calls = [
-            Site(init.module, each) for each in init.module.calls("__init__") if init.module.contains(init.node, each)
+            Site(init.module, call) for call in init.module.calls("__init__") if init.module.contains(init.node, call)
         ]
-    return any(_sets_inplace(each, base.rpartition(".")[2]) for each in calls for base in external_bases(cls))
+    return any(_sets_inplace(call, base.rpartition(".")[2]) for call in calls for base in external_bases(cls))

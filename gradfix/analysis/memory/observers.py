@@ -43,7 +43,7 @@ def is_observed(
 
     `by_strangers` counts the callers that are out of sight.
     """
-    if isinstance(value, ast.Name) and any(is_name(each, value.id) for each in assignment_targets(module, edit)):
+    if isinstance(value, ast.Name) and any(is_name(target, value.id) for target in assignment_targets(module, edit)):
         own_name = value.id
     for source in sources(Alias(module, value)):
         first, *inner = source.route
@@ -58,7 +58,7 @@ def is_observed(
 
 def _escapes_helper(root: Alias) -> bool:
     """Whether the helper that hands out a tensor also keeps it, or returns it in a second place."""
-    places = {each.slots[:1] for each in aliases(root) if each.slots and is_returned(each)}
+    places = {alias.slots[:1] for alias in aliases(root) if alias.slots and is_returned(alias)}
     return len(places) > 1 or any(map(is_kept, aliases(root)))
 
 
@@ -66,18 +66,21 @@ def _is_observed_by_callers(parameter: Alias, by_strangers: bool) -> bool:
     function = body_of(*parameter.site)
     calls = invocations(Site(parameter.module, function)) if isinstance(function, FunctionNode) else ()
     assert isinstance(parameter.node, ast.arg)
-    given = [(each, each.argument_for(parameter.node)) for each in calls]
+    given = [(call, call.argument_for(parameter.node)) for call in calls]
     if by_strangers and (not calls or has_unseen_callers(Site(parameter.module, function))):
         return True
-    return any(not value or is_observed(each.module, value, each.call, None, by_strangers) for each, value in given)
+    return any(
+        not value or is_observed(invocation.module, value, invocation.call, None, by_strangers)
+        for invocation, value in given
+    )
 
 
 def _is_read_later(root: Alias, value: ast.AST, edit: ast.AST, own_name: str | None) -> bool:
     module = root.module
-    own = {step.node for each in aliases(root) if each.node is value for step in trail(root, each)}
+    own = {step.node for other in aliases(root) if other.node is value for step in trail(root, other)}
     for alias in aliases(root):
         steps = trail(root, alias)
-        if any(_is_beside_the_point(module, each.node, root.node, edit, own, own_name) for each in steps):
+        if any(_is_beside_the_point(module, step.node, root.node, edit, own, own_name) for step in steps):
             continue
         if (
             alias.module.call_taking(alias.node) is not edit
@@ -102,12 +105,12 @@ def _is_beside_the_point(
         return True
     parent = module.parent(node)
     if isinstance(parent, ast.Subscript) and parent.value is node and integer(parent.slice) is not None:
-        return any(_is_other_element(parent, each) for each in own)
+        return any(_is_other_element(parent, part) for part in own)
     return is_target(node) and isinstance(parent, ast.Tuple) and node not in own and bool(own & set(parent.elts))
 
 
 def _is_other_element(element: ast.Subscript, other: ast.AST) -> bool:
-    keys = [key_of(each.slice) for each in (element, other) if isinstance(each, ast.Subscript)]
+    keys = [key_of(part.slice) for part in (element, other) if isinstance(part, ast.Subscript)]
     return isinstance(other, ast.Subscript) and not keys_match(*keys) and same_code(element.value, other.value)
 
 
@@ -135,15 +138,15 @@ def is_kept(alias: Alias) -> bool:
         return isinstance(node, ast.Attribute)
     if call := module.call_taking(node):
         is_optimized = (qualified_name(module, call.func) or "").startswith("torch.optim.")
-        inside = (each for _, parameter in receivers(alias) for each in aliases(parameter))
+        inside = (other for _, parameter in receivers(alias) for other in aliases(parameter))
         return (
             last_name(call.func) in _KEEPING_CALLS
             or is_optimized
             or _makes_record(alias, call)
             or any(map(is_kept, inside))
         )
-    entries = [each for each in assignment_targets(module, node) if isinstance(each, ast.Subscript)]
-    return isinstance(module.parent(node), ast.Yield) or any(_may_hold_references(module, each) for each in entries)
+    entries = [target for target in assignment_targets(module, node) if isinstance(target, ast.Subscript)]
+    return isinstance(module.parent(node), ast.Yield) or any(_may_hold_references(module, entry) for entry in entries)
 
 
 def _makes_record(alias: Alias, call: ast.Call) -> bool:

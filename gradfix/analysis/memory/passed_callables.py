@@ -12,8 +12,10 @@ from gradfix.analysis.syntax import FunctionNode, Module, Site, all_parameters, 
 def layer_uses(cls: Site) -> list[Site]:
     """The uses of a class's instances, also where the class itself is an argument, as in `Block(act=Swish)`."""
     named = references(cls)
-    makers = [each for each in with_handed_on(list(named)) if each not in named]
-    return with_handed_on([*instance_uses(cls), *(x for each in calls_at(makers) for x in destinations(each, True))])
+    makers = [site for site in with_handed_on(list(named)) if site not in named]
+    return with_handed_on(
+        [*instance_uses(cls), *(place for site in calls_at(makers) for place in destinations(site, True))]
+    )
 
 
 def with_handed_on(places: list[Site]) -> list[Site]:
@@ -32,16 +34,23 @@ def calls_at(places: list[Site]) -> list[Site]:
 
 def _parameter_reads(place: Site) -> list[Site]:
     module, node = place
-    parameters = [each.site for _, each in receivers(Alias(module, node)) if not each.slots]
+    parameters = [alias.site for _, alias in receivers(Alias(module, node)) if not alias.slots]
     function = module.parent(module.parent(node))
     if isinstance(module.parent(node), ast.arguments) and isinstance(function, FunctionNode):
-        parameters += [Site(module, each) for each in all_parameters(function) if default_of(function, each) is node]
-    return [Site(where, use) for where, x in parameters if isinstance(x, ast.arg) for use in parameter_uses(where, x)]
+        parameters += [
+            Site(module, parameter) for parameter in all_parameters(function) if default_of(function, parameter) is node
+        ]
+    return [
+        Site(where, use)
+        for where, parameter in parameters
+        if isinstance(parameter, ast.arg)
+        for use in parameter_uses(where, parameter)
+    ]
 
 
 def _elements(place: Site) -> list[Site]:
-    made = [each for holder in uniform_lists(place) for each in origins(holder)]
-    return [element for each in made for read in destinations(each, True) for element in _taken_from(*read)]
+    made = [origin for holder in uniform_lists(place) for origin in origins(holder)]
+    return [element for site in made for read in destinations(site, True) for element in _taken_from(*read)]
 
 
 def _taken_from(module: Module, listing: ast.AST) -> list[Site]:

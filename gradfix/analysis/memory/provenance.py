@@ -111,14 +111,16 @@ def _steps(alias: Alias) -> list[Alias | Source]:
             return []
         case ast.Name():
             local = [
-                each.node for each in reaching(module, node) if body_of(module, each.node) is body_of(module, node)
+                binding.node
+                for binding in reaching(module, node)
+                if body_of(module, binding.node) is body_of(module, node)
             ]
             is_local = local and len(local) == len(reaching(module, node))
-            return [_back(alias, each, slots) for each in local] if is_local else [_born(alias, Birth.OUTSIDE)]
+            return [_back(alias, part, slots) for part in local] if is_local else [_born(alias, Birth.OUTSIDE)]
         case ast.IfExp(_, first, second):
             return [_back(alias, first, slots), _back(alias, second, slots)]
         case ast.BoolOp(_, values):
-            return [_back(alias, each, slots) for each in values]
+            return [_back(alias, value, slots) for value in values]
         case ast.NamedExpr(_, value):
             return [_back(alias, value, slots)]
         case ast.Subscript(value, index) if not is_tensor_index:
@@ -127,15 +129,18 @@ def _steps(alias: Alias) -> list[Alias | Source]:
         case ast.Attribute() if step := sharing(module, node):
             return [_back(alias, step.operand, (), step.link)]
         case ast.Attribute():
-            return [_born(alias, Birth.OUTSIDE), *(_back(alias, each, slots) for each in _earlier_stores(module, node))]
+            return [
+                _born(alias, Birth.OUTSIDE),
+                *(_back(alias, attribute, slots) for attribute in _earlier_stores(module, node)),
+            ]
     is_outside = isinstance(node, ast.List | ast.Dict | ast.DictComp | ast.stmt | ast.alias)
     return [_born(alias, Birth.OUTSIDE if is_outside else Birth.FRESH)]
 
 
 def _earlier_stores(module: Module, read: ast.Attribute) -> list[ast.Attribute]:
-    stores = [each for each in module.attributes(read.attr) if is_target(each) and each is not read]
-    near = [each for each in stores if body_of(module, each) is body_of(module, read)]
-    return [each for each in near if same_code(each, read) and may_follow(module, each, read)]
+    stores = [access for access in module.attributes(read.attr) if is_target(access) and access is not read]
+    near = [store for store in stores if body_of(module, store) is body_of(module, read)]
+    return [attribute for attribute in near if same_code(attribute, read) and may_follow(module, attribute, read)]
 
 
 def _call_steps(alias: Alias, call: ast.Call) -> list[Alias | Source]:
@@ -148,10 +153,10 @@ def _call_steps(alias: Alias, call: ast.Call) -> list[Alias | Source]:
         looks_up = last_name(call.func) in _LOOKUPS or (slots and library.startswith("builtins."))
         return [_born(alias, Birth.OUTSIDE) if looks_up else _computed(alias, call)]
     if applied := applications_at(module, call):
-        is_packed = any(is_tuple(value) for each in applied for value in returned_values(each.function))
+        is_packed = any(is_tuple(value) for invocation in applied for value in returned_values(invocation.function))
         return [_born(alias, Birth.APPLICATION, is_packed), *_passed_through(alias, call)]
     if helpers := possible_callees(module, call):
-        return [step for each in helpers for step in _through_helper(alias, each)]
+        return [step for helper in helpers for step in _through_helper(alias, helper)]
     layer = Site(module, call.func)
     if call.args and (input_editors(layer) or is_passing_layer(layer)):
         return [_back(alias, call.args[0], slots)]
@@ -179,7 +184,7 @@ def _asks_an_object(module: Module, call: ast.Call) -> bool:
     """Whether this is a method of a container or another object, which may hand out a tensor that it keeps."""
     if not isinstance(call.func, ast.Attribute):
         return False
-    defined = {each.name for each in module.nodes(ast.FunctionDef)}
+    defined = {definition.name for definition in module.nodes(ast.FunctionDef)}
     if call.func.attr in defined or call.func.attr in _LOOKUPS:
         return True
     if call.func.attr.removesuffix("_") in TENSOR_METHODS:
@@ -195,7 +200,7 @@ def _is_known_to_compute(module: Module, call: ast.Call) -> bool:
     func = call.func
     if isinstance(func, ast.Attribute) and last_name(func.value) not in ("ctx", "self"):
         return not qualified_name(module, func)
-    return all(isinstance(each, ast.Call) and library_name(where, each) for where, each in origins(Site(module, func)))
+    return all(isinstance(made, ast.Call) and library_name(where, made) for where, made in origins(Site(module, func)))
 
 
 def opaque_arguments(source: Source) -> list[Site]:
@@ -209,17 +214,18 @@ def opaque_arguments(source: Source) -> list[Site]:
         if not library.startswith("torch.ops.") if library else is_method:
             return []
     given = [
-        each.value if isinstance(each, ast.Starred | ast.keyword) else each for each in (*call.args, *call.keywords)
+        passed.value if isinstance(passed, ast.Starred | ast.keyword) else passed
+        for passed in (*call.args, *call.keywords)
     ]
-    return [Site(module, each) for each in given]
+    return [Site(module, part) for part in given]
 
 
 def is_tuple(value: Site) -> bool:
     """Whether the value may be written as a tuple or list."""
     return any(
-        isinstance(each, ast.Tuple | ast.List | ast.ListComp)
-        or (isinstance(each, ast.Call) and last_name(each.func) in SPLITS | {"tuple", "list"})
-        for _, each in origins(value)
+        isinstance(made, ast.Tuple | ast.List | ast.ListComp)
+        or (isinstance(made, ast.Call) and last_name(made.func) in SPLITS | {"tuple", "list"})
+        for _, made in origins(value)
     )
 
 
@@ -231,7 +237,7 @@ def _through_helper(alias: Alias, helper: Invocation) -> list[Alias | Source]:
     is_packed = any(map(is_tuple, results))
     here = Alias(alias.module, alias.node, slots=alias.slots[:1] if is_packed else ())
     found: list[Alias | Source] = []
-    for source in (each for result in results for each in sources(Alias(*result, alias.link, alias.slots))):
+    for source in (source for result in results for source in sources(Alias(*result, alias.link, alias.slots))):
         if source.birth is not Birth.PARAMETER:
             found.append(source._replace(route=(here, *source.route)))
             continue

@@ -32,7 +32,7 @@ class Update(NamedTuple):
     def operands(self) -> list[ast.expr]:
         if isinstance(self.statement, ast.AugAssign):
             return [self.statement.value]
-        return [each for call in self.calls for each in (*call.args, *(given.value for given in call.keywords))]
+        return [passed for call in self.calls for passed in (*call.args, *(given.value for given in call.keywords))]
 
 
 @per_module
@@ -40,11 +40,11 @@ def updates(module: Module) -> dict[ast.AST, Update]:
     """The file's updates, by the node that first edits the variable."""
     found = [
         Update(each, each.target)
-        for each in module.nodes(ast.AugAssign)
+        for update in module.nodes(ast.AugAssign)
         if isinstance(each.target, ast.Name) and not isinstance(each.op, ast.MatMult)
     ]
     found += filter(None, (_method_update(module, call) for call in module.calls(*sorted(TWINNED))))
-    return {each.node: each for each in found}
+    return {update.node: update for update in found}
 
 
 def _method_update(module: Module, first: ast.Call) -> Update | None:
@@ -76,9 +76,9 @@ def may_widen(module: Module, update: Update) -> bool:
     if update.calls and all(last_name(call.func) == "masked_fill_" for call in update.calls):
         return False
     own = values_of(module, update.variable).dtype
-    others = [values_of(module, each) for each in update.operands]
-    others = [each for each in others if not each.certainly(Kind.NUMBER, Kind.NONE, Kind.STRING)]
-    if any(_is_wider(each, own) or each.seen_as(Kind.ARRAY) for each in others):
+    others = [values_of(module, part) for part in update.operands]
+    others = [other for other in others if not other.certainly(Kind.NUMBER, Kind.NONE, Kind.STRING)]
+    if any(_is_wider(other, own) or other.seen_as(Kind.ARRAY) for other in others):
         return True
     if others and module.project.has_name(*_CHANGE_EVERY_TYPE):
         return True
@@ -87,13 +87,13 @@ def may_widen(module: Module, update: Update) -> bool:
     if own in (Dtype.FLOAT, Dtype.DOUBLE) and all(values.dtype for values in others):
         # `model.half()` converts parameters after they are made.
         return any(supplier.mentions("half", "bfloat16", "float16") for supplier in _files_that_supply(module, update))
-    if any(body_of(module, each) is body_of(module, update.statement) for each in module.names("np", "numpy")):
+    if any(body_of(module, mention) is body_of(module, update.statement) for mention in module.names("np", "numpy")):
         return True
-    return any(each.mentions(*_OTHER_PRECISIONS) for each in _files_that_supply(module, update))
+    return any(home.mentions(*_OTHER_PRECISIONS) for home in _files_that_supply(module, update))
 
 
 def _is_wider(values: Values, own: Dtype | None) -> bool:
-    return any(each.dtype and each.dtype > (own or Dtype.FLOAT) for each in values.each)
+    return any(value.dtype and value.dtype > (own or Dtype.FLOAT) for value in values.each)
 
 
 def _files_that_supply(module: Module, update: Update) -> set[Module]:

@@ -144,17 +144,19 @@ def _is_tensor_or_receiver(module: Module, value: ast.expr, receiver: ast.expr) 
 
 
 def _makes_a_copy(call: ast.Call) -> bool:
-    given = [*call.args, *(each.value for each in call.keywords)]
-    return not given or is_true(argument(call, None, "copy")) or any(last_name(x) in _INTEGER_TYPES for x in given)
+    given = [*call.args, *(named.value for named in call.keywords)]
+    return (
+        not given or is_true(argument(call, None, "copy")) or any(last_name(part) in _INTEGER_TYPES for part in given)
+    )
 
 
 def _gathers(module: Module, index: ast.expr) -> bool:
     """Whether the index is a mask, a tensor or a list, which all make a copy."""
     if isinstance(index, ast.Tuple):
-        return any(_gathers(module, each) for each in index.elts)
+        return any(_gathers(module, item) for item in index.elts)
     if isinstance(index, ast.Slice | ast.Constant):
         return False
-    found = [each.node for each in origins(Site(module, index))]
+    found = [origin.node for origin in origins(Site(module, index))]
     if all(map(_looks_like_selection, found)):
         return True
     # Values are dear to work out in a large network, so only a Function's own methods get the exact answer.

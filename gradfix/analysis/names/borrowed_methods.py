@@ -10,10 +10,10 @@ from gradfix.analysis.syntax import Module, Site, assigned_value, is_name, posit
 
 def mixin_users(module: Module, name: str) -> list[AutogradFunction]:
     """The Functions in other files that inherit from a plain class of this file that has the method."""
-    classes = [Site(module, each) for each in module.nodes(ast.ClassDef)]
-    plain = [each for each in classes if not autograd_function(each) and not is_nn_module(each)]
-    users = [user for each in plain if own_member(each, name) for user in subclasses(each)]
-    return [function for each in users if each.module is not module and (function := autograd_function(each))]
+    classes = [Site(module, definition) for definition in module.nodes(ast.ClassDef)]
+    plain = [site for site in classes if not autograd_function(site) and not is_nn_module(site)]
+    users = [user for site in plain if own_member(site, name) for user in subclasses(site)]
+    return [function for user in users if user.module is not module and (function := autograd_function(user))]
 
 
 def assigned_backward(function: AutogradFunction) -> tuple[ast.AST, Method] | None:
@@ -32,4 +32,4 @@ def assigned_backward(function: AutogradFunction) -> tuple[ast.AST, Method] | No
 def assigned_entry_point(function: AutogradFunction) -> str | None:
     """`forward` or `backward`, if the class gets it by an assignment."""
     members = {name: find_member(function.cls, name) for name in ("forward", "backward")}
-    return next((name for name, each in members.items() if each and isinstance(each.node, ast.Name)), None)
+    return next((name for name, site in members.items() if site and isinstance(site.node, ast.Name)), None)

@@ -41,12 +41,12 @@ def lineage(cls: Site) -> tuple[Site | External, ...]:
 
 
 def project_lineage(cls: Site) -> list[Site]:
-    return [each for each in lineage(cls) if isinstance(each, Site)]
+    return [relative for relative in lineage(cls) if isinstance(relative, Site)]
 
 
 def external_bases(cls: Site) -> list[str]:
     """The full names of the ancestors that are outside the project."""
-    return [each.name for each in lineage(cls) if isinstance(each, External)]
+    return [relative.name for relative in lineage(cls) if isinstance(relative, External)]
 
 
 def inherits(cls: Site, names: Collection[str]) -> bool:
@@ -61,14 +61,14 @@ def is_nn_module(cls: Site) -> bool:
 def subclasses(cls: Site) -> tuple[Site, ...]:
     """Every class in the project that inherits from this one, directly or not."""
     parents = [Site(use.module, use.module.parent(use.node)) for use in references(cls)]
-    children = [each for each in parents if is_class(each) and cls in lineage(each)]
+    children = [parent for parent in parents if is_class(parent) and cls in lineage(parent)]
     return tuple(dict.fromkeys(found for child in children for found in (child, *subclasses(child))))
 
 
 @per_round(on_cycle=[])
 def relatives(cls: Site) -> list[Site]:
     """The classes whose methods may run on an instance of this class or of a subclass."""
-    return list(dict.fromkeys(above for each in (cls, *subclasses(cls)) for above in project_lineage(each)))
+    return list(dict.fromkeys(above for relative in (cls, *subclasses(cls)) for above in project_lineage(relative)))
 
 
 @per_round(on_cycle=[])
@@ -89,7 +89,7 @@ def own_member(cls: Site, name: str) -> Site | None:
 
 def find_member(cls: Site, name: str, skip_own: bool = False) -> Site | None:
     """The member that the class has or inherits from the project's classes."""
-    return next((found for each in project_lineage(cls)[skip_own:] if (found := own_member(each, name))), None)
+    return next((found for relative in project_lineage(cls)[skip_own:] if (found := own_member(relative, name))), None)
 
 
 def class_of_method(module: Module, function: ast.AST) -> Site | None:

@@ -73,11 +73,13 @@ class Method:
     def context_attributes(self, *names: str) -> list[ast.Attribute]:
         """Each `ctx.name` in the method, read or stored; with no names, all of them."""
         parents = [self.module.parent(use) for use in parameter_uses(self.module, self.context)]
-        return [each for each in parents if isinstance(each, ast.Attribute) and (not names or each.attr in names)]
+        return [
+            parent for parent in parents if isinstance(parent, ast.Attribute) and (not names or parent.attr in names)
+        ]
 
     def context_calls(self, name: str) -> list[ast.Call]:
         """Each `ctx.name(...)` in the method."""
-        return [call for each in self.context_attributes(name) if (call := self.module.call_of(each))]
+        return [call for access in self.context_attributes(name) if (call := self.module.call_of(access))]
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,14 +116,14 @@ class AutogradFunction:
     @cached_property
     def may_have_setup_context(self) -> bool:
         """Whether `forward` may rightly take no context: the method can also be added from outside the class."""
-        if any(find_member(each, "setup_context") for each in (self.cls, *subclasses(self.cls))):
+        if any(find_member(relative, "setup_context") for relative in (self.cls, *subclasses(self.cls))):
             return True
         if any(
-            each.partition(".")[0] not in ("torch", "builtins", "abc", "typing") for each in external_bases(self.cls)
+            base.partition(".")[0] not in ("torch", "builtins", "abc", "typing") for base in external_bases(self.cls)
         ):
             return True
         modules = self.cls.project.modules_mentioning("setup_context")
-        stores = [Site(module, each) for module in modules for each in module.attributes("setup_context")]
+        stores = [Site(module, access) for module in modules for access in module.attributes("setup_context")]
         owners = [meaning(module, getattr(node, "value", node)) for module, node in filter(is_store, stores)]
         return self.cls in owners or bool(owners and self.node.decorator_list)
 
@@ -177,9 +179,9 @@ class AutogradFunction:
         if forward.context and forward.context.arg == parameters[0].arg:
             return {1}
         # A `backward` that takes too few gradients has no spare parameter either, so the names must agree.
-        is_all_gradients = len({each.arg[0] for each in parameters}) == 1
-        values = [each.value for each in forward.returns] * is_all_gradients
-        return {len(parameters) - len(each.elts) for each in values if isinstance(each, ast.Tuple)}
+        is_all_gradients = len({parameter.arg[0] for parameter in parameters}) == 1
+        values = [statement.value for statement in forward.returns] * is_all_gradients
+        return {len(parameters) - len(value.elts) for value in values if isinstance(value, ast.Tuple)}
 
     def _is_spare_self(self, module: Module, first: ast.arg, second: ast.arg) -> bool:
         """`forward(self, ctx, x)`, where `ctx` is no input that happens to have this name."""
@@ -196,7 +198,7 @@ def _calls_of_apply(cls: Site) -> list[ast.Call]:
     methods = apply_references(cls)
     aliases = [Site(module, target) for module, node in methods for target in assignment_targets(module, node)]
     calls = [
-        module.call_of(node) for module, node in (*methods, *(use for each in aliases for use in references(each)))
+        module.call_of(node) for module, node in (*methods, *(use for alias in aliases for use in references(alias)))
     ]
     return [call for call in calls if call and not has_unpacking(call)]
 
@@ -237,8 +239,8 @@ def _is_used_as_tensor(module: Module, use: ast.Name, context_attributes: set[st
         )
     if isinstance(parent, ast.Assign) and isinstance(alias := parent.targets[0], ast.Name):
         binding = binding_of(module, alias)
-        later = [each for each in (uses_of(module, binding) if binding else ()) if each.lineno > use.lineno]
-        return any(_is_used_as_tensor(module, each, context_attributes) for each in later)
+        later = [mention for mention in (uses_of(module, binding) if binding else ()) if mention.lineno > use.lineno]
+        return any(_is_used_as_tensor(module, name, context_attributes) for name in later)
     if isinstance(parent, ast.Compare):
         return not isinstance(parent.ops[0], ast.Is | ast.IsNot)
     returned = isinstance(parent, ast.Tuple) and isinstance(module.parent(parent), ast.Return)
@@ -262,7 +264,7 @@ def autograd_function(cls: Site) -> AutogradFunction | None:
     bases = external_bases(cls)
     if FUNCTION_BASES.intersection(bases):
         # With `nn.Module` as the earlier base, both calling and `apply` are the Module's.
-        first = next(each for each in bases if each in FUNCTION_BASES or each.startswith("torch.nn."))
+        first = next(base for base in bases if base in FUNCTION_BASES or base.startswith("torch.nn."))
         return AutogradFunction(cls, cls.node) if first in FUNCTION_BASES else None
     adapter = next(filter(None, map(_own_adapter, project_lineage(cls))), None)
     return adapter and AutogradFunction(cls, cls.node, adapter)

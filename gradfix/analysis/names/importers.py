@@ -40,7 +40,7 @@ def _reach(project: Project, path: Path) -> frozenset[Path]:
         new = set(_importers(project, provider)) - found
         found |= new
         stars = {f"{_location(provider).name}.*", ".*"}
-        providers += [each for each in new if stars & _imported_words(project, each)]
+        providers += [other for other in new if stars & _imported_words(project, other)]
     return frozenset(found)
 
 
@@ -52,10 +52,10 @@ def _location(path: Path) -> Path:
 def _importers(project: Project, path: Path) -> list[Path]:
     location = _location(path)
     routes = {"*", location.name, *location.parts[len(project.root.parts) - 1 :]}
-    found = [each for each in project.mentioning(location.name) if routes & _imported_words(project, each)]
+    found = [other for other in project.mentioning(location.name) if routes & _imported_words(project, other)]
     if path.stem == "__init__":
-        inside = [each for each in project.paths if str(each).startswith(str(location))]
-        found += [each for each in inside if _OWN_PACKAGE in _imported_words(project, each)]
+        inside = [other for other in project.paths if str(other).startswith(str(location))]
+        found += [other for other in inside if _OWN_PACKAGE in _imported_words(project, other)]
     return found
 
 

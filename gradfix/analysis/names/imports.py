@@ -55,7 +55,7 @@ def find_import(module: Module, dotted: str, level: int) -> list[tuple[Path, ...
         folders = module.path.parents
         location = folders[min(level, len(folders)) - 1].joinpath(*parts)
         return [(location,)] if location in files.locations else []
-    candidates = [each for each in files.by_name.get(parts[-1], ()) if each.parts[-len(parts) :] == parts]
+    candidates = [path for path in files.by_name.get(parts[-1], ()) if path.parts[-len(parts) :] == parts]
     ranked = sorted(
         (rank, location)
         for location in candidates
@@ -85,7 +85,12 @@ def _rank(module: Module, location: Path, parts: tuple[str, ...]) -> tuple[int, 
 @per_module
 def _added_to_sys_path(module: Module) -> frozenset[str]:
     """The folder names that the file adds to `sys.path`, itself or by importing a neighbour such as `_init_paths`."""
-    names = [each.name for statement in module.nodes(ast.Import) for each in statement.names if "path" in each.name]
+    names = [
+        imported.name
+        for statement in module.nodes(ast.Import)
+        for imported in statement.names
+        if "path" in imported.name
+    ]
     files = [layout(module.project).files.get(module.path.parent / name) for name in names]
     neighbours = filter(None, map(module.project.module, filter(None, files)))
     return frozenset().union(*map(_spelled_folders, (module, *neighbours)))
@@ -95,5 +100,7 @@ def _spelled_folders(module: Module) -> frozenset[str]:
     if "sys.path" not in module.text:
         return frozenset()
     statements = {module.statement_of(node) for node in module.attributes("path") if module.source(node) == "sys.path"}
-    constants = [node.value for each in statements for node in ast.walk(each) if isinstance(node, ast.Constant)]
-    return frozenset(Path(each).name for each in constants if isinstance(each, str))
+    constants = [
+        node.value for statement in statements for node in ast.walk(statement) if isinstance(node, ast.Constant)
+    ]
+    return frozenset(Path(constant).name for constant in constants if isinstance(constant, str))

@@ -22,8 +22,8 @@ def references(definition: Site) -> tuple[Site, ...]:
     found: dict[Site, None] = {}
     if not isinstance(binding.scope, ast.Module | ast.ClassDef):
         local = [binding]
-        for each in local:
-            for use in uses_of(definition.module, each):
+        for other in local:
+            for use in uses_of(definition.module, other):
                 aliases = [binding_of(definition.module, name) for name in _aliases(Site(definition.module, use))]
                 local += [alias for alias in aliases if alias and alias not in local]
                 found.update({} if aliases else {Site(definition.module, use): None})
@@ -35,12 +35,12 @@ def references(definition: Site) -> tuple[Site, ...]:
         if is_much(project, paths) and binding.name not in possible_function_names(project):
             paths = [home.path]
         modules = filter(None, map(project.module, paths))
-        for site in (each for module in modules for each in _mentions_by_meaning(module, word).get(definition, ())):
+        for site in (place for module in modules for place in _mentions_by_meaning(module, word).get(definition, ())):
             if isinstance(site.node, ast.alias):
                 new_words = [site.node.asname or word]
             elif not (new_words := [name.id for name in _aliases(site)]):
                 found[site] = None
-            homes += [(site.module, each) for each in new_words if (site.module, each) not in homes]
+            homes += [(site.module, text) for text in new_words if (site.module, text) not in homes]
     return tuple(found)
 
 
@@ -53,7 +53,7 @@ def _aliases(site: Site) -> list[ast.Name]:
     """The variables that the expression is assigned to, if that is all that happens to it."""
     module = site.module
     targets = assignment_targets(module, site.node)
-    names = [each for each in targets if isinstance(each, ast.Name)]
+    names = [target for target in targets if isinstance(target, ast.Name)]
     # A class attribute is reached through instances, which a search by meaning does not see.
     in_class = names and isinstance(module.parent(module.statement_of(site.node)), ast.ClassDef)
     return names if len(names) == len(targets) and not in_class else []
@@ -69,9 +69,9 @@ def _mentions_by_meaning(module: Module, word: str) -> dict[Symbol, list[Site]]:
 
 
 def _mentions(module: Module, word: str) -> list[tuple[ast.AST, tuple[Symbol, ...]]]:
-    renames = [each for each in module.nodes(ast.alias) if each.name == word and each.asname]
+    renames = [imported for imported in module.nodes(ast.alias) if imported.name == word and imported.asname]
     uses = [node for node in module.mentions(word) if isinstance(node.ctx, ast.Load)]
     return [
-        *((each, binding_meanings(module, each)) for each in renames),
-        *((each, meanings(module, each)) for each in uses),
+        *((rename, binding_meanings(module, rename)) for rename in renames),
+        *((use, meanings(module, use)) for use in uses),
     ]

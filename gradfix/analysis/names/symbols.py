@@ -111,7 +111,7 @@ def is_torch_call(module: Module, call: ast.Call) -> bool:
 def external_uses(module: Module, wanted: Collection[str]) -> Iterator[tuple[ast.Name | ast.Attribute, str]]:
     """Each expression that means one of these full names, with that name."""
     endings = {name.rpartition(".")[2] for name in wanted}
-    endings |= {each.asname for each in module.nodes(ast.alias) if each.asname and each.name in endings}
+    endings |= {imported.asname for imported in module.nodes(ast.alias) if imported.asname and imported.name in endings}
     for node in module.mentions(*sorted(endings)):
         if isinstance(node.ctx, ast.Load) and (name := qualified_name(module, node)) and name in wanted:
             yield node, name
@@ -126,8 +126,8 @@ def _of_bindings(module: Module, bindings: list[Binding]) -> tuple[Symbol, ...]:
     if len(bindings) == 1:
         return binding_meanings(module, bindings[0].node)
     # `except ImportError: name = None` gives nothing that could be used.
-    usable = [each for each in bindings if not is_none(assigned_value(module, each.node))]
-    return _unique(found for each in usable or bindings for found in binding_meanings(module, each.node))
+    usable = [binding for binding in bindings if not is_none(assigned_value(module, binding.node))]
+    return _unique(found for binding in usable or bindings for found in binding_meanings(module, binding.node))
 
 
 def binding_meanings(module: Module, node: ast.AST) -> tuple[Symbol, ...]:
@@ -143,20 +143,20 @@ def _imported(module: Module, alias: ast.alias) -> tuple[Symbol, ...]:
     statement = module.parent(alias)
     if isinstance(statement, ast.ImportFrom):
         groups = _sources(module, statement)
-        found = (_unique(each for owner in group for each in _member(module, owner, alias.name)) for group in groups)
+        found = (_unique(site for owner in group for site in _member(module, owner, alias.name)) for group in groups)
         return next(filter(None, found), ())
     dotted = alias.name if alias.asname else alias_name(alias)
     locations = find_import(module, alias.name, 0)
     if not locations:
         return (_external(dotted),)
     depth = alias.name.count(".") - dotted.count(".")
-    return tuple(Package(each.parents[depth - 1] if depth else each) for each in locations[0])
+    return tuple(Package(path.parents[depth - 1] if depth else path) for path in locations[0])
 
 
 def _sources(module: Module, statement: ast.ImportFrom) -> list[tuple[Symbol, ...]]:
     groups = find_import(module, statement.module or "", statement.level)
     if groups or statement.level:
-        return [tuple(Package(each) for each in group) for group in groups]
+        return [tuple(Package(path) for path in group) for group in groups]
     return [(External(statement.module or ""),)]
 
 
@@ -186,14 +186,16 @@ def global_meanings(module: Module, name: str) -> tuple[Symbol, ...]:
 
 @per_module
 def star_imports(module: Module) -> list[ast.ImportFrom]:
-    return [each for each in module.nodes(ast.ImportFrom) if each.names[0].name == "*"]
+    return [statement for statement in module.nodes(ast.ImportFrom) if statement.names[0].name == "*"]
 
 
 def star_sources(module: Module, statement: ast.ImportFrom, name: str | None = None) -> list[Module]:
     """The project's modules that a star import takes its names from; with a `name`, those that could give it."""
     groups = _sources(module, statement)
-    packages = [each for each in (groups[0] if groups else ()) if isinstance(each, Package)]
-    return [source for each in packages if _may_give(module, each, name) and (source := module_at(module, each))]
+    packages = [site for site in (groups[0] if groups else ()) if isinstance(site, Package)]
+    return [
+        source for package in packages if _may_give(module, package, name) and (source := module_at(module, package))
+    ]
 
 
 def _may_give(asker: Module, package: Package, name: str | None) -> bool:
@@ -206,14 +208,14 @@ def _may_give(asker: Module, package: Package, name: str | None) -> bool:
 def _from_star_imports(module: Module, name: str, bindings: list[Binding]) -> tuple[Symbol, ...]:
     """What the last star import that gives `name` gives, unless one of `bindings` comes after it."""
     for statement in reversed(star_imports(module)):
-        if any(getattr(each.node, "lineno", 0) > statement.lineno for each in bindings):
+        if any(getattr(binding.node, "lineno", 0) > statement.lineno for binding in bindings):
             break
         if not statement.level and name in _STAR_EXPORTS.get(statement.module or "", "").split():
             return (_external(f"{statement.module}.{name}"),)
         if not statement.level and (statement.module or "").partition(".")[0] in LIBRARIES:
             continue
         sources = [source for source in star_sources(module, statement, name) if _star_exports(source, name)]
-        if found := _unique(each for source in sources for each in global_meanings(source, name)):
+        if found := _unique(symbol for source in sources for symbol in global_meanings(source, name)):
             return found
     return ()
 

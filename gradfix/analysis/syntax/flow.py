@@ -94,7 +94,7 @@ class _Flow:
             if binding not in self._foreign:
                 self._binds[_owner(module, binding.node, scope)].append(binding)
         self._involved = _with_ancestors(module, [*self._uses, *self._binds])
-        self._conditional = {module.statement_of(each) for each in module.nodes(ast.NamedExpr)}
+        self._conditional = {module.statement_of(walrus) for walrus in module.nodes(ast.NamedExpr)}
         self._jumps = _jumping_statements(module)
         self.final = self._block(scope.body, frozenset(self._binds[scope]))
 
@@ -154,7 +154,7 @@ class _Flow:
         mark = len(self._passed)
         done = self._block(statement.body, state)
         interrupted = _join(state, *self._passed[mark:])
-        handled = [self._block(each.body, self._step(each, interrupted)) for each in statement.handlers]
+        handled = [self._block(handler.body, self._step(handler, interrupted)) for handler in statement.handlers]
         done = _join(self._block(statement.orelse, done), *handled)
         self._block(statement.finalbody, _join(state, *self._passed[mark:]))
         return self._block(statement.finalbody, done)

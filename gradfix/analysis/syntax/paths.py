@@ -34,8 +34,8 @@ def may_follow(module: Module, first: ast.AST, second: ast.AST, made_at: ast.AST
         calls = _calls_of_closure(module, body) if body_of(module, body) is body_of(module, first) else None
         return not calls or any(may_follow(module, first, call, made_at) for call in calls)
     above_second = {second, *module.ancestors(second)}
-    shared = [each for each in (first, *module.ancestors(first)) if each in above_second]
-    loops = [each for each in shared if isinstance(each, Loop | Comprehension) and _repeats(module, each, second)]
+    shared = [above for above in (first, *module.ancestors(first)) if above in above_second]
+    loops = [above for above in shared if isinstance(above, Loop | Comprehension) and _repeats(module, above, second)]
     if any(made_at is None or not module.contains(loop, made_at) for loop in loops):
         return True
     if _ends(module, second) <= _ends(module, first) or _leaves_before(module, first, shared[0]):
@@ -71,12 +71,12 @@ def _ends(module: Module, node: ast.AST) -> int:
 
 def _leaves_before(module: Module, node: ast.AST, outer: ast.AST) -> bool:
     """Whether the function is left after `node`, before control is back in a block of `outer`."""
-    for each in (node, *module.ancestors(node)):
-        if each is outer or isinstance(each, Loop | ast.Try):
+    for above in (node, *module.ancestors(node)):
+        if above is outer or isinstance(above, Loop | ast.Try):
             return False
-        if isinstance(each, ast.stmt) and module.parent(each) is not outer:
-            block = module.block_of(each)
-            if isinstance(block[-1], ast.Return | ast.Raise) and module.enclosing(each, ast.Try) is None:
+        if isinstance(above, ast.stmt) and module.parent(above) is not outer:
+            block = module.block_of(above)
+            if isinstance(block[-1], ast.Return | ast.Raise) and module.enclosing(above, ast.Try) is None:
                 return True
     return False
 
@@ -85,7 +85,7 @@ def _in_other_branches(module: Module, choice: ast.AST, first: ast.AST, second: 
     if not isinstance(choice, ast.If | ast.IfExp):
         return False
     bodies: list[ast.AST] = [*choice.body] if isinstance(choice, ast.If) else [choice.body]
-    in_body = [any(module.contains(each, node) for each in bodies) for node in (first, second)]
+    in_body = [any(module.contains(body, node) for body in bodies) for node in (first, second)]
     return in_body == [True, False]
 
 
@@ -108,7 +108,11 @@ def always_reaches(loop: ast.For, statement: ast.stmt) -> bool:
             has_turns = count > 0
         case _:
             has_turns = isinstance(loop.iter, ast.Tuple | ast.List) and bool(loop.iter.elts)
-    return has_turns and statement in loop.body and not any(isinstance(x, ast.Break | ast.Continue) for x in walk(loop))
+    return (
+        has_turns
+        and statement in loop.body
+        and not any(isinstance(part, ast.Break | ast.Continue) for part in walk(loop))
+    )
 
 
 @per_module
@@ -170,7 +174,7 @@ def settled_parts(test: ast.expr, holds: bool) -> Iterator[tuple[ast.expr, bool]
     if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
         yield from settled_parts(test.operand, not holds)
     elif isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) == holds:
-        yield from (fact for each in test.values for fact in settled_parts(each, holds))
+        yield from (fact for value in test.values for fact in settled_parts(value, holds))
     else:
         yield test, holds
 

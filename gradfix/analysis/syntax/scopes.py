@@ -69,7 +69,7 @@ def _other_binders(module: Module) -> dict[str, list[ast.AST]]:
 @per_module
 def _declarations(module: Module) -> dict[tuple[ast.AST, str], ast.AST]:
     statements: list[ast.Global | ast.Nonlocal] = [*module.nodes(ast.Global), *module.nodes(ast.Nonlocal)]
-    return {(scope_of(module, each), name): each for each in statements for name in each.names}
+    return {(scope_of(module, statement), name): statement for statement in statements for name in statement.names}
 
 
 @per_module
@@ -137,7 +137,7 @@ def assigned_value(module: Module, target: ast.AST) -> ast.expr | None:
     if isinstance(parent, ast.Tuple | ast.List) and isinstance(parent.ctx, ast.Store):
         whole = assigned_value(module, parent)
         if isinstance(whole, ast.Tuple | ast.List) and _match_one_to_one(parent.elts, whole.elts):
-            return next(value for each, value in zip(parent.elts, whole.elts, strict=True) if each is target)
+            return next(value for part, value in zip(parent.elts, whole.elts, strict=True) if part is target)
     return None
 
 
@@ -149,13 +149,13 @@ def assignment_targets(module: Module, value: ast.AST) -> list[ast.expr]:
     if isinstance(parent, ast.AnnAssign | ast.NamedExpr) and parent.value is value:
         return [parent.target]
     if isinstance(parent, ast.Tuple | ast.List) and isinstance(value, ast.expr):
-        wholes = [each for each in assignment_targets(module, parent) if isinstance(each, ast.Tuple | ast.List)]
-        return [each.elts[parent.elts.index(value)] for each in wholes if _match_one_to_one(each.elts, parent.elts)]
+        wholes = [target for target in assignment_targets(module, parent) if isinstance(target, ast.Tuple | ast.List)]
+        return [whole.elts[parent.elts.index(value)] for whole in wholes if _match_one_to_one(whole.elts, parent.elts)]
     return []
 
 
 def _match_one_to_one(targets: list[ast.expr], values: list[ast.expr]) -> bool:
-    return len(targets) == len(values) and not any(isinstance(each, ast.Starred) for each in targets + values)
+    return len(targets) == len(values) and not any(isinstance(target, ast.Starred) for target in targets + values)
 
 
 @per_module
@@ -175,7 +175,7 @@ def unused_name(module: Module, wanted: str, within: ast.AST | None = None) -> s
     """`wanted`, with underscores added until no code in `within` (by default the file) uses it."""
     within = within or module.tree
     while any(
-        module.contains(within, each) for each in (*module.names(wanted), *_other_binders(module).get(wanted, ()))
+        module.contains(within, mention) for mention in (*module.names(wanted), *_other_binders(module).get(wanted, ()))
     ):
         wanted += "_"
     return wanted

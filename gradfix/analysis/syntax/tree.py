@@ -105,7 +105,11 @@ def positional_parameters(function: FunctionNode | ast.Lambda) -> list[ast.arg]:
 
 def all_parameters(function: FunctionNode | ast.Lambda) -> list[ast.arg]:
     args = function.args
-    return [each for each in (*args.posonlyargs, *args.args, args.vararg, *args.kwonlyargs, args.kwarg) if each]
+    return [
+        parameter
+        for parameter in (*args.posonlyargs, *args.args, args.vararg, *args.kwonlyargs, args.kwarg)
+        if parameter
+    ]
 
 
 def default_of(function: FunctionNode | ast.Lambda, parameter: ast.arg) -> ast.expr | None:
@@ -114,11 +118,14 @@ def default_of(function: FunctionNode | ast.Lambda, parameter: ast.arg) -> ast.e
         *zip(reversed(positional_parameters(function)), reversed(args.defaults), strict=False),
         *zip(args.kwonlyargs, args.kw_defaults, strict=True),
     ]
-    return next((default for each, default in pairs if each is parameter), None)
+    return next((default for other, default in pairs if other is parameter), None)
 
 
 def has_decorator(function: FunctionNode, name: str) -> bool:
-    return any(last_name(each.func if isinstance(each, ast.Call) else each) == name for each in function.decorator_list)
+    return any(
+        last_name(decorator.func if isinstance(decorator, ast.Call) else decorator) == name
+        for decorator in function.decorator_list
+    )
 
 
 def code_statements(definition: FunctionNode | ast.ClassDef | ast.Module) -> list[ast.stmt]:

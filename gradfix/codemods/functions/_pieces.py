@@ -41,7 +41,7 @@ def edited_pieces(module: Module) -> Iterator[Diagnostic]:
         step = None if _splits_text(call) else sharing(module, call)
         if not step or not step.pieces:
             continue
-        edits = [each for each in later_edits(Alias(module, call, Link.VIEW, (None,))) if each.link is Link.VIEW]
+        edits = [later for later in later_edits(Alias(module, call, Link.VIEW, (None,))) if later.link is Link.VIEW]
         if edits and _splits_tensor(module, call, step.operand) and not runs_untracked(module, call):
             yield from _check_split(module, call, step.operand, edits)
     for update, whole in _updates_of_unpacked_rows(module):
@@ -52,7 +52,7 @@ def edited_pieces(module: Module) -> Iterator[Diagnostic]:
             yield Diagnostic(update.node, f"{problem}.", Fix.safe(out_of_place(module, update)))
     for loop in _loops_with_edited_rows(module):
         rows = Alias(module, loop.target, Link.VIEW)
-        for edit in [each for each in mutations(rows) if each.link is Link.VIEW][:1]:
+        for edit in [mutation for mutation in mutations(rows) if mutation.link is Link.VIEW][:1]:
             problem = (
                 f"`{module.brief(edit.node)}` edits in place a row that iteration takes with `unbind`, which raises"
             )
@@ -77,7 +77,7 @@ def _is_one_tracked_tensor(module: Module, value: ast.expr) -> bool:
 
 def _loops_with_edited_rows(module: Module) -> Iterator[ast.For]:
     """Each `for row in tensor` over a tensor in a graph, with an update of `row` in its body."""
-    for loop in dict.fromkeys(filter(None, (_loop_over(module, each) for each in updates(module).values()))):
+    for loop in dict.fromkeys(filter(None, (_loop_over(module, update) for update in updates(module).values()))):
         is_tensor = values_of(module, loop.iter).certainly(Kind.TENSOR)
         if is_tensor and is_tracked(module, loop.iter) and not runs_untracked(module, loop.body[0]):
             yield loop
@@ -91,27 +91,31 @@ def _loop_over(module: Module, update: Update) -> ast.For | None:
 
 def _check_split(module: Module, split: ast.Call, base: ast.expr, edits: list[LaterEdit]) -> list[Diagnostic]:
     """Repair each edit on its own; failing that, clone the pieces if the tensor is only seen through them."""
-    judged = [(each, raises) for each in edits if (raises := _raises(Site(module, base), each)) is not False]
-    found = [_check(module, split, each, bool(raises)) for each, raises in judged]
-    stuck = [each for each in found if each.fix is MANUAL]
+    judged = [(later, raises) for later in edits if (raises := _raises(Site(module, base), later)) is not False]
+    found = [_check(module, split, edit, bool(raises)) for edit, raises in judged]
+    stuck = [diagnostic for diagnostic in found if diagnostic.fix is MANUAL]
     is_sure = any(raises for _, raises in judged)
     if stuck and _are_pieces_used(module, split) and not is_observed(module, base, split, None, not is_sure):
         message = f"A piece of `{module.brief(split)}` is edited in place, which raises."
         return [Diagnostic(stuck[0].node, message, Fix.safe(clone_pieces(module, split)))]
-    return [each for each, (_, raises) in zip(found, judged, strict=True) if raises or each.fix is not MANUAL]
+    return [
+        diagnostic
+        for diagnostic, (_, raises) in zip(found, judged, strict=True)
+        if raises or diagnostic.fix is not MANUAL
+    ]
 
 
 def _are_pieces_used(module: Module, split: ast.Call) -> bool:
     """Whether the pieces are put to use here, and not merely edited for the sake of whoever holds the tensor."""
     pieces = aliases(Alias(module, split, Link.VIEW, (None,)))
-    return any(is_returned(each) or each.module.call_taking(each.node) for each in pieces)
+    return any(is_returned(piece) or piece.module.call_taking(piece.node) for piece in pieces)
 
 
 def _raises(base: Site, edit: LaterEdit) -> bool | None:
     """None if the source does not show whether the edit is made in a graph."""
     module, node = edit.site
     update = updates(module).get(node)
-    tracked = any_tracked([base, *(Site(module, each) for each in (update.operands if update else ()))])
+    tracked = any_tracked([base, *(Site(module, part) for part in (update.operands if update else ()))])
     if tracked is False or runs_untracked(module, node):
         return False
     return tracked or _is_in_layer(edit.site) or None
@@ -123,7 +127,7 @@ def _splits_text(call: ast.Call) -> bool:
 
 
 def _splits_tensor(module: Module, call: ast.Call, base: ast.expr) -> bool:
-    has_sizes = keyword(call, "dim") or any(integer(each) is not None for each in call.args[:1])
+    has_sizes = keyword(call, "dim") or any(integer(given) is not None for given in call.args[:1])
     return bool(last_name(call.func) != "split" or has_sizes or values_of(module, base).seen_as(Kind.TENSOR))
 
 

@@ -53,9 +53,9 @@ def backward_on_module(module: Module) -> Iterator[Diagnostic]:
 
 
 def _computes_gradients(method: ast.FunctionDef) -> bool:
-    names = [each.arg for each in positional_parameters(method) if each.arg != "self"]
-    called = {last_name(each.func) for each in walk(method) if isinstance(each, ast.Call)}
-    takes_gradient = bool(names or method.args.vararg) and not any("loss" in each for each in names[:1])
+    names = [parameter.arg for parameter in positional_parameters(method) if parameter.arg != "self"]
+    called = {last_name(part.func) for part in walk(method) if isinstance(part, ast.Call)}
+    takes_gradient = bool(names or method.args.vararg) and not any("loss" in word for word in names[:1])
     return takes_gradient and "backward" not in called and not is_stub(method)
 
 
@@ -63,8 +63,8 @@ def _is_plain_module(cls: Site) -> bool:
     """Another library's base class may call `backward` itself."""
     if not is_nn_module(cls):
         return False
-    libraries = {each.partition(".")[0] for each in external_bases(cls)}
-    has_forward = any(find_member(each, "forward") for each in relatives(cls))
+    libraries = {base.partition(".")[0] for base in external_bases(cls)}
+    has_forward = any(find_member(relative, "forward") for relative in relatives(cls))
     is_layer = has_forward or external_bases(cls) != ["torch.nn.Module"]
     return is_layer and libraries <= {"torch", "builtins", "abc", "typing"}
 

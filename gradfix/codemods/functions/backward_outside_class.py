@@ -76,8 +76,8 @@ def _obstacle(function: AutogradFunction, stray: ast.FunctionDef) -> str | None:
         return "the class has no `forward` either"
     if len(module.block_of(stray)) == 1 or not starts_line(module, function.node.body[0]):
         return "the code around it must change too"
-    for name in (each for each in walk(stray) if isinstance(each, ast.Name)):
-        scopes = [each.scope for each in visible_bindings(module, name.id, name)]
-        if any(module.contains(function.node, each) and not module.contains(stray, each) for each in scopes):
+    for name in (part for part in walk(stray) if isinstance(part, ast.Name)):
+        scopes = [binding.scope for binding in visible_bindings(module, name.id, name)]
+        if any(module.contains(function.node, scope) and not module.contains(stray, scope) for scope in scopes):
             return f"it reads the variable `{name.id}` of the method around it"
     return None

@@ -74,9 +74,9 @@ def backward_parameters(module: Module) -> Iterator[Diagnostic]:
         backward = owner.backward
         if not backward or (backward.node.args.vararg and not backward.parameters):
             continue
-        counts = [(each, count) for each in users_of_backward(owner) for count in sorted(output_counts(each))]
+        counts = [(other, count) for other in users_of_backward(owner) for count in sorted(output_counts(other))]
         unfit = [
-            (each, count) for each, count in counts if not takes_gradients(backward, count) and may_run_backward(each)
+            (user, count) for user, count in counts if not takes_gradients(backward, count) and may_run_backward(user)
         ]
         if unfit:
             function, count = unfit[0]
@@ -94,25 +94,25 @@ def _is_settled(owner: AutogradFunction, backward: Method) -> bool:
     """Whether a plain signature has to fit one `return` alone."""
     arguments, forward = backward.node.args, owner.forward
     is_plain = arguments.args == all_parameters(backward.node) and not arguments.defaults
-    forwards = {each.forward and each.forward.node for each in with_subclasses(owner)}
+    forwards = {relative.forward and relative.forward.node for relative in with_subclasses(owner)}
     has_one_form = forward is not None and len(forward.returns) == 1 == len(output_counts(owner)) == len(forwards)
     return is_plain and has_one_form and not invocations(backward.site)
 
 
 def _fix(function: AutogradFunction, backward: Method, count: int) -> Fix:
     module, method = backward.module, backward.node
-    leading: list[Operand] = [each for each in method.args.args if each not in backward.parameters]
+    leading: list[Operand] = [given for given in method.args.args if given not in backward.parameters]
     if count < len(backward.parameters):
-        surplus = [each.arg for each in backward.parameters[count:]]
-        if any(module.contains(method, each) for each in module.names(*surplus)):
+        surplus = [parameter.arg for parameter in backward.parameters[count:]]
+        if any(module.contains(method, mention) for mention in module.names(*surplus)):
             return MANUAL
         return Fix.safe(set_parameters(module, method, [*leading, *backward.parameters[:count]]))
     [outputs] = output_tuples(function)
-    ignored = [each for each in outputs if _has_no_gradient(function, each)]
+    ignored = [output for output in outputs if _has_no_gradient(function, output)]
     if len(outputs) != count or len(outputs) - len(ignored) != len(backward.parameters):
         return MANUAL
     own = iter(backward.parameters)
-    gradients = [_name(backward, each, outputs) if each in ignored else next(own) for each in outputs]
+    gradients = [_name(backward, output, outputs) if output in ignored else next(own) for output in outputs]
     return Fix.safe(set_parameters(module, method, [*leading, *gradients]))
 
 

@@ -51,24 +51,24 @@ def direct_forward_call(module: Module) -> Iterator[Diagnostic]:
 
 
 def _uses(module: Module, method: ast.Attribute) -> list[Site]:
-    aliases = filter(None, (binding_of(module, each) for each in assignment_targets(module, method)))
+    aliases = filter(None, (binding_of(module, target) for target in assignment_targets(module, method)))
     return [
         *destinations(Site(module, method)),
-        *(Site(module, use) for each in aliases for use in uses_of(module, each)),
+        *(Site(module, use) for alias in aliases for use in uses_of(module, alias)),
     ]
 
 
 def _function_with_backward(owner: Site) -> AutogradFunction | None:
     ends = origins(owner)
     given = [
-        each
+        site
         for end in ends
         if isinstance(end.node, ast.arg) and not class_of_self(*owner)
-        for each in arguments_for(end)
+        for site in arguments_for(end)
     ]
-    classes = [cls for each in (owner, *given) for cls in classes_of(each)]
+    classes = [cls for site in (owner, *given) for cls in classes_of(site)]
     functions = filter(None, map(autograd_function, (*classes, *ends)))
-    return next((each for each in functions if each.backward and not is_stub(each.backward.node)), None)
+    return next((function for function in functions if function.backward and not is_stub(function.backward.node)), None)
 
 
 def _builds_graph(callee: Site) -> bool:
@@ -76,13 +76,13 @@ def _builds_graph(callee: Site) -> bool:
     call = module.call_of(node)
     if not call or records_no_graph(callee) or _is_within_autograd(callee):
         return False
-    given = [origin for each in call.args[:1] for origin in origins(Site(module, each), True)]
-    return not any(_is_context(each) for each in given)
+    given = [origin for passed in call.args[:1] for origin in origins(Site(module, passed), True)]
+    return not any(_is_context(site) for site in given)
 
 
 def _is_within_autograd(site: Site) -> bool:
     module, node = site
-    return any(is_run_by_autograd(Site(module, each)) for each in module.ancestors(node))
+    return any(is_run_by_autograd(Site(module, above)) for above in module.ancestors(node))
 
 
 def _is_context(origin: Site) -> bool:

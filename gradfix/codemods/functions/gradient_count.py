@@ -105,7 +105,7 @@ def _as_tuple(module: Module, statement: ast.AST) -> Fix:
     value = statement.value
     if isinstance(value, ast.List):
         return Fix.safe(list_to_tuple(module, value))
-    is_sequence = all(each == LIST or is_tuple_length(each) for each in result_lengths(Site(module, value)))
+    is_sequence = all(length == LIST or is_tuple_length(length) for length in result_lengths(Site(module, value)))
     return Fix.safe(replace(module, value, "tuple({})", value)) if is_sequence else MANUAL
 
 
@@ -121,7 +121,7 @@ def _too_few(owner: AutogradFunction, backward: Method, fault: Fault, is_free: b
     empty = [
         position
         for position in range(needed)
-        if all(is_no_tensor_input(*each, position) for each in calls if position < len(each[1].values))
+        if all(is_no_tensor_input(*call, position) for call in calls if position < len(call[1].values))
     ]
     last = list(range(returned, needed))
     problem = f"`apply` is given {needed} arguments, and `backward` returns a gradient for only {returned}"
@@ -145,8 +145,8 @@ def _items(statement: ast.Return) -> list[ast.expr]:
 def _skips_non_tensors(function: AutogradFunction, items: list[ast.expr], empty: list[int]) -> bool:
     """Whether the items can only be the gradients of the tensors: none is `None`, or named after another input."""
     assert function.forward
-    others = {each.arg for position, each in enumerate(function.forward.parameters) if position in empty}
-    names = [last_name(each) or "" for each in items]
+    others = {parameter.arg for position, parameter in enumerate(function.forward.parameters) if position in empty}
+    names = [last_name(item) or "" for item in items]
     words = {word for name in names for word in (*name.split("_"), name[1:], name.partition("_")[2])}
     return not any(map(is_none, items)) and others.isdisjoint(words)
 
@@ -161,7 +161,7 @@ def _with_nones(module: Module, statement: ast.Return, slots: list[int], total: 
         elements: list[Operand] = ["None" if position in slots else next(rest) for position in range(total)]
         return set_elements(module, value, elements)
     if lengths <= {SINGLE, NONE}:
-        return replace(module, value, ", ".join("None" if each in slots else "{}" for each in range(total)), value)
+        return replace(module, value, ", ".join("None" if length in slots else "{}" for length in range(total)), value)
     if lengths == {total - len(slots)} and slots[0] == total - len(slots):
         return replace(module, value, f"(*{{}}{', None' * len(slots)})", value)
     return []

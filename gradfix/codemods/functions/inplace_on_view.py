@@ -104,7 +104,7 @@ def _in_forward(module: Module) -> Iterator[Diagnostic]:
 
 def _in_callers(module: Module) -> Iterator[Diagnostic]:
     for update in updates(module).values() if module.project.ever_mentions("Function") else ():
-        results = [each for each in updated_results(module, update) if each[1] is not Hazard.KEPT]
+        results = [result for result in updated_results(module, update) if result[1] is not Hazard.KEPT]
         if not results or not may_update_tensor(module, update):
             continue
         function, hazard = max(results, key=lambda each: each[1] is Hazard.SAVED)
@@ -121,9 +121,11 @@ def _is_shared(module: Module, update: Update) -> bool:
 
 
 def _clone_at_call(module: Module, update: Update) -> Fix:
-    calls = [x.route[-1] for x in sources(Alias(module, update.variable)) if x.birth is Birth.APPLICATION]
-    entries = [each.entry for call in calls for each in later_edits(call) if each.site.node is update.node]
-    copies = [clone_on_arrival(*each.site) if each else [] for each in entries]
+    calls = [
+        source.route[-1] for source in sources(Alias(module, update.variable)) if source.birth is Birth.APPLICATION
+    ]
+    entries = [edit.entry for call in calls for edit in later_edits(call) if edit.site.node is update.node]
+    copies = [clone_on_arrival(*entry.site) if entry else [] for entry in entries]
     return Fix.unsafe(*copies) if copies and all(copies) else MANUAL
 
 

@@ -78,7 +78,7 @@ def _check(function: AutogradFunction, backward: Method, place: ast.AST | None =
     module = backward.module
     for parameter in tensor_parameters(backward):
         gradient = parameter_alias(module, parameter)
-        edits = [each for each in mutations(gradient) if not _is_in_another_backward(each, backward)]
+        edits = [mutation for mutation in mutations(gradient) if not _is_in_another_backward(mutation, backward)]
         if not edits:
             continue
         edit = edits[0].node
@@ -93,11 +93,11 @@ def _check(function: AutogradFunction, backward: Method, place: ast.AST | None =
 
 def _returned_beside(backward: Method, gradient: Alias, edits: list[Mutation]) -> ast.AST | None:
     """`a` in `a = grad; b = grad; b *= 2; return a, b`: one clone would still be edited for both inputs."""
-    whole = {each.node: each for each in aliases(gradient) if each.link <= Link.CONVERTED and not each.slots}
-    results = [whole[each.node] for each in outputs(backward) if each.node in whole and not gradient.slots]
+    whole = {alias.node: alias for alias in aliases(gradient) if alias.link <= Link.CONVERTED and not alias.slots}
+    results = [whole[output.node] for output in outputs(backward) if output.node in whole and not gradient.slots]
     for first, second in permutations(results, 2):
         if backward.module.parent(first.node) is backward.module.parent(second.node) and any(
-            _shows(gradient, first, each) and not _shows(gradient, second, each) for each in edits
+            _shows(gradient, first, edit) and not _shows(gradient, second, edit) for edit in edits
         ):
             return second.node
     return None
@@ -105,10 +105,10 @@ def _returned_beside(backward: Method, gradient: Alias, edits: list[Mutation]) -
 
 def _shows(gradient: Alias, result: Alias, edit: Mutation) -> bool:
     """Whether a reader who takes each variable for a tensor of its own would expect the edit in this result."""
-    edited = [each.node.id for each in trail(gradient, edit.alias) if isinstance(each.node, ast.Name)]
+    edited = [alias.node.id for alias in trail(gradient, edit.alias) if isinstance(alias.node, ast.Name)]
     return any(
         node is edit.node or (is_name(node, edited[-1]) and may_follow(gradient.module, edit.node, node))
-        for node in (each.node for each in trail(gradient, result))
+        for node in (alias.node for alias in trail(gradient, result))
     )
 
 
@@ -137,7 +137,7 @@ def _only_renaming(gradient: Alias, parameter: ast.arg, anchor: ast.stmt, edit: 
     if not isinstance(anchor, ast.Assign) or len(parameter_uses(gradient.module, parameter)) > 1:
         return None
     steps = trail(gradient, edit.alias)
-    is_plain = any(each.node is anchor.value and each.link <= Link.CONVERTED and not each.slots for each in steps)
+    is_plain = any(step.node is anchor.value and step.link <= Link.CONVERTED and not step.slots for step in steps)
     return anchor.value if is_plain else None
 
 
@@ -145,16 +145,20 @@ def _may_be_none(function: AutogradFunction, backward: Method, parameter: ast.ar
     if _none_tests(backward.module, parameter):
         return True
     methods = filter(None, (function.forward, function.setup_context))
-    if any(each.context_calls("set_materialize_grads") for each in methods):
+    if any(method.context_calls("set_materialize_grads") for method in methods):
         return True
     forward, slots = function.forward, (backward.parameters.index(parameter),)
-    results = [values_of(forward.module, x.node) for x in outputs(forward) if x.slots == slots] if forward else []
-    return any(each.without(Kind.TENSOR, Kind.UNKNOWN).each for each in results)
+    results = (
+        [values_of(forward.module, output.node) for output in outputs(forward) if output.slots == slots]
+        if forward
+        else []
+    )
+    return any(result.without(Kind.TENSOR, Kind.UNKNOWN).each for result in results)
 
 
 def _none_tests(module: Module, parameter: ast.arg) -> list[ast.AST]:
-    uses = [each.node for each in aliases(Alias(module, parameter)) if not is_target(each.node)]
-    return [each for each in uses if isinstance(getattr(module.parent(each), "ops", [None])[0], ast.Is | ast.IsNot)]
+    uses = [alias.node for alias in aliases(Alias(module, parameter)) if not is_target(alias.node)]
+    return [use for use in uses if isinstance(getattr(module.parent(use), "ops", [None])[0], ast.Is | ast.IsNot)]
 
 
 def _is_present(module: Module, parameter: ast.arg, anchor: ast.stmt) -> bool:
@@ -163,5 +167,5 @@ def _is_present(module: Module, parameter: ast.arg, anchor: ast.stmt) -> bool:
         return True
     if isinstance(anchor, ast.If | Loop | ast.With | ast.Try | ast.FunctionDef):
         return False
-    uses = [each for each in parameter_uses(module, parameter) if module.contains(anchor, each)]
-    return all(isinstance(module.parent(each), ast.Attribute | ast.Subscript | ast.AugAssign) for each in uses)
+    uses = [use for use in parameter_uses(module, parameter) if module.contains(anchor, use)]
+    return all(isinstance(module.parent(use), ast.Attribute | ast.Subscript | ast.AugAssign) for use in uses)

@@ -81,8 +81,8 @@ def _check(function: AutogradFunction, forward: Method, parameter: ast.arg, mark
     start = Alias(module, parameter)
     if mark.link is not Link.SAME or any(map(_goes_out_of_sight, aliases_with_helpers(start))):
         return None
-    found = [(each, returned_inputs(forward, each).get(parameter)) for each in outputs(forward)]
-    returned = [each.node for each, alias in found if alias and alias.link <= Link.CONVERTED]
+    found = [(output, returned_inputs(forward, output).get(parameter)) for output in outputs(forward)]
+    returned = [result.node for result, alias in found if alias and alias.link <= Link.CONVERTED]
     if not returned:
         message = f"`{name}` is marked dirty but is not returned, which raises on today's PyTorch."
         # Without the mark, an edit that no caller needs would break whatever saved the tensor earlier.
@@ -95,11 +95,13 @@ def _check(function: AutogradFunction, forward: Method, parameter: ast.arg, mark
         return Diagnostic(mark.node, f"{message}; mark it only where it is edited and returned.")
     if mutations(start):
         return _marked_leaf(calls, parameter, mark.node)
-    if any(isinstance(each.module.parent(each.call), ast.Expr) for each in calls):
+    if any(isinstance(call.module.parent(call.call), ast.Expr) for call in calls):
         return None
-    copies = [x for each in returned if may_follow(module, mark.node, each) for x in call_method(module, each, "clone")]
-    is_unnoticed = has_all_callers_in_sight(function) and all(_cannot_notice(each, parameter) for each in calls)
-    is_safe = is_unnoticed and not any(each.packed for each, _ in found)
+    copies = [
+        edit for part in returned if may_follow(module, mark.node, part) for edit in call_method(module, part, "clone")
+    ]
+    is_unnoticed = has_all_callers_in_sight(function) and all(_cannot_notice(call, parameter) for call in calls)
+    is_safe = is_unnoticed and not any(output.packed for output, _ in found)
     return Diagnostic(
         mark.node,
         f"`{name}` is marked dirty but never edited, which raises if it is a leaf or an earlier operation saved it.",
@@ -111,17 +113,19 @@ def _return_without(forward: Method, parameter: ast.arg, mark: ast.AST) -> Site 
     """A `return` that is only reached through the mark, and gives back other tensors."""
     module = forward.module
     giving = {
-        module.statement_of(each.node) for each in outputs(forward) if parameter in returned_inputs(forward, each)
+        module.statement_of(output.node) for output in outputs(forward) if parameter in returned_inputs(forward, output)
     }
-    later = [each for each in forward.returns if always_precedes(module, module.statement_of(mark), each)]
-    return next((Site(module, each) for each in later if each not in giving), None)
+    later = [
+        statement for statement in forward.returns if always_precedes(module, module.statement_of(mark), statement)
+    ]
+    return next((Site(module, statement) for statement in later if statement not in giving), None)
 
 
 def _marked_leaf(calls: list[Invocation], parameter: ast.arg, mark: ast.AST) -> Diagnostic | None:
-    for each in calls:
-        module, given = each.module, each.argument_for(parameter)
-        is_unconditional = not facts_at(each.function.module, mark) and module.enclosing(each.call, ast.With) is None
-        if given and is_unconditional and is_leaf(module, given) and builds_graph(each):
+    for call in calls:
+        module, given = call.module, call.argument_for(parameter)
+        is_unconditional = not facts_at(call.function.module, mark) and module.enclosing(call.call, ast.With) is None
+        if given and is_unconditional and is_leaf(module, given) and builds_graph(call):
             problem = (
                 f"`{parameter.arg}` is marked dirty, which raises for the leaf passed at {Site(module, given).where}"
             )

@@ -86,12 +86,12 @@ def returned_input(module: Module) -> Iterator[Diagnostic]:
 
 def _check(function: AutogradFunction, forward: Method, output: Output) -> Diagnostic | None:
     module, inputs = forward.module, returned_inputs(forward, output)
-    if any(_is_edited_before(forward, each, output) for each in inputs):
+    if any(_is_edited_before(forward, other, output) for other in inputs):
         return None
     # A second derivative needs a saved result to be the very tensor returned, so there the caller gets the clone.
     if hazard_of(function, output) is not Hazard.VIEW:
         return None
-    is_precaution = any(_is_plain_input(function, forward, each, alias) for each, alias in inputs.items())
+    is_precaution = any(_is_plain_input(function, forward, parameter, alias) for parameter, alias in inputs.items())
     if not is_precaution and view_updates(function, forward, output):
         return None  # GF103 makes a new tensor there, which may be enough
     edit = _first_edit(function, output, list(inputs))
@@ -107,11 +107,15 @@ def _check(function: AutogradFunction, forward: Method, output: Output) -> Diagn
         if edit
         else f"{returns}. No in-place edit of it is in sight; a clone is a precaution against one."
     )
-    if not any(_writes_through(each, output, parameter) for each in applications(function) for parameter in inputs):
+    if not any(
+        _writes_through(application, output, parameter)
+        for application in applications(function)
+        for parameter in inputs
+    ):
         copy = _clone(function, forward, output, list(inputs))
         return Diagnostic(output.node, message, Fix.unsafe(copy) if is_filled else Fix.safe(copy))
-    entries = [each.entry for each in harmful_edits(function, output) if each.link <= Link.VIEW and each.entry]
-    copies = [x for each in dict.fromkeys(entries) for x in clone_on_arrival(*each.site)]
+    entries = [later.entry for later in harmful_edits(function, output) if later.link <= Link.VIEW and later.entry]
+    copies = [edit for entry in dict.fromkeys(entries) for edit in clone_on_arrival(*entry.site)]
     return Diagnostic(output.node, message, Fix.safe(copies)) if copies else None
 
 
@@ -124,8 +128,8 @@ def _wants_precautions(module: Module) -> bool:
 def _is_edited_before(forward: Method, parameter: ast.arg, output: Output) -> bool:
     """An input that `forward` edits is a matter for GF112."""
     module = forward.module
-    edits = [each.node for each in mutations(parameter_alias(module, parameter))]
-    return any(module.contains(output.node, each) or may_follow(module, each, output.node) for each in edits)
+    edits = [edit.node for edit in mutations(parameter_alias(module, parameter))]
+    return any(module.contains(output.node, edit) or may_follow(module, edit, output.node) for edit in edits)
 
 
 def _is_plain_input(function: AutogradFunction, forward: Method, parameter: ast.arg, alias: Alias) -> bool:
@@ -143,9 +147,11 @@ def _is_tensor(function: AutogradFunction, forward: Method, parameter: ast.arg, 
     """Whether an input is sure to have `clone` where it is returned."""
     module = forward.module
     values = values_of(module, parameter).without(Kind.TENSOR, Kind.UNKNOWN)
-    is_tested = any(contradict(facts_at(module, each), tensor_facts(parameter.arg)) for each in forward.returns)
-    is_tested |= any(_is_type_test(module, each) for each in parameter_uses(module, parameter))
-    is_bias = any(getattr(each.node, "attr", None) == "bias" for each in arguments_for(Site(module, parameter)))
+    is_tested = any(
+        contradict(facts_at(module, statement), tensor_facts(parameter.arg)) for statement in forward.returns
+    )
+    is_tested |= any(_is_type_test(module, use) for use in parameter_uses(module, parameter))
+    is_bias = any(getattr(site.node, "attr", None) == "bias" for site in arguments_for(Site(module, parameter)))
     if (
         values.each
         or is_tested
@@ -158,7 +164,9 @@ def _is_tensor(function: AutogradFunction, forward: Method, parameter: ast.arg, 
     if forward.parameters[:1] == (parameter,) or values_of(module, parameter).seen_as(Kind.TENSOR):
         return True
     gradients = gradients_for(function, parameter)
-    return len(outputs(forward)) == 1 or any(isinstance(each, ast.BinOp | ast.UnaryOp | ast.Call) for each in gradients)
+    return len(outputs(forward)) == 1 or any(
+        isinstance(gradient, ast.BinOp | ast.UnaryOp | ast.Call) for gradient in gradients
+    )
 
 
 def _is_type_test(module: Module, use: ast.Name) -> bool:
@@ -172,10 +180,12 @@ def _is_type_test(module: Module, use: ast.Name) -> bool:
 
 def _first_edit(function: AutogradFunction, output: Output, inputs: list[ast.arg]) -> Site | None:
     """An in-place edit, with gradients on, of the result or of the input that it is a view of."""
-    found = [each.site for each in harmful_edits(function, output) if each.link <= Link.VIEW]
+    found = [edit.site for edit in harmful_edits(function, output) if edit.link <= Link.VIEW]
     for application in applications(function) if inputs and not found else ():
-        edits = [edit for each in inputs for edit in argument_edits(application, each) if edit.link <= Link.VIEW]
-        found += [each.site for each in edits if builds_graph(application) and not runs_untracked(*each.site)]
+        edits = [
+            edit for parameter in inputs for edit in argument_edits(application, parameter) if edit.link <= Link.VIEW
+        ]
+        found += [edit.site for edit in edits if builds_graph(application) and not runs_untracked(*edit.site)]
     return found[0] if found else None
 
 
@@ -185,17 +195,19 @@ def _writes_through(application: Invocation, output: Output, parameter: ast.arg)
     result, argument = result_edits(application, output), argument_edits(application, parameter)
     if result and given and not is_observed(module, given, call):
         result = ()
-    argument = [each for each in argument if _is_read_after(application, each.node)]
+    argument = [edit for edit in argument if _is_read_after(application, edit.node)]
     if given and (result or argument) and (dtype := values_of(module, given).dtype) and not dtype.is_floating:
         return True
-    return any(each.link > Link.VIEW or not builds_graph(application, each) for each in result) or any(
-        each.link > Link.VIEW or not builds_graph(application) or runs_untracked(*each.site) for each in argument
+    return any(edit.link > Link.VIEW or not builds_graph(application, edit) for edit in result) or any(
+        edit.link > Link.VIEW or not builds_graph(application) or runs_untracked(*edit.site) for edit in argument
     )
 
 
 def _is_read_after(application: Invocation, edit: ast.AST) -> bool:
     module = application.module
-    return any(may_follow(module, edit, x.node, application.call) for x in aliases(Alias(module, application.call)))
+    return any(
+        may_follow(module, edit, alias.node, application.call) for alias in aliases(Alias(module, application.call))
+    )
 
 
 def _clone(function: AutogradFunction, forward: Method, output: Output, inputs: list[ast.arg]) -> list[Edit]:
@@ -203,7 +215,7 @@ def _clone(function: AutogradFunction, forward: Method, output: Output, inputs: 
     if output.packed:
         return replace(module, node, "{}", clone_each(module, node, node))
     if isinstance(node, ast.Name):
-        is_tensor = all(_is_tensor(function, forward, each, node) for each in inputs)
+        is_tensor = all(_is_tensor(function, forward, parameter, node) for parameter in inputs)
         if not is_tensor or (not inputs and values_of(module, node).seen_as(Kind.NONE)):
             return replace(module, node, "{}", clone_if_tensor(module, node.id, node))
     return call_method(module, node, "clone")

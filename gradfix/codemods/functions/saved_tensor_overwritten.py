@@ -99,7 +99,7 @@ def saved_tensor_overwritten(module: Module) -> Iterator[Diagnostic]:
         yield from _edited_results(function, forward)
         yield from _edited_arguments(function, forward)
     for function, backward in written_methods(module, "backward"):
-        yield from {each.node: each for each in _in_backward(function, backward)}.values()
+        yield from {diagnostic.node: diagnostic for diagnostic in _in_backward(function, backward)}.values()
 
 
 def _in_forward(function: AutogradFunction, forward: Method) -> Iterator[Diagnostic]:
@@ -108,9 +108,9 @@ def _in_forward(function: AutogradFunction, forward: Method) -> Iterator[Diagnos
         if found.saved_at:
             name, edit = found.parameter.arg, found.edits[0].node
             anchor, saving = module.statement_of(edit), module.statement_of(found.saved_at)
-            is_simple = all(is_name(each.alias.node, name) for each in found.edits) and anchor in module.block_of(
-                saving
-            )
+            is_simple = all(
+                is_name(mutation.alias.node, name) for mutation in found.edits
+            ) and anchor in module.block_of(saving)
             can_copy = is_simple and always_precedes(module, saving, edit)
             yield Diagnostic(
                 edit,
@@ -148,7 +148,7 @@ def _lost_state(function: AutogradFunction, forward: Method) -> Iterator[Diagnos
 def _edited_results(function: AutogradFunction, forward: Method) -> Iterator[Diagnostic]:
     for output in single_outputs(forward):
         edits = needed_edits(function, output) if hazard_of(function, output) is Hazard.KEPT else []
-        first_by_entry = {each.entry: each for each in reversed(edits)}
+        first_by_entry = {later.entry: later for later in reversed(edits)}
         for entry, edit in first_by_entry.items():
             copy = clone_on_arrival(*entry.site) if entry else []
             yield Diagnostic(
@@ -174,7 +174,7 @@ def _in_backward(function: AutogradFunction, backward: Method) -> Iterator[Diagn
     module = backward.module
     for saved, reads in saved_tensors(function, backward) if function.forward else ():
         for read in reads:
-            edits = [each for each in mutations(read) if each.likely]
+            edits = [edit for edit in mutations(read) if edit.likely]
             if not edits:
                 continue
             owner, copy = owner_of(function, saved, read), _clone(read, edits)
@@ -192,13 +192,13 @@ def _is_scratch_tensor(saved: Site) -> bool:
     module, node = saved
     value = getattr(module.statement_of(node), "value", node) if is_target(node) else node
     is_tensor = not is_target(node) or values_of(module, value).seen_as(Kind.TENSOR)
-    born = {each.birth for each in sources(Alias(module, value))}
+    born = {source.birth for source in sources(Alias(module, value))}
     return is_tensor and born == {Birth.FRESH}
 
 
 def _runs_twice(function: AutogradFunction) -> bool:
     """Whether a file that uses the Function, directly or not, keeps the graph for a second backward pass."""
-    modules = {each.module for each in calls_leading_to(function)}
+    modules = {site.module for site in calls_leading_to(function)}
     passes = [call for module in modules for call in module.calls("backward", "grad")]
     return any(keyword(call, "retain_graph") or keyword(call, "create_graph") for call in passes)
 
@@ -206,7 +206,7 @@ def _runs_twice(function: AutogradFunction) -> bool:
 def _clone(read: Alias, edits: list[Mutation]) -> list[Edit]:
     """Rebind the variable that `backward` unpacks the tensor to, or clone it in the only expression that edits it."""
     module = read.module
-    firsts = {next((x for x in trail(read, each.alias) if not x.slots), None) for each in edits}
+    firsts = {next((alias for alias in trail(read, edit.alias) if not alias.slots), None) for edit in edits}
     first = firsts.pop()
     if firsts or not first:
         return []
@@ -221,6 +221,6 @@ def _clone(read: Alias, edits: list[Mutation]) -> list[Edit]:
         return insert_before(module, copy_point(variable, own), f"{first.node.id} = {first.node.id}.clone()")
     if not isinstance(first.node, ast.Attribute | ast.Subscript) or is_target(first.node):
         return []
-    same = [each for each in module.nodes(type(first.node)) if body_of(module, each) is body_of(*first.site)]
-    is_only_use = sum(same_code(each, first.node) for each in same) == 1
+    same = [entry for entry in module.nodes(type(first.node)) if body_of(module, entry) is body_of(*first.site)]
+    is_only_use = sum(same_code(entry, first.node) for entry in same) == 1
     return call_method(module, first.node, "clone") if is_only_use else []

@@ -33,10 +33,10 @@ def doubt(tensor: Site, application: Invocation, parameter: ast.arg | None, sour
     """Why the cut may be deliberate or needed, if it may."""
     call = Site(application.module, application.call)
     results = paths_from(call)
-    paths = [paths_from(each, _sibling(tensor)) for each in (*sources.trainable, *sources.unknown)]
+    paths = [paths_from(source, _sibling(tensor)) for source in (*sources.trainable, *sources.unknown)]
     if call in sources.trail:
         return "it comes from an earlier result of this call"
-    if any(each.may_be_differentiated for each in paths) or _has_penalty_on_all_parameters(tensor, results):
+    if any(path.may_be_differentiated for path in paths) or _has_penalty_on_all_parameters(tensor, results):
         return "what it is computed from may get a gradient by another path"
     if is_trained_from_outside(tensor):
         return "code outside its class may give it a gradient by another path"
@@ -46,7 +46,7 @@ def doubt(tensor: Site, application: Invocation, parameter: ast.arg | None, sour
         return "no optimizer is given what it is computed from"
     if _is_maintained_by_hand(tensor):
         return "its class updates it by hand"
-    if _is_activation(tensor) and any(_is_activation(Site(call.module, each)) for each in application.call.args):
+    if _is_activation(tensor) and any(_is_activation(Site(call.module, given)) for given in application.call.args):
         return "it is passed beside a computed tensor that keeps its gradient"
     if results.reaches_numpy:
         return "the result also goes to NumPy"
@@ -68,23 +68,23 @@ def is_read_out(tensor: Site) -> bool:
     cls = class_of_method(module, method) if method and method.name not in ("forward", "__call__") else None
     if not method or not cls or not is_nn_module(cls) or self_attributes(cls, method.name):
         return False
-    is_trained = any(paths_from(each).may_be_differentiated for each in sources_of(tensor).trainable)
-    inner = [paths_from(Site(module, each.value)) for each in returns_of(module, method) if each.value]
-    return is_trained and bool(inner) and not any(each.backward_calls for each in inner)
+    is_trained = any(paths_from(source).may_be_differentiated for source in sources_of(tensor).trainable)
+    inner = [paths_from(Site(module, statement.value)) for statement in returns_of(module, method) if statement.value]
+    return is_trained and bool(inner) and not any(path.backward_calls for path in inner)
 
 
 def _modules(tensor: Site, results: Paths) -> list[Module]:
-    return list(dict.fromkeys(each.module for each in (tensor, *results.trail)))
+    return list(dict.fromkeys(site.module for site in (tensor, *results.trail)))
 
 
 def _has_penalty_on_all_parameters(tensor: Site, results: Paths) -> bool:
     """Whether a loss is computed from `model.parameters()`, which gives them a gradient without naming them."""
     calls = [
-        Site(module, each)
+        Site(module, call)
         for module in _modules(tensor, results)
-        for each in module.calls("parameters", "named_parameters")
+        for call in module.calls("parameters", "named_parameters")
     ]
-    return any(paths_from(each).backward_calls for each in calls)
+    return any(paths_from(call).backward_calls for call in calls)
 
 
 def _sibling(tensor: Site) -> frozenset[str]:
@@ -102,7 +102,7 @@ def _is_named_as_fixed(parameter: ast.arg | None, sources: Sources) -> bool:
 def _is_left_out_of_the_optimizer(sources: Sources) -> bool:
     """Whether a script makes an optimizer beside the Module or parameter, and only for others."""
     for module, node in sources.trainable:
-        scripts = {body_of(module, each) for each in module.mentions("optim")}
+        scripts = {body_of(module, mention) for mention in module.mentions("optim")}
         if body_of(module, node) in scripts and not paths_from(Site(module, node)).reaches_optimizer:
             return True
     return False
@@ -124,14 +124,14 @@ def _is_maintained_by_hand(tensor: Site) -> bool:
 def _same_code(tensor: Site) -> list[Site]:
     module, node = tensor
     assert isinstance(node, ast.expr)
-    return [Site(module, each) for each in module.mentions(last_name(node) or "") if same_code(each, node)]
+    return [Site(module, mention) for mention in module.mentions(last_name(node) or "") if same_code(mention, node)]
 
 
 def _is_activation(site: Site) -> bool:
     """Whether the tensor is computed from something trainable, like the prediction and the target of a loss."""
     trainable = sources_of(site).trainable
-    computed = [each for each in origins(site, True) if isinstance(each.node, ast.Call | ast.BinOp)]
-    return bool(trainable) and any(each not in trainable for each in computed)
+    computed = [origin for origin in origins(site, True) if isinstance(origin.node, ast.Call | ast.BinOp)]
+    return bool(trainable) and any(place not in trainable for place in computed)
 
 
 def _needs_an_untracked_result(results: Paths) -> bool:
@@ -162,19 +162,21 @@ def _serves_several_passes(call: Site, results: Paths) -> bool:
     """The graph behind the result would be freed by the first pass."""
     module, node = call
     body = body_of(module, node)
-    passes = [each.node for each in results.backward_calls if body_of(*each) is body]
-    loops = [above for each in passes for above in module.ancestors(each) if isinstance(above, ast.For | ast.While)]
+    passes = [backward.node for backward in results.backward_calls if body_of(*backward) is body]
+    loops = [
+        above for backward in passes for above in module.ancestors(backward) if isinstance(above, ast.For | ast.While)
+    ]
     is_made_once = getattr(body, "name", None) == "__init__" or _is_cached(call)
-    return is_made_once or len(passes) > 1 or not all(module.contains(each, node) for each in loops)
+    return is_made_once or len(passes) > 1 or not all(module.contains(loop, node) for loop in loops)
 
 
 def _is_cached(call: Site) -> bool:
     """`if self.q is None: self.q = F.apply(...)`."""
     module, statement = call.module, call.module.statement_of(call.node)
-    stored = {each.attr for each in getattr(statement, "targets", ()) if isinstance(each, ast.Attribute)}
+    stored = {target.attr for target in getattr(statement, "targets", ()) if isinstance(target, ast.Attribute)}
     tests = [above.test for above in module.ancestors(statement) if isinstance(above, ast.If)]
     return any(
-        last_name(each) in stored or getattr(each, "value", None) in stored for test in tests for each in walk(test)
+        last_name(part) in stored or getattr(part, "value", None) in stored for test in tests for part in walk(test)
     )
 
 
@@ -184,20 +186,22 @@ def _is_saved(application: Invocation, parameter: ast.arg | None) -> bool:
     if parameter is None or application.applies.setup_context:
         return True
     places = [place.node for use in parameter_uses(module, parameter) for place in destinations(Site(module, use))]
-    return any(_is_kept(module, module.statement_of(each)) for each in places if each in module.parents)
+    return any(_is_kept(module, module.statement_of(place)) for place in places if place in module.parents)
 
 
 def _is_kept(module: Module, statement: ast.stmt) -> bool:
-    stores = [each for each in getattr(statement, "targets", ()) if isinstance(each, ast.Attribute)]
-    return bool(stores) or any(last_name(each) == "save_for_backward" for each in walk(statement))
+    stores = [target for target in getattr(statement, "targets", ()) if isinstance(target, ast.Attribute)]
+    return bool(stores) or any(last_name(part) == "save_for_backward" for part in walk(statement))
 
 
 def _is_updated_before_backward(tensor: Site, results: Paths, paths: list[Paths]) -> bool:
     windows = _windows(results)
-    updates = [each for path in paths for each in path.trail if _is_updated(each)]
-    updates += [Site(module, each) for module in _modules(tensor, results) for each in module.mentions(*_BULK_UPDATES)]
+    updates = [step for path in paths for step in path.trail if _is_updated(step)]
+    updates += [
+        Site(module, mention) for module in _modules(tensor, results) for mention in module.mentions(*_BULK_UPDATES)
+    ]
     updates += filter(_is_updated, _same_code(tensor))
-    return any(_may_run_in(windows, each) for each in updates)
+    return any(_may_run_in(windows, update) for update in updates)
 
 
 def _windows(results: Paths) -> dict[Site, range]:
@@ -205,7 +209,7 @@ def _windows(results: Paths) -> dict[Site, range]:
     windows: dict[Site, range] = {}
     for module, node in results.trail:
         body = Site(module, body_of(module, node))
-        passes = [_line(each) for each in results.backward_calls if body_of(*each) is body.node]
+        passes = [_line(backward) for backward in results.backward_calls if body_of(*backward) is body.node]
         first = min(_line(Site(module, node)), windows[body].start if body in windows else len(module.text))
         windows[body] = range(first, max(passes, default=len(module.text)) + 1)
     return windows
@@ -223,9 +227,9 @@ def _may_run_in(windows: dict[Site, range], update: Site) -> bool:
     if name is None:
         return False
     return any(
-        _line(Site(module, each)) in lines and body_of(module, each) is holder
+        _line(Site(module, call)) in lines and body_of(module, call) is holder
         for (module, holder), lines in windows.items()
-        for each in module.calls(name)
+        for call in module.calls(name)
     )
 
 

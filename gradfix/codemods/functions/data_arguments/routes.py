@@ -44,11 +44,11 @@ def _in_wrappers(site: Site) -> list[Site]:
     call = _call_given(site)
     if not call or not isinstance(node, ast.expr):
         return []
-    lambdas = [each for each in origins(Site(module, call.func)) if isinstance(each.node, ast.Lambda)]
-    called = [*callees(module, call), *(Invocation(module, call, each, 0) for each in lambdas)]
-    if any(each.applies for each in called):
+    lambdas = [origin for origin in origins(Site(module, call.func)) if isinstance(origin.node, ast.Lambda)]
+    called = [*callees(module, call), *(Invocation(module, call, place, 0) for place in lambdas)]
+    if any(callee.applies for callee in called):
         return []
-    parameters = [(each.function.module, each.parameter_for(node)) for each in called]
+    parameters = [(callee.function.module, callee.parameter_for(node)) for callee in called]
     return [Site(where, use) for where, parameter in parameters for use in parameter_uses(where, parameter)]
 
 
@@ -56,13 +56,13 @@ def _next(site: Site, route: Route) -> list[Site]:
     module, node = site
     parent = module.parent(node)
     if (call := _call_given(site)) and isinstance(node, ast.expr):
-        applications = [each for each in callees(module, call) if each.applies]
-        route.passes += [Pass(each, node) for each in applications]
+        applications = [callee for callee in callees(module, call) if callee.applies]
+        route.passes += [Pass(application, node) for application in applications]
         route.has_other_uses |= not applications
         return []
     if targets := assignment_targets(module, node):
-        route.has_other_uses |= not all(isinstance(each, ast.Name) for each in targets)
-        return [read for each in targets for read in reads_of(Site(module, each)) or ()]
+        route.has_other_uses |= not all(isinstance(target, ast.Name) for target in targets)
+        return [read for target in targets for read in reads_of(Site(module, target)) or ()]
     if isinstance(parent, ast.Attribute):
         route.has_other_uses |= parent.attr in ("numpy", "grad", "requires_grad") or has_inplace_name(parent.attr)
         return [] if parent.attr in CUTS or parent.attr == "numpy" else [Site(module, parent)]

@@ -81,7 +81,7 @@ def data_in_apply(module: Module) -> Iterator[Diagnostic]:
         return
     for node in module.attributes("data"):
         route = route_of(module, node)
-        passes = [each for each in route.passes if _loses_gradient(*each)]
+        passes = [backward for backward in route.passes if _loses_gradient(*backward)]
         if passes and (diagnostic := _diagnose(module, node, route, passes)):
             yield diagnostic
 
@@ -106,7 +106,7 @@ def _is_outside_any_graph(call: Site) -> bool:
 
 def _is_marked_dirty(function: AutogradFunction, parameter: ast.arg) -> bool:
     calls = function.forward.context_calls("mark_dirty") if function.forward else []
-    return any(is_name(each, parameter.arg) for call in calls for each in call.args)
+    return any(is_name(given, parameter.arg) for call in calls for given in call.args)
 
 
 def _position(application: Invocation, argument: ast.expr) -> int:
@@ -122,14 +122,14 @@ def _diagnose(module: Module, data: ast.Attribute, route: Route, passes: list[Pa
     sources = sources_of(tensor)
     if not _may_be_tensor(tensor) or not (sources.trainable or sources.unknown) or is_read_out(tensor):
         return None
-    functions = [each.applies for each, _ in passes if each.applies]
+    functions = [caller.applies for caller, _ in passes if caller.applies]
     problem = (
         f"`.data` cuts `{module.brief(data.value)}` off from the gradient that `{functions[0].name}` computes for it"
     )
     if any(map(_would_raise, functions)):
         return Diagnostic(data, f"{problem}; repair that Function first, then drop `.data`.")
     doubts = [
-        *(doubt(tensor, each, each.parameter_for(argument), sources) for each, argument in passes),
+        *(doubt(tensor, invocation, invocation.parameter_for(argument), sources) for invocation, argument in passes),
         _technical_doubt(tensor, sources, route, passes),
     ]
     edits = replace(module, data, "{}", data.value)
@@ -142,7 +142,7 @@ def _diagnose(module: Module, data: ast.Attribute, route: Route, passes: list[Pa
 
 def _may_be_tensor(site: Site) -> bool:
     is_record = any(
-        not any("Tensor" in base or "Parameter" in base for base in external_bases(each)) for each in classes_of(site)
+        not any("Tensor" in base or "Parameter" in base for base in external_bases(place)) for place in classes_of(site)
     )
     values = values_of(*site)
     return values.seen_as(Kind.TENSOR) or (values.seen_as(Kind.UNKNOWN) and not is_record)
@@ -152,10 +152,10 @@ def _would_raise(function: AutogradFunction) -> bool:
     """Whether the Function has a fault that shows only once an input needs a gradient."""
     assert function.backward
     owner = function_of_method(function.backward.site)
-    takes_all = all(takes_gradients(function.backward, each) for each in output_counts(function))
+    takes_all = all(takes_gradients(function.backward, length) for length in output_counts(function))
     return (
         not takes_all
-        or any(unsavable(*each) for each in saving_calls(function))
+        or any(unsavable(*saving) for saving in saving_calls(function))
         or bool(owner and gradient_faults(owner))
     )
 
@@ -168,9 +168,9 @@ def _technical_doubt(tensor: Site, sources: Sources, route: Route, passes: list[
         return "the detached tensor has other uses"
     if any(isinstance(argument, ast.Starred) for _, argument in passes):
         return "its place among the arguments is not known"
-    if any(_refuses_gradient(*each) for each in passes):
+    if any(_refuses_gradient(*backward) for backward in passes):
         return "the Function asserts that it needs no gradient"
-    if any(_may_save_a_number(each) for each, _ in passes):
+    if any(_may_save_a_number(invocation) for invocation, _ in passes):
         return "the Function saves a value that may be no tensor, which would then raise"
     return None
 
@@ -215,9 +215,9 @@ def _may_save_a_number(application: Invocation) -> bool:
     """Whether an input of unknown kind, for which `backward` returns `None`, is saved."""
     function = application.applies
     assert function and function.forward
-    saved = [each for _, call in saving_calls(function) for each in call.args]
+    saved = [given for _, call in saving_calls(function) for given in call.args]
     return any(
-        any(is_name(each, parameter.arg) for each in saved)
+        any(is_name(part, parameter.arg) for part in saved)
         and not values_of(function.forward.module, parameter).seen_as(Kind.TENSOR, Kind.NONE)
         and never_has_gradient(function, position)
         for position, parameter in enumerate(function.forward.parameters)

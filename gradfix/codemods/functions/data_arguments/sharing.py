@@ -32,4 +32,4 @@ def _is_tied(store: Site) -> bool:
 
 def _has_unknown_owner(attribute: Site) -> bool:
     """The owner is a loop variable, a parameter or an item, and not a layer that is built in sight."""
-    return not all(isinstance(each.node, ast.Call) for each in origins(_owner(attribute)))
+    return not all(isinstance(origin.node, ast.Call) for origin in origins(_owner(attribute)))

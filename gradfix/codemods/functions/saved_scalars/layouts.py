@@ -34,13 +34,13 @@ class Save:
 
     @property
     def layouts(self) -> list[Layout]:
-        has_star = any(isinstance(each, ast.Starred) for each in self.call.args)
+        has_star = any(isinstance(given, ast.Starred) for given in self.call.args)
         return [self._layout(length) for length in (_STAR_LENGTHS if has_star else [0])]
 
     def _layout(self, star_length: int) -> Layout:
         groups = [
-            (None,) * star_length if isinstance(each, ast.Starred) else (self.moved.get(each),)
-            for each in self.call.args
+            (None,) * star_length if isinstance(given, ast.Starred) else (self.moved.get(given),)
+            for given in self.call.args
         ]
         return tuple(name for group in groups for name in group)
 
@@ -48,8 +48,8 @@ class Save:
 def planned_saves(calls: list[tuple[Module, ast.Call]], context: Context) -> list[Save] | None:
     """What moves in each call. None if that cannot be told by position."""
     for module, call in calls:
-        stars = [each for each in call.args if isinstance(each, ast.Starred)]
-        if len(stars) > 1 or any(may_be_non_tensor(Site(module, each)) for each in stars):
+        stars = [given for given in call.args if isinstance(given, ast.Starred)]
+        if len(stars) > 1 or any(may_be_non_tensor(Site(module, star)) for star in stars):
             return None
         if any(_is_sometimes_a_tensor(Site(module, value)) for value in unsavable(module, call)):
             return None
@@ -80,7 +80,9 @@ def _is_unknown_setting(value: Site) -> bool:
     function = function_of_method(Site(module, method)) if method else None
     if not function or not function.forward or not values_of(*value).certainly(Kind.UNKNOWN):
         return False
-    inputs: list[tuple[Site, ...]] = [(Site(function.forward.module, each),) for each in function.forward.parameters]
+    inputs: list[tuple[Site, ...]] = [
+        (Site(function.forward.module, parameter),) for parameter in function.forward.parameters
+    ]
     return origins(value) in inputs and never_has_gradient(function, inputs.index(origins(value)))
 
 
@@ -100,24 +102,26 @@ def _wanted_name(call: ast.Call, position: int, context: Context) -> str:
     value = call.args[position]
     targets = [target for module, read in context.named(*READS) for target in assignment_targets(module, read)]
     unpacked = [
-        each.elts[position] for each in targets if isinstance(each, ast.Tuple) and len(each.elts) == len(call.args)
+        target.elts[position]
+        for target in targets
+        if isinstance(target, ast.Tuple) and len(target.elts) == len(call.args)
     ]
     own = value.func if isinstance(value, ast.Call) else value
     candidates = [value] * isinstance(value, ast.Name) + unpacked + [own]
-    return next(filter(None, ((last_name(each) or "").strip("_") for each in candidates)), "constant")
+    return next(filter(None, ((last_name(candidate) or "").strip("_") for candidate in candidates)), "constant")
 
 
 def free_attribute(wanted: str, context: Context, also_taken: list[str]) -> str:
-    taken = {*_TAKEN_BY_PYTORCH, *also_taken, *(last_name(each.node) for each in context.attributes)}
+    taken = {*_TAKEN_BY_PYTORCH, *also_taken, *(last_name(site.node) for site in context.attributes)}
     methods = {Site(module, method) for module, node in context.attributes if (method := module.function_of(node))}
-    classes = {cls for each in methods if (cls := class_of_method(*each))}
+    classes = {cls for site in methods if (cls := class_of_method(*site))}
 
     def is_taken(name: str) -> bool:
         return (
             not name.isidentifier()
             or name in taken
             or keyword.iskeyword(name)
-            or any(find_member(each, name) or self_attributes(each, name) for each in classes)
+            or any(find_member(site, name) or self_attributes(site, name) for site in classes)
         )
 
     name = f"saved_{wanted}" if is_taken(wanted) else wanted

@@ -24,7 +24,7 @@ class Read(NamedTuple):
 
     def agreed(self, answer: Callable[[Layout], _Result | None]) -> _Result | None:
         """The answer that all layouts give, of those that give one."""
-        answers = {found for each in self.layouts if (found := answer(each)) is not None}
+        answers = {found for layout in self.layouts if (found := answer(layout)) is not None}
         return answers.pop() if len(answers) == 1 else None
 
 
@@ -62,9 +62,9 @@ def _follow_slice(read: Read, part: ast.Subscript, bounds: ast.Slice) -> list[Ed
     lower, upper = integer(bounds.lower), integer(bounds.upper)
     if bounds.step or (bounds.lower and lower is None) or (bounds.upper and upper is None):
         return None
-    selected = read._replace(node=part, layouts=[each[lower:upper] for each in read.layouts])
+    selected = read._replace(node=part, layouts=[layout[lower:upper] for layout in read.layouts])
     edits = follow(selected)
-    if edits is None or all(each and all(each) for each in selected.layouts):
+    if edits is None or all(layout and all(layout) for layout in selected.layouts):
         is_unpacked = isinstance(getattr(read.module.parent(part), "targets", [None])[0], ast.Tuple | ast.List)
         return edits if is_unpacked else _as_attributes(selected)
     new = read.agreed(lambda each: tuple(_new_position(each, end or 0) for end in (lower, upper)))
@@ -73,7 +73,7 @@ def _follow_slice(read: Read, part: ast.Subscript, bounds: ast.Slice) -> list[Ed
         return None
     if new == (lower or 0, upper or 0):
         return edits
-    start, stop = (str(each or "") for each in new)
+    start, stop = (str(length or "") for length in new)
     return [*edits, *replace(read.module, part, f"{{}}[{start}:{stop}]" if any(new) else "{}", read.node)]
 
 
@@ -81,14 +81,14 @@ def _as_attributes(read: Read) -> list[Edit] | None:
     names = read.agreed(lambda each: each)
     if not names or not all(names):
         return None
-    items = ", ".join(f"{read.context}.{each}" for each in names)
+    items = ", ".join(f"{read.context}.{name}" for name in names)
     return replace(read.module, read.node, f"({items}{',' * (len(names) == 1)})")
 
 
 def _follow_unpacking(read: Read, statement: ast.Assign, targets: ast.Tuple | ast.List) -> list[Edit] | None:
     module = read.module
     names = read.agreed(lambda each: _per_target(each, targets.elts))
-    if names is None or "*" in names or any(is_name(each, read.context) for each in targets.elts):
+    if names is None or "*" in names or any(is_name(item, read.context) for item in targets.elts):
         return None
     pairs = list(zip(targets.elts, names, strict=True))
     kept = [target for target, name in pairs if not name]
@@ -106,7 +106,7 @@ def _follow_unpacking(read: Read, statement: ast.Assign, targets: ast.Tuple | as
 
 def _per_target(layout: Layout, targets: list[ast.expr]) -> Layout | None:
     """The attribute for each target, with "*" for a `*rest` that takes in one. None if the lengths do not fit."""
-    star = next((position for position, each in enumerate(targets) if isinstance(each, ast.Starred)), None)
+    star = next((position for position, part in enumerate(targets) if isinstance(part, ast.Starred)), None)
     if star is None:
         return layout if len(layout) == len(targets) else None
     end = len(layout) - (len(targets) - star - 1)
@@ -137,5 +137,5 @@ def can_unpack(module: Module, read: ast.expr, layouts: list[Layout]) -> bool:
     """Whether a direct unpacking fits any of the saves."""
     match module.parent(read):
         case ast.Assign([ast.Tuple(elts) | ast.List(elts)]):
-            return any(_per_target(each, elts) is not None for each in layouts)
+            return any(_per_target(layout, elts) is not None for layout in layouts)
     return True
