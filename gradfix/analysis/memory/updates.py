@@ -39,9 +39,9 @@ class Update(NamedTuple):
 def updates(module: Module) -> dict[ast.AST, Update]:
     """The file's updates, by the node that first edits the variable."""
     found = [
-        Update(each, each.target)
+        Update(update, update.target)
         for update in module.nodes(ast.AugAssign)
-        if isinstance(each.target, ast.Name) and not isinstance(each.op, ast.MatMult)
+        if isinstance(update.target, ast.Name) and not isinstance(update.op, ast.MatMult)
     ]
     found += filter(None, (_method_update(module, call) for call in module.calls(*sorted(TWINNED))))
     return {update.node: update for update in found}
