@@ -12,7 +12,15 @@ from gradfix.rewrite.lists import set_imported_names
 from gradfix.rewrite.statements import remove_statements, start_with_comments
 
 # Importing the package is not enough to reach these.
-_SEPARATE_MODULES = ("collections.abc", "torch.utils.checkpoint", "urllib.", "scipy.", "six.moves")
+_SEPARATE_MODULES = (
+    "collections.abc",
+    "torch.utils.checkpoint",
+    "urllib.",
+    "scipy.",
+    "sklearn.",
+    "six.moves",
+    "matplotlib.pyplot",
+)
 
 
 def spell(module: Module, full_name: str, at: ast.AST, import_name: bool = False) -> Code:

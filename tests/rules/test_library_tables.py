@@ -8,19 +8,20 @@ import pytest
 from support import assert_close
 
 from gradfix.codemods.api import scalar_first
-from gradfix.codemods.api._renamed import DEPRECATED_IN_TORCH, REMOVED_FROM_TORCH, REMOVED_FROM_TORCHVISION
 from gradfix.codemods.api.deprecated_names import DEPRECATED
 from gradfix.codemods.api.losses.signatures import SIGNATURES
 from gradfix.codemods.api.private_helpers import REMOVED_HELPERS
-from gradfix.codemods.api.removed_api import REMOVED as REMOVED_API
-from gradfix.codemods.api.renamed_keywords import RENAMED_KEYWORDS
-from gradfix.codemods.python.abstract_collections import ABSTRACT_COLLECTIONS
+from gradfix.codemods.libraries.tables.advice import GONE_FROM_SCIENCE, GONE_FROM_TORCH
+from gradfix.codemods.libraries.tables.renamed import (
+    DEPRECATED_IN_TORCH,
+    MOVED_IN_SCIPY,
+    REMOVED_FROM_TORCH,
+    REMOVED_FROM_TORCHVISION,
+    RENAMED_IN_NUMPY,
+)
 from gradfix.codemods.python.numpy_calls import REMOVED_CALLS
-from gradfix.codemods.python.numpy_names import RENAMED_IN_NUMPY
-from gradfix.codemods.python.removed_functions import MOVED_IN_SCIPY
-from gradfix.codemods.python.removed_functions import REMOVED as REMOVED_FUNCTIONS
 
-GONE = REMOVED_FROM_TORCH | ABSTRACT_COLLECTIONS | RENAMED_IN_NUMPY | MOVED_IN_SCIPY
+GONE = REMOVED_FROM_TORCH | RENAMED_IN_NUMPY | MOVED_IN_SCIPY
 on_torch = pytest.mark.torch
 
 
@@ -48,7 +49,7 @@ def same_before_and_after(project, source, rules):
 @on_torch
 @pytest.mark.filterwarnings("ignore")
 def test_what_is_called_removed_is_gone_and_what_is_called_deprecated_is_there():
-    removed = without_torchvision([*GONE, *REMOVED_API, *REMOVED_FUNCTIONS, *REMOVED_HELPERS, *REMOVED_CALLS])
+    removed = without_torchvision([*GONE, *GONE_FROM_TORCH, *GONE_FROM_SCIENCE, *REMOVED_HELPERS, *REMOVED_CALLS])
     assert [each for each in removed if exists(each)] == []
     assert [each for each in without_torchvision([*DEPRECATED_IN_TORCH, *DEPRECATED]) if not exists(each)] == []
 
@@ -271,9 +272,3 @@ def test_old_sampling_and_splitting_calls_run(project):
 @pytest.mark.parametrize(("old", "new"), REMOVED_FROM_TORCHVISION.items())
 def test_torchvision_names_as_text(project, old, new):
     assert new in project.write(f"import torch, torchvision\nvalue = {old}\n").fix().read()
-
-
-@pytest.mark.parametrize(("function", "keywords"), RENAMED_KEYWORDS.items())
-def test_keywords_as_text(project, function, keywords):
-    project.write(f"import torch, torchvision\n{function}(x, {'=1, '.join(keywords)}=1)\n")
-    assert f"{function}(x, {'=1, '.join(keywords.values())}=1)" in project.fix().read()

@@ -1,5 +1,15 @@
 """Which releases and which Python the code was written for, and where it already copes with several."""
 
+from gradfix.analysis.age.changes import (
+    SignatureChange,
+    changed_methods,
+    has_lost_member,
+    is_gone,
+    lost_members,
+    signature_change,
+    spelled_names,
+    successor,
+)
 from gradfix.analysis.age.compatibility import is_fallback
 from gradfix.analysis.age.libraries import (
     imported_names,
@@ -15,6 +25,15 @@ from gradfix.analysis.age.libraries import (
     listed_prefix,
     uses_of_import,
     written_uses,
+)
+from gradfix.analysis.age.library_objects import (
+    Callee,
+    function_calls,
+    library_callee,
+    library_classes,
+    method_calls_on,
+    receiver_classes,
+    short_name,
 )
 from gradfix.analysis.age.packages import Loaded, changes_path, loading, may_define, sibling
 from gradfix.analysis.age.pins import Release, bounds_of, requires_at_least, supports_older_than

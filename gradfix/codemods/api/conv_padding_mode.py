@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from gradfix.analysis.age import is_fallback
+from gradfix.analysis.age import is_fallback, library_callee
 from gradfix.analysis.syntax import Module, has_unpacking, keyword
-from gradfix.codemods.api._constructors import library_callee
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import string

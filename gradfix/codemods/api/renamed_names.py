@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gradfix.analysis.age import is_catalogued, supports_older_than, uses_of_import
 from gradfix.analysis.graph import origins
 from gradfix.analysis.syntax import Module, Site, argument, last_name, same_code
-from gradfix.codemods.api._renamed import DEPRECATED_IN_TORCH, REMOVED_FROM_TORCH, REMOVED_FROM_TORCHVISION
+from gradfix.codemods.libraries.tables.renamed import DEPRECATED_IN_TORCH, REMOVED_FROM_TORCH, REMOVED_FROM_TORCHVISION
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.renames import renamings
@@ -15,7 +15,7 @@ _TORCH = DEPRECATED_IN_TORCH | REMOVED_FROM_TORCH
 _TORCH_WORDS = (
     "nn.init", "init.", "init as", "functorch", "clip_grad_norm", "NLLLoss2d", "_six",
     "_accumulate", "torch.tensor import", "tensor.Tensor", "_classes", "container_abcs", "pin_memory_batch",
-    "HASH_REGEX", "_download_url_to_file", "urlparse",
+    "HASH_REGEX", "_download_url_to_file", "urlparse", "_TensorBase", "_VF",
 )  # fmt: skip
 
 

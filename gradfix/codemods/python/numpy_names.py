@@ -5,39 +5,12 @@ from collections.abc import Iterator
 
 from gradfix.analysis.age import supports_older_than
 from gradfix.analysis.syntax import Module, last_name, visible_bindings
+from gradfix.codemods.libraries.tables.renamed import RENAMED_IN_NUMPY
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import rename
 from gradfix.rewrite.renames import renamings
 
-_BUILTINS = {
-    "int": "int", "float": "float", "complex": "complex", "object": "object", "str": "str", "unicode": "str",
-    "alen": "len", "issubclass_": "issubclass",
-}  # fmt: skip
-_WITHIN_NUMPY = {
-    "float_": "float64", "complex_": "complex128", "cfloat": "complex128", "singlecomplex": "complex64",
-    "longfloat": "longdouble", "longcomplex": "clongdouble", "clongfloat": "clongdouble", "string_": "bytes_",
-    "unicode_": "str_", "bool8": "bool_", "int0": "intp", "uint0": "uintp", "object0": "object_", "str0": "str_",
-    "bytes0": "bytes_", "void0": "void",
-    "Inf": "inf", "Infinity": "inf", "infty": "inf", "PINF": "inf", "NaN": "nan", "NAN": "nan",
-    "product": "prod", "cumproduct": "cumprod", "alltrue": "all", "sometrue": "any", "round_": "round", "rank": "ndim",
-    "trapz": "trapezoid", "mat": "asmatrix", "typeDict": "sctypeDict", "lib.pad": "pad",
-    "AxisError": "exceptions.AxisError", "ComplexWarning": "exceptions.ComplexWarning",
-    "RankWarning": "exceptions.RankWarning", "TooHardError": "exceptions.TooHardError",
-    "ModuleDeprecationWarning": "exceptions.ModuleDeprecationWarning",
-    "VisibleDeprecationWarning": "exceptions.VisibleDeprecationWarning",
-    "compare_chararrays": "char.compare_chararrays",
-    "format_parser": "rec.format_parser", "DataSource": "lib.npyio.DataSource",
-    "byte_bounds": "lib.array_utils.byte_bounds",
-}  # fmt: skip
-_ELSEWHERE = {
-    "NINF": "-numpy.inf", "PZERO": "0.0", "NZERO": "-0.0", "math": "math", "warnings": "warnings",
-    "safe_eval": "ast.literal_eval",
-}  # fmt: skip
-RENAMED_IN_NUMPY = {
-    **{f"numpy.{old}": f"numpy.{new}" for old, new in _WITHIN_NUMPY.items()},
-    **{f"numpy.{old}": new for old, new in (_BUILTINS | _ELSEWHERE).items()},
-}
 _SINCE = {"numpy.trapezoid": (2, 0), "numpy.lib.array_utils": (2, 0), "numpy.exceptions": (1, 25)}
 _SCALAR_TYPES = {"int": "int_", "float": "float64", "complex": "complex128", "object": "object_", "str": "str_"}
 

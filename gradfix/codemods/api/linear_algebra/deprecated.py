@@ -28,7 +28,7 @@ _SUCCESSORS = {"qr": "linalg.qr", "cholesky": "linalg.cholesky", "ger": "outer",
     turn=Turn.AFTER_FIXES,
 )
 def deprecated_linear_algebra(module: Module) -> Iterator[Diagnostic]:
-    """`torch.qr`, `torch.cholesky`, `torch.ger` and `torch.chain_matmul` are deprecated.
+    """`torch.qr` and `torch.cholesky` raise since PyTorch 2.14, and `torch.ger` and `chain_matmul` are deprecated.
 
     The methods are rewritten too, on a value that is seen to be a tensor. `multi_dot` needs at least two matrices, so
     the fix for `chain_matmul(*matrices)` is unsafe.
@@ -56,11 +56,14 @@ def deprecated_linear_algebra(module: Module) -> Iterator[Diagnostic]:
     for node, name, old in old_uses(module, SIGNATURES):
         if is_catalogued(module, node):
             continue
-        yield Diagnostic(
-            node, f"`torch.{name}` is deprecated; use `torch.{_SUCCESSORS[name]}`.", _fix(module, node, name, old)
-        )
+        message = f"`torch.{name}` {_fate(name)}; use `torch.{_SUCCESSORS[name]}`."
+        yield Diagnostic(node, message, _fix(module, node, name, old))
     for alias, name, edits in stale_imports(module, full_names(SIGNATURES)):
-        yield Diagnostic(alias, f"`{name}` is deprecated; drop its import.", Fix.safe(edits))
+        yield Diagnostic(alias, f"`{name}` {_fate(name)}; drop its import.", Fix.safe(edits))
+
+
+def _fate(name: str) -> str:
+    return "raises since PyTorch 2.14" if name.endswith(("qr", "cholesky")) else "is deprecated"
 
 
 def _fix(module: Module, node: ast.expr, name: str, old: OldCall | None) -> Fix:

@@ -3,8 +3,8 @@
 import ast
 from typing import NamedTuple
 
+from gradfix.analysis.age import library_callee
 from gradfix.analysis.syntax import Module, argument
-from gradfix.codemods.api._constructors import library_callee
 
 _FLAGS = "size_average reduce reduction"
 _INDEXED = "weight size_average ignore_index reduce reduction"

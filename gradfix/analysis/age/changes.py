@@ -1,0 +1,124 @@
+"""What the libraries have dropped since 2018, as `scripts/measure_api.py` measured it.
+
+`changes.tsv` has a line for each module, which is parsed when a file uses that module. It lists the names that are
+`gone`, those that `moved` (by new module, or `=full.name`), and the classes and functions that `changed`. A change
+may be the name of another that it equals.
+"""
+
+import ast
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from gradfix.analysis.age.libraries import imported_names
+from gradfix.analysis.names import External, global_meanings, star_imports
+from gradfix.analysis.syntax import Module, alias_name, per_round
+
+
+@dataclass(frozen=True)
+class SignatureChange:
+    """The first `kept` positions mean what they did, and `moved` are the old names of the others.
+
+    Today's function takes `most` arguments by position. `required` are the new ones, each with its position.
+    """
+
+    lost: list[str] = field(default_factory=list)
+    renamed: dict[str, str] = field(default_factory=dict)
+    kept: int = 0
+    most: int = 0
+    moved: list[str] = field(default_factory=list)
+    required: list[tuple[int, str]] = field(default_factory=list)
+
+
+@cache
+def _lines() -> dict[str, str]:
+    lines = Path(__file__).with_name("changes.tsv").read_text(encoding="utf-8").splitlines()
+    return dict(line.split("\t") for line in lines)
+
+
+@cache
+def _record(owner: str) -> Any:
+    return json.loads(_lines().get(owner, "{}"))
+
+
+def is_gone(name: str) -> bool:
+    """Whether the module has lost this name. The names inside a lost module are not listed."""
+    owner, _, last = name.rpartition(".")
+    return owner in _lines() and last in _record(owner).get("gone", ())
+
+
+def successor(name: str) -> str | None:
+    """Another path that led to the very same object, and that is still there."""
+    owner, _, last = name.rpartition(".")
+    for place, names in _record(owner).get("moved", {}).items() if owner in _lines() else ():
+        if last in names:
+            return place[1:] if place.startswith("=") else f"{place}.{last}".lstrip(".")
+    return None
+
+
+def _change(name: str) -> Any:
+    owner, _, last = name.rpartition(".")
+    found = _record(owner).get("changed", {}).get(last, {}) if owner in _lines() else {}
+    return _change(found) if isinstance(found, str) else found
+
+
+def signature_change(name: str) -> SignatureChange | None:
+    """What became of the parameters of a function, a class, or a method given as `module.Class.method`."""
+    cls, _, method = name.rpartition(".")
+    found = _change(name).get("call") or _change(cls).get("signatures", {}).get(method)
+    return SignatureChange(**found) if found else None
+
+
+def has_lost_member(cls: str, name: str, is_called: bool) -> bool:
+    """A lost method counts only where it is called, since a data frame may have a column of that name."""
+    change = _change(cls)
+    is_method = name in change.get("methods", ())
+    return name in change.get("attributes", ()) or (is_method and (is_called or not cls.startswith("pandas.")))
+
+
+def _changes_in(library: str) -> Iterator[Any]:
+    owners = [owner for owner in _lines() if owner.partition(".")[0] == library]
+    return (found for owner in owners for found in _record(owner).get("changed", {}).values() if type(found) is dict)
+
+
+@cache
+def lost_members(library: str) -> frozenset[str]:
+    """The names that any class of the library has lost."""
+    kinds = ("methods", "attributes")
+    return frozenset(name for change in _changes_in(library) for kind in kinds for name in change.get(kind, ()))
+
+
+@cache
+def changed_methods(library: str) -> dict[str, list[SignatureChange]]:
+    """By method name, the changes to its parameters in any class of the library."""
+    found: dict[str, dict[str, SignatureChange]] = {}
+    for change in _changes_in(library):
+        for name, signature in change.get("signatures", {}).items():
+            found.setdefault(name, {})[str(signature)] = SignatureChange(**signature)
+    return {name: list(changes.values()) for name, changes in found.items()}
+
+
+@per_round(on_cycle=frozenset())
+def spelled_names(module: Module) -> frozenset[str]:
+    """Every full name that the file may spell through its imports, with its parents. It is a quick first sieve."""
+    found = set(imported_names(module).values())
+    roots = [
+        (alias_name(alias), name if alias.asname or "." not in alias.name else alias_name(alias))
+        for alias, name in imported_names(module).items()
+    ]
+    if stars := star_imports(module):
+        words = {node.id for node in module.nodes(ast.Name)}
+        found.update(f"{star.module}.{word}" for star in stars if not star.level for word in words)
+        owners = {node.value.id for node in module.nodes(ast.Attribute) if isinstance(node.value, ast.Name)}
+        symbols = [(word, symbol) for word in sorted(owners) for symbol in global_meanings(module, word)]
+        roots += [(word, symbol.name) for word, symbol in symbols if isinstance(symbol, External)]
+    for word, root in set(roots):
+        for node in module.names(word):
+            name, parent = root, module.parent(node)
+            while isinstance(parent, ast.Attribute):
+                name, parent = f"{name}.{parent.attr}", module.parent(parent)
+            found.add(name)
+    return frozenset(name.rsplit(".", cut)[0] for name in found for cut in range(name.count(".") + 1))

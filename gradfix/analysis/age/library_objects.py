@@ -1,0 +1,210 @@
+"""Which library class a value is an instance of, and which library function or method a call runs."""
+
+import ast
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from gradfix.analysis.age.changes import spelled_names
+from gradfix.analysis.age.compatibility import is_fallback
+from gradfix.analysis.age.libraries import library_calls
+from gradfix.analysis.graph import classes_of, origins
+from gradfix.analysis.names import (
+    External,
+    external_bases,
+    find_member,
+    is_class,
+    is_super_call,
+    lineage,
+    meaning,
+    own_member,
+    qualified_name,
+)
+from gradfix.analysis.syntax import Module, Site, argument, last_name, per_round
+from gradfix.analysis.values import Kind, values_of
+
+_FRAME, _SERIES, _GROUP = "pandas.DataFrame", "pandas.Series", "h5py.Group"
+_FIGURE, _AXES, _IMAGE = "matplotlib.figure.Figure", "matplotlib.axes.Axes", "PIL.Image.Image"
+_TREE, _ELEMENT = "xml.etree.ElementTree.ElementTree", "xml.etree.ElementTree.Element"
+_SPARSE = "scipy.sparse.csr_matrix"
+_SAME_TABLE = "append astype copy drop drop_duplicates dropna fillna head rename replace sample sort_values tail"
+
+
+def _giving(cls: str, owner: str, names: str) -> dict[str, str]:
+    return {f"{owner}.{name}": cls for name in names.split()}
+
+
+# The class of what a function, method or attribute gives. `[]` stands for an item, and `0` or `1` for a part of a pair.
+_GIVES = {
+    **_giving(
+        _FRAME, "pandas", "read_csv read_table read_excel read_json read_hdf read_pickle merge get_dummies concat"
+    ),
+    **_giving(_FRAME, _FRAME, f"{_SAME_TABLE} T from_dict from_records join merge reset_index set_index transpose"),
+    **_giving(_SERIES, _SERIES, f"{_SAME_TABLE} map value_counts"),
+    **_giving(_SERIES, _FRAME, "[]"),
+    **_giving("pandas.indexer", _FRAME, "loc iloc ix"),
+    **_giving(_SERIES, "pandas.indexer", "[]"),
+    **_giving(_FIGURE, "matplotlib.pyplot", "figure gcf subplots.0"),
+    **_giving(_AXES, "matplotlib.pyplot", "gca subplot axes subplot2grid subplots.1"),
+    **_giving(_AXES, _FIGURE, "add_subplot add_axes gca"),
+    **_giving(_AXES, _AXES, "[] twinx twiny flat flatten ravel"),
+    **_giving(_FIGURE, _AXES, "figure get_figure"),
+    **_giving("matplotlib.backends.backend_agg.FigureCanvasAgg", _FIGURE, "canvas"),
+    **_giving(_IMAGE, "PIL.Image", "open new fromarray frombytes merge blend"),
+    **_giving(_IMAGE, _IMAGE, "convert copy crop resize rotate transpose filter"),
+    **_giving("PIL.ImageDraw.ImageDraw", "PIL.ImageDraw", "Draw"),
+    **_giving("PIL.ImageFont.FreeTypeFont", "PIL.ImageFont", "truetype load_default"),
+    **_giving("array.array", "array", "array"),
+    **_giving(_GROUP, "h5py", "File"),
+    **_giving(_GROUP, _GROUP, "create_group require_group"),
+    **_giving("h5py.Dataset", _GROUP, "[] get create_dataset"),
+    **_giving("h5py.Dataset", "h5py.Dataset", "[] get"),
+    **_giving(_TREE, "xml.etree.ElementTree", "parse"),
+    **_giving(_ELEMENT, "xml.etree.ElementTree", "fromstring XML SubElement"),
+    **_giving(_ELEMENT, _TREE, "getroot find findall iter"),
+    **_giving(_ELEMENT, _ELEMENT, "[] find findall iter getchildren getiterator"),
+    **_giving(_SPARSE, "scipy.sparse", "eye identity diags hstack vstack load_npz coo_matrix csc_matrix lil_matrix"),
+    **_giving(_SPARSE, _SPARSE, "[] T astype dot multiply tocoo tocsc tocsr tolil transpose"),
+}
+_OF_KIND = {Kind.TENSOR: "torch.Tensor", Kind.ARRAY: "numpy.ndarray"}
+_RETURNING_SELF = ("fit", "cuda", "to")
+
+
+class Callee(NamedTuple):
+    """A library's function, class or `Class.method`. `explicit_self` is set for `Base.__init__(self, ...)`."""
+
+    name: str
+    explicit_self: bool = False
+
+
+def short_name(name: str) -> str:
+    """`torch.optim.Adam` for `torch.optim.adam.Adam`, as tables list it."""
+    *owners, last = name.split(".")
+    is_inner = len(owners) > 2 and owners[-1] != "lr_scheduler" and ".".join(owners[:-1]) in _GATHERING
+    return ".".join([*owners[:-1], last]) if is_inner and last[:1].isupper() else name
+
+
+_GATHERING = {
+    "torch.optim", "torch.utils.data", "torch.distributions", "torchvision.datasets", "torchvision.models",
+    "torchvision.transforms",
+}  # fmt: skip
+
+
+@per_round(on_cycle=frozenset())
+def library_classes(site: Site) -> frozenset[str]:
+    """The library classes that the value is seen to be an instance of, or to be. It may also be something else."""
+    found = {base for cls in classes_of(site) for base in external_bases(cls)}
+    for source in origins(site, True):
+        found.update(_made_by(*source))
+    return frozenset(map(short_name, found))
+
+
+def receiver_classes(module: Module, member: ast.Attribute) -> frozenset[str]:
+    """Like `library_classes`, with tensors and arrays, and without a class whose subclass has this member itself."""
+    receiver = Site(module, member.value)
+    if any(find_member(cls, member.attr) for cls in classes_of(receiver)):
+        return frozenset()
+    if found := library_classes(receiver):
+        return found
+    values = values_of(*receiver).without(Kind.NONE)
+    return frozenset(name for kind, name in _OF_KIND.items() if values.certainly(kind))
+
+
+def _made_by(module: Module, node: ast.AST) -> Collection[str]:
+    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+        return _bound_by(module, node)
+    if isinstance(node, ast.Subscript):
+        return _given(Site(module, node.value), "[]")
+    source = node.func if isinstance(node, ast.Call) else node
+    if name := qualified_name(module, source):
+        return [_GIVES.get(name, name)] if name in _GIVES or (last_name(source) or "")[:1].isupper() else []
+    if isinstance(symbol := meaning(module, source), Site) and is_class(symbol):
+        return external_bases(symbol)
+    if not isinstance(source, ast.Attribute):
+        return []
+    if source.attr == "dataset":
+        return _loaded_by(Site(module, source.value))
+    if source is not node and source.attr in _RETURNING_SELF:
+        return library_classes(Site(module, source.value))
+    return _given(Site(module, source.value), source.attr) if source.attr in _STEPS else []
+
+
+_STEPS = {name.rpartition(".")[2] for name in _GIVES}
+
+
+def _given(owner: Site, step: str) -> list[str]:
+    return [_GIVES[name] for cls in library_classes(owner) if (name := f"{cls}.{step}") in _GIVES]
+
+
+def _bound_by(module: Module, target: ast.Name) -> Collection[str]:
+    parent = module.parent(target)
+    if isinstance(parent, ast.withitem):
+        return library_classes(Site(module, parent.context_expr))
+    if isinstance(parent, ast.For | ast.comprehension):
+        return library_classes(Site(module, parent.iter)) & {_ELEMENT, _AXES}
+    value = getattr(module.statement_of(target), "value", None)
+    if isinstance(parent, ast.Tuple) and isinstance(value, ast.Call):
+        position = parent.elts.index(target) if isinstance(module.parent(parent), ast.Assign) else 1
+        name = f"{qualified_name(module, value.func)}.{position}"
+        return [_GIVES[name]] if name in _GIVES else []
+    return []
+
+
+def _loaded_by(loader: Site) -> list[str]:
+    calls = [(module, node) for module, node in origins(loader, True) if isinstance(node, ast.Call)]
+    given = [(module, argument(call, 0, "dataset")) for module, call in calls if last_name(call.func) == "DataLoader"]
+    return [cls for module, dataset in given if dataset for cls in library_classes(Site(module, dataset))]
+
+
+def library_callee(module: Module, call: ast.Call) -> Callee | None:
+    """The library class whose `__init__` a call runs, directly or through the project's subclasses, or the function."""
+    if not isinstance(call.func, ast.Attribute) or last_name(call.func) != "__init__":
+        return _named_by(module, call.func, explicit_self=False)
+    if not is_super_call(call.func.value):
+        return _named_by(module, call.func.value, explicit_self=True)
+    assert isinstance(call.func.value, ast.Call)
+    owner = module.enclosing(call, ast.ClassDef)
+    named = call.func.value.args[:1]
+    if not owner or (named and last_name(named[0]) not in (owner.name, "__class__")):
+        return None
+    name = _first_constructor(lineage(Site(module, owner))[1:])
+    return Callee(name) if name else None
+
+
+def _named_by(module: Module, node: ast.expr, explicit_self: bool) -> Callee | None:
+    symbol = meaning(module, node)
+    if isinstance(symbol, Site) and is_class(symbol):
+        name = _first_constructor(lineage(symbol))
+    else:
+        name = symbol.name if isinstance(symbol, External) else None
+    return Callee(name, explicit_self) if name else None
+
+
+def _first_constructor(classes: tuple[Site | External, ...]) -> str | None:
+    first = next((cls for cls in classes if isinstance(cls, External) or own_member(cls, "__init__")), None)
+    return first.name if isinstance(first, External) else None
+
+
+def function_calls(module: Module, wanted: Collection[str]) -> Iterator[tuple[ast.Call, Callee]]:
+    """Each call of one of these functions or classes, also from a subclass's constructor. Fallbacks are left out."""
+    names = {name for name in spelled_names(module) if short_name(name) in wanted}
+    yield from ((call, Callee(short_name(name))) for call, name in library_calls(module, names))
+    classes = module.nodes(ast.ClassDef) if names else []
+    heirs = [cls.name for cls in classes if any(qualified_name(module, base) in names for base in cls.bases)]
+    for call in module.calls("__init__", *dict.fromkeys(heirs)) if heirs else ():
+        callee = library_callee(module, call)
+        is_new = callee and qualified_name(module, call.func) not in names
+        if callee and is_new and callee.name in names and not is_fallback(module, call):
+            yield call, callee._replace(name=short_name(callee.name))
+
+
+def method_calls_on(module: Module, wanted: Collection[str]) -> Iterator[tuple[ast.Call, Callee]]:
+    """Each call of one of these `Class.method`s, in a file that imports the class's library."""
+    spelled = spelled_names(module)
+    methods = {name.rpartition(".")[2] for name in wanted if name.partition(".")[0] in spelled}
+    for member in module.attributes(*sorted(methods)):
+        if (call := module.call_of(member)) and not qualified_name(module, member):
+            names = sorted(
+                name for cls in receiver_classes(module, member) if (name := f"{cls}.{member.attr}") in wanted
+            )
+            if names and not is_fallback(module, call):
+                yield call, Callee(names[0])

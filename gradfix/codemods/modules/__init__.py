@@ -1,0 +1,1 @@
+"""Rules for modules, optimizers and data sets."""

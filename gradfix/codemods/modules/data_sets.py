@@ -1,0 +1,204 @@
+"""GF289, GF290 and GF291."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.age import (
+    function_calls,
+    is_as_written,
+    is_fallback,
+    library_classes,
+    library_uses,
+    receiver_classes,
+    short_name,
+)
+from gradfix.analysis.graph import classes_of, destinations, origins
+from gradfix.analysis.names import find_member, is_store, qualified_name, self_attributes
+from gradfix.analysis.syntax import Module, Site, argument, integer, last_name, same_code, walk
+from gradfix.analysis.torch_ops import words
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import MANUAL, Edit, Fix
+from gradfix.rewrite.code import rename, replace
+from gradfix.rewrite.lists import set_elements
+from gradfix.rewrite.statements import assignment, replace_statement
+
+_FIELDS = {"train_data": "data", "test_data": "data", "train_labels": "targets", "test_labels": "targets"}
+_CIFAR = {f"torchvision.datasets.{name}" for name in ("CIFAR10", "CIFAR100")}
+_DIGITS = {f"torchvision.datasets.{name}" for name in ("MNIST", "FashionMNIST", "EMNIST", "KMNIST", "QMNIST")}
+_EXTENSIONS = "torchvision.datasets.folder.IMG_EXTENSIONS"
+_FROZEN = words("batch_size batch_sampler sampler drop_last dataset")
+
+
+@rule("GF289", "data-set-attribute", triggers=(*_FIELDS, "IMG_EXTENSIONS"))
+def data_set_attribute(module: Module) -> Iterator[Diagnostic]:
+    """The arrays of torchvision's CIFAR and MNIST data sets are now called `data` and `targets`.
+
+    CIFAR has lost `train_data`, `train_labels`, `test_data` and `test_labels`: reading one raises, and setting one has
+    no effect. MNIST still lets them be read, but not set. A subclass that serves its own arrays is left alone.
+
+    The rule also covers `IMG_EXTENSIONS.append`, since that list is now a tuple.
+
+    Before:
+
+    ```python
+    from torchvision.datasets import CIFAR10
+
+    train = CIFAR10("data")
+    train.train_data = train.train_data[:1000]
+    ```
+
+    After:
+
+    ```python
+    from torchvision.datasets import CIFAR10
+
+    train = CIFAR10("data")
+    train.data = train.data[:1000]
+    ```
+    """
+    for node in module.attributes(*_FIELDS) if module.project.ever_mentions("torchvision") else ():
+        classes, is_set = receiver_classes(module, node), isinstance(node.ctx, ast.Store)
+        if not (classes & _CIFAR or (classes & _DIGITS and is_set)) or is_fallback(module, node):
+            continue
+        new, heirs = _FIELDS[node.attr], classes_of(Site(module, node.value))
+        if classes & _CIFAR and any(map(_stands_alone, heirs)):
+            continue
+        is_taken = any(is_store(other) for cls in heirs for other in self_attributes(cls, new) if _is_as_written(other))
+        fix = Fix.safe if classes <= _CIFAR | _DIGITS and not is_taken else Fix.unsafe
+        yield Diagnostic(node, f"The data set's `{node.attr}` is now `{new}`.", fix(rename(module, node, new)))
+    for use, _ in library_uses(module, [_EXTENSIONS]):
+        if module.attribute_of(use) in ("append", "extend") and (call := module.call_of(module.parent(use))):
+            yield Diagnostic(call, "`IMG_EXTENSIONS` is now a tuple.", _extended(module, use, call))
+
+
+def _is_as_written(store: Site) -> bool:
+    return isinstance(store.node, ast.expr) and is_as_written(store.module, store.node)
+
+
+def _stands_alone(cls: Site) -> bool:
+    return _loads_for_itself(cls) and all(find_member(cls, name) for name in ("__getitem__", "__len__"))
+
+
+def _loads_for_itself(cls: Site) -> bool:
+    constructor = find_member(cls, "__init__")
+    return constructor is not None and not any(last_name(node) == "__init__" for node in walk(constructor.node))
+
+
+def _extended(module: Module, extensions: ast.expr, call: ast.Call) -> Fix:
+    """A name that was imported would be bound anew in this file alone."""
+    statement = module.parent(call)
+    if not isinstance(extensions, ast.Attribute) or not isinstance(statement, ast.Expr) or len(call.args) != 1:
+        return MANUAL
+    added = "({},)" if last_name(call.func) == "append" else "tuple({})"
+    new = assignment(module, extensions, f"{{}} + {added}", module.source(extensions), call.args[0])
+    return Fix.safe(replace_statement(module, statement, new))
+
+
+@rule("GF290", "frozen-loader", triggers=[f".{name}" for name in sorted(_FROZEN)])
+def frozen_loader(module: Module) -> Iterator[Diagnostic]:
+    """A `DataLoader`'s `dataset`, `batch_size`, `sampler`, `batch_sampler` or `drop_last` is set after it is made.
+
+    That now raises. Make a new loader, but check what the old line did: the batch sampler kept the old size, order and
+    length, so setting anything but `dataset` or `batch_sampler` had no effect on the batches.
+
+    Example:
+
+    ```python
+    from torch.utils.data import DataLoader
+
+    loader = DataLoader(first_round, batch_size=4)
+    loader.dataset = second_round
+    ```
+    """
+    # Code that knows of the lock opens it through this private flag.
+    if "_DataLoader__initialized" in module.text or not module.project.ever_mentions("DataLoader"):
+        return
+    for node in module.attributes(*sorted(_FROZEN)):
+        loader = Site(module, node.value)
+        if not isinstance(node.ctx, ast.Store) or "torch.utils.data.DataLoader" not in library_classes(loader):
+            continue
+        if not classes_of(loader) or _follows_construction(module, node):
+            yield Diagnostic(node, f"A loader's `{node.attr}` can no longer be set; make a new `DataLoader`.")
+
+
+def _follows_construction(module: Module, store: ast.Attribute) -> bool:
+    """A subclass may set these before it calls the constructor of `DataLoader`, or if it never does."""
+    if any(_loads_for_itself(cls) or find_member(cls, "__setattr__") for cls in classes_of(Site(module, store.value))):
+        return False
+    function = module.function_of(store)
+    calls = [call for call in module.calls("__init__") if module.function_of(call) is function]
+    return all(call.lineno < store.lineno for call in calls)
+
+
+@rule("GF291", "normalize-channels", triggers=("Normalize",))
+def normalize_channels(module: Module) -> Iterator[Diagnostic]:
+    """`Normalize` is given three means for images of one channel.
+
+    It used to ignore the extra ones, and now raises. The images count as grey if the transform follows `Grayscale`, or
+    goes to MNIST or one of its kin. One mean serves any number of channels, so the fix is safe if the three are equal,
+    or if the transform is used for nothing else.
+
+    Before:
+
+    ```python
+    from torchvision import datasets, transforms
+
+    prepare = transforms.Compose([transforms.ToTensor(), transforms.Normalize((0.5, 0.5, 0.5), (0.5, 0.5, 0.5))])
+    digits = datasets.MNIST("data", transform=prepare)
+    ```
+
+    After:
+
+    ```python
+    from torchvision import datasets, transforms
+
+    prepare = transforms.Compose([transforms.ToTensor(), transforms.Normalize((0.5,), (0.5,))])
+    digits = datasets.MNIST("data", transform=prepare)
+    ```
+    """
+    for call, _ in function_calls(module, ["torchvision.transforms.Normalize"]):
+        given = [argument(call, 0, "mean"), argument(call, 1, "std")]
+        sources = [found for node in given if node for _, found in origins(Site(module, node))]
+        lists = [node for node in sources if isinstance(node, ast.Tuple | ast.List) and len(node.elts) > 1]
+        greys = [grey for use in destinations(Site(module, call)) for grey in _greyness(*use)] if lists else []
+        if any(greys):
+            is_uniform = len(lists) == len(sources) and all(
+                same_code(item, node.elts[0]) for node in lists for item in node.elts
+            )
+            edits = [edit for node in given if node for edit in _first_only(module, node)]
+            fix = Fix.safe(edits) if is_uniform or all(greys) else MANUAL
+            yield Diagnostic(call, "`Normalize` no longer ignores the means of channels that the image lacks.", fix)
+
+
+def _first_only(module: Module, numbers: ast.expr) -> list[Edit]:
+    if isinstance(numbers, ast.Tuple | ast.List):
+        return set_elements(module, numbers, numbers.elts[:1])
+    return replace(module, numbers, "{}[:1]", numbers)
+
+
+def _greyness(module: Module, step: ast.AST) -> list[bool]:
+    """For each use of the pipeline that has this step, whether it is seen to bring the step images of one channel."""
+    steps = module.parent(step)
+    compose = module.call_taking(steps) if isinstance(steps, ast.List | ast.Tuple) else None
+    if not compose or not isinstance(steps, ast.List | ast.Tuple) or last_name(compose.func) != "Compose":
+        return [False]
+    is_grey = None
+    for earlier in steps.elts[: list[ast.AST](steps.elts).index(step)]:
+        name = qualified_name(module, earlier.func) or "" if isinstance(earlier, ast.Call) else ""
+        if isinstance(earlier, ast.Call) and name.endswith(".Grayscale"):
+            channels = argument(earlier, 0, "num_output_channels")
+            is_grey = not channels or integer(channels) == 1
+        elif not name.startswith("torchvision.") or name.endswith(".Lambda"):
+            is_grey = False  # it may repeat the channel
+    if is_grey is not None:
+        return [is_grey]
+    return [_gets_grey_images(*use) for use in destinations(Site(module, compose), True)]
+
+
+def _gets_grey_images(module: Module, pipeline: ast.AST) -> bool:
+    if call := module.call_of(pipeline):
+        images = [node for item in call.args for _, node in origins(Site(module, item)) if isinstance(node, ast.Call)]
+        made = [image for image in images if last_name(image.func) in ("convert", "new")]
+        return any(getattr(argument(image, 0, "mode"), "value", None) == "L" for image in made)
+    taker = module.call_taking(pipeline)
+    return taker is not None and short_name(qualified_name(module, taker.func) or "") in _DIGITS

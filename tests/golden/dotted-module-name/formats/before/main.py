@@ -1,0 +1,11 @@
+from collections import OrderedDict
+
+from torch import nn
+
+block = nn.Sequential(OrderedDict([("norm.1", nn.BatchNorm2d(4)), ("relu.1", nn.ReLU())]))
+block.add_module("conv.%d" % index, nn.ReLU())
+block.add_module(f"layer.{self.depth}", nn.ReLU())
+name = prefix + ".pool"
+block.add_module(name, nn.ReLU())
+block.add_module("compile", nn.ReLU())
+norm = block._modules["norm.1"]

@@ -1,0 +1,8 @@
+from torch.utils.data import DataLoader
+
+
+def grow(loader):
+    loader.batch_size *= 2
+
+
+grow(DataLoader(data))
