@@ -43,10 +43,9 @@ def test_diff_prints_only_the_patch_and_changes_nothing(project):
 def test_write_exits_0_once_nothing_is_left(project):
     project.write(LEGACY)
     result = gradfix("apply", "--write")
-    assert (result.exit_code, result.stdout) == (
-        0,
-        "1 fixed in 1 file, 0 fixable with --unsafe-fixes, 0 need a person.\n",
-    )
+    counts, advice = result.stdout.splitlines()
+    assert (result.exit_code, counts) == (0, "1 fixed in 1 file, 0 fixable with --unsafe-fixes, 0 need a person.")
+    assert "gradfix revive" in advice
 
 
 def test_what_is_left_is_placed_in_the_written_file(project):

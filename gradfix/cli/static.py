@@ -23,6 +23,7 @@ from gradfix.output.terminal import printable, wants_colour
 from gradfix.source.roots import project_root
 
 _PATHS = click.argument("paths", nargs=-1, type=click.Path(exists=True, readable=False, path_type=Path))
+_UNTRIED = "The source cannot show whether a script now runs: `gradfix revive -- SCRIPT` finds out."
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -64,7 +65,7 @@ def _write(paths: tuple[Path, ...], options: dict[str, Any]) -> None:
     result = _plan(paths, options)
     write_changes(result.changes, root)
     detail = f" in {text.count(len(result.changes), 'file')}" if result.changes else ""
-    _show([*map(text.describe, result.remaining), text.summary(result, "fixed", detail)])
+    _show([*map(text.describe, result.remaining), text.summary(result, "fixed", detail), _UNTRIED])
     _show([oldest_releases(result.changes)], err=True)
     sys.exit(bool(result.remaining))
 
@@ -79,6 +80,7 @@ def _diff(paths: tuple[Path, ...], options: dict[str, Any]) -> None:
         advice = [oldest_releases(result.changes), f"Apply the patch in {printable(str(base))}." * (base != here)]
         detail = " by this patch ({}, +{} -{})".format(text.count(len(result.changes), "file"), *count_lines(patch))
         _print_patch(patch)
+    advice += [_UNTRIED] if result.findings else []
     left = [text.describe(finding) for finding in result.findings if not finding.fixed]
     _show([*left, *text.reasons(result), text.summary(result, "fixed", detail), *filter(None, advice)], err=True)
     sys.exit(bool(result.findings))
@@ -105,7 +107,7 @@ def check(paths: tuple[Path, ...], format_name: str, statistics: bool, **options
     result = _plan(paths or (Path(),), options)
     if format_name == "text":
         lines = text.statistics_table(result.findings) if statistics else map(text.describe, result.findings)
-        _show([*lines, text.summary(result, "fixable")])
+        _show([*lines, text.summary(result, "fixable"), *[_UNTRIED] * bool(result.findings)])
     else:
         _show([json.dumps(text.statistics(result.findings), indent=2) if statistics else FORMATS[format_name](result)])
     sys.exit(bool(result.findings))

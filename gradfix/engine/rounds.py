@@ -5,12 +5,14 @@ from functools import reduce
 from operator import or_
 from pathlib import Path
 
+from gradfix.analysis.age import age_note
 from gradfix.analysis.syntax import Project
 from gradfix.codemods.rule import Rule, Turn
 from gradfix.config import per_file_ignorer
 from gradfix.engine.applying import compatible, make_fixes
 from gradfix.engine.batches import BATCH_SIZE, check_in_batches
 from gradfix.engine.checking import Outcomes, Report, Work
+from gradfix.engine.lost_evidence import record_lost_age
 from gradfix.model import Change, Finding, Place, Plan, Safety, Spot
 from gradfix.source.document import decode
 
@@ -46,6 +48,7 @@ class Run:
             rounds += 1
             work = (self._fix() if rounds < _MOST_ROUNDS else {}) or self._outdated_work()
             self._progress(0, len(work))
+        record_lost_age(self._project, {path: self._reports(path) for path in everything}, self._rules)
         return self._plan(everything)
 
     def _check(self, work: Work) -> None:
@@ -141,7 +144,8 @@ class Run:
             if reports:
                 after = decode(path, changes[-1].after)
                 remaining += [self._finding(each, after.locate(each.offset), each.fix.safety) for each in reports]
-        return Plan(_in_order(findings), _in_order(remaining), tuple(changes), tuple(self._notes))
+        notes = filter(None, [age_note(self._project) if findings else "", *self._notes])
+        return Plan(_in_order(findings), _in_order(remaining), tuple(changes), tuple(notes))
 
 
 def _in_order(findings: list[Finding]) -> tuple[Finding, ...]:

@@ -1,5 +1,8 @@
 """The release that code was written for: stated, pinned, suggested, or none."""
 
+import os
+import subprocess
+
 import pytest
 from support import gradfix
 
@@ -127,7 +130,7 @@ def test_the_nearest_pin_counts(project):
 
 def test_the_flag_overrides_a_pin(project):
     project.write(WARP).write("torch==1.1.0\n", "requirements.txt")
-    assert project.codes("--select", "align-corners", "--from-torch", "1.3") == []
+    assert project.codes("--select", "align-corners", "--from-torch", "1.4") == []
 
 
 @pytest.mark.parametrize(
@@ -153,5 +156,80 @@ def test_write_names_the_flag_before_it_removes_the_idioms(project):
     result = gradfix("apply", "--write", project.write(WARP).root)
     assert "Variable" not in project.read()
     assert result.exit_code == 1
-    assert "pass `--from-torch 0.3` from now on" in result.output
+    assert "pass `--from-torch 0.3` to have them fixed" in result.output
     assert "align_corners=True" in project.fix("--from-torch", "0.3").read()
+
+
+def commit(project, day):
+    moment = f"{day}T12:00:00Z"
+    environment = {**os.environ, "GIT_AUTHOR_DATE": moment, "GIT_COMMITTER_DATE": moment}
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+    for command in (["init", "-q"], ["add", "-A"], [*identity, "commit", "-qm", "Work"]):
+        subprocess.run(["git", *command], cwd=project.root, env=environment, check=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "release"),
+    [
+        ("## Requirements\n* Python 3.6\n* PyTorch 0.3.1", (0, 3)),
+        ("Install [PyTorch](http://pytorch.org/v1.9) v0.4.0.", (0, 4)),
+        ("The code was tested with pytorch 0.4 and 1.0.", (1, 0)),
+        ("pip install torch==1.1.0 torchvision==0.3.0", (1, 1)),
+        ("PyTorch >= 0.4", None),
+        ("PyTorch 0.4+", None),
+        ("PyTorch 1.0 or later", None),
+        ("PyTorch 0.3 is not supported.", None),
+        ("It was written for PyTorch 0.4.", None),
+        ("PyTorch 0.3.1\n\nUpdate: ported to PyTorch 1.5.", None),
+        ("torchvision 0.2.1", None),
+        ("PyTorch 2.1", None),
+    ],
+)
+def test_the_readme_names_the_release(project, text, release):
+    age = age_of(project.write(text, "README.md").write("import torch\n").module())
+    assert (age and age.release, bool(age and age.is_stated)) == (release, bool(release))
+
+
+def test_newer_calls_outrank_the_readme(project):
+    project.write("Needs PyTorch 0.3.", "README.md").write(WARP + "    torch.no_grad()\n    import torch\n")
+    assert [finding["fix"] for finding in project.findings("--select", "GF209")] == ["manual"]
+
+
+@pytest.mark.parametrize(
+    ("day", "fixes"), [("2019-11-01", ["safe"]), ("2020-02-01", ["manual"]), ("2024-01-01", ["manual"])]
+)
+def test_the_last_commit_bounds_the_release(project, day, fixes):
+    commit(project.write(WARP), day)
+    commit(project.write("Archived.", "README.md"), "2025-01-01")
+    assert [finding["fix"] for finding in project.findings("--select", "GF209")] == fixes
+
+
+def test_the_summary_says_what_told_the_age(project):
+    commit(project.write(WARP), "2018-01-02")
+    assert "PyTorch 0.3 or older, since it was last committed on 2018-01-02" in gradfix("check").stdout
+    project.write("Requires PyTorch 0.2.", "README.md")
+    assert "PyTorch 0.2, which the README names" in gradfix("check").stdout
+    assert "is taken to be" not in gradfix("check", "--from-torch", "1.0").stdout
+    assert "gradfix revive" in gradfix("apply", "--write").stdout
+
+
+def test_a_bound_does_not_make_a_count_a_tensor(project):
+    """It was a Python number in 0.3, which the idioms suggest and the date allows."""
+    source = "import torch\nfrom torch.autograd import Variable\nshare = torch.LongTensor([1, 2]).sum() / 2\n"
+    commit(project.write(source), "2019-06-01")
+    assert project.codes("--select", "GF207") == []
+
+
+@pytest.mark.parametrize(
+    ("source", "code"),
+    [(WARP, "GF209"), ("def half(n):\n    return len(n) / 2\n\ndef unused():\n    return xrange(3)\n", "GF310")],
+)
+def test_what_a_write_leaves_is_listed_by_the_next_check(project, source, code):
+    left = gradfix("apply", "--write", project.write(source).root).stdout
+    assert code in left and code in project.codes()
+    assert project.fix().read().count("# gradfix: looked like") == 1
+
+
+def test_no_age_is_recorded_where_nothing_would_be_lost(project):
+    project.write(WARP.replace("F.grid_sample(image, ", "F.relu(image + "))
+    assert "gradfix" not in project.fix().read()

@@ -11,6 +11,7 @@ from gradfix.analysis.age.changes import (
     successor,
 )
 from gradfix.analysis.age.compatibility import is_fallback
+from gradfix.analysis.age.history import forget_history
 from gradfix.analysis.age.libraries import (
     imported_names,
     is_as_written,
@@ -55,6 +56,7 @@ from gradfix.analysis.age.python2_names import (
     is_lost_import,
     lost_builtins,
 )
-from gradfix.analysis.age.pytorch import Age, age_before, age_of, is_old
+from gradfix.analysis.age.pytorch import Age, age_before, age_note, age_of, is_old, may_be_older_than
+from gradfix.analysis.age.records import Record
 from gradfix.analysis.age.safety import failure_fix, is_caught, silent_fix, surely_reaches
 from gradfix.analysis.age.value_guards import LAYOUT_TESTS, RANK_TESTS, is_guarded

@@ -11,10 +11,7 @@ from gradfix.analysis.syntax import Module, Project, per_run
 
 _NAMES = {
     (0, 4): "no_grad set_grad_enabled device tensor where full as_tensor float32 int64",
-    (
-        1,
-        1,
-    ): "bool BoolTensor nn.Identity nn.SyncBatchNorm nn.MultiheadAttention repeat_interleave nn.functional.one_hot",
+    (1, 1): "bool BoolTensor nn.Identity nn.SyncBatchNorm nn.MultiheadAttention repeat_interleave",
     (1, 2): "nn.Flatten nn.Transformer nn.TransformerEncoderLayer optim.AdamW nn.functional.gelu",
     (1, 3): "logical_not logical_xor optim.lr_scheduler.OneCycleLR",
     (1, 5): "true_divide square cummax logical_and logical_or channels_last autograd.functional",
@@ -36,12 +33,12 @@ def outdated_pins(project: Project) -> frozenset[Path | None]:
     found = set[Path | None]()
     for path in project.paths:
         _, pin, folder = bounds_at(project, path.parent, "torch")
-        if pin and folder not in found and _needs_newer(project, path, pin):
+        if pin and folder not in found and needs_newer(project, path, pin):
             found.add(folder)
     return frozenset(found)
 
 
-def _needs_newer(project: Project, path: Path, pin: Release) -> bool:
+def needs_newer(project: Project, path: Path, pin: Release) -> bool:
     vocabulary = project.draft(path).vocabulary
     names = {name for name, since in INTRODUCED.items() if since > pin and f" {name.rpartition('.')[2]} " in vocabulary}
     keywords = {name for name, since in _KEYWORDS.items() if since > pin and f" {name} " in vocabulary}

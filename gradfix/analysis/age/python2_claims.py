@@ -3,6 +3,7 @@
 import re
 
 from gradfix.analysis.age.pins import bounds_at
+from gradfix.analysis.age.readme import is_about_the_past, readme_sentences
 from gradfix.analysis.age.requirements import files_in, read_text
 from gradfix.analysis.syntax import Project
 
@@ -10,7 +11,6 @@ _SHEBANG = re.compile(r"#!.*python([23])")
 _CLASSIFIER = re.compile(r"Programming Language :: Python :: ([23])")
 _IN_PROSE = re.compile(r"\bpython[\s*`(=<>~:_v-]{0,6}([23])(?!\d)", re.IGNORECASE)
 _ALSO_PYTHON3 = re.compile(r"2(?:\.\w+)*\+?\s*(?:/|,|&|or|and)\s*3\b")
-_DENIAL = re.compile(r"\b(?:no|not|never|drop\w*|port\w*|original\w*|was|were|former\w*|old|unsupported)\b|n't", re.I)
 
 
 def python2_claims(project: Project) -> int:
@@ -21,15 +21,15 @@ def python2_claims(project: Project) -> int:
     claims = [
         {found[1] for path in project.paths if (found := _SHEBANG.match(project.text(path)))},
         {major for text in packaging for major in _CLASSIFIER.findall(text)},
-        {major for name, path in files.items() if name.startswith("readme") for major in _in_prose(read_text(path))},
+        _in_prose(readme_sentences(project.root)),
         {"2"} if newest and newest < (3, 0) else {"3"} if oldest and oldest >= (3, 0) else set(),
     ]
     return 0 if any("3" in majors for majors in claims) else sum(map(bool, claims))
 
 
-def _in_prose(text: str) -> set[str]:
+def _in_prose(prose: list[str]) -> set[str]:
     """To deny Python 2 is to name Python 3, and so is to write `Python 2.7 or 3.5`."""
-    sentences = [sentence for sentence in re.split(r"\n|\. ", text) if _IN_PROSE.search(sentence)]
-    if any(_DENIAL.search(sentence) or _ALSO_PYTHON3.search(sentence) for sentence in sentences):
+    sentences = [sentence for sentence in prose if _IN_PROSE.search(sentence)]
+    if any(is_about_the_past(sentence) or _ALSO_PYTHON3.search(sentence) for sentence in sentences):
         return {"3"}
     return {major for sentence in sentences for major in _IN_PROSE.findall(sentence)}

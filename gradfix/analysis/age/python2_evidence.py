@@ -15,6 +15,7 @@ from gradfix.analysis.age.libraries import is_defined_in_project
 from gradfix.analysis.age.packages import Loaded, changes_path, import_links, is_script, loading, may_define, sibling
 from gradfix.analysis.age.python2_claims import python2_claims
 from gradfix.analysis.age.python2_guards import futures, handles_both
+from gradfix.analysis.age.records import record_in
 from gradfix.analysis.age.safety import is_caught
 from gradfix.analysis.graph import Mark, follow, invocations
 from gradfix.analysis.names import LIBRARIES, layout
@@ -88,7 +89,9 @@ def _verdict(module: Module) -> _Verdict:
         return _Verdict.CERTAIN
     if stated := module.project.settings.from_python:
         return _Verdict.CERTAIN if stated == 2 and module.path not in _python3_files(module.project) else _Verdict.NONE
-    return _verdicts(module.project).get(module.path, _Verdict.NONE)
+    return _verdicts(module.project).get(
+        module.path, _Verdict.HINTED if record_in(module).is_python2 else _Verdict.NONE
+    )
 
 
 @per_run

@@ -3,10 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from gradfix.analysis.age.newer_calls import outdated_pins
-from gradfix.analysis.age.pins import MAINTAINED, Release, bounds_of
+from gradfix.analysis.age.history import release_in_history
+from gradfix.analysis.age.newer_calls import needs_newer, outdated_pins
+from gradfix.analysis.age.pins import MAINTAINED, Release, bounds_at, bounds_of
+from gradfix.analysis.age.readme import release_in_readme
+from gradfix.analysis.age.records import record_in
 from gradfix.analysis.syntax import Module, Project, per_run
 from gradfix.model import MANUAL, Edit, Fix
 
@@ -47,14 +50,18 @@ _LAST_CHANGE = (1, 13)
 
 @dataclass(frozen=True)
 class Age:
-    """The release is stated by a flag or a pin, or else suggested: by a pin that newer calls contradict, or by idioms.
+    """A release that `is_stated` allows safe fixes. Idioms only suggest one, as does what newer calls contradict.
 
-    Idioms allow no release before `oldest`.
+    A flag, a pin or the README name the release, which then `is_exact`. Otherwise it may be as old as `oldest`, and
+    the history may prove that it is no newer than `newest`.
     """
 
     release: Release
     is_stated: bool = False
     oldest: Release | None = None
+    is_exact: bool = False
+    newest: Release | None = None
+    source: str = ""
 
     @property
     def version(self) -> str:
@@ -62,12 +69,12 @@ class Age:
 
     @property
     def note(self) -> str:
-        """A sentence for the summary, since a later run may no longer see why the code looks old."""
+        """A sentence for the summary."""
         if self.is_stated:
             return ""
         return (
-            "Some findings rest on old idioms, which `--write` removes, so a later run may not repeat them. "
-            f"If the code was written for PyTorch {self.version}, pass `--from-torch {self.version}` from now on."
+            "Some findings rest on how old the code looks. "
+            f"If it was written for PyTorch {self.version}, pass `--from-torch {self.version}` to have them fixed."
         )
 
     def explain(self, message: str) -> str:
@@ -80,14 +87,21 @@ class Age:
 
 
 def age_of(module: Module) -> Age | None:
-    """None for modern code. A flag outranks a pin, and a pin outranks idioms."""
+    """None for modern code. A flag outranks a pin, a pin the README and the history, and those the idioms."""
     project = module.project
     if project.settings.from_torch:
-        return Age(project.settings.from_torch, is_stated=True)
+        return Age(project.settings.from_torch, is_stated=True, is_exact=True)
     oldest, pin, folder = bounds_of(module, "torch")
     if pin:
-        return Age(pin, is_stated=pin >= _LAST_CHANGE or folder not in outdated_pins(project))
-    return None if oldest and oldest >= MAINTAINED else _suggested_age(project)
+        return Age(pin, is_stated=pin >= _LAST_CHANGE or folder not in outdated_pins(project), is_exact=True)
+    if oldest and oldest >= MAINTAINED:
+        return None
+    inferred, record = _inferred_age(project), record_in(module)
+    return (
+        Age(record.release, oldest=record.oldest)
+        if record.release and not (inferred and inferred.is_exact)
+        else inferred
+    )
 
 
 def is_old(module: Module) -> bool:
@@ -98,17 +112,65 @@ def is_old(module: Module) -> bool:
 def age_before(module: Module, change: Release) -> Age | None:
     """The code's age, if it is or looks older than the release that changed something."""
     age = age_of(module)
-    return age if age and age.release < change else None
+    if not age or age.release >= change:
+        return None
+    return replace(age, is_stated=age.newest < change) if age.newest else age
+
+
+def may_be_older_than(module: Module, change: Release) -> bool:
+    """Whether the code shows its age, and nothing names a release that has the change."""
+    age = age_of(module)
+    return age is not None and age.release < (change if age.is_exact else MAINTAINED)
+
+
+def age_note(project: Project) -> str:
+    """A sentence for the summary, if the README or the history has told the release."""
+    oldest, pin, _ = bounds_at(project, project.root, "torch")
+    is_open = not (project.settings.from_torch or pin or (oldest and oldest >= MAINTAINED))
+    age = _inferred_age(project) if is_open else None
+    return f"{age.source} `--from-torch` names another release." if age and age.source else ""
 
 
 @per_run
-def _suggested_age(project: Project) -> Age | None:
+def _inferred_age(project: Project) -> Age | None:
     documents = [project.draft(path).document for path in project.paths]
     signs = [_signs_in(document.text) for document in documents if document and "torch" in document.text]
+    if not signs:
+        return None
     files = Counter(sign for found in signs for sign in found)
     # A maintained project keeps a few old idioms in its corners.
-    if sum(bool(found & _OLD_SIGNS) for found in signs) <= files["modern"]:
-        return None
+    idioms = _by_idioms(files) if sum(bool(found & _OLD_SIGNS) for found in signs) > files["modern"] else None
+    named, dated = release_in_readme(project.root), release_in_history(project)
+    if named and named < MAINTAINED and not (dated and dated[0] < named):
+        if not _is_contradicted(project, files, named):
+            source = "The code is taken to be for PyTorch {}.{}, which the README names.".format(*named)
+            return Age(named, is_stated=True, is_exact=True, source=source)
+        if idioms or not files["modern"]:
+            return _at_most(named, idioms)
+    if not dated:
+        return idioms
+    newest, day = dated
+    suggested = _at_most(newest, idioms)
+    if _is_contradicted(project, files, newest):
+        return suggested if idioms or not files["modern"] else None
+    source = "The code is taken to be for PyTorch {}.{} or older, since it was last committed on {}.".format(
+        *newest, day
+    )
+    return replace(suggested, is_stated=suggested.release == newest, newest=newest, source=source)
+
+
+def _at_most(release: Release, idioms: Age | None) -> Age:
+    return replace(idioms, release=min(release, idioms.release)) if idioms else Age(release)
+
+
+def _is_contradicted(project: Project, files: Counter[str], release: Release) -> bool:
+    """Whether the code uses what the release lacks: it was written for a later one, or has been ported since."""
+    if (files["0.2"] and release < (0, 2)) or (files["0.4"] and release < (0, 4)):
+        return True
+    return any(needs_newer(project, path, release) for path in project.paths)
+
+
+def _by_idioms(files: Counter[str]) -> Age:
     if files["0.1"] and not files["0.2"]:
         return Age((0, 1))
     if files["0.1"] or files["0.3"] or (files["variable"] and not files["0.4"]):

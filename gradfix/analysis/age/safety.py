@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from gradfix.analysis.age.compatibility import conditions_of
 from gradfix.analysis.age.pins import Release
-from gradfix.analysis.age.pytorch import age_of, is_old
+from gradfix.analysis.age.pytorch import is_old, may_be_older_than
 from gradfix.analysis.syntax import Module, Site, is_name, last_name, walk
 from gradfix.analysis.values import elements_are_proved, rank_is_proved
 from gradfix.model import Edit, Fix
@@ -29,9 +29,7 @@ def failure_fix(
 
 def silent_fix(module: Module, change: Release, edits: Iterable[Edit]) -> Fix:
     """The fix for a place that runs today, but hardly as its author meant. Any sign of age will do."""
-    age = age_of(module)
-    is_safe = age and (age.release < change if age.is_stated else is_old(module))
-    return Fix.safe(edits) if is_safe else Fix.unsafe(edits)
+    return Fix.safe(edits) if may_be_older_than(module, change) else Fix.unsafe(edits)
 
 
 def is_caught(module: Module, node: ast.AST, errors: set[str] = _FAILURES) -> bool:

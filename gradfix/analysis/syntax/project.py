@@ -150,6 +150,10 @@ class Project:
         self._vocabularies, self._word_index = [], None
         return reduce(or_, map(_word_bit, changed_words), self.bit_of(path))
 
+    def adopt(self, drafts: Iterable[Draft]) -> None:
+        """Take these for what is on disk, before anything is read."""
+        self._drafts.update((draft.path, draft) for draft in drafts)
+
     @cached_property
     def _size(self) -> int:
         return sum(len(self.draft(path).text) for path in self.paths)

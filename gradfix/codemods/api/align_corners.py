@@ -19,8 +19,8 @@ class _Sampler(NamedTuple):
 
 
 _SAMPLERS = {
-    "torch.nn.functional.grid_sample": _Sampler((1, 3), 4),
-    "torch.nn.functional.affine_grid": _Sampler((1, 3), 2),
+    "torch.nn.functional.grid_sample": _Sampler((1, 4), 4),
+    "torch.nn.functional.affine_grid": _Sampler((1, 4), 2),
     "torch.nn.functional.upsample": _Sampler((0, 4), 4, 3),
     "torch.nn.functional.interpolate": _Sampler((0, 4), 4, 3),
     "torch.nn.Upsample": _Sampler((0, 4), 3, 2),
@@ -34,7 +34,7 @@ _LINEAR_MODES = frozenset({"linear", "bilinear", "trilinear"})
 def align_corners(module: Module) -> Iterator[Diagnostic]:
     """Sampling or upsampling that relies on the old default of `align_corners`.
 
-    `grid_sample` and `affine_grid` aligned corners up to PyTorch 1.2, and linear, bilinear and trilinear upsampling
+    `grid_sample` and `affine_grid` aligned corners up to PyTorch 1.3, and linear, bilinear and trilinear upsampling
     did up to 0.3. The same call gives different numbers today.
 
     Before, with `--from-torch 1.1`:
@@ -55,7 +55,7 @@ def align_corners(module: Module) -> Iterator[Diagnostic]:
         return F.grid_sample(image, grid, align_corners=True)
     ```
 
-    The call is fixed if `--from-torch` or a pin names a release with the old default, and reported if only old idioms
+    The call is fixed if the code is known to be for a release with the old default, and reported if only old idioms
     suggest one. Modern code and nearest-neighbour upsampling are left alone.
     """
     for call, name in library_calls(module, _SAMPLERS):

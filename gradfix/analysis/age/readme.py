@@ -1,0 +1,45 @@
+"""What a project's README says of the PyTorch or the Python that it needs."""
+
+import re
+from pathlib import Path
+
+from gradfix.analysis.age.pins import Release
+from gradfix.analysis.age.requirements import files_in, read_text
+
+_LINK = re.compile(r"\]\([^)]*\)|https?://\S+")
+_RELEASE = r"v?([012])\.(\d{1,2})(?![\d%])(?:\.[\w*]+)*"
+_PYTORCH = re.compile(rf"(?<![\w/-])(?:py)?torch(?:[\s*`\[(=<>~:_≥-]|version|v(?=\W)|ver\.){{0,14}}{_RELEASE}", re.I)
+_FURTHER = re.compile(rf"[\s*`)]*(?:,|/|&|-|~|or|and|to)\s*{_RELEASE}")
+_OPEN_ENDED = re.compile(r"[>≥]|\d\s*\+|\b(?:later|above|higher|newer|greater|up|least|minimum|latest|master)\b", re.I)
+_IS_PAST = re.compile(
+    r"\b(?:no|not|never|drop\w*|port(?:ed|ing)?|original\w*|former\w*|old(?:er)?|unsupported|previous\w*|earlier|"
+    r"first|initial\w*|legacy|branch|tag|upgrad\w*|migrat\w*|moved|once|used|instead|since|until|before)\b|n't",
+    re.I,
+)
+_PAST_TENSE = re.compile(r"\b(?:was|were)\b(?! (?:\w+ )?tested)", re.I)
+
+
+def readme_sentences(root: Path) -> list[str]:
+    texts = [read_text(path) for name, path in files_in(root).items() if name.startswith("readme")]
+    return [sentence for text in texts for sentence in re.split(r"\n|\. ", _LINK.sub(" ", text))]
+
+
+def is_about_the_past(sentence: str) -> bool:
+    """Whether the sentence denies what it names, or tells of an earlier state of the project."""
+    return bool(_IS_PAST.search(sentence) or _PAST_TENSE.search(sentence))
+
+
+def release_in_readme(root: Path) -> Release | None:
+    """The newest PyTorch that is named. There is none if the README also allows later ones, or tells of a change."""
+    named = []
+    for sentence in readme_sentences(root):
+        for mention in _PYTORCH.finditer(sentence):
+            if is_about_the_past(sentence) or _OPEN_ENDED.search(
+                sentence[max(mention.start() - 10, 0) : mention.end() + 14]
+            ):
+                return None
+            found: re.Match[str] | None = mention
+            while found:
+                named.append((int(found[1]), int(found[2])))
+                found = _FURTHER.match(sentence, found.end())
+    return max(named, default=None)
