@@ -418,3 +418,73 @@ def test_counts_in_parts_and_folds_and_labels_of_floats(project):
         print(json.dumps([(edge == 2).long().tolist(), majority.long().tolist(), loss.item()]))
     """)
     assert_close(project.fix().run(), [[0, 1, 0, 0], [0, 1, 0, 1], 0.693147])
+
+
+@pytest.mark.parametrize(
+    ("scheduler", "rates"),
+    [
+        ("StepLR(optimizer, 2)", [1, 1, 0.1, 0.1]),
+        ("MultiStepLR(optimizer, [1, 3])", [1, 0.1, 0.1, 0.01]),
+        ("LambdaLR(optimizer, lambda epoch: 1 / (epoch + 1))", [1, 0.5, 1 / 3, 0.25]),
+        ("ExponentialLR(optimizer, 0.5)", [1, 0.5, 0.25, 0.125]),
+        ("CosineAnnealingLR(optimizer, 4)", [1, 0.85355, 0.5, 0.14645]),
+    ],
+)
+@pytest.mark.parametrize("skips", [False, True])
+def test_a_schedule_keeps_its_rates_or_is_reported(project, scheduler, rates, skips):
+    project.write(f"""
+        import json
+
+        import torch
+
+        optimizer = torch.optim.SGD([torch.ones(1, requires_grad=True)], 1.0)
+        scheduler = torch.optim.lr_scheduler.{scheduler}
+        rates = []
+        for epoch in range(4):
+            scheduler.step()
+            optimizer.step()
+            rates.append(float(scheduler.get_lr()[0]))
+            {"if epoch: continue" if skips else "pass"}
+        print(json.dumps(rates))
+    """).fix("--from-torch", "1.0")
+    if skips and scheduler.startswith(("Exponential", "Cosine")):
+        assert project.codes("--from-torch", "1.0") == ["GF261"]
+    else:
+        # From PyTorch 1.0.1.
+        assert_close(project.run(), [float(rate) for rate in rates])
+
+
+def test_elements_are_numbers_again(project):
+    project.write("""
+        import json
+        from collections import defaultdict
+
+        import torch
+
+        edges = torch.LongTensor([[0, 1], [0, 2], [1, 2]])
+        neighbours = defaultdict(list)
+        for i in range(len(edges)):
+            source, target = edges[i]
+            neighbours[source].append(target)
+        order = torch.LongTensor([5, 6])
+        order[0], order[1] = order[1], order[0]
+        bias = torch.FloatTensor(edges.max() + 1).zero_()
+        print(json.dumps([neighbours[0], list(order), len(bias), "%s" % order.sum()]))
+    """)
+    assert project.fix("--from-torch", "0.3").run() == [[1, 2], [6, 5], 3, "11"]
+
+
+def test_trusted_files_load(project):
+    project.write("""
+        import json
+
+        import numpy as np
+        import torch
+
+        torch.save({"model": torch.nn.Linear(2, 1), "best": np.mean([1.0, 2.0])}, "last.pt")
+        np.save("words.npy", {"rain": 3})
+        print(json.dumps([torch.load("last.pt")["best"], np.load("words.npy").item()]))
+    """)
+    assert project.fix().codes() == ["GF263", "GF264"]
+    project.write("[tool.gradfix]\ntrust-checkpoints = true\n", "pyproject.toml")
+    assert project.fix().run() == [1.5, {"rain": 3}]

@@ -1,10 +1,12 @@
 """What kind of value an expression is: a tensor, an array or a number, with its element type and rank."""
 
 from gradfix.analysis.values.arguments import number
-from gradfix.analysis.values.model import PANDAS, Dtype, Kind, Value, Values
+from gradfix.analysis.values.by_name import values_by_name
+from gradfix.analysis.values.model import PANDAS, SET, TEXT_FILE, Dtype, Kind, Value, Values
+from gradfix.analysis.values.options import option_declarations
 from gradfix.analysis.values.proof import (
     elements_are_proved,
-    has_elements_of_arange,
+    has_elements_of,
     rank_is_proved,
     rank_rests_on_unseen_callers,
 )

@@ -76,7 +76,7 @@ def _written(module: Module, node: ast.AST) -> Value:
         case ast.JoinedStr():
             return model.STRING
         case ast.Set() | ast.SetComp():
-            return model.OTHER
+            return model.SET
     return UNKNOWN
 
 

@@ -80,6 +80,11 @@ def may_be(hint: Hint, module: Module, node: ast.AST) -> bool:
     return Mark.END in leads or any(_word_may_be(hint, word) for word in leads if isinstance(word, _Word))
 
 
+def is_named(hint: Hint, node: ast.AST) -> bool:
+    """Whether a name in the expression suggests the sort of value."""
+    return any(re.search(hint.names, (last_name(part) or "").lower()) for part in ast.walk(node))
+
+
 def is_spoiled(hint: Hint, node: ast.AST) -> bool:
     """Whether the expression's last step rules the sort of value out."""
     if isinstance(node, ast.Call):

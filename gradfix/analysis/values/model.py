@@ -144,6 +144,9 @@ NONE = Value(Kind.NONE)
 OTHER = Value(Kind.OTHER)
 # Anything that comes of a data frame, which has many of a tensor's methods.
 PANDAS = Value(Kind.UNKNOWN, origin=External("pandas"))
+# Their methods are looked up under these names.
+SET = Value(Kind.OTHER, origin=External("builtins.set"))
+TEXT_FILE = Value(Kind.OTHER, origin=External("io.TextIOBase"), parts=(STRING,))
 
 ANYTHING = just(UNKNOWN)
 # What a cycle contributes before anything is known about it.

@@ -9,6 +9,7 @@ from gradfix.analysis.values.model import (
     INTEGER,
     NUMBER,
     PANDAS,
+    SET,
     STRING,
     UNKNOWN,
     Dtype,
@@ -77,6 +78,8 @@ def _category(dtype: Dtype) -> int:
 def arithmetic(operator: ast.operator, left: Value, right: Value) -> Value:
     if left.kind is Kind.STRING:
         return STRING
+    if SET in (left, right) and isinstance(operator, _BITWISE | ast.Sub):
+        return SET
     if isinstance(operator, ast.Add | ast.Mult) and {left.kind, right.kind} & {Kind.SEQUENCE, Kind.SHAPE}:
         return _joined(operator, left, right)
     result = broadcast(left, right)

@@ -25,9 +25,13 @@ _TYPES = {"int": INTEGER, "float": REAL, "str": STRING, "bool": BOOLEAN}
 
 def option_values(solver: Solver, module: Module, name: str) -> Values:
     """What the option is, by its declarations in this file or else in the project."""
-    declaring = [module] if name in _declarations(module) else _parsers(module.project, name)
-    found = [_declared(solver, each, call) for each in declaring for call in _declarations(each).get(name, ())]
+    found = [_declared(solver, home, call) for call, home in option_declarations(module, name).items()]
     return union(found) if found else ANYTHING
+
+
+def option_declarations(module: Module, name: str) -> dict[ast.Call, Module]:
+    homes = [module] if name in _declarations(module) else _parsers(module.project, name)
+    return {call: home for home in homes for call in _declarations(home).get(name, ())}
 
 
 @per_module

@@ -11,7 +11,9 @@ from gradfix.analysis.values.model import (
     INTEGER,
     NUMBER,
     REAL,
+    SET,
     STRING,
+    TEXT_FILE,
     UNKNOWN,
     Dtype,
     Kind,
@@ -34,6 +36,10 @@ _RESULTS = {
     **dict.fromkeys(words("random.randint random.randrange"), INTEGER),
     **dict.fromkeys(words("builtins.dict collections.OrderedDict collections.defaultdict"), Value(Kind.MAPPING)),
     **dict.fromkeys(words("os.path.join os.path.basename os.path.dirname"), STRING),
+    **dict.fromkeys(words("builtins.set builtins.frozenset"), SET),
+    **{f"builtins.set.{name}": SET for name in words("union difference intersection symmetric_difference copy")},
+    **dict.fromkeys(words("io.TextIOBase.read io.TextIOBase.readline"), STRING),
+    "io.TextIOBase.readlines": sequence(STRING),
     "builtins.range": sequence(INTEGER),
     "builtins.xrange": sequence(INTEGER),
 }
@@ -54,6 +60,9 @@ def plain_function(full_name: str, arguments: Arguments) -> Values:
     namespace, _, name = full_name.rpartition(".")
     if full_name in ("copy.copy", "copy.deepcopy", "builtins.abs"):
         return arguments.values(0)
+    if full_name in ("builtins.open", "io.open"):
+        mode = arguments.constant(1, "mode", "r")
+        return just(TEXT_FILE) if isinstance(mode, str) and "b" not in mode else ANYTHING
     if namespace == "builtins":
         return _builtin(name, arguments)
     return _numpy_function(name, arguments) if namespace in ("numpy", "numpy.random") else ANYTHING
@@ -137,4 +146,5 @@ def _array_reduction(array: Value, name: str, arguments: Arguments) -> Value:
 def string_method(name: str) -> Value:
     if name in ("split", "rsplit", "splitlines"):
         return sequence(STRING)
-    return STRING if name in _STRING_METHODS else UNKNOWN
+    # Only Python 2 decodes text, and it gives text.
+    return STRING if name in _STRING_METHODS or name == "decode" else UNKNOWN

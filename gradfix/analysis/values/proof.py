@@ -5,7 +5,7 @@ only for a fix that is about to be called safe.
 """
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from gradfix.analysis.graph import callees, class_of_context, destinations, follow, has_unseen_callers
 from gradfix.analysis.names import class_of_self, is_store, qualified_name
@@ -41,10 +41,10 @@ def rank_rests_on_unseen_callers(tensor: Site) -> bool:
     return any(map(_is_open, _grounds(tensor, _sets_rank)))
 
 
-def has_elements_of_arange(tensor: Site) -> bool:
-    """Whether the element type may be the one that `torch.arange` chose by itself."""
+def has_elements_of(tensor: Site, makers: Collection[str]) -> bool:
+    """Whether the element type may be the one that a call of one of these chose by itself."""
     calls = [(module, node) for module, node in _grounds(tensor, _sets_elements) if isinstance(node, ast.Call)]
-    return any(qualified_name(module, call.func) == "torch.arange" for module, call in calls)
+    return any(qualified_name(module, call.func) in makers for module, call in calls)
 
 
 def _grounds(start: Site, settles: Callable[[ast.AST], bool]) -> dict[Site, bool]:

@@ -112,6 +112,10 @@ def _called(callee: Value, arguments: Arguments) -> Values:
             return loader(arguments, _returned)
         if origin.name.startswith("pandas."):
             return just(PANDAS)
+        if origin.name.startswith("torch.optim.") and origin.name.rpartition(".")[2][:1].isupper():
+            return just(Value(Kind.OTHER, origin=Site(arguments.module, arguments.call)))
+        if origin.name == "argparse.Namespace":
+            return just(PARSED_OPTIONS)
         if layer_name(origin.name):
             return just(Value(Kind.MODULE, origin=Site(arguments.module, arguments.call)))
         return (torch_function if origin.name.startswith("torch.") else plain_function)(origin.name, arguments)

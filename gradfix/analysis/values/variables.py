@@ -53,6 +53,10 @@ def stored(solver: Solver, module: Module, target: ast.expr) -> Values:
         return _iterated(solver, module, parent.iter)
     if isinstance(parent, ast.Tuple | ast.List):
         return _unpacked(solver, module, parent, parent.elts.index(target))
+    if isinstance(parent, ast.withitem):
+        return solver.of(module, parent.context_expr).map(
+            lambda value: value if value == model.TEXT_FILE else model.UNKNOWN
+        )
     return just(sequence()) if isinstance(parent, ast.Starred) else ANYTHING
 
 

@@ -57,7 +57,7 @@ def load_without_weights_only(module: Module) -> Iterator[Diagnostic]:
 
     Since PyTorch 2.6 it loads only tensors and plain containers by default, so a file that holds a whole model or an
     `argparse.Namespace` fails to load. Save a `state_dict`, or allow the classes with
-    `torch.serialization.add_safe_globals`. gradfix never adds `weights_only=False`, which lets a file run any code.
+    `torch.serialization.add_safe_globals`. GF263 reports the calls that are seen to load such objects.
 
     Most checkpoints load as they are, so this rule runs only when it is selected.
 

@@ -33,12 +33,12 @@ from gradfix.analysis.values import (
     Kind,
     Value,
     Values,
-    has_elements_of_arange,
     hints,
     number,
     operand_values,
     values_of,
 )
+from gradfix.codemods.api._float_factories import held_floats
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import Operand, expression, replace, string
@@ -180,6 +180,8 @@ def _diagnose(module: Module, division: _Division, dividend: Values) -> Diagnost
     elif indexes := [use for use in uses if _is_index(*use, is_whole)]:
         edits = _truncating(module, division)
         sure = [use for use in indexes if len(indexes) == len(uses) or surely_reaches(place, use)]
+        if not (sure or is_whole or is_old(module)):
+            return None
         fails = is_old(module) or not all(_may_be_a_key(*use) for use in sure)
         return Diagnostic(node, message, failure_fix(indexes[0], edits) if fails else Fix.unsafe(edits))
     elif is_whole and _gives_remainder(module, division):
@@ -189,7 +191,7 @@ def _diagnose(module: Module, division: _Division, dividend: Values) -> Diagnost
     # A count such as `correct.sum()` was a Python number once, and its quotient is meant as a ratio.
     is_count = all(each.rank == 0 or each.kind is Kind.NUMBER for each in (*dividend.each, *_tensors(module, division)))
     age = age_before(module, _FLOOR_DIVISION if division.floors else _TRUE_DIVISION)
-    was_float = age and age.is_stated and age.release < _SCALAR_TENSORS and _is_from_arange(module, division)
+    was_float = any(held_floats(Site(module, side), age) for side in (division.dividend, division.divisor))
     # `number /= tensor` makes a new tensor.
     if division.is_in_place and not dividend.certainly(Kind.NUMBER):
         if was_float:
@@ -209,11 +211,6 @@ def _diagnose(module: Module, division: _Division, dividend: Values) -> Diagnost
         advice = "A float divisor was cast to an integer too: check whether the code relies on that."
         return Diagnostic(node, f"{message} {advice}", note=age.note)
     return Diagnostic(node, age.explain(message), age.fix(_truncating(module, division)), age.note)
-
-
-def _is_from_arange(module: Module, division: _Division) -> bool:
-    """`arange` gave floats before PyTorch 0.4, whatever its bounds."""
-    return any(has_elements_of_arange(Site(module, side)) for side in (division.dividend, division.divisor))
 
 
 def _is_only_printed(quotient: Site) -> bool:

@@ -3,8 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import Age, age_of, is_guarded
-from gradfix.analysis.graph import Mark, destinations, follow, goes_to, origins, reads_of
+from gradfix.analysis.age import Age, age_of, is_guarded, is_old
+from gradfix.analysis.graph import Mark, comes_from, destinations, follow, goes_to, origins, reads_of
+from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import (
     Module,
     Site,
@@ -17,7 +18,7 @@ from gradfix.analysis.syntax import (
     walk,
 )
 from gradfix.analysis.torch_ops import Operation, as_operation, in_arithmetic, operation_on, operations
-from gradfix.analysis.values import Kind, imports_library, tables, values_of
+from gradfix.analysis.values import Kind, imports_library, option_declarations, tables, values_of
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.lists import add_arguments, named
@@ -27,7 +28,7 @@ _REDUCTIONS = ("sum", "prod", "mean", "std", "var", "norm", "max", "min", "media
 _SAME_SHAPE = frozenset({*tables.PRESERVING, *tables.FLOATING, *tables.ARITHMETIC, *tables.DIVISIONS, *tables.CASTS})
 
 
-@rule("GF208", "kept-dimension", triggers=[f".{name}(" for name in _REDUCTIONS], turn=Turn.LATE)
+@rule("GF208", "kept-dimension", triggers=["getattr(", *(f".{name}(" for name in _REDUCTIONS)], turn=Turn.LATE)
 def kept_dimension(module: Module) -> Iterator[Diagnostic]:
     """A reduction whose result is expected to keep its dimension.
 
@@ -50,11 +51,39 @@ def kept_dimension(module: Module) -> Iterator[Diagnostic]:
 
     A reduction that is expanded to its own input is reported in code of any age, with an unsafe fix. Every reduction
     along a dimension is fixed if `--from-torch` or a pin names a release before 0.2, and reported if only old idioms
-    suggest one. A result that is flattened or squeezed at once is the same either way, and is left alone.
+    suggest one. That includes a reduction that is chosen by name with `getattr`. A result that is flattened or
+    squeezed at once is the same either way, and is left alone.
     """
-    for reduction in operations(module, *_REDUCTIONS):
+    for reduction in (*operations(module, *_REDUCTIONS), *_looked_up(module)):
         if (dim := _dropped_dimension(module, reduction)) and (found := _diagnose(module, reduction, dim)):
             yield from () if is_guarded(module, reduction.call) else [found]
+
+
+def _looked_up(module: Module) -> Iterator[Operation]:
+    """`getattr(x, name)(1)` and `getattr(torch, name)(x, 1)`, where every name in sight is a reduction of one form."""
+    for lookup in module.calls("getattr") if is_old(module) else ():
+        calls = [
+            call
+            for where, use in destinations(Site(module, lookup))
+            if where is module and (call := module.call_of(use))
+        ]
+        if len(lookup.args) != 2 or not calls:
+            continue
+        owner, names = lookup.args[0], _names(module, lookup.args[1])
+        if names and names <= set(_REDUCTIONS) and len({tables.REDUCTIONS[name] for name in names}) == 1:
+            if qualified_name(module, owner) == "torch":
+                yield from (Operation(call, max(names), call.args[0], True) for call in calls if call.args)
+            elif not qualified_name(module, owner):
+                yield from (Operation(call, max(names), owner, False) for call in calls)
+
+
+def _names(module: Module, name: ast.expr) -> set[str]:
+    """The strings that the expression is seen to be, also as an option's default and choices."""
+    written = [end.node for end in comes_from(Site(module, name)).ends]
+    for option in {node.attr for node in written if isinstance(node, ast.Attribute)}:
+        for call in option_declarations(module, option):
+            written += [part for given in call.keywords if given.arg in ("default", "choices") for part in walk(given)]
+    return {node.value for node in written if isinstance(node, ast.Constant) and isinstance(node.value, str)}
 
 
 def _dropped_dimension(module: Module, reduction: Operation) -> ast.expr | None:
@@ -76,17 +105,17 @@ def _diagnose(module: Module, reduction: Operation, dim: ast.expr) -> Diagnostic
     if any(use.module.attribute_of(use.node) in ("dim", "ndim", "ndimension", "unsqueeze_") for use in uses):
         return None
     is_expanded = integer(dim) != 0 and any(_expands_to_input(module, reduction, use) for use in uses)
-    is_old = age is not None and age.release < _SQUEEZED
+    kept_it = age is not None and age.release < _SQUEEZED
     if is_expanded and values_of(module, reduction.operand).rank != 1:
         message = (
             f"`{module.brief(call)}` drops its dimension, so expanding it to its input fails or uses another axis."
         )
         edits = _keeping(module, call)
-        return Diagnostic(call, message, Fix.safe(edits) if age and is_old and age.is_stated else Fix.unsafe(edits))
+        return Diagnostic(call, message, Fix.safe(edits) if age and kept_it and age.is_stated else Fix.unsafe(edits))
     expects_dimension = any(_expects_dimension(*use, integer(dim)) for use in uses)
-    if age and not is_old and age.oldest == (0, 1) and expects_dimension:
-        age, is_old = Age(age.oldest), True
-    if not age or not is_old or (uses and all(_ignores_dimension(*use) for use in uses)):
+    if age and not kept_it and age.oldest == (0, 1) and expects_dimension:
+        age, kept_it = Age(age.oldest), True
+    if not age or not kept_it or (uses and all(_ignores_dimension(*use) for use in uses)):
         return None
     operand = values_of(module, reduction.operand)
     if operand.seen_as(Kind.ARRAY) or not operand.seen_as(Kind.TENSOR, Kind.UNKNOWN):

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from gradfix.analysis.age import RANK_TESTS, age_of, failure_fix, is_guarded, is_old
+from gradfix.analysis.age import RANK_TESTS, age_before, age_of, failure_fix, is_guarded, is_old
 from gradfix.analysis.graph import destinations, goes_to, origins
 from gradfix.analysis.syntax import Module, Site, integer, is_name, last_name, walk
 from gradfix.analysis.torch_ops import consumers, in_arithmetic, index_holder, operation_taking
@@ -15,6 +15,7 @@ from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import replace
 from gradfix.rewrite.imports import spell
 
+_SCALAR_TENSORS = (0, 4)
 _LOSS_NAME = re.compile(r"(?i:loss|cost|penalty|criterion)|^err(?:[A-Z_]|$)")
 _NOT_TENSORS = (Kind.SEQUENCE, Kind.MAPPING, Kind.SHAPE, Kind.STRING, Kind.MODULE, Kind.OTHER)
 _NUMBER_TAKERS = frozenset(
@@ -52,7 +53,8 @@ def scalar_index(module: Module) -> Iterator[Diagnostic]:
     The fix is safe when the value is seen to have one element: a reduced loss, a full reduction, arithmetic on those,
     or a value on which `backward()` is called. A bare `[0]` that may carry a gradient is dropped instead, since
     `item()` would cut the graph. The fix is unsafe when only a name such as `loss` suggests a scalar, or when the
-    value is a scalar on one path and a vector on another. Vectors, matrices and other objects are left alone.
+    value is a scalar on one path and a vector on another. Where the other path is out of sight, code from before 0.4
+    gets `reshape(-1)[0].item()`, which is right for both. Vectors, matrices and other objects are left alone.
     """
     for node in module.nodes(ast.Subscript):
         found = integer(node.slice) == 0 and _may_index_a_tensor(module, node) and _diagnose(module, node)
@@ -218,6 +220,9 @@ def _suspect(module: Module, node: ast.Subscript, tensor: ast.expr, values: Valu
     if _has_scalar(values):
         template = "{}.reshape(-1)[0]" if is_vector else "{}.item()"
         message = f"`{code}` is an error where the value is a 0-dimensional tensor, as it is on at least one path."
+        if not is_vector and age_before(module, _SCALAR_TENSORS) and _is_used_as_number(module, node):
+            # It was a number on every path, so the other values have one dimension at most.
+            return Diagnostic(node, message, Fix.safe(replace(module, node, "{}.reshape(-1)[0].item()", tensor)))
         edits = replace(module, node, template, node.value) if is_vector else _unindexed(module, node, values)
         return Diagnostic(node, message, Fix.unsafe(edits))
     if (

@@ -19,9 +19,10 @@ _ELEMENTWISE = frozenset({
     *tables.COMPARISONS, *tables.ARITHMETIC, *tables.DIVISIONS, *tables.CASTS,
     *words("""
         clone type type_as abs neg sign round floor ceil exp log sqrt sigmoid tanh relu leaky_relu zeros_like ones_like
+        dropout elu selu
     """),
 })  # fmt: skip
-_IMAGE_OPERATIONS = words("conv2d max_pool2d avg_pool2d batch_norm dropout")
+_IMAGE_OPERATIONS = words("conv2d max_pool2d avg_pool2d batch_norm")
 _CHANNELS_FIRST = [0, 3, 1, 2]
 
 
@@ -29,8 +30,8 @@ _CHANNELS_FIRST = [0, 3, 1, 2]
 def strided_view(module: Module) -> Iterator[Diagnostic]:
     """`view` flattens a result that now keeps the layout of a transposed input.
 
-    Comparisons, casts, `clone` and other elementwise operations used to give a contiguous tensor. Today they keep
-    their input's strides, as convolutions do for a batch permuted from channels-last, and `view` fails on the result.
+    Comparisons, casts, `clone`, dropout and other elementwise operations used to give a contiguous tensor. Today they
+    keep their input's strides, as convolutions do for a batch permuted from channels-last, and `view` then fails.
 
     Before:
 
@@ -134,9 +135,16 @@ def _layout_source(module: Module, node: ast.AST, operation: Operation | None) -
         return operation.operand, True, False
     if operation and operation.is_function:
         return (operation.operand, True, True) if operation.name in _IMAGE_OPERATIONS else None
+    if isinstance(node, ast.Call) and len(node.args) == 1 and _is_dropout(module, node):
+        return node.args[0], True, False
     if isinstance(node, ast.Call) and len(node.args) == 1 and _is_image_layer(module, node):
         return node.args[0], True, True
     return None
+
+
+def _is_dropout(module: Module, call: ast.Call) -> bool:
+    made = [source.node for source in origins(Site(module, call.func))] if module.mentions("Dropout") else []
+    return any(isinstance(node, ast.Call) and last_name(node.func) == "Dropout" for node in made)
 
 
 @per_run

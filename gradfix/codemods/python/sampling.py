@@ -4,20 +4,20 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.age import library_calls
-from gradfix.analysis.graph import origins
-from gradfix.analysis.names import qualified_name
-from gradfix.analysis.syntax import Module, Site, argument
+from gradfix.analysis.graph import comes_from
+from gradfix.analysis.syntax import Module, Site, argument, is_name, last_name
+from gradfix.analysis.values import SET, values_by_name
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace
 from gradfix.rewrite.renames import spelled
 
 
-@rule("GF317", "sample-of-set", triggers=("random.sample(", "import sample"))
+@rule("GF317", "sample-of-set", triggers=("sample(",))
 def sample_of_set(module: Module) -> Iterator[Diagnostic]:
     """`random.sample` is given a set, which it rejects since Python 3.11.
 
-    It used to make a tuple of the set itself.
+    It used to make a tuple of the set itself. The set may come from a caller, an attribute or a dictionary of sets.
 
     Before:
 
@@ -37,14 +37,18 @@ def sample_of_set(module: Module) -> Iterator[Diagnostic]:
     """
     for call, _ in library_calls(module, ["random.sample"]):
         population = argument(call, 0, "population")
-        if population and any(_is_set(*each) for each in origins(Site(module, population), True)):
+        if population and _may_be_set(module, population):
             edits = replace(module, population, "{}({})", spelled(module, "tuple", call), population)
             yield Diagnostic(call, "`random.sample` no longer takes a set.", Fix.safe(edits))
 
 
-def _is_set(module: Module, node: ast.AST) -> bool:
-    if isinstance(node, ast.BinOp):
-        return _is_set(module, node.left) or _is_set(module, node.right)
-    if isinstance(node, ast.Call):
-        return qualified_name(module, node.func) in ("builtins.set", "builtins.frozenset")
-    return isinstance(node, ast.Set | ast.SetComp)
+def _may_be_set(module: Module, population: ast.expr) -> bool:
+    """`tuple` does no harm where the value is sometimes a list."""
+    if SET in values_by_name(module, population).each:
+        return True
+    ends = comes_from(Site(module, population)).ends
+    return any(_makes_sets(end.node) if end.slots else SET in values_by_name(*end.site).each for end in ends)
+
+
+def _makes_sets(table: ast.AST) -> bool:
+    return isinstance(table, ast.Call) and last_name(table.func) == "defaultdict" and is_name(argument(table, 0), "set")

@@ -1,0 +1,152 @@
+"""The places that need a Python number, and go wrong with a tensor that holds one."""
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from gradfix.analysis.graph import Slots
+from gradfix.analysis.names import external_calls
+from gradfix.analysis.syntax import (
+    Module,
+    argument,
+    assignment_targets,
+    has_unpacking,
+    is_name,
+    is_target,
+    keyword,
+    last_name,
+    may_follow,
+)
+from gradfix.analysis.torch_ops import has_inplace_name
+from gradfix.analysis.values import SET, Kind, hints, operand_values, tables, values_by_name
+
+_CONVERSION = re.compile(r"%[-+ #\d.]*([a-zA-Z%])")
+_SIZES = {
+    **{f"{owner}.{name}": (0,) for owner in ("torch", "torch.cuda") for name in tables.TENSOR_TYPES},
+    **{f"torch.nn.{name}": (0, 1) for name in ("RNN", "GRU", "LSTM")},
+    "numpy.random.permutation": (0,),
+}
+_TAKE_A_KEY = ("get", "add", "setdefault", "pop", "discard", "remove")
+_TAKE_KEYS = ("builtins.set", "builtins.frozenset", "collections.Counter")
+
+
+class Role(Enum):
+    KEY = "a key, and a tensor is hashed by its identity"
+    JSON = "JSON, which takes no tensor"
+    SIZE = "a size, which a tensor cannot be here"
+    ROUNDED = "an argument of `round`, which takes no tensor"
+    TEXT = "text, where a tensor reads `tensor(...)`"
+    KEPT = "a copy, and an element now shares the tensor's memory"
+
+
+class Table(Enum):
+    """Whether something is a dictionary or a set."""
+
+    YES = auto()
+    MAYBE = auto()
+    NO = auto()
+
+
+class Need(NamedTuple):
+    """`node` must be a number, or hold numbers in `slots`. If it `takes_vectors`, only a proved scalar is at fault."""
+
+    node: ast.expr
+    role: Role
+    slots: Slots = ()
+    takes_vectors: bool = False
+    table: ast.expr | None = None
+
+
+def needs_of_numbers(module: Module) -> Iterator[Need]:
+    for call, _ in external_calls(module, ["json.dump", "json.dumps"]):
+        if (content := argument(call, 0, "obj")) and not keyword(call, "default") and not keyword(call, "cls"):
+            yield Need(content, Role.JSON)
+    for call, _ in external_calls(module, ["builtins.round"]):
+        yield from (Need(number, Role.ROUNDED) for number in call.args[:1] if not has_unpacking(call))
+    yield from _sizes(module)
+    yield from _kept_elements(module)
+    for need in (*_keys(module), *_texts(module)):
+        sorts = (hints.WHOLE_TENSOR, hints.SCALAR) if need.role is Role.TEXT else (hints.WHOLE_TENSOR,)
+        if not isinstance(need.node, ast.Starred) and any(hints.may_be(sort, module, need.node) for sort in sorts):
+            yield need
+
+
+def _keys(module: Module) -> Iterator[Need]:
+    pairs = [(node.slice, node.value) for node in module.nodes(ast.Subscript)]
+    for test in module.nodes(ast.Compare):
+        pairs += [(test.left, test.comparators[0])] if isinstance(test.ops[0], ast.In | ast.NotIn) else []
+    for method in module.attributes(*_TAKE_A_KEY):
+        pairs += [(call.args[0], method.value)] if (call := module.call_of(method)) and call.args else []
+    for key, table in pairs:
+        parts = key.elts if isinstance(key, ast.Tuple) else [key]
+        if not any(isinstance(part, ast.Slice) for part in parts):
+            yield from (Need(part, Role.KEY, table=table) for part in parts if not isinstance(part, ast.Constant))
+    yield from (Need(node.key, Role.KEY, takes_vectors=True) for node in module.nodes(ast.DictComp))
+    for call, _ in external_calls(module, _TAKE_KEYS):
+        yield from (Need(keys, Role.KEY, (None,), takes_vectors=True) for keys in call.args)
+
+
+def _sizes(module: Module) -> Iterator[Need]:
+    for call, name in external_calls(module, _SIZES):
+        # Only a lone argument of a tensor type is taken for data.
+        if len(call.args) == 1 or not name.endswith("Tensor"):
+            sizes = filter(None, (argument(call, position) for position in _SIZES[name]))
+            yield from (Need(size, Role.SIZE, takes_vectors=not name.startswith("torch.nn.")) for size in sizes)
+    for call in module.calls("new"):
+        yield from [Need(call.args[0], Role.SIZE, takes_vectors=True)] if len(call.args) == 1 else ()
+
+
+def _kept_elements(module: Module) -> Iterator[Need]:
+    """`old = t[i]`, where `t` or `old` is then changed in place."""
+    changed = [node.value for node in module.nodes(ast.Subscript) if is_target(node)]
+    changed += [update.target for update in module.nodes(ast.AugAssign)]
+    changed += [node.value for node in module.nodes(ast.Attribute) if has_inplace_name(node.attr)]
+    by_name = defaultdict(list)
+    for node in changed:
+        by_name[last_name(_whole(node)), module.function_of(node)].append(node)
+    for element in module.nodes(ast.Subscript):
+        targets, call = assignment_targets(module, element), module.call_taking(element)
+        if is_target(element) or not (targets or (call and last_name(call.func) == "append")):
+            continue
+        is_swap = isinstance(module.parent(element), ast.Tuple)
+        if any(isinstance(target, ast.Subscript) for target in targets) and not is_swap:
+            continue
+        names = filter(None, (last_name(_whole(element)), *map(last_name, targets)))
+        edits = [edit for name in names for edit in by_name[name, module.function_of(element)]]
+        if any(
+            may_follow(module, element, edit) or module.statement_of(edit) is module.statement_of(element)
+            for edit in edits
+        ):
+            yield Need(element, Role.KEPT, takes_vectors=True)
+
+
+def _whole(node: ast.expr) -> ast.expr:
+    is_part = isinstance(node, ast.Subscript) or (isinstance(node, ast.Attribute) and node.attr == "data")
+    return _whole(node.value) if is_part and isinstance(node, ast.Subscript | ast.Attribute) else node
+
+
+def _texts(module: Module) -> Iterator[Need]:
+    for name in module.names("str"):
+        match module.parent(name):
+            case ast.Call(func, [shown]) if func is name:
+                yield Need(shown, Role.TEXT, takes_vectors=True)
+            case ast.Call(func, [_, items]) if is_name(func, "map"):
+                yield Need(items, Role.TEXT, (None,), takes_vectors=True)
+    for node in module.nodes(ast.BinOp):
+        if isinstance(node.op, ast.Mod) and isinstance(template := getattr(node.left, "value", None), str):
+            kinds = [kind for kind in _CONVERSION.findall(template) if kind != "%"]
+            values = node.right.elts if isinstance(node.right, ast.Tuple) else [node.right]
+            shown_whole = [value for kind, value in zip(kinds, values, strict=False) if kind in "sr"]
+            yield from (Need(value, Role.TEXT, takes_vectors=True) for value in shown_whole)
+
+
+def is_table(module: Module, node: ast.expr) -> Table:
+    values = values_by_name(module, node).without(Kind.NONE)
+    if values.seen_as(Kind.TENSOR, Kind.ARRAY, Kind.SEQUENCE, Kind.SHAPE, Kind.STRING):
+        return Table.NO
+    if values.seen_as(Kind.MAPPING) or SET in values.each:
+        return Table.YES
+    return Table.MAYBE if operand_values(module, node).certainly(Kind.UNKNOWN) else Table.NO

@@ -1,0 +1,201 @@
+"""GF260. Follows a needed number back to the tensor that it was taken from."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from gradfix.analysis.age import RANK_TESTS, age_before, is_guarded, may_be_older_than, silent_fix
+from gradfix.analysis.graph import Mark, Place, earlier_places, follow, goes_to
+from gradfix.analysis.limits import DEEPEST_NESTING
+from gradfix.analysis.names import qualified_name
+from gradfix.analysis.syntax import Module, integer, is_target, reaching
+from gradfix.analysis.torch_ops import after_update, as_operation, in_arithmetic, operation_on
+from gradfix.analysis.values import Kind, hints, operand_values, uses_torch
+from gradfix.codemods.api.python_numbers.needs import Need, Role, Table, is_table, needs_of_numbers
+from gradfix.codemods.rule import Diagnostic, Turn, rule
+from gradfix.model import Fix
+from gradfix.rewrite.operators import replace_group
+
+_SCALAR_TENSORS = (0, 4)
+_ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow)
+_FOLDS = ("builtins.sum", "builtins.min", "builtins.max", "builtins.abs")
+
+
+@rule("GF260", "tensor-for-number", turn=Turn.LATE)
+def tensor_for_number(module: Module) -> Iterator[Diagnostic]:
+    """An element or a full reduction of a tensor is used where only a Python number will do.
+
+    Before PyTorch 0.4, `t[i]`, `t.sum()` and the items of an unpacked vector were Python numbers, unless `t` was a
+    Variable. Today they are tensors. A dictionary or a set finds no tensor by its value, `json` and `round` take none,
+    `torch.Tensor(n)` takes one for data, `str` gives `tensor(3)`, and an element that is kept changes with its tensor.
+
+    Before, with `--from-torch 0.3`:
+
+    ```python
+    import torch
+
+    def translate(scores, edges):
+        words = {0: "rain", 1: "falls"}
+        best = torch.topk(scores, 1)[1][0]
+        source, target = torch.LongTensor(edges)[0]
+        return words[best], words[source], words[target]
+    ```
+
+    After:
+
+    ```python
+    import torch
+
+    def translate(scores, edges):
+        words = {0: "rain", 1: "falls"}
+        best = torch.topk(scores, 1)[1][0].item()
+        source, target = torch.LongTensor(edges)[0].tolist()
+        return words[best], words[source], words[target]
+    ```
+
+    The number is taken where it was one, or just before it is needed if other code uses it as a tensor. The rule
+    works only in code that is, or looks, older than 0.4. Indices of lists, arrays and tensors, `range`, `%d` and
+    `format` take such a tensor, and are left alone.
+    """
+    if not may_be_older_than(module, _SCALAR_TENSORS):
+        return
+    reported = set[Place]()
+    for need in needs_of_numbers(module) if uses_torch(module.project) else ():
+        for place in _faulty_places(module, need):
+            if place not in reported and not is_guarded(module, need.node, RANK_TESTS):
+                reported.add(place)
+                yield _diagnose(module, need, place)
+
+
+def _diagnose(module: Module, need: Need, place: Place) -> Diagnostic:
+    home, node, slots = place
+    assert isinstance(node, ast.expr)
+    edits = replace_group(home, node, "{}.tolist()" if slots else "{}.item()", node)
+    gave = "held Python numbers" if slots else "was a Python number"
+    where = "" if home is module else f" ({place.site.where})"
+    message = f"`{home.brief(node)}`{where} {gave} before PyTorch 0.4. It is used as {need.role.value}."
+    fails = need.role not in (Role.KEY, Role.TEXT, Role.KEPT)
+    return Diagnostic(need.node, message, Fix.safe(edits) if fails else silent_fix(module, _SCALAR_TENSORS, edits))
+
+
+def _faulty_places(module: Module, need: Need) -> Iterator[Place]:
+    """For each tensor that reaches the need, the expression to convert."""
+    values = operand_values(module, need.node)
+    if need.role is not Role.JSON and not need.slots and not values.seen_as(Kind.TENSOR, Kind.UNKNOWN):
+        return
+    table = is_table(module, need.table) if need.table else Table.YES
+    was_number = age_before(module, _SCALAR_TENSORS) is not None
+    if table is Table.NO or not (was_number or (table is Table.YES and need.role not in (Role.TEXT, Role.KEPT))):
+        return
+    if need.role is Role.KEPT and not operand_values(module, getattr(need.node, "value", need.node)).seen_as(
+        Kind.TENSOR
+    ):
+        return
+    trail = follow([Place(module, need.node, need.slots)], partial(_earlier, need.role is Role.JSON))
+    for end in trail.ends:
+        needs_proof = need.takes_vectors or table is Table.MAYBE or not was_number
+        route = trail.route_to(end)
+        if _gives_number(end, needs_proof) or (end.slots and table is Table.MAYBE and _is_unpacked_row(route)):
+            # An element of a Variable always shared its memory.
+            nearest = [place for place in route if _is_tensor(place) and need.role is not Role.KEPT]
+            is_at_source = was_number and _is_tensor(end) and not _is_needed_as_tensor(end)
+            yield from [end] if is_at_source else nearest[:1]
+
+
+def _earlier(is_nested: bool, place: Place) -> Sequence[Place | Mark]:
+    """The ends are the tensors that were indexed, reduced or unpacked."""
+    module, node, slots = place
+    if isinstance(update := module.parent(node), ast.AugAssign) and update.target is node:
+        before = [binding.node for binding in reaching(module, node)] if isinstance(node, ast.Name) else []
+        return [place._replace(node=part) for part in (update.value, *before)]
+    if len(slots) > DEEPEST_NESTING or is_target(node):
+        return [] if len(slots) > DEEPEST_NESTING else _without_marks(place)
+    values = operand_values(module, node)
+    if slots:
+        return [Mark.END] if values.certainly(Kind.TENSOR) else _items_of(place)
+    inside = [place._replace(slots=(None,))] if is_nested and values.seen_as(Kind.SEQUENCE, Kind.MAPPING) else []
+    if not values.seen_as(Kind.TENSOR, Kind.UNKNOWN):
+        return inside
+    match node:
+        case ast.BinOp(left, operator, right) if isinstance(operator, _ARITHMETIC):
+            return [Place(module, left), Place(module, right), *inside]
+        case ast.UnaryOp(ast.USub(), operand):
+            return [Place(module, operand)]
+        case ast.Call(func, given) if (name := qualified_name(module, func)) in _FOLDS:
+            is_sequence = len(given) == 1 and name != "builtins.abs"
+            return [Place(module, part, (None,) * is_sequence) for part in given]
+        case ast.Subscript(whole) if operand_values(module, whole).seen_as(Kind.TENSOR):
+            return [Mark.END]
+        case ast.Call() if as_operation(module, node) and values.seen_as(Kind.TENSOR):
+            return [Mark.END]
+    earlier = _without_marks(place)
+    return [*earlier, *inside] if earlier else [Mark.END, *inside]
+
+
+def _items_of(container: Place) -> list[Place]:
+    module, node, slots = container
+    match node:
+        case ast.Call(ast.Name("dict"), [], keywords):
+            return [Place(module, given.value, slots[1:]) for given in keywords if given.arg]
+        case ast.BinOp(left, ast.Add(), right):
+            return [Place(module, side, (None, *slots[1:])) for side in (left, right)]
+    return _without_marks(container)
+
+
+def _without_marks(place: Place) -> list[Place]:
+    return [earlier for earlier in earlier_places(place) if isinstance(earlier, Place)]
+
+
+def _is_tensor(place: Place) -> bool:
+    is_read = isinstance(place.node, ast.expr) and not is_target(place.node)
+    return is_read and operand_values(place.module, place.node).certainly(Kind.TENSOR)
+
+
+def _gives_number(end: Place, needs_proof: bool) -> bool:
+    """Whether the end has no dimensions left. Unless that `needs_proof`, the need shows it for an element."""
+    module, node, slots = end
+    values = operand_values(module, node)
+    ranks = {value.rank for value in values.only(Kind.TENSOR).each}
+    if isinstance(node, ast.Subscript) and not slots:
+        indices = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+        if any(isinstance(index, ast.Slice) for index in indices) or _is_scalar_index(module, node):
+            return False
+    elif not slots:
+        needs_proof = True
+    return bool(ranks) and ranks <= ({len(slots)} if needs_proof else {len(slots), None})
+
+
+def _is_scalar_index(module: Module, node: ast.Subscript) -> bool:
+    """`loss.data[0]` is left to GF201."""
+    indexed = operand_values(module, node.value)
+    if integer(node.slice) != 0 or indexed.rank:
+        return False
+    is_data = isinstance(node.value, ast.Attribute) and node.value.attr == "data"
+    return any(value.has_one_element for value in indexed.each) or (
+        is_data and hints.is_named(hints.SCALAR, node.value)
+    )
+
+
+def _is_unpacked_row(route: list[Place]) -> bool:
+    """`a, b = pairs[i]` on a tensor of integers."""
+    module, node, _ = route[-1]
+    is_unpacked = len(route) > 1 and isinstance(route[-2].node, ast.Tuple) and isinstance(node, ast.Subscript)
+    values = operand_values(module, node)
+    return is_unpacked and values.rank is None and values.dtype is not None and not values.dtype.is_floating
+
+
+def _computed(module: Module, node: ast.AST) -> ast.AST | list[ast.AST] | None:
+    if isinstance(update := module.parent(node), ast.AugAssign):
+        return [read.node for read in after_update(module, update) if read.module is module]
+    return in_arithmetic(module, node, *_ARITHMETIC)
+
+
+def _is_needed_as_tensor(source: Place) -> bool:
+    trail = goes_to(source.site, _computed, source.slots)
+    for module, use, slots in trail.ends:
+        operation = operation_on(module, use)
+        is_indexed = isinstance(parent := module.parent(use), ast.Subscript) and parent.value is use
+        is_operand = operation and operation.is_function and not operation.name.lower().endswith("tensor")
+        if is_operand or (not slots and (module.attribute_of(use) or is_indexed)):
+            return True
+    return False

@@ -1,0 +1,1 @@
+"""Learning rate schedulers, whose count of epochs and `get_lr` have changed."""

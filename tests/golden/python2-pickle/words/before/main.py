@@ -1,0 +1,4 @@
+import pickle
+
+words = pickle.load(open(path, "rb"))
+print(words["the"])

@@ -1,0 +1,11 @@
+import random
+from collections import defaultdict
+
+
+def pick(pool):
+    return random.sample(tuple(pool), 2)
+
+
+pick({1, 2, 3}.difference(seen))
+by_class = defaultdict(set)
+random.sample(tuple(by_class[1]), 2)
