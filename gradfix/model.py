@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -121,11 +121,47 @@ class Spot(NamedTuple):
     code: str
 
 
+class Expression(NamedTuple):
+    """A piece of code, known by what fixes around it leave alone: its line on disk, its function and its text."""
+
+    path: Path
+    line: int
+    function: str
+    text: str
+
+
+class Seen(NamedTuple):
+    """A value in a run. `parts` are the first items of a container, and `classes` the library classes of an object."""
+
+    kind: str
+    type: str = ""
+    dtype: str = ""
+    shape: tuple[int, ...] = ()
+    grad: bool = False
+    parts: tuple[Seen, ...] = ()
+    classes: tuple[str, ...] = ()
+
+
+class Failure(NamedTuple):
+    """An error in a run, the code that raised it, and by their text the values in that statement."""
+
+    culprit: Expression
+    message: str
+    values: Mapping[str, Seen]
+
+
 @dataclass(frozen=True, slots=True)
 class Guidance:
-    """What a run of the user's script has taught. If `only` is given, no other fix is made."""
+    """What runs of the user's script have taught.
+
+    If `only` is given, no other fix is made. The unsafe fixes in `unsafe` are made too. Where `observed` is given, even
+    empty, the analysis notes what it would like a run to tell.
+    """
 
     only: frozenset[Spot] | None = None
+    unsafe: frozenset[Spot] = frozenset()
+    observed: Mapping[Expression, frozenset[Seen]] | None = None
+    failures: tuple[Failure, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,8 @@ _INTRODUCTION = """\
 <!-- Written by scripts/rules_page.py from the rules' docstrings. Edit those. -->
 
 `gradfix explain CODE` shows the same pages. `GF0xx` is about input, `GF1xx` custom Functions, `GF2xx` the PyTorch and
-torchvision API, and `GF3xx` Python 2, the standard library and NumPy.
+torchvision API, `GF3xx` Python 2, the standard library and NumPy. `GF4xx` is what only a run shows:
+[`revive`](revive.md) and [`gradcheck`](gradcheck.md) report it.
 
 | code | name | finds |
 | --- | --- | --- |

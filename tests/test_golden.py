@@ -61,7 +61,9 @@ def test_triggers_hide_nothing(case, project, monkeypatch):
     assert project.findings() == with_triggers
 
 
-@pytest.mark.parametrize("rule", [each for each in all_rules() if each.code != "GF002"], ids=lambda rule: rule.name)
+@pytest.mark.parametrize(
+    "rule", [each for each in all_rules() if each.code != "GF002" and not each.needs_a_run], ids=lambda rule: rule.name
+)
 def test_every_rule_has_a_case_that_it_reports_and_one_that_it_leaves(rule):
     listings = [path.read_text(encoding="utf-8") for path in (GOLDEN / rule.name).glob("*/findings.txt")]
     assert any(rule.code in each for each in listings)

@@ -36,7 +36,7 @@ def imports(path):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.level:
-            assert path.parent.name == "probe", "only the probe, which is loaded under another name, imports relatively"
+            assert "probe" in path.parts, "only the probe, which is loaded under another name, imports relatively"
         elif isinstance(node, ast.ImportFrom):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 

@@ -7,7 +7,7 @@ import pytest
 from gradfix.codemods import all_rules
 
 each_rule = pytest.mark.parametrize(
-    "rule", [each for each in all_rules() if each.code != "GF002"], ids=lambda r: r.name
+    "rule", [each for each in all_rules() if each.code != "GF002" and not each.needs_a_run], ids=lambda r: r.name
 )
 
 

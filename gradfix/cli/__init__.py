@@ -8,7 +8,8 @@ from typing import Any
 import click
 
 from gradfix import __version__
-from gradfix.cli.run import trace, verify
+from gradfix.cli.revive import revive
+from gradfix.cli.run import gradcheck, trace, verify
 from gradfix.cli.static import apply, check, explain
 from gradfix.model import GradfixError
 from gradfix.output.terminal import printable
@@ -41,7 +42,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[apply, check, explain, trace, verify],
+    commands=[apply, check, explain, gradcheck, revive, trace, verify],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="gradfix", message="%(prog)s %(version)s")

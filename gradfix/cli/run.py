@@ -1,4 +1,4 @@
-"""`trace` and `verify`: the commands that run the user's script."""
+"""The commands that run the user's script, and change no file."""
 
 import json
 import sys
@@ -14,23 +14,23 @@ from gradfix.output.terminal import printable
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 # Everything from the script's name on belongs to the script, with or without `--`.
-_PASS_THROUGH = {"allow_interspersed_args": False, "ignore_unknown_options": True}
+PASS_THROUGH = {"allow_interspersed_args": False, "ignore_unknown_options": True}
 _TOLERANCE = click.FloatRange(min=0)
 _SCRIPT_OPTIONS = [
     click.option(
         "--python", metavar="PATH", help="The interpreter.  [default: gradfix's if it has torch, else python]"
     ),
-    click.option("--steps", type=click.IntRange(1), metavar="N", help="Stop after N backward passes."),
     click.option("--cpu", is_flag=True, help="Keep what is meant for a GPU on the CPU."),
     click.option("--format", "format_name", type=click.Choice(["text", "json"]), default="text", show_default=True),
     click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED, metavar="-- SCRIPT [ARG]..."),
 ]
-_PROJECT = click.option(
+_STEPS = click.option("--steps", type=click.IntRange(1), metavar="N", help="Stop after N backward passes.")
+PROJECT = click.option(
     "--project",
     type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
     help="The project's folder.  [default: the project around the working directory]",
 )
-_ALLOW_WRITE = click.option(
+ALLOW_WRITE = click.option(
     "--allow-write",
     multiple=True,
     type=click.Path(exists=True, resolve_path=True, path_type=Path),
@@ -38,7 +38,7 @@ _ALLOW_WRITE = click.option(
 )
 
 
-def _script_options(command: _Command) -> _Command:
+def script_options(command: _Command) -> _Command:
     for option in reversed(_SCRIPT_OPTIONS):
         command = option(command)
     return command
@@ -48,13 +48,14 @@ def _show(lines: Iterable[str], err: bool = False) -> None:
     click.echo("\n".join(printable(part) for line in lines for part in line.split("\n")), err=err)
 
 
-def _say(line: str) -> None:
+def say(line: str) -> None:
     _show([line], err=True)
 
 
-@click.command(context_settings=_PASS_THROUGH)
+@click.command(context_settings=PASS_THROUGH)
 @click.option("--graph", is_flag=True, help="Print the autograd graph of the first backward pass.")
-@_script_options
+@_STEPS
+@script_options
 def trace(command: tuple[str, ...], format_name: str, graph: bool, **options: Any) -> None:
     """Run SCRIPT (or -m MODULE) and say why a backward was skipped or is wrong.
 
@@ -73,25 +74,26 @@ def trace(command: tuple[str, ...], format_name: str, graph: bool, **options: An
     sys.exit(result.exit_code)
 
 
-@click.command(context_settings=_PASS_THROUGH)
+@click.command(context_settings=PASS_THROUGH)
 @click.option("--base", metavar="REV", help="Compare this git revision with the working tree.")
 @click.option("--old-python", metavar="PATH", help='An interpreter with an old PyTorch, for the "before" run.')
 @click.option("--rtol", type=_TOLERANCE, default=1e-4, show_default=True, help="Relative tolerance.")
 @click.option("--atol", type=_TOLERANCE, help="Absolute tolerance.  [default: 1e-8, or 1e-6 between two PyTorches]")
-@_PROJECT
-@_ALLOW_WRITE
-@_script_options
+@PROJECT
+@ALLOW_WRITE
+@_STEPS
+@script_options
 @settings_options
 def verify(command: tuple[str, ...], format_name: str, project: Path | None, **options: Any) -> None:
     """Run SCRIPT (or -m MODULE) before and after a migration, and compare the numbers.
 
     Both runs take place in a mirror, and leave your files as they are.
     """
-    from gradfix.runtime import child, verification, verify_report
+    from gradfix.runtime import child, old_code, verification, verify_report
 
     script = child.Script.checked(command, options)
     project = project or script.project
-    request = verification.Request(
+    request = old_code.Request(
         script,
         project,
         settings_from(project, options),
@@ -100,9 +102,33 @@ def verify(command: tuple[str, ...], format_name: str, project: Path | None, **o
         rtol=options["rtol"],
         atol=options["atol"],
     )
-    result = verification.verify(request, _say)
+    result = verification.verify(request, say)
     if format_name == "json":
         click.echo(json.dumps(verify_report.as_json(result), indent=2))
     else:
         _show(verify_report.as_text(result))
+    sys.exit(result.exit_code)
+
+
+@click.command(context_settings=PASS_THROUGH)
+@PROJECT
+@ALLOW_WRITE
+@_STEPS
+@script_options
+def gradcheck(command: tuple[str, ...], format_name: str, project: Path | None, **options: Any) -> None:
+    """Run SCRIPT (or -m MODULE) and compare each custom backward with finite differences of its forward.
+
+    The run takes place in a mirror, and leaves your files as they are.
+    """
+    from gradfix.runtime import child, gradcheck_report, gradient_checks
+
+    script = child.Script.checked(command, options)
+    project = project or script.project
+    result = gradient_checks.check_gradients(script, project, settings_from(project, options), say)
+    if format_name == "json":
+        click.echo(json.dumps(gradcheck_report.as_json(result), indent=2))
+    else:
+        _show(["", *gradcheck_report.as_text(result)])
+    if result.run.failed:
+        say(f"Error: the script failed: {result.run.failure}")
     sys.exit(result.exit_code)

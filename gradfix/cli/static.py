@@ -3,7 +3,7 @@
 import gc
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from gradfix.cli.options import settings_from, settings_options
 from gradfix.codemods import all_rules
 from gradfix.config import matching_rules
 from gradfix.engine import plan
-from gradfix.model import Plan
+from gradfix.model import Change, Plan
 from gradfix.output import text
 from gradfix.output.disk import finish_interrupted_write, has_interrupted_write, write_changes
 from gradfix.output.formats import FORMATS
@@ -27,7 +27,7 @@ _UNTRIED = "The source cannot show whether a script now runs: `gradfix revive --
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
-def _show(lines: Iterable[str], err: bool = False) -> None:
+def show(lines: Iterable[str], err: bool = False) -> None:
     if shown := "\n".join(lines):
         click.echo(shown, err=err, color=wants_colour(sys.stderr if err else sys.stdout))
 
@@ -35,7 +35,7 @@ def _show(lines: Iterable[str], err: bool = False) -> None:
 def _plan(paths: tuple[Path, ...], options: dict[str, Any]) -> Plan:
     settings = settings_from(paths[0], options)
     if has_interrupted_write(project_root(paths[0])):
-        _show(["Warning: an earlier write was interrupted; `gradfix apply --write` finishes it."], err=True)
+        show(["Warning: an earlier write was interrupted; `gradfix apply --write` finishes it."], err=True)
     # The process is about to end, and collecting what is left of the trees would only hold it up.
     gc.disable()
     try:
@@ -58,41 +58,52 @@ def apply(paths: tuple[Path, ...], diff: bool, write: bool, **options: Any) -> N
     (_write if write else _diff)(paths or (Path(),), options)
 
 
+def finish_earlier_write(root: Path) -> None:
+    if finished := finish_interrupted_write(root):
+        show([f"Finished an interrupted write of {text.count(finished, 'file')}."], err=True)
+
+
 def _write(paths: tuple[Path, ...], options: dict[str, Any]) -> None:
     root = project_root(paths[0])
-    if finished := finish_interrupted_write(root):
-        _show([f"Finished an interrupted write of {text.count(finished, 'file')}."], err=True)
+    finish_earlier_write(root)
     result = _plan(paths, options)
     write_changes(result.changes, root)
     detail = f" in {text.count(len(result.changes), 'file')}" if result.changes else ""
-    _show([*map(text.describe, result.remaining), text.summary(result, "fixed", detail), _UNTRIED])
-    _show([oldest_releases(result.changes)], err=True)
+    show([*map(text.describe, result.remaining), text.summary(result, "fixed", detail), _UNTRIED])
+    show([oldest_releases(result.changes)], err=True)
     sys.exit(bool(result.remaining))
 
 
 def _diff(paths: tuple[Path, ...], options: dict[str, Any]) -> None:
     result, detail, advice = _plan(paths, options), "", []
     if result.changes:
-        from gradfix.output.patch import count_lines, make_patch, patch_base
+        from gradfix.output.patch import count_lines
 
-        base = patch_base(result.changes, here := Path.cwd().resolve())
-        patch = make_patch(result.changes, base)
-        advice = [oldest_releases(result.changes), f"Apply the patch in {printable(str(base))}." * (base != here)]
+        patch, where = patch_of(result.changes)
+        advice = [oldest_releases(result.changes), where]
         detail = " by this patch ({}, +{} -{})".format(text.count(len(result.changes), "file"), *count_lines(patch))
-        _print_patch(patch)
+        print_patch(patch)
     advice += [_UNTRIED] if result.findings else []
     left = [text.describe(finding) for finding in result.findings if not finding.fixed]
-    _show([*left, *text.reasons(result), text.summary(result, "fixed", detail), *filter(None, advice)], err=True)
+    show([*left, *text.reasons(result), text.summary(result, "fixed", detail), *filter(None, advice)], err=True)
     sys.exit(bool(result.findings))
 
 
-def _print_patch(patch: bytes) -> None:
+def patch_of(changes: Sequence[Change]) -> tuple[bytes, str]:
+    """The patch, and where to apply it if that is not here."""
+    from gradfix.output.patch import make_patch, patch_base
+
+    base = patch_base(changes, here := Path.cwd().resolve())
+    return make_patch(changes, base), f"Apply the patch in {printable(str(base))}." * (base != here)
+
+
+def print_patch(patch: bytes) -> None:
     if not sys.stdout.isatty():
         sys.stdout.buffer.write(patch)
         sys.stdout.buffer.flush()
         return
     lines = [printable(line.rstrip("\r").expandtabs()) for line in patch.decode(errors="backslashreplace").split("\n")]
-    _show(click.style(line, fg=_DIFF_COLOURS.get(line[:1])) for line in lines[:-1])
+    show(click.style(line, fg=_DIFF_COLOURS.get(line[:1])) for line in lines[:-1])
 
 
 @click.command()
@@ -107,9 +118,9 @@ def check(paths: tuple[Path, ...], format_name: str, statistics: bool, **options
     result = _plan(paths or (Path(),), options)
     if format_name == "text":
         lines = text.statistics_table(result.findings) if statistics else map(text.describe, result.findings)
-        _show([*lines, text.summary(result, "fixable"), *[_UNTRIED] * bool(result.findings)])
+        show([*lines, text.summary(result, "fixable"), *[_UNTRIED] * bool(result.findings)])
     else:
-        _show([json.dumps(text.statistics(result.findings), indent=2) if statistics else FORMATS[format_name](result)])
+        show([json.dumps(text.statistics(result.findings), indent=2) if statistics else FORMATS[format_name](result)])
     sys.exit(bool(result.findings))
 
 
@@ -119,7 +130,7 @@ def explain(code: str | None) -> None:
     """Show the page of one rule, by code or name, or list the rules."""
     rules = matching_rules([code]) if code else all_rules()
     if len(rules) == 1:
-        _show([click.style(f"{rules[0].code} {rules[0].name}", bold=True), "", rules[0].page])
+        show([click.style(f"{rules[0].code} {rules[0].name}", bold=True), "", rules[0].page])
     else:
         width = max(len(rule.name) for rule in rules)
-        _show(f"{rule.code}  {rule.name:{width}}  {rule.summary}" for rule in rules)
+        show(f"{rule.code}  {rule.name:{width}}  {rule.summary}" for rule in rules)

@@ -59,6 +59,11 @@ class Rule:
         return inspect.getdoc(self.check) or ""
 
     @property
+    def needs_a_run(self) -> bool:
+        """Whether it finds nothing in the source alone."""
+        return self.code.startswith("GF4")
+
+    @property
     def summary(self) -> str:
         return self.page.partition("\n")[0]
 

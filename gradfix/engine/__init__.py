@@ -1,5 +1,5 @@
 """`plan(paths, settings)`: the only code that runs rules. It never writes."""
 
-from gradfix.engine.planning import plan
+from gradfix.engine.planning import plan, plan_and_projects
 
-__all__ = ["plan"]
+__all__ = ["plan", "plan_and_projects"]

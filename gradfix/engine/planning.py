@@ -34,7 +34,18 @@ def plan(
         rules = selected_rules(settings)
         targets = targets_by_root(list(map(Path, paths)), settings)
         counter = _Counter(sum(map(len, targets.values())), progress)
-        plans = list(_plan_each(targets, settings, rules, counter))
+        return _joined(list(_plan_each(targets, settings, rules, counter)))
+
+
+def plan_and_projects(root: Path, settings: Settings) -> tuple[Plan, list[Project]]:
+    """A plan, with the projects as it leaves them. It takes one process, so that they hold all that was asked."""
+    rules, alone = selected_rules(settings), replace(settings, jobs=1)
+    projects = [Project(folder, files, alone) for folder, files in targets_by_root([root], settings).items()]
+    with _tuned_interpreter():
+        return _joined([Run(project, rules, lambda *_: None).finish() for project in projects]), projects
+
+
+def _joined(plans: Sequence[Plan]) -> Plan:
     return Plan(
         findings=tuple(each for part in plans for each in part.findings),
         remaining=tuple(each for part in plans for each in part.remaining),

@@ -27,6 +27,7 @@ class Run:
     def __init__(self, project: Project, rules: Sequence[Rule], progress: Progress) -> None:
         self._project, self._rules, self._progress = project, rules, progress
         self._names = {each.code: each.name for each in rules}
+        self._of_runs = {rule.code for rule in rules if rule.needs_a_run}
         self._outcomes: Outcomes = {}
         self._outdated: dict[Path, set[str]] = {}
         self._declined: dict[Report, str] = {}
@@ -71,7 +72,17 @@ class Run:
 
     def _reports(self, path: Path) -> list[Report]:
         found = [each for outcome in self._outcomes[path].values() for each in outcome.reports]
-        return sorted((each for each in found if not self._project.is_ignored(path, each.code)), key=lambda r: r.code)
+        open_reports = [report for report in found if not self._is_repaired(report)]
+        return sorted(
+            (each for each in open_reports if not self._project.is_ignored(path, each.code)), key=lambda r: r.code
+        )
+
+    def _is_repaired(self, report: Report) -> bool:
+        """An error in a run is repaired once, although a repair upstream leaves the code that raised as it was."""
+        if report.code not in self._of_runs:
+            return False
+        key = report.path, self._project.draft(report.path).place_on_disk(report.offset).line, report.message
+        return any((fixed.path, fixed.line, fixed.message) == key for fixed in self._fixed)
 
     def _take_python2_repairs(self, path: Path) -> None:
         self._project.module(path)
@@ -83,9 +94,10 @@ class Run:
 
     def _is_wanted(self, report: Report) -> bool:
         allowed = report.fix.safety is Safety.SAFE or self._project.settings.unsafe_fixes
-        if (only := self._project.settings.guidance.only) is not None:
-            line = self._project.draft(report.path).place_on_disk(report.offset).line
-            allowed = allowed and Spot(report.path, line, report.code) in only
+        guidance = self._project.settings.guidance
+        if guidance.only is not None or guidance.unsafe:
+            spot = Spot(report.path, self._project.draft(report.path).place_on_disk(report.offset).line, report.code)
+            allowed = (allowed or spot in guidance.unsafe) and (guidance.only is None or spot in guidance.only)
         return bool(report.fix.edits) and allowed and report not in self._declined
 
     def _fix(self) -> Work:

@@ -19,21 +19,21 @@ from gradfix.source.notebook.layout import line_in_json
 _LEVELS = {Safety.SAFE: "warning", Safety.UNSAFE: "error", Safety.MANUAL: "error"}
 
 
+def finding_fields(finding: Finding) -> dict[str, object]:
+    return {
+        "path": relative(finding.path),
+        "cell": finding.cell,
+        "line": finding.line,
+        "column": finding.column,
+        "code": finding.code,
+        "rule": finding.rule,
+        "message": finding.message,
+        "fix": finding.fix.value,
+    }
+
+
 def as_json(plan: Plan) -> str:
-    objects = [
-        {
-            "path": relative(finding.path),
-            "cell": finding.cell,
-            "line": finding.line,
-            "column": finding.column,
-            "code": finding.code,
-            "rule": finding.rule,
-            "message": finding.message,
-            "fix": finding.fix.value,
-        }
-        for finding in plan.findings
-    ]
-    return json.dumps(objects, indent=2)
+    return json.dumps(list(map(finding_fields, plan.findings)), indent=2)
 
 
 def _message_with_cell(finding: Finding) -> str:

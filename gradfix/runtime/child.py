@@ -12,7 +12,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,8 @@ from gradfix.runtime.observations import Observations, Record, read_observations
 from gradfix.source.roots import marked_root, project_root
 
 LAUNCHER = Path(__file__).parent / "probe" / "launch.py"
-_STDERR = 2
+STDERR = 2
+_SECONDS_TO_REPORT = 10
 # Compilers fill these from C or from child processes, whose writes cannot be led into the mirror.
 _COMPILER_CACHES = ("CUDA_CACHE_PATH", "CUPY_CACHE_DIR", "NUMBA_CACHE_DIR", "TORCH_EXTENSIONS_DIR", "TRITON_CACHE_DIR")
 
@@ -97,9 +98,12 @@ class Watching:
     emulate: bool = False
     graph: bool = False
     numbers: bool = False
+    check: bool = False
     across_releases: bool = False
     disturb: bool = False
     marks: Mapping[str, Sequence[int]] | None = None
+    pretend_gpu: bool = False
+    rehearsal: Record | None = None
 
 
 @contextmanager
@@ -117,11 +121,13 @@ def scratch_folder() -> Iterator[Path]:
 
 def run_in_place(script: Script, watching: Watching, *, keep_stdout: bool) -> Observations:
     with scratch_folder() as folder:
-        return _run(script, folder, {**asdict(watching), "mirror": None}, {}, stdout=None if keep_stdout else _STDERR)
+        return _run(script, folder, {**asdict(watching), "mirror": None}, {}, stdout=None if keep_stdout else STDERR)
 
 
-def run_contained(script: Script, mirror: Mirror, watching: Watching) -> Observations:
-    """Run the script in the mirror. Its records are left in the mirror's folder, and its output goes to stderr."""
+def run_contained(
+    script: Script, mirror: Mirror, watching: Watching, output: int = STDERR, seconds: float | None = None
+) -> Observations:
+    """Run the script in the mirror, whose folder gets its records. After `seconds` it is interrupted."""
     mirror.own(Path.cwd())
     for path in script.allowed:
         mirror.share(path)
@@ -130,19 +136,30 @@ def run_contained(script: Script, mirror: Mirror, watching: Watching) -> Observa
     places = {"project": mirror.project, "top": mirror.top, "scratch": mirror.scratch, "allowed": script.allowed}
     environment = {name: str(mirror.scratch / name) for name in _COMPILER_CACHES}
     environment.update(PYTHONHASHSEED="0", PWD=str(cwd), TMPDIR=str(temporary))
+    if watching.rehearsal:
+        environment["MPLBACKEND"] = "Agg"  # nobody would close a window
     return _run(
         replace(script, command=tuple(map(mirror.redirected, script.command))),
         mirror.folder,
         {**asdict(watching), "mirror": places},
         environment,
+        seconds,
         cwd=cwd,
         stdin=subprocess.DEVNULL,
-        stdout=_STDERR,
+        stdout=output,
+        stderr=output,
         preexec_fn=kernel.restriction(kernel.strongest_barrier(), [mirror.scratch, *script.allowed]),
     )
 
 
-def _run(script: Script, folder: Path, options: Record, environment: dict[str, str], **popen: Any) -> Observations:
+def _run(
+    script: Script,
+    folder: Path,
+    options: Record,
+    environment: dict[str, str],
+    seconds: float | None = None,
+    **popen: Any,
+) -> Observations:
     options_file = folder / "options.json"
     options_file.write_text(
         json.dumps({**options, "folder": folder, "steps": script.steps, "cpu": script.cpu}, default=str)
@@ -153,17 +170,21 @@ def _run(script: Script, folder: Path, options: Record, environment: dict[str, s
         environment["CUDA_VISIBLE_DEVICES"] = ""
     command = [script.python, str(LAUNCHER), str(options_file), *script.command]
     try:
-        child = subprocess.Popen(command, env=environment, start_new_session=True, **popen)
+        child = start_probe(command, environment, **popen)
     except OSError as error:
         raise GradfixError(f"cannot run {script.python}: {error.strerror}") from error
     except subprocess.SubprocessError as error:
         raise GradfixError(
             "the kernel could not be set to contain the script; is an --allow-write read-only?"
         ) from error
-    return read_observations(folder, script.python, _wait(child))
+    return read_observations(folder, script.python, _wait(child, seconds))
 
 
-def _wait(child: subprocess.Popen[bytes]) -> int:
+def start_probe(command: list[str], environment: dict[str, str], **popen: Any) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(command, env=environment, start_new_session=True, **popen)
+
+
+def _wait(child: subprocess.Popen[bytes], seconds: float | None) -> int:
     """The first Ctrl-C asks the probe to report and leave; the second kills it."""
     responses = iter([signal.SIGINT])
     with (
@@ -171,6 +192,10 @@ def _wait(child: subprocess.Popen[bytes]) -> int:
         _ending_with_us(child.pid),
         _handling(signal.SIGINT, lambda: child.send_signal(next(responses, signal.SIGKILL))),
     ):
+        for patience in (seconds, _SECONDS_TO_REPORT):
+            with suppress(subprocess.TimeoutExpired):
+                return child.wait(patience)
+            child.send_signal(next(responses, signal.SIGKILL))
         return child.wait()
 
 

@@ -54,7 +54,7 @@ def faults_of(function: Function, run: Observations) -> Iterator[Fault]:
         return
     if function.backward_at is not None:
         for site in function.sites:
-            yield from _skipped_backward(function, site, run)
+            yield from list(_skipped_backward(function, site, run)) or _unfed(function, site)
     for cause, misstep in function.missteps.items():
         method, rule, message = _MISSTEPS[cause]
         own, *helper = misstep.lines or [function.forward_at if method == "forward" else function.backward_at]
@@ -90,6 +90,16 @@ def _skipped_backward(function: Function, site: Site, run: Observations) -> Iter
         if not works and not any(other.cuts or "differentiable" in other.followed for other in function.sites):
             message = f"{never_ran}: no input needed a gradient, although a backward pass followed"
             yield Fault(function, "no-input-needs-gradient", site.line, message)
+
+
+def _unfed(function: Function, site: Site) -> Iterator[Fault]:
+    if site.reached and site.unfed and not function.failed_backward_calls:
+        names = [f"`{name}`" if name else "a parameter" for name in site.unfed]
+        which = names[0] + f" and {len(names) - 1} more" * (len(names) > 1)
+        message = f"`{function.name}` uses {which}, which the optimizer holds and which never got a gradient"
+        yield Fault(
+            function, "parameter-unfed", site.line, message, None, ("backward is defined", function.backward_at)
+        )
 
 
 def _starves_a_parameter(cut: Cut, run: Observations) -> bool:

@@ -6,7 +6,7 @@ import json
 import re
 import signal
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -55,6 +55,7 @@ class Site:
     reached: bool
     cuts: tuple[Cut, ...]
     result_cut: tuple[str, Line | None] | None
+    unfed: tuple[str, ...] = ()  # the optimized parameters that `forward` used, and that never got a gradient
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +84,8 @@ class Function:
     missteps: Mapping[str, Misstep]
     failed_backward_calls: int
     error: Error | None  # the first that a call raised, whether or not the script caught it
+    arguments: tuple[str, ...] = ()
+    checks: tuple[Record, ...] = ()  # `gradcheck`'s verdict on each argument of each call that it checked
 
     @property
     def every_call_failed(self) -> bool:
@@ -102,6 +105,7 @@ class Error:
     phase: str | None
     function: Function | None
     frames: tuple[Line, ...] = ()  # the innermost last
+    scenes: tuple[Record, ...] = ()  # in a rehearsal: what the project's frames held, the innermost first
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,6 +130,14 @@ class Observations:
     refused: tuple[str, ...] = ()  # the real paths that it was not allowed to write
     aligned: tuple[str, ...] = ()  # the differences between releases that the probe removed
     reached: frozenset[Line] | None = None  # those of the marked statements that ran, if that is known
+    losses: tuple[float, ...] = ()
+    asked_for_gpu: bool = False
+    takes_second_derivatives: bool = False
+    exit: Error | None = None  # the `sys.exit` with which it gave up
+    caught: tuple[tuple[Line, int, Error], ...] = ()  # each handler of any error, how often it ran, and its first
+    answers: Mapping[str, Record] = field(default_factory=dict)
+    cut_loops: Mapping[str, Record] = field(default_factory=dict)
+    skipped_downloads: tuple[str, ...] = ()
 
     @property
     def why_unchecked(self) -> str | None:
@@ -192,6 +204,17 @@ def read_observations(folder: Path, python: str, status: int) -> Observations:
         refused=tuple(dict.fromkeys(record["path"] for record in records if record["event"] == "refused")),
         aligned=tuple(end.get("aligned", ())),
         reached=None if reached is None else frozenset(Line(Path(path), number) for path, number in reached),
+        losses=tuple(float(loss) for loss in end["losses"] if loss),
+        takes_second_derivatives=end.get("second_order", False),
+        asked_for_gpu=end.get("asked_for_gpu", False),
+        exit=end.get("exit") and _error(end["exit"], ()),
+        caught=tuple(
+            (Line(Path(entry["handler"][0]), entry["handler"][1]), entry["count"], _error(entry["error"], functions))
+            for entry in end.get("caught", {}).values()
+        ),
+        answers=end.get("answers", {}),
+        cut_loops=end.get("cut_loops", {}),
+        skipped_downloads=tuple(end.get("skipped_downloads", ())),
     )
 
 
@@ -214,6 +237,8 @@ def _function(record: Record, passes: int) -> Function:
         },
         failed_backward_calls=record["failed_backward"],
         error=record["error"] and _error(record["error"], ()),
+        arguments=tuple(record["arguments"]),
+        checks=tuple(record["checks"]),
     )
 
 
@@ -226,6 +251,7 @@ def _site(record: Record, passes: int) -> Site:
         reached=record["reached"],
         cuts=tuple(map(_cut, record["cuts"])),
         result_cut=(result_cut["how"], line_from(result_cut["place"])) if result_cut else None,
+        unfed=tuple(record["unfed"]),
     )
 
 
@@ -245,4 +271,5 @@ def _error(record: Record, functions: tuple[Function, ...]) -> Error:
     name, place = record["function"] or (None, None)
     function = next((known for known in functions if (known.name, known.forward_at) == (name, line_from(place))), None)
     frames = tuple(Line(Path(path), number) for path, number in record["frames"])
-    return Error(record["message"], line_from(record["place"]), record["phase"], function, frames)
+    scenes = tuple(record.get("scenes", ()))
+    return Error(record["message"], line_from(record["place"]), record["phase"], function, frames, scenes)

@@ -1,15 +1,13 @@
 """Shows a Trace as text or as JSON."""
 
-import linecache
 from collections.abc import Iterator, Sequence
 
 from gradfix.runtime.faults import Fault
-from gradfix.runtime.observations import Line, Record, line_from
+from gradfix.runtime.observations import Record, line_from
 from gradfix.runtime.tracing import Trace
-from gradfix.runtime.wording import counted, location, location_fields, versions
+from gradfix.runtime.wording import ENDINGS, counted, location, location_fields, past_decorators, source_of, versions
 
 _DEEPEST_INDENT = 48  # beyond this many columns, the last branch of the graph stays in its column
-_ENDINGS = {"steps": ", stopped by --steps", "interrupted": ", interrupted"}
 
 
 def as_text(trace: Trace, *, graph: bool) -> Iterator[str]:
@@ -25,7 +23,7 @@ def as_text(trace: Trace, *, graph: bool) -> Iterator[str]:
         yield ""
         yield from _fault_lines(fault)
     yield ""
-    passes = counted(run.passes, "backward pass", "backward passes") + _ENDINGS.get(run.ending, "")
+    passes = counted(run.passes, "backward pass", "backward passes") + ENDINGS.get(run.ending, "")
     if run.passes_in_child and run.passes:
         yield "Child processes made further backward passes, which were not seen."
     if run.failed_passes and not run.failed:
@@ -53,7 +51,7 @@ def as_json(trace: Trace) -> Record:
         "functions": [
             {
                 "name": function.name,
-                **location_fields(_past_decorators(function.forward_at)),
+                **location_fields(past_decorators(function.forward_at)),
                 "forward_calls": function.forward_calls,
                 "backward_calls": function.backward_calls,
                 "verdict": trace.verdict(function),
@@ -76,37 +74,26 @@ def _table(trace: Trace) -> Iterator[str]:
 
 
 def _fault_lines(fault: Fault) -> Iterator[str]:
-    line = _past_decorators(fault.line)
+    line = past_decorators(fault.line)
     yield " ".join(filter(None, [f"{location(line)}:", fault.rule, fault.message]))
-    if line and (text := _source(line)):
+    if line and (text := source_of(line)):
         yield f"    {text}"
     if fault.related:
-        yield f"  {fault.related[0]} at {location(_past_decorators(fault.related[1]))}"
+        yield f"  {fault.related[0]} at {location(past_decorators(fault.related[1]))}"
     if fault.rule:
         yield f"  see `gradfix explain {fault.rule}`"
 
 
 def _fault_fields(fault: Fault) -> Record:
-    related = fault.related and {"message": fault.related[0], **location_fields(_past_decorators(fault.related[1]))}
+    related = fault.related and {"message": fault.related[0], **location_fields(past_decorators(fault.related[1]))}
     return {
         "function": fault.function.name if fault.function else None,
         "cause": fault.cause,
-        **location_fields(_past_decorators(fault.line)),
+        **location_fields(past_decorators(fault.line)),
         "code": fault.rule,
         "message": fault.message,
         "related": related,
     }
-
-
-def _source(line: Line) -> str:
-    return linecache.getline(str(line.path), line.number).strip()
-
-
-def _past_decorators(line: Line | None) -> Line | None:
-    """Python places a function on its first decorator; people look for the `def`."""
-    while line and _source(line).startswith("@"):
-        line = Line(line.path, line.number + 1)
-    return line
 
 
 def _node_fields(node: Record) -> Record:

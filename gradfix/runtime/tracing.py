@@ -18,6 +18,7 @@ _VERDICTS = {
     "edited-saved": "overwrites a saved input",
     "edited-input": "edits its input",
     "instance-reused": "gradient dropped",
+    "parameter-unfed": "a parameter gets no gradient",
     "not-finite": "NaN or infinity",
     "error": "raised an error",
 }

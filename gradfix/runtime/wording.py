@@ -1,8 +1,11 @@
-"""Small pieces that the reports of `trace` and `verify` share."""
+"""Small pieces that the reports of the commands that run a script share."""
 
+import linecache
 import os
 
 from gradfix.runtime.observations import Line, Observations, Record
+
+ENDINGS = {"steps": ", stopped by --steps", "interrupted": ", interrupted"}
 
 
 def shown_path(line: Line) -> str:
@@ -17,6 +20,17 @@ def location(line: Line | None) -> str:
 
 def location_fields(line: Line | None) -> Record:
     return {"path": shown_path(line) if line else None, "line": line.number if line else None}
+
+
+def source_of(line: Line) -> str:
+    return linecache.getline(str(line.path), line.number).strip()
+
+
+def past_decorators(line: Line | None) -> Line | None:
+    """Python places a function on its first decorator; people look for the `def`."""
+    while line and source_of(line).startswith("@"):
+        line = Line(line.path, line.number + 1)
+    return line
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

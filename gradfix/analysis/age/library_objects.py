@@ -20,7 +20,7 @@ from gradfix.analysis.names import (
     qualified_name,
 )
 from gradfix.analysis.syntax import Module, Site, argument, last_name, per_round
-from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.values import Kind, observed_classes, values_of
 
 _FRAME, _SERIES, _GROUP = "pandas.DataFrame", "pandas.Series", "h5py.Group"
 _FIGURE, _AXES, _IMAGE = "matplotlib.figure.Figure", "matplotlib.axes.Axes", "PIL.Image.Image"
@@ -103,7 +103,7 @@ def receiver_classes(module: Module, member: ast.Attribute) -> frozenset[str]:
     receiver = Site(module, member.value)
     if any(find_member(cls, member.attr) for cls in classes_of(receiver)):
         return frozenset()
-    if found := library_classes(receiver):
+    if found := library_classes(receiver) or observed_classes(*receiver):
         return found
     values = values_of(*receiver).without(Kind.NONE)
     return frozenset(name for kind, name in _OF_KIND.items() if values.certainly(kind))

@@ -24,6 +24,7 @@ from gradfix.analysis.syntax import (
 )
 from gradfix.analysis.torch_ops import words
 from gradfix.analysis.values import tables
+from gradfix.analysis.values.observed import ask
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +77,8 @@ class _Word(NamedTuple):
 
 def may_be(hint: Hint, module: Module, node: ast.AST) -> bool:
     """Whether the code shows a way from one of the makers to the expression, or a name on that way suggests it."""
+    if ask(module, node):
+        return True
     leads = _leads(hint, module, [node])
     return Mark.END in leads or any(_word_may_be(hint, word) for word in leads if isinstance(word, _Word))
 

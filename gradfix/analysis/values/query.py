@@ -5,11 +5,13 @@ import ast
 from gradfix.analysis.syntax import Module, Project, Site, per_round
 from gradfix.analysis.values.expressions import evaluate
 from gradfix.analysis.values.model import Kind, Values
+from gradfix.analysis.values.observed import ask, evaluate_with_observations
 from gradfix.analysis.values.solver import Solver, Witness
 
 
 def values_of(module: Module, node: ast.AST) -> Values:
     """Everything that an expression or parameter is seen to be. A source that is out of sight is UNKNOWN."""
+    ask(module, node)
     return _solver(module.project).solve(module, node)
 
 
@@ -25,4 +27,4 @@ def witness_of(site: Site) -> Witness:
 
 @per_round()
 def _solver(project: Project) -> Solver:
-    return Solver(evaluate)
+    return Solver(evaluate if project.settings.guidance.observed is None else evaluate_with_observations)

@@ -6,6 +6,7 @@ import types
 import weakref
 
 from . import MYPY
+from .captures import noting_parameters
 from .frames import adapted_object, is_custom, place_of, user_file, user_frame
 from .graphs import call_of
 from .legacy import call_as_legacy
@@ -73,18 +74,21 @@ class CallHooks(object):
         subject = self.session.subject(cls if adapted is None else type(adapted))
         values = args + tuple(kwargs.values())
         call = Call(subject, subject.site(frame), values)
-        return self.forward(call, values, lambda: apply(*args, **kwargs), adapted)
+        count, names = len(args), list(kwargs)
+        return self.forward(
+            call, values, lambda *given: apply(*given[:count], **dict(zip(names, given[count:]))), adapted
+        )
 
     def on_instance_call(self, original, instance, *args, **kwargs):
         # type: (Wrapper, Any, *Any, **Any) -> Any
-        if not is_custom(type(instance)):
+        if not is_custom(type(instance)) or (RUNS_LEGACY_FUNCTIONS and self.session.finished):
             return original(instance, *args, **kwargs)
         if self.session.options["emulate"] and not RUNS_LEGACY_FUNCTIONS:
             return call_as_legacy(instance, args)
         subject = self.session.subject(type(instance))
         call = Call(subject, subject.site(user_frame(sys._getframe())), args)
         call.link(instance)
-        return self.forward(call, args, lambda: original(instance, *args, **kwargs), instance)
+        return self.forward(call, args, functools.partial(original, instance, **kwargs), instance)
 
     def on_context(self, original, context):
         # type: (Wrapper, Any) -> None
@@ -102,8 +106,8 @@ class CallHooks(object):
                 call.subject.facts[name] = place_of(user_frame(sys._getframe()))
         return original(context, *tensors)
 
-    def forward(self, call, args, run, instance):
-        # type: (Call, Sequence[Any], Callable[[], Any], Any) -> Any
+    def forward(self, call, args, invoke, instance):
+        # type: (Call, Sequence[Any], Wrapper, Any) -> Any
         inputs = tensors_in(args)
         nested = bool(self.session.running.calls) or under_transform()
         training = torch.is_grad_enabled()
@@ -113,7 +117,7 @@ class CallHooks(object):
         before = [summarize(tensor) for tensor in inputs] if recorded else []
         self.session.note_random_state()
         try:
-            result = self.run_method(call, watch, run)
+            result = self.run_method(call, watch, lambda: noting_parameters(self.session, call, lambda: invoke(*args)))
         except Exception:
             self.session.note_call(call.subject, call.site, "failed")
             raise

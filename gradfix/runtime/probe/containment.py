@@ -33,12 +33,13 @@ AUDITED = {
 
 
 def contain(options, report):
-    # type: (Record, Log) -> None
+    # type: (Record, Log) -> Router
     router = Router(options, report)
     MirrorImports(options["project"], router).install()
     redirect_functions(router)
     if hasattr(sys, "addaudithook"):
         sys.addaudithook(lambda event, args: audit(router, event, args))
+    return router
 
 
 def audit(router, event, args):

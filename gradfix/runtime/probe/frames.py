@@ -68,6 +68,13 @@ def code_of(cls, method):
     return next((code for code in codes if user_file(code)), None)
 
 
+def argument_names(cls):
+    # type: (Any) -> Sequence[str]
+    """The parameters of `forward` that a caller gives."""
+    code = code_of(cls, "forward")
+    return code.co_varnames[code_of(cls, "setup_context") is None : code.co_argcount] if code else ()
+
+
 @or_none
 def contents(cell):
     # type: (Any) -> Any

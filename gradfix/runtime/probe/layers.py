@@ -3,11 +3,12 @@
 import inspect
 import re
 import sys
+import threading
 import weakref
 
 from . import MYPY
 from .frames import code_of, user_file, user_frame, variable_name
-from .patching import Tags, or_none, replace
+from .patching import or_none, replace
 from .pytorch import torch
 
 if MYPY:
@@ -17,11 +18,17 @@ if MYPY:
 GRADIENT_NAME = r"(?i)grad|delta|upstream|^ctx$|^g(_.*|.?)$|^d(_.*|.|l_?d.*|out.*|top)$"
 
 
+class Depth(threading.local):
+    depth = 0
+
+
 class LayerHooks(object):
     def __init__(self, session):
         # type: (Session) -> None
         self.session = session
-        self.names = Tags()
+        self.names = session.names
+        self.running = Depth()
+        self.model_calls = 0  # of Modules that have parameters, from outside any other
         self.optimizers = []  # type: list[Any]
 
     def install(self):
@@ -37,7 +44,13 @@ class LayerHooks(object):
         if subject is not None and self.session.observing():
             site = subject.site(user_frame(sys._getframe()))
             self.session.note_call(subject, site, "module" if torch.is_grad_enabled() else "evaluation")
-        return original(module, *args, **kwargs)
+        running = self.running
+        self.model_calls += not running.depth and next(module.parameters(), None) is not None
+        running.depth += 1
+        try:
+            return original(module, *args, **kwargs)
+        finally:
+            running.depth -= 1
 
     @or_none
     def meet_module(self, module):

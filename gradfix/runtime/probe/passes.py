@@ -17,6 +17,7 @@ if MYPY:
     from .session import Session
 
 GRAPH_NODES = 2000
+FIRST_LOSSES = 4
 
 
 class PassHooks(object):
@@ -24,6 +25,7 @@ class PassHooks(object):
         # type: (Session, LayerHooks) -> None
         self.session = session
         self.layers = layers
+        self.losses = session.seen.setdefault("losses", [])
         self.leaves = []  # type: list[Any]  # those of the pass that is running
 
     def install(self):
@@ -61,11 +63,25 @@ class PassHooks(object):
             raise
         finally:
             session.in_pass, self.leaves = None, []
+        session.note_gradients()
+        if session.builds_graph:
+            self.await_second_order([gradient for _, gradient in gradients_of(leaves, given, result)])
+        if len(self.losses) < FIRST_LOSSES and roots:
+            self.losses.append(or_none(lambda loss: repr(float(torch.detach(loss).sum())))(roots[0]))
         if session.numbers:
             self.record_pass(frame, losses, seeds, gradients_of(leaves, given, result))
         if session.passes >= (session.options["steps"] or sys.maxsize):
             session.stop("steps")
         return result
+
+    def await_second_order(self, gradients):
+        # type: (list[Any]) -> None
+        """A wrong second derivative matters once the script takes it. That cannot be seen if no graph is left."""
+        seen, self.session.builds_graph = self.session.seen, False
+        differentiable = [gradient for gradient in tensors_in(gradients) if gradient.requires_grad]
+        seen["second_order"] = seen.get("second_order") or not differentiable
+        for gradient in differentiable:
+            gradient.register_hook(lambda _: seen.update(second_order=True))
 
     def note_failure(self, error, called, frame):
         # type: (Record, list[Any], Any) -> None

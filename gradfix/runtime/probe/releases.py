@@ -23,11 +23,10 @@ def align(session):
     # type: (Session) -> None
     from .draws import share_python_draws, share_torch_draws
 
-    importlib.import_module("torch.utils.data")
+    load_in_one_process()
     aligned = session.seen.setdefault("aligned", {})
     share_torch_draws()
     share_python_draws()
-    replace(torch.utils.data.DataLoader, "__init__", without_workers)
     replace(torch.nn.RNNBase, "__init__", lambda *args, **kwargs: without_dropout(aligned, *args, **kwargs))
     after_import("torchvision", lambda torchvision: stop_augmenting(aligned, torchvision.transforms))
     if session.options["disturb"]:
@@ -38,9 +37,14 @@ def align(session):
         replace(torch.optim.Adam, "step", lambda *args, **kwargs: with_todays_eps(aligned, *args, **kwargs))
 
 
+def load_in_one_process():
+    # type: () -> None
+    """It draws in one order, and all of its work is seen."""
+    replace(importlib.import_module("torch.utils.data").DataLoader, "__init__", without_workers)
+
+
 def without_workers(original, loader, *args, **kwargs):
     # type: (Wrapper, Any, *Any, **Any) -> None
-    """One process draws in one order."""
     original(loader, *args, **kwargs)
     vars(loader).update(num_workers=0, timeout=0, persistent_workers=False)
 

@@ -58,6 +58,12 @@ class Router(threading.local):
         self.allowed = options["allowed"]
         self.report = report
         self.busy = False
+        self.is_discarding = False
+
+    def discard_writes(self):
+        # type: () -> None
+        """From now on, nothing that this thread writes can be read by the script."""
+        self.is_discarding = True
 
     def on_copy(self, path):
         # type: (str) -> None
@@ -88,6 +94,8 @@ class Router(threading.local):
 
     def destination(self, text, use):
         # type: (str, str) -> str
+        if self.is_discarding and use not in (READS, READS_ENTRY) and not is_within(text, "/dev"):
+            return os.path.join(self.scratch, "discarded")
         whole = text if os.path.isabs(text) else os.path.join(os.getcwd(), text)
         if self.is_free(os.path.normpath(whole)) and not is_within(whole, self.view.top):
             return text

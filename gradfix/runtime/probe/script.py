@@ -58,7 +58,9 @@ def run_script(session, command):
         else:
             sys.argv = command
             run_file(command[0])
-    except SystemExit:
+    except SystemExit as error:
+        if error.code:
+            session.seen["exit"] = session.note_error(error, sys.exc_info()[2])
         raise
     except KeyboardInterrupt:
         session.stop("interrupted")

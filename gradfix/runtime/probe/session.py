@@ -15,7 +15,7 @@ from .pytorch import torch
 from .subjects import NEVER, Leaf, Subject
 
 if MYPY:
-    from .hints import Any, Record, Wrapper
+    from .hints import Any, Callable, Record, Wrapper
     from .subjects import Call, Site
 
 ERRORS = 20
@@ -40,14 +40,18 @@ class Session(object):
         self.process = os.getpid()
         self.running = Running()
         self.subjects = {}  # type: dict[Any, Subject]
-        self.by_class, self.class_files, self.fates = Tags(), Tags(), Tags()
+        self.by_class, self.class_files, self.fates, self.names = Tags(), Tags(), Tags(), Tags()
+        self.awaited = {}  # type: dict[Leaf, Any]  # weak references to parameters that have had no gradient yet
+        self.examine_crash = lambda trace: []  # type: Callable[[Any], list[Record]]
         self.passes = 0
         self.last_news = 0  # the last pass before which a call did something new, or had an input cut off
         self.in_pass = None  # type: list[Subject] | None  # whose backward the running pass has called
+        self.builds_graph = False  # whether the running pass has called a checked backward under `create_graph`
         self.random_state = None  # type: Any
         self.errors = []  # type: list[Record]
         self.ending = {"how": "finished"}  # type: Record
         self.seen = {}  # type: Record
+        self.last_words = []  # type: list[Callable[[], None]]  # what runs between the script's end and the report
         self.finished = False
         self.told_of_fork = False
         replace(os, "_exit", self.on_exit)
@@ -55,7 +59,7 @@ class Session(object):
     def observing(self):
         # type: () -> bool
         """Not in a forked worker, and not while the JIT records every operation."""
-        return os.getpid() == self.process and not torch._C._get_tracing_state()
+        return os.getpid() == self.process and not self.finished and not torch._C._get_tracing_state()
 
     def note_unobserved_pass(self):
         # type: () -> None
@@ -127,12 +131,22 @@ class Session(object):
         """The first error that nothing caught, in any thread, is what the script died of."""
         if self.ending["how"] != "crashed":
             self.ending = {"how": "crashed", "errors": [self.note_error(error, trace)]}
+            self.ending["errors"][0]["scenes"] = self.examine_crash(trace)
+
+    def note_gradients(self):
+        # type: () -> None
+        for fate, reference in list(self.awaited.items()):
+            if getattr(reference(), "grad", None) is not None:
+                fate.has_gradient = True
+                del self.awaited[fate]
 
     def finish(self):
         # type: () -> None
         if self.finished or os.getpid() != self.process:
             return
         self.finished = True
+        for action in self.last_words:
+            action()
         functions = [
             dict(subject.facts, sites=[site.describe() for site in subject.sites.values()])
             for subject in self.subjects.values()

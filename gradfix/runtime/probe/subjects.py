@@ -3,7 +3,7 @@
 import sys
 
 from . import MYPY
-from .frames import code_of, definition, place_of
+from .frames import argument_names, code_of, definition, place_of
 from .pytorch import torch
 
 if MYPY:
@@ -22,6 +22,7 @@ class Leaf(object):
 
     trained = False
     optimized = False
+    has_gradient = False  # kept up only for those that a Function uses
 
 
 class Cut(object):
@@ -42,6 +43,7 @@ class Site(object):
         # type: (Place | None) -> None
         self.facts = {"place": place, "first_pass": {}, "reached": False}  # type: Record
         self.calls = 0
+        self.used = {}  # type: dict[Leaf, str | None]  # the parameters that `forward` uses, with their names
         self.cuts = {}  # type: dict[tuple[int, Place | None], Record]
 
     def note_cut(self, argument, cut):
@@ -58,7 +60,8 @@ class Site(object):
         for cut in self.cuts.values():
             starved = [leaf for leaf in cut["leaves"] if not leaf.trained]
             cuts.append(dict(cut, leaves=None, starved=len(starved), optimized=sum(leaf.optimized for leaf in starved)))
-        return dict(self.facts, cuts=cuts)
+        unfed = [name or "" for leaf, name in self.used.items() if leaf.optimized and not leaf.has_gradient]
+        return dict(self.facts, cuts=cuts, unfed=unfed)
 
 
 class Subject(object):
@@ -67,12 +70,14 @@ class Subject(object):
     def __init__(self, cls, files):
         # type: (Any, Tags) -> None
         backward = code_of(cls, "backward") or code_of(cls, "vjp")
+        self.backward = backward
         self.skips_unneeded = backward is not None and "needs_input_grad" in backward.co_names
         self.facts = {
             "name": cls.__name__,
             "module": issubclass(cls, torch.nn.Module),
             "forward_at": definition(code_of(cls, "forward")),
             "backward_at": definition(backward),
+            "arguments": argument_names(cls),
             "backward_parameters": backward.co_varnames[: backward.co_argcount] if backward else (),
             "lineage": [(files.get(base), base.__name__) for base in cls.__mro__ if files.get(base)],
             "forward": 0,
@@ -80,6 +85,7 @@ class Subject(object):
             "failed_backward": 0,
             "error": None,
             "faults": {},
+            "checks": [],
         }  # type: Record
         self.sites = {}  # type: dict[Place | None, Site]
         self.searches = {"forward": LINE_SEARCHES, "backward": LINE_SEARCHES}
@@ -125,6 +131,7 @@ class Call(object):
         self.severed = False
         self.finite = True
         self.number = None  # type: int | None
+        self.sample = None  # type: Any  # what `gradcheck` keeps of the call
 
     def link(self, node):
         # type: (Any) -> None

@@ -1,0 +1,116 @@
+"""GF417. Bytes where the code needs text, and the other way round."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.graph import comes_from
+from gradfix.analysis.names import qualified_name
+from gradfix.analysis.syntax import (
+    Module,
+    Site,
+    argument,
+    is_name,
+    keyword,
+    last_name,
+)
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.runs import errors
+from gradfix.codemods.runs.crashes import Crash, crashes
+from gradfix.model import Edit, Seen
+from gradfix.rewrite.code import call_method, replace, string
+from gradfix.rewrite.imports import spell
+from gradfix.rewrite.lists import add_arguments, named
+
+_PLAIN_ENCODINGS = ("utf-8", "utf8", "ascii")
+_CSV_WRITING = ("writerow", "writerows", "writeheader")
+_TEXT = Seen("str")
+_COMPRESSED = ("gzip.open", "bz2.open", "lzma.open")
+_UNPICKLERS = ("pickle.load", "pickle.loads", "torch.load", "numpy.load")
+
+
+@rule("GF417", "bytes-and-text")
+def bytes_and_text(module: Module) -> Iterator[Diagnostic]:
+    """A run died on bytes where it needed text, or on text where it needed bytes.
+
+    Python 2 had one type for both. A needless `decode` or `encode` of UTF-8 goes. A file whose lines are used as text
+    loses the `b` of its mode. Other bytes are decoded, and other text is encoded, where they are used. A pickle from
+    Python 2 is loaded with `encoding="latin1"`, as its NumPy arrays need.
+    """
+    for crash in crashes(module, errors.BYTES_AND_TEXT):
+        message = f"`{module.brief(crash.node)}` mixes bytes and text, which Python 3 keeps apart."
+        yield from crash.repaired(message, _repair(crash))
+
+
+def _repair(crash: Crash) -> list[Edit]:
+    module, node, operands = crash.module, crash.node, crash.operands
+    if crash.says("has no attribute"):
+        call = module.parent(node) if isinstance(node, ast.Attribute) else node
+        if isinstance(node, ast.Attribute) and _has_met_bytes(crash):
+            return replace(module, call, "{}({})", spell(module, "os.fsdecode", node), node.value)
+        return _without_conversion(module, call)
+    if crash.says("'ascii' codec"):
+        if not isinstance(node, ast.Call) or qualified_name(module, node.func) not in _UNPICKLERS:
+            return []
+        return (
+            []
+            if keyword(node, "encoding")
+            else add_arguments(module, node, named(module, "encoding", string(module, "latin1")))
+        )
+    if as_bytes := [operand for operand in operands if crash.seen(operand).kind == "bytes"]:
+        return [edit for operand in as_bytes for edit in _as_text(module, operand)]
+    if crash.says("iterator should return strings") or last_name(getattr(node, "func", node)) in _CSV_WRITING:
+        return _opened_as_text(module, node)
+    texts = [operand for operand in operands if crash.seen(operand).kind == "str"]
+    needs_bytes = crash.says("bytes-like object is required|must be encoded") and len(texts) == 1
+    return call_method(module, texts[0], "encode") if needs_bytes and crash.sees_all else []
+
+
+def _has_met_bytes(crash: Crash) -> bool:
+    """Whether the `decode` that fails on text was put there for bytes, so that the line has to take both."""
+    here = crash.failure.culprit[:3]
+    earlier = [failure for failure in crash.module.project.settings.guidance.failures if failure.culprit[:3] == here]
+    return any(failure.values.get(crash.module.source(crash.operands[0]), _TEXT).kind == "bytes" for failure in earlier)
+
+
+def _without_conversion(module: Module, call: ast.AST) -> list[Edit]:
+    match call:
+        case ast.Call(ast.Attribute(value, "decode" | "encode")):
+            encoding = argument(call, 0, "encoding")
+            if encoding is None or str(getattr(encoding, "value", "")).lower() in _PLAIN_ENCODINGS:
+                return replace(module, call, "{}", value)
+    return []
+
+
+def _as_text(module: Module, value: ast.expr) -> list[Edit]:
+    if last_name(getattr(value, "func", value)) == "encode":
+        return _without_conversion(module, value)
+    return _opened_as_text(module, value) or call_method(module, value, "decode")
+
+
+def _opened_as_text(module: Module, value: ast.AST) -> list[Edit]:
+    """The edits of the modes with which the value's file is opened."""
+    edits = []
+    for where, call, _ in comes_from(Site(module, value), _made_of).ends:
+        if not isinstance(call, ast.Call) or not _opens(where, call):
+            continue
+        mode, is_compressed = argument(call, 1, "mode"), not is_name(call.func, "open")
+        if mode is None and is_compressed:
+            edits += add_arguments(where, call, named(where, "mode", string(where, "rt")))
+        elif isinstance(mode, ast.Constant) and isinstance(mode.value, str) and ("b" in mode.value or is_compressed):
+            edits += replace(where, mode, "{}", string(where, mode.value.replace("b", "") + "t" * is_compressed))
+    return edits
+
+
+def _opens(module: Module, call: ast.Call) -> bool:
+    return is_name(call.func, "open") or qualified_name(module, call.func) in _COMPRESSED
+
+
+def _made_of(module: Module, node: ast.AST) -> ast.AST | None:
+    """One step towards the file that a line, or a reader or writer, comes from."""
+    holder = module.parent(node)
+    if isinstance(holder, ast.withitem) and holder.optional_vars is node:
+        return holder.context_expr
+    if isinstance(node, ast.Call) and not _opens(module, node):
+        is_wrapper = (qualified_name(module, node.func) or "").startswith(("csv.", "builtins."))
+        return next(iter(node.args), None) if is_wrapper else getattr(node.func, "value", None)
+    return None

@@ -1,0 +1,4 @@
+import itertools
+
+first, = itertools.starmap(map, [(abs, [1])])
+len(first)

@@ -1,0 +1,10 @@
+import random
+
+sizes = {"a": 1, "b": 2}
+assert random.sample({3}, 1) == [3]
+assert sizes.keys()[0] == "a"
+doubled = map(lambda size: 2 * size, sizes.values())
+assert len(doubled) == 2
+assert sum(doubled) == 6
+order = range(3)
+random.shuffle(order)

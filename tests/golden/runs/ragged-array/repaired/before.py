@@ -1,0 +1,4 @@
+import numpy as np
+
+sentences = np.array([[1, 2], [3]])
+assert sentences[1] == [3]

@@ -1,0 +1,12 @@
+import torch
+
+cost = torch.arange(6.0).view(6, 1)
+wanted = torch.tensor([[True, False, False], [False, False, True]])
+assert cost[wanted].tolist() == [0, 5]
+rows = torch.zeros(2, 6)
+rows[1] = cost
+grid = rows.view(3, 4)
+assert (grid + rows)[2].tolist() == [4, 6, 8, 10]
+total = torch.ones(2, requires_grad=True).sum()
+total += torch.ones(1)
+total.backward(torch.ones(1))

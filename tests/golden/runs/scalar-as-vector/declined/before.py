@@ -1,0 +1,3 @@
+import torch
+
+torch.cat([torch.ones(3).sum(), torch.ones(2, 2)])

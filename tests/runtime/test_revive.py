@@ -1,0 +1,231 @@
+"""`gradfix revive` as a whole: its rehearsal, its limits, and what it says when it cannot repair."""
+
+import json
+import shutil
+import subprocess
+import tomllib
+
+import pytest
+from runtime_support import report, source_line
+from support import TESTS, assert_close, gradfix, snapshot
+
+pytestmark = [pytest.mark.torch, pytest.mark.usefixtures("quick_runs")]
+
+CASES = sorted(path.parent for path in (TESTS / "data" / "run").glob("*/case.toml"))
+TRAINING = """
+    import json, time, torch
+
+    model = torch.nn.Linear(2, 1)
+    optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+
+    def train():
+        loss = model(torch.ones(2)).sum()
+        loss.backward()
+        return loss
+
+    def evaluate():
+        time.sleep(0.01)
+        return model(torch.ones(2)).sum().detach()
+"""
+
+
+def revive(*flags):
+    return report("revive", *flags, "--", "main.py")
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_case_holds(case, project):
+    shutil.copytree(case / "input", project.root, dirs_exist_ok=True)
+
+    code, found = revive("--write")
+
+    if tomllib.loads((case / "case.toml").read_text())["kind"] == "fix":
+        assert (code, found["verdict"], found["failure"]) == (0, "runs", None)
+        assert_close(project.run(), json.loads((case / "expected.json").read_text()))
+    else:
+        assert [finding["path"] for finding in found["findings"] if finding["code"].startswith("GF4")]
+
+
+def test_the_example_needs_a_run_and_its_patch_applies(project):
+    shutil.copytree(TESTS.parent / "examples" / "stuck", project.root, dirs_exist_ok=True)
+    before = snapshot(project.root)
+
+    result = gradfix("revive", "--", "train.py")
+
+    assert (result.exit_code, snapshot(project.root)) == (0, before)
+    assert "GF412 same-count" in result.stderr and "runs: the script ran to its end" in result.stderr
+    subprocess.run(["git", "init", "-q"], check=True)
+    subprocess.run(["git", "apply"], input=result.stdout_bytes, check=True)
+    assert ".reshape_as(hardness)" in project.read("train.py")
+
+
+def test_what_a_run_saw_mends_a_silent_division(project):
+    project.write("""
+        import json, pickle, torch
+        counts, weights = pickle.loads(pickle.dumps([torch.tensor([7, 9]), torch.tensor([1.0])]))
+        print(json.dumps([(counts / 2).tolist(), (weights / 2).tolist()]))
+    """)
+
+    _, found = revive("--write", "--from-torch", "1.0")
+
+    assert project.run() == [[3, 4], [0.5]]
+    assert [(each["code"], each["message"].endswith("A run showed this.")) for each in found["repaired"]] == [
+        ("GF207", True)
+    ]
+
+
+def test_an_expression_that_was_two_things_is_not_settled(project):
+    project.write("""
+        import pickle, torch
+        for value in pickle.loads(pickle.dumps([torch.tensor([7]), torch.tensor([1.0])])):
+            half = value / 2
+    """)
+    assert revive("--from-torch", "1.0")[1]["repaired"] == []
+
+
+def test_code_that_runs_gets_only_what_apply_gives_it(project):
+    project.write("""
+        import pickle, torch
+        counts = pickle.loads(pickle.dumps(torch.tensor([7, 9])))
+        try:
+            first = counts.sum().data[0]
+        except IndexError:
+            first = counts.sum().item()
+        print(counts / 2, (counts > 7) + (counts > 1), first)
+    """)
+    code, found = revive()
+    assert (code, found["patch"].encode()) == (0, gradfix("apply", "--diff").stdout_bytes)
+
+
+@pytest.mark.parametrize(
+    "loop",
+    ["for step in range(10**9):", "for step, _ in enumerate(iter(int, 1)):", "step = 0\n    while (step := step + 1):"],
+    ids=["range", "iterator", "while"],
+)
+def test_a_blocker_behind_an_endless_loop_is_reached(project, loop):
+    project.write(f"""{TRAINING}
+    {loop}
+        loss = train()
+        if step % 10**8 == 10**8 - 1:
+            json.dumps(getattr(loss, "detach")())
+    """)
+
+    code, found = revive()
+
+    assert (code, [each["code"] for each in found["repaired"]]) == (0, ["GF411"])
+    assert any("rehearsal" in note for note in found["notes"])
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "scores = [evaluate() for _ in range(1)]\n    for _ in range(149):\n        scores.append(evaluate())\n"
+        "    torch.stack(scores) + torch.ones(150)",
+        "kept = []\n    for turn in range(150):\n        score = evaluate()\n        if turn in (0, 147):\n"
+        "            kept.append(score)\n    len(torch.stack(kept).squeeze())",
+    ],
+    ids=["count", "squeeze"],
+)
+def test_a_failure_that_shortening_caused_leads_to_no_edit(project, ending):
+    project.write(f"{TRAINING}\n    {ending}\n")
+    code, found = revive()
+    assert (code, found["patch"], found["findings"]) == (0, "", []) and found["runs"] > 2
+
+
+def test_full_cuts_no_loop(project):
+    project.write(f"{TRAINING}\n    for _ in range(70):\n        evaluate(), train()\n")
+    assert revive("--full")[1]["steps"] == 70 > revive()[1]["steps"]
+
+
+@pytest.mark.parametrize(
+    ("line", "code", "words"),
+    [
+        ("import yaml_that_is_missing", "GF401", "-m pip install yaml_that_is_missing"),
+        ("open('data/train.txt')", "GF402", "Data is missing"),
+        ("weights = torch.ones(2, 3); weights @ weights", "GF400", "`weights` is float32 tensor of shape [2, 3]"),
+        ("torch.ones(1).to('cuda')", "GF400", "pass --cpu"),
+        ("raise SystemExit('no options')", "GF400", "no options"),
+    ],
+)
+def test_what_cannot_be_repaired_is_a_finding_at_its_line(project, line, code, words):
+    project.write(f"import torch\nfrom torch.autograd import Variable\nVariable(torch.ones(1))\n{line}\n")
+
+    status, found = revive("--write")
+
+    assert (status, found["verdict"], found["failure"]["code"]) == (1, "stuck", code)
+    assert words in found["failure"]["message"] and source_line(project.root, found["findings"][-1]) == line
+    assert "Variable" not in project.read()
+
+
+def test_a_repair_that_does_not_get_past_its_statement_is_withdrawn(project):
+    project.write("import pickle, torch\ntotal = pickle.loads(pickle.dumps(torch.ones(2).sum()))\ntotal[2]\n")
+    code, found = revive()
+    assert (code, found["patch"]) == (1, "")
+
+
+def test_an_extension_that_is_not_built_is_named_with_its_command(project):
+    project.write("create_extension('_ext.roi', sources=[])\n", "lib/build.py").write("from _ext import roi\n")
+    assert "`cd lib && python build.py`" in revive()[1]["failure"]["message"]
+
+
+def test_a_script_that_swallows_every_error_is_repaired_and_not_called_running(project):
+    project.write(f"""{TRAINING}
+    for batch in range(3):
+        try:
+            getattr(torch.ones(2, 3), "t")().view(-1)
+            train()
+        except Exception:
+            continue
+    """)
+    code, found = revive()
+    assert (code, found["steps"], len(found["repaired"])) == (0, 3, 1)
+
+
+def test_an_error_that_a_handler_hides_is_a_finding(project):
+    project.write(
+        f"{TRAINING}\n    train()\n    try:\n        len(evaluate())\n"
+        "        print(1)\n    except Exception:\n        pass\n"
+    )
+    code, found = revive()
+    assert (code, found["patch"], [each["code"] for each in found["findings"]]) == (0, "", ["GF404"])
+
+
+def test_a_script_with_no_branch_for_the_cpu(project):
+    project.write(
+        f"{TRAINING}\n    assert torch.cuda.is_available()\n    torch.zeros(1, device='cuda').cuda()\n    train()\n"
+    )
+    code, found = revive("--cpu")
+    assert code == 0 and any("told of a GPU" in note for note in found["notes"])
+
+
+def test_pretrained_weights_are_not_downloaded(project):
+    project.write(f"""{TRAINING}
+    from torch.utils import model_zoo
+    model.load_state_dict(model_zoo.load_url("file:///nowhere/weights-of-a-test.pth"))
+    """)
+    code, found = revive()
+    assert code == 0 and any("without the pretrained weights" in note for note in found["notes"])
+
+
+def test_findings_in_code_that_never_ran_are_told_apart(project):
+    project.write("import torch\n\ndef unused(action, reward):\n    action.reinforce(reward)\n")
+    assert [each["ran"] for each in revive()[1]["findings"]] == [False]
+
+
+@pytest.mark.parametrize(("flags", "words"), [(["--max-runs", "1"], "--max-runs"), (["--timeout", "1"], "--timeout")])
+def test_a_cap_ends_in_a_clear_message(project, flags, words):
+    project.write("import time\n" + "time.sleep(30)\n" * (words == "--timeout"))
+    code, found = revive(*flags)
+    assert (code, found["verdict"]) == (1, "stuck") and words in found["message"]
+
+
+def test_ctrl_c_reports_and_writes_nothing(project):
+    project.write(
+        "import os, signal, time\nfor _ in xrange(1):\n    os.kill(os.getpid(), signal.SIGINT)\n    time.sleep(9)\n"
+    )
+    code, found = revive("--write")
+    assert (code, found["written"], len(found["repaired"])) == (1, False, 1) and "xrange" in project.read()
+
+
+def test_no_script_gives_exit_2(project):
+    assert gradfix("revive", "--", "missing.py").exit_code == 2
