@@ -488,3 +488,23 @@ def test_trusted_files_load(project):
     assert project.fix().codes() == ["GF263", "GF264"]
     project.write("[tool.gradfix]\ntrust-checkpoints = true\n", "pyproject.toml")
     assert project.fix().run() == [1.5, {"rain": 3}]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def unreduce(c):\n  c.reduction = 'none'\nloss = torch.nn.L1Loss()\nunreduce(loss)\nloss(a, b).data[0]",
+        "loss = torch.nn.L1Loss()\nsetattr(loss, key, value)\nloss(a, b).data[0]",
+        "class A(torch.nn.L1Loss):\n  def f(self):\n    return self.size_average\nvars(A()).update(options)",
+        "class L:\n  def __init__(self):\n    self.potrf, self.gesv = functions\nL().potrf(a)",
+        "import pickle\nfrom storage import open\npickle.load(open(path))",
+        "try:\n  (x.t() * 2).view(-1)\nexcept RuntimeError:\n  pass",
+        "try:\n  x.masked_select(torch.ByteTensor([1]))\nexcept RuntimeError:\n  pass",
+        "import random\ntry:\n  random.sample({1}, 1)\nexcept TypeError:\n  pass",
+        "def f():\n  with suppress(StopIteration):\n    raise StopIteration\n  yield 1",
+        "class W:\n  def __next__(self):\n    return 1\n  def next(self):\n    return [1]\niter(windows).next()",
+    ],
+)
+def test_what_may_work_today_is_not_rewritten(project, source):
+    before = project.write(f"import torch\n{source}\n").read()
+    assert project.fix().read() == before

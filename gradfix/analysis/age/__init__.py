@@ -42,6 +42,7 @@ from gradfix.analysis.age.python2_evidence import (
     can_only_mean_sibling,
     is_certainly_python2,
     python2_fix,
+    python3_failure_fix,
     ran_on_python2,
     shows_python2,
     shows_python3,

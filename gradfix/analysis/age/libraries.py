@@ -185,7 +185,7 @@ def is_defined_in_project(module: Module, name: str) -> bool:
 
 @per_round()
 def _is_defined(project: Project, name: str) -> bool:
-    definition = re.compile(rf"def\s+{name}\b|\b{name}\s*=[^=]")
+    definition = re.compile(rf"def\s+{name}\b|\b{name}\s*(?:=[^=]|:)|\.{name}\s*[,)\]][\w\s.,)\]]*(?:=[^=]|\bin\b)")
     for module in project.modules_mentioning(name, definition.search):
         stored = any(isinstance(each.ctx, ast.Store) for each in module.attributes(name))
         if stored or any(isinstance(scope, ast.ClassDef) for scope in bindings_by_scope(module, name)):

@@ -16,7 +16,7 @@ from gradfix.analysis.age.packages import Loaded, changes_path, import_links, is
 from gradfix.analysis.age.python2_claims import python2_claims
 from gradfix.analysis.age.python2_guards import futures, handles_both
 from gradfix.analysis.age.records import record_in
-from gradfix.analysis.age.safety import is_caught
+from gradfix.analysis.age.safety import failure_fix, is_caught
 from gradfix.analysis.graph import Mark, follow, invocations
 from gradfix.analysis.names import LIBRARIES, layout
 from gradfix.analysis.syntax import (
@@ -77,6 +77,11 @@ def ran_on_python2(module: Module) -> bool:
 def python2_fix(module: Module, edits: Iterable[Edit]) -> Fix:
     """The fix for a place that may run today, with another result than on Python 2."""
     return Fix.safe(edits) if ran_on_python2(module) else Fix.unsafe(edits)
+
+
+def python3_failure_fix(place: Site, edits: Iterable[Edit]) -> Fix:
+    """The fix for a place that raises today, and did not on an older Python."""
+    return Fix.safe(edits) if not is_caught(*place) or shows_python2(place.module) else failure_fix(place, edits)
 
 
 def is_certainly_python2(module: Module) -> bool:

@@ -11,7 +11,7 @@ from gradfix.analysis.values import elements_are_proved, rank_is_proved
 from gradfix.model import Edit, Fix
 
 _EXPECTING = ("raises", "assertRaises", "assertRaisesRegex", "suppress")
-_FAILURES = {"RuntimeError", "NotImplementedError", "TypeError", "IndexError", "ValueError"}
+_FAILURES = {"RuntimeError", "AttributeError", "NotImplementedError", "TypeError", "IndexError", "ValueError"}
 
 
 def failure_fix(

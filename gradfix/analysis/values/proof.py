@@ -7,8 +7,8 @@ only for a fix that is about to be called safe.
 import ast
 from collections.abc import Callable, Collection
 
-from gradfix.analysis.graph import callees, class_of_context, destinations, follow, has_unseen_callers
-from gradfix.analysis.names import class_of_self, is_store, qualified_name
+from gradfix.analysis.graph import callees, destinations, follow, has_unseen_callers
+from gradfix.analysis.names import is_store, qualified_name
 from gradfix.analysis.syntax import (
     Module,
     Project,
@@ -22,6 +22,7 @@ from gradfix.analysis.syntax import (
 from gradfix.analysis.torch_ops import words
 from gradfix.analysis.values import tables
 from gradfix.analysis.values.model import Kind
+from gradfix.analysis.values.outside_stores import is_set_from_outside
 from gradfix.analysis.values.query import values_of, witness_of
 
 _SETS_ELEMENTS = {*tables.CASTS, *tables.TENSOR_TYPES, *tables.COMPARISONS, *words("argmax argmin nonzero len size")}
@@ -97,7 +98,7 @@ def _is_doubtful(site: Site, is_guessed: bool) -> bool:
     ):
         return False
     is_buffer = owner.seen_as(Kind.MODULE) and values_of(*site).seen_as(Kind.TENSOR)
-    return _is_set_from_outside(module.project, node.attr) or (is_buffer and _retypes_modules(module.project))
+    return is_set_from_outside(module.project, node.attr) or (is_buffer and _retypes_modules(module.project))
 
 
 def _may_change_container(module: Module, use: ast.AST) -> bool:
@@ -108,32 +109,6 @@ def _may_change_container(module: Module, use: ast.AST) -> bool:
 def _given_other_data(module: Module) -> set[str | None]:
     """The names of the tensors that get `x.data = ...`, which may bring another element type and rank."""
     return {last_name(node.value) for node in module.attributes("data") if isinstance(node.ctx, ast.Store)}
-
-
-@per_round()
-def _is_set_from_outside(project: Project, name: str) -> bool:
-    """Whether an attribute of this name may be stored other than through `self` or `ctx`."""
-    for module in project.modules_mentioning(name):
-        stores = [node for node in module.attributes(name) if isinstance(node.ctx, ast.Store)]
-        if not all(class_of_self(module, node.value) or class_of_context(module, node.value) for node in stores):
-            return True
-    for word in ("setattr", "__dict__", "vars", "set_defaults"):
-        for module in project.modules_mentioning(word):
-            if any(_may_set(module, node, name) for node in module.mentions(word)):
-                return True
-    return False
-
-
-def _may_set(module: Module, mention: ast.AST, name: str) -> bool:
-    call = module.call_of(mention)
-    if call and last_name(mention) == "setattr":
-        key = argument(call, 1)
-        return not isinstance(key, ast.Constant) or key.value == name
-    if call and last_name(mention) == "set_defaults":
-        return any(given.arg in (name, None) for given in call.keywords)
-    table = call or mention
-    is_stored = any(isinstance(getattr(node, "ctx", None), ast.Store) for node in (table, module.parent(table)))
-    return is_stored or module.attribute_of(table) == "update"
 
 
 @per_round()

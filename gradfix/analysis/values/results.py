@@ -39,6 +39,7 @@ from gradfix.analysis.values.model import (
     sequence,
     union,
 )
+from gradfix.analysis.values.outside_stores import is_set_from_outside
 from gradfix.analysis.values.plain import array_method, plain_function, string_method
 from gradfix.analysis.values.solver import Solver
 from gradfix.analysis.values.tensors import tensor_operation
@@ -155,6 +156,7 @@ def _instance_result(instance: Value, arguments: Arguments, inputs: Values | Non
         return ANYTHING
     construction = Arguments(solver, origin.module, origin.node)
     if name in tables.LOSS_MODULES:
+        solver.guess(lambda: is_set_from_outside(origin.project, "reduction"))
         return just(TENSOR) if _is_reconfigured(origin) else layer_result(name, construction, ANYTHING)
     found = inputs or arguments.values(0, "input")
     if name == "Sequential" or name.endswith("DataParallel"):
@@ -175,7 +177,7 @@ def _returned_by_instance(solver: Solver, cls: Site) -> Values:
 def _is_reconfigured(loss: Site) -> bool:
     """Whether `reduction` is assigned to after the loss is made."""
     stores = [each.value for each in loss.module.attributes("reduction") if isinstance(each.ctx, ast.Store)]
-    return any(loss in origins(Site(loss.module, each)) for each in stores)
+    return any(loss in origins(Site(loss.module, each), True) for each in stores)
 
 
 @per_module

@@ -69,8 +69,8 @@ class Solver:
         """`compute(solver, site, *more)`, worked out once for all the nodes that need it."""
         return self.of(site.module, (compute, site, *more))
 
-    def guess(self) -> None:
-        """Note that the node at hand gets its usual value, which nothing proves. Only `Witness` listens."""
+    def guess(self, is_doubtful: Callable[[], bool] = lambda: True) -> None:
+        """Note that the node at hand gets its usual value, which nothing proves. Only `Witness` listens, and asks."""
 
     def _visit(self, module: Module, key: Hashable) -> None:
         self._count += 1
@@ -120,5 +120,5 @@ class Witness(Solver):
         self.inputs.append(Site(module, node))
         return self._solver.solve(module, node)
 
-    def guess(self) -> None:
-        self.has_guessed = True
+    def guess(self, is_doubtful: Callable[[], bool] = lambda: True) -> None:
+        self.has_guessed = self.has_guessed or is_doubtful()

@@ -5,13 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gradfix.analysis.age import LAYOUT_TESTS, is_guarded
+from gradfix.analysis.age import LAYOUT_TESTS, failure_fix, is_guarded
 from gradfix.analysis.graph import Mark, destinations, follow, origins
 from gradfix.analysis.syntax import Module, Project, Site, integer, keyword, last_name, per_run
 from gradfix.analysis.torch_ops import Operation, as_operation, operations, words
 from gradfix.analysis.values import Kind, tables, values_of
 from gradfix.codemods.rule import Diagnostic, Turn, rule
-from gradfix.model import Fix
 from gradfix.rewrite.code import rename
 
 _ALIASES = words("detach cpu cuda Variable")
@@ -63,7 +62,8 @@ def strided_view(module: Module) -> Iterator[Diagnostic]:
             yield Diagnostic(view.call, f"{message} Call `contiguous()` where the tensor is made.")
         else:
             assert isinstance(view.call.func, ast.Attribute)
-            yield Diagnostic(view.call, message, Fix.safe(rename(module, view.call.func, "reshape")))
+            edits = rename(module, view.call.func, "reshape")
+            yield Diagnostic(view.call, message, failure_fix(Site(module, view.call), edits))
 
 
 def _merges_dimensions(view: Operation) -> bool:

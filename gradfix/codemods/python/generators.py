@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from gradfix.analysis.age import is_caught
 from gradfix.analysis.syntax import Module, last_name, scope_of, walk
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
@@ -50,7 +51,7 @@ def generator_stop(module: Module) -> Iterator[Diagnostic]:
 
 def _may_be_caught(module: Module, statement: ast.Raise) -> bool:
     attempts = [each for each in module.ancestors(statement) if isinstance(each, ast.Try)]
-    return any(
+    return is_caught(module, statement, {"StopIteration"}) or any(
         not handler.type or _CATCH_IT & set(map(last_name, walk(handler.type)))
         for attempt in attempts
         if any(module.contains(each, statement) for each in attempt.body)

@@ -7,7 +7,7 @@ from itertools import chain
 from gradfix.analysis.age import handles_both, is_old, ran_on_python2, shows_python2, shows_python3
 from gradfix.analysis.graph import callees, members, origins
 from gradfix.analysis.names import find_member, qualified_name
-from gradfix.analysis.syntax import Module, Site, is_none, last_name, walk
+from gradfix.analysis.syntax import Module, Site, code_statements, is_none, last_name, walk
 from gradfix.analysis.torch_ops import words
 from gradfix.codemods.python._receivers import classes_defining, has_own_method, is_own_iterator
 from gradfix.codemods.rule import Diagnostic, rule
@@ -88,7 +88,11 @@ def _check_call(module: Module, call: ast.Call, receiver: ast.expr) -> Diagnosti
         if not all(map(_is_iterable, classes_defining(module.project, "next"))):
             return Diagnostic(call, f"{_MESSAGE}; call `next(...)` unless this is the project's own `next`.")
     edits = replace(module, call, "{}({})", spelled(module, "next", call), receiver)
-    is_safe = is_seen or ran_on_python2(module) or is_old(module)
+    is_safe = (
+        (is_seen and not any(map(_has_two_meanings, classes_defining(module.project, "next"))))
+        or ran_on_python2(module)
+        or is_old(module)
+    )
     return Diagnostic(call, f"{_MESSAGE}.", Fix.safe(edits) if is_safe else Fix.unsafe(edits))
 
 
@@ -110,6 +114,15 @@ def _is_likely_iterator(module: Module, call: ast.Call, receiver: ast.expr, sour
     if "iter" in ast.unparse(receiver).lower():
         return shows_python2(module) or not shows_python3(module)
     return not isinstance(module.parent(call), ast.Expr) and shows_python2(module)
+
+
+def _has_two_meanings(cls: Site) -> bool:
+    """`iter` may give an instance of a class whose `next` does something else than its `__next__`."""
+    methods = [find_member(cls, name) for name in ("next", "__next__")]
+    bodies = [code_statements(method.node) for method in methods if method and isinstance(method.node, ast.FunctionDef)]
+    names = [{last_name(node) for node in walk(body[0])} for body in bodies if len(body) == 1]
+    delegates = any(found & {"next", "__next__"} and len(found - {None}) <= 2 for found in names)
+    return len(bodies) == 2 and not delegates
 
 
 def _is_iterable(cls: Site) -> bool:

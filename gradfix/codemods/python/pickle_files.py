@@ -3,23 +3,24 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import library_calls
+from gradfix.analysis.age import library_calls, python3_failure_fix
 from gradfix.analysis.graph import origins
-from gradfix.analysis.syntax import Module, Site, argument, has_unpacking, is_name
+from gradfix.analysis.names import qualified_name
+from gradfix.analysis.syntax import Module, Site, argument, has_unpacking
 from gradfix.codemods.rule import Diagnostic, rule
-from gradfix.model import Fix
 from gradfix.rewrite.code import replace, string
 from gradfix.rewrite.lists import add_arguments
 
 _FILE_POSITION = {"pickle.load": 0, "pickle.dump": 1, "pickle.Unpickler": 0, "pickle.Pickler": 0}
+
+_OPEN = ("builtins.open", "io.open")
 
 
 @rule("GF312", "pickle-text-file", triggers=("pickle",))
 def pickle_text_file(module: Module) -> Iterator[Diagnostic]:
     """A pickle is read from or written to a file in text mode, which Python 3 refuses.
 
-    The file is opened in binary mode instead. A pickle that Python 2 wrote and that holds NumPy arrays also needs
-    `encoding="latin1"` to load, which the source cannot show.
+    The file is opened in binary mode instead. GF331 covers pickles of NumPy arrays that Python 2 wrote.
 
     Before:
 
@@ -48,7 +49,9 @@ def pickle_text_file(module: Module) -> Iterator[Diagnostic]:
             edits = replace(module, mode, "{}", string(module, f"{mode.value!s}b", call))
         else:
             continue
-        yield Diagnostic(call, "`pickle` needs a file in binary mode in Python 3.", Fix.safe(edits))
+        yield Diagnostic(
+            call, "`pickle` needs a file in binary mode in Python 3.", python3_failure_fix(Site(module, call), edits)
+        )
 
 
 def _openings(module: Module, file: ast.expr) -> Iterator[ast.Call]:
@@ -56,7 +59,7 @@ def _openings(module: Module, file: ast.expr) -> Iterator[ast.Call]:
     for where, node in origins(Site(module, file)):
         parent = where.parent(node)
         call = parent.context_expr if isinstance(parent, ast.withitem) else node
-        if where is not module or not isinstance(call, ast.Call) or not is_name(call.func, "open"):
+        if where is not module or not isinstance(call, ast.Call) or qualified_name(module, call.func) not in _OPEN:
             continue
         if call.args and not has_unpacking(call) and all(each.arg == "mode" for each in call.keywords):
             yield call

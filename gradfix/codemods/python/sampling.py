@@ -3,12 +3,11 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import library_calls
+from gradfix.analysis.age import library_calls, python3_failure_fix
 from gradfix.analysis.graph import comes_from
 from gradfix.analysis.syntax import Module, Site, argument, is_name, last_name
 from gradfix.analysis.values import SET, values_by_name
 from gradfix.codemods.rule import Diagnostic, rule
-from gradfix.model import Fix
 from gradfix.rewrite.code import replace
 from gradfix.rewrite.renames import spelled
 
@@ -39,7 +38,9 @@ def sample_of_set(module: Module) -> Iterator[Diagnostic]:
         population = argument(call, 0, "population")
         if population and _may_be_set(module, population):
             edits = replace(module, population, "{}({})", spelled(module, "tuple", call), population)
-            yield Diagnostic(call, "`random.sample` no longer takes a set.", Fix.safe(edits))
+            yield Diagnostic(
+                call, "`random.sample` no longer takes a set.", python3_failure_fix(Site(module, call), edits)
+            )
 
 
 def _may_be_set(module: Module, population: ast.expr) -> bool:

@@ -3,10 +3,11 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import age_before, is_fallback
+from gradfix.analysis.age import age_before, failure_fix, is_fallback, is_old
 from gradfix.analysis.graph import origins
 from gradfix.analysis.names import class_of_self, inherits, is_store, qualified_name, self_attributes
 from gradfix.analysis.syntax import Module, Site, is_none
+from gradfix.analysis.values import is_set_from_outside
 from gradfix.codemods.api.losses.instances import base_constructions, class_that_lost, may_not_reduce
 from gradfix.codemods.api.losses.signatures import LOSS_CLASSES
 from gradfix.codemods.rule import Diagnostic, rule
@@ -27,7 +28,8 @@ def loss_flag_attribute(module: Module) -> Iterator[Diagnostic]:
     `--from-torch` or a pin names a release before 0.4, where it worked, and is otherwise reported. A test for
     `self.reduction == "elementwise_mean"` is false today for the default, `"mean"`, and is widened to both.
 
-    A class that stores the attribute itself is left alone.
+    A class that stores the attribute itself is left alone. Where other code may set it, as with `setattr`, the fix
+    is unsafe unless the code shows its age.
 
     Before:
 
@@ -61,7 +63,9 @@ def loss_flag_attribute(module: Module) -> Iterator[Diagnostic]:
             if not cls and _is_stored_from_outside(module, node.attr):
                 continue
             edits = (cls and _store_flag(cls, node.attr)) or _read_reduction(module, node)
-            yield Diagnostic(node, f"A loss no longer has `{node.attr}`; test `reduction`.", Fix.safe(edits))
+            may_exist = not is_old(module) and is_set_from_outside(module.project, node.attr)
+            fix = Fix.unsafe(edits) if may_exist else failure_fix(Site(module, node), edits)
+            yield Diagnostic(node, f"A loss no longer has `{node.attr}`; test `reduction`.", fix)
         else:
             message = f"Setting `{node.attr}` on a loss has no effect; set `reduction`."
             yield Diagnostic(node, message, MANUAL if cls else _set_reduction(module, node))

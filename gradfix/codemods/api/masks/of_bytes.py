@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import age_before, age_of, is_guarded, silent_fix
+from gradfix.analysis.age import age_before, age_of, failure_fix, is_guarded, silent_fix
 from gradfix.analysis.graph import callees, origins
 from gradfix.analysis.syntax import Module, Site, walk
 from gradfix.analysis.torch_ops import consumers, in_arithmetic, index_holder, operation_taking, operations
@@ -60,7 +60,8 @@ def byte_mask(module: Module) -> Iterator[Diagnostic]:
         if not is_guarded(module, mask) and not _awaits_inversion(module, mask):
             verb = "is" if may_be(operand_values(module, mask), Dtype.BYTE) else "may be"
             message = f"`{module.brief(mask)}` {verb} a mask of bytes, where PyTorch wants booleans."
-            yield Diagnostic(mask, message, Fix.safe(replace(module, mask, "{}", _as_booleans(module, mask))))
+            edits = replace(module, mask, "{}", _as_booleans(module, mask))
+            yield Diagnostic(mask, message, failure_fix(Site(module, mask), edits))
 
 
 def _byte_masks(module: Module) -> Iterator[ast.expr]:
@@ -163,7 +164,9 @@ def inverted_byte_mask(module: Module) -> Iterator[Diagnostic]:
         if _inversion_selects(module, node):
             edits = replace(module, node, "~{}", _as_booleans(module, mask))
             yield Diagnostic(
-                node, message, Fix.safe(edits) if _is_refused(module, node) else _selection_fix(module, edits)
+                node,
+                message,
+                failure_fix(Site(module, node), edits) if _is_refused(module, node) else _selection_fix(module, edits),
             )
         elif not all(_clears_bits(*use) for use in consumers(Site(module, node), _combined)):
             is_certain = operand_values(module, mask).dtype is Dtype.BYTE

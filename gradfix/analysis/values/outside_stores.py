@@ -1,0 +1,33 @@
+"""Attributes that code other than their object's methods may set, by name or by reflection."""
+
+import ast
+
+from gradfix.analysis.graph import class_of_context
+from gradfix.analysis.names import class_of_self
+from gradfix.analysis.syntax import Module, Project, argument, last_name, per_round
+
+
+@per_round()
+def is_set_from_outside(project: Project, name: str) -> bool:
+    """Whether an attribute of this name may be stored other than through `self` or `ctx`."""
+    for module in project.modules_mentioning(name):
+        stores = [node for node in module.attributes(name) if isinstance(node.ctx, ast.Store)]
+        if not all(class_of_self(module, node.value) or class_of_context(module, node.value) for node in stores):
+            return True
+    for word in ("setattr", "__dict__", "vars", "set_defaults"):
+        for module in project.modules_mentioning(word):
+            if any(_may_set(module, node, name) for node in module.mentions(word)):
+                return True
+    return False
+
+
+def _may_set(module: Module, mention: ast.AST, name: str) -> bool:
+    call = module.call_of(mention)
+    if call and last_name(mention) == "setattr":
+        key = argument(call, 1)
+        return not isinstance(key, ast.Constant) or key.value == name
+    if call and last_name(mention) == "set_defaults":
+        return any(given.arg in (name, None) for given in call.keywords)
+    table = call or mention
+    is_stored = any(isinstance(getattr(node, "ctx", None), ast.Store) for node in (table, module.parent(table)))
+    return is_stored or module.attribute_of(table) == "update"
