@@ -21,7 +21,7 @@ NEIGHBOURS = ("attr", "h5py", "matplotlib", "pandas", "PIL", "setuptools", "skle
 has_neighbours = pytest.mark.skipif(
     not all(map(importlib.util.find_spec, NEIGHBOURS)), reason="needs the libraries of the `test` extra"
 )
-# These were gone before 2018, so their results are written out.
+# The stack of 2018 lacks these, so their results are written out.
 OLDER = {
     "creator": ("(x * 2).creator.name()", "MulBackward0"),
     "masked_copy": ("x.masked_copy(x > 0, x * 3).tolist()", [3]),
@@ -33,6 +33,7 @@ OLDER = {
         -1,
     ),
     "scipy.stats.chisqprob": ("scipy.stats.chisqprob(2, 2)", 0.367879),
+    "torchvision.datasets.utils.makedir_exist_ok": ("torchvision.datasets.utils.makedir_exist_ok('.')", None),
     "set_axis_bgcolor": ("plt.gca().set_axis_bgcolor('red')", None),
     "assertItemsEqual": ("unittest.TestCase().assertItemsEqual([1, 2], [2, 1])", None),
 }
@@ -66,7 +67,7 @@ def test_code_of_2018_gives_its_old_results(project):
 @has_neighbours
 def test_older_code_runs(project):
     project.write(f"""
-        import json, unittest, scipy.stats, torch, matplotlib
+        import json, unittest, scipy.stats, torch, torchvision, matplotlib
         matplotlib.use("Agg")
         import matplotlib.pyplot as plt
         x = torch.ones(1, requires_grad=True)

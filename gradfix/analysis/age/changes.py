@@ -9,7 +9,8 @@ import ast
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +66,7 @@ def _change(name: str) -> Any:
     return _change(found) if isinstance(found, str) else found
 
 
+@lru_cache(maxsize=4096)
 def signature_change(name: str) -> SignatureChange | None:
     """What became of the parameters of a function, a class, or a method given as `module.Class.method`."""
     cls, _, method = name.rpartition(".")
@@ -79,8 +81,13 @@ def has_lost_member(cls: str, name: str, is_called: bool) -> bool:
     return name in change.get("attributes", ()) or (is_method and (is_called or not cls.startswith("pandas.")))
 
 
+@cache
+def _owners() -> dict[str, list[str]]:
+    return {library: list(group) for library, group in groupby(_lines(), lambda owner: owner.partition(".")[0])}
+
+
 def _changes_in(library: str) -> Iterator[Any]:
-    owners = [owner for owner in _lines() if owner.partition(".")[0] == library]
+    owners = _owners().get(library, ())
     return (found for owner in owners for found in _record(owner).get("changed", {}).values() if type(found) is dict)
 
 

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from gradfix.analysis.age.changes import spelled_names
@@ -76,6 +77,7 @@ class Callee(NamedTuple):
     explicit_self: bool = False
 
 
+@lru_cache(maxsize=4096)
 def short_name(name: str) -> str:
     """`torch.optim.Adam` for `torch.optim.adam.Adam`, as tables list it."""
     *owners, last = name.split(".")
@@ -187,8 +189,10 @@ def _first_constructor(classes: tuple[Site | External, ...]) -> str | None:
 def function_calls(module: Module, wanted: Collection[str]) -> Iterator[tuple[ast.Call, Callee]]:
     """Each call of one of these functions or classes, also from a subclass's constructor. Fallbacks are left out."""
     names = {name for name in spelled_names(module) if short_name(name) in wanted}
+    if not names:
+        return
     yield from ((call, Callee(short_name(name))) for call, name in library_calls(module, names))
-    classes = module.nodes(ast.ClassDef) if names else []
+    classes = module.nodes(ast.ClassDef)
     heirs = [cls.name for cls in classes if any(qualified_name(module, base) in names for base in cls.bases)]
     for call in module.calls("__init__", *dict.fromkeys(heirs)) if heirs else ():
         callee = library_callee(module, call)

@@ -36,6 +36,8 @@ def refused_argument(module: Module) -> Iterator[Diagnostic]:
     | --- | --- | --- |
     | `linspace`, `random.randint`, `plt.subplot` | a float as a count | `int(...)` |
     | `np.stack` and its like | a generator, a `map`, a dictionary's values | `list(...)` |
+    | `np.sum` | a generator | the builtin |
+    | `subplot` | `"211"` | `211` |
     | `Adam` | an integer in `betas` | a float |
     | `pack_padded_sequence` | lengths on the GPU | `.cpu()` |
     | `Conv1d` | a kernel of two dimensions | `Conv2d` |

@@ -197,6 +197,18 @@ def _text(rewrite: Callable[[str], str]) -> Callable[[Module, ast.Call, ast.expr
     return check
 
 
+def _digits(module: Module, call: ast.Call, given: ast.expr) -> Fix | None:
+    text = given.value if isinstance(given, ast.Constant) else None
+    is_code = isinstance(text, str) and re.fullmatch(r"[1-9]{3}", text)
+    return Fix.safe(replace(module, given, str(text))) if is_code else None
+
+
+def _generator(module: Module, call: ast.Call, given: ast.expr) -> Fix | None:
+    if not isinstance(given, ast.GeneratorExp) or len(call.args) + len(call.keywords) > 1:
+        return None
+    return Fix.safe(rename_use(module, call.func, "sum")) if isinstance(call.func, ast.Attribute) else MANUAL
+
+
 def _any_seed(module: Module, call: ast.Call, given: ast.expr) -> Fix | None:
     sources = origins(Site(module, given))
     names = [qualified_name(where, node.func) or "" for where, node in sources if isinstance(node, ast.Call)]
@@ -231,6 +243,12 @@ def _at(owner: str, names: str, *places: int | str) -> dict[str, tuple[int | str
 
 
 CHECKS = (
+    _Check(
+        "now needs a number, and not its digits",
+        _digits,
+        _at("matplotlib.pyplot", "subplot", 0) | _at("matplotlib.figure.Figure", "add_subplot", 0),
+    ),
+    _Check("no longer hands a generator to the builtin", _generator, _at("numpy", "sum", 0)),
     _Check(
         "no longer takes the mode `U`",
         _text(lambda mode: mode.replace("U", "" if "r" in mode else "r")),

@@ -92,7 +92,8 @@ def _goes_without_receiver(module: Module, node: ast.Attribute, row: Member) -> 
     if qualified_name(module, node.value) or classes_of(Site(module, node.value)):
         return False
     values = values_of(module, node.value)
-    if "pandas.DataFrame" in row.classes and PANDAS in values.each:
+    # A row without a replacement may be of a name that lists have too.
+    if "pandas.DataFrame" in row.classes and row.new and PANDAS in values.each:
         return True
     is_in_lxml = row.sign == "xml" and "lxml" in spelled_names(module)
     is_open = values.certainly(Kind.UNKNOWN, Kind.TENSOR, Kind.NONE) and not is_in_lxml

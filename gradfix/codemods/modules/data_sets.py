@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from gradfix.analysis.age import (
     function_calls,
     is_as_written,
+    is_defined_in_project,
     is_fallback,
     library_classes,
     library_uses,
@@ -64,7 +65,8 @@ def data_set_attribute(module: Module) -> Iterator[Diagnostic]:
         if classes & _CIFAR and any(map(_stands_alone, heirs)):
             continue
         is_taken = any(is_store(other) for cls in heirs for other in self_attributes(cls, new) if _is_as_written(other))
-        fix = Fix.safe if classes <= _CIFAR | _DIGITS and not is_taken else Fix.unsafe
+        is_only_meaning = classes <= _CIFAR | _DIGITS or not is_defined_in_project(module, node.attr)
+        fix = Fix.safe if is_only_meaning and not is_taken else Fix.unsafe
         yield Diagnostic(node, f"The data set's `{node.attr}` is now `{new}`.", fix(rename(module, node, new)))
     for use, _ in library_uses(module, [_EXTENSIONS]):
         if module.attribute_of(use) in ("append", "extend") and (call := module.call_of(module.parent(use))):

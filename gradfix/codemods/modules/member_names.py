@@ -47,7 +47,7 @@ def dotted_module_name(module: Module) -> Iterator[Diagnostic]:
     for name, parts in literals.items():
         if isinstance(name, ast.Constant) and name.value in _YOUNG_METHODS:
             yield Diagnostic(name, f"`Module` now has a method `{name.value}`; choose another name. {_CHECKPOINTS}")
-        if dotted := [part for part in parts if "." in _FIELD.sub("", module.source(part))]:
+        if dotted := [part for part in parts if _has_dot(module, part)]:
             edits = [edit for part in dotted for edit in _undotted(module, part)]
             texts = {ast.dump(part) for part in dotted}
             is_elsewhere = any(ast.dump(other) in texts for other in module.nodes(ast.Constant) if other not in known)
@@ -58,13 +58,22 @@ def dotted_module_name(module: Module) -> Iterator[Diagnostic]:
 def _given_names(module: Module) -> Iterator[ast.expr]:
     for call in module.calls(*_REGISTERING):
         name = argument(call, 0, "name")
-        if name and len(call.args) + len(call.keywords) > 1 and not callees(module, call):
+        if name and len(call.args) + len(call.keywords) > 1 and _is_refused(module, name) and not callees(module, call):
             yield name
-    for call, _ in function_calls(module, ["torch.nn.Sequential"]):
+    for call, _ in function_calls(module, ["torch.nn.Sequential"]) if module.calls("OrderedDict") else ():
         sources = origins(Site(module, call.args[0])) if len(call.args) == 1 else ()
         for where, table in sources:
             if where is module and isinstance(table, ast.Call) and last_name(table.func) == "OrderedDict":
                 yield from _keys_of(module, table)
+
+
+def _is_refused(module: Module, name: ast.expr) -> bool:
+    parts = _literal_parts(Site(module, name))
+    return getattr(name, "value", None) in _YOUNG_METHODS or any(_has_dot(module, part) for part in parts)
+
+
+def _has_dot(module: Module, literal: ast.expr) -> bool:
+    return "." in _FIELD.sub("", module.source(literal))
 
 
 def _keys_of(module: Module, table: ast.Call) -> Iterator[ast.expr]:

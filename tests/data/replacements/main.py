@@ -74,6 +74,8 @@ table = pd.read_csv(io.StringIO("a  b\n1 2\n1 2 3\n3 4"), delim_whitespace=True,
 found["as_matrix"] = table.as_matrix()
 found["get_values"] = table["a"].get_values()
 found["get_value"] = table.get_value(1, "b")
+found["iteritems"] = [list(table["a"].iteritems()), [name for name, _ in table.iteritems()]]
+found["legendHandles"] = len(plt.figure().legend().legendHandles)
 found["applymap"] = table.applymap(str).as_matrix()
 found["append"] = table.append({"a": 5, "b": 6}, ignore_index=True).append(table).drop("b", 1).values
 figure = plt.figure(figsize=(1, 1), dpi=2, facecolor="red")
@@ -111,6 +113,8 @@ found["keywords"] = [
 ]
 found["arguments"] = [
     np.linspace(0, 1, np.round(1 / 0.5) + 1),
+    np.sum(row for row in grid[0]),
+    plt.figure().add_subplot("211").name,
     np.stack(row for row in grid[0]),
     np.array([-1, 256], np.uint8),
     np.zeros(1, "Float32").dtype.name,

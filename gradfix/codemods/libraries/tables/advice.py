@@ -88,6 +88,13 @@ GONE_ELSEWHERE = {
     "sklearn.learning_curve": _SPLITTERS,
     "sklearn.externals.six": "install the `six` package, and import that",
     "sklearn.datasets.fetch_mldata": "use `sklearn.datasets.fetch_openml`",
+    "sklearn.mixture.GMM": "use `sklearn.mixture.GaussianMixture`",
+    "sklearn.lda": "use `sklearn.discriminant_analysis`",
+    "sklearn.metrics.plot_confusion_matrix": "use `ConfusionMatrixDisplay.from_estimator`",
+    "matplotlib.pyplot.register_cmap": "use `matplotlib.colormaps.register`",
+    "numpy.testing.utils": "import from `numpy.testing`",
+    "PIL.Image.VERSION": "use `PIL.__version__`",
+    "torchvision.ops._new_empty_tensor": "use `tensor.new_empty(shape)`",
     "sklearn.preprocessing.Imputer": "use `sklearn.impute.SimpleImputer`",
     "sklearn.metrics.jaccard_similarity_score": "it was `accuracy_score`, except on multilabel data",
     "sklearn.utils.linear_assignment_": "use `scipy.optimize.linear_sum_assignment`, which returns rows and columns",
@@ -100,6 +107,7 @@ GONE_ELSEWHERE = {
 }
 GONE_MEMBERS = {
     "ix": "use `.loc` for labels and `.iloc` for positions",
+    "sort": "use `sort_values` or `sort_index`",
     "append": "use `pd.concat`",
     "set_value": "assign to `.at[row, column]`",
     "previous_functions": "use `next_functions`, which holds an `AccumulateGrad` where it held a leaf",

@@ -14,7 +14,7 @@ def _plotting(names: str, keywords: Keywords) -> dict[str, Keywords]:
 _RANGE: Keywords = {"range": "value_range"}
 _RESAMPLE: Keywords = {"resample": "interpolation"}
 _SCHEDULERS = """LambdaLR MultiplicativeLR StepLR MultiStepLR ExponentialLR CosineAnnealingLR ReduceLROnPlateau CyclicLR
-OneCycleLR CosineAnnealingWarmRestarts"""
+OneCycleLR _LRScheduler CosineAnnealingWarmRestarts"""
 _SCALES: Keywords = {
     **dict.fromkeys(("basex", "basey"), "base"),
     **dict.fromkeys(("nonposx", "nonposy"), "nonpositive"),
@@ -28,6 +28,7 @@ _READING: Keywords = {
 KEYWORDS: dict[str, Keywords] = {
     "torch.normal": {"means": "mean"},
     "torch.split": {"split_size": "split_size_or_sections"},
+    **_for("torch", "div mul", {"value": "other"}),
     "torch.cat": {"seq": "tensors"},
     "torch.stack": {"sequence": "tensors", "seq": "tensors"},
     "torch.utils.data.Sampler": {"data_source": ""},
@@ -62,7 +63,8 @@ KEYWORDS: dict[str, Keywords] = {
     "matplotlib.pyplot.savefig": _SAVING,
     "matplotlib.figure.Figure.savefig": _SAVING,
     "matplotlib.use": {"warn": ""},
-    "json.loads": {"encoding": ""},
+    **_plotting("stem", {"use_line_collection": ""}),
+    **_for("json", "load loads", {"encoding": ""}),
     **_for("attr", "ib attrib attr", {"convert": "converter"}),
 }
 # These renames are exact only for values that start so, and are unsafe otherwise. Pillow took a number or a name

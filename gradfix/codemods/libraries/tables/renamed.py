@@ -114,6 +114,7 @@ RENAMED_ELSEWHERE = {
     **_moved("sklearn.learning_curve", "sklearn.model_selection", "learning_curve validation_curve"),
     **_moved("sklearn.metrics.base", "sklearn.metrics._base", "_average_binary_score"),
     **_within("sklearn.metrics", calinski_harabaz_score="calinski_harabasz_score"),
+    "sklearn.utils.fixes.signature": "inspect.signature",
     "sklearn.externals.joblib": "joblib",
     **dict.fromkeys(("matplotlib.cm.get_cmap", "matplotlib.pyplot.cm.get_cmap"), "matplotlib.pyplot.get_cmap"),
     **_moved("pandas.io.json", "pandas", "json_normalize"),

@@ -18,6 +18,7 @@ FUNCTIONS = {
     "scipy.stats.chisqprob": "lambda chisq, df: scipy.stats.chi2(df).sf(chisq)",
     "matplotlib.mlab.normpdf": "lambda x, mu, sigma: scipy.stats.norm(mu, sigma).pdf(x)",
     "PIL.Image.isImageType": "lambda t: isinstance(t, PIL.Image.Image)",
+    "torchvision.datasets.utils.makedir_exist_ok": "lambda dirpath: os.makedirs(dirpath, exist_ok=True)",
     "cgi.escape": "lambda s: html.escape(s, quote=False)",
 }
 
@@ -74,6 +75,9 @@ MEMBERS = {
     "get_values": Member(_TABLES, "lambda self: self.to_numpy(copy=True)"),
     "get_value": Member(_TABLES[:1], "lambda self, index, col: self.at[index, col]"),
     "ix": Member(_TABLES, "", is_method=False, sign="pandas"),
+    "iteritems": Member(_TABLES, "items"),
+    "sort": Member(_TABLES[:1], ""),
+    "legendHandles": Member(("matplotlib.legend.Legend",), "legend_handles", is_method=False, sign="matplotlib"),
     "applymap": Member(_TABLES, "map", sign="pandas"),
     "tostring_rgb": Member(
         _CANVAS, "lambda self: numpy.asarray(self.buffer_rgba())[..., :3].tobytes()", sign="matplotlib"
