@@ -77,11 +77,14 @@ class Attempt:
         return [frame for frame in frames if self.proposal.module(frame.path)][::-1]
 
     @cached_property
+    def frames_on_disk(self) -> list[Line]:
+        return [self.mirror.on_disk(Line(self.mirror.twin(path), number)) for path, number in self.frames]
+
+    @cached_property
     def failure(self) -> tuple[object, ...]:
         """The same for two runs that fail in the same way."""
         message = self.error.message if self.error else self.run.failure
-        places = [self.mirror.on_disk(Line(self.mirror.twin(path), number)) for path, number in self.frames]
-        return re.sub(r"[-\d.]+", "", message.replace(str(self.mirror.folder), "")), *places
+        return re.sub(r"[-\d.]+", "", message.replace(str(self.mirror.folder), "")), *self.frames_on_disk
 
     @cached_property
     def scene(self) -> Scene | None:

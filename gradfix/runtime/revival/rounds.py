@@ -67,7 +67,7 @@ class Rounds:
     def _withdraw_idle_repairs(self, last: Attempt) -> None:
         """Those that only led to another error in the same statement may have been the wrong ones."""
         for unrepaired in self._before_repairs:
-            is_same_place = last.has_failed and unrepaired.failure[1:] == last.failure[1:]
+            is_same_place = last.has_failed and unrepaired.frames_on_disk == last.frames_on_disk
             if (
                 is_same_place
                 and unrepaired.run.passes == last.run.passes
@@ -173,5 +173,5 @@ def _outcome(attempt: Attempt) -> str:
         return f"stopped after {passes}"
     if not attempt.has_failed:
         return f"ended after {passes}"
-    where = f" at {location(attempt.frames[0])}" if attempt.frames else ""
+    where = f" at {location(attempt.frames_on_disk[0])}" if attempt.frames else ""
     return f"failed after {passes}{where}: {attempt.summary}"
