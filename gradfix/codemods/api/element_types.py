@@ -21,7 +21,7 @@ from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.code import call_method, replace
 
-_RETYPING = frozenset({*CASTS, "type", "type_as"})
+_RETYPING = frozenset({*CASTS, "type", "type_as", "tolist"})
 _NEED_FLOATS = words("mean std var norm dist softmax log_softmax requires_grad_ div_ grid_sample interpolate")
 _PRODUCTS = words("mm mv bmm dot matmul addmm linear conv1d conv2d")
 _PROMOTION = (1, 3)
@@ -54,8 +54,8 @@ def range_of_floats(module: Module) -> Iterator[Diagnostic]:
         return probabilities.mv(torch.arange(0, probabilities.size(1)).float())
     ```
 
-    If the code is known to be that old, every call is fixed, except one whose result is only cast or is used as an
-    index. If it only looks old, a call is fixed where its result is seen to need floats.
+    If the code is known to be that old, every `arange` is fixed, except one whose result is only cast or is used as
+    an index. Otherwise a call is fixed where its result is seen to need floats.
     """
     if not (age := age_before(module, (1, 0))):
         return
@@ -70,7 +70,9 @@ def range_of_floats(module: Module) -> Iterator[Diagnostic]:
         if is_cast or any(map(_needs_integers, uses)):
             continue
         was_float = age.is_stated and (age.newest or age.release) <= GAVE_FLOATS[name]
-        if was_float or any(map(_needs_floats, uses)):
+        # Code for 0.4 often ran on 1.0 too, so there `randint` needs a use that shows floats.
+        is_meant = name == "torch.arange" or any(in_arithmetic(*use, ast.Div) for use in uses)
+        if (was_float and is_meant) or any(map(_needs_floats, uses)):
             message = f"`{module.brief(call)}` gave floats in old releases, and gives integers today."
             yield Diagnostic(call, message, Fix.safe(call_method(module, call, "float")))
 
