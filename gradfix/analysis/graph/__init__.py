@@ -39,6 +39,7 @@ from gradfix.analysis.graph.flows import (
     Carrier,
     Place,
     added_to,
+    appended_inside,
     comes_from,
     earlier_places,
     goes_to,

@@ -33,6 +33,7 @@ from gradfix.analysis.syntax import (
     default_of,
     falls_through,
     is_target,
+    last_name,
     reaching,
     same_code,
 )
@@ -129,6 +130,18 @@ def added_to(container: Place) -> Iterator[Place | Mark]:
                 yield Place(module, value, inner) if (value := assigned_value(module, parent)) else Mark.LOST
         elif method in ("update", "setdefault"):
             yield Mark.LOST
+
+
+def appended_inside(container: Place) -> list[Place]:
+    """What a list is given while it sits in another container, as in `history["loss"].append(x)`."""
+    module, node, slots = container
+    is_table = isinstance(node, ast.Call) and last_name(node.func) == "defaultdict"
+    if not is_table and not (isinstance(node, ast.List) and isinstance(module.parent(node), ast.Dict | ast.List)):
+        return []
+    uses = [use for use in goes_to(container.site, slots=(None,) * is_table).ends if not use.slots]
+    methods = [(where, where.parent(use)) for where, use, _ in uses if where.attribute_of(use) == "append"]
+    calls = [(where, call) for where, method in methods if (call := where.call_of(method))]
+    return [Place(where, item, slots[1 + is_table :]) for where, call in calls for item in call.args]
 
 
 def later_places(place: Place) -> _Steps:

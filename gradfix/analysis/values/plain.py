@@ -34,7 +34,9 @@ _RESULTS = {
     **{f"math.{name}": REAL for name in words("sqrt exp log log2 log10 log1p pow sin cos tan tanh fabs")},
     **dict.fromkeys(words("builtins.float random.random random.uniform random.gauss time.time"), REAL),
     **dict.fromkeys(words("random.randint random.randrange"), INTEGER),
-    **dict.fromkeys(words("builtins.dict collections.OrderedDict collections.defaultdict"), Value(Kind.MAPPING)),
+    **dict.fromkeys(
+        words("builtins.dict collections.OrderedDict collections.defaultdict collections.Counter"), Value(Kind.MAPPING)
+    ),
     **dict.fromkeys(words("os.path.join os.path.basename os.path.dirname"), STRING),
     **dict.fromkeys(words("builtins.set builtins.frozenset"), SET),
     **{f"builtins.set.{name}": SET for name in words("union difference intersection symmetric_difference copy")},

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gradfix.analysis.age import is_old, library_calls, requires_at_least, supports_older_than
-from gradfix.analysis.graph import Mark, Place, earlier_places, follow, goes_to, key_of, origins
+from gradfix.analysis.graph import Mark, Place, appended_inside, earlier_places, follow, goes_to, key_of, origins
 from gradfix.analysis.limits import DEEPEST_NESTING
 from gradfix.analysis.names import External, is_class, qualified_name
 from gradfix.analysis.syntax import (
@@ -30,6 +30,7 @@ from gradfix.rewrite.lists import add_arguments, named
 _HAS_WEIGHTS_ONLY, _REFUSES_OBJECTS = (1, 13), (2, 6)
 _OF_MODULES = words("eval train state_dict parameters named_parameters modules children forward zero_grad module")
 _GIVE_NUMPY = ("numpy.", "sklearn.metrics.", "scipy.")
+_OTHER_CLASSES = words("collections.defaultdict collections.deque datetime.datetime.now pathlib.Path easydict.EasyDict")
 _ARRAY_SAVERS = ("numpy.save", "numpy.savez", "numpy.savez_compressed")
 _RISK = "which lets the file run any code"
 
@@ -173,7 +174,7 @@ def _contents(place: Place) -> Sequence[Place | Mark]:
         case ast.Dict() | ast.List() | ast.Tuple() | ast.ListComp() | ast.DictComp() if not slots:
             return [Place(module, node, (None,))]
     earlier = earlier_places(place) if len(slots) <= DEEPEST_NESTING else []
-    return [source for source in earlier if isinstance(source, Place)]
+    return [source for source in earlier if isinstance(source, Place)] + (appended_inside(place) if slots else [])
 
 
 def _object_in(place: Place) -> str | None:
@@ -181,6 +182,8 @@ def _object_in(place: Place) -> str | None:
     match node:
         case ast.Call(func) if (name := qualified_name(module, func)) and name.startswith(_GIVE_NUMPY):
             return "a NumPy value"
+        case ast.Call(func) if qualified_name(module, func) in _OTHER_CLASSES:
+            return f"a `{last_name(func)}`"
         case ast.Call(ast.Attribute(owner, method)) if method not in ("item", "tolist"):
             if operand_values(module, owner).certainly(Kind.ARRAY):
                 return "a NumPy value"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from gradfix.analysis.age import RANK_TESTS, age_before, is_guarded, may_be_older_than, silent_fix
-from gradfix.analysis.graph import Mark, Place, earlier_places, follow, goes_to
+from gradfix.analysis.graph import Mark, Place, appended_inside, earlier_places, follow, goes_to
 from gradfix.analysis.limits import DEEPEST_NESTING
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, integer, is_target, reaching
@@ -139,7 +139,7 @@ def _items_of(container: Place) -> list[Place]:
             return [Place(module, given.value, slots[1:]) for given in keywords if given.arg]
         case ast.BinOp(left, ast.Add(), right):
             return [Place(module, side, (None, *slots[1:])) for side in (left, right)]
-    return _without_marks(container)
+    return [*_without_marks(container), *appended_inside(container)]
 
 
 def _without_marks(place: Place) -> list[Place]:

@@ -4,7 +4,10 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.age import age_before, is_fallback, may_be_older_than
-from gradfix.analysis.syntax import Module, Site, argument, assignment_targets, is_target, walk
+from gradfix.analysis.graph import constructions
+from gradfix.analysis.names import find_member, is_class, qualified_name
+from gradfix.analysis.syntax import Module, Site, argument, assignment_targets, is_target, last_name, walk
+from gradfix.analysis.torch_ops import OPERATIONS
 from gradfix.codemods.api.schedulers.order import schedulers_in, steps_of, training_after
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Edit, Fix, Span
@@ -51,9 +54,11 @@ def early_scheduler_step(module: Module) -> Iterator[Diagnostic]:
     ```
 
     A move would change the schedule if the step has a condition that varies, if a `continue` could skip it, or if the
-    scheduler's state is saved. Then `StepLR`, `MultiStepLR` and `LambdaLR` get `last_epoch = -1` after they are made,
-    and others are reported. The fix is safe if the code is known to be older than 1.1, and unsafe if it only looks
-    old. `step(epoch)` and code that shows no age are left alone.
+    scheduler's state is saved. Then `StepLR`, `MultiStepLR`, `LambdaLR` and a class that computes its rate from the
+    epoch get `last_epoch = -1` after they are made, and others are reported.
+
+    The fix is safe if the code is known to be older than 1.1, and unsafe if it only looks old.
+    `step(epoch)` and code that shows no age are left alone.
     """
     if not may_be_older_than(module, _STEPS_LAST):
         return
@@ -61,7 +66,7 @@ def early_scheduler_step(module: Module) -> Iterator[Diagnostic]:
     is_known = age is not None and age.is_stated
     steps = list(steps_of(module)) if module.project.ever_mentions("lr_scheduler") else []
     for call, made in steps:
-        if all(map(_starts_again, made)) or is_fallback(module, call):
+        if any(_starts_again(call) for origin in made for call in _constructions(origin)) or is_fallback(module, call):
             continue
         if not (holder := training_after(Site(module, call))):
             continue
@@ -93,7 +98,7 @@ def _moved(module: Module, step: ast.Call, holder: Site) -> list[Edit]:
         statement = module.statement_of(outer)
     later = owner.body[owner.body.index(statement) + 1 :]
     ends_in_return = bool(later) and isinstance(later[-1], ast.Return)
-    if ends_in_return and any(isinstance(node, ast.Call) for node in walk(later[-1])):
+    if ends_in_return and any(_may_see_the_rate(module, node) for node in walk(later[-1])):
         return []
     passed = later[: -1 if ends_in_return else None]
     if not passed or not isinstance(module.statement_of(step), ast.Expr) or _may_leave(module, passed, owner):
@@ -104,6 +109,12 @@ def _moved(module: Module, step: ast.Call, holder: Site) -> list[Edit]:
     above = Span(start_with_comments(module, statement), line_start(module, module.span(statement).start))
     comments = [Edit(module.path, *above)] if above.start < above.end else []
     return [*comments, *remove_statements(module, statement), *insert_after(module, passed[-1], moved)]
+
+
+def _may_see_the_rate(module: Module, node: ast.AST) -> bool:
+    if isinstance(node, ast.Call):
+        return not qualified_name(module, node.func) and last_name(node.func) not in OPERATIONS
+    return last_name(node) in ("param_groups", "last_epoch")
 
 
 def _only_steps(statement: ast.AST, owner: ast.AST) -> bool:
@@ -136,18 +147,35 @@ def _may_leave(module: Module, statements: list[ast.stmt], owner: ast.AST) -> bo
     return False
 
 
+def _constructions(origin: Site) -> list[Site]:
+    return constructions(origin) if is_class(origin) else [origin]
+
+
 def _started_again(made: dict[Site, str]) -> list[Edit]:
     edits = []
-    for (module, call), name in made.items():
-        targets = assignment_targets(module, call)
-        if not isinstance(call, ast.Call) or name not in _CAN_START_AGAIN or len(targets) != 1:
+    for origin, name in made.items():
+        if not (_goes_by_the_epoch(origin) if is_class(origin) else name in _CAN_START_AGAIN):
             return []
-        statement = module.statement_of(call)
-        if argument(call, _CAN_START_AGAIN[name], "last_epoch") or not starts_line(module, statement):
-            return []
-        reason = comment("As before PyTorch 1.1, the first step() begins epoch 0.")
-        edits += insert_after(module, statement, reason, f"{module.source(targets[0])}.last_epoch = -1")
+        for module, call in _constructions(origin):
+            assert isinstance(call, ast.Call)
+            targets, statement = assignment_targets(module, call), module.statement_of(call)
+            is_resumed = argument(call, None if is_class(origin) else _CAN_START_AGAIN[name], "last_epoch")
+            if is_resumed or len(targets) != 1 or not starts_line(module, statement):
+                return []
+            reason = comment("As before PyTorch 1.1, the first step() begins epoch 0.")
+            edits += insert_after(module, statement, reason, f"{module.source(targets[0])}.last_epoch = -1")
     return edits
+
+
+def _goes_by_the_epoch(cls: Site) -> bool:
+    """Whether a class of the project computes its rate afresh each time, and leaves the counting to PyTorch."""
+    method = find_member(cls, "get_lr")
+    if not method or find_member(cls, "step"):
+        return False
+    return not any(
+        last_name(node) in ("param_groups", "super") or (isinstance(node, ast.Attribute) and is_target(node))
+        for node in walk(method.node)
+    )
 
 
 def _starts_again(made: Site) -> bool:
