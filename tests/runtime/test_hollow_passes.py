@@ -4,7 +4,7 @@ import pytest
 from runtime_support import commit, report
 from support import gradfix
 
-pytestmark = pytest.mark.torch
+pytestmark = [pytest.mark.torch, pytest.mark.usefixtures("quick_runs")]
 
 OPS = """
     import torch

@@ -9,7 +9,7 @@ import pytest
 from runtime_support import OLD_PYTHON, cases, gather, needs_old_torch, report, source_line
 from support import gradfix
 
-pytestmark = pytest.mark.torch
+pytestmark = [pytest.mark.torch, pytest.mark.usefixtures("quick_runs")]
 
 FAULTS = Path(__file__).parent / "data" / "faults.py"
 

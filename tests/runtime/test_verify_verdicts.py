@@ -6,7 +6,7 @@ import pytest
 from runtime_support import OLD_PYTHON, cases, commit, gather, needs_old_torch, report
 from support import gradfix, snapshot
 
-pytestmark = pytest.mark.torch
+pytestmark = [pytest.mark.torch, pytest.mark.usefixtures("quick_runs")]
 
 TRAIN = """
     import torch
