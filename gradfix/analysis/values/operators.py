@@ -76,7 +76,7 @@ def _category(dtype: Dtype) -> int:
 
 
 def arithmetic(operator: ast.operator, left: Value, right: Value) -> Value:
-    if left.kind is Kind.STRING:
+    if left.kind is Kind.STRING or (left == UNKNOWN and right == STRING and isinstance(operator, ast.Add)):
         return STRING
     if SET in (left, right) and isinstance(operator, _BITWISE | ast.Sub):
         return SET

@@ -16,7 +16,7 @@ _STRICT_SHAPES = (0, 4)
 
 @rule("GF269", "column-into-vector", triggers=("]",), turn=Turn.LATE)
 def column_into_vector(module: Module) -> Iterator[Diagnostic]:
-    """A column is assigned to a part of a tensor that is a vector.
+    """A column or a matrix is assigned to a part of a tensor that is a vector.
 
     Before PyTorch 0.4 it was enough that both had the same number of elements. Today `(N, 1)` does not go into `(N,)`.
 
@@ -46,15 +46,19 @@ def column_into_vector(module: Module) -> Iterator[Diagnostic]:
         if not value or isinstance(value, ast.Constant) or _is_row(module, value):
             continue
         given = operand_values(module, value)
-        if not given.certainly(Kind.TENSOR) or given.rank != 2 or any(item.single for item in given.each):
+        if not given.certainly(Kind.TENSOR, Kind.UNKNOWN) or not _is_vector(module, target):
             continue
-        part = operand_values(module, target)
-        is_tensor = operand_values(module, target.value).certainly(Kind.TENSOR)
-        if is_tensor and part.rank == 1 and not is_guarded(module, value, RANK_TESTS):
-            message = (
-                f"`{module.brief(value)}` has two dimensions, and a column no longer fits `{module.brief(target)}`."
-            )
+        is_wider = any((item.rank or 0) > 1 and not item.single for item in given.each)
+        if is_wider and given.certainly(Kind.TENSOR) and not is_guarded(module, value, RANK_TESTS):
+            message = f"`{module.brief(value)}` has more dimensions than, and no longer fits, `{module.brief(target)}`."
             yield Diagnostic(value, message, Fix.safe(replace_group(module, value, "{}.reshape(-1)", value)))
+
+
+def _is_vector(module: Module, part: ast.Subscript) -> bool:
+    # A run cannot watch a target, so its pieces are asked for.
+    indices = part.slice.elts if isinstance(part.slice, ast.Tuple) else [part.slice]
+    whole, *_ = (operand_values(module, piece) for piece in (part.value, *indices))
+    return whole.certainly(Kind.TENSOR) and operand_values(module, part).rank == 1
 
 
 def _is_row(module: Module, value: ast.expr) -> bool:

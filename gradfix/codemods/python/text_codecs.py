@@ -16,7 +16,8 @@ from gradfix.analysis.graph import goes_to
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, Site, argument, has_unpacking, is_name
 from gradfix.analysis.torch_ops import words
-from gradfix.analysis.values import TEXT_FILE, Kind, operand_values
+from gradfix.analysis.values import Kind, operand_values
+from gradfix.codemods.python._text_uses import rejects_bytes, same_kind
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace, string
@@ -98,9 +99,9 @@ def _encoded(module: Module, call: ast.Call, text: ast.expr, codec: str) -> Diag
     if not is_text or codec not in _TEXT_CODECS:
         return None
     is_python2 = shows_python2(module)
-    ends = goes_to(Site(module, call), _same_kind).ends if is_python2 else []
+    ends = goes_to(Site(module, call), same_kind).ends if is_python2 else []
     uses = [(end.module, end.node, bool(end.slots)) for end in ends] or [(module, call, False)]
-    failing = [use for use in uses if _rejects_bytes(*use)]
+    failing = [use for use in uses if rejects_bytes(*use)]
     shown = [use for use in uses if is_python2 and _shows_bytes(*use)]
     if not failing and not shown:
         return None
@@ -116,25 +117,6 @@ def _encoded(module: Module, call: ast.Call, text: ast.expr, codec: str) -> Diag
     return Diagnostic(call, message, Fix.safe(edits) if len(failing) == len(uses) else python2_fix(module, edits))
 
 
-def _same_kind(module: Module, node: ast.AST) -> ast.AST | None:
-    keeps = module.attribute_of(node) in ("strip", "lstrip", "rstrip", "lower", "upper")
-    return module.call_of(module.parent(node)) if keeps else None
-
-
-def _rejects_bytes(module: Module, use: ast.AST, is_item: bool) -> bool:
-    match module.parent(use):
-        case ast.BinOp(left, ast.Add(), right) | ast.AugAssign(left, ast.Add(), right) if not is_item:
-            return operand_values(module, right if left is use else left).certainly(Kind.STRING)
-        case ast.Call(ast.Attribute(owner, "join")) if is_item:
-            return operand_values(module, owner).certainly(Kind.STRING)
-        case ast.Call(ast.Attribute(owner, "write")) if not is_item:
-            return operand_values(module, owner).each == {TEXT_FILE}
-        case ast.Attribute(_, "split" | "replace" | "startswith" | "endswith") as method if not is_item:
-            given = getattr(module.call_of(method), "args", [])
-            return bool(given) and operand_values(module, given[0]).certainly(Kind.STRING)
-    return False
-
-
 def _shows_bytes(module: Module, use: ast.AST, is_item: bool) -> bool:
     match module.parent(use):
         case ast.BinOp(template, ast.Mod(), right) if right is use:
@@ -147,7 +129,7 @@ def _shows_bytes(module: Module, use: ast.AST, is_item: bool) -> bool:
 def _needs_bytes(module: Module, use: ast.AST, is_item: bool) -> bool:
     """Whatever else takes the value, such as a hash or a socket, may want the bytes."""
     is_taken = module.call_taking(use) is not None or module.attribute_of(use) == "decode"
-    return is_taken and not _rejects_bytes(module, use, is_item) and not _shows_bytes(module, use, is_item)
+    return is_taken and not rejects_bytes(module, use, is_item) and not _shows_bytes(module, use, is_item)
 
 
 @rule("GF331", "python2-pickle", triggers=("ickle",), turn=Turn.LATE)

@@ -92,8 +92,11 @@ def _faulty_places(module: Module, need: Need) -> Iterator[Place]:
     ):
         return
     trail = follow([Place(module, need.node, need.slots)], partial(_earlier, need.role is Role.JSON))
+    needs_proof = need.takes_vectors or table is Table.MAYBE or not was_number
+    if not trail.ends and not need.slots and values.certainly(Kind.TENSOR) and values.rank == 0:
+        # The value is known, though the way that it came is not.
+        yield Place(module, need.node)
     for end in trail.ends:
-        needs_proof = need.takes_vectors or table is Table.MAYBE or not was_number
         route = trail.route_to(end)
         if _gives_number(end, needs_proof) or (end.slots and table is Table.MAYBE and _is_unpacked_row(route)):
             # An element of a Variable always shared its memory.
