@@ -18,7 +18,7 @@ _DEPTH = 3
 
 def is_fallback(module: Module, node: ast.AST) -> bool:
     """Whether the code is there for old libraries alone, with another path for today's."""
-    if any(isinstance(each, ast.Try) and _tries_both(module, each, node) for each in module.ancestors(node)):
+    if any(isinstance(above, ast.Try) and _tries_both(module, above, node) for above in module.ancestors(node)):
         return True
     return any(_may_exclude_today(module, test, needed) for test, needed in conditions_of(module, node))
 
@@ -30,12 +30,12 @@ def conditions_of(module: Module, node: ast.AST) -> Iterator[tuple[ast.expr, boo
         if isinstance(parent, ast.If | ast.IfExp | ast.While) and child is not parent.test:
             yield parent.test, child in (parent.body if isinstance(parent.body, list) else [parent.body])
         if isinstance(parent, ast.BoolOp) and isinstance(child, ast.expr):
-            yield from ((each, isinstance(parent.op, ast.And)) for each in parent.values[: parent.values.index(child)])
+            yield from ((part, isinstance(parent.op, ast.And)) for part in parent.values[: parent.values.index(child)])
         if isinstance(child, ast.stmt):
             block = module.block_of(child)
-            earlier = [each for each in block[: block.index(child)] if isinstance(each, ast.If)]
-            leaving = [each for each in earlier if isinstance(each.body[-1], ast.Return | ast.Continue)]
-            yield from ((each.test, False) for each in leaving if falls_through(each.orelse))
+            earlier = [statement for statement in block[: block.index(child)] if isinstance(statement, ast.If)]
+            leaving = [source for source in earlier if isinstance(source.body[-1], ast.Return | ast.Continue)]
+            yield from ((statement.test, False) for statement in leaving if falls_through(statement.orelse))
         child = parent
 
 
@@ -67,7 +67,7 @@ def _reads_version(module: Module, test: ast.AST, depth: int = _DEPTH) -> bool:
     if any(_VERSIONS.fullmatch(last_name(node) or "") or ast.unparse(node) == "sys.version" for node in names):
         return True
     variables = [node for node in names if isinstance(node, ast.Name)] if depth else []
-    return any(_reads_version(*value, depth - 1) for each in variables for value in _values_of_flag(module, each))
+    return any(_reads_version(*value, depth - 1) for mention in variables for value in _values_of_flag(module, mention))
 
 
 def _result_today(module: Module, test: ast.expr) -> bool | None:
@@ -89,21 +89,21 @@ def _result_today(module: Module, test: ast.expr) -> bool | None:
 def _tries_both(module: Module, attempt: ast.Try, node: ast.AST) -> bool:
     """A `try` that merely happens to hold the node would hide its failure, so it does not count."""
     statement = module.statement_of(node)
-    if any(module.contains(each, node) for each in (*attempt.orelse, *attempt.finalbody)):
+    if any(module.contains(tried, node) for tried in (*attempt.orelse, *attempt.finalbody)):
         return False
-    caught = {last_name(each) for handler in attempt.handlers for each in walk(handler.type or ast.Name("Exception"))}
+    caught = {last_name(part) for handler in attempt.handlers for part in walk(handler.type or ast.Name("Exception"))}
     if isinstance(statement, ast.Import | ast.ImportFrom):
         is_direct = module.parent(statement) in (attempt, *attempt.handlers)
         return bool(caught & _IMPORT_ERRORS or (is_direct and caught & _ANY_ERROR and len(attempt.body) <= 3))
-    in_body = any(module.contains(each, node) for each in attempt.body)
+    in_body = any(module.contains(tried, node) for tried in attempt.body)
     if caught & _IMPORT_ERRORS and not in_body:
-        return any(isinstance(each, ast.Import | ast.ImportFrom) for each in attempt.body)
+        return any(isinstance(tried, ast.Import | ast.ImportFrom) for tried in attempt.body)
     if len(attempt.body) > 1 or not caught & {"AttributeError", "TypeError", "RuntimeError", *_ANY_ERROR}:
         return False
     if isinstance(statement, ast.Assign | ast.Expr) and statement.value is node and not isinstance(node, ast.Call):
         return True
-    other_side = [each for handler in attempt.handlers for each in handler.body] if in_body else attempt.body
-    return "AttributeError" in caught and any(_uses_library(module, each) for each in other_side)
+    other_side = [tried for handler in attempt.handlers for tried in handler.body] if in_body else attempt.body
+    return "AttributeError" in caught and any(_uses_library(module, tried) for tried in other_side)
 
 
 def _uses_library(module: Module, statement: ast.stmt) -> bool:

@@ -38,8 +38,8 @@ _ALSO_GIVE_COLLECTIONS = {"typing", "typing_extensions", "collections.abc"}
 def imported_names(module: Module) -> dict[ast.alias, str]:
     """The full name that each absolute import asks for. A star import ends in `.*`."""
     found = {alias: alias.name for statement in module.nodes(ast.Import) for alias in statement.names}
-    for each in module.nodes(ast.ImportFrom):
-        found |= {alias: f"{each.module}.{alias.name}" for alias in each.names if not each.level}
+    for origin in module.nodes(ast.ImportFrom):
+        found |= {alias: f"{origin.module}.{alias.name}" for alias in origin.names if not origin.level}
     return found
 
 
@@ -62,30 +62,36 @@ def _starred_uses(module: Module, wanted: Collection[str]) -> list[tuple[ast.Nam
 
     The abstract classes of `collections` are in few other libraries, so it may stand beside any but those.
     """
-    sources = {each.module for each in star_imports(module) if not each.level and not star_sources(module, each)}
+    sources = {
+        statement.module
+        for statement in star_imports(module)
+        if not statement.level and not star_sources(module, statement)
+    }
     if "collections" in sources and not sources & _ALSO_GIVE_COLLECTIONS:
         sources = {"collections"}
     if len(sources) != 1:
         return []
     names = {last: name for name in wanted if (last := name.removeprefix(f"{next(iter(sources))}.")) != name}
-    unbound = [each for each in module.names(*names) if not visible_bindings(module, each.id, each)]
-    return [(each, names[each.id]) for each in unbound if not meanings(module, each)]
+    unbound = [mention for mention in module.names(*names) if not visible_bindings(module, mention.id, mention)]
+    return [(mention, names[mention.id]) for mention in unbound if not meanings(module, mention)]
 
 
 def _is_provided_for(module: Module, node: ast.Name | ast.Attribute) -> bool:
     """Whether the name's import has a fallback, or the file puts the name back, as in `np.float = float`."""
     if isinstance(node, ast.Name):
         return any(
-            isinstance(each.node, ast.alias) and is_fallback(module, each.node) for each in reaching(module, node)
+            isinstance(binding.node, ast.alias) and is_fallback(module, binding.node)
+            for binding in reaching(module, node)
         )
     return node.attr in _stored_attributes(module) and any(
-        isinstance(each.ctx, ast.Store) and same_code(each, node) for each in module.attributes(node.attr)
+        isinstance(attribute.ctx, ast.Store) and same_code(attribute, node)
+        for attribute in module.attributes(node.attr)
     )
 
 
 @per_module
 def _stored_attributes(module: Module) -> set[str]:
-    return {each.attr for each in module.nodes(ast.Attribute) if isinstance(each.ctx, ast.Store)}
+    return {attribute.attr for attribute in module.nodes(ast.Attribute) if isinstance(attribute.ctx, ast.Store)}
 
 
 def written_uses(module: Module, wanted: Collection[str]) -> Iterator[tuple[ast.Name | ast.Attribute, str]]:
@@ -116,7 +122,7 @@ def uses_of_import(module: Module, alias: ast.alias) -> list[ast.Name]:
 def is_catalogued(module: Module, node: ast.AST) -> bool:
     """Whether a function is listed or compared, as in a table of handlers, where another would not stand for it."""
     if isinstance(node, ast.alias):
-        return any(is_catalogued(module, each) for each in uses_of_import(module, node))
+        return any(is_catalogued(module, use) for use in uses_of_import(module, node))
     parent = module.parent(node)
     if isinstance(parent, ast.Dict):
         return node in parent.keys
@@ -133,18 +139,18 @@ def is_reexported(module: Module, alias: ast.alias) -> bool:
     symbols = binding_meanings(module, alias)
     others = [other for other in module.project.modules_mentioning(name) if other is not module]
     return any(
-        _gets_indirectly(other, name, each) for other in others for each in symbols if isinstance(each, External)
+        _gets_indirectly(other, name, symbol) for other in others for symbol in symbols if isinstance(symbol, External)
     )
 
 
 def _gets_indirectly(module: Module, name: str, symbol: External) -> bool:
     """Whether the file has `name` from one of the project's files, and not from the library."""
-    aliases = [each for each in module.nodes(ast.alias) if each.name == name]
-    indirect = [each for each in aliases if imported_names(module).get(each) != symbol.name]
-    attributes = [each for each in module.attributes(name) if not qualified_name(module, each.value)]
-    starred = [each for each in module.names(name) if not visible_bindings(module, name, each)]
-    return any(symbol in binding_meanings(module, each) for each in indirect) or any(
-        symbol in meanings(module, each) for each in (*attributes, *starred)
+    aliases = [alias for alias in module.nodes(ast.alias) if alias.name == name]
+    indirect = [alias for alias in aliases if imported_names(module).get(alias) != symbol.name]
+    attributes = [attribute for attribute in module.attributes(name) if not qualified_name(module, attribute.value)]
+    starred = [mention for mention in module.names(name) if not visible_bindings(module, name, mention)]
+    return any(symbol in binding_meanings(module, alias) for alias in indirect) or any(
+        symbol in meanings(module, attribute) for attribute in (*attributes, *starred)
     )
 
 
@@ -187,7 +193,7 @@ def is_defined_in_project(module: Module, name: str) -> bool:
 def _is_defined(project: Project, name: str) -> bool:
     definition = re.compile(rf"def\s+{name}\b|\b{name}\s*(?:=[^=]|:)|\.{name}\s*[,)\]][\w\s.,)\]]*(?:=[^=]|\bin\b)")
     for module in project.modules_mentioning(name, definition.search):
-        stored = any(isinstance(each.ctx, ast.Store) for each in module.attributes(name))
+        stored = any(isinstance(attribute.ctx, ast.Store) for attribute in module.attributes(name))
         if stored or any(isinstance(scope, ast.ClassDef) for scope in bindings_by_scope(module, name)):
             return True
     return False

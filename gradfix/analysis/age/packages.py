@@ -81,7 +81,7 @@ def _links_of_import(module: Module, dotted: str, level: int, names: list[str]) 
     beside = None if level else sibling(module, dotted)
     for location in [beside] if beside else next(iter(find_import(module, dotted, level)), ()):
         inner = [*list(location.parents)[: dotted.count(".")], *(location / name for name in names)]
-        yield from (Link(module.path, files[each], Loaded.IN_PACKAGE) for each in inner if each in files)
+        yield from (Link(module.path, files[part], Loaded.IN_PACKAGE) for part in inner if part in files)
         if location in files:
             is_bare = not level and "." not in dotted and files[location].stem != "__init__"
             how = Loaded.IN_PACKAGE if not is_bare else None if beside else Loaded.ALONE
@@ -92,7 +92,7 @@ def _links_of_import(module: Module, dotted: str, level: int, names: list[str]) 
 def loading(project: Project) -> dict[Path, Loaded]:
     """The ways in which each file of a package is, or is likely to be, loaded."""
     links, packages = import_links(project), layout(project).packages
-    imported = {each.imported for each in links}
+    imported = {edge.imported for edge in links}
     ways: dict[Path, Loaded] = defaultdict(lambda: Loaded(0))
     for link in links:
         ways[link.imported] |= link.how or Loaded(0)
@@ -114,7 +114,7 @@ def _own_way(module: Module, is_imported: bool) -> Loaded:
     body = module.tree.body
     if module.path.stem == "__init__":
         return Loaded.IN_PACKAGE if body else Loaded(0)
-    if any(isinstance(each, ast.ImportFrom) and each.level for each in body):
+    if any(isinstance(part, ast.ImportFrom) and part.level for part in body):
         return Loaded.IN_PACKAGE
     return Loaded.ALONE if is_script(module, is_imported) else Loaded(0)
 
@@ -136,7 +136,7 @@ def _likely_way(neighbours: Loaded, is_root: bool) -> Loaded:
 
 
 def _spread_to_siblings(ways: dict[Path, Loaded], links: tuple[Link, ...]) -> None:
-    bare = [each for each in links if each.how is None]
-    while behind := [each for each in bare if ways[each.importer] not in ways[each.imported]]:
+    bare = [edge for edge in links if edge.how is None]
+    while behind := [edge for edge in bare if ways[edge.importer] not in ways[edge.imported]]:
         for link in behind:
             ways[link.imported] |= ways[link.importer]

@@ -34,7 +34,7 @@ from gradfix.model import Edit, Fix
 from gradfix.source.python2 import shows_python2 as is_python2_syntax
 
 _DICT_METHODS = ("iteritems", "iterkeys", "itervalues", "has_key")
-_MODULES = [each for each in (*names.RENAMED_MODULES, *names.DISSOLVED_MODULES) if each not in names.PLAIN_MODULES]
+_MODULES = [name for name in (*names.RENAMED_MODULES, *names.DISSOLVED_MODULES) if name not in names.PLAIN_MODULES]
 # Only the files that match one of these patterns are parsed for signs.
 _TELLING_WORDS = ("xrange", "basestring", "unicode(", "raw_input", ": print ", " <> ", *_DICT_METHODS)
 _TELLING_LINE = re.compile(
@@ -163,7 +163,7 @@ def _reach(start: set[Path], links: Iterable[tuple[Path, Path]]) -> set[Path]:
 
 def _is_vendored(project: Project, path: Path) -> bool:
     folders = path.parent.parts[len(project.root.parts) :]
-    return any(_VENDOR_FOLDER.fullmatch(each) for each in folders)
+    return any(_VENDOR_FOLDER.fullmatch(name) for name in folders)
 
 
 def _is_suspect(project: Project, path: Path, is_claimed: bool) -> bool:
@@ -182,9 +182,11 @@ def _sign(module: Module, is_claimed: bool) -> _Sign:
         return _Sign.FAILS_TO_LOAD
     if shows_python3(module):
         return _Sign.NONE
-    imports = [(each, name) for each, name in names.absolute_imports(module) if name not in names.PLAIN_MODULES]
-    lost = [each for each, name in imports if names.is_lost_import(module, each, name)]
-    if any(module.parent(each) is module.tree for each in lost):
+    imports = [
+        (statement, name) for statement, name in names.absolute_imports(module) if name not in names.PLAIN_MODULES
+    ]
+    lost = [statement for statement, name in imports if names.is_lost_import(module, statement, name)]
+    if any(module.parent(source) is module.tree for source in lost):
         return _Sign.FAILS_TO_LOAD
     failing: list[ast.AST] = [
         *lost,
@@ -247,14 +249,14 @@ def shows_python3(module: Module) -> bool:
     """Whether the file, as it is now, has something that Python 2 could not run."""
     if any(map(module.nodes, _PYTHON3_NODES)) or "annotations" in futures(module):
         return True
-    if any(each.returns or each.args.kwonlyargs for each in module.nodes(ast.FunctionDef)):
+    if any(definition.returns or definition.args.kwonlyargs for definition in module.nodes(ast.FunctionDef)):
         return True
-    if any(each.annotation for each in module.nodes(ast.arg)):
+    if any(parameter.annotation for parameter in module.nodes(ast.arg)):
         return True
-    if any(is_name(each.func, "super") and not each.args for each in module.calls("super")):
+    if any(is_name(call.func, "super") and not call.args for call in module.calls("super")):
         return True
     was_repaired = module.project.draft(module.path).is_changed
-    has_options = any(each.keywords for each in module.calls("print") if isinstance(each.func, ast.Name))
+    has_options = any(call.keywords for call in module.calls("print") if isinstance(call.func, ast.Name))
     return has_options and not was_repaired and "print_function" not in futures(module)
 
 
@@ -263,5 +265,5 @@ def _is_written_for_both(module: Module) -> bool:
     imported = {name.partition(".")[0] for _, name in names.absolute_imports(module)}
     if imported & {"six", "future", "past", "builtins"} or module.mentions("version_info", "NameError"):
         return True
-    parts = [part for call in module.calls("int") for each in call.args for part in walk(each)]
-    return any(isinstance(each, ast.BinOp) and isinstance(each.op, ast.Div) and integer(each.right) for each in parts)
+    parts = [part for call in module.calls("int") for passed in call.args for part in walk(passed)]
+    return any(isinstance(part, ast.BinOp) and isinstance(part.op, ast.Div) and integer(part.right) for part in parts)

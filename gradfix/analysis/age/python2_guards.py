@@ -13,8 +13,12 @@ _BROAD_ERRORS = {"ImportError", "Exception", "BaseException"}
 @per_module
 def futures(module: Module) -> frozenset[str]:
     """The features that the file imports from `__future__`."""
-    imports = [each for each in module.tree.body if isinstance(each, ast.ImportFrom) and each.module == "__future__"]
-    return frozenset(alias.name for each in imports for alias in each.names)
+    imports = [
+        statement
+        for statement in module.tree.body
+        if isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
+    ]
+    return frozenset(alias.name for statement in imports for alias in statement.names)
 
 
 def handles_both(module: Module, node: ast.AST, error: str = "") -> bool:
@@ -22,7 +26,7 @@ def handles_both(module: Module, node: ast.AST, error: str = "") -> bool:
     child, name = node, last_name(node.func if isinstance(node, ast.Call) else node)
     for parent in module.ancestors(node):
         test = parent.test if isinstance(parent, ast.If | ast.IfExp) else child
-        if test is not child and any(_asks_version(each, name) for each in walk(test)):
+        if test is not child and any(_asks_version(part, name) for part in walk(test)):
             return True
         if error and isinstance(parent, ast.Try) and child not in parent.finalbody and _expects(parent, error):
             return True
@@ -40,7 +44,9 @@ def _asks_version(node: ast.AST, guarded_name: str | None) -> bool:
 
 
 def _expects(statement: ast.Try, error: str) -> bool:
-    caught = {last_name(node) for each in statement.handlers for node in walk(each.type or ast.Name("BaseException"))}
+    caught = {
+        last_name(node) for handler in statement.handlers for node in walk(handler.type or ast.Name("BaseException"))
+    }
     if error in caught:
         return True
     # A broad handler is meant for something else, unless the body does nothing but try a name.

@@ -87,5 +87,9 @@ def is_lost_import(module: Module, statement: ast.AST, name: str) -> bool:
 
 def absolute_imports(module: Module) -> Iterator[tuple[ast.Import | ast.ImportFrom, str]]:
     """Each module that the file imports without leading dots, with the statement."""
-    yield from ((each, alias.name) for each in module.nodes(ast.Import) for alias in each.names)
-    yield from ((each, each.module) for each in module.nodes(ast.ImportFrom) if each.module and not each.level)
+    yield from ((statement, alias.name) for statement in module.nodes(ast.Import) for alias in statement.names)
+    yield from (
+        (statement, statement.module)
+        for statement in module.nodes(ast.ImportFrom)
+        if statement.module and not statement.level
+    )

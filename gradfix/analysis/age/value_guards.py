@@ -17,10 +17,10 @@ def is_guarded(module: Module, node: ast.AST, tests: frozenset[str] = ELEMENT_TE
 
     A type test that lets every tensor through is no guard.
     """
-    names = {each.id for each in walk(node) if isinstance(each, ast.Name)} - {"self", "torch"}
+    names = {item.id for item in walk(node) if isinstance(item, ast.Name)} - {"self", "torch"}
     for test, holds in conditions_of(module, node):
         for part, outcome in settled_parts(test, holds):
-            mentioned = {last_name(each) for each in walk(part)}
+            mentioned = {last_name(item) for item in walk(part)}
             if mentioned & names and mentioned & (tests | _KIND_TESTS) and not _admits_tensors(part, outcome):
                 return True
     return is_fallback(module, node)
@@ -33,8 +33,8 @@ def _admits_tensors(test: ast.expr, holds: bool) -> bool:
         case ast.Call(ast.Name("isinstance"), [_, types]) | ast.Compare(
             ast.Call(ast.Name("type")), [ast.Eq() | ast.Is() | ast.In()], [types]
         ):
-            names = {last_name(each) for each in getattr(types, "elts", [types])}
+            names = {last_name(part) for part in getattr(types, "elts", [types])}
             if holds:
                 return names <= _ANY_TENSOR
-            return all(each and not each.endswith(tuple(_ANY_TENSOR)) for each in names)
+            return all(name and not name.endswith(tuple(_ANY_TENSOR)) for name in names)
     return False

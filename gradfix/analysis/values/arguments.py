@@ -53,21 +53,21 @@ class Arguments(NamedTuple):
         node = self.node(position, name)
         if node is None:
             return UNSETTLED if self.are_hidden else default
-        sources = [each.node for each in origins(Site(self.module, node), True)]
-        found = {each.value if isinstance(each, ast.Constant) else UNSETTLED for each in sources}
+        sources = [source.node for source in origins(Site(self.module, node), True)]
+        found = {source.value if isinstance(source, ast.Constant) else UNSETTLED for source in sources}
         return found.pop() if len(found) == 1 else UNSETTLED
 
     def dtype(self, default: Dtype | None, position: int | None = None) -> Dtype | None:
         node = self.node(position, "dtype")
         if node is None:
-            return None if any(not each.arg for each in self.call.keywords) else default
+            return None if any(not given.arg for given in self.call.keywords) else default
         return self.named_dtype(node)
 
     def named_dtype(self, node: ast.expr) -> Dtype | None:
         """The element type that `torch.long`, `torch.LongTensor`, `np.int64` or a string of these names."""
         if isinstance(node, ast.Constant):
             return _dtype_called(str(node.value))
-        names = [each.origin.name if isinstance(each.origin, External) else "" for each in self.of(node).each]
+        names = [value.origin.name if isinstance(value.origin, External) else "" for value in self.of(node).each]
         found = set(map(_dtype_called, names))
         return found.pop() if len(found) == 1 else None
 
@@ -76,11 +76,11 @@ class Arguments(NamedTuple):
         if len(sizes) == 1 and isinstance(sizes[0], ast.Tuple | ast.List):
             sizes = sizes[0].elts
         elif len(sizes) == 1 and not (only := self.of(sizes[0])).certainly(Kind.NUMBER):
-            lengths = {len(each.parts) or None if each.kind is Kind.SHAPE else None for each in only.each}
+            lengths = {len(value.parts) or None if value.kind is Kind.SHAPE else None for value in only.each}
             return lengths.pop() if len(lengths) == 1 else None, False
-        if any(isinstance(each, ast.Starred) for each in sizes):
+        if any(isinstance(part, ast.Starred) for part in sizes):
             return None, False
-        return len(sizes), bool(sizes) and all(integer(each) == 1 for each in sizes)
+        return len(sizes), bool(sizes) and all(integer(part) == 1 for part in sizes)
 
 
 def number(node: ast.AST | None) -> float | None:

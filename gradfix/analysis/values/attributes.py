@@ -59,8 +59,8 @@ def _store_just_before(module: Module, read: ast.Attribute) -> ast.expr | None:
         for target in earlier.targets if isinstance(earlier, ast.Assign) else [earlier.target]:
             if last_name(target) == read.attr and same_code(target, read):
                 return target
-            stored = [each for each in walk(target) if is_store(Site(module, each))]
-            if any(last_name(each) in (read.attr, read.value.id) for each in stored):
+            stored = [part for part in walk(target) if is_store(Site(module, part))]
+            if any(last_name(node) in (read.attr, read.value.id) for node in stored):
                 return None
         if any(isinstance(node, ast.Call) and _is_given(node, read.value.id) for node in walk(earlier.value)):
             return None
@@ -106,11 +106,11 @@ def _member(solver: Solver, cls: Site, name: str) -> Values:
         if name == "apply" and (forward := find_member(cls, "forward")):
             return solver.of(*forward)
         definitions += _context_stores(function, name)
-    elif not definitions or any(isinstance(each.node, ast.Attribute) for each in definitions):
+    elif not definitions or any(isinstance(definition.node, ast.Attribute) for definition in definitions):
         definitions += _registered(cls, name)
     if not definitions:
         return just(TENSOR) if name in ("weight", "bias") and _extends_layer(cls) else ANYTHING
-    return union(_defined(solver, each) for each in dict.fromkeys(definitions))
+    return union(_defined(solver, definition) for definition in dict.fromkeys(definitions))
 
 
 def _extends_layer(cls: Site) -> bool:
@@ -120,20 +120,24 @@ def _extends_layer(cls: Site) -> bool:
 
 def _defined(solver: Solver, definition: Site) -> Values:
     if isinstance(definition.node, FunctionNode) and has_decorator(definition.node, "property"):
-        return union([solver.of(*each) for each in returned_values(definition)] or [ANYTHING])
+        return union([solver.of(*source) for source in returned_values(definition)] or [ANYTHING])
     return solver.of(*definition)
 
 
 def _context_stores(function: AutogradFunction, name: str) -> list[Site]:
     methods = filter(None, (function.forward, function.setup_context, function.backward))
-    accesses = [Site(each.module, node) for each in methods for node in each.context_attributes(name)]
+    accesses = [Site(definition.module, node) for definition in methods for node in definition.context_attributes(name)]
     return list(filter(is_store, accesses))
 
 
 def _saved_tensors(function: AutogradFunction) -> Values:
     methods = filter(None, (function.forward, function.setup_context))
-    saves = [Site(each.module, call) for each in methods for call in each.context_calls("save_for_backward")]
-    return union([just(Value(Kind.SEQUENCE, origin=each)) for each in saves] or [just(sequence(TENSOR))])
+    saves = [
+        Site(definition.module, call)
+        for definition in methods
+        for call in definition.context_calls("save_for_backward")
+    ]
+    return union([just(Value(Kind.SEQUENCE, origin=call)) for call in saves] or [just(sequence(TENSOR))])
 
 
 def _registered(cls: Site, name: str) -> list[Site]:
@@ -141,7 +145,7 @@ def _registered(cls: Site, name: str) -> list[Site]:
     family = relatives(cls)
     return [
         Site(module, value)
-        for module in dict.fromkeys(each.module for each in family)
+        for module in dict.fromkeys(relative.module for relative in family)
         for call in module.calls("register_buffer", "register_parameter", "add_module")
         if getattr(argument(call, 0, "name"), "value", None) == name and (value := argument(call, 1, "tensor"))
         if isinstance(call.func, ast.Attribute) and class_of_self(module, call.func.value) in family

@@ -52,10 +52,10 @@ def _written_element(solver: Solver, literal: Site, position: int | None) -> Val
         return ANYTHING
     later = added_to(Place(*literal, (None,))) if isinstance(node, ast.List | ast.ListComp) else ()
     added = [_added(solver, place) for place in later]
-    is_fixed = not added and not any(isinstance(each, ast.Starred) for each in written)
+    is_fixed = not added and not any(isinstance(part, ast.Starred) for part in written)
     if is_fixed and position is not None and -len(written) <= position < len(written):
         return solver.of(module, written[position])
-    return union([*(solver.of(module, each) for each in written), *added]) if written or added else ANYTHING
+    return union([*(solver.of(module, part) for part in written), *added]) if written or added else ANYTHING
 
 
 def _added(solver: Solver, place: Place | Mark) -> Values:
@@ -68,13 +68,13 @@ def _added(solver: Solver, place: Place | Mark) -> Values:
 
 def _saved_element(solver: Solver, save: Site, saved: list[ast.expr], position: int | None) -> Values:
     """An argument of `save_for_backward`, which takes only tensors and None."""
-    if position is None or not 0 <= position < len(saved) or any(isinstance(each, ast.Starred) for each in saved):
+    if position is None or not 0 <= position < len(saved) or any(isinstance(part, ast.Starred) for part in saved):
         return just(TENSOR)
     return solver.of(save.module, saved[position]).map(lambda v: v if v.kind in (Kind.TENSOR, Kind.NONE) else TENSOR)
 
 
 def elements(solver: Solver, containers: Values, position: int | None = None) -> Values:
-    return containers.expand(lambda each: element(solver, each, position))
+    return containers.expand(lambda value: element(solver, value, position))
 
 
 def entry(solver: Solver, mapping: Value, key: ast.expr | None = None) -> Values:
@@ -88,20 +88,20 @@ def entry(solver: Solver, mapping: Value, key: ast.expr | None = None) -> Values
         written = [(literal.key, literal.value)]
     else:
         return ANYTHING
-    pairs = [(each, Site(home, value)) for each, value in written]
+    pairs = [(part, Site(home, value)) for part, value in written]
     for module, use in destinations(mapping.origin):
         parent = module.parent(use)
         if isinstance(parent, ast.Subscript) and (value := assigned_value(module, parent)):
             pairs.append((parent.slice, Site(module, value)))
         elif isinstance(getattr(parent, "ctx", None), ast.Store) or module.attribute_of(use) in _FILLERS:
             return ANYTHING
-    if not pairs or not all(each for each, _ in pairs):
+    if not pairs or not all(written_key for written_key, _ in pairs):
         return ANYTHING
-    if not all(isinstance(each, ast.Constant) for each, _ in pairs):
+    if not all(isinstance(written_key, ast.Constant) for written_key, _ in pairs):
         # Computed keys say nothing of which value is meant, so only what all of them share is known.
         found = union(solver.of(*value) for _, value in pairs)
         return found if len(found.each) <= 1 else ANYTHING
-    named = [value for each, value in pairs if each and key and ast.dump(each) == ast.dump(key)]
+    named = [value for written_key, value in pairs if written_key and key and ast.dump(written_key) == ast.dump(key)]
     if not named and isinstance(key, ast.Constant):
         return ANYTHING
-    return union(solver.of(*each) for each in named or [value for _, value in pairs])
+    return union(solver.of(*written_key) for written_key in named or [value for _, value in pairs])

@@ -34,7 +34,7 @@ def evaluate(solver: Solver, module: Module, node: ast.AST) -> Values:
         case ast.arg():
             return refined_by_use(module, node, parameter(solver, module, node))
         case ast.Subscript():
-            return solver.of(module, node.value).expand(lambda each: _subscript(solver, module, each, node.slice))
+            return solver.of(module, node.value).expand(lambda value: _subscript(solver, module, value, node.slice))
         case ast.AugAssign(ast.Attribute() as target):
             # The statement stands for what its target holds before it runs.
             return attribute(solver, module, target)
@@ -56,7 +56,7 @@ def _operation(solver: Solver, module: Module, node: ast.AST) -> Values | None:
         case ast.IfExp(_, body, orelse):
             return union((solver.of(module, body), solver.of(module, orelse)))
         case ast.BoolOp(logic, [*firsts, last]):
-            earlier = union(solver.of(module, each) for each in firsts)
+            earlier = union(solver.of(module, part) for part in firsts)
             return union(
                 (earlier.without(Kind.NONE) if isinstance(logic, ast.Or) else earlier, solver.of(module, last))
             )
@@ -83,10 +83,10 @@ def _written(module: Module, node: ast.AST) -> Value:
 def _named(solver: Solver, module: Module, node: ast.Name | ast.Attribute) -> Values:
     if isinstance(node, ast.Name):
         bindings = reaching(module, node)
-        if bindings and not any(isinstance(each.node, ast.alias) for each in bindings):
-            return union([solver.of(module, each.node) for each in bindings])
+        if bindings and not any(isinstance(binding.node, ast.alias) for binding in bindings):
+            return union([solver.of(module, binding.node) for binding in bindings])
     if symbols := meanings(module, node):
-        return union([_symbol(solver, each) for each in symbols])
+        return union([_symbol(solver, symbol) for symbol in symbols])
     return attribute(solver, module, node) if isinstance(node, ast.Attribute) else ANYTHING
 
 
@@ -99,7 +99,7 @@ def _symbol(solver: Solver, symbol: Symbol) -> Values:
 def _subscript(solver: Solver, module: Module, container: Value, index: ast.expr) -> Values:
     if container.kind in (Kind.TENSOR, Kind.ARRAY):
         indices = index.elts if isinstance(index, ast.Tuple) else [index]
-        return just(operators.indexed(container, [(each, solver.of(module, each)) for each in indices]))
+        return just(operators.indexed(container, [(change, solver.of(module, change)) for change in indices]))
     if container == model.PANDAS:
         return just(container)
     if container.kind is Kind.MAPPING:

@@ -56,7 +56,7 @@ def _result(full_name: str, arguments: Arguments) -> Values:
         return pairwise(broadcast, _operands(arguments, "condition"), chosen).map(lambda v: v.with_dtype(chosen.dtype))
     if namespace == "torch.cuda":
         return ANYTHING
-    return _operands(arguments, "input").expand(lambda each: tensor_operation(each, name, arguments.after_first()))
+    return _operands(arguments, "input").expand(lambda value: tensor_operation(value, name, arguments.after_first()))
 
 
 def _operands(arguments: Arguments, name: str) -> Values:
@@ -106,7 +106,7 @@ def from_data(arguments: Arguments, data: ast.expr | None) -> Value:
     while leaves.certainly(Kind.SEQUENCE) and depth <= DEEPEST_NESTING:
         leaves, depth = elements(arguments.solver, leaves), depth + 1
     if leaves.certainly(Kind.NUMBER):
-        dtypes = {each.dtype for each in leaves.each}
+        dtypes = {value.dtype for value in leaves.each}
         dtype = Dtype.FLOAT if Dtype.FLOAT in dtypes else leaves.dtype
         return Value(Kind.TENSOR, dtype, depth, depth == 1 and _is_one_item(data))
     if leaves.certainly(Kind.ARRAY, Kind.TENSOR):
@@ -123,7 +123,7 @@ def _joined(name: str, arguments: Arguments) -> Values:
     if not parts.each:
         return parts
     # All parts have one rank, so those that are unknown agree with the rest.
-    ranks = {each.rank for each in parts.each if each.kind is Kind.TENSOR and each.rank is not None}
+    ranks = {value.rank for value in parts.each if value.kind is Kind.TENSOR and value.rank is not None}
     rank = ranks.pop() + (name == "stack") if len(ranks) == 1 else None
-    dtypes = {each.dtype for each in parts.each}
-    return one_of(Value(Kind.TENSOR, each, rank or None) for each in (dtypes if dtypes == _MASKS else [parts.dtype]))
+    dtypes = {value.dtype for value in parts.each}
+    return one_of(Value(Kind.TENSOR, dtype, rank or None) for dtype in (dtypes if dtypes == _MASKS else [parts.dtype]))

@@ -29,7 +29,7 @@ def layer_result(name: str, construction: Arguments, inputs: Values) -> Values:
         return ANYTHING
     if name in tables.BATCH_LAYERS and not all(value.rank for value in inputs.each):
         construction.solver.guess()
-    return inputs if name == "Identity" else inputs.map(lambda each: _output(name, as_tensor(each)))
+    return inputs if name == "Identity" else inputs.map(lambda value: _output(name, as_tensor(value)))
 
 
 def _output(name: str, given: Value) -> Value:
@@ -49,5 +49,5 @@ def _output(name: str, given: Value) -> Value:
 
 def written_layers(construction: ast.Call) -> list[ast.expr] | None:
     """The layers of a `Sequential(...)`, if they are all spelled out."""
-    is_plain = construction.args and not any(isinstance(each, ast.Starred) for each in construction.args)
+    is_plain = construction.args and not any(isinstance(passed, ast.Starred) for passed in construction.args)
     return construction.args if is_plain else None

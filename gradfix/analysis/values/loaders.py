@@ -18,17 +18,17 @@ def loader(arguments: Arguments, returned: Callable[[Solver, Site], Values]) -> 
     """An object whose elements are the batches. `returned` gives a function's results."""
     solver, module = arguments.solver, arguments.module
     if collate := arguments.node(None, "collate_fn"):
-        batches = union([returned(solver, each) for each in origins(Site(module, collate))] or [ANYTHING])
+        batches = union([returned(solver, source) for source in origins(Site(module, collate))] or [ANYTHING])
     elif dataset := arguments.node(0, "dataset"):
         sources = origins(Site(module, dataset), True)
         if sources and all(_gives_pairs_of_tensors(*made) for made in sources):
             return just(Value(Kind.UNKNOWN, parts=(sequence(TENSOR),)))
-        getters = [find_member(each, "__getitem__") for each in classes_of(Site(module, dataset))]
-        samples = union([returned(solver, each) for each in getters if each] or [ANYTHING])
-        batches = samples.map(lambda each: _stacked(solver, each))
+        getters = [find_member(relative, "__getitem__") for relative in classes_of(Site(module, dataset))]
+        samples = union([returned(solver, definition) for definition in getters if definition] or [ANYTHING])
+        batches = samples.map(lambda value: _stacked(solver, value))
     else:
         return ANYTHING
-    return batches.map(lambda each: UNKNOWN if each == UNKNOWN else Value(Kind.UNKNOWN, parts=(each,)))
+    return batches.map(lambda value: UNKNOWN if value == UNKNOWN else Value(Kind.UNKNOWN, parts=(value,)))
 
 
 def _gives_pairs_of_tensors(module: Module, dataset: ast.AST) -> bool:
@@ -39,8 +39,8 @@ def _gives_pairs_of_tensors(module: Module, dataset: ast.AST) -> bool:
 def _stacked(solver: Solver, sample: Value) -> Value:
     """Only bytes are told: the dataset in sight may be one of several, and a wrong rank or type would mislead."""
     written = sample.origin.node if isinstance(sample.origin, Site) else None
-    if not isinstance(written, ast.Tuple) or any(isinstance(each, ast.Starred) for each in written.elts):
+    if not isinstance(written, ast.Tuple) or any(isinstance(part, ast.Starred) for part in written.elts):
         return UNKNOWN
     fields = [element(solver, sample, position) for position in range(len(written.elts))]
-    parts = [TENSOR.with_dtype(Dtype.BYTE) if each.dtype is Dtype.BYTE else UNKNOWN for each in fields]
-    return sequence(*parts) if any(each.dtype for each in parts) else UNKNOWN
+    parts = [TENSOR.with_dtype(Dtype.BYTE) if field.dtype is Dtype.BYTE else UNKNOWN for field in fields]
+    return sequence(*parts) if any(part.dtype for part in parts) else UNKNOWN

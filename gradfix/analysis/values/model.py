@@ -105,10 +105,8 @@ class Values:
 
 
 def one_of(values: Iterable[Value]) -> Values:
-    each = frozenset(values)
-    if len(each) > MOST_POSSIBILITIES:
-        each = frozenset(Value(value.kind) for value in each)
-    return Values(each)
+    found = frozenset(values)
+    return Values(found if len(found) <= MOST_POSSIBILITIES else frozenset(Value(value.kind) for value in found))
 
 
 def just(value: Value) -> Values:

@@ -39,8 +39,8 @@ def broadcast(left: Value, right: Value) -> Value:
         return PANDAS
     kinds = (left.kind, right.kind)
     # An unknown operand may be a tensor, which would make the result one.
-    kind = next((each for each in (Kind.TENSOR, Kind.UNKNOWN, Kind.ARRAY) if each in kinds), Kind.NUMBER)
-    if kind is Kind.NUMBER and not all(each in _NUMERIC for each in kinds):
+    kind = next((candidate for candidate in (Kind.TENSOR, Kind.UNKNOWN, Kind.ARRAY) if candidate in kinds), Kind.NUMBER)
+    if kind is Kind.NUMBER and not all(candidate in _NUMERIC for candidate in kinds):
         return UNKNOWN
     if kind is Kind.NUMBER:
         return Value(kind, _promoted(left, right))
@@ -144,9 +144,9 @@ def comparison(left: Value, right: Value) -> Value:
 
 def indexed(value: Value, indices: list[tuple[ast.expr, Values]]) -> Value:
     """An element or a part of a tensor or an array."""
-    changes = [_rank_change(*each) for each in indices]
+    changes = [_rank_change(*change) for change in indices]
     advanced = sum(index.seen_as(Kind.TENSOR, Kind.ARRAY, Kind.SEQUENCE) for _, index in indices)
-    known = [each for each in changes if each is not None]
+    known = [change for change in changes if change is not None]
     if value.rank is None or len(known) < len(changes) or advanced > 1:
         is_part = any(isinstance(node, ast.Slice) for node, _ in indices) or advanced
         return value.with_rank(None) if value.kind is Kind.TENSOR or is_part else UNKNOWN

@@ -39,7 +39,7 @@ def _declarations(module: Module) -> dict[str, list[ast.Call]]:
     found = defaultdict(list)
     for call in module.calls("add_argument"):
         written = [argument(call, None, "dest"), *call.args]
-        names = [each.value for each in written if isinstance(each, ast.Constant) and isinstance(each.value, str)]
+        names = [part.value for part in written if isinstance(part, ast.Constant) and isinstance(part.value, str)]
         # `dest` comes first, then a long flag, then a short one.
         names.sort(key=lambda name: name.startswith("-") + (name.startswith("-") and not name.startswith("--")))
         if names:
@@ -63,4 +63,4 @@ def _declared(solver: Solver, module: Module, call: ast.Call) -> Values:
 def _parsers(project: Project, name: str) -> list[Module]:
     """The files that may declare the option, as `--a_b` or `--a-b`."""
     spellings = (name, name.replace("_", "-"))
-    return project.modules_mentioning("add_argument", lambda text: any(each in text for each in spellings))
+    return project.modules_mentioning("add_argument", lambda text: any(word in text for word in spellings))

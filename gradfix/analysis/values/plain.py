@@ -77,8 +77,8 @@ def _builtin(name: str, arguments: Arguments) -> Values:
     if name in ("min", "max") and len(given) > 1:
         return union(map(arguments.of, given))
     if name in ("min", "max", "sum") and len(given) == 1:
-        each = elements(arguments.solver, arguments.values(0))
-        return pairwise(broadcast, just(INTEGER), each) if name == "sum" else each
+        items = elements(arguments.solver, arguments.values(0))
+        return pairwise(broadcast, just(INTEGER), items) if name == "sum" else items
     if name == "round" and arguments.values(0).certainly(Kind.NUMBER):
         return just(INTEGER if len(given) == 1 else NUMBER)
     if name == "pow":
@@ -106,7 +106,7 @@ def _numpy_function(name: str, arguments: Arguments) -> Values:
         return just(ARRAY.with_dtype(Dtype.DOUBLE))
     if name in _ELEMENTWISE:
         results = {Kind.NUMBER: REAL, Kind.ARRAY: ARRAY, Kind.SEQUENCE: ARRAY}
-        return arguments.values(0).map(lambda each: results.get(each.kind, UNKNOWN))
+        return arguments.values(0).map(lambda value: results.get(value.kind, UNKNOWN))
     if name in _ARRAY_REDUCTIONS:
         operand = from_data(arguments, arguments.node(0))._replace(kind=Kind.ARRAY)
         return just(array_method(operand, name, arguments.after_first()))

@@ -55,7 +55,9 @@ def call_result(solver: Solver, module: Module, call: ast.Call) -> Values:
     if not isinstance(func, ast.Attribute) or meanings(module, func):
         return solver.of(module, func).expand(lambda callee: _called(callee, arguments))
     if is_super_call(func.value):
-        return union([solver.shared(_returned, each.function) for each in callees(module, call)] or [ANYTHING])
+        return union(
+            [solver.shared(_returned, invocation.function) for invocation in callees(module, call)] or [ANYTHING]
+        )
     if func.attr == "parse_args":
         return just(PARSED_OPTIONS)
     owners = solver.of(module, func.value)
@@ -163,7 +165,7 @@ def _instance_result(instance: Value, arguments: Arguments, inputs: Values | Non
         layers = written_layers(origin.node)
         for layer in (layers or ())[: None if name == "Sequential" else 1]:
             found = union(
-                [_instance_result(each, arguments, found, nesting + 1) for each in construction.of(layer).each]
+                [_instance_result(value, arguments, found, nesting + 1) for value in construction.of(layer).each]
             )
         return found if layers else ANYTHING
     return layer_result(name, construction, found)
@@ -176,8 +178,10 @@ def _returned_by_instance(solver: Solver, cls: Site) -> Values:
 
 def _is_reconfigured(loss: Site) -> bool:
     """Whether `reduction` is assigned to after the loss is made."""
-    stores = [each.value for each in loss.module.attributes("reduction") if isinstance(each.ctx, ast.Store)]
-    return any(loss in origins(Site(loss.module, each), True) for each in stores)
+    stores = [
+        attribute.value for attribute in loss.module.attributes("reduction") if isinstance(attribute.ctx, ast.Store)
+    ]
+    return any(loss in origins(Site(loss.module, source), True) for source in stores)
 
 
 @per_module
@@ -196,7 +200,9 @@ def _returned(solver: Solver, function: Site) -> Values:
         return solver.of(module, node.body)
     if not isinstance(node, ast.FunctionDef):
         return ANYTHING
-    decorators = {last_name(each.func if isinstance(each, ast.Call) else each) for each in node.decorator_list}
+    decorators = {
+        last_name(decorator.func if isinstance(decorator, ast.Call) else decorator) for decorator in node.decorator_list
+    }
     if not decorators <= _TRANSPARENT_DECORATORS:
         return ANYTHING
     if node in _generators(module):
@@ -204,7 +210,7 @@ def _returned(solver: Solver, function: Site) -> Values:
     declared = annotated(module, node.returns)
     if declared and not declared.certainly(Kind.TENSOR):
         return declared
-    returned = [solver.of(*each) for each in returned_values(function)]
+    returned = [solver.of(*source) for source in returned_values(function)]
     if not returned:
         return ANYTHING
     found = union([*returned, *([just(NONE)] if _falls_through(module, node) else [])])

@@ -61,10 +61,13 @@ def _has_second_operand(arguments: Arguments) -> bool:
 
 def _elementwise(tensor: Value, name: str, arguments: Arguments) -> Values:
     result = just(tensor)
-    for operand in (*arguments.positional, *(each.value for each in arguments.call.keywords if each.arg in _OPERANDS)):
+    for operand in (
+        *arguments.positional,
+        *(given.value for given in arguments.call.keywords if given.arg in _OPERANDS),
+    ):
         result = pairwise(broadcast, result, arguments.of(operand))
     if name in tables.COMPARISONS:
-        return result.map(lambda each: each.with_dtype(Dtype.BOOL))
+        return result.map(lambda value: value.with_dtype(Dtype.BOOL))
     is_true_division = name in tables.DIVISIONS and not arguments.node(None, "rounding_mode")
     return result.map(divided) if is_true_division else result
 

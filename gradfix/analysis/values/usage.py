@@ -71,7 +71,7 @@ def refined_by_use(module: Module, target: ast.AST, values: Values) -> Values:
     uses = uses_of(module, binding) if binding else []
     calls = [call for use in uses if (call := _method_call(module, use))]
     if any(last_name(call.func) in _CHANGES_RANK and isinstance(module.parent(call), ast.Expr) for call in calls):
-        return values.map(lambda each: each.with_rank(None) if each.kind is Kind.TENSOR else each)
+        return values.map(lambda value: value.with_rank(None) if value.kind is Kind.TENSOR else value)
     is_differentiated = any(map(_is_plain_backward, calls))
     if not is_differentiated and not (values.seen_as(Kind.UNKNOWN) and _is_used_as_tensor(module, uses, calls)):
         return values
@@ -105,7 +105,7 @@ def _is_tested(module: Module, use: ast.expr) -> bool:
 
 
 def _is_plain_backward(call: ast.Call) -> bool:
-    has_gradient = call.args or any(each.arg in ("gradient", None) for each in call.keywords)
+    has_gradient = call.args or any(given.arg in ("gradient", None) for given in call.keywords)
     return last_name(call.func) == "backward" and not has_gradient
 
 

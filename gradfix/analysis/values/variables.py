@@ -62,7 +62,7 @@ def stored(solver: Solver, module: Module, target: ast.expr) -> Values:
 
 def _before_update(solver: Solver, module: Module, target: ast.expr) -> Values:
     if isinstance(target, ast.Name):
-        return union(solver.of(module, each.node) for each in reaching(module, target))
+        return union(solver.of(module, binding.node) for binding in reaching(module, target))
     return solver.of(module, module.parent(target))
 
 
@@ -78,11 +78,11 @@ def _iterated(solver: Solver, module: Module, iterable: ast.expr) -> Values:
 
 
 def _entries(solver: Solver, module: Module, mapping: ast.expr) -> Values:
-    return solver.of(module, mapping).expand(lambda each: entry(solver, each))
+    return solver.of(module, mapping).expand(lambda value: entry(solver, value))
 
 
 def _unpacked(solver: Solver, module: Module, targets: ast.Tuple | ast.List, position: int) -> Values:
-    if any(isinstance(each, ast.Starred) for each in targets.elts[:position]):
+    if any(isinstance(part, ast.Starred) for part in targets.elts[:position]):
         position -= len(targets.elts)
     loop = module.parent(targets)
     match loop.iter if isinstance(loop, ast.For | ast.comprehension) else None:
@@ -120,7 +120,7 @@ def parameter(solver: Solver, module: Module, node: ast.arg) -> Values:
     if isinstance(function, ast.FunctionDef) and (given := _by_role(solver, module, function, node)):
         return just(given)
     passed = _passed(solver, module, function, node)
-    return passed.map(lambda each: each if each.kind is Kind.TENSOR else TENSOR) if declared else passed
+    return passed.map(lambda value: value if value.kind is Kind.TENSOR else TENSOR) if declared else passed
 
 
 def _by_role(solver: Solver, module: Module, method: ast.FunctionDef, node: ast.arg) -> Value | None:
@@ -128,8 +128,8 @@ def _by_role(solver: Solver, module: Module, method: ast.FunctionDef, node: ast.
     if not cls:
         return None
     function = function_of_method(Site(module, method))
-    for each in (function.forward, function.backward, function.setup_context) if function else ():
-        if each and each.node is method and node is each.context:
+    for definition in (function.forward, function.backward, function.setup_context) if function else ():
+        if definition and definition.node is method and node is definition.context:
             return instance_of(cls)
     if function and function.backward and node in function.backward.parameters:
         return _gradient(solver, function, function.backward.parameters.index(node))
@@ -142,8 +142,8 @@ def _by_role(solver: Solver, module: Module, method: ast.FunctionDef, node: ast.
 def _gradient(solver: Solver, function: AutogradFunction, position: int) -> Value:
     """The gradient of an output, which has no dimension if that output has none."""
     returned = returned_values(function.forward.site) if function.forward else []
-    outputs = union([solver.of(*each) for each in returned] or [ANYTHING]).expand(
-        lambda each: element(solver, each, position) if each.kind is Kind.SEQUENCE else just(each)
+    outputs = union([solver.of(*source) for source in returned] or [ANYTHING]).expand(
+        lambda value: element(solver, value, position) if value.kind is Kind.SEQUENCE else just(value)
     )
     return TENSOR.with_rank(0) if outputs.rank == 0 else TENSOR
 

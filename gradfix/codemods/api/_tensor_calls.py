@@ -18,7 +18,7 @@ def is_tensor_method(module: Module, call: ast.Call, is_torch_only: bool) -> boo
     if not isinstance(call.func, ast.Attribute):
         return False
     receiver = call.func.value
-    if any(isinstance(each, External | Package) for each in meanings(module, receiver)):
+    if any(isinstance(symbol, External | Package) for symbol in meanings(module, receiver)):
         return False
     if is_torch_only and not is_defined_in_project(module, call.func.attr):
         return not is_fallback(module, call)
@@ -29,8 +29,10 @@ def _is_tensor(module: Module, receiver: ast.expr, method: str) -> bool:
     values = values_of(module, receiver)
     if not values.seen_as(Kind.TENSOR) or not values.certainly(Kind.TENSOR, Kind.UNKNOWN, Kind.NONE, Kind.NUMBER):
         return False
-    sources = [each for each in origins(Site(module, receiver), True) if not isinstance(each.node, ast.arg | ast.Name)]
-    if any(values_of(*each).certainly(Kind.TENSOR) for each in sources):
+    sources = [
+        source for source in origins(Site(module, receiver), True) if not isinstance(source.node, ast.arg | ast.Name)
+    ]
+    if any(values_of(*source).certainly(Kind.TENSOR) for source in sources):
         return True
     # Only its other uses speak for a tensor, and a replay buffer has a `size()` as well as an `add(a, b)`.
     is_instance = any(isinstance(node, ast.Call) and (last_name(node.func) or "")[:1].isupper() for _, node in sources)
@@ -38,14 +40,14 @@ def _is_tensor(module: Module, receiver: ast.expr, method: str) -> bool:
 
 
 def method_calls(module: Module, names: Collection[str]) -> Iterator[tuple[ast.Call, ast.Attribute]]:
-    return ((call, each) for each in module.attributes(*names) if (call := module.call_of(each)))
+    return ((call, attribute) for attribute in module.attributes(*names) if (call := module.call_of(attribute)))
 
 
 def can_reorder(module: Module, *operands: ast.expr) -> bool:
     """Whether the order of evaluation does not matter, as it does when two operands draw random numbers."""
-    return sum(_may_have_effects(module, each) for each in operands) < 2
+    return sum(_may_have_effects(module, passed) for passed in operands) < 2
 
 
 def _may_have_effects(module: Module, node: ast.expr) -> bool:
-    calls = [each for each in walk(node) if isinstance(each, ast.Call)]
-    return any(_STATEFUL.search(last_name(each.func) or "_") or callees(module, each) for each in calls)
+    calls = [part for part in walk(node) if isinstance(part, ast.Call)]
+    return any(_STATEFUL.search(last_name(call.func) or "_") or callees(module, call) for call in calls)

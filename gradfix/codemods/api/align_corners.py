@@ -73,8 +73,8 @@ def _modes(module: Module, call: ast.Call, sampler: _Sampler) -> set[object]:
     if sampler.mode_position is None:
         return {"bilinear"}
     mode = argument(call, sampler.mode_position, "mode")
-    sources = [each.node for each in origins(Site(module, mode), True)] if mode else []
-    return {each.value if isinstance(each, ast.Constant) else None for each in sources}
+    sources = [source.node for source in origins(Site(module, mode), True)] if mode else []
+    return {source.value if isinstance(source, ast.Constant) else None for source in sources}
 
 
 def _is_new_call(module: Module, call: ast.Call) -> bool:

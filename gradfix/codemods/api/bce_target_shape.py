@@ -42,9 +42,9 @@ def bce_target_shape(module: Module) -> Iterator[Diagnostic]:
     """
     for call in _loss_calls(module):
         pair = argument(call, 0, "input"), argument(call, 1, "target")
-        ranks = {values_of(module, each).rank: each for each in pair if each}
+        ranks = {values_of(module, side).rank: side for side in pair if side}
         if len(ranks) == 2 and 1 in ranks and None not in ranks:
-            other = next(each for rank, each in ranks.items() if rank != 1)
+            other = next(item for rank, item in ranks.items() if rank != 1)
             message = f"`{module.brief(call)}` compares tensors of different shapes, which raises today."
             # Unreduced losses had the input's shape.
             is_reduced = values_of(module, call).rank == 0 or other is pair[1]
@@ -67,12 +67,14 @@ def _loss_calls(module: Module) -> Iterator[ast.Call]:
     criteria = [call for call, _ in external_calls(module, ["torch.nn.BCELoss"])]
     calls = []
     for criterion in criteria:
-        for use in (each.node for each in destinations(Site(module, criterion)) if each.module is module):
+        for use in (read.node for read in destinations(Site(module, criterion)) if read.module is module):
             if call := module.call_of(use):
                 calls.append(call)
             elif module.attribute_of(use) in ("cuda", "to") and (moved := module.call_of(module.parent(use))):
                 criteria += [moved] if moved not in criteria else []
     # Another loss in the same variable may rely on broadcasting.
     yield from (
-        call for call in dict.fromkeys(calls) if all(each.node in criteria for each in origins(Site(module, call.func)))
+        call
+        for call in dict.fromkeys(calls)
+        if all(source.node in criteria for source in origins(Site(module, call.func)))
     )

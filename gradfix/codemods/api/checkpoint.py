@@ -41,6 +41,6 @@ def checkpoint_without_use_reentrant(module: Module) -> Iterator[Diagnostic]:
         if supports_older_than(module, "torch", (2, 0) if name == _SEQUENTIAL else (1, 11)):
             continue
         by_position = name == _SEQUENTIAL and len(call.args) > 3
-        if not by_position and all(each.arg in _REENTRANT_KEYWORDS for each in call.keywords):
+        if not by_position and all(given.arg in _REENTRANT_KEYWORDS for given in call.keywords):
             fix = Fix.safe(add_arguments(module, call, named(module, "use_reentrant", "True")))
             yield Diagnostic(call, "Leaving out `use_reentrant` is deprecated; `True` keeps the behaviour.", fix)

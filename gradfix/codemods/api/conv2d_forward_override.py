@@ -80,16 +80,16 @@ def conv2d_forward_override(module: Module) -> Iterator[Diagnostic]:
 
 
 def _is_called_by_conv2d(cls: Site) -> bool:
-    return any(inherits(each, _CONV2D) and _runs_conv2d_forward(each) for each in (cls, *subclasses(cls)))
+    return any(inherits(relative, _CONV2D) and _runs_conv2d_forward(relative) for relative in (cls, *subclasses(cls)))
 
 
 def _runs_conv2d_forward(cls: Site) -> bool:
-    forwards = [found for each in project_lineage(cls) if (found := own_member(each, "forward"))]
-    return all(_calls(each.node, "forward") for each in forwards)
+    forwards = [found for relative in project_lineage(cls) if (found := own_member(relative, "forward"))]
+    return all(_calls(definition.node, "forward") for definition in forwards)
 
 
 def _calls(method: ast.AST, name: str) -> list[ast.Attribute]:
-    return [each for each in walk(method) if isinstance(each, ast.Attribute) and each.attr == name]
+    return [part for part in walk(method) if isinstance(part, ast.Attribute) and part.attr == name]
 
 
 def _old_override(cls: Site, method: ast.FunctionDef) -> Iterator[Diagnostic]:
@@ -99,7 +99,7 @@ def _old_override(cls: Site, method: ast.FunctionDef) -> Iterator[Diagnostic]:
     problem = f"`Conv2d` no longer calls `{_OLD}`, so this override is skipped"
     parameters = positional_parameters(method)
     takes_two = len(parameters) - len(method.args.defaults) <= 3 and (len(parameters) >= 3 or method.args.vararg)
-    goes_back = _calls(method, "forward") or any(not is_super_call(each.value) for each in _calls(method, _NEW))
+    goes_back = _calls(method, "forward") or any(not is_super_call(call.value) for call in _calls(method, _NEW))
     if goes_back or not takes_two or _has_unrelated_caller(cls):
         yield Diagnostic(method, f"{problem}; override `{_NEW}(self, input, weight, bias)` instead.")
     elif len(all_parameters(method)) == 3 == len(parameters) and not method.args.defaults and not _is_used(cls, method):
@@ -113,7 +113,7 @@ def _old_override(cls: Site, method: ast.FunctionDef) -> Iterator[Diagnostic]:
 
 def _has_unrelated_caller(cls: Site) -> bool:
     """Whether a relative calls `self._conv_forward` for the plain convolution, and would now get the override."""
-    return any(not is_super_call(each.value) for relative in relatives(cls) for each in _calls(relative.node, _NEW))
+    return any(not is_super_call(call.value) for relative in relatives(cls) for call in _calls(relative.node, _NEW))
 
 
 def _is_called(cls: Site) -> bool:
@@ -122,9 +122,9 @@ def _is_called(cls: Site) -> bool:
 
 
 def _is_used(cls: Site, method: ast.FunctionDef) -> bool:
-    if any(own_member(each, _OLD) for each in subclasses(cls)):
+    if any(own_member(relative, _OLD) for relative in subclasses(cls)):
         return True
-    uses = [(each, node) for each in cls.project.modules_mentioning(_OLD) for node in each.attributes(_OLD)]
+    uses = [(other, node) for other in cls.project.modules_mentioning(_OLD) for node in other.attributes(_OLD)]
     return not all(_reaches_conv2d(module, node) for module, node in uses)
 
 
@@ -156,13 +156,19 @@ def _reaches_conv2d(module: Module, node: ast.Attribute) -> bool:
     if is_super_call(node.value):
         cls = module.enclosing(node, ast.ClassDef)
         family = [Site(module, cls), *subclasses(Site(module, cls))] if cls else []
-        is_conv = any(inherits(each, _CONV2D) for each in family)
+        is_conv = any(inherits(relative, _CONV2D) for relative in family)
         return is_conv and not find_member(family[0], node.attr, skip_own=True)
     if classes := classes_of(Site(module, node.value)):
-        is_overridden = any(own_member(each, node.attr) for cls in classes for each in relatives(cls))
-        return not is_overridden and all(inherits(each, _CONV2D) for each in classes)
-    definitions = [each for other in module.project.modules_mentioning(_OLD) for each in other.nodes(ast.FunctionDef)]
-    return node.attr == _OLD and not qualified_name(module, node) and not any(each.name == _OLD for each in definitions)
+        is_overridden = any(own_member(relative, node.attr) for cls in classes for relative in relatives(cls))
+        return not is_overridden and all(inherits(relative, _CONV2D) for relative in classes)
+    definitions = [
+        definition for other in module.project.modules_mentioning(_OLD) for definition in other.nodes(ast.FunctionDef)
+    ]
+    return (
+        node.attr == _OLD
+        and not qualified_name(module, node)
+        and not any(definition.name == _OLD for definition in definitions)
+    )
 
 
 def _old_call(module: Module, call: ast.Call, method: ast.Attribute) -> Iterator[Diagnostic]:
@@ -184,6 +190,6 @@ def _layer(module: Module, call: ast.Call, owner: ast.expr, is_unbound: bool) ->
     """The code of the layer whose method is called, if it can be written twice."""
     if is_super_call(owner):
         function = module.function_of(call)
-        return next((each.arg for each in positional_parameters(function)), None) if function else None
+        return next((parameter.arg for parameter in positional_parameters(function)), None) if function else None
     layer = call.args[0] if is_unbound and call.args else owner
-    return None if any(isinstance(each, ast.Call) for each in walk(layer)) else ast.unparse(layer)
+    return None if any(isinstance(part, ast.Call) for part in walk(layer)) else ast.unparse(layer)

@@ -63,8 +63,10 @@ def _data_behind(module: Module, operand: ast.expr) -> ast.Attribute | None:
 
 
 def _diagnose_alias(module: Module, operation: Operation, data: ast.Attribute) -> Diagnostic | None:
-    later = [each for each in module.mentions(last_name(data.value) or "") if each.lineno > operation.call.lineno]
-    is_read_again = any(module.function_of(each) is module.function_of(data) for each in later)
+    later = [
+        mention for mention in module.mentions(last_name(data.value) or "") if mention.lineno > operation.call.lineno
+    ]
+    is_read_again = any(module.function_of(use) is module.function_of(data) for use in later)
     if not is_read_again or not (age := age_before(module, _SEPARATE_DATA)):
         return None
     owner, alias = module.brief(data.value), module.brief(operation.operand)
@@ -85,11 +87,11 @@ def _diagnose(module: Module, operation: Operation, data: ast.Attribute) -> Diag
         chain = following.call
     holder, owner = module.parent(chain), module.brief(data.value)
     message = f"`{owner}.data.{operation.name}()` no longer changes `{owner}` itself."
-    if isinstance(holder, ast.Expr) and not any(isinstance(each, ast.Call) for each in walk(data)):
+    if isinstance(holder, ast.Expr) and not any(isinstance(part, ast.Call) for part in walk(data)):
         edits = replace_statement(module, holder, assignment(module, data, "{}", chain))
         return Diagnostic(operation.call, message, silent_fix(module, _SEPARATE_DATA, edits))
     is_assigned_back = isinstance(holder, ast.Assign) and any(
-        same_code(target, each) for target in holder.targets for each in (data, data.value)
+        same_code(target, side) for target in holder.targets for side in (data, data.value)
     )
     age = age_before(module, _SEPARATE_DATA)
     is_meant_for_owner = isinstance(holder, ast.Expr) or last_name(chain.func) == "copy_"

@@ -70,7 +70,7 @@ def load_without_weights_only(module: Module) -> Iterator[Diagnostic]:
     ```
     """
     for call, _ in library_calls(module, {"torch.load"}):
-        if all(each.arg not in (None, "weights_only") for each in call.keywords):
+        if all(given.arg not in (None, "weights_only") for given in call.keywords):
             yield Diagnostic(
                 call,
                 "`torch.load` now refuses files that hold more than tensors; pass `weights_only=True` if this one "

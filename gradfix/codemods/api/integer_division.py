@@ -124,27 +124,30 @@ def _divisions(module: Module) -> Iterator[_Division]:
     for update in module.nodes(ast.AugAssign):
         if isinstance(update.op, ast.Div):
             yield _Division(update, update.target, update.value)
-    for each in operations(module, "div", "div_"):
-        divisor = each.argument(0, "other")
-        if divisor and not keyword(each.call, "rounding_mode") and not has_unpacking(each.call):
-            yield _Division(each.call, each.operand, divisor)
+    for operation in operations(module, "div", "div_"):
+        divisor = operation.argument(0, "other")
+        if divisor and not keyword(operation.call, "rounding_mode") and not has_unpacking(operation.call):
+            yield _Division(operation.call, operation.operand, divisor)
 
 
 def _is_worth_asking(module: Module, division: _Division) -> bool:
-    if any(hints.may_be(hints.WHOLE_TENSOR, module, each) for each in (division.dividend, division.divisor)):
+    if any(hints.may_be(hints.WHOLE_TENSOR, module, side) for side in (division.dividend, division.divisor)):
         return True
     node: ast.AST = division.node
     while longer := _in_index_arithmetic(module, node):
         node = longer
     if isinstance(module.statement_of(node), ast.Return) and isinstance(division.dividend, ast.Name):
         return True
-    names = [each.id for each in assignment_targets(module, node) if isinstance(each, ast.Name)]
-    return any(index_holder(module, each) or _is_index_argument(module, each) for each in (node, *module.names(*names)))
+    names = [target.id for target in assignment_targets(module, node) if isinstance(target, ast.Name)]
+    return any(
+        index_holder(module, mention) or _is_index_argument(module, mention)
+        for mention in (node, *module.names(*names))
+    )
 
 
 def _may_be_negative(module: Module, node: ast.expr) -> bool:
-    sources = [each.node for each in origins(Site(module, node))]
-    return any(isinstance(getattr(each, "op", None), ast.Sub | ast.USub) for each in sources)
+    sources = [source.node for source in origins(Site(module, node))]
+    return any(isinstance(getattr(source, "op", None), ast.Sub | ast.USub) for source in sources)
 
 
 def _may_be_whole(module: Module, division: _Division, dividend: Values) -> bool:
@@ -155,17 +158,17 @@ def _may_be_whole(module: Module, division: _Division, dividend: Values) -> bool
     if (
         not tensors.each
         or dividend.seen_as(Kind.ARRAY)
-        or any(each.dtype not in (None, *_WHOLE) for each in tensors.each)
+        or any(value.dtype not in (None, *_WHOLE) for value in tensors.each)
     ):
         return False
     return all(
-        each.dtype in (None, *_WHOLE) for each in operand_values(module, division.divisor).only(Kind.TENSOR).each
+        value.dtype in (None, *_WHOLE) for value in operand_values(module, division.divisor).only(Kind.TENSOR).each
     )
 
 
 def _is_whole(values: Values) -> bool:
     return values.seen_as(Kind.TENSOR) and all(
-        each.dtype in _WHOLE and each.kind is not Kind.ARRAY for each in values.each
+        value.dtype in _WHOLE and value.kind is not Kind.ARRAY for value in values.each
     )
 
 
@@ -189,7 +192,9 @@ def _diagnose(module: Module, division: _Division, dividend: Values) -> Diagnost
     if not is_whole:
         return None
     # A count such as `correct.sum()` was a Python number once, and its quotient is meant as a ratio.
-    is_count = all(each.rank == 0 or each.kind is Kind.NUMBER for each in (*dividend.each, *_tensors(module, division)))
+    is_count = all(
+        value.rank == 0 or value.kind is Kind.NUMBER for value in (*dividend.each, *_tensors(module, division))
+    )
     age = age_before(module, _FLOOR_DIVISION if division.floors else _TRUE_DIVISION)
     was_float = any(held_floats(Site(module, side), age) for side in (division.dividend, division.divisor))
     # `number /= tensor` makes a new tensor.
@@ -301,7 +306,7 @@ def _is_index_argument(module: Module, node: ast.AST) -> bool:
 
 
 def _is_layer(module: Module, layer: ast.expr, *names: str) -> bool:
-    made = [each.origin for each in values_of(module, layer).only(Kind.MODULE).each if isinstance(each.origin, Site)]
+    made = [value.origin for value in values_of(module, layer).only(Kind.MODULE).each if isinstance(value.origin, Site)]
     makers = [node.func for _, node in (*made, *origins(Site(module, layer))) if isinstance(node, ast.Call)]
     return any(last_name(part) in names for maker in makers for part in walk(maker))
 
@@ -312,7 +317,7 @@ def _gives_remainder(module: Module, division: _Division) -> bool:
         product = in_arithmetic(where, use, ast.Mult)
         difference = product and in_arithmetic(where, product, ast.Sub)
         if isinstance(difference, ast.BinOp) and isinstance(product, ast.BinOp):
-            by_divisor = any(same_code(each, division.divisor) for each in (product.left, product.right))
+            by_divisor = any(same_code(side, division.divisor) for side in (product.left, product.right))
             if by_divisor and same_code(difference.left, division.dividend):
                 return True
     return False

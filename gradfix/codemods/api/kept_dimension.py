@@ -152,7 +152,7 @@ def _results(module: Module, reduction: Operation) -> list[Site]:
         parent = where.parent(use)
         found += [Site(where, parent)] if isinstance(parent, ast.Subscript | ast.Attribute) else []
         for target in assignment_targets(where, use):
-            found += [read for each in getattr(target, "elts", ()) for read in reads_of(Site(where, each)) or ()]
+            found += [read for part in getattr(target, "elts", ()) for read in reads_of(Site(where, part)) or ()]
     return found
 
 
@@ -180,9 +180,9 @@ def _expands_to_input(module: Module, reduction: Operation, use: Site) -> bool:
         target = whole
     elif expansion.name == "expand":
         sized = [
-            each.value for each in walk(target) if isinstance(each, ast.Attribute) and each.attr in ("size", "shape")
+            part.value for part in walk(target) if isinstance(part, ast.Attribute) and part.attr in ("size", "shape")
         ]
-        if len(sized) != 1 or any(isinstance(each, ast.Constant) for each in walk(target)):
+        if len(sized) != 1 or any(isinstance(part, ast.Constant) for part in walk(target)):
             return False
         target = sized[0]
     return bool(_shape_sources(module, reduction.operand) & _shape_sources(use.module, target))
@@ -192,14 +192,14 @@ def _measured(module: Module, sizes: list[ast.expr]) -> ast.expr | None:
     """`x`, if the sizes are `x.size(0), x.size(1)` and so on, in order."""
     owners = []
     for position, size in enumerate(sizes):
-        match [each.node for each in origins(Site(module, size))]:
+        match [source.node for source in origins(Site(module, size))]:
             case [ast.Call(ast.Attribute(owner, "size"), [index])] | [
                 ast.Subscript(ast.Attribute(owner, "shape"), index)
             ] if integer(index) == position:
                 owners.append(owner)
             case _:
                 return None
-    return owners[0] if all(same_code(each, owners[0]) for each in owners) else None
+    return owners[0] if all(same_code(relative, owners[0]) for relative in owners) else None
 
 
 def _shape_sources(module: Module, node: ast.expr) -> set[str]:

@@ -67,7 +67,7 @@ def _is_other_module(module: Module, owner: ast.expr) -> bool:
     if any(map(is_class, origins(site))):
         return False
     classes = classes_of(site)
-    if any(find_member(each, "__call__") for cls in classes for each in relatives(cls)):
+    if any(find_member(relative, "__call__") for cls in classes for relative in relatives(cls)):
         return False
     return all(map(is_nn_module, classes)) and values_of(module, owner).certainly(Kind.MODULE)
 
@@ -77,5 +77,5 @@ def _is_in_hook(module: Module, node: ast.AST) -> bool:
     function = module.function_of(node)
     if not function:
         return False
-    takers = [module.parent(each) for each in module.mentions(function.name)]
-    return any(isinstance(each, ast.Call) and "_hook" in (last_name(each.func) or "") for each in takers)
+    takers = [module.parent(mention) for mention in module.mentions(function.name)]
+    return any(isinstance(call, ast.Call) and "_hook" in (last_name(call.func) or "") for call in takers)

@@ -30,7 +30,10 @@ def multinomial_without_count(module: Module) -> Iterator[Diagnostic]:
     """
     functions = [call for call, _ in library_calls(module, {"torch.multinomial"}) if len(call.args) == 1]
     methods = [call for call, _ in method_calls(module, ["multinomial"]) if not call.args]
-    for call in (*functions, *(each for each in methods if is_tensor_method(module, each, is_torch_only=True))):
-        if not has_unpacking(call) and all(each.arg == "replacement" for each in call.keywords):
+    for call in (
+        *functions,
+        *(definition for definition in methods if is_tensor_method(module, definition, is_torch_only=True)),
+    ):
+        if not has_unpacking(call) and all(given.arg == "replacement" for given in call.keywords):
             fix = Fix.safe(set_arguments(module, call, [*call.args, "1", *call.keywords]))
             yield Diagnostic(call, "`multinomial` now requires the number of samples, which was 1.", fix)

@@ -73,7 +73,7 @@ def pretrained_flag(module: Module) -> Iterator[Diagnostic]:
 def _flags(call: ast.Call) -> dict[ast.AST, tuple[str, ast.expr]]:
     """Each old argument, with its name and value."""
     flags: dict[ast.AST, tuple[str, ast.expr]] = {
-        each: (each.arg, each.value) for each in call.keywords if each.arg and each.arg in _NEW_KEYWORDS
+        given: (given.arg, given.value) for given in call.keywords if given.arg and given.arg in _NEW_KEYWORDS
     }
     if len(call.args) == 1:
         first = call.args[0]
@@ -95,7 +95,7 @@ def _fix(module: Module, call: ast.Call, builder: str, flags: dict[ast.AST, tupl
         if not weights or keyword(call, _NEW_KEYWORDS[flag]):
             return MANUAL
         new[node] = named(module, _NEW_KEYWORDS[flag], weights)
-    return Fix.safe(set_arguments(module, call, [new.get(each, each) for each in arguments_of(call)]))
+    return Fix.safe(set_arguments(module, call, [new.get(passed, passed) for passed in arguments_of(call)]))
 
 
 def _weights(module: Module, flag: ast.expr, name: str | None) -> Operand | None:

@@ -89,7 +89,7 @@ def renamed_torchvision_name(module: Module) -> Iterator[Diagnostic]:
     """
     for node, old, new, edits in renamings(module, REMOVED_FROM_TORCHVISION):
         message = f"`{old}` was removed; use `{new}`."
-        if any(_scales_to_oblong(module, each) for each in _uses_of_scale(module, node)):
+        if any(_scales_to_oblong(module, use) for use in _uses_of_scale(module, node)):
             yield Diagnostic(node, f"{message} Check that the size is (height, width).", Fix.unsafe(edits))
         else:
             yield Diagnostic(node, message, Fix.safe(edits))
@@ -98,7 +98,7 @@ def renamed_torchvision_name(module: Module) -> Iterator[Diagnostic]:
 def _uses_of_scale(module: Module, node: ast.AST) -> list[ast.AST]:
     statement = module.statement_of(node)
     if isinstance(statement, ast.ImportFrom):
-        return [use for each in statement.names if each.name == "Scale" for use in uses_of_import(module, each)]
+        return [use for alias in statement.names if alias.name == "Scale" for use in uses_of_import(module, alias)]
     return [node] if last_name(node) == "Scale" else []
 
 
@@ -106,5 +106,5 @@ def _scales_to_oblong(module: Module, scale: ast.AST) -> bool:
     call = module.call_of(scale)
     size = call and argument(call, 0, "size")
     sizes = [node for _, node in origins(Site(module, size), True)] if size else []
-    pairs = [each.elts for each in sizes if isinstance(each, ast.Tuple | ast.List) and len(each.elts) == 2]
-    return not all(same_code(*each) for each in pairs)
+    pairs = [part.elts for part in sizes if isinstance(part, ast.Tuple | ast.List) and len(part.elts) == 2]
+    return not all(same_code(*written_key) for written_key in pairs)

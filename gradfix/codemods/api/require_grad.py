@@ -48,5 +48,5 @@ def require_grad_typo(module: Module) -> Iterator[Diagnostic]:
 
 
 def _is_read(module: Module, name: str) -> bool:
-    found = [node for each in module.project.modules_mentioning(name) for node in each.attributes(name)]
+    found = [node for other in module.project.modules_mentioning(name) for node in other.attributes(name)]
     return any(isinstance(node.ctx, ast.Load) for node in found)

@@ -39,7 +39,7 @@ def retain_variables(module: Module) -> Iterator[Diagnostic]:
     """
     for call in module.calls("backward"):
         given = keyword(call, "retain_variables")
-        if not given or any(_accepts_it(each.function.node) for each in callees(module, call)):
+        if not given or any(_accepts_it(invocation.function.node) for invocation in callees(module, call)):
             continue
         message = "`backward` no longer takes `retain_variables`, which is now `retain_graph`"
         if not is_torch_call(module, call) and _may_be_the_projects_own(module, call):
@@ -53,7 +53,7 @@ def retain_variables(module: Module) -> Iterator[Diagnostic]:
 
 def _accepts_it(function: ast.AST) -> bool:
     return isinstance(function, FunctionNode) and any(
-        each.arg == "retain_variables" for each in all_parameters(function)
+        parameter.arg == "retain_variables" for parameter in all_parameters(function)
     )
 
 
@@ -61,8 +61,8 @@ def _may_be_the_projects_own(module: Module, call: ast.Call) -> bool:
     """Style transfer code gives its loss Modules a `backward(retain_variables)`, and calls it on list items."""
     own = [
         function
-        for each in module.project.modules_mentioning("retain_variables")
-        for function in each.nodes(ast.FunctionDef)
+        for other in module.project.modules_mentioning("retain_variables")
+        for function in other.nodes(ast.FunctionDef)
         if function.name == "backward" and _accepts_it(function)
     ]
     if not own or module.function_of(call) in own or not isinstance(call.func, ast.Attribute):

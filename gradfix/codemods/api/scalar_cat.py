@@ -41,7 +41,7 @@ def scalar_cat(module: Module) -> Iterator[Diagnostic]:
         parts, dim = argument(call, 0, "tensors"), argument(call, 1, "dim")
         if not parts or (dim and ast.unparse(dim) not in ("0", "-1")):
             continue
-        is_local = not any(isinstance(each.node, ast.arg | ast.Call) for each in origins(Site(module, parts)))
+        is_local = not any(isinstance(source.node, ast.arg | ast.Call) for source in origins(Site(module, parts)))
         found = members(Site(module, parts)) if is_local else []
         if found and all(map(_is_scalar, found)) and not is_guarded(module, call, RANK_TESTS):
             message = f"`{module.brief(call)}` joins 0-dimensional tensors, which is an error."

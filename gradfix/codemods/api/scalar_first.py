@@ -67,11 +67,11 @@ def scalar_first_overload(module: Module) -> Iterator[Diagnostic]:
 
 
 def _roles(call: ast.Call, overloads: tuple[str, ...]) -> list[str] | None:
-    if has_unpacking(call) or any(each.arg != "out" for each in call.keywords):
+    if has_unpacking(call) or any(given.arg != "out" for given in call.keywords):
         return None
-    if any(isinstance(each, ast.Constant) and not isinstance(each.value, int | float) for each in call.args):
+    if any(isinstance(passed, ast.Constant) and not isinstance(passed.value, int | float) for passed in call.args):
         return None
-    return next((roles for each in overloads if len(roles := each.split()) == len(call.args)), None)
+    return next((roles for name in overloads if len(roles := name.split()) == len(call.args)), None)
 
 
 def _diagnostic(module: Module, call: ast.Call, roles: list[str]) -> Diagnostic:

@@ -80,7 +80,7 @@ def _is_attempt(module: Module, node: ast.AST) -> bool:
     attempt = module.parent(holder) if isinstance(holder, ast.ExceptHandler) else holder
     return (
         isinstance(attempt, ast.Try)
-        and any(last_name(each) == "item" for each in walk(attempt))
+        and any(last_name(part) == "item" for part in walk(attempt))
         and len(attempt.body) == 1
     )
 
@@ -134,15 +134,15 @@ def _suspect_store(module: Module, node: ast.Subscript, tensor: ast.expr, values
 
 
 def _has_scalar(values: Values) -> bool:
-    return any(each.rank == 0 for each in values.each)
+    return any(value.rank == 0 for value in values.each)
 
 
 def _has_mixed_ranks(values: Values) -> bool:
-    return _has_scalar(values) and all(each.rank is not None for each in values.each)
+    return _has_scalar(values) and all(value.rank is not None for value in values.each)
 
 
 def _has_one_element(values: Values, is_legacy_form: bool) -> bool:
-    if not all(each.has_one_element and (each.rank or 0) <= 1 for each in values.each) or values.rank == 1:
+    if not all(value.has_one_element and (value.rank or 0) <= 1 for value in values.each) or values.rank == 1:
         return False
     return _has_scalar(values) or is_legacy_form
 
@@ -174,7 +174,7 @@ def _stays_an_object(module: Module, node: ast.Subscript, may_carry_gradient: bo
     """Whether a Python number would not do: it has no tensor methods and no gradient."""
     if not may_carry_gradient:
         uses = consumers(Site(module, node), lambda *_: None)
-        return module.attribute_of(node) is not None or any(each.module.attribute_of(each.node) for each in uses)
+        return module.attribute_of(node) is not None or any(use.module.attribute_of(use.node) for use in uses)
     if module.attribute_of(node) or getattr(module.function_of(node), "name", "") in ("forward", "backward"):
         return True
     return any(_may_be_differentiated(*use) for use in consumers(Site(module, node), _in_sum))
@@ -193,7 +193,7 @@ def _may_be_differentiated(module: Module, use: ast.AST) -> bool:
     parent = module.parent(use)
     if isinstance(parent, ast.AugAssign) and parent.value is use:
         name = last_name(parent.target) or ""
-        return any(_leaves(module, each) for each in module.mentions(name)) or not name
+        return any(_leaves(module, mention) for mention in module.mentions(name)) or not name
     operation = operation_taking(module, use)
     return _leaves(module, use) or (operation is not None and operation.is_function)
 
@@ -201,11 +201,11 @@ def _may_be_differentiated(module: Module, use: ast.AST) -> bool:
 def _leaves(module: Module, node: ast.AST) -> bool:
     """Whether a method is called on the value, or it goes where it cannot be followed."""
     statement = module.statement_of(node)
-    if any(last_name(each) in ("backward", "grad") for each in walk(statement)) and isinstance(statement, ast.Expr):
+    if any(last_name(part) in ("backward", "grad") for part in walk(statement)) and isinstance(statement, ast.Expr):
         return last_name(getattr(statement.value, "func", statement)) in ("backward", "grad")
     is_stored = isinstance(statement, ast.Assign) and module.contains(statement.value, node)
     is_in_call = any(
-        isinstance(each, ast.Call) and last_name(each.func) in _NUMBER_TAKERS for each in module.ancestors(node)
+        isinstance(above, ast.Call) and last_name(above.func) in _NUMBER_TAKERS for above in module.ancestors(node)
     )
     return module.attribute_of(node) is not None or (
         not is_in_call
@@ -216,7 +216,7 @@ def _leaves(module: Module, node: ast.AST) -> bool:
 def _suspect(module: Module, node: ast.Subscript, tensor: ast.expr, values: Values) -> Diagnostic | None:
     """A place where the rank is not settled."""
     code = module.brief(node)
-    is_vector = any(each.rank and not each.single for each in values.each)
+    is_vector = any(value.rank and not value.single for value in values.each)
     if _has_scalar(values):
         template = "{}.reshape(-1)[0]" if is_vector else "{}.item()"
         message = f"`{code}` is an error where the value is a 0-dimensional tensor, as it is on at least one path."
@@ -246,14 +246,14 @@ def _has_dimensions(module: Module, tensor: ast.expr) -> bool:
     """A layer's weight or bias, or a loss that is told not to reduce."""
     if isinstance(tensor, ast.Attribute) and tensor.attr in ("weight", "bias"):
         return True
-    return all(_is_unreduced(*each) for each in origins(Site(module, tensor), True))
+    return all(_is_unreduced(*source) for source in origins(Site(module, tensor), True))
 
 
 def _is_unreduced(module: Module, node: ast.AST) -> bool:
     if not isinstance(node, ast.Call):
         return False
-    calls = [node, *(each.node for each in origins(Site(module, node.func), True))]
-    flags = {ast.unparse(flag) for each in calls if isinstance(each, ast.Call) for flag in each.keywords}
+    calls = [node, *(source.node for source in origins(Site(module, node.func), True))]
+    flags = {ast.unparse(flag) for call in calls if isinstance(call, ast.Call) for flag in call.keywords}
     return bool(flags & {"reduction='none'", "reduce=False"})
 
 
@@ -263,14 +263,16 @@ def _is_named_loss(tensor: ast.expr) -> bool:
         tensor.func if isinstance(tensor, ast.Call) else tensor.value if isinstance(tensor, ast.Subscript) else tensor
     )
     is_looked_up = isinstance(tensor, ast.Subscript) or is_name(named, "getattr")
-    keys = [str(each.value) for each in walk(tensor) if isinstance(each, ast.Constant)] if is_looked_up else []
-    return any(_LOSS_NAME.search(each) for each in (last_name(named) or "", *keys))
+    keys = [str(part.value) for part in walk(tensor) if isinstance(part, ast.Constant)] if is_looked_up else []
+    return any(_LOSS_NAME.search(name) for name in (last_name(named) or "", *keys))
 
 
 def _is_squeezed(module: Module, tensor: ast.expr) -> bool:
     """`squeeze()` left one dimension before PyTorch 0.4, and may leave none today."""
-    made = [each.node for each in origins(Site(module, tensor))]
-    return any(isinstance(each, ast.Call) and last_name(each.func) == "squeeze" and not each.args for each in made)
+    made = [source.node for source in origins(Site(module, tensor))]
+    return any(
+        isinstance(source, ast.Call) and last_name(source.func) == "squeeze" and not source.args for source in made
+    )
 
 
 def _is_used_as_number(module: Module, node: ast.Subscript) -> bool:

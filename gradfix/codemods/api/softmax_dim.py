@@ -48,7 +48,7 @@ def softmax_dim(module: Module) -> Iterator[Diagnostic]:
         if argument(call, 0 if is_layer else 1, "dim") or has_unpacking(call):
             continue
         calls = [(where, where.call_of(use)) for where, use in destinations(Site(module, call))]
-        dims = {_implicit_dim(*each) for each in (calls if is_layer else [(module, call)])}
+        dims = {_implicit_dim(*other_call) for other_call in (calls if is_layer else [(module, call)])}
         if len(dims) == 1 and (dim := dims.pop()) is not None:
             message = f"`{module.brief(call)}` leaves its dimension implicit, which is deprecated."
             yield Diagnostic(call, message, Fix.safe(add_arguments(module, call, named(module, "dim", str(dim)))))
@@ -56,7 +56,7 @@ def softmax_dim(module: Module) -> Iterator[Diagnostic]:
 
 def _implicit_dim(module: Module, call: ast.Call | None) -> int | None:
     given = call and argument(call, 0, "input")
-    ranks = {each.rank for each in operand_values(module, given).each} if given else {None}
+    ranks = {value.rank for value in operand_values(module, given).each} if given else {None}
     dims = {None if rank is None else 0 if rank in (0, 1, 3) else 1 for rank in ranks}
     dim = dims.pop() if len(dims) == 1 else None
     if dim is None or not given or rank_rests_on_unseen_callers(Site(module, given)):

@@ -70,7 +70,7 @@ def _merges_dimensions(view: Operation) -> bool:
     sizes = view.call.args
     if len(sizes) == 1 and integer(sizes[0]) is not None:
         return True
-    return any(integer(each) == -1 or isinstance(each, ast.BinOp) for each in sizes) and len(sizes) <= 3
+    return any(integer(part) == -1 or isinstance(part, ast.BinOp) for part in sizes) and len(sizes) <= 3
 
 
 def _keeps_rank(module: Module, view: Operation) -> bool:
@@ -112,9 +112,9 @@ def _layouts_before(layout: _Layout) -> Iterator[_Layout | Mark]:
 
 
 def _is_transposed(site: Site) -> bool:
-    steps = [getattr(each.node, "func", each.node) for each in origins(site)]
+    steps = [getattr(source.node, "func", source.node) for source in origins(site)]
     return any(
-        last_name(each) in ("T", "t", "transpose", "permute") for each in steps if isinstance(each, ast.Attribute)
+        last_name(part) in ("T", "t", "transpose", "permute") for part in steps if isinstance(part, ast.Attribute)
     )
 
 
@@ -160,7 +160,7 @@ def _is_image_layer(module: Module, call: ast.Call) -> bool:
         return False
     layers = values_of(module, call.func)
     is_torch_layer = all(
-        isinstance(each.origin, Site) and isinstance(each.origin.node, ast.Call) for each in layers.each
+        isinstance(value.origin, Site) and isinstance(value.origin.node, ast.Call) for value in layers.each
     )
     return layers.certainly(Kind.MODULE) and is_torch_layer and values_of(module, call).rank == len(_CHANNELS_FIRST)
 

@@ -60,9 +60,9 @@ def _as_arange(module: Module, call: ast.Call) -> list[Edit]:
     elif not is_typed:
         added.append(named(module, "dtype", expression(module, "{}()", spell(module, "torch.get_default_dtype", call))))
     changed |= {
-        each: named(module, each.arg or "", changed[each.value]) for each in call.keywords if each.value in changed
+        given: named(module, given.arg or "", changed[given.value]) for given in call.keywords if given.value in changed
     }
-    arguments = [*(changed.get(each, each) for each in arguments_of(call)), *added]
+    arguments = [*(changed.get(passed, passed) for passed in arguments_of(call)), *added]
     return rename_use(module, call.func, "torch.arange") + set_arguments(module, call, arguments)
 
 

@@ -39,9 +39,9 @@ _NUMPY = """array asarray asanyarray stack vstack hstack dstack concatenate mean
     random.permutation"""
 _TORCH = "tensor as_tensor Tensor FloatTensor DoubleTensor LongTensor IntTensor ByteTensor cat stack"
 _FUNCTIONS = {
-    **dict.fromkeys((f"numpy.{each}" for each in _NUMPY.split()), Lazy.UNINDEXED),
+    **dict.fromkeys((f"numpy.{name}" for name in _NUMPY.split()), Lazy.UNINDEXED),
     **dict.fromkeys(
-        (f"{owner}.{each}" for owner in ("torch", "torch.cuda") for each in _TORCH.split()), Lazy.UNINDEXED
+        (f"{owner}.{name}" for owner in ("torch", "torch.cuda") for name in _TORCH.split()), Lazy.UNINDEXED
     ),
     **dict.fromkeys(("random.choice", "random.sample"), Lazy.UNINDEXED),
     **dict.fromkeys(("random.shuffle", "numpy.random.shuffle", "json.dump", "json.dumps"), Lazy.ANY),
@@ -55,7 +55,7 @@ def is_consumed(module: Module, node: ast.AST) -> bool:
     if isinstance(parent, ast.For | ast.comprehension):
         return parent.iter is node
     if isinstance(parent, ast.Assign):
-        return all(isinstance(each, ast.Tuple | ast.List) for each in parent.targets)
+        return all(isinstance(target, ast.Tuple | ast.List) for target in parent.targets)
     if isinstance(parent, ast.Call):
         return last_name(parent.func) in _CONSUMERS and qualified_name(module, parent.func) not in _FUNCTIONS
     return isinstance(parent, ast.Starred | ast.YieldFrom)
@@ -79,7 +79,7 @@ def _list_use(module: Module, node: ast.AST) -> tuple[Lazy, str]:
         case ast.AugAssign(op=ast.Add() | ast.Mult()) if parent.target is node:
             return Lazy.ANY, "extended"
         case ast.Compare(ops=[ast.Eq() | ast.NotEq()], left=left, comparators=[right]):
-            if any(isinstance(each, ast.List | ast.ListComp) or _is_list_call(each) for each in (left, right)):
+            if any(isinstance(side, ast.List | ast.ListComp) or _is_list_call(side) for side in (left, right)):
                 return Lazy.ANY, "compared with a list"
     call = module.call_taking(node)
     if call and call.args[:1] == [node] and (name := qualified_name(module, call.func)) in _FUNCTIONS:

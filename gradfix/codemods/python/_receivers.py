@@ -13,7 +13,7 @@ from gradfix.analysis.values import PANDAS, values_of
 def classes_defining(project: Project, method: str) -> tuple[Site, ...]:
     """The project's classes whose own body defines `method`."""
     signs = (f"def {method}(", f" {method} =", f"\t{method} =")
-    modules = project.modules_mentioning(method, lambda text: any(each in text for each in signs))
+    modules = project.modules_mentioning(method, lambda text: any(name in text for name in signs))
     scopes = [Site(module, scope) for module in modules for scope in bindings_by_scope(module, method)]
     return tuple(filter(is_class, scopes))
 
@@ -22,9 +22,9 @@ def has_own_method(module: Module, receiver: ast.expr, method: str) -> bool:
     """Whether the receiver is seen to be an instance of one of the project's classes that has `method`."""
     if not classes_defining(module.project, method):
         return False
-    classes = [cls for each in origins(Site(module, receiver), True) for cls in classes_of(each)]
+    classes = [cls for source in origins(Site(module, receiver), True) for cls in classes_of(source)]
     classes += classes_of(Site(module, receiver))
-    return any(find_member(each, method) for cls in classes for each in (cls, *subclasses(cls)))
+    return any(find_member(relative, method) for cls in classes for relative in (cls, *subclasses(cls)))
 
 
 def is_from_pandas(module: Module, receiver: ast.expr) -> bool:
@@ -36,12 +36,19 @@ def is_own_iterator(cls: Site) -> bool:
     # Searching the project for subclasses and instances is dear, and Python 3 code has no need of it.
     is_new = shows_python3(cls.module)
     methods = [
-        method for each in (cls, *(() if is_new else subclasses(cls))) if (method := find_member(each, "__iter__"))
+        method
+        for relative in (cls, *(() if is_new else subclasses(cls)))
+        if (method := find_member(relative, "__iter__"))
     ]
-    returned = [value for each in methods if isinstance(each.node, FunctionNode) for value in returned_values(each)]
-    if any(class_of_self(*each) for each in returned):
+    returned = [
+        value
+        for definition in methods
+        if isinstance(definition.node, FunctionNode)
+        for value in returned_values(definition)
+    ]
+    if any(class_of_self(*source) for source in returned):
         return True
-    return not is_new and any(is_advanced(*each) for each in instance_uses(cls))
+    return not is_new and any(is_advanced(*use) for use in instance_uses(cls))
 
 
 def is_advanced(module: Module, node: ast.AST) -> bool:

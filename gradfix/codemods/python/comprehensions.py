@@ -46,17 +46,23 @@ def _later_reads(module: Module, comprehension: ast.ListComp, scope: ast.AST) ->
     if isinstance(statement, ast.Return):
         return
     block, end = module.block_of(statement), module.span(statement).end
-    stores = [node for each in comprehension.generators for node in walk(each.target) if isinstance(node, ast.Name)]
+    stores = [
+        node for generator in comprehension.generators for node in walk(generator.target) if isinstance(node, ast.Name)
+    ]
     for store in stores:
-        later = [each for each in module.names(store.id) if end <= module.span(each).start < module.span(block[-1]).end]
-        first = min((each for each in later if scope_of(module, each) is scope), key=module.span, default=None)
+        later = [
+            mention
+            for mention in module.names(store.id)
+            if end <= module.span(mention).start < module.span(block[-1]).end
+        ]
+        first = min((use for use in later if scope_of(module, use) is scope), key=module.span, default=None)
         if first and isinstance(first.ctx, ast.Load):
             rebound = range(module.span(statement).start, module.span(first).start)
-            if not any(module.span(each.node).start in rebound for each in reaching(module, first)):
+            if not any(module.span(binding.node).start in rebound for binding in reaching(module, first)):
                 yield first
 
 
 def _class_name_read(module: Module, comprehension: ast.ListComp, cls: ast.ClassDef) -> ast.Name | None:
     names = [node for node in walk(comprehension) if isinstance(node, ast.Name) and scope_of(module, node) is not cls]
-    unseen = [each for each in names if isinstance(each.ctx, ast.Load) and not meanings(module, each)]
-    return next((each for each in unseen if bindings_in(module, cls, each.id)), None)
+    unseen = [name for name in names if isinstance(name.ctx, ast.Load) and not meanings(module, name)]
+    return next((source for source in unseen if bindings_in(module, cls, source.id)), None)

@@ -39,8 +39,8 @@ def exception_message(module: Module) -> Iterator[Diagnostic]:
     for read in module.attributes("message"):
         if not isinstance(read.value, ast.Name) or not isinstance(read.ctx, ast.Load):
             continue
-        binders = [each.node for each in reaching(module, read.value)]
-        if not binders or not all(_catches_builtins(module, each) for each in binders):
+        binders = [binding.node for binding in reaching(module, read.value)]
+        if not binders or not all(_catches_builtins(module, binding) for binding in binders):
             continue
         if shows_python2(module) and not handles_both(module, read, "AttributeError"):
             edits = replace(module, read, "{}({})", spelled(module, "str", read), read.value)
@@ -53,4 +53,4 @@ def _catches_builtins(module: Module, handler: ast.AST) -> bool:
     if not isinstance(handler, ast.ExceptHandler) or not handler.type:
         return False
     types = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
-    return all((qualified_name(module, each) or "").startswith("builtins.") for each in types)
+    return all((qualified_name(module, part) or "").startswith("builtins.") for part in types)

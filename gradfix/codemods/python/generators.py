@@ -38,7 +38,7 @@ def generator_stop(module: Module) -> Iterator[Diagnostic]:
             yield [samples.pop() for _ in range(size)]
     ```
     """
-    generators = {scope_of(module, each) for each in (*module.nodes(ast.Yield), *module.nodes(ast.YieldFrom))}
+    generators = {scope_of(module, node) for node in (*module.nodes(ast.Yield), *module.nodes(ast.YieldFrom))}
     for name in module.names("StopIteration"):
         statement = module.statement_of(name)
         if not isinstance(statement, ast.Raise) or name not in (statement.exc, getattr(statement.exc, "func", None)):
@@ -50,10 +50,10 @@ def generator_stop(module: Module) -> Iterator[Diagnostic]:
 
 
 def _may_be_caught(module: Module, statement: ast.Raise) -> bool:
-    attempts = [each for each in module.ancestors(statement) if isinstance(each, ast.Try)]
+    attempts = [above for above in module.ancestors(statement) if isinstance(above, ast.Try)]
     return is_caught(module, statement, {"StopIteration"}) or any(
         not handler.type or _CATCH_IT & set(map(last_name, walk(handler.type)))
         for attempt in attempts
-        if any(module.contains(each, statement) for each in attempt.body)
+        if any(module.contains(tried, statement) for tried in attempt.body)
         for handler in attempt.handlers
     )

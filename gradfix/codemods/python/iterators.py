@@ -17,7 +17,7 @@ from gradfix.rewrite.renames import spelled
 
 _MESSAGE = "Iterators have no `next` method in Python 3"
 _MAKERS = (
-    *(f"builtins.{each}" for each in ("iter", "enumerate", "reversed", "zip", "map", "filter", "open")),
+    *(f"builtins.{name}" for name in ("iter", "enumerate", "reversed", "zip", "map", "filter", "open")),
     *("itertools.", "csv.", "os.walk", "glob.iglob", "re.finditer", "io.open", "gzip.open"),
 )
 _METHODS = frozenset(
@@ -66,7 +66,7 @@ def iterator_next(module: Module) -> Iterator[Diagnostic]:
 def _sources(module: Module, receiver: ast.expr, through_calls: bool) -> list[Site]:
     found = origins(Site(module, receiver), through_calls)
     held = [members(Site(where, node.value)) for where, node in found if isinstance(node, ast.Subscript)]
-    return [each for each in (*found, *chain(*held)) if not is_none(each.node)]
+    return [source for source in (*found, *chain(*held)) if not is_none(source.node)]
 
 
 def _check_reference(module: Module, method: ast.Attribute) -> Diagnostic | None:
@@ -101,9 +101,11 @@ def _makes_iterator(site: Site) -> bool:
     if not isinstance(node, ast.Call):
         return isinstance(node, ast.GeneratorExp)
     if name := qualified_name(module, node.func):
-        return name in _MAKERS or name.startswith(tuple(each for each in _MAKERS if each.endswith(".")))
-    functions = [each.function.node for each in callees(module, node)]
-    is_generator = any(isinstance(part, ast.Yield | ast.YieldFrom) for each in functions for part in walk(each))
+        return name in _MAKERS or name.startswith(tuple(word for word in _MAKERS if word.endswith(".")))
+    functions = [invocation.function.node for invocation in callees(module, node)]
+    is_generator = any(
+        isinstance(part, ast.Yield | ast.YieldFrom) for definition in functions for part in walk(definition)
+    )
     return is_generator or last_name(node.func) in _METHODS
 
 

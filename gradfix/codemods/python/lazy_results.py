@@ -120,7 +120,7 @@ def _is_dict(module: Module, call: ast.Call) -> bool:
     method = call.func
     assert isinstance(method, ast.Attribute)
     if shows_python3(module) and not shows_python2(module):
-        return all(_makes_dict(each.node) for each in origins(Site(module, method.value)) or [Site(module, call)])
+        return all(_makes_dict(source.node) for source in origins(Site(module, method.value)) or [Site(module, call)])
     values = values_of(module, method.value)
     if not values.certainly(Kind.MAPPING):
         if values.seen_as(Kind.TENSOR) or (method.attr == "values" and not shows_python2(module)):
@@ -151,7 +151,7 @@ def _changes_while_walked(module: Module, call: ast.Call) -> bool:
         if (
             changes
             and isinstance(node, ast.Subscript | ast.Attribute)
-            and any(same_code(node.value, each) for each in sources)
+            and any(same_code(node.value, source) for source in sources)
         ):
             return bool(_laziness(module, call)) and _was_list(module, call)
     return False
@@ -229,8 +229,10 @@ def _is_reached(use: Site, source: Site) -> bool:
 
 def _is_conditional(module: Module, use: ast.AST, call: ast.AST) -> bool:
     """Whether a use may be one that this value never reaches, as behind `isinstance`."""
-    branches = [each for each in module.ancestors(use) if isinstance(each, ast.If | ast.IfExp | ast.Try | ast.BoolOp)]
-    return any(call not in module.parents or not module.contains(each, call) for each in branches)
+    branches = [
+        above for above in module.ancestors(use) if isinstance(above, ast.If | ast.IfExp | ast.Try | ast.BoolOp)
+    ]
+    return any(call not in module.parents or not module.contains(above, call) for above in branches)
 
 
 def _leaves_sight(module: Module, node: ast.AST) -> bool:
@@ -268,8 +270,8 @@ def _likely_slip(module: Module, call: ast.Call) -> str | None:
     if isinstance(module.parent(call), ast.Expr):
         return None if module.enclosing(call, ast.With) or module.enclosing(call, ast.Try) else _NEVER_RUNS
     uses = [node for where, node in destinations(Site(module, call)) if where is module]
-    drained = [each for each in uses if last_name(getattr(module.parent(each), "func", call)) in _DRAINS]
-    return _USED_TWICE if sum(not _is_conditional(module, each, call) for each in drained) > 1 else None
+    drained = [use for use in uses if last_name(getattr(module.parent(use), "func", call)) in _DRAINS]
+    return _USED_TWICE if sum(not _is_conditional(module, use, call) for use in drained) > 1 else None
 
 
 def _repeats(module: Module, use: ast.AST, call: ast.Call) -> bool:

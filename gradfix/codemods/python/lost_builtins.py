@@ -86,7 +86,7 @@ def _has_foreign_star_import(module: Module) -> bool:
 
 def _repair(module: Module, node: ast.Name) -> list[Edit]:
     call, parent = module.call_of(node), module.parent(node)
-    if call and node.id == "reload" and [each for each in call.args if is_name(each, "sys")]:
+    if call and node.id == "reload" and [passed for passed in call.args if is_name(passed, "sys")]:
         # It only brought back `sys.setdefaultencoding`.
         statement = module.parent(call)
         if isinstance(statement, ast.Expr):
@@ -100,7 +100,7 @@ def _repair(module: Module, node: ast.Name) -> list[Edit]:
         is_only_binding = len(visible_bindings(module, new, node)) == 1
         if is_only_binding and not isinstance(module.parent(parent), ast.ClassDef):
             return remove_statements(module, parent)
-    if isinstance(parent, ast.Tuple) and any(is_name(each, new) for each in parent.elts):
+    if isinstance(parent, ast.Tuple) and any(is_name(part, new) for part in parent.elts):
         return _without(module, parent, node) or replace(module, node, "{}", _new_name(module, node))
     return replace(module, node, "{}", _new_name(module, node))
 
@@ -121,7 +121,7 @@ def _without(module: Module, types: ast.Tuple, node: ast.Name) -> list[Edit]:
     call = module.parent(types)
     if not (isinstance(call, ast.Call) and is_name(call.func, "isinstance")):
         return []
-    kept = [each for each in types.elts if each is not node]
+    kept = [part for part in types.elts if part is not node]
     return replace(module, types, "{}", kept[0]) if len(kept) == 1 else set_elements(module, types, kept)
 
 

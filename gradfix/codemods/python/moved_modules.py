@@ -81,13 +81,13 @@ _LOST = {
 }
 _TRIGGERS = (
     "getargspec",
-    *(each for each in _LOST if each.startswith("string.")),
-    *(each for each in (*RENAMED_MODULES, *DISSOLVED_MODULES) if each not in PLAIN_MODULES),
-    *(f"{word} {each}" for each in PLAIN_MODULES for word in ("import", "from", ",")),
+    *(name for name in _LOST if name.startswith("string.")),
+    *(name for name in (*RENAMED_MODULES, *DISSOLVED_MODULES) if name not in PLAIN_MODULES),
+    *(f"{word} {name}" for name in PLAIN_MODULES for word in ("import", "from", ",")),
     *words(
         """urllib izip imap ifilter getcwdu letters lowercase uppercase atoi atof maxint setdefaultencoding clock"""
     ),
-    *(each.partition(".")[2] for each in _MEMBERS if each.startswith(("types.", "fractions."))),
+    *(name.partition(".")[2] for name in _MEMBERS if name.startswith(("types.", "fractions."))),
 )
 _BINARY_USERS = {"save", "savefig", "imsave", "imread", "open", "GzipFile", "ZipFile", "savez", "Pickler", "Unpickler"}
 _BINARY_SOURCES = {"urlopen", "content", "b64decode", "tobytes", "tostring", "decompress"}
@@ -155,10 +155,12 @@ def _has_fallback(module: Module, node: ast.AST) -> bool:
     """Whether the import or use is guarded, or a use relies on a lost module whose import is."""
     if isinstance(node, ast.alias):
         return handles_both(module, node, "ImportError")
-    names = [each for each in walk(node) if isinstance(each, ast.Name)]
-    binders = [binding.node for each in names for binding in visible_bindings(module, each.id, each)]
-    imports = [each for each in binders if isinstance(each, ast.alias)]
-    return handles_both(module, node, "AttributeError") or any(_has_fallback(module, each) for each in imports)
+    names = [part for part in walk(node) if isinstance(part, ast.Name)]
+    binders = [binding.node for name in names for binding in visible_bindings(module, name.id, name)]
+    imports = [binding for binding in binders if isinstance(binding, ast.alias)]
+    return handles_both(module, node, "AttributeError") or any(
+        _has_fallback(module, statement) for statement in imports
+    )
 
 
 def _is_standard(module: Module, old: str) -> bool:
@@ -167,7 +169,7 @@ def _is_standard(module: Module, old: str) -> bool:
 
 
 def _holds_bytes(module: Module, call: ast.Call) -> bool:
-    if any(last_name(node) in _BINARY_SOURCES for each in call.args for node in walk(each)):
+    if any(last_name(node) in _BINARY_SOURCES for passed in call.args for node in walk(passed)):
         return True
     users = [(where, user) for where, node in destinations(Site(module, call)) if (user := where.call_taking(node))]
     return any(last_name(user.func) in _BINARY_USERS or _is_pickling(where, user) for where, user in users)

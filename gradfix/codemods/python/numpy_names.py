@@ -55,7 +55,7 @@ def renamed_numpy_name(module: Module) -> Iterator[Diagnostic]:
 
 
 def _is_dtype(module: Module, node: ast.AST) -> bool:
-    holder = next(each for each in module.ancestors(node) if not isinstance(each, ast.IfExp))
+    holder = next(above for above in module.ancestors(node) if not isinstance(above, ast.IfExp))
     if isinstance(holder, ast.keyword):
         return holder.arg == "dtype"
     return isinstance(holder, ast.Call) and last_name(holder.func) == "astype"

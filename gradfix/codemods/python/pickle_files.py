@@ -61,5 +61,5 @@ def _openings(module: Module, file: ast.expr) -> Iterator[ast.Call]:
         call = parent.context_expr if isinstance(parent, ast.withitem) else node
         if where is not module or not isinstance(call, ast.Call) or qualified_name(module, call.func) not in _OPEN:
             continue
-        if call.args and not has_unpacking(call) and all(each.arg == "mode" for each in call.keywords):
+        if call.args and not has_unpacking(call) and all(given.arg == "mode" for given in call.keywords):
             yield call

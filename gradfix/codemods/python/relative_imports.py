@@ -71,8 +71,8 @@ def implicit_relative_import(module: Module) -> Iterator[Diagnostic]:
     ways = loading(module.project).get(module.path, Loaded(0)) if statements else Loaded(0)
     if Loaded.IN_PACKAGE not in ways:
         return
-    found = {each: names for each in statements if (names := _implicit_names(module, each))}
-    found = {each: names for each, names in found.items() if not _has_both_forms(module, each)}
+    found = {neighbour: names for neighbour in statements if (names := _implicit_names(module, neighbour))}
+    found = {item: names for item, names in found.items() if not _has_both_forms(module, item)}
     for statement, implicit in found.items():
         name = next(iter(implicit.values())).relative_to(module.path.parent).parts[0]
         message = f"Python 3 does not look for `{name}` in this package without a relative import"
@@ -101,7 +101,9 @@ def _path_is_changed(project: Project) -> bool:
 
 def _failing_imports(module: Module) -> list[_Import]:
     """The imports that only Python 2 could serve, which are a sign of it in themselves."""
-    found: list[_Import] = [each for each in module.nodes(ast.ImportFrom) if can_only_mean_sibling(module, each)]
+    found: list[_Import] = [
+        statement for statement in module.nodes(ast.ImportFrom) if can_only_mean_sibling(module, statement)
+    ]
     if not found or shows_python3(module):
         return []
     project = module.project
@@ -116,11 +118,11 @@ def _implicit_names(module: Module, statement: _Import) -> dict[ast.alias, Path]
     for alias in statement.names:
         if isinstance(statement, ast.ImportFrom):
             location = None if statement.level else sibling(module, statement.module or "")
-            used = [each.name for each in statement.names]
+            used = [imported.name for imported in statement.names]
         else:
             location = sibling(module, alias.name)
             uses = uses_of_import(module, alias) if location and (alias.asname or "." not in alias.name) else []
-            used = [name for each in uses if (name := module.attribute_of(each))]
+            used = [name for use in uses if (name := module.attribute_of(use))]
         # One missing name may be a slip in code that never runs.
         if location and (not used or any(may_define(module.project, location, name) for name in used)):
             found[alias] = location
@@ -133,22 +135,22 @@ def _has_both_forms(module: Module, statement: _Import) -> bool:
         return handles_both(module, statement)
     # `except ImportError: pass` would hide the failure, so only a second import counts.
     return any(isinstance(node, _Import) for handler in attempt.handlers for node in ast.walk(handler)) or any(
-        isinstance(each, ast.If) and "__package__" in ast.unparse(each.test) for each in module.ancestors(statement)
+        isinstance(above, ast.If) and "__package__" in ast.unparse(above.test) for above in module.ancestors(statement)
     )
 
 
 def _both_forms(module: Module, statement: _Import, found: dict[_Import, dict[ast.alias, Path]]) -> list[Edit]:
     """Imports that follow one another share one `if __package__:`."""
     runs = [list(run) for _, run in groupby(module.block_of(statement), key=found.__contains__)]
-    run = [each for each in next(each for each in runs if statement in each) if isinstance(each, _Import)]
-    relative = [line for each in run for line in _relative_statements(module, each, found[each])]
+    run = [member for member in next(item for item in runs if statement in item) if isinstance(member, _Import)]
+    relative = [line for neighbour in run for line in _relative_statements(module, neighbour, found[neighbour])]
     return branch_on_package(module, run, relative)
 
 
 def _relative_statements(module: Module, statement: _Import, implicit: dict[ast.alias, Path]) -> list[str]:
     if isinstance(statement, ast.ImportFrom):
         return [f"from .{statement.module} import {', '.join(map(ast.unparse, statement.names))}"]
-    others = ", ".join(ast.unparse(each) for each in statement.names if each not in implicit)
+    others = ", ".join(ast.unparse(alias) for alias in statement.names if alias not in implicit)
     return [f"import {others}"] * bool(others) + [line for alias in implicit for line in _relative_form(module, alias)]
 
 
@@ -173,4 +175,4 @@ def _is_hidden(module: Module, location: Path) -> bool:
     """After `from .resnet import resnet` in `__init__.py`, `from . import resnet` gives the function."""
     path = layout(module.project).files.get(location.parent)
     package = module.project.module(path) if path and path != module.path else None
-    return bool(package and any(isinstance(each, Site) for each in global_meanings(package, location.name)))
+    return bool(package and any(isinstance(symbol, Site) for symbol in global_meanings(package, location.name)))

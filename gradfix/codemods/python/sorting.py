@@ -48,7 +48,7 @@ def sort_comparison(module: Module) -> Iterator[Diagnostic]:
             yield Diagnostic(call, f"{message}; pass one `key=`, built with `functools.cmp_to_key` if need be.")
             continue
         key = expression(module, "{}({})", spell(module, "functools.cmp_to_key", call), function)
-        arguments = [named(module, "key", key) if each is given else each for each in arguments_of(call)]
+        arguments = [named(module, "key", key) if passed is given else passed for passed in arguments_of(call)]
         yield Diagnostic(call, f"{message}.", Fix.safe(set_arguments(module, call, arguments)))
 
 

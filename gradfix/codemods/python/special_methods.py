@@ -22,7 +22,7 @@ _RENAMED = {
 _PLAIN_BASES = ("builtins.", "torch.", "threading.", "multiprocessing.", "collections.", "abc.")
 
 
-@rule("GF307", "old-special-method", triggers=(*(f"def {each}" for each in _RENAMED), "__cmp__", "__metaclass__"))
+@rule("GF307", "old-special-method", triggers=(*(f"def {word}" for word in _RENAMED), "__cmp__", "__metaclass__"))
 def old_special_method(module: Module) -> Iterator[Diagnostic]:
     """A class defines a special method that only Python 2 calls.
 
@@ -84,8 +84,8 @@ def _lacks_new_name(cls: Site, method: ast.FunctionDef) -> bool:
         return False
     if method.name != "next":
         return shows_python2(cls.module)
-    needs_arguments = any(not default_of(method, each) for each in positional_parameters(method)[1:])
-    has_plain_bases = all(each.startswith(_PLAIN_BASES) for each in external_bases(cls))
+    needs_arguments = any(not default_of(method, parameter) for parameter in positional_parameters(method)[1:])
+    has_plain_bases = all(name.startswith(_PLAIN_BASES) for name in external_bases(cls))
     return not needs_arguments and has_plain_bases and is_own_iterator(cls)
 
 

@@ -40,11 +40,11 @@ class OldCall:
     def bind(self) -> dict[str, ast.expr] | None:
         """The arguments by parameter; None if `*` hides some or they do not fit, as with `out=`."""
         parameters = (*self.signature.tensors, *self.signature.options)
-        positional = [each for each in self.written if isinstance(each, ast.expr)]
+        positional = [passed for passed in self.written if isinstance(passed, ast.expr)]
         bound = dict(zip(parameters, positional, strict=False))
-        for each in self.call.keywords:
-            name = (each.arg or "").lower()
-            bound[parameters[0] if name == "input" else _TENSOR_KEYWORDS.get(name, name)] = each.value
+        for given in self.call.keywords:
+            name = (given.arg or "").lower()
+            bound[parameters[0] if name == "input" else _TENSOR_KEYWORDS.get(name, name)] = given.value
         fits = len(bound) == len(self.written) and set(self.signature.tensors) <= set(bound) <= set(parameters)
         return bound if fits and not has_unpacking(self.call) else None
 
@@ -80,13 +80,13 @@ def _is_torch_only(module: Module, call: ast.Call, method: ast.Attribute) -> boo
     if keyword(call, "eigenvectors"):
         return True
     # Few classes have `eig` as a method, and an object that is made here may be of one.
-    is_given = all(isinstance(each.node, ast.arg) for each in origins(Site(module, method.value)))
-    fits = not call.keywords and all(isinstance(getattr(each, "value", None), bool) for each in call.args)
+    is_given = all(isinstance(source.node, ast.arg) for source in origins(Site(module, method.value)))
+    fits = not call.keywords and all(isinstance(getattr(passed, "value", None), bool) for passed in call.args)
     return is_given and fits and uses_torch(module.project) and _is_taken_apart(module, call)
 
 
 def _is_taken_apart(module: Module, call: ast.Call) -> bool:
-    is_unpacked = any(isinstance(each, ast.Tuple) for each in assignment_targets(module, call))
+    is_unpacked = any(isinstance(target, ast.Tuple) for target in assignment_targets(module, call))
     return is_unpacked or integer(getattr(module.parent(call), "slice", None)) in (0, 1)
 
 

@@ -83,7 +83,7 @@ def _fix(module: Module, node: ast.expr, name: str, old: OldCall | None) -> Fix:
 
 
 def _mode(old: OldCall, some: ast.expr | None) -> Code | str | None:
-    reduced, complete = (string(old.module, each, old.call) for each in ("reduced", "complete"))
+    reduced, complete = (string(old.module, name, old.call) for name in ("reduced", "complete"))
     if some and flag(some, True) is None:
         return expression(old.module, "{} if {} else {}", reduced, some, complete)
     return None if flag(some, True) else complete
@@ -93,6 +93,6 @@ def _multi_dot(old: OldCall) -> Fix:
     module, matrices = old.module, old.call.args
     listed = expression(module, "[" + ", ".join(["{}"] * len(matrices)) + "]", *matrices)
     edits = replace(module, old.call, "{}", old.new("linalg.multi_dot", listed, *old.call.keywords))
-    if sum(not isinstance(each, ast.Starred) for each in matrices) >= 2:
+    if sum(not isinstance(matrix, ast.Starred) for matrix in matrices) >= 2:
         return Fix.safe(edits)
-    return Fix.unsafe(edits) if any(isinstance(each, ast.Starred) for each in matrices) else MANUAL
+    return Fix.unsafe(edits) if any(isinstance(matrix, ast.Starred) for matrix in matrices) else MANUAL

@@ -48,7 +48,7 @@ def _symeig(old: OldCall, given: Given) -> Code | None:
 
 
 def _triangle(old: OldCall, given: Given) -> Code | str | None:
-    upper, lower = (string(old.module, each, old.call) for each in "UL")
+    upper, lower = (string(old.module, name, old.call) for name in "UL")
     is_upper = flag(given.get("upper"), True)
     if is_upper is None:
         return expression(old.module, "{} if {} else {}", upper, given["upper"], lower)

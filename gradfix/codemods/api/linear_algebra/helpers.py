@@ -70,9 +70,9 @@ HELPERS = {
 
 def helper(module: Module, name: str, needed_at: ast.AST) -> Code:
     """The name of the function that stands in for `torch.name`, with the edits that define it."""
-    top_level = next(each for each in module.tree.body if module.contains(each, needed_at))
+    top_level = next(statement for statement in module.tree.body if module.contains(statement, needed_at))
     torch = spell(module, "torch", top_level)
-    strings = {each: string(module, each) for each in ("U", "L", "gels")}
+    strings = {word: string(module, word) for word in ("U", "L", "gels")}
     definition = HELPERS[name].format(name="{name}", torch=text_of(module, torch.parts), **strings)
     function = add_helper(module, f"_{name}", definition, needed_at)
     return replace(function, needs=(*torch.needs, *function.needs)) if function.needs else function

@@ -122,7 +122,7 @@ def _rewritten(old: OldCall) -> list[Edit]:
     if old.name == "btriunpack":
         return replace(module, call, "{}", old.new("lu_unpack", *old.written))
     if given is None:
-        can_pass_on = old.name in HELPERS and all(each.arg in (None, *old.signature.options) for each in call.keywords)
+        can_pass_on = old.name in HELPERS and all(flag.arg in (None, *old.signature.options) for flag in call.keywords)
         return _through_helper(old, old.written, {}) if can_pass_on else []
     first = FIRST[old.name](old, given) if old.name in FIRST else None
     if first and (edits := keep_only_first(old, first)):

@@ -60,5 +60,5 @@ def _are_transposes(first: ast.expr, second: ast.expr) -> bool:
 def _is_transpose_of(node: ast.expr, matrix: ast.expr) -> bool:
     method = node.func if isinstance(node, ast.Call) and not node.args else node
     is_transpose = isinstance(method, ast.Attribute) and last_name(method) in ("t", "T", "mT")
-    is_stable = not any(isinstance(each, ast.Call) for each in ast.walk(matrix))
+    is_stable = not any(isinstance(part, ast.Call) for part in ast.walk(matrix))
     return is_transpose and is_stable and isinstance(method, ast.Attribute) and same_code(method.value, matrix)

@@ -55,8 +55,8 @@ def size_average(module: Module) -> Iterator[Diagnostic]:
         loss = loss_call(module, call)
         if not loss:
             continue
-        flags, reduction = [each for name in _OLD if (each := loss.given(name))], loss.given("reduction")
-        is_old = any(isinstance(each, ast.Constant) if reduction else True for each in flags if not is_none(each))
+        flags, reduction = [flag for name in _OLD if (flag := loss.given(name))], loss.given("reduction")
+        is_old = any(isinstance(name, ast.Constant) if reduction else True for name in flags if not is_none(name))
         if is_old and not is_fallback(module, call):
             yield Diagnostic(call, _MESSAGE, _fix(module, loss))
         elif reduction and _is_elementwise_mean(reduction) and not is_fallback(module, call):
@@ -70,14 +70,15 @@ def _is_elementwise_mean(node: ast.AST) -> bool:
 
 def _candidates(module: Module) -> list[ast.Call]:
     """The calls that may be of a loss, by their name or their arguments."""
-    given = [each for each in module.nodes(ast.keyword) if each.arg in _OLD or _is_elementwise_mean(each.value)]
-    by_keyword = [call for each in given if isinstance(call := module.parent(each), ast.Call)]
-    renamed = [each.asname for each in module.nodes(ast.alias) if each.asname and each.name in LOSS_NAMES]
+    given = [node for node in module.nodes(ast.keyword) if node.arg in _OLD or _is_elementwise_mean(node.value)]
+    by_keyword = [call for passed in given if isinstance(call := module.parent(passed), ast.Call)]
+    renamed = [alias.asname for alias in module.nodes(ast.alias) if alias.asname and alias.name in LOSS_NAMES]
     by_name = [call for call in module.calls(*LOSS_NAMES, *renamed, "__init__") if call.args]
     subclasses = [
         call
         for call in module.nodes(ast.Call)
-        if (last_name(call.func) or "").endswith("Loss") and any(isinstance(each, ast.Constant) for each in call.args)
+        if (last_name(call.func) or "").endswith("Loss")
+        and any(isinstance(passed, ast.Constant) for passed in call.args)
     ]
     return list(dict.fromkeys([*by_keyword, *by_name, *subclasses]))
 
@@ -85,23 +86,23 @@ def _candidates(module: Module) -> list[ast.Call]:
 def _fix(module: Module, loss: LossCall) -> Fix:
     call, reduction = loss.call, _reduction(module, loss)
     first_old = loss.parameters.index("size_average")
-    is_starred = any(isinstance(each, ast.Starred) for each in call.args)
+    is_starred = any(isinstance(passed, ast.Starred) for passed in call.args)
     if not reduction or len(call.args) > (first_old if is_starred else len(loss.parameters)):
         return MANUAL
     edits = _with_reduction(module, loss, reduction, first_old)
     # What `**` hides may hold the other flag, or `reduction`.
-    return Fix.safe(edits) if all(each.arg for each in call.keywords) else Fix.unsafe(edits)
+    return Fix.safe(edits) if all(given.arg for given in call.keywords) else Fix.unsafe(edits)
 
 
 def _with_reduction(module: Module, loss: LossCall, reduction: Operand, first_old: int) -> list[Edit]:
     call, replaced = loss.call, (*_OLD, "reduction")
-    old = [each for each in call.keywords if each.arg in replaced]
+    old = [given for given in call.keywords if given.arg in replaced]
     if len(old) == 1 and len(call.args) <= first_old:
         return rename(module, old[0], "reduction") + replace(module, old[0].value, "{}", reduction)
     later = zip(loss.parameters[first_old:], call.args[first_old:], strict=False)
     keywords: list[Operand] = [named(module, name, value) for name, value in later if name not in replaced]
-    position = len(keywords) + next((i for i, each in enumerate(call.keywords) if each.arg in replaced), 0)
-    keywords += [each for each in call.keywords if each.arg not in replaced]
+    position = len(keywords) + next((i for i, given in enumerate(call.keywords) if given.arg in replaced), 0)
+    keywords += [given for given in call.keywords if given.arg not in replaced]
     keywords.insert(position, named(module, "reduction", reduction))
     return set_arguments(module, call, [*call.args[:first_old], *keywords])
 
@@ -110,7 +111,7 @@ def _reduction(module: Module, loss: LossCall) -> Operand | None:
     average, reduce = (loss.given(name) for name in _OLD)
     if isinstance(average, ast.Attribute) and _forwards_own_reduction(module, average, reduce):
         return expression(module, "{}.reduction", average.value)
-    mean, total, none = (string(module, each, loss.call) for each in ("mean", "sum", "none"))
+    mean, total, none = (string(module, name, loss.call) for name in ("mean", "sum", "none"))
     reduced = _choice(module, average, mean, total)
     return reduced and _choice(module, reduce, reduced, none)
 
@@ -118,7 +119,7 @@ def _reduction(module: Module, loss: LossCall) -> Operand | None:
 def _forwards_own_reduction(module: Module, average: ast.expr, reduce: ast.expr | None) -> bool:
     cls = class_that_lost(module, average, "size_average")
     if cls and not reduce:
-        return not any(may_not_reduce(each) for _, each in base_constructions(cls))
+        return not any(may_not_reduce(construction) for _, construction in base_constructions(cls))
     return bool(cls and class_that_lost(module, reduce, "reduce"))
 
 
@@ -131,7 +132,7 @@ def _choice(module: Module, flag: ast.expr | None, if_set: Operand, otherwise: s
         if isinstance(flag, ast.UnaryOp) and isinstance(flag.op, ast.Not):
             return expression(module, "{} if {} else {}", otherwise, flag.operand, if_set)
         return expression(module, "{} if {} else {}", if_set, flag, otherwise)
-    if any(isinstance(each, ast.Call) for each in ast.walk(flag)):
+    if any(isinstance(part, ast.Call) for part in ast.walk(flag)):
         return expression(module, "{} if {} in (True, None) else {}", if_set, flag, otherwise)
     return expression(module, "{0} if {1} or {1} is None else {2}", if_set, flag, otherwise)
 
@@ -142,7 +143,7 @@ def _is_set(module: Module, flag: ast.expr) -> bool:
         return True
     if values_of(module, flag).seen_as(Kind.NONE):
         return False
-    return all(_is_never_none(*each) for each in origins(Site(module, flag)))
+    return all(_is_never_none(*source) for source in origins(Site(module, flag)))
 
 
 def _is_never_none(module: Module, node: ast.AST) -> bool:
@@ -153,6 +154,6 @@ def _is_never_none(module: Module, node: ast.AST) -> bool:
         if default:
             return not is_none(default)
         passed = origins(Site(module, node), True)
-        return all(isinstance(each, ast.expr) and _is_never_none(where, each) for where, each in passed)
+        return all(isinstance(operand, ast.expr) and _is_never_none(where, operand) for where, operand in passed)
     is_test = isinstance(node, ast.Compare | ast.UnaryOp)
     return is_test or (isinstance(node, ast.expr) and values_of(module, node).certainly(Kind.NUMBER))

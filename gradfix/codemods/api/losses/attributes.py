@@ -80,9 +80,9 @@ def _is_stored_from_outside(module: Module, name: str) -> bool:
 
 
 def _is_builtin_loss(module: Module, node: ast.expr) -> bool:
-    made = [(where, _without_moves(each)) for where, each in origins(Site(module, node))]
+    made = [(where, _without_moves(source)) for where, source in origins(Site(module, node))]
     return bool(made) and all(
-        isinstance(each, ast.Call) and qualified_name(where, each.func) in LOSS_CLASSES for where, each in made
+        isinstance(source, ast.Call) and qualified_name(where, source.func) in LOSS_CLASSES for where, source in made
     )
 
 
@@ -121,7 +121,7 @@ def _store_flag(cls: Site, name: str) -> list[Edit]:
     flag, method = loss.given(name), module.function_of(loss.call)
     if not isinstance(flag, ast.Name) or not may_not_reduce(loss) or not method or method.name != "__init__":
         return []
-    may_be_none = any(is_none(each) for each in method.args.defaults)
+    may_be_none = any(is_none(default) for default in method.args.defaults)
     template = "{0} or {0} is None" if may_be_none else "{0}"
     store = assignment(module, f"{method.args.args[0].arg}.{name}", template, flag.id)
     return insert_after(module, module.statement_of(loss.call), store)
@@ -148,4 +148,4 @@ def _is_set_by_base(module: Module, node: ast.Attribute) -> bool:
 
 def _also_tests_mean(module: Module, node: ast.AST) -> bool:
     function = module.function_of(node) or module.tree
-    return any(isinstance(each, ast.Constant) and each.value == "mean" for each in ast.walk(function))
+    return any(isinstance(part, ast.Constant) and part.value == "mean" for part in ast.walk(function))

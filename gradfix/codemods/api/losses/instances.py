@@ -29,12 +29,12 @@ def class_that_lost(module: Module, node: ast.AST | None, name: str) -> Site | N
 def base_constructions(cls: Site) -> list[tuple[Module, LossCall]]:
     """The calls in sight that run PyTorch's constructor for an instance of the class."""
     calls = [
-        (each.module, call)
-        for each in relatives(cls)
-        for call in each.module.calls("__init__")
-        if each.module.contains(each.node, call)
+        (relative.module, call)
+        for relative in relatives(cls)
+        for call in relative.module.calls("__init__")
+        if relative.module.contains(relative.node, call)
     ]
-    uses = [use for each in (cls, *subclasses(cls)) for use in references(each)]
+    uses = [use for relative in (cls, *subclasses(cls)) for use in references(relative)]
     calls += [(module, call) for module, node in uses if (call := module.call_of(node))]
     return [(module, loss) for module, call in calls if (loss := loss_call(module, call))]
 
@@ -44,5 +44,5 @@ def may_not_reduce(loss: LossCall) -> bool:
     if reduce and not (isinstance(reduce, ast.Constant) and reduce.value in (True, None)):
         return True
     choices = [reduction.body, reduction.orelse] if isinstance(reduction, ast.IfExp) else filter(None, [reduction])
-    reduces = all(isinstance(each, ast.Constant) and each.value != "none" for each in choices)
+    reduces = all(isinstance(name, ast.Constant) and name.value != "none" for name in choices)
     return not reduces or has_unpacking(loss.call)

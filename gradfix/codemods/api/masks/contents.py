@@ -100,10 +100,10 @@ def makes_byte_masks(project: Project) -> bool:
 def _byte_makers(module: Module, name: str) -> list[ast.Call]:
     if name != "uint8":
         return module.calls(name)
-    types = [each for each in module.attributes(name) if last_name(each.value) == "torch"]
-    return [call for each in types if (call := module.call_taking(each))]
+    types = [attribute for attribute in module.attributes(name) if last_name(attribute.value) == "torch"]
+    return [call for part in types if (call := module.call_taking(part))]
 
 
 def _is_named_mask(module: Module, call: ast.Call) -> bool:
     targets = assignment_targets(module, getattr(module.statement_of(call), "value", None) or call)
-    return any("mask" in (last_name(each) or "").lower() for each in targets)
+    return any("mask" in (last_name(target) or "").lower() for target in targets)

@@ -87,11 +87,11 @@ def _may_hold_bytes(module: Module, node: ast.expr) -> bool:
 def _is_untraced(module: Module, mask: ast.expr) -> bool:
     """Whether the mask may be one of the project's byte masks, though its trail is lost."""
     values = operand_values(module, mask)
-    if not values.certainly(Kind.TENSOR, Kind.UNKNOWN) or all(each.dtype for each in values.each):
+    if not values.certainly(Kind.TENSOR, Kind.UNKNOWN) or all(value.dtype for value in values.each):
         return False
     # `1 - mask` and `~mask` become booleans by rules of their own.
-    parts = [part for each in origins(Site(module, mask), True) for part in walk(each.node)]
-    is_inverse = any(isinstance(getattr(each, "op", None), ast.Sub | ast.Invert) for each in parts)
+    parts = [part for source in origins(Site(module, mask), True) for part in walk(source.node)]
+    is_inverse = any(isinstance(getattr(part, "op", None), ast.Sub | ast.Invert) for part in parts)
     return not is_inverse and makes_byte_masks(module.project)
 
 
@@ -111,9 +111,9 @@ def _as_booleans(module: Module, mask: ast.expr) -> Code:
 
 def _awaits_inversion(module: Module, mask: ast.expr) -> bool:
     """`(~mask).bool()` would be all true, so GF205 goes first."""
-    sources = [each for each in origins(Site(module, mask), True) if isinstance(each.node, ast.expr)]
+    sources = [source for source in origins(Site(module, mask), True) if isinstance(source.node, ast.expr)]
     parts = [Site(where, part) for where, node in sources for part in walk(node)]
-    return any(_inverts_bytes(*each) and _inversion_selects(*each) for each in parts)
+    return any(_inverts_bytes(*part) and _inversion_selects(*part) for part in parts)
 
 
 @rule("GF205", "inverted-byte-mask", triggers=("~",), turn=Turn.LATE)
@@ -199,15 +199,15 @@ def _is_untraced_index(module: Module, node: ast.UnaryOp) -> bool:
     holder = index_holder(module, node) if isinstance(node.op, ast.Invert) else None
     if not holder or not imports_library(module, "torch") or _inverts_bytes(module, node):
         return False
-    is_given = not any(isinstance(each.node, ast.Call | ast.BinOp) for each in origins(Site(module, node.operand)))
+    is_given = not any(isinstance(source.node, ast.Call | ast.BinOp) for source in origins(Site(module, node.operand)))
     is_indexable = values_of(module, holder.value).certainly(Kind.TENSOR, Kind.UNKNOWN)
     return is_given and is_indexable and _is_untraced(module, node.operand)
 
 
 def _may_be_a_position(module: Module, index: ast.expr) -> bool:
     """`items[~i]` counts from the end. A named field of a batch is no such counter."""
-    fields = [each.node.slice for each in origins(Site(module, index)) if isinstance(each.node, ast.Subscript)]
-    if any(isinstance(each, ast.Constant) and isinstance(each.value, str) for each in fields):
+    fields = [source.node.slice for source in origins(Site(module, index)) if isinstance(source.node, ast.Subscript)]
+    if any(isinstance(field, ast.Constant) and isinstance(field.value, str) for field in fields):
         return False
     return not values_of(module, index).seen_as(Kind.TENSOR)
 
@@ -241,7 +241,7 @@ def _clears_bits(module: Module, node: ast.AST) -> bool:
     if not isinstance(parent, ast.BinOp | ast.AugAssign) or not isinstance(parent.op, ast.BitAnd):
         return False
     return isinstance(parent, ast.AugAssign) or not all(
-        _inverts_bytes(module, each) for each in (parent.left, parent.right)
+        _inverts_bytes(module, side) for side in (parent.left, parent.right)
     )
 
 
@@ -254,4 +254,4 @@ def _is_cast_comparison(module: Module, mask: ast.expr) -> bool:
             and (operand_values(where, cast.value).dtype is Dtype.BOOL)
         )
 
-    return all(is_cast(*each) for each in origins(Site(module, mask), True))
+    return all(is_cast(*source) for source in origins(Site(module, mask), True))

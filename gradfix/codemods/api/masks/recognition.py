@@ -13,7 +13,7 @@ MASKED = ("masked_fill", "masked_fill_", "masked_select", "masked_scatter", "mas
 
 
 def may_be(values: Values, dtype: Dtype) -> bool:
-    return any(each.kind is Kind.TENSOR and each.dtype is dtype for each in values.each)
+    return any(value.kind is Kind.TENSOR and value.dtype is dtype for value in values.each)
 
 
 def is_boolean(values: Values) -> bool:
@@ -23,7 +23,7 @@ def is_boolean(values: Values) -> bool:
 
 def is_mask(values: Values) -> bool:
     """Whether the value is a tensor of booleans or bytes, whichever path it took."""
-    has_mask_type = all(each.dtype in (Dtype.BOOL, Dtype.BYTE) for each in values.each)
+    has_mask_type = all(value.dtype in (Dtype.BOOL, Dtype.BYTE) for value in values.each)
     return has_mask_type and values.seen_as(Kind.TENSOR) and values.certainly(Kind.TENSOR, Kind.UNKNOWN)
 
 

@@ -100,9 +100,9 @@ def _is_flipped_mask(module: Module, node: ast.BinOp) -> bool:
 def _other_arithmetic(module: Module) -> Iterator[tuple[ast.AST, *tuple[ast.AST, ...]]]:
     yield from ((node, node.operand) for node in module.nodes(ast.UnaryOp) if isinstance(node.op, ast.USub))
     yield from ((node, node.target, node.value) for node in module.nodes(ast.AugAssign) if isinstance(node.op, ast.Sub))
-    for each in operations(module, *_NEED_NUMBERS):
-        other = each.argument(0) if each.name in ("sub", "mm", "bmm", "matmul") else None
-        yield (each.call, each.operand, other) if other else (each.call, each.operand)
+    for operation in operations(module, *_NEED_NUMBERS):
+        other = operation.argument(0) if operation.name in ("sub", "mm", "bmm", "matmul") else None
+        yield (operation.call, operation.operand, other) if other else (operation.call, operation.operand)
 
 
 def _inversion(module: Module, node: ast.BinOp) -> Diagnostic | None:
@@ -117,7 +117,7 @@ def _inversion(module: Module, node: ast.BinOp) -> Diagnostic | None:
             return Diagnostic(node, message, repair(replace_group(module, mask, "{}.byte()", mask)))
         return Diagnostic(node, message, repair(replace_group(module, node, "~{}", mask)))
     could_be_mask = values.certainly(Kind.TENSOR, Kind.UNKNOWN) and any(
-        each.dtype in (None, Dtype.BOOL) for each in values.each
+        value.dtype in (None, Dtype.BOOL) for value in values.each
     )
     if not could_be_mask:
         return None
@@ -137,10 +137,10 @@ def _is_added_to_mask(module: Module, node: ast.BinOp) -> bool:
     for where, use in consumers(Site(module, node), lambda *_: None):
         total = in_arithmetic(where, use, ast.Add)
         if isinstance(total, ast.BinOp) and not any(
-            selects(*each) for each in consumers(Site(where, total), _combined)
+            selects(*read) for read in consumers(Site(where, total), _combined)
         ):
             other = total.left if total.right is use else total.right
-            if any(is_boolean(operand_values(*each)) for each in _uninverted(Site(where, other))):
+            if any(is_boolean(operand_values(*source)) for source in _uninverted(Site(where, other))):
                 return True
     return False
 
@@ -171,8 +171,8 @@ def _compares_an_input(module: Module, mask: ast.expr) -> bool:
         return False
     parameters = positional_parameters(method)[1 : None if is_old(module) else 2]
     inputs = {parameter.arg for parameter in parameters if not default_of(method, parameter)}
-    parts = [part for each in origins(Site(module, mask)) for part in walk(each.node)]
-    return any(isinstance(each, ast.Compare) and last_name(each.left) in inputs for each in parts)
+    parts = [part for source in origins(Site(module, mask)) for part in walk(source.node)]
+    return any(isinstance(part, ast.Compare) and last_name(part.left) in inputs for part in parts)
 
 
 def _is_likely_mask(module: Module, node: ast.BinOp, values: Values) -> bool:
@@ -184,13 +184,13 @@ def _is_likely_mask(module: Module, node: ast.BinOp, values: Values) -> bool:
 
 
 def _is_sometimes_no_mask(module: Module, node: ast.AST) -> bool:
-    return any(hints.is_spoiled(hints.MASK, each.node) for each in origins(Site(module, node)))
+    return any(hints.is_spoiled(hints.MASK, source.node) for source in origins(Site(module, node)))
 
 
 def _as_bytes(module: Module, place: ast.AST, *operands: ast.AST) -> Diagnostic | None:
-    candidates = [each for each in operands if hints.may_be(hints.MASK, module, each)]
-    candidates = [each for each in candidates if not _is_sometimes_no_mask(module, each)]
-    masks = [each for each in candidates if is_boolean(operand_values(module, each))]
+    candidates = [passed for passed in operands if hints.may_be(hints.MASK, module, passed)]
+    candidates = [candidate for candidate in candidates if not _is_sometimes_no_mask(module, candidate)]
+    masks = [candidate for candidate in candidates if is_boolean(operand_values(module, candidate))]
     if not masks:
         return None
     message = f"`{module.brief(place)}` does arithmetic on a boolean tensor, which is an error."

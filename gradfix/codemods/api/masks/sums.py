@@ -61,7 +61,7 @@ def mask_sum(module: Module) -> Iterator[Diagnostic]:
     and reported if only old idioms suggest one. `a += b`, `a[1:] += b`, `add` and `reduce` with an addition count too.
     """
     for node, left, right in _sums(module):
-        if any(hints.is_spoiled(hints.MASK, each) or isinstance(each, ast.Constant) for each in (left, right)):
+        if any(hints.is_spoiled(hints.MASK, side) or isinstance(side, ast.Constant) for side in (left, right)):
             continue
         if not (
             hints.may_be(hints.MASK, module, left) and hints.may_be(hints.MASK, module, right)
@@ -74,8 +74,8 @@ def mask_sum(module: Module) -> Iterator[Diagnostic]:
     for call, masks in _folds(module):
         is_counted, age = _counts(module, call, [Site(module, call)])
         if is_counted or age:
-            each = unused_name(module, "each")
-            yield _diagnose(module, call, age, replace(module, masks, f"[{each}.byte() for {each} in {{}}]", masks))
+            item = unused_name(module, "each")
+            yield _diagnose(module, call, age, replace(module, masks, f"[{item}.byte() for {item} in {{}}]", masks))
 
 
 def _counts(module: Module, node: ast.AST, results: list[Site]) -> tuple[bool, Age | None]:
@@ -117,8 +117,11 @@ def _is_counted_again(module: Module, node: ast.AST) -> bool:
     if not isinstance(node, ast.BinOp):
         return False
     function, names = module.function_of(node), module.mentions(last_name(node.left) or "")
-    sums = [module.parent(each) for each in names if module.function_of(each) is function]
-    return any(isinstance(each, ast.BinOp) and same_code(each, node) and _tests_count(module, each) for each in sums)
+    sums = [module.parent(name) for name in names if module.function_of(name) is function]
+    return any(
+        isinstance(operation, ast.BinOp) and same_code(operation, node) and _tests_count(module, operation)
+        for operation in sums
+    )
 
 
 def _diagnose(module: Module, node: ast.AST, age: Age | None, edits: list[Edit]) -> Diagnostic:
@@ -141,7 +144,7 @@ def _folds(module: Module) -> Iterator[tuple[ast.Call, ast.expr]]:
             case _:
                 continue
         found = members(Site(module, masks))
-        if found and all(is_boolean(operand_values(*each)) for each in found):
+        if found and all(is_boolean(operand_values(*source)) for source in found):
             yield call, masks
 
 
@@ -156,16 +159,20 @@ def _sums(module: Module) -> Iterator[tuple[ast.AST, ast.expr, ast.expr]]:
         if isinstance(update.op, ast.Add):
             yield update, _whole(update.target), update.value
     yield from (
-        (each.call, each.operand, other) for each in operations(module, "add", "add_") if (other := each.argument(0))
+        (operation.call, operation.operand, other)
+        for operation in operations(module, "add", "add_")
+        if (other := operation.argument(0))
     )
 
 
 def _is_counted_nearby(module: Module, node: ast.AST) -> bool:
     while longer := in_arithmetic(module, node, ast.Add):
         node = longer
-    bindings = [binding_of(module, each) for each in assignment_targets(module, node) if isinstance(each, ast.Name)]
-    uses = [use for each in bindings if each for use in uses_of(module, each)]
-    return any(_tests_count(module, each) for each in (node, *uses))
+    bindings = [
+        binding_of(module, target) for target in assignment_targets(module, node) if isinstance(target, ast.Name)
+    ]
+    uses = [use for binding in bindings if binding for use in uses_of(module, binding)]
+    return any(_tests_count(module, use) for use in (node, *uses))
 
 
 def _update_statement(module: Module, node: ast.AST) -> ast.stmt | None:
@@ -184,9 +191,11 @@ def _results(module: Module, node: ast.AST, left: ast.expr) -> list[Site]:
     elif not _update_statement(module, node):
         return [Site(module, node)]
     same = [
-        each for each in module.mentions(last_name(left) or "") if module.function_of(each) is module.function_of(left)
+        mention
+        for mention in module.mentions(last_name(left) or "")
+        if module.function_of(mention) is module.function_of(left)
     ]
-    return [Site(module, each) for each in same if module.span(each).start > module.span(node).end]
+    return [Site(module, use) for use in same if module.span(use).start > module.span(node).end]
 
 
 def _whole(target: ast.expr) -> ast.expr:
@@ -196,8 +205,8 @@ def _whole(target: ast.expr) -> ast.expr:
 def _receiver(module: Module, node: ast.AST) -> ast.expr | None:
     """`mask`, for `mask[1:] += other` and for `mask[1:] = mask[1:] + other`."""
     targets = [node.target] if isinstance(node, ast.AugAssign) else assignment_targets(module, node)
-    wholes = [_whole(each) for each in targets if isinstance(each, ast.Subscript)]
-    return next((each for each in wholes if isinstance(node, ast.AugAssign) or _is_boolean(module, each)), None)
+    wholes = [_whole(target) for target in targets if isinstance(target, ast.Subscript)]
+    return next((target for target in wholes if isinstance(node, ast.AugAssign) or _is_boolean(module, target)), None)
 
 
 def _is_boolean(module: Module, node: ast.expr) -> bool:
@@ -206,12 +215,12 @@ def _is_boolean(module: Module, node: ast.expr) -> bool:
 
 
 def _adds_masks(module: Module, left: ast.expr, right: ast.expr, results: list[Site]) -> bool:
-    if any(isinstance(each, ast.Constant | ast.List | ast.Tuple | ast.JoinedStr) for each in (left, right)):
+    if any(isinstance(side, ast.Constant | ast.List | ast.Tuple | ast.JoinedStr) for side in (left, right)):
         return False
     if not _is_boolean(module, right) or not _is_boolean(module, left):
         return False
-    is_tensor = any(operand_values(module, each).seen_as(Kind.TENSOR) for each in (left, right))
-    return is_tensor or any(_has_tensor_method(each) for each in results)
+    is_tensor = any(operand_values(module, side).seen_as(Kind.TENSOR) for side in (left, right))
+    return is_tensor or any(_has_tensor_method(source) for source in results)
 
 
 def _has_tensor_method(result: Site) -> bool:
@@ -242,8 +251,8 @@ def _test(module: Module, node: ast.AST) -> tuple[type[ast.cmpop], float] | None
             operator, other = _MIRRORED.get(operator, operator), parent.left
     else:
         return None
-    bounds = [number(each.node) for each in origins(Site(module, other), True)] if other else []
-    known = [each for each in bounds if each is not None]
+    bounds = [number(source.node) for source in origins(Site(module, other), True)] if other else []
+    known = [bound for bound in bounds if bound is not None]
     return (operator, max(known)) if known and (len(known) == len(bounds) or max(known) > 1) else None
 
 
@@ -264,7 +273,9 @@ def _tests_truth(module: Module, node: ast.AST) -> bool:
 def _counting(module: Module, node: ast.AST, left: ast.expr, right: ast.expr) -> list[Edit]:
     if receiver := _receiver(module, node):
         # A copy in bytes would hide the update from the caller.
-        if not last_name(receiver) or any(isinstance(each.node, ast.arg) for each in origins(Site(module, receiver))):
+        if not last_name(receiver) or any(
+            isinstance(source.node, ast.arg) for source in origins(Site(module, receiver))
+        ):
             return []
         widening = assignment(module, module.source(receiver), "{}.byte()", module.source(receiver))
         return insert_before(module, module.statement_of(node), widening)

@@ -59,7 +59,9 @@ def python2_division(module: Module) -> Iterator[Diagnostic]:
     ```
     """
     operations: list[_Division] = [*module.nodes(ast.BinOp), *module.nodes(ast.AugAssign)]
-    divisions = [each for each in operations if isinstance(each.op, ast.Div) and _may_be_whole(each)]
+    divisions = [
+        operation for operation in operations if isinstance(operation.op, ast.Div) and _may_be_whole(operation)
+    ]
     if not divisions or "division" in futures(module):
         return
     is_python2 = shows_python2(module)

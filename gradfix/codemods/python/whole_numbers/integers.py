@@ -58,8 +58,8 @@ def _parts(site: Site) -> list[Site]:
         return [Site(module, node.operand)]
     if isinstance(node, ast.Call) and qualified_name(module, node.func) in _KEEP_TYPE:
         is_plain = len(node.args) > 1 or last_name(node.func) == "abs"
-        return [Site(module, each) for each in node.args] if is_plain else []
-    earlier = [each for each in origins(site, True) if each != site]
+        return [Site(module, passed) for passed in node.args] if is_plain else []
+    earlier = [source for source in origins(site, True) if source != site]
     # A loop variable or an unpacked name has no expression of its own; the value analysis knows it at the use.
     return [] if all(map(_is_unpacked, earlier)) else earlier
 
@@ -72,14 +72,16 @@ def _before_update(target: Site) -> list[Site]:
     """What else may give its value to the target of `x += 1`."""
     module, node = target
     if isinstance(node, ast.Name):
-        stores = [Site(module, each.node) for each in reaching(module, node)]
+        stores = [Site(module, binding.node) for binding in reaching(module, node)]
     elif isinstance(node, ast.Attribute):
         stores = [
-            each for cls in classes_of(Site(module, node.value)) for each in attribute_definitions(cls, node.attr)
+            definition
+            for cls in classes_of(Site(module, node.value))
+            for definition in attribute_definitions(cls, node.attr)
         ]
     else:
         stores = []
-    return [each for each in stores if each != target]
+    return [source for source in stores if source != target]
 
 
 def _keeps_integers(module: Module, operation: ast.BinOp | ast.AugAssign) -> bool:
@@ -112,7 +114,7 @@ def _is_size_parameter(site: Site) -> bool:
     """Whether a parameter is also used as a size, where Python 2 took no float either."""
     if not isinstance(site.node, ast.arg):
         return False
-    uses = (size_use(each, across_calls=True) for each in reads_of(site) or ())
+    uses = (size_use(use, across_calls=True) for use in reads_of(site) or ())
     return any(use and use.need is Need.CERTAIN and use.role != INDEX for use in uses)
 
 

@@ -80,7 +80,7 @@ def need_of_argument(module: Module, call: ast.Call, argument: ast.AST, is_bare:
         return _need_of_constructor(module, call, argument, is_bare)
     if name in _RANGES:
         return Need.LIKELY if len(call.args) < 3 and is_bare and is_certainly_python2(module) else None
-    position = next(index for index, each in enumerate(call.args) if each is argument) - implicit
+    position = next(index for index, item in enumerate(call.args) if item is argument) - implicit
     return Need.CERTAIN if position >= 0 and _takes_size_at(module, call, name, position) else None
 
 
@@ -96,9 +96,11 @@ def _library_callee(module: Module, call: ast.Call) -> tuple[str, int]:
         owner = module.enclosing(call, ast.ClassDef)
         classes = [Site(module, owner)] if owner else []
     else:
-        classes = [each for each in origins(Site(module, func)) if is_class(each)]
+        classes = [source for source in origins(Site(module, func)) if is_class(source)]
     bases = {base for cls in classes for base in external_bases(cls)[:1]}
-    is_inherited = len(bases) == 1 and all(_only_forwards(each.function.node) for each in callees(module, call))
+    is_inherited = len(bases) == 1 and all(
+        _only_forwards(invocation.function.node) for invocation in callees(module, call)
+    )
     return bases.pop() if is_inherited else "", 0
 
 
@@ -107,21 +109,21 @@ def _only_forwards(constructor: ast.AST) -> bool:
     rest = constructor.args.vararg
     if not rest or len(positional_parameters(constructor)) > 1:
         return False
-    calls = [each for each in walk(constructor) if isinstance(each, ast.Call) and last_name(each.func) == "__init__"]
-    starred = [each.args[0] for each in calls if each.args and isinstance(each.args[0], ast.Starred)]
-    return any(is_name(each.value, rest.arg) for each in starred)
+    calls = [part for part in walk(constructor) if isinstance(part, ast.Call) and last_name(part.func) == "__init__"]
+    starred = [call.args[0] for call in calls if call.args and isinstance(call.args[0], ast.Starred)]
+    return any(is_name(part.value, rest.arg) for part in starred)
 
 
 def _need_of_keyword(module: Module, call: ast.Call, name: str, keyword: str | None) -> Need | None:
-    if keyword not in _KEYWORDS or any(each in name for each in _FLOAT_KEYWORDS):
+    if keyword not in _KEYWORDS or any(word in name for word in _FLOAT_KEYWORDS):
         return None
     if name.startswith(("torch.", "numpy.")) or _is_sizing_method(module, call, 0):
         return Need.CERTAIN
     if keyword not in _LAYER_KEYWORDS or name not in ("", "builtins.dict") or not shows_python2(module):
         return None
     # A function that names the parameter shows for itself what it does with it.
-    value = next(each.value for each in call.keywords if each.arg == keyword)
-    return None if any(each.parameter_for(value) for each in callees(module, call)) else Need.LIKELY
+    value = next(given.value for given in call.keywords if given.arg == keyword)
+    return None if any(invocation.parameter_for(value) for invocation in callees(module, call)) else Need.LIKELY
 
 
 def _need_of_constructor(module: Module, call: ast.Call, argument: ast.AST, is_bare: bool) -> Need | None:

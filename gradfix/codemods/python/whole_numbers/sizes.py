@@ -95,7 +95,7 @@ def _checks_type(site: Site) -> bool:
     module, node = site
     for above in module.ancestors(node):
         tests = [above.test] if isinstance(above, ast.If | ast.IfExp) else []
-        tests += [each.type for each in getattr(above, "handlers", ()) if each.type]
+        tests += [handler.type for handler in getattr(above, "handlers", ()) if handler.type]
         if any(last_name(part) in ("int", "float", "Integral", "TypeError") for test in tests for part in walk(test)):
             return True
     return False
