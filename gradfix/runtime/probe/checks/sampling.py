@@ -28,7 +28,7 @@ if MYPY:
 
 # How many calls are checked: of one form in one pass, of one form, and from one line.
 MOST_CALLS = (2, 4, 12)
-MOST_TRIES = 32  # from one line, counting those whose backward never came
+MOST_TRIES = 32  # from one line, counting those whose backward never came or had nothing to check
 MOST_FORKS = 16
 SECONDS, SECONDS_PER_SECOND = 30, 1000  # a check's time, and what each second of the real `forward` adds to it
 
@@ -131,7 +131,6 @@ class CheckHooks(CallHooks):
         if call is None or call.sample is None or not self.session.observing():
             return CallHooks.backward(self, call, gradients, run)
         sample, call.sample = call.sample, None
-        sample.refund = lambda: None
         or_none(sample.store)("incoming", gradients)
         graphs = [index for index, gradient in enumerate(gradients) if is_tensor(gradient) and gradient.requires_grad]
         facts = [sample.real, graphs if torch.is_grad_enabled() else None, sample.seconds]
@@ -173,6 +172,8 @@ class CheckHooks(CallHooks):
         except Exception as error:
             failure = {"verdict": "unchecked", "reason": "replay-fails", "detail": summary(error)}
             verdicts = [dict(failure, argument=slot) for slot in sample.replay.needs]
+        if any(verdict["verdict"] != "idle" for verdict in verdicts):
+            sample.refund = lambda: None
         subject, site = sample.facts["subject"], sample.facts["site"]
         if any(verdict["verdict"] == "differs" for verdict in verdicts):
             self.accused.add(site)
