@@ -5,6 +5,7 @@ from gradfix.analysis.functions.boundary import (
     gradients_for,
     has_all_callers_in_sight,
     input_aliases,
+    is_dirty_input,
     is_left_to_forward,
     outputs,
     passed_to,

@@ -8,4 +8,13 @@ from gradfix.analysis.gradients.mode import (
     switched_mode,
 )
 from gradfix.analysis.gradients.paths import CUTS, Paths, may_be_differentiated, paths_from
-from gradfix.analysis.gradients.tracking import Sources, any_tracked, is_leaf, is_tracked, sources_of
+from gradfix.analysis.gradients.tracking import (
+    Sources,
+    any_tracked,
+    computed_from,
+    differentiations,
+    is_leaf,
+    is_tracked,
+    makes_leaf,
+    sources_of,
+)

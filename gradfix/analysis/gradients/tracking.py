@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gradfix.analysis.gradients.mode import records_no_graph, runs_untracked
 from gradfix.analysis.gradients.paths import CUTS
 from gradfix.analysis.graph import (
+    Invocation,
     Mark,
     arguments_for,
     attribute_reads,
@@ -25,13 +26,14 @@ from gradfix.analysis.syntax import (
     Site,
     argument,
     assigned_value,
+    has_unpacking,
     is_target,
     is_true,
     last_name,
     per_round,
     reaching,
 )
-from gradfix.analysis.torch_ops import library_name, words
+from gradfix.analysis.torch_ops import has_inplace_name, library_name, words
 from gradfix.analysis.values import Kind, values_of
 
 _UNTRACKED = CUTS | words("numpy len range from_numpy tensor running_mean running_var")
@@ -39,6 +41,7 @@ _WITHOUT_PARAMETERS = (
     "ReLU", "LeakyReLU", "ELU", "GELU", "SiLU", "Tanh", "Sigmoid", "Soft", "Hard", "LogSoft", "Dropout", "Flatten",
     "Identity", "MaxPool", "AvgPool", "AdaptiveAvg", "AdaptiveMax", "Upsample", "Buffer",
 )  # fmt: skip
+_FIRST_PART = (ast.Subscript, ast.ListComp, ast.GeneratorExp)
 _Steps = Sequence[Site | Mark]
 
 
@@ -78,7 +81,7 @@ def is_tracked(module: Module, node: ast.AST) -> bool | None:
 def _operands(value: Site) -> _Steps:
     """What a value takes its need for a gradient from. The trail ends at what has that need by itself."""
     module, node = value
-    if is_target(node) and any(_switches_gradient_on(*read) for read in reads_of(value) or ()):
+    if makes_leaf(module, node):
         return [Mark.END]
     match node:
         case ast.arg():
@@ -99,6 +102,93 @@ def _operands(value: Site) -> _Steps:
         case ast.Compare() | ast.Lambda() | ast.JoinedStr() | ast.stmt():
             return []
     return [Site(module, part) for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr)]
+
+
+def computed_from(value: Site, stops: frozenset[str] = frozenset()) -> list[Site]:
+    """The value, and all that a gradient would pass on its way back from it, whatever the grad mode.
+
+    It ends at parameters, leaves and operations in `stops`. A helper counts for the arguments that its result needs.
+    """
+
+    def step(site: Site) -> Sequence[Site]:
+        module, node = site
+        if last_name(getattr(node, "func", node)) in _UNTRACKED | stops and not isinstance(node, ast.Name):
+            return []
+        if isinstance(node, ast.arg | ast.Compare | ast.Lambda | ast.stmt) or makes_leaf(module, node):
+            return []
+        if isinstance(node, ast.expr) and is_target(node):
+            return [*(part for part in _stored(module, node) if isinstance(part, Site)), *_writes_into(site)]
+        if isinstance(node, ast.Call):
+            return [Site(module, node.func), *(Site(module, given) for given in _needed_arguments(module, node))]
+        parts = [getattr(node, "elt", None) or getattr(node, "value", None)] if type(node) in _FIRST_PART else None
+        return direct_sources(site) or [
+            Site(module, part) for part in parts or ast.iter_child_nodes(node) if isinstance(part, ast.expr)
+        ]
+
+    return list(follow([value], step, is_local=True).steps)
+
+
+def _writes_into(variable: Site) -> list[Site]:
+    """What `x[i] = ...`, `x.add_(...)` and `x.append(...)` put into a local variable."""
+    found: list[ast.AST | None] = []
+    module = variable.module
+    for _, read in (
+        (reads_of(variable) or ()) if module.function_of(variable.node) and type(variable.node) is ast.Name else ()
+    ):
+        parent, name = module.parent(read), module.attribute_of(read)
+        if isinstance(parent, ast.Subscript) and parent.value is read:
+            found.append(assigned_value(module, parent))
+        elif name == "append" or has_inplace_name(name):
+            found.append(module.call_of(parent))
+    return [Site(module, node) for node in found if node]
+
+
+@per_round(on_cycle=[])
+def _needed_arguments(module: Module, call: ast.Call) -> list[ast.expr]:
+    given = _operands_among(call)
+    helpers = [helper for helper in possible_callees(module, call) if not _is_layer_or_class(helper)]
+    if not helpers or has_unpacking(call):
+        return given
+    needed = {step.node for helper in helpers for result in results_of(helper) for step in computed_from(result)}
+    return [value for value in given if any(helper.parameter_for(value) in {*needed, None} for helper in helpers)]
+
+
+def _operands_among(call: ast.Call) -> list[ast.expr]:
+    """`x.type_as(y)` and `x.view_as(y)` take no number from `y`."""
+    is_pattern = (last_name(call.func) or "").removesuffix("_").endswith("_as") or last_name(call.func) == "to"
+    return [] if is_pattern else [*call.args, *(named.value for named in call.keywords)]
+
+
+def _is_layer_or_class(helper: Invocation) -> bool:
+    return getattr(helper.function.node, "name", "") in ("forward", "__init__")
+
+
+def makes_leaf(module: Module, node: ast.AST) -> bool:
+    """Whether a call gives a tensor that needs a gradient by itself, or a variable is later told to need one."""
+    if not isinstance(node, ast.Call):
+        return is_target(node) and any(_switches_gradient_on(*read) for read in reads_of(Site(module, node)) or ())
+    flag = _flag_of(node)
+    return is_true(flag) if flag else last_name(node.func) in ("Parameter", "requires_grad_")
+
+
+def _flag_of(call: ast.Call) -> ast.expr | None:
+    return argument(
+        call, {"requires_grad_": 0, "Parameter": 1, "Variable": 1}.get(last_name(call.func) or ""), "requires_grad"
+    )
+
+
+def differentiations(module: Module) -> list[tuple[ast.Call, ast.expr]]:
+    """Each `y.backward()`, `autograd.backward(y)` and `autograd.grad(y, x)`, with its `y`."""
+    found = []
+    for call in module.calls("backward", "grad"):
+        if name := qualified_name(module, call.func):
+            output = argument(call, 0, "outputs") or argument(call, None, "tensors")
+            found += [(call, output)] if output and name.startswith("torch.autograd.") else []
+        elif (
+            isinstance(call.func, ast.Attribute) and call.func.attr == "backward" and not possible_callees(module, call)
+        ):
+            found.append((call, call.func.value))
+    return found
 
 
 def _switches_gradient_on(module: Module, use: ast.AST) -> bool:
@@ -125,28 +215,27 @@ def _stored(module: Module, target: ast.expr) -> _Steps:
 
 def _call_operands(module: Module, call: ast.Call) -> _Steps:
     name, full_name = last_name(call.func) or "", qualified_name(module, call.func)
-    flag = argument(call, {"requires_grad_": 0, "Parameter": 1}.get(name), "requires_grad")
-    if flag is not None:
-        return [Mark.END] * is_true(flag) if isinstance(flag, ast.Constant) else [Mark.LOST]
-    if name == "requires_grad_" or _makes_trainable(module, call):
+    if flag := _flag_of(call):
+        return [] if isinstance(flag, ast.Constant) else [Mark.LOST]
+    if _makes_layer(module, call):
         return [Mark.END]
     if name in _UNTRACKED:
         return []
-    operands = [Site(module, given) for given in (*call.args, *(named.value for named in call.keywords))]
+    operands = [Site(module, given) for given in _operands_among(call)]
     if full_name:
         # Another package's function, such as a torchvision model, may have parameters of its own.
         is_plain = library_name(module, call) or full_name.partition(".")[0] in sys.stdlib_module_names
         return operands if is_plain else [*operands, Mark.LOST]
     helpers = possible_callees(module, call)
-    if helpers and all(getattr(helper.function.node, "name", "") not in ("forward", "__init__") for helper in helpers):
+    if helpers and not any(map(_is_layer_or_class, helpers)):
         return [result for helper in helpers for result in results_of(helper)]
     if any(helper.applies for helper in helpers):
         return operands
     return [] if values_of(module, call).certainly(Kind.NUMBER, Kind.ARRAY) else [Site(module, call.func), *operands]
 
 
-def _makes_trainable(module: Module, call: ast.Call) -> bool:
-    """Whether the call makes a parameter, or a layer that may have some."""
+def _makes_layer(module: Module, call: ast.Call) -> bool:
+    """Whether the call makes a layer that may have parameters."""
     namespace, _, name = (qualified_name(module, call.func) or "").rpartition(".")
     if namespace.startswith("torch.nn"):
         return name[:1].isupper() and not name.startswith(_WITHOUT_PARAMETERS) and not name.endswith("Loss")
@@ -155,8 +244,4 @@ def _makes_trainable(module: Module, call: ast.Call) -> bool:
 
 def is_leaf(module: Module, node: ast.AST) -> bool:
     """Whether the value is always a parameter, or was made with `requires_grad=True`."""
-    return all(
-        isinstance(made, ast.Call)
-        and (last_name(made.func) == "Parameter" or is_true(argument(made, None, "requires_grad")))
-        for _, made in origins(Site(module, node), True)
-    )
+    return all(isinstance(made.node, ast.Call) and makes_leaf(*made) for made in origins(Site(module, node), True))

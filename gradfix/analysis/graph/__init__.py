@@ -1,6 +1,6 @@
 """Where a value comes from and where it goes, across calls, attributes and containers."""
 
-from gradfix.analysis.graph.applications import applications, applications_at, only_runs_as_plain_code
+from gradfix.analysis.graph.applications import applications, applications_at, applications_in, only_runs_as_plain_code
 from gradfix.analysis.graph.attributes import (
     attribute_definitions,
     attribute_reads,
@@ -12,6 +12,7 @@ from gradfix.analysis.graph.attributes import (
     is_buffer,
     reads_of,
     returned_values,
+    wrapped_module,
 )
 from gradfix.analysis.graph.callees import Invocation, callees, parameters_for, results_of, settled_flags
 from gradfix.analysis.graph.callers import (

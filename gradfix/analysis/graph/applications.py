@@ -1,12 +1,15 @@
 """Where custom Functions are run."""
 
 import ast
+import re
 
 from gradfix.analysis.graph.callees import Invocation, callees
 from gradfix.analysis.graph.callers import instance_uses, invocations
 from gradfix.analysis.graph.origins import origins
-from gradfix.analysis.names import AutogradFunction
-from gradfix.analysis.syntax import Module, Site
+from gradfix.analysis.names import AutogradFunction, possible_function_names
+from gradfix.analysis.syntax import Module, Project, Site, assignment_targets, last_name, per_round
+
+_ALIAS = re.compile(r"\.apply\b(?!\()")
 
 
 def applications(function: AutogradFunction) -> list[Invocation]:
@@ -25,6 +28,23 @@ def applications_at(module: Module, call: ast.Call) -> list[Invocation]:
         if isinstance(node, ast.Lambda) and isinstance(node.body, ast.Call):
             found += [callee for callee in callees(where, node.body) if callee.applies]
     return found
+
+
+def applications_in(module: Module) -> list[Invocation]:
+    """The calls of `F.apply` in a file, also under another name."""
+    names = _names_for_apply(module.project) if possible_function_names(module.project) else ()
+    return [found for call in module.calls(*names) for found in callees(module, call) if found.applies]
+
+
+@per_round()
+def _names_for_apply(project: Project) -> list[str]:
+    stores = [
+        target
+        for module in project.modules_mentioning("apply", _ALIAS.search)
+        for access in module.attributes("apply")
+        for target in assignment_targets(module, access)
+    ]
+    return sorted({"apply", *filter(None, map(last_name, stores))})
 
 
 def only_runs_as_plain_code(function: AutogradFunction) -> bool:

@@ -11,9 +11,10 @@ from gradfix.analysis.memory.aliases import (
 )
 from gradfix.analysis.memory.downstream import LaterEdit, comes_after_backward, later_edits
 from gradfix.analysis.memory.first_copy import copy_point
+from gradfix.analysis.memory.layers import members as layers_in
 from gradfix.analysis.memory.mutations import Mutation, edits_parameter, mutations, parameter_alias
 from gradfix.analysis.memory.observers import is_kept, is_observed
 from gradfix.analysis.memory.passed_callables import calls_at, with_handed_on
 from gradfix.analysis.memory.provenance import Birth, is_tuple, opaque_arguments, sources
 from gradfix.analysis.memory.updates import TWINNED, Update, may_update_tensor, may_widen, updates
-from gradfix.analysis.memory.views import Link, reads_only_metadata, sharing
+from gradfix.analysis.memory.views import INPLACE_POSITIONS, Link, inplace_flag, reads_only_metadata, sharing

@@ -14,5 +14,6 @@ from gradfix.analysis.volatile.exposure import is_reshaped_later, would_expose_d
 from gradfix.analysis.volatile.flags import assigned_flag, flag_wrappers, flags_in, hidden_flags, is_tensor_flag
 from gradfix.analysis.volatile.graphless import Edits, edits_of, is_graphless, is_reshaped_elsewhere, was_plain_tensor
 from gradfix.analysis.volatile.sharing import is_unshared, needs_no_detaching
+from gradfix.analysis.volatile.training import call_may_train
 from gradfix.analysis.volatile.volatility import Group, is_clearing, volatile_groups
 from gradfix.analysis.volatile.wrappers import VARIABLE, Wrapper, is_under_no_grad, truth, wrappers

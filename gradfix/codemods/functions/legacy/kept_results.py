@@ -33,27 +33,27 @@ def kept_results(function: AutogradFunction) -> Iterator[Diagnostic]:
     is_converted = function.adapter or forward.is_static
     if not is_converted or not function.module.project.draft(function.module.path).is_changed:
         return
-    for store in _stores_of_results(forward):
-        edits = _saved_instead(store, forward, backward)
-        if edits and _was_legacy(function) and not subclasses(function.cls) and not _is_edited_later(function, forward):
+    for store in stores_of_results(forward):
+        edits = saved_instead(store, forward, backward)
+        if edits and was_legacy(function) and not subclasses(function.cls) and not is_edited_later(function, forward):
             message = f"`{store.attr}` is a result, and on the context it would never be freed; save it for backward."
             yield Diagnostic(store, message, Fix.safe(edits))
             return
 
 
-def _was_legacy(function: AutogradFunction) -> bool:
-    """A static Function that does this works today, and stays as it is."""
+def was_legacy(function: AutogradFunction) -> bool:
+    """A class that was static from the start is left to GF120."""
     found = function.module.project.as_found().module(function.module.path)
     namesakes = [old for old in autograd_functions(found) if old.name == function.name] if found else []
     return any(old.forward and not old.forward.is_static and not old.adapter for old in namesakes)
 
 
-def _is_edited_later(function: AutogradFunction, forward: Method) -> bool:
+def is_edited_later(function: AutogradFunction, forward: Method) -> bool:
     """PyTorch refuses a saved tensor that was edited in place."""
     return any(harmful_edits(function, output) for output in outputs(forward))
 
 
-def _stores_of_results(forward: Method) -> list[ast.Attribute]:
+def stores_of_results(forward: Method) -> list[ast.Attribute]:
     module, last = forward.module, forward.node.body[-1]
     if forward.returns != [last] or not isinstance(last, ast.Return) or not last.value:
         return []
@@ -77,7 +77,7 @@ def _is_same(module: Module, first: ast.AST | None, second: ast.AST) -> bool:
     return reaching(module, first) == reaching(module, second)
 
 
-def _saved_instead(store: ast.Attribute, forward: Method, backward: Method) -> list[Edit] | None:
+def saved_instead(store: ast.Attribute, forward: Method, backward: Method) -> list[Edit] | None:
     module, statement = forward.module, forward.module.statement_of(store)
     accesses, reads = forward.context_attributes(store.attr), backward.context_attributes(store.attr)
     uses = [use for method in (forward, backward) for use in parameter_uses(module, method.context)]

@@ -1,0 +1,1 @@
+"""GF13x: what autograd checks today, and once let pass."""

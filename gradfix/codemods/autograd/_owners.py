@@ -1,0 +1,55 @@
+"""Which model a call runs, and which an optimizer updates. Two that one helper built count as different."""
+
+import ast
+from collections.abc import Sequence
+
+from gradfix.analysis.gradients import computed_from
+from gradfix.analysis.graph import Mark, arguments_for, direct_sources, follow, wrapped_module
+from gradfix.analysis.names import class_of_self
+from gradfix.analysis.syntax import Site, last_name
+
+_LISTINGS = ("parameters", "named_parameters")
+
+
+def made_at(value: Site) -> set[Site]:
+    """The calls or parameters at which the object enters the code that holds it."""
+
+    def earlier(site: Site) -> Sequence[Site | Mark]:
+        module, node = site
+        if isinstance(node, ast.Call) and (model := wrapped_module(module, node)):
+            return [Site(module, model)]
+        if cls := class_of_self(module, node):
+            return [cls]
+        return direct_sources(site) or (isinstance(node, ast.arg) and arguments_for(site)) or [Mark.END]
+
+    return {end for end in follow([value], earlier).ends if not isinstance(end.node, ast.Constant)}
+
+
+def holders(part: Site) -> set[Site]:
+    """The same for `model.encoder[0]`, and for each object that it is a part of."""
+    module, node = part
+    owner = getattr(node, "value", None) if isinstance(node, ast.Attribute | ast.Subscript) else None
+    return made_at(part) | (holders(Site(module, owner)) if owner else set())
+
+
+def updated_by(optimizer: Site) -> list[Site]:
+    """The models and parameters that an optimizer is made for."""
+    made = [(module, node) for module, node in made_at(optimizer) if isinstance(node, ast.Call)]
+    given = [Site(module, first) for module, call in made for first in (*call.args, *_named_parameters(call))[:1]]
+    steps = [step for first in given for step in computed_from(first)]
+    listed = [Site(module, node.value) for module, node in steps if isinstance(node, ast.Attribute) and _lists(node)]
+    items = [Site(module, item) for module, node in steps if isinstance(node, ast.List) for item in node.elts]
+    return listed or items or given
+
+
+def _named_parameters(call: ast.Call) -> list[ast.expr]:
+    return [named.value for named in call.keywords if named.arg == "params"]
+
+
+def _lists(node: ast.AST) -> bool:
+    return last_name(node) in _LISTINGS
+
+
+def overlap(first: Site, second: Site) -> bool:
+    """Whether one is the other, or a part of it."""
+    return bool(made_at(first) & holders(second) or made_at(second) & holders(first))

@@ -1,0 +1,204 @@
+"""GF131. An in-place edit of a result that its own backward pass reads."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from gradfix.analysis.age import is_caught
+from gradfix.analysis.gradients import is_tracked, paths_from, runs_untracked
+from gradfix.analysis.graph import (
+    Mark,
+    Trail,
+    destinations,
+    direct_sources,
+    follow,
+    origins,
+    possible_callees,
+    results_of,
+)
+from gradfix.analysis.memory import (
+    INPLACE_POSITIONS,
+    Link,
+    calls_at,
+    inplace_flag,
+    is_observed,
+    layers_in,
+    sharing,
+    updates,
+)
+from gradfix.analysis.names import qualified_name
+from gradfix.analysis.syntax import Module, Site, argument, facts_at, is_true, last_name, reaching
+from gradfix.analysis.torch_ops import KEEP_THEIR_RESULT, as_operation
+from gradfix.analysis.values import Kind, imports_library, values_of
+from gradfix.codemods.autograd._writes import writes
+from gradfix.codemods.rule import Diagnostic, Turn, rule
+from gradfix.model import MANUAL, Fix
+from gradfix.rewrite.code import call_method, replace
+from gradfix.rewrite.copies import out_of_place
+
+_LAYERS = ("ReLU", "Sigmoid", "Tanh", "Softmax", "LogSoftmax")
+_DROPOUTS = ("dropout", "dropout1d", "dropout2d", "dropout3d", "Dropout", "Dropout1d", "Dropout2d", "Dropout3d")
+
+
+@rule("GF131", "edited-activation", triggers=("torch",), turn=Turn.LATE)
+def edited_activation(module: Module) -> Iterator[Diagnostic]:
+    """The result of a ReLU, or of another operation that saves its result, is edited in place.
+
+    ReLU once saved its input. Today it saves its result, as `sigmoid`, `tanh`, `exp` and `softmax` always have, so the
+    backward pass raises after `+=`, an indexed write or an `inplace=True` dropout.
+
+    Before:
+
+    ```python
+    import torch
+
+    class Block(torch.nn.Module):
+        def forward(self, x):
+            out = torch.relu(self.conv(x))
+            out += x
+            return out
+    ```
+
+    After:
+
+    ```python
+    import torch
+
+    class Block(torch.nn.Module):
+        def forward(self, x):
+            out = torch.relu(self.conv(x))
+            out = out + x
+            return out
+    ```
+
+    A layer loses its `inplace=True`, and any other edit gets a clone to work on. Code that runs without gradients, or
+    only outside training, is left alone.
+    """
+    if not imports_library(module, "torch"):
+        return
+    for write, target in writes(module):
+        if _is_local(target) and (trail := _to_activation(module, target)).ends and _raises(module, write, trail):
+            yield Diagnostic(write, _message(module, write, trail.ends[0]), _repair(module, write, trail))
+    for call in module.calls(*_DROPOUTS):
+        if (flag := _inplace_flag(module, call)) and (activation := _activation_before(module, call)):
+            is_used = not isinstance(module.parent(call), ast.Expr)
+            fix = Fix.safe(replace(module, flag, "False")) if is_used else MANUAL
+            yield Diagnostic(call, _message(module, call, activation), fix)
+
+
+def _message(module: Module, write: ast.AST, activation: Site) -> str:
+    made = activation.module.brief(getattr(activation.node, "func", activation.node))
+    return f"`{module.brief(write)}` edits the result that `{made}` saved, so the backward pass raises."
+
+
+def _is_local(target: ast.expr) -> bool:
+    while isinstance(target, ast.Subscript):
+        target = target.value
+    return isinstance(target, ast.Name | ast.Call)
+
+
+def _to_activation(module: Module, tensor: ast.expr) -> Trail[Site]:
+    starts = [binding.node for binding in reaching(module, tensor)] if isinstance(tensor, ast.Name) else [tensor]
+    return follow([Site(module, start) for start in starts], _same_memory)
+
+
+def _same_memory(site: Site) -> Sequence[Site | Mark]:
+    module, node = site
+    if isinstance(node, ast.Name | ast.IfExp):
+        return direct_sources(site)
+    if isinstance(node, ast.Call) and _saves_result(module, node):
+        return [Mark.END]
+    if step := sharing(module, node):
+        return [Site(module, step.operand)] if step.link <= Link.VIEW and step.likely else []
+    helpers = possible_callees(module, node) if isinstance(node, ast.Call) else ()
+    return [result for helper in helpers if not helper.applies for result in results_of(helper)]
+
+
+def _saves_result(module: Module, call: ast.Call) -> bool:
+    operation = as_operation(module, call)
+    is_function = (
+        operation and operation.name.removesuffix("_") in KEEP_THEIR_RESULT and not possible_callees(module, call)
+    )
+    made = (
+        []
+        if qualified_name(module, call.func)
+        else [layer for layer in origins(Site(module, call.func)) if isinstance(layer.node, ast.Call)]
+    )
+    return any(map(_is_saving_layer, made)) if made else bool(is_function)
+
+
+def _is_saving_layer(layer: Site) -> bool:
+    module, node = layer
+    name = (qualified_name(module, node.func) or "") if isinstance(node, ast.Call) else ""
+    if isinstance(node, ast.Call) and name == "torch.nn.Sequential" and node.args:
+        is_spelled_out = not any(isinstance(given, ast.Starred) for given in node.args)
+        return is_spelled_out and any(_is_saving_layer(Site(module, last)) for last in layers_in(module, node)[-1:])
+    return name.removeprefix("torch.nn.") in _LAYERS
+
+
+def _raises(module: Module, write: ast.AST, trail: Trail[Site]) -> bool:
+    """Whether the edit is made in a graph that a backward pass may go through."""
+    facts = facts_at(module, write)
+    if any("training" in test and not outcome for test, outcome in facts) or is_caught(module, write):
+        return False
+    activation = trail.ends[0]
+    is_tensor = values_of(*activation).seen_as(Kind.TENSOR, Kind.UNKNOWN)
+    if not is_tensor or runs_untracked(module, write) or (is_in_graph := is_tracked(*activation)) is False:
+        return False
+    paths = paths_from(trail.route_to(activation)[0])
+    is_in_layer = getattr(module.function_of(write), "name", None) == "forward"
+    # An edit of the others always raised in training, so where it survives it is mostly in code for inference.
+    if _is_relu(*activation):
+        return bool(paths.backward_calls or (paths.leaves_sight and (is_in_layer or is_in_graph)))
+    return bool(paths.backward_calls and is_in_graph and not facts)
+
+
+def _is_relu(module: Module, call: ast.AST) -> bool:
+    assert isinstance(call, ast.Call)
+    made = [node for _, node in origins(Site(module, call.func)) if isinstance(node, ast.Call)]
+    layers = [last for node in made for last in (node.args[-1:] if last_name(node.func) == "Sequential" else [node])]
+    names = [last_name(getattr(node, "func", node)) for node in layers or [call]]
+    return not {"relu", "relu_", "ReLU"}.isdisjoint(names)
+
+
+def _repair(module: Module, write: ast.AST, trail: Trail[Site]) -> Fix:
+    update = updates(module).get(write)
+    if update and not is_observed(module, update.variable, write, update.variable.id):
+        return Fix.safe(out_of_place(module, update))
+    # A clone where the tensor arrives in this function keeps every other name for it.
+    routes = [
+        [step for step in trail.route_to(end) if module.function_of(write) is _function_of(step)] for end in trail.ends
+    ]
+    arrivals = dict.fromkeys(route[-1].node for route in routes)
+    calls = [node for node in arrivals if isinstance(node, ast.Call)]
+    is_copy = all(not sharing(module, call) for call in calls)
+    edits = [edit for call in calls for edit in call_method(module, call, "clone")]
+    return (Fix.safe if is_copy else Fix.unsafe)(edits) if len(calls) == len(arrivals) else MANUAL
+
+
+def _function_of(site: Site) -> ast.AST | None:
+    return site.module.function_of(site.node)
+
+
+def _inplace_flag(module: Module, call: ast.Call) -> ast.expr | None:
+    name = last_name(call.func) or ""
+    flag = inplace_flag(call, name) if name.islower() else argument(call, INPLACE_POSITIONS[name.lower()], "inplace")
+    return flag if is_true(flag) and (qualified_name(module, call.func) or "").startswith("torch.nn.") else None
+
+
+def _activation_before(module: Module, dropout: ast.Call) -> Site | None:
+    """What saved the input of a dropout, which is called as a function, called as a layer, or listed after it."""
+    calls = [Site(module, dropout)]
+    if not (last_name(dropout.func) or "").islower():
+        stacks = [
+            stack for stack in module.calls("Sequential") if module.function_of(stack) is module.function_of(dropout)
+        ]
+        for before, layer in (pair for stack in stacks for pair in pairwise(layers_in(module, stack))):
+            if layer is dropout and _is_saving_layer(Site(module, before)):
+                return Site(module, before)
+        calls = calls_at(list(destinations(Site(module, dropout))))
+    inputs = [(home, call.args[0]) for home, call in calls if isinstance(call, ast.Call) and call.args]
+    ends = [
+        end for home, given in inputs if not runs_untracked(home, given) for end in _to_activation(home, given).ends
+    ]
+    return next((end for end in ends if is_tracked(*end) is not False), None)

@@ -1,0 +1,185 @@
+"""GF134. `.grad` where it is None today."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.age import is_caught, is_old
+from gradfix.analysis.gradients import computed_from, makes_leaf
+from gradfix.analysis.graph import callees, origins, possible_callees
+from gradfix.analysis.names import qualified_name
+from gradfix.analysis.syntax import (
+    Comprehension,
+    FunctionNode,
+    Module,
+    Site,
+    assigned_value,
+    body_of,
+    facts_at,
+    is_target,
+    last_name,
+    same_code,
+    walk,
+)
+from gradfix.analysis.torch_ops import has_inplace_name
+from gradfix.analysis.volatile import call_may_train
+from gradfix.codemods.autograd._owners import overlap, updated_by
+from gradfix.codemods.rule import Diagnostic, Turn, rule
+from gradfix.model import MANUAL, Edit, Fix
+from gradfix.rewrite.code import expression
+from gradfix.rewrite.lists import add_arguments, named
+from gradfix.rewrite.statements import can_wrap, wrap_in_block
+
+
+@rule("GF134", "missing-gradient", triggers=("zero_",), turn=Turn.LATE)
+def missing_gradient(module: Module) -> Iterator[Diagnostic]:
+    """`.grad` is used after `zero_grad()`, or before any backward pass.
+
+    Since PyTorch 2.0 `zero_grad()` sets each gradient to `None`, and not to zeros. Code that goes on to fill the
+    gradients by hand raises, or skips them all if it tests for `None`. A `step()` that follows at once no longer moves
+    anything by momentum.
+
+    Before:
+
+    ```python
+    import torch
+
+    model = make_model()
+    optimizer = torch.optim.SGD(model.parameters(), 0.1)
+    optimizer.zero_grad()
+    for parameter, total in zip(model.parameters(), totals):
+        parameter.grad.add_(total)
+    ```
+
+    After:
+
+    ```python
+    import torch
+
+    model = make_model()
+    optimizer = torch.optim.SGD(model.parameters(), 0.1)
+    optimizer.zero_grad(set_to_none=False)
+    for parameter, total in zip(model.parameters(), totals):
+        parameter.grad.add_(total)
+    ```
+
+    The forms that run today are repaired in old code only. The first PyTorch also gave a new `Variable` a gradient of
+    zeros, so a `w.grad.data.zero_()` ahead of the first backward pass gets a test for `None`.
+    """
+    for call in module.calls("zero_grad"):
+        is_plain = not call.args and not call.keywords and isinstance(module.parent(call), ast.Expr)
+        if is_plain and not callees(module, call) and (use := _use_of_zeros(module, call)):
+            message = f"`zero_grad()` leaves `None`, and {use.where} needs the zeros that it used to leave."
+            yield Diagnostic(call, message, Fix.safe(keeping_zeros(module, call)))
+    for gradient in module.attributes("grad"):
+        if _is_before_any_pass(module, gradient) and not _is_tested(module, gradient):
+            statement = module.statement_of(gradient)
+            only_clears = (
+                isinstance(statement, ast.Expr) and last_name(getattr(statement.value, "func", gradient)) == "zero_"
+            )
+            test = expression(module, "{} is not None", ast.unparse(gradient))
+            edits = (
+                wrap_in_block(module, [statement], "if", test) if only_clears and can_wrap(module, [statement]) else []
+            )
+            message = f"`{module.brief(gradient)}` is `None` until the first backward pass, so this raises."
+            yield Diagnostic(gradient, message, Fix.safe(edits) if edits else MANUAL)
+
+
+def keeping_zeros(module: Module, zero_grad: ast.Call) -> list[Edit]:
+    return add_arguments(module, zero_grad, named(module, "set_to_none", "False"))
+
+
+def _use_of_zeros(module: Module, call: ast.Call) -> Site | None:
+    """The first use of a gradient that the call cleared, if it comes before any backward pass or new gradient."""
+    if not isinstance(call.func, ast.Attribute):
+        return None
+    cleared = call.func.value
+    for home, node in _running_after(module, module.statement_of(call)):
+        if isinstance(node, ast.Call) and last_name(node.func) == "step" and not node.args:
+            is_own = isinstance(node.func, ast.Attribute) and home is module and same_code(node.func.value, cleared)
+            if is_own:
+                return Site(home, node) if is_old(module) and _is_next(module, call, node) else None
+        elif isinstance(node, ast.Attribute) and node.attr in ("grad", "_grad"):
+            if is_target(node) and assigned_value(home, node):
+                return None
+            if _needs_zeros(home, node) and (is_old(module) or _is_cleared_by(Site(module, cleared), home, node)):
+                return Site(home, node)
+    return None
+
+
+def _running_after(module: Module, statement: ast.stmt) -> Iterator[Site]:
+    """The nodes of the next statements and of the helpers that they call, up to a backward pass."""
+    block, index = module.place_of(statement)
+    for later in block[index + 1 :]:
+        nodes = [] if isinstance(later, FunctionNode) else list(walk(later))
+        calls = [node for node in nodes if isinstance(node, ast.Call)]
+        if any(call_may_train(module, call) for call in calls):
+            return
+        yield from (Site(module, node) for node in nodes)
+        helpers = [helper.function for call in calls for helper in possible_callees(module, call)]
+        plain = [helper for helper in helpers if getattr(helper.node, "name", "") not in ("forward", "step")]
+        yield from (Site(home, node) for home, function in plain for node in walk(function))
+
+
+def _is_next(module: Module, zero_grad: ast.Call, step: ast.Call) -> bool:
+    """With anything between them, a call that cannot be read may make the gradients."""
+    block, index = module.place_of(module.statement_of(zero_grad))
+    return block[index + 1] is module.statement_of(step)
+
+
+def _needs_zeros(module: Module, gradient: ast.Attribute) -> bool:
+    """Whether `None` raises here, or in old code keeps a gradient from being filled."""
+    parent = module.parent(gradient)
+    if not isinstance(parent, ast.Attribute | ast.Subscript | ast.AugAssign | ast.BinOp | ast.UnaryOp):
+        return False
+    if qualified_name(module, gradient) or is_caught(module, gradient, {"AttributeError", "TypeError"}):
+        return False
+    statement = module.statement_of(gradient)
+    names = [last_name(node) for node in walk(statement)]
+    fills = not isinstance(statement, ast.Expr | ast.If) or not {"copy_", "add_", "sub_"}.isdisjoint(names)
+    return not _is_tested(module, gradient) or (is_old(module) and fills)
+
+
+def _is_tested(module: Module, gradient: ast.Attribute) -> bool:
+    tests = [test for test, _ in facts_at(module, gradient)]
+    tests += [
+        ast.unparse(above) for above in module.ancestors(gradient) if isinstance(above, ast.BoolOp | Comprehension)
+    ]
+    return any("grad is " in test for test in tests)
+
+
+def _is_cleared_by(cleared: Site, module: Module, gradient: ast.Attribute) -> bool:
+    steps = computed_from(Site(module, gradient.value))
+    listed = [
+        Site(home, node.value) for home, node in steps if isinstance(node, ast.Attribute) and "parameters" in node.attr
+    ]
+    owners = [Site(module, gradient.value), *listed]
+    return any(overlap(model, owner) for model in (cleared, *updated_by(cleared)) for owner in owners)
+
+
+def _is_before_any_pass(module: Module, gradient: ast.Attribute) -> bool:
+    """Whether the tensor was made a leaf in this function, and nothing that could give it a gradient stands between."""
+    if not isinstance(gradient.value, ast.Name) or not module.attribute_of(gradient):
+        return False
+    body, made = body_of(module, gradient), origins(Site(module, gradient.value))
+    if (
+        len(made) != 1
+        or body_of(*made[0]) is not body
+        or not isinstance(made[0].node, ast.Call)
+        or not makes_leaf(*made[0])
+    ):
+        return False
+    between = range(module.span(made[0].node).end, module.span(gradient).start)
+    choices = [above for above in module.ancestors(gradient) if isinstance(above, ast.If | ast.IfExp | ast.Try)]
+    is_conditional = any(module.span(choice).start in between for choice in choices)
+    nodes = [
+        node for node in (*module.nodes(ast.Call), *module.attributes("grad")) if module.span(node).start in between
+    ]
+    return not is_conditional and not any(_may_give_gradient(module, node) for node in nodes)
+
+
+def _may_give_gradient(module: Module, node: ast.AST) -> bool:
+    if not isinstance(node, ast.Call):
+        return is_target(node)
+    name = last_name(node.func)
+    is_for_effect = isinstance(module.parent(node), ast.Expr) and not has_inplace_name(name) and name != "print"
+    return is_for_effect or name in ("step", "gradcheck") or call_may_train(module, node)

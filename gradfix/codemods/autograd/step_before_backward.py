@@ -1,0 +1,161 @@
+"""GF130. Weights that change between a forward pass and its backward pass."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.age import is_caught
+from gradfix.analysis.gradients import computed_from, differentiations, runs_untracked
+from gradfix.analysis.graph import attribute_stores, calls_of, follow
+from gradfix.analysis.names import qualified_name
+from gradfix.analysis.syntax import (
+    Loop,
+    Module,
+    Site,
+    argument,
+    assigned_value,
+    body_of,
+    contradict,
+    facts_at,
+    is_none,
+    is_target,
+    is_true,
+    last_name,
+    may_follow,
+)
+from gradfix.codemods.autograd._owners import overlap, updated_by
+from gradfix.codemods.rule import Diagnostic, Turn, rule
+from gradfix.model import MANUAL, Edit, Fix
+from gradfix.rewrite.code import expression
+from gradfix.rewrite.imports import spell
+from gradfix.rewrite.statements import can_wrap, wrap_in_block
+
+
+@rule("GF130", "step-before-backward", triggers=(".step(",), turn=Turn.LATE)
+def step_before_backward(module: Module) -> Iterator[Diagnostic]:
+    """An optimizer steps between a model's forward pass and a backward pass through it.
+
+    GANs and actor-critic methods did this with `retain_graph=True`, as did recurrent networks that never detached their
+    state. Before PyTorch 1.5 the backward pass silently mixed new weights with old activations. Today it raises.
+
+    The sound repairs are to step later, or to run the model again after the step. They train differently, from each
+    other and from the old code. `--unsafe-fixes` keeps the old numbers instead, by saving without a version check.
+
+    Before, with `--unsafe-fixes`:
+
+    ```python
+    import torch
+
+    critic = make_critic()
+    optimizer = torch.optim.SGD(critic.parameters(), 0.1)
+    score = critic(fake).mean()
+    score.backward(retain_graph=True)
+    optimizer.step()
+    (-score).backward()
+    ```
+
+    After:
+
+    ```python
+    import torch
+
+    critic = make_critic()
+    optimizer = torch.optim.SGD(critic.parameters(), 0.1)
+    with torch.autograd.graph.saved_tensors_hooks(torch.detach, torch.detach):
+        score = critic(fake).mean()
+    score.backward(retain_graph=True)
+    optimizer.step()
+    (-score).backward()
+    ```
+
+    The optimizer must be seen to hold the model, and the three steps must be in one file.
+    """
+    steps = [call for call in module.calls("step") if isinstance(call.func, ast.Attribute) and not call.args]
+    for call, output in differentiations(module) if steps else ():
+        if is_caught(module, call) or not any(_may_come_before(module, step, call) for step in steps):
+            continue
+        nodes = [node for home, node in computed_from(Site(module, output)) if home is module]
+        runs = [node for node in nodes if isinstance(node, ast.Call) and _is_checked(module, node)]
+        stale = {run: step for run in runs for step in steps if _is_stale(module, run, step, call)}
+        if stale:
+            run, step = next(iter(stale.items()))
+            edits = unchecked_saving(module, list(stale))
+            yield Diagnostic(
+                call,
+                f"`{module.brief(step)}` changes the weights that `{module.brief(run)}` saved for this backward pass, "
+                "which raises; step later, or run the model again.",
+                Fix.unsafe(edits) if edits else MANUAL,
+            )
+
+
+def unchecked_saving(module: Module, runs: list[ast.Call]) -> list[Edit]:
+    """Let the statements that hold these calls save their tensors with no version check, as old steps escaped it."""
+    statements = list(dict.fromkeys(map(module.statement_of, runs)))
+    if not all(can_wrap(module, [statement]) and not hasattr(statement, "body") for statement in statements):
+        return []
+    hooks = spell(module, "torch.autograd.graph.saved_tensors_hooks", statements[0])
+    detach = spell(module, "torch.detach", statements[0])
+    manager = expression(module, "{}({}, {})", hooks, detach, detach)
+    return [edit for statement in statements for edit in wrap_in_block(module, [statement], "with", manager)]
+
+
+def _is_checked(module: Module, node: ast.Call) -> bool:
+    """Whether it may be a model's call that saves its weights with their version."""
+    if qualified_name(module, node.func):
+        return False
+    managers = [item.context_expr for above in module.ancestors(node) for item in getattr(above, "items", ())]
+    return not any(last_name(getattr(manager, "func", manager)) == "saved_tensors_hooks" for manager in managers)
+
+
+def _places(module: Module, node: ast.AST) -> dict[ast.AST, ast.AST]:
+    """The node, and the calls of this file that lead to it, by the function that holds each. It must be one call."""
+
+    def caller(site: Site) -> list[Site]:
+        function = module.function_of(site.node)
+        calls = [call.site for call in calls_of(Site(module, function))] if function else []
+        return calls if len(calls) == 1 and calls[0].module is module else []
+
+    return {body_of(*site): site.node for site in follow([Site(module, node)], caller).steps}
+
+
+def _may_come_before(module: Module, step: ast.Call, backward: ast.Call) -> bool:
+    """A quick test, which the usual loop of forward, backward and step fails."""
+    if _keeps_graph(backward) and module.function_of(step) is module.function_of(backward):
+        return True
+    if body_of(module, step) is body_of(module, backward):
+        return module.span(step) < module.span(backward)
+    place = _places(module, backward).get(body_of(module, step))
+    return place is not None and module.span(step) < module.span(place)
+
+
+def _keeps_graph(backward: ast.Call) -> bool:
+    return is_true(argument(backward, None, "retain_graph") or argument(backward, None, "retain_variables"))
+
+
+def _is_stale(module: Module, run: ast.Call, step: ast.Call, backward: ast.Call) -> bool:
+    body = body_of(module, step)
+    first, last = _places(module, run).get(body), _places(module, backward).get(body)
+    if not first or not last or contradict(facts_at(module, step), facts_at(module, last) | facts_at(module, first)):
+        return False
+    is_between = may_follow(module, first, step, first) and may_follow(module, step, last, first)
+    if not (is_between and not _is_stored_again(module, run)) and not _carries_over(module, run, step, backward):
+        return False
+    assert isinstance(step.func, ast.Attribute)
+    models = updated_by(Site(module, step.func.value))
+    return any(overlap(model, Site(module, run.func)) for model in models) and not runs_untracked(module, run)
+
+
+def _is_stored_again(module: Module, run: ast.Call) -> bool:
+    """Which of several assignments to an attribute is in force is not followed."""
+    targets = [node for node in getattr(module.statement_of(run), "targets", ()) if isinstance(node, ast.Attribute)]
+    stores = [store for target in targets for store in attribute_stores(module, target) if is_target(store.node)]
+    return sum(not is_none(assigned_value(*store)) for store in stores) > len(targets)
+
+
+def _carries_over(module: Module, run: ast.Call, step: ast.Call, backward: ast.Call) -> bool:
+    """Whether a state goes into the next turn of the training loop with its graph."""
+    loop = next((above for above in module.ancestors(step) if isinstance(above, Loop)), None)
+    if not loop or not _keeps_graph(backward) or not all(module.contains(loop, node) for node in (run, backward)):
+        return False
+    is_in_inner_loop = next(above for above in module.ancestors(run) if isinstance(above, Loop)) is not loop
+    earlier = [step for given in run.args for step in computed_from(Site(module, given))]
+    return Site(module, run) in earlier and not is_in_inner_loop

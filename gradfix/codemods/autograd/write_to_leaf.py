@@ -1,0 +1,152 @@
+"""GF132. An in-place write to a parameter with grad mode on."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from gradfix.analysis.age import is_caught, is_old
+from gradfix.analysis.gradients import GradMode, is_tracked, makes_leaf, runs_untracked, switched_mode
+from gradfix.analysis.graph import Mark, attribute_stores, calls_of, classes_of, direct_sources, follow, origins
+from gradfix.analysis.memory import Link, sharing
+from gradfix.analysis.names import external_bases, qualified_name
+from gradfix.analysis.syntax import (
+    Module,
+    Site,
+    argument,
+    assigned_value,
+    facts_at,
+    is_none,
+    is_target,
+    last_name,
+    reaching,
+)
+from gradfix.analysis.values import imports_library
+from gradfix.codemods.autograd._writes import writes
+from gradfix.codemods.rule import Diagnostic, Turn, rule
+from gradfix.model import MANUAL, Edit, Fix
+from gradfix.rewrite.code import expression
+from gradfix.rewrite.imports import spell
+from gradfix.rewrite.statements import can_wrap, wrap_in_block
+
+
+@rule("GF132", "write-to-leaf", triggers=("torch",), turn=Turn.LATE)
+def write_to_leaf(module: Module) -> Iterator[Diagnostic]:
+    """A parameter, another leaf that needs a gradient, or a view of one is written in place with grad mode on.
+
+    Old PyTorch let an indexed write, or a write through a view, pass. Today each of them raises.
+
+    Before:
+
+    ```python
+    import torch
+
+    head = torch.nn.Conv2d(8, 6, 1)
+    priors = head.bias.view(2, 3)
+    priors[:, 0] -= 4
+    ```
+
+    After:
+
+    ```python
+    import torch
+
+    head = torch.nn.Conv2d(8, 6, 1)
+    priors = head.bias.view(2, 3)
+    with torch.no_grad():
+        priors[:, 0] -= 4
+    ```
+
+    A leaf that serves as a buffer for computed tensors is only reported: it should need no gradient itself. A frozen
+    parameter is left alone, as is a function in new code whose callers are out of sight.
+    """
+    found = [(write, leaf) for write, target in writes(module) if (leaf := _written_leaf(module, write, target))]
+    statements = {module.statement_of(write): (write, leaf) for write, leaf in reversed(found)}
+    for statement, (write, leaf) in statements.items():
+        problem = f"`{module.brief(write)}` writes to a leaf that needs a gradient, which raises"
+        if not _is_parameter(leaf) and any(is_tracked(module, value) for value in _written_values(write)):
+            yield Diagnostic(write, f"{problem}; make the buffer without `requires_grad`.")
+        elif write is statement or isinstance(statement, ast.Expr):
+            runs = (list(run) for _, run in groupby(module.block_of(statement), lambda other: other in statements))
+            edits = without_grad(module, next(run for run in runs if statement in run))
+            yield Diagnostic(write, f"{problem}.", Fix.safe(edits) if edits else MANUAL)
+        else:
+            yield Diagnostic(write, f"{problem}; write under `torch.no_grad()`, or compute a new tensor.")
+
+
+def without_grad(module: Module, statements: Sequence[ast.stmt]) -> list[Edit]:
+    manager = expression(module, "{}()", spell(module, "torch.no_grad", statements[0]))
+    return wrap_in_block(module, statements, "with", manager) if can_wrap(module, statements) else []
+
+
+def _written_values(write: ast.AST) -> list[ast.expr]:
+    return write.args if isinstance(write, ast.Call) else [getattr(write, "value", ast.Constant(0))]
+
+
+def _written_leaf(module: Module, write: ast.AST, target: ast.expr) -> Site | None:
+    if not imports_library(module, "torch") or qualified_name(module, target):
+        return None
+    trail = follow([Site(module, target)], _to_leaf, until=lambda trail: trail.lost)
+    if not trail.proves(bool) or is_caught(module, write) or not _has_grad_mode(module, write):
+        return None
+    return None if _may_be_frozen(module, list(trail.steps)) else trail.ends[0]
+
+
+def _to_leaf(site: Site) -> Sequence[Site | Mark]:
+    module, node = site
+    parent = module.parent(node)
+    if is_none(node):
+        return []
+    if isinstance(node, ast.Call) and makes_leaf(module, node):
+        return [Mark.END]
+    if isinstance(parent, ast.AugAssign) and isinstance(node, ast.Name) and parent.target is node:
+        return [Site(module, binding.node) for binding in reaching(module, node)] or [Mark.LOST]
+    if isinstance(parent, ast.For) and is_target(node):
+        return [Mark.END if last_name(getattr(parent.iter, "func", parent)) == "parameters" else Mark.LOST]
+    if step := sharing(module, node):
+        return [Site(module, step.operand) if step.link is Link.VIEW else Mark.LOST]
+    if isinstance(node, ast.Attribute) and not (is_target(node) and assigned_value(module, node)):
+        stores = [store for store in attribute_stores(module, node) if store != site]
+        return stores or [Mark.END if node.attr in ("weight", "bias") and _is_layer(module, node.value) else Mark.LOST]
+    return direct_sources(site) or [Mark.LOST]
+
+
+def _is_layer(module: Module, owner: ast.expr) -> bool:
+    """Whether it is one of PyTorch's layers. In old code, an unknown object with a `weight` passes for one."""
+    site = Site(module, owner)
+    kinds = [base for cls in classes_of(site) for base in external_bases(cls) if base != "torch.nn.Module"]
+    kinds += [qualified_name(home, made.func) or "" for home, made in origins(site) if isinstance(made, ast.Call)]
+    is_tested = any(f"isinstance({ast.unparse(owner)}, " in test and holds for test, holds in facts_at(module, owner))
+    return any(kind.startswith("torch.nn.") for kind in kinds) or (is_old(module) and (is_tested or not kinds))
+
+
+def _is_parameter(leaf: Site) -> bool:
+    return not isinstance(leaf.node, ast.Call) or last_name(leaf.node.func) == "Parameter"
+
+
+def _has_grad_mode(module: Module, write: ast.AST) -> bool:
+    """Whether the write is reached with grad mode on from a script, a constructor or a layer, or in old code."""
+
+    def callers(site: Site) -> Sequence[Site | Mark]:
+        if mode := switched_mode(*site):
+            return [Mark.END] * (mode is GradMode.ON)
+        function = site.module.function_of(site.node)
+        if not function or function.name in ("__init__", "forward"):
+            return [Mark.END]
+        is_wrapped = any(last_name(decorator) != "staticmethod" for decorator in function.decorator_list)
+        calls = [call.site for call in calls_of(Site(site.module, function))]
+        return [] if is_wrapped else calls or [Mark.END] * is_old(module)
+
+    return not runs_untracked(module, write) and bool(follow([Site(module, write)], callers).ends)
+
+
+def _may_be_frozen(module: Module, steps: list[Site]) -> bool:
+    """Whether the file switches the gradient off for a tensor of one of these names, or in a loop or a whole layer."""
+    names = {last_name(step.node) for step in steps}
+    for access in module.attributes("requires_grad", "requires_grad_"):
+        call = module.call_of(access)
+        flag = argument(call, 0, "requires_grad") if call else assigned_value(module, access)
+        if flag and not getattr(flag, "value", False):
+            is_near = module.enclosing(access, ast.ClassDef) is module.enclosing(steps[0].node, ast.ClassDef)
+            if last_name(access.value) in names or (is_near and last_name(access.value) not in ("weight", "bias")):
+                return True
+    return False

@@ -1,0 +1,119 @@
+"""GF123. A gradient that waits on another input's flag."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.functions import input_name, users_of_backward
+from gradfix.analysis.graph import goes_to
+from gradfix.analysis.names import AutogradFunction, Method, autograd_functions
+from gradfix.analysis.syntax import Module, Site, integer, is_none, settled_parts, walk
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Fix
+from gradfix.rewrite.code import replace
+
+
+@rule("GF123", "needs-input-grad-index", triggers=("needs_input_grad",))
+def needs_input_grad_index(module: Module) -> Iterator[Diagnostic]:
+    """The gradient of one input is computed only if another input needs one.
+
+    That goes unnoticed while both do. Where the other one is data or frozen, the first silently gets no gradient.
+
+    Before:
+
+    ```python
+    from torch.autograd import Function
+
+    class Shift(Function):
+        @staticmethod
+        def forward(ctx, x, bias):
+            return x + bias
+
+        @staticmethod
+        def backward(ctx, grad):
+            grad_bias = None
+            if ctx.needs_input_grad[0]:
+                grad_bias = grad.sum(0)
+            return grad, grad_bias
+    ```
+
+    After:
+
+    ```python
+    from torch.autograd import Function
+
+    class Shift(Function):
+        @staticmethod
+        def forward(ctx, x, bias):
+            return x + bias
+
+        @staticmethod
+        def backward(ctx, grad):
+            grad_bias = None
+            if ctx.needs_input_grad[1]:
+                grad_bias = grad.sum(0)
+            return grad, grad_bias
+    ```
+
+    If two gradients wait on each other's flags, the order of the `return` may be the fault, and it is only reported.
+    """
+    for owner in autograd_functions(module):
+        for function in users_of_backward(owner)[:1]:
+            assert function.forward and function.backward
+            wrong = dict(_misplaced_flags(function.backward)) if not function.forward.node.args.vararg else {}
+            for index, position in wrong.items():
+                if position < len(function.forward.parameters):
+                    is_swap = any(
+                        (integer(other), found) == (position, integer(index)) for other, found in wrong.items()
+                    )
+                    yield _diagnose(function, function.backward.module, index, position, is_swap)
+
+
+def _diagnose(function: AutogradFunction, module: Module, index: ast.expr, position: int, is_swap: bool) -> Diagnostic:
+    problem = (
+        f"The gradient of {input_name(function, position)} is computed only if "
+        f"{input_name(function, integer(index) or 0)} needs one"
+    )
+    if is_swap:
+        return Diagnostic(index, f"{problem}; check the indexes against the order of the `return`.")
+    # What `forward` saves may wait on the same flag.
+    savers = filter(None, (function.forward, function.setup_context))
+    make = Fix.unsafe if any(saver.context_attributes("needs_input_grad") for saver in savers) else Fix.safe
+    return Diagnostic(index, f"{problem}.", make(replace(module, index, str(position))))
+
+
+def _misplaced_flags(backward: Method) -> Iterator[tuple[ast.expr, int]]:
+    """The index of each flag under which one other input's gradient is made, with that input's position."""
+    module = backward.module
+    flags = [module.parent(access) for access in backward.context_attributes("needs_input_grad")]
+    indexes = {flag: flag.slice for flag in flags if isinstance(flag, ast.Subscript)}
+    for choice in (node for node in walk(backward.node) if isinstance(node, ast.If | ast.IfExp)):
+        required = [indexes[part] for part, holds in settled_parts(choice.test, True) if holds and part in indexes]
+        if len(required) != 1 or (number := integer(required[0])) is None or number < 0:
+            continue
+        positions = _positions_served(backward, choice)
+        tested = {integer(index) for index in indexes.values() if module.contains(choice, index)}
+        if len(positions) == 1 and (position := positions.pop()) is not None and position not in tested:
+            yield required[0], position
+
+
+def _positions_served(backward: Method, choice: ast.If | ast.IfExp) -> set[int | None]:
+    """Where in the `return` the values of a branch go; None stands for any other use after the branch."""
+    module = backward.module
+    if isinstance(choice, ast.IfExp):
+        values: list[ast.AST] = [choice.body] if is_none(choice.orelse) else []
+    else:
+        parts = [] if choice.orelse else [part for statement in choice.body for part in walk(statement)]
+        if any(isinstance(part, ast.Return | ast.Raise) for part in parts):
+            return set()
+        values = [part.value for part in parts if isinstance(part, ast.Assign) and not is_none(part.value)]
+    found: set[int | None] = set()
+    for step in (step for value in values for step in goes_to(Site(module, value)).steps):
+        if not module.contains(backward.node, step.node) or module.contains(choice, step.node):
+            continue
+        statement = module.statement_of(step.node)
+        items = getattr(statement.value, "elts", []) if isinstance(statement, ast.Return) else []
+        if step.node is not getattr(statement, "value", None) or not items:
+            found.add(items.index(step.node) if step.node in items else None)
+        elif choice in items:
+            found.add(items.index(choice))
+    return found

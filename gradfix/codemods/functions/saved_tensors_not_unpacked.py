@@ -1,0 +1,113 @@
+"""GF115. The tuple of saved tensors, taken for a tensor."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.functions import saving_calls, written_methods
+from gradfix.analysis.graph import reads_of
+from gradfix.analysis.names import is_torch_call
+from gradfix.analysis.syntax import Module, Site, has_unpacking, last_name
+from gradfix.analysis.torch_ops import index_holder
+from gradfix.analysis.values import Kind, values_of
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Edit, Fix
+from gradfix.rewrite.code import replace
+
+_TAKE_A_SEQUENCE = ("cat", "concat", "stack", "hstack", "vstack", "grad", "backward", "einsum", "meshgrid", "is_tensor")
+
+
+@rule("GF115", "saved-tensors-not-unpacked", triggers=("saved_tensors", "saved_variables"))
+def saved_tensors_not_unpacked(module: Module) -> Iterator[Diagnostic]:
+    """`backward` computes with the whole tuple `ctx.saved_tensors`.
+
+    `saved_tensors` is a tuple even if one tensor was saved, so arithmetic on it, or a tensor's method, raises.
+
+    Before:
+
+    ```python
+    from torch.autograd import Function
+
+    class Spike(Function):
+        @staticmethod
+        def forward(ctx, x):
+            ctx.save_for_backward(x)
+            return x.gt(0).float()
+
+        @staticmethod
+        def backward(ctx, grad):
+            x = ctx.saved_tensors
+            return grad * (x.abs() < 1)
+    ```
+
+    After:
+
+    ```python
+    from torch.autograd import Function
+
+    class Spike(Function):
+        @staticmethod
+        def forward(ctx, x):
+            ctx.save_for_backward(x)
+            return x.gt(0).float()
+
+        @staticmethod
+        def backward(ctx, grad):
+            x, = ctx.saved_tensors
+            return grad * (x.abs() < 1)
+    ```
+
+    If several tensors are saved, or the variable is also used as a tuple, it is only reported.
+    """
+    for function, backward in written_methods(module, "backward"):
+        for saved in backward.context_attributes("saved_tensors", "saved_variables"):
+            match module.parent(saved):
+                case ast.Assign([ast.Name() as variable]):
+                    uses = [read.node for read in reads_of(Site(module, variable)) or ()]
+                case _:
+                    uses = [saved]
+            if not (failing := [use for use in uses if _needs_tensor(module, use)]):
+                continue
+            problem = f"`{module.brief(failing[0])}` is a tuple, which raises at {Site(module, failing[0]).where}"
+            saves = [call for _, call in saving_calls(function)]
+            is_one = saves and all(len(call.args) == 1 and not has_unpacking(call) for call in saves)
+            if is_one and not any(_needs_tuple(module, use) for use in uses):
+                yield Diagnostic(saved, f"{problem}.", Fix.safe(unpacked(module, saved)))
+            else:
+                yield Diagnostic(saved, f"{problem}; unpack the tensors that were saved.")
+
+
+def unpacked(module: Module, saved: ast.Attribute) -> list[Edit]:
+    match module.parent(saved):
+        case ast.Assign([ast.Name() as variable]):
+            return [Edit(module.path, *module.span(variable), (f"{variable.id},",))]
+    return replace(module, saved, "{}[0]", saved)
+
+
+def _needs_tensor(module: Module, use: ast.AST) -> bool:
+    match parent := module.parent(use):
+        case ast.Attribute(_, name):
+            return not hasattr(tuple, name)
+        case ast.BinOp(left, ast.Add() | ast.Mult() as operator, right):
+            other = values_of(module, right if left is use else left)
+            is_repeated = isinstance(operator, ast.Mult) and not other.seen_as(Kind.TENSOR)
+            is_fraction = isinstance(getattr(right if left is use else left, "value", None), float)
+            return is_fraction or (other.seen_as(Kind.TENSOR, Kind.NUMBER) and not is_repeated)
+        case ast.BinOp(left, operator):
+            return not (isinstance(operator, ast.Mod) and left is not use)
+        case ast.UnaryOp(operator):
+            return not isinstance(operator, ast.Not)
+        case ast.Compare(left, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()]):
+            return True
+        case ast.Call(func) if last_name(func) not in _TAKE_A_SEQUENCE:
+            is_method = isinstance(func, ast.Attribute) and values_of(module, func.value).certainly(Kind.TENSOR)
+            return is_method or (is_torch_call(module, parent) and "ops" not in ast.unparse(func).split("."))
+    return False
+
+
+def _needs_tuple(module: Module, use: ast.AST) -> bool:
+    """`grad[saved]` does not count: a tuple of one index selects what the index does."""
+    parent = module.parent(use)
+    is_indexed = isinstance(parent, ast.Subscript) and isinstance(parent.slice, ast.Constant)
+    is_passed = module.call_taking(use) and not _needs_tensor(module, use)
+    is_unpacked = isinstance(parent, ast.Starred | ast.For | ast.comprehension | ast.Assign)
+    return bool(is_indexed or is_passed or is_unpacked) and not index_holder(module, use)

@@ -1,0 +1,105 @@
+"""GF117. `view` on a gradient whose strides the next operation chose."""
+
+import ast
+from collections.abc import Iterator
+
+from gradfix.analysis.age import LAYOUT_TESTS, is_guarded, is_old
+from gradfix.analysis.functions import calls_leading_to, tensor_parameters, written_methods
+from gradfix.analysis.graph import goes_to
+from gradfix.analysis.memory import Alias, mutations, parameter_alias
+from gradfix.analysis.names import AutogradFunction, Method
+from gradfix.analysis.syntax import Module, integer, last_name
+from gradfix.analysis.torch_ops import Operation, in_arithmetic, operation_on, operations_with, words
+from gradfix.analysis.values import values_of
+from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Edit, Fix
+from gradfix.rewrite.code import rename
+
+_KEEP_STRIDES = (
+    operations_with("new", "conversion", "detached", shape="same") | operations_with("new", shape="broadcast")
+) - {"contiguous"}
+# The backward pass of these hands on a gradient that is not contiguous.
+_MAKE_STRIDES = words("t T mT transpose permute movedim swapaxes einsum cat stack channels_last")
+
+
+@rule("GF117", "viewed-gradient", triggers=("backward",))
+def viewed_gradient(module: Module) -> Iterator[Diagnostic]:
+    """`backward` calls `view` on an incoming gradient, which need not be contiguous.
+
+    The gradient has the strides that the following operations give it. Elementwise ones used to make it contiguous, and
+    today keep the strides of a later `transpose`, `permute` or `cat`, so `view` raises. `reshape` gives the same view
+    wherever `view` works.
+
+    Before, with `--from-torch 1.0`:
+
+    ```python
+    from torch.autograd import Function
+
+    class Rows(Function):
+        @staticmethod
+        def backward(ctx, grad):
+            return grad.view(-1, ctx.width)
+    ```
+
+    After:
+
+    ```python
+    from torch.autograd import Function
+
+    class Rows(Function):
+        @staticmethod
+        def backward(ctx, grad):
+            return grad.reshape(-1, ctx.width)
+    ```
+
+    In code that shows no age, a file that uses the Function must have such an operation. `reshape` may copy, so a view
+    that is written to is only reported.
+    """
+    for function, backward in written_methods(module, "backward") if module.attributes("view", "view_as") else ():
+        views = [view for view in _views(backward) if _may_merge(module, view)]
+        views = [view for view in views if not is_guarded(module, view.call, LAYOUT_TESTS)]
+        for view in views if views and (is_old(module) or _may_get_strides(function)) else ():
+            problem = f"`{module.brief(view.operand)}` has the strides of an incoming gradient, so `view` may raise"
+            if mutations(Alias(module, view.call)):
+                yield Diagnostic(view.call, f"{problem}; make the gradient contiguous first.")
+            else:
+                yield Diagnostic(view.call, f"{problem}.", Fix.safe(reshaped(module, view.call)))
+
+
+def reshaped(module: Module, view: ast.Call) -> list[Edit]:
+    assert isinstance(view.func, ast.Attribute)
+    return rename(module, view.func, view.func.attr.replace("view", "reshape"))
+
+
+def _views(backward: Method) -> Iterator[Operation]:
+    module = backward.module
+    gradients = [parameter_alias(module, parameter) for parameter in tensor_parameters(backward)]
+    ends = [end for gradient in gradients for end in goes_to(gradient.site, _with_same_strides, gradient.slots).ends]
+    for node in dict.fromkeys(
+        end.node for end in ends if not end.slots and module.function_of(end.node) is backward.node
+    ):
+        if (view := operation_on(module, node)) and view.name in ("view", "view_as"):
+            yield view
+
+
+def _with_same_strides(module: Module, node: ast.AST) -> ast.AST | list[ast.AST] | None:
+    if operation := operation_on(module, node):
+        return operation.call if operation.name.removesuffix("_") in _KEEP_STRIDES else None
+    if module.attribute_of(node) == "data":
+        return module.parent(node)
+    if module.call_taking(node) or isinstance(module.parent(node), ast.Return):
+        return []
+    return in_arithmetic(module, node, ast.Mult, ast.Div, ast.Add, ast.Sub)
+
+
+def _may_merge(module: Module, view: Operation) -> bool:
+    """Adding dimensions of size 1 to a vector, or viewing as another element type, needs no layout."""
+    sizes = view.call.args
+    is_padded = len(sizes) > 1 and sum(integer(size) != 1 for size in sizes) <= 1
+    is_cast = any(ast.unparse(size).startswith("torch.") or last_name(size) == "dtype" for size in sizes)
+    return not is_padded and not is_cast and values_of(module, view.operand).rank not in (0, 1)
+
+
+def _may_get_strides(function: AutogradFunction) -> bool:
+    users = dict.fromkeys(call.module for call in calls_leading_to(function, with_constructions=True))
+    return any(not user.contains(function.node, node) for user in users for node in user.attributes(*_MAKE_STRIDES))

@@ -1,0 +1,8 @@
+import torch
+
+x = torch.tensor([[0.5, -2.0], [1.0, 3.0]], requires_grad=True)
+
+
+hidden = x * 2
+hidden.resize_(4)
+assert hidden.shape == (4,)
