@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from gradfix.analysis.gradients import computed_from
 from gradfix.analysis.graph import Mark, arguments_for, direct_sources, follow, wrapped_module
-from gradfix.analysis.names import class_of_self
+from gradfix.analysis.names import class_of_self, qualified_name
 from gradfix.analysis.syntax import Site, last_name
 
 _LISTINGS = ("parameters", "named_parameters")
@@ -35,6 +35,7 @@ def holders(part: Site) -> set[Site]:
 def updated_by(optimizer: Site) -> list[Site]:
     """The models and parameters that an optimizer is made for."""
     made = [(module, node) for module, node in made_at(optimizer) if isinstance(node, ast.Call)]
+    made = [(module, call) for module, call in made if "lr_scheduler" not in (qualified_name(module, call.func) or "")]
     given = [Site(module, first) for module, call in made for first in (*call.args, *_named_parameters(call))[:1]]
     steps = [step for first in given for step in computed_from(first)]
     listed = [Site(module, node.value) for module, node in steps if isinstance(node, ast.Attribute) and _lists(node)]

@@ -124,7 +124,7 @@ def _saves_result(module: Module, call: ast.Call) -> bool:
         if qualified_name(module, call.func)
         else [layer for layer in origins(Site(module, call.func)) if isinstance(layer.node, ast.Call)]
     )
-    return any(map(_is_saving_layer, made)) if made else bool(is_function)
+    return all(map(_is_saving_layer, made)) if made else bool(is_function)
 
 
 def _is_saving_layer(layer: Site) -> bool:

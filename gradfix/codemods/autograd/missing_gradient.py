@@ -131,6 +131,8 @@ def _needs_zeros(module: Module, gradient: ast.Attribute) -> bool:
     parent = module.parent(gradient)
     if not isinstance(parent, ast.Attribute | ast.Subscript | ast.AugAssign | ast.BinOp | ast.UnaryOp):
         return False
+    if isinstance(getattr(parent, "op", None), ast.Not):
+        return False
     if qualified_name(module, gradient) or is_caught(module, gradient, {"AttributeError", "TypeError"}):
         return False
     statement = module.statement_of(gradient)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gradfix.analysis.age import is_caught
 from gradfix.analysis.gradients import computed_from, differentiations, runs_untracked
-from gradfix.analysis.graph import attribute_stores, calls_of, follow
+from gradfix.analysis.graph import attribute_stores, calls_of, follow, wrapped_module
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import (
     Loop,
@@ -100,7 +100,7 @@ def unchecked_saving(module: Module, runs: list[ast.Call]) -> list[Edit]:
 
 def _is_checked(module: Module, node: ast.Call) -> bool:
     """Whether it may be a model's call that saves its weights with their version."""
-    if qualified_name(module, node.func):
+    if qualified_name(module, node.func) or wrapped_module(module, node) or not (node.args or node.keywords):
         return False
     managers = [item.context_expr for above in module.ancestors(node) for item in getattr(above, "items", ())]
     return not any(last_name(getattr(manager, "func", manager)) == "saved_tensors_hooks" for manager in managers)

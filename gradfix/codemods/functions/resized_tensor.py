@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gradfix.analysis.age import is_caught, is_old
 from gradfix.analysis.functions import gradients_for, is_dirty_input, is_left_to_forward, written_methods
-from gradfix.analysis.gradients import is_run_by_autograd, is_tracked, makes_leaf, runs_untracked
+from gradfix.analysis.gradients import computed_from, is_run_by_autograd, is_tracked, makes_leaf, runs_untracked
 from gradfix.analysis.memory import Alias, Link, Mutation, copy_point, mutations
 from gradfix.analysis.names import AutogradFunction
 from gradfix.analysis.syntax import Module, Site, body_of, last_name
@@ -73,11 +73,17 @@ def resized_tensor(module: Module) -> Iterator[Diagnostic]:
         is_inside = is_run_by_autograd(Site(module, body_of(module, resize.call))) or runs_untracked(
             module, resize.call
         )
-        if not is_inside and is_tracked(module, resize.operand) and not is_caught(module, resize.call):
+        if not is_inside and _needs_gradient(module, resize.operand) and not is_caught(module, resize.call):
             reshape = reshaped(module, resize)
             make = Fix.safe if makes_leaf(module, resize.operand) else Fix.unsafe
             message = f"`{module.brief(resize.operand)}` needs a gradient, so `{resize.name}` raises; reshape it."
             yield Diagnostic(resize.call, message, make(reshape) if reshape else MANUAL)
+
+
+def _needs_gradient(module: Module, tensor: ast.expr) -> bool:
+    """In code that may run today, the leaf must be in sight without following any caller."""
+    is_sure = is_old(module) or any(makes_leaf(*step) for step in computed_from(Site(module, tensor)))
+    return is_sure and bool(is_tracked(module, tensor))
 
 
 def reshaped(module: Module, resize: Operation) -> list[Edit]:

@@ -7,13 +7,13 @@ from gradfix.analysis.functions import saving_calls, written_methods
 from gradfix.analysis.graph import reads_of
 from gradfix.analysis.names import is_torch_call
 from gradfix.analysis.syntax import Module, Site, has_unpacking, last_name
-from gradfix.analysis.torch_ops import index_holder
+from gradfix.analysis.torch_ops import OPERATIONS, index_holder
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import replace
 
-_TAKE_A_SEQUENCE = ("cat", "concat", "stack", "hstack", "vstack", "grad", "backward", "einsum", "meshgrid", "is_tensor")
+_TAKE_A_TENSOR = {*OPERATIONS, "where"} - {"cat", "stack", "grad", "einsum", "meshgrid", "is_tensor"}
 
 
 @rule("GF115", "saved-tensors-not-unpacked", triggers=("saved_tensors", "saved_variables"))
@@ -98,9 +98,9 @@ def _needs_tensor(module: Module, use: ast.AST) -> bool:
             return not isinstance(operator, ast.Not)
         case ast.Compare(left, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()]):
             return True
-        case ast.Call(func) if last_name(func) not in _TAKE_A_SEQUENCE:
+        case ast.Call(func) if last_name(func) in _TAKE_A_TENSOR:
             is_method = isinstance(func, ast.Attribute) and values_of(module, func.value).certainly(Kind.TENSOR)
-            return is_method or (is_torch_call(module, parent) and "ops" not in ast.unparse(func).split("."))
+            return is_method or is_torch_call(module, parent)
     return False
 
 

@@ -70,8 +70,10 @@ def _is_used(module: Module, gradient: ast.arg) -> bool:
 
 
 def _gives_gradient(function: AutogradFunction) -> bool:
-    """Zeros stop the gradient on purpose."""
+    """Zeros stop the gradient on purpose, and a `forward` that reads no input only makes an edge in the graph."""
     assert function.forward and function.backward
+    if not any(parameter_uses(function.forward.module, inputs) for inputs in tensor_parameters(function.forward)):
+        return False
     returned = [value for inputs in tensor_parameters(function.forward) for value in gradients_for(function, inputs)]
     made = [origin.node for value in returned for origin in origins(Site(function.backward.module, value))]
     names = [last_name(node.func) or "" if isinstance(node, ast.Call) else "" for node in made]

@@ -27,7 +27,7 @@ NOT_A_NUMBER = Known(
 SAME_COUNT = Known(
     r"shape of the mask|expanded size of the tensor|shape mismatch: value|size of tensor a|the broadcast shape"
     r"|Using a target size|Target size \(|Mismatch in shape|number of sizes provided",
-    "GF253 GF268 GF269 GF291 GF412",
+    "GF133 GF253 GF268 GF269 GF291 GF412",
 )
 INTEGER_IN_PLACE = Known(r"result type (Float|Double) can't be cast to the desired output type", "GF266 GF413")
 NUMPY_OF_GRAPH = Known(
@@ -35,7 +35,7 @@ NUMPY_OF_GRAPH = Known(
     "GF414",
     "If the gradient is needed, keep to PyTorch's operations here; only if it is not, use `detach()`.",
 )
-STRIDED_VIEW = Known(r"view size is not compatible", "GF206 GF415")
+STRIDED_VIEW = Known(r"view size is not compatible", "GF117 GF206 GF415")
 NOT_A_LIST = Known(
     rf"Population must be a sequence|'{_LAZY}' object|type '{_LAZY}' has no len|unsupported operand.*'{_LAZY}'"
     rf"|not \"?{_LAZY}\b|but got {_LAZY}|dtype of {_LAZY}",
@@ -90,6 +90,8 @@ _ERRORS = (
     Known(r"Subtraction, the `-` operator|Negation, the `-` operator", "GF202"),
     Known(r"tensors used as indices|[Ee]xpected dtype int64|of the following scalar types: Long", "GF207"),
     Known(r"[Ll]ong.*[Ff]loat|[Ff]loat.*[Ll]ong|floating point", "GF255 GF265"),
+    Known(r"cannot resize variables that require grad", "GF126"),
+    Known(r"does not require grad and does not have a grad_fn", "GF118 GF119"),
     Known(r"name can.?'t contain", "GF285"),
     Known(r"attribute '.*' already exists", "GF286"),
     Known(r"too many values to unpack", "GF287"),
@@ -110,7 +112,7 @@ _ERRORS = (
     ),
     Known(
         r"modified by an inplace operation",
-        "",
+        "GF130 GF131",
         "Something edits a tensor that `backward` still needs; `torch.autograd.set_detect_anomaly(True)` shows which.",
     ),
     Known(

@@ -25,3 +25,9 @@ for turn in range(2):
     state = G(state.detach())
     state.sum().backward(retain_graph=True)
     optimizer_g.step()
+moved = network().to("cpu")
+optimizer = torch.optim.SGD(moved.parameters(), 0.1)
+for turn in range(2):
+    moved(x).sum().backward()
+    optimizer.step()
+    moved(x).sum().backward()
