@@ -496,6 +496,7 @@ def test_trusted_files_load(project):
         "def unreduce(c):\n  c.reduction = 'none'\nloss = torch.nn.L1Loss()\nunreduce(loss)\nloss(a, b).data[0]",
         "loss = torch.nn.L1Loss()\nsetattr(loss, key, value)\nloss(a, b).data[0]",
         "class A(torch.nn.L1Loss):\n  def f(self):\n    return self.size_average\nvars(A()).update(options)",
+        "class A(torch.nn.L1Loss):\n def f(a, **k):\n  vars(a).update(k), a.size_average\nf(size_average=False)",
         "class L:\n  def __init__(self):\n    self.potrf, self.gesv = functions\nL().potrf(a)",
         "import pickle\nfrom storage import open\npickle.load(open(path))",
         "try:\n  (x.t() * 2).view(-1)\nexcept RuntimeError:\n  pass",

@@ -55,7 +55,7 @@ def full_of_integers(module: Module) -> Iterator[Diagnostic]:
         if not values.certainly(Kind.NUMBER) or values.dtype is not Dtype.INTEGER:
             continue
         uses = consumers(Site(module, call), _refilled)
-        if all(use.module.attribute_of(use.node) in _RETYPING for use in uses):
+        if uses and all(use.module.attribute_of(use.node) in _RETYPING for use in uses):
             continue
         literal = number(fill)
         edits = replace(module, fill, "float({})", fill) if literal is None else replace(module, fill, f"{literal}.0")

@@ -329,7 +329,8 @@ def _is_cast_back(module: Module, node: ast.AST) -> bool:
         is_converted = isinstance(parent, ast.Call) and last_name(parent.func) == "int"
         return is_converted or where.attribute_of(use) in ("long", "int", "trunc")
 
-    return all(is_cast(*use) for use in consumers(Site(module, node), lambda *_: None))
+    uses = consumers(Site(module, node), lambda *_: None)
+    return bool(uses) and all(is_cast(*use) for use in uses)
 
 
 def _as_integer(module: Module, divisor: ast.expr) -> Operand:

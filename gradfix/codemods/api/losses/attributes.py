@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from gradfix.analysis.age import age_before, failure_fix, is_fallback, is_old
 from gradfix.analysis.graph import origins
-from gradfix.analysis.names import class_of_self, inherits, is_store, qualified_name, self_attributes
-from gradfix.analysis.syntax import Module, Site, is_none
+from gradfix.analysis.names import class_of_self, inherits, is_store, project_lineage, qualified_name, self_attributes
+from gradfix.analysis.syntax import Module, Site, is_none, last_name, walk
 from gradfix.analysis.values import is_set_from_outside
 from gradfix.codemods.api.losses.instances import base_constructions, class_that_lost, may_not_reduce
 from gradfix.codemods.api.losses.signatures import LOSS_CLASSES
@@ -29,7 +29,7 @@ def loss_flag_attribute(module: Module) -> Iterator[Diagnostic]:
     `self.reduction == "elementwise_mean"` is false today for the default, `"mean"`, and is widened to both.
 
     A class that stores the attribute itself is left alone. Where other code may set it, as with `setattr`, the fix
-    is unsafe unless the code shows its age.
+    is unsafe.
 
     Before:
 
@@ -63,7 +63,7 @@ def loss_flag_attribute(module: Module) -> Iterator[Diagnostic]:
             if not cls and _is_stored_from_outside(module, node.attr):
                 continue
             edits = (cls and _store_flag(cls, node.attr)) or _read_reduction(module, node)
-            may_exist = not is_old(module) and is_set_from_outside(module.project, node.attr)
+            may_exist = is_set_from_outside(module.project, node.attr) and (not is_old(module) or _reflects(cls))
             fix = Fix.unsafe(edits) if may_exist else failure_fix(Site(module, node), edits)
             yield Diagnostic(node, f"A loss no longer has `{node.attr}`; test `reduction`.", fix)
         else:
@@ -77,6 +77,12 @@ def _is_stored_from_outside(module: Module, name: str) -> bool:
     return any(
         isinstance(node.ctx, ast.Store) and not class_of_self(module, node.value) for node in module.attributes(name)
     )
+
+
+def _reflects(cls: Site | None) -> bool:
+    """Whether the class or a base of it sets attributes by their names."""
+    parts = [part for base in (project_lineage(cls) if cls else ()) for part in walk(base.node)]
+    return any(last_name(part) in ("setattr", "__dict__", "vars") for part in parts)
 
 
 def _is_builtin_loss(module: Module, node: ast.expr) -> bool:

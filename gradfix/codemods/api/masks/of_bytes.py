@@ -168,7 +168,7 @@ def inverted_byte_mask(module: Module) -> Iterator[Diagnostic]:
                 message,
                 failure_fix(Site(module, node), edits) if _is_refused(module, node) else _selection_fix(module, edits),
             )
-        elif not all(_clears_bits(*use) for use in consumers(Site(module, node), _combined)):
+        elif not (uses := consumers(Site(module, node), _combined)) or not all(_clears_bits(*use) for use in uses):
             is_certain = operand_values(module, mask).dtype is Dtype.BYTE
             edits = replace(module, node, "1 - {}" if is_certain else "{} == 0", mask)
             if _is_cast_comparison(module, mask) or (_is_weight(module, node) and is_zero_or_one(module, mask)):

@@ -83,7 +83,7 @@ def _counts(module: Module, node: ast.AST, results: list[Site]) -> tuple[bool, A
     uses = [use for start in results for use in consumers(start, _in_sum)]
     if any(_tests_count(*use) and _is_at_most_one(use) for use in uses):
         return True, None
-    if all(_tests_truth(*use) for use in uses):
+    if uses and all(_tests_truth(*use) for use in uses):
         return False, None
     return (True, None) if _is_counted_again(module, node) else (False, age_before(module, BOOLEAN_COMPARISONS))
 
