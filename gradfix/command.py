@@ -37,8 +37,8 @@ class GradfixCommand(CodemodCommand):
         super().__init__(context)
         self._settings = Settings(
             select=tuple(select.replace(",", " ").split()),
-            # Another file may take `Variable` from this one.
-            ignore=(*ignore.replace(",", " ").split(), *(() if whole_program else ["GF221"])),
+            # Another file may take `Variable` from this one. A codemod cannot add the file that ports an extension.
+            ignore=(*ignore.replace(",", " ").split(), "GF294", "GF295", *(() if whole_program else ["GF221"])),
             unsafe_fixes=unsafe_fixes,
             keep_callable=not whole_program,
             from_torch=parse_release(from_torch) if from_torch else None,

@@ -48,10 +48,11 @@ class Edit:
 
 @dataclass(frozen=True, slots=True)
 class Fix:
-    """All the edits of one repair, across files. They are applied together or not at all."""
+    """All the edits of one repair, across files, and the files that they need. They are made together or not at all."""
 
     safety: Safety
     edits: tuple[Edit, ...] = ()
+    new_files: tuple[Change, ...] = ()
 
     @classmethod
     def safe(cls, *edits: Iterable[Edit]) -> Fix:
@@ -92,11 +93,12 @@ class Finding:
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """The whole content of one file, as it was read and as it should be."""
+    """The whole content of one file, as it was read and as it should be. `before` is empty for a file that `is_new`."""
 
     path: Path
     before: bytes
     after: bytes
+    is_new: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,6 +29,8 @@ FOLDERS = [
     "limits", "syntax", "names", "graph", "torch_ops", "values", "age", "gradients", "memory", "functions", "volatile",
 ]  # fmt: skip
 FILES = [path for path in sorted(PACKAGE.rglob("*.py")) if not path.match("gradfix/__*__.py")]
+# What is copied into users' projects is text to gradfix, and no layer.
+FILES = [path for path in FILES if not path.match("gradfix/port/*")]
 
 
 def imports(path):

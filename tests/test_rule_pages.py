@@ -24,7 +24,7 @@ def examples(rule):
 def test_examples_do_what_the_page_says(rule, project):
     found = list(examples(rule))
     assert found
-    for name, code in re.findall(r"^Given `([^`]*)`:\n\n```python\n(.*?)^```", rule.page, re.M | re.S):
+    for name, code in re.findall(r"^Given `([^`]*)`:\n\n```\w+\n(.*?)^```", rule.page, re.M | re.S):
         project.write(code, name)
     for name, flags, before, after in found:
         project.write(before, name)

@@ -99,5 +99,5 @@ def _report(module: Module, rule: Rule, diagnostic: Diagnostic) -> Report:
         rescued += keep_comments(edited, [edit for edit in fix.edits if edit.path == path])
     if fix.safety is Safety.SAFE and project.consulted & CUT_SHORT:
         message = f"{report.message} The code that this depends on is too long to follow, so check the fix."
-        return replace(report, message=message, fix=Fix.unsafe(rescued, fix.edits))
-    return replace(report, fix=Fix(fix.safety, (*rescued, *fix.edits)))
+        return replace(report, message=message, fix=Fix(Safety.UNSAFE, (*rescued, *fix.edits), fix.new_files))
+    return replace(report, fix=Fix(fix.safety, (*rescued, *fix.edits), fix.new_files))

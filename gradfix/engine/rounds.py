@@ -32,6 +32,7 @@ class Run:
         self._outdated: dict[Path, set[str]] = {}
         self._declined: dict[Report, str] = {}
         self._fixed: list[Finding] = []
+        self._new_files: dict[Path, Change] = {}
         self._notes: list[str] = []
         ignores = per_file_ignorer(project.settings)
         project.is_ignored = lambda path, code: code not in self._names or ignores(path, code)
@@ -114,6 +115,7 @@ class Run:
         for report in fixed:
             place = project.draft(report.path).place_on_disk(report.offset)
             self._fixed.append(self._finding(report, place, report.fix.safety, True))
+            self._new_files.update((change.path, change) for change in report.fix.new_files)
             self._notes += [report.note] if report.note else []
         self._outdate(reduce(or_, map(project.update, drafts), 0))
         changed = {draft.path for draft in drafts}
@@ -157,7 +159,7 @@ class Run:
                 after = decode(path, changes[-1].after)
                 remaining += [self._finding(each, after.locate(each.offset), each.fix.safety) for each in reports]
         notes = filter(None, [age_note(self._project) if findings else "", *self._notes])
-        return Plan(_in_order(findings), _in_order(remaining), tuple(changes), tuple(notes))
+        return Plan(_in_order(findings), _in_order(remaining), (*changes, *self._new_files.values()), tuple(notes))
 
 
 def _in_order(findings: list[Finding]) -> tuple[Finding, ...]:

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from gradfix.model import Change, GradfixError
@@ -13,7 +14,7 @@ from gradfix.output.journal import REDO, UNDO, Entry, create_journal, entry_for,
 
 def write_changes(changes: Sequence[Change], root: Path) -> None:
     """Stages every file, then renames them into place. On `GradfixError` the tree is as it was."""
-    changes = [change for change in changes if change.before != change.after]
+    changes = [change for change in changes if change.is_new or change.before != change.after]
     if not changes:
         return
     root = Path(os.path.realpath(root))
@@ -52,7 +53,12 @@ def _prepare(changes: Sequence[Change]) -> dict[Entry, Change]:
     """One entry for each real file, however many links lead to it."""
     files: dict[object, tuple[Entry, Change]] = {}
     for given in changes:
-        change = Change(Path(os.path.realpath(given.path)), given.before, given.after)
+        change = replace(given, path=Path(os.path.realpath(given.path)))
+        if given.is_new:
+            if os.path.lexists(given.path):
+                raise _changed(given.path)
+            files[change.path] = entry_for(change), change
+            continue
         with _explained("write", given.path):
             status = change.path.stat()
             if not change.path.is_file() or change.path.read_bytes() != change.before:

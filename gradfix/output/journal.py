@@ -1,7 +1,7 @@
 """The record of a write in progress, from which a later run finishes or undoes it.
 
-A journal may have come with a cloned repository, so it is never trusted. It holds no content and no name to delete: the
-new content must lie beside its target already, in a file whose name is derived here.
+A journal may have come with a cloned repository, so it is never trusted. It holds no content: what a file
+becomes, and the empty copy that lets a new file be taken back, must lie beside it already, under a name derived here.
 """
 
 from __future__ import annotations
@@ -15,10 +15,12 @@ import stat
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from gradfix.model import Change, GradfixError
 
-VERSION = 1
+# Version 2 brought new files. A write that has none keeps to version 1, which older releases can settle.
+VERSIONS = (1, 2)
 # The journal's name is its state, so that changing it is atomic and needs no free space.
 UNDO = ".gradfix-undo"
 REDO = ".gradfix-redo"
@@ -33,6 +35,7 @@ class Entry:
     after: str
     in_place: bool
     tag: str
+    is_new: bool = False
 
     @property
     def new_copy(self) -> Path:
@@ -48,8 +51,10 @@ def digest(data: bytes) -> str:
 
 
 def entry_for(change: Change) -> Entry:
-    is_linked = change.path.stat().st_nlink > 1
-    return Entry(change.path, digest(change.before), digest(change.after), is_linked, secrets.token_hex(8))
+    is_linked = not change.is_new and change.path.stat().st_nlink > 1
+    return Entry(
+        change.path, digest(change.before), digest(change.after), is_linked, secrets.token_hex(8), change.is_new
+    )
 
 
 def create_journal(journal: Path, entries: Sequence[Entry]) -> None:
@@ -60,11 +65,13 @@ def create_journal(journal: Path, entries: Sequence[Entry]) -> None:
             "after": entry.after,
             "in_place": entry.in_place,
             "tag": entry.tag,
+            **({"is_new": True} if entry.is_new else {}),
         }
         for entry in entries
     ]
+    version = 2 if any(entry.is_new for entry in entries) else 1
     with open(journal, "x", encoding="ascii") as file:
-        file.write(json.dumps({"version": VERSION, "seal": _seal(journal), "files": files}, indent=1))
+        file.write(json.dumps({"version": version, "seal": _seal(journal), "files": files}, indent=1))
         file.flush()
         os.fsync(file.fileno())
 
@@ -80,7 +87,7 @@ def read_journal(journal: Path) -> list[Entry]:
             return []  # The kill came while the journal was being written, before anything else.
         raise _refusal(journal, "is damaged") from None
     try:
-        if record["version"] != VERSION:
+        if record["version"] not in VERSIONS:
             raise _refusal(journal, "was written by another version of gradfix")
         is_original = record["seal"] == _seal(journal)
         return [_read_entry(journal, item, is_original) for item in record["files"]]
@@ -88,13 +95,14 @@ def read_journal(journal: Path) -> list[Entry]:
         raise _refusal(journal, "is damaged") from None
 
 
-def _read_entry(journal: Path, item: dict[str, str], is_original: bool) -> Entry:
+def _read_entry(journal: Path, item: dict[str, Any], is_original: bool) -> Entry:
     path = journal.parent / item["path"]
     if not re.fullmatch("[0-9a-f]{16}", item["tag"]) or not path.name or b"\0" in os.fsencode(path):
         raise ValueError(item)
     if not is_original and not _is_project_source(Path(os.path.realpath(path)), journal.parent):
         raise _refusal(journal, "was copied here, and names a file that is not a source file of this project")
-    return Entry(path, item["before"], item["after"], is_original and bool(item["in_place"]), item["tag"])
+    in_place = is_original and bool(item["in_place"])
+    return Entry(path, item["before"], item["after"], in_place, item["tag"], bool(item.get("is_new")))
 
 
 def _is_project_source(path: Path, root: Path) -> bool:

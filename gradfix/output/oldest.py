@@ -26,6 +26,7 @@ _SINCE = {
     (_TORCH, (1, 12)): r"(?<!cuda\.)(?<!cpu\.)\bamp(?:\.| import .*)autocast\b",
     (_TORCH, (1, 13)): r"weights_only=|\blinalg\.lu_solve\b",
     (_TORCH, (2, 0)): r"torch\.func\b|def setup_context\b",
+    (_TORCH, (2, 1)): r"\btorch_ffi_port\b",
     (_TORCH, (2, 3)): r"(?<!cuda\.)(?<!cpu\.)\bamp(?:\.| import .*)GradScaler\b",
     (_TORCH, (2, 4)): r"(?<!cuda\.)\bamp(?:\.| import .*)custom_[fb]wd\b",
     (_NUMPY, (1, 13)): r"\b(?:np|numpy)(?:\.| import .*)isin\b",
@@ -38,7 +39,8 @@ _SINCE = {
 
 def oldest_releases(changes: Sequence[Change]) -> str:
     """A sentence on what the new code needs, or nothing if it needs no library. Untouched code is not judged."""
-    pairs = [(set(change.before.splitlines()), set(change.after.splitlines())) for change in changes]
+    edited = [change for change in changes if not change.is_new]
+    pairs = [(set(change.before.splitlines()), set(change.after.splitlines())) for change in edited]
     removed = b"\n".join(line for before, after in pairs for line in before - after)
     added = b"\n".join(line for before, after in pairs for line in after - before)
     needed: dict[str, tuple[int, ...]] = {}

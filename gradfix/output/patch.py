@@ -61,7 +61,7 @@ def _file_patch(change: Change, base: Path) -> Iterator[bytes]:
     # git refuses to patch a link, or a file beyond one.
     relative = os.path.relpath(os.path.realpath(change.path), os.path.realpath(base))
     name = os.fsencode(relative.replace(os.sep, "/"))
-    yield b"--- " + _quote(b"a/" + name) + b"\n"
+    yield b"--- " + (b"/dev/null" if change.is_new else _quote(b"a/" + name)) + b"\n"
     yield b"+++ " + _quote(b"b/" + name) + b"\n"
     old, new = io.BytesIO(change.before).readlines(), io.BytesIO(change.after).readlines()
     for hunk in _hunks(_differences(old, new, _Block(range(len(old)), range(len(new))))):

@@ -12,6 +12,10 @@ from gradfix.output.journal import Entry, digest
 
 def stage(entry: Entry, change: Change) -> None:
     """Puts both contents beside the file, so that neither finishing nor undoing needs free space."""
+    if entry.is_new:
+        _create(entry.new_copy, change.after, 0o666)
+        _create(entry.old_copy, b"", 0o666)
+        return
     _write_copy(entry.new_copy, change.after, entry.path)
     if not entry.in_place:
         with suppress(OSError):  # Some file systems have no hard links.
@@ -39,7 +43,9 @@ def install(entry: Entry) -> None:
 
 
 def restore(entry: Entry) -> None:
-    if not _holds(entry.path, entry.before):
+    if entry.is_new:
+        entry.path.unlink(missing_ok=True)
+    elif not _holds(entry.path, entry.before):
         _put(entry, entry.old_copy)
 
 
@@ -49,12 +55,15 @@ def clean_up(entry: Entry) -> None:
             copy.unlink()
 
 
-def _write_copy(copy: Path, data: bytes, original: Path) -> None:
-    # Private until it has the original's mode.
-    with open(copy, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+def _create(copy: Path, data: bytes, mode: int) -> None:
+    with open(copy, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as file:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
+
+
+def _write_copy(copy: Path, data: bytes, original: Path) -> None:
+    _create(copy, data, 0o600)  # Private until it has the original's mode.
     status = original.stat()
     if hasattr(os, "chown"):
         for owner, group in ((-1, status.st_gid), (status.st_uid, -1)):
@@ -79,6 +88,8 @@ def _put(entry: Entry, copy: Path) -> None:
 
 def _is_untouched(entry: Entry) -> bool:
     """Whether the file is as this write found it or left it."""
+    if entry.is_new:
+        return not os.path.lexists(entry.path) or _holds(entry.path, entry.after)
     content = _read(entry.path)
     if content is None:
         return False

@@ -10,6 +10,8 @@ from gradfix.source.checkout import listed_by_git
 from gradfix.source.gitignore import IgnoreFile, is_ignored, read_ignores
 from gradfix.source.roots import leads_out, project_root
 
+# The module that gradfix adds for C extensions. It is not the project's code, and says nothing of that code's age.
+PORT = "torch_ffi_port"
 _SUFFIXES = (".py", ".ipynb")
 _NEVER_SOURCE = frozenset(
     {
@@ -111,7 +113,8 @@ def _hides_source(link: str, top: str) -> bool:
 
 
 def _is_source_name(name: str) -> bool:
-    return name.lower().endswith(_SUFFIXES) and not name.startswith("._")  # macOS keeps metadata in `._` files.
+    # macOS keeps metadata in `._` files.
+    return name.lower().endswith(_SUFFIXES) and not name.startswith("._") and name != f"{PORT}.py"
 
 
 def _is_skipped_name(name: str) -> bool:

@@ -12,6 +12,7 @@ from gradfix.analysis.names import class_of_self, is_nn_module
 from gradfix.analysis.syntax import Module
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.api._tensor_calls import is_tensor_method, method_calls
+from gradfix.codemods.extensions.port import FFI, is_left_to_the_port
 from gradfix.codemods.libraries.helpers import through_helper
 from gradfix.codemods.libraries.reporting import removed_names
 from gradfix.codemods.libraries.tables.advice import GONE_FROM_TENSOR, GONE_FROM_TORCH, KERNELS
@@ -34,7 +35,7 @@ def removed_torch_api(module: Module) -> Iterator[Diagnostic]:
 
     | removed | instead |
     | --- | --- |
-    | `torch.utils.ffi` | `torch.utils.cpp_extension`; `torchvision.ops` has NMS, RoI pooling and RoI align |
+    | `torch.utils.ffi`, where no build script goes with it | write one, which GF294 [ports](extensions.md) |
     | `torch._thnn`, `self._backend`, `torch.nn._functions` | `torch.nn.functional` |
     | `torch.legacy`, `load_lua` | `torch.nn`, and the `torchfile` package |
     | `.reinforce()` | `torch.distributions` and `log_prob` |
@@ -48,12 +49,14 @@ def removed_torch_api(module: Module) -> Iterator[Diagnostic]:
     Example:
 
     ```python
-    from torch.utils.ffi import create_extension
+    from torch.utils.serialization import load_lua
 
-    create_extension("_ext.nms", headers=["nms.h"], sources=["nms.c"]).build()
+    model = load_lua("vgg.t7")
     ```
     """
-    yield from removed_names(module, GONE_FROM_TORCH)
+    for found in removed_names(module, GONE_FROM_TORCH):
+        if not (found.message.startswith(f"`{FFI}") and is_left_to_the_port(module, found.node)):
+            yield found
     for statement in module.nodes(ast.Import):
         if statement.names[0].name == "torch.tensor" and not is_fallback(module, statement):
             message = "`torch.tensor` is no longer a module; import the function from `torch`."

@@ -11,7 +11,7 @@ _FFT = {"fft": "fftn", "ifft": "ifftn", "rfft": "rfftn", "irfft": "irfftn"}
 _PSTRF = "use `torch.linalg.cholesky`, or `scipy.linalg.lapack.dpstrf` where pivoting is needed"
 
 GONE_FROM_TORCH = {
-    "torch.utils.ffi": "port the code to `torch.utils.cpp_extension`; `torchvision.ops` has NMS and the RoI layers",
+    "torch.utils.ffi": "rebuild the extension with a script that calls `create_extension`, which GF294 ports",
     "torch._thnn": KERNELS,
     "torch.nn.backends.thnn.backend": KERNELS,
     "torch.nn._functions": KERNELS,

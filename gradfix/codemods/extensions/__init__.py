@@ -1,0 +1,1 @@
+"""C extensions that were built with `torch.utils.ffi`."""
