@@ -19,8 +19,8 @@ from typing import Any
 
 from gradfix.model import Change, GradfixError
 
-# Version 2 brought new files. A write that has none keeps to version 1, which older releases can settle.
-VERSIONS = (1, 2)
+# Version 1.1 brought new files. A write that has none keeps to version 1, which older releases can settle.
+VERSIONS = (1, 1.1)
 # The journal's name is its state, so that changing it is atomic and needs no free space.
 UNDO = ".gradfix-undo"
 REDO = ".gradfix-redo"
@@ -69,7 +69,7 @@ def create_journal(journal: Path, entries: Sequence[Entry]) -> None:
         }
         for entry in entries
     ]
-    version = 2 if any(entry.is_new for entry in entries) else 1
+    version = 1.1 if any(entry.is_new for entry in entries) else 1
     with open(journal, "x", encoding="ascii") as file:
         file.write(json.dumps({"version": version, "seal": _seal(journal), "files": files}, indent=1))
         file.flush()

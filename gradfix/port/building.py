@@ -123,18 +123,21 @@ class Build:
         extension, ready = self.extension, []
         sources = list(extension.sources)
         for path in extension._paths(extension._option("extra_objects")):
+            is_cuda = re.search(r"\.cu[._]|cuda", str(path) if path.suffix == ".a" else path.name)
             # An object that exists was made for another GPU, so a kernel is always compiled afresh.
             if kernel := self._source_of(path, ".cu"):
                 sources += [kernel] if self.toolkit else []
-            elif not self.toolkit and re.search(r"\.cu[._]|cuda", path.name if path.suffix != ".a" else str(path)):
+            elif is_cuda and not self.toolkit:
                 continue
+            elif is_cuda and path.suffix == ".o" and (kernels := sorted(path.parent.glob("*.cu"))):
+                sources += kernels
             elif path.exists():
                 ready.append(path)
-            elif source := self._source_of(path, ".c") or self._source_of(path, ".cpp") or self._source_of(path, ".cc"):
+            elif source := self._source_of(path, ".c") or self._source_of(path, ".cpp"):
                 sources.append(source)
-            else:
-                raise BuildError(f"{path} does not exist, and no source of that name is under {extension.base}")
-        return list(dict.fromkeys(sources)), ready
+            elif self.toolkit:  # What a missing object should have defined, the linker names.
+                sources += sorted(path.parent.glob("*.cu"))
+        return list({path.resolve(): path for path in sources}.values()), ready
 
     def _source_of(self, built: Path, suffix: str) -> Path | None:
         stem = built.name.partition(".")[0]

@@ -24,7 +24,7 @@ _POINTEES = {
 _CALLBACK = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_char_p, ctypes.c_int, ctypes.c_int, ctypes.POINTER(Slot))
 
 
-class FatalError(RuntimeError):
+class FatalError(RuntimeError, torch.FatalError):  # type: ignore[misc]
     """The C code called `THError`, or a check in it failed."""
 
 
@@ -217,7 +217,7 @@ class Arguments:
         return self._tensor(value, element) if form == "Tensor" else self._storage(value.untyped(), element)
 
     def _storage(self, owner: Any, element: int) -> int:
-        if (key := (id(owner), element)) not in self._storages:
+        if (key := (owner._cdata, element)) not in self._storages:
             self._storages[key] = self.memory.new_storage(element, owner)
             self.devices.update([owner.device] if owner.device.type == "cuda" else [])
         return ctypes.addressof(self._storages[key])
@@ -243,13 +243,15 @@ class Arguments:
             if value.dtype == torch.bool and now.numel() and now.max() > 1:
                 raise TypeError("C wrote a number above 1 into a bool tensor; pass a uint8 tensor")
             now = now.view(value.dtype)
+            # An expanded tensor has no room for different numbers, so it takes the copy's memory.
+            is_expanded = any(size > 1 and not value.stride(axis) for axis, size in enumerate(value.shape))
             if is_reshaped:
-                if as_given is not None and tensor.storage == geometry[0] and now.is_contiguous():
-                    now = value.data.resize_(now.shape).copy_(now) if 0 not in value.stride() else now
+                if as_given is not None and tensor.storage == geometry[0] and not is_expanded:
+                    now = value.data.resize_(now.shape).copy_(now)
                 value.data = now
             elif as_given is not None and not torch.equal(now.view(torch.uint8), as_given.view(torch.uint8)):
-                if 0 in value.stride():
-                    value.data = now  # An expanded tensor has no room for different numbers.
+                if is_expanded:
+                    value.data = now
                 else:
                     value.data.copy_(now)
 

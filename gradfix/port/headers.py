@@ -46,6 +46,7 @@ def _expansions(library: str, names: list[str]) -> Iterator[str]:
         wide = "int64_t" if name not in _FLOATS else "double" if library == "TH" else C_TYPES[name]
         macros: dict[str, object] = {"real": C_TYPES[name], "accreal": wide, "Real": name}
         macros.update({"CReal": _prefix(name, True), f"{library}_REAL_IS_{name.upper()}": ""})
+        macros["THInf"] = {"Float": "FLT_MAX", "Double": "DBL_MAX"}.get(name, f"{C_TYPES[name][:-2].upper()}_MAX")
         yield from _with_macros(macros, f"#include {library}_GENERIC_FILE")
     yield f"#undef {library}_GENERIC_FILE"
 

@@ -2,10 +2,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#define __shfl(...) __shfl_sync(__activemask(), __VA_ARGS__)
-#define __shfl_up(...) __shfl_up_sync(__activemask(), __VA_ARGS__)
-#define __shfl_down(...) __shfl_down_sync(__activemask(), __VA_ARGS__)
-#define __shfl_xor(...) __shfl_xor_sync(__activemask(), __VA_ARGS__)
-#define __ballot(predicate) __ballot_sync(__activemask(), predicate)
-#define __any(predicate) __any_sync(__activemask(), predicate)
-#define __all(predicate) __all_sync(__activemask(), predicate)
+/* Templates, so that they give way where the toolkit still has the function. */
+#define TH_SHUFFLE(name) template <class T> __device__ T name(T value, int lane, int width = 32) \
+    { return name##_sync(__activemask(), value, lane, width); }
+#define TH_VOTE(name) template <class T> __device__ unsigned name(T holds) { return name##_sync(__activemask(), holds); }
+TH_SHUFFLE(__shfl) TH_SHUFFLE(__shfl_up) TH_SHUFFLE(__shfl_down) TH_SHUFFLE(__shfl_xor)
+TH_VOTE(__ballot) TH_VOTE(__any) TH_VOTE(__all)

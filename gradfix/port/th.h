@@ -24,7 +24,6 @@
 #define M_PI 3.14159265358979323846
 #endif
 #define TH_INDEX_BASE 0
-#define THInf DBL_MAX
 #define THMin(X, Y) ((X) < (Y) ? (X) : (Y))
 #define THMax(X, Y) ((X) > (Y) ? (X) : (Y))
 

@@ -1,10 +1,12 @@
 import errno
+import functools
 import itertools
 import json
 import os
 import resource
 import shutil
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -259,3 +261,44 @@ def test_a_journal_cut_short_by_the_kill_is_dropped(tmp_path):
     (tmp_path / UNDO).write_text('{"vers')
     assert finish_interrupted_write(tmp_path) == 0
     assert tree(tmp_path) == {}
+
+
+def with_new_file(root):
+    return [Change(root / "pkg/new.py", b"", NEW, is_new=True), *project(root)]
+
+
+def test_a_new_file_comes_with_the_rest_wherever_the_write_is_killed(tmp_path):
+    outcomes = []
+    for count in itertools.count(1):
+        root = tmp_path / str(count)
+        if not killed_after(count, functools.partial(write_changes, with_new_file(root), root), STEPS):
+            break
+        finish_interrupted_write(root)
+        outcomes.append(tree(root))
+    whole = [dict.fromkeys(NAMES, OLD), dict.fromkeys([*NAMES, "pkg/new.py"], NEW)]
+    assert all(outcome in whole for outcome in outcomes) and all(outcome in outcomes for outcome in whole)
+
+
+def test_a_failed_write_takes_its_new_file_back(tmp_path, monkeypatch):
+    changes = with_new_file(tmp_path)
+    fail_call(monkeypatch, "replace", 4)
+    with pytest.raises(GradfixError):
+        write_changes(changes, tmp_path)
+    assert tree(tmp_path) == dict.fromkeys(NAMES, OLD)
+
+
+def test_a_new_file_overwrites_nothing(tmp_path):
+    changes = with_new_file(tmp_path)
+    changes[0].path.write_bytes(b"")
+    with pytest.raises(GradfixError, match=r"new\.py changed since"):
+        write_changes(changes, tmp_path)
+    assert tree(tmp_path) == {**dict.fromkeys(NAMES, OLD), "pkg/new.py": b""}
+
+
+@pytest.mark.parametrize(("name", "content"), [(REDO, NEW), (UNDO, OLD)])
+def test_a_stored_journal_of_version_1_is_settled(tmp_path, name, content):
+    """The first release left this folder when it was killed after one of three files."""
+    shutil.copytree(Path(__file__).parents[1] / "data/journal-version-1", tmp_path, dirs_exist_ok=True)
+    (tmp_path / REDO).rename(tmp_path / name)
+    finish_interrupted_write(tmp_path)
+    assert tree(tmp_path) == dict.fromkeys(NAMES, content)

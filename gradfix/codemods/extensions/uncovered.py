@@ -69,7 +69,7 @@ def uncovered_th_function(module: Module) -> Iterator[Diagnostic]:
 
 def _covered(port: str) -> set[str]:
     """Names in full, and as `Tensor_add` those that every element type has."""
-    names = set(re.findall(r"\bTH\w+", port))
+    names = set(re.findall(r"\bTH\w*", port))
     for letter, family in {"T": "Tensor", "S": "Storage", "B": "Blas", "V": "Vector"}.items():
         names.update(f"{family}_{name}" for name in re.findall(rf"\b{letter}_\((\w+)\)", port))
     for family, row in re.findall(r"""^(tensor|blas)_row\(\s*["']([\w ]+)""", port, re.M):

@@ -1,0 +1,1 @@
+old = 1  # the longer one

@@ -1,0 +1,1 @@
+"""Stands for the port, which a project that has one keeps."""

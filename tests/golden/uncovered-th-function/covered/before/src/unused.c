@@ -1,0 +1,1 @@
+void old(void) { THFloatTensor_gels(); }

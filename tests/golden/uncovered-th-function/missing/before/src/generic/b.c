@@ -1,0 +1,1 @@
+void solve(THTensor *t) { THTensor_(gels)(t, t, t, t); }
