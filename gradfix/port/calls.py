@@ -17,7 +17,7 @@ from gradfix.port.memory import DTYPES, Memory, Slot, Storage, Tensor
 from gradfix.port.operations import OPERATIONS, pointer_to
 
 TYPE_NAMES = ("Byte", "Char", "Short", "Int", "Long", "Float", "Double", "Half")
-_POINTEES = {
+_POINTEES: dict[str, Any] = {
     "int": ctypes.c_int, "long": ctypes.c_long, "int64_t": ctypes.c_int64, "float": ctypes.c_float,
     "double": ctypes.c_double,
 }  # fmt: skip
