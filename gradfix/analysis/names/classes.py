@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Collection
 
+from gradfix.analysis.names.function_names import derived_names
 from gradfix.analysis.names.references import references
 from gradfix.analysis.names.symbols import External, meanings
 from gradfix.analysis.syntax import (
@@ -60,7 +61,8 @@ def is_nn_module(cls: Site) -> bool:
 @per_round(on_cycle=())
 def subclasses(cls: Site) -> tuple[Site, ...]:
     """Every class in the project that inherits from this one, directly or not."""
-    parents = [Site(use.module, use.module.parent(use.node)) for use in references(cls)]
+    uses = references(cls) if getattr(cls.node, "name", None) in derived_names(cls.project) else ()
+    parents = [Site(use.module, use.module.parent(use.node)) for use in uses]
     children = [parent for parent in parents if is_class(parent) and cls in lineage(parent)]
     return tuple(dict.fromkeys(found for child in children for found in (child, *subclasses(child))))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gradfix.analysis.age import is_caught, is_old
 from gradfix.analysis.gradients import computed_from, makes_leaf
-from gradfix.analysis.graph import callees, origins, possible_callees
+from gradfix.analysis.graph import callees, origins
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import (
     Comprehension,
@@ -67,7 +67,9 @@ def missing_gradient(module: Module) -> Iterator[Diagnostic]:
     """
     for call in module.calls("zero_grad"):
         is_plain = not call.args and not call.keywords and isinstance(module.parent(call), ast.Expr)
-        if is_plain and not callees(module, call) and (use := _use_of_zeros(module, call)):
+        if (use := _use_of_zeros(module, call) if is_plain else None) and not (
+            callees(module, call) or _trains_before(module, call, use)
+        ):
             message = f"`zero_grad()` leaves `None`, and {use.where} needs the zeros that it used to leave."
             yield Diagnostic(call, message, Fix.safe(keeping_zeros(module, call)))
     for gradient in module.attributes("grad"):
@@ -112,12 +114,27 @@ def _running_after(module: Module, statement: ast.stmt) -> Iterator[Site]:
     for later in block[index + 1 :]:
         nodes = [] if isinstance(later, FunctionNode) else list(walk(later))
         calls = [node for node in nodes if isinstance(node, ast.Call)]
-        if any(call_may_train(module, call) for call in calls):
+        if any(last_name(call.func) == "backward" for call in calls):
             return
         yield from (Site(module, node) for node in nodes)
-        helpers = [helper.function for call in calls for helper in possible_callees(module, call)]
-        plain = [helper for helper in helpers if getattr(helper.node, "name", "") not in ("forward", "step")]
-        yield from (Site(home, node) for home, function in plain for node in walk(function))
+        effects = [
+            call for call in calls if isinstance(module.parent(call), ast.Expr) and last_name(call.func) != "step"
+        ]
+        helpers = [helper.function for call in effects for helper in callees(module, call)]
+        yield from (Site(home, node) for home, function in helpers for node in walk(function))
+
+
+def _trains_before(module: Module, zero_grad: ast.Call, use: Site) -> bool:
+    """Whether a helper may run a backward pass on the way to the use."""
+    block, index = module.place_of(module.statement_of(zero_grad))
+    for later in block[index + 1 :]:
+        calls = [node for node in walk(later) if isinstance(node, ast.Call)]
+        if any(call_may_train(module, call) for call in calls):
+            return True
+        holders = [later, *(helper.function.node for call in calls for helper in callees(module, call))]
+        if any(use.module.contains(holder, use.node) for holder in holders):
+            break
+    return False
 
 
 def _is_next(module: Module, zero_grad: ast.Call, step: ast.Call) -> bool:

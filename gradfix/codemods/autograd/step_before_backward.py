@@ -123,7 +123,10 @@ def _may_come_before(module: Module, step: ast.Call, backward: ast.Call) -> bool
         return True
     if body_of(module, step) is body_of(module, backward):
         return module.span(step) < module.span(backward)
-    place = _places(module, backward).get(body_of(module, step))
+    own = {function.name for function in module.nodes(ast.FunctionDef)}
+    later = [call for call in module.calls(*own) if module.span(step) < module.span(call)]
+    is_followed = any(body_of(module, call) is body_of(module, step) for call in later)
+    place = _places(module, backward).get(body_of(module, step)) if is_followed else None
     return place is not None and module.span(step) < module.span(place)
 
 
