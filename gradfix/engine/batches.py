@@ -7,19 +7,21 @@ from gradfix.analysis.syntax import Project
 from gradfix.engine.checking import Outcomes, Work, check_batch
 from gradfix.engine.processes import spread
 
-# Characters in a batch. Each starts with no conclusions, so the result does not depend on which process takes it.
+# Characters in a batch. Each of several starts with no conclusions, so no result depends on the process.
 BATCH_SIZE = 2_200_000
 
 
 def check_in_batches(project: Project, work: Work) -> Iterator[Outcomes]:
     def check_afresh(batch: Work) -> Outcomes:
-        project.forget()
+        start_over()
         outcomes = check_batch(project, batch)
-        project.forget()
+        start_over()
         return outcomes
 
     batches = list(_batches(project, work))
-    return spread(check_afresh if project.is_large else partial(check_batch, project), batches, project.settings.jobs)
+    start_over = project.forget if project.is_large else project.memo.clear
+    is_alone = len(batches) == 1 and not project.is_large
+    return spread(partial(check_batch, project) if is_alone else check_afresh, batches, project.settings.jobs)
 
 
 def _batches(project: Project, work: Work) -> Iterator[Work]:

@@ -43,7 +43,6 @@ Outcomes = dict[Path, dict[str, Outcome]]
 
 
 def check_batch(project: Project, work: Work) -> Outcomes:
-    project.memo.clear()
     return {path: _check_file(project, path, rules) for path, rules in work.items()}
 
 

@@ -136,19 +136,23 @@ class Project:
         name = path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else path.name
         return f"{name}:{place.line}" if place.cell is None else f"{name}:cell {place.cell}:{place.line}"
 
-    def update(self, draft: Draft) -> int:
-        """Take in a file's new text, and drop what was concluded from the old one. Gives the bits of what changed."""
-        path = draft.path
-        changed_words = set(draft.vocabulary.split()).symmetric_difference(self.draft(path).vocabulary.split())
-        self._drafts[path] = draft
-        self._is_edited = self._is_edited or draft.is_changed
-        if old := self._modules.pop(path, None):
-            old.memo.clear()
-            self.parsed_size -= len(draft.text)
-        self.memo.clear()
-        self._scans.clear()
-        self._vocabularies, self._word_index = [], None
-        return reduce(or_, map(_word_bit, changed_words), self.bit_of(path))
+    def update(self, *drafts: Draft) -> int:
+        """Take in new texts, and drop what was concluded from the old ones. Gives the bits of what changed."""
+        changed = 0
+        for draft in drafts:
+            words = set(draft.vocabulary.split()).symmetric_difference(self.draft(draft.path).vocabulary.split())
+            changed |= reduce(or_, map(_word_bit, words), self.bit_of(draft.path))
+            self._drafts[draft.path] = draft
+            self._is_edited = self._is_edited or draft.is_changed
+            if old := self._modules.pop(draft.path, None):
+                old.memo.clear()
+                self.parsed_size -= len(draft.text)
+            self._scans.clear()
+            self._vocabularies, self._word_index = [], None
+        for answers in self.memo.values() if changed else ():
+            for question in [question for question, (_, consulted) in answers.items() if consulted & changed]:
+                del answers[question]
+        return changed
 
     def adopt(self, drafts: Iterable[Draft]) -> None:
         """Take these for what is on disk, before anything is read."""

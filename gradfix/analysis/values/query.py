@@ -27,4 +27,4 @@ def witness_of(site: Site) -> Witness:
 
 @per_round()
 def _solver(project: Project) -> Solver:
-    return Solver(evaluate if project.settings.guidance.observed is None else evaluate_with_observations)
+    return Solver(evaluate if project.settings.guidance.observed is None else evaluate_with_observations, project)

@@ -8,7 +8,7 @@ from heapq import heappop, heappush
 from typing import Any
 
 from gradfix.analysis.limits import DEEPEST_EVALUATION, MOST_CHANGES
-from gradfix.analysis.syntax import Module, Site
+from gradfix.analysis.syntax import Module, Project, Site
 from gradfix.analysis.values.model import ANYTHING, NOTHING, UNKNOWN, Value, Values, one_of
 
 
@@ -27,9 +27,10 @@ class _Cell:
 class Solver:
     """Evaluates nodes on demand. Those on a cycle start as nothing, and are evaluated again until none changes."""
 
-    def __init__(self, evaluate: Callable[[Solver, Module, ast.AST], Values]) -> None:
+    def __init__(self, evaluate: Callable[[Solver, Module, ast.AST], Values], project: Project) -> None:
         self._evaluate = evaluate
-        self._settled: dict[Hashable, tuple[Values, int]] = {}
+        # Kept with the project's other conclusions, so that an edit drops those that rest on it.
+        self._settled: dict[Any, tuple[Values, int]] = project.memo[Solver]
         self._cells: dict[Hashable, _Cell] = {}
         self._stack: list[_Cell] = []
         self._waiting: list[tuple[int, int, _Cell]] = []
