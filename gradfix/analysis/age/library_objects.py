@@ -105,7 +105,7 @@ def receiver_classes(module: Module, member: ast.Attribute) -> frozenset[str]:
     receiver = Site(module, member.value)
     if any(find_member(cls, member.attr) for cls in classes_of(receiver)):
         return frozenset()
-    if found := library_classes(receiver) or observed_classes(*receiver):
+    if found := library_classes(receiver) or observed_classes(module, member):
         return found
     values = values_of(*receiver).without(Kind.NONE)
     return frozenset(name for kind, name in _OF_KIND.items() if values.certainly(kind))

@@ -63,11 +63,14 @@ def evaluate_with_observations(solver: Solver, module: Module, node: ast.AST) ->
     return one_of([*kept, *(fact for fact in seen if not any(_allows(value, fact) for value in kept))])
 
 
-def observed_classes(module: Module, node: ast.AST) -> frozenset[str]:
-    """The classes that the value had whenever a run saw it."""
-    ask(module, node)
-    observed = module.project.settings.guidance.observed
-    forms = observed.get(expression_at(module, node), ()) if observed else ()
+def observed_classes(module: Module, member: ast.Attribute) -> frozenset[str]:
+    """The classes that a member's receiver had in a run, unless the member was seen to work."""
+    observed, use = module.project.settings.guidance.observed, module.call_of(member) or member
+    ask(module, member.value)
+    ask(module, use)
+    if not observed or expression_at(module, use) in observed:
+        return frozenset()
+    forms = observed.get(expression_at(module, member.value), ())
     return frozenset.intersection(*[frozenset(seen.classes) for seen in forms] or [frozenset()])
 
 

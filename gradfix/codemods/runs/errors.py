@@ -72,6 +72,7 @@ REFUSED_PICKLE = Known(
 )
 BYTE_MASK = Known(r"boolean masks|expected BoolTensor|to be a boolean tensor|mask dtype to be Bool", "GF204 GF421")
 RAGGED = Known(r"inhomogeneous shape", "GF422")
+NOT_A_PARAMETER = Known(r"cannot assign 'torch.*' as parameter", "GF423")
 _ERRORS = (
     INSTANCE_NORM,
     OLD_KEYS,
@@ -86,6 +87,7 @@ _ERRORS = (
     FLOAT_AS_SIZE,
     BYTE_MASK,
     RAGGED,
+    NOT_A_PARAMETER,
     NOT_A_NUMBER,
     Known(r"Subtraction, the `-` operator|Negation, the `-` operator", "GF202"),
     Known(r"tensors used as indices|[Ee]xpected dtype int64|of the following scalar types: Long", "GF207"),

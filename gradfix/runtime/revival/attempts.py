@@ -37,13 +37,15 @@ class Setup:
 
 @dataclass(frozen=True)
 class Attempt:
-    """`changed` has the statements that the plan changes, and `asked` the questions by their numbers."""
+    """`changed` has the statements that the plan changes, `marked` those whose running was noted, and `asked` the
+    questions by their numbers."""
 
     setup: Setup
     proposal: Proposal
     mirror: Mirror
     run: Observations
     changed: frozenset[Line]
+    marked: frozenset[Line]
     asked: Mapping[int, Expression]
 
     @cached_property
@@ -134,8 +136,9 @@ def make_attempt(
         for number in changed_statements(change.before, change.after) or ()
     )
     marks, questions, numbers = defaultdict(list), defaultdict(list), dict[Expression, int]()
+    marked = changed | {statement_line(proposal, found.path, found.line) for found in plan.remaining}
     if setup.is_watched:
-        for path, number in changed | {statement_line(proposal, found.path, found.line) for found in plan.remaining}:
+        for path, number in marked:
             marks[str(mirror.twin(path))].append(number)
         for expression, position in proposal.places({*proposal.questions, *setup.also_asked, *setup.looks}):
             questions[str(mirror.twin(expression.path))].append(
@@ -152,4 +155,4 @@ def make_attempt(
     )
     with (mirror.folder / "output").open("ab") as output:
         run = child.run_contained(script, mirror, watching, child.STDERR if is_shown else output.fileno(), seconds)
-    return Attempt(setup, proposal, mirror, run, changed, dict(enumerate(numbers)))
+    return Attempt(setup, proposal, mirror, run, changed, marked, dict(enumerate(numbers)))

@@ -82,7 +82,9 @@ def _gathered(rounds: Rounds, best: Attempt, watched: Attempt) -> Revival:
         failure=failure,
         from_runs=tuple(found for found in findings if found.fixed and found.message.endswith(_EVIDENCE)),
         unreached=frozenset(
-            found for found in remaining if statement_line(best.proposal, found.path, found.line) not in reached
+            found
+            for found in remaining
+            if statement_line(best.proposal, found.path, found.line) in watched.marked - reached
         ),
         changed=len(watched.changed),
         changed_and_ran=len(watched.changed & reached),
