@@ -168,6 +168,14 @@ def test_an_extension_that_is_not_built_is_named_with_its_command(project):
     assert "`cd lib && python build.py`" in revive()[1]["failure"]["message"]
 
 
+@pytest.mark.parametrize("left", ["_ext/__init__.py", "_ext/roi/__init__.py"])
+def test_what_an_earlier_build_left_does_not_hide_the_command(project, left):
+    project.write("from torch.utils.ffi import create_extension\ncreate_extension('_ext.roi', [], [])\n", "build.py")
+    project.write("from torch.utils.ffi import _wrap_function\nf = _wrap_function\n" * ("roi" in left), left)
+    project.write("from _ext import roi\n")
+    assert "once the changes are written: `cd . && python build.py`" in revive()[1]["failure"]["message"]
+
+
 def test_a_script_that_swallows_every_error_is_repaired_and_not_called_running(project):
     project.write(f"""{TRAINING}
     for batch in range(3):

@@ -44,16 +44,13 @@ def failure_finding(attempt: Attempt, request: Request) -> Finding | None:
 
 def _diagnosis(attempt: Attempt, request: Request) -> tuple[str, str]:
     message = attempt.error.message if attempt.error else ""
-    if missing := re.match(r"ModuleNotFoundError: No module named '([\w.]+)'", message):
-        name = missing[1]
-        if commands := _build_commands(attempt, name):
-            return "GF401", f"If that is one of the project's extensions, build it first: {commands}."
-        if "." not in name:
-            command = f"{shlex.quote(request.script.python)} -m pip install {_DISTRIBUTIONS.get(name, name)}"
-            return (
-                "GF401",
-                f"The package is not installed; check its name in the project's README, and run `{command}`.",
-            )
+    if commands := _build_commands(attempt, _unbuilt_names(attempt, message)):
+        is_ported = any(change.is_new for change in attempt.proposal.plan.changes)
+        when = ", once the changes are written" * is_ported
+        return "GF401", f"If that is one of the project's extensions, build it first{when}: {commands}."
+    if missing := re.match(r"ModuleNotFoundError: No module named '(\w+)'", message):
+        command = f"{shlex.quote(request.script.python)} -m pip install {_DISTRIBUTIONS.get(missing[1], missing[1])}"
+        return "GF401", f"The package is not installed; check its name in the project's README, and run `{command}`."
     if re.search(MISSING_DATA, message):
         return "GF402", "Data is missing; gradfix downloads nothing. Get it as the project's README says."
     if attempt.run.failure != message and attempt.run.ending == "crashed":
@@ -62,9 +59,21 @@ def _diagnosis(attempt: Attempt, request: Request) -> tuple[str, str]:
     return "GF400", advice[0] if advice else "Repair this, and run `gradfix revive` again."
 
 
-def _build_commands(attempt: Attempt, name: str) -> str:
-    """Those of the build scripts that name the module, or a package on the way to it."""
-    words = [word for word in name.split(".")[-2:] if word]
+def _unbuilt_names(attempt: Attempt, message: str) -> list[str]:
+    """What a build script would call the thing that failed to import, or a package on the way to it."""
+    if not re.match("ImportError|ModuleNotFoundError", message):
+        return []
+    # A package that an earlier build left fails inside, on `torch.utils.ffi` or on its missing library.
+    for path, _ in attempt.frames[:1]:
+        if path.name == "__init__.py" and re.search(r"torch\.utils\.ffi|is not built", message):
+            return [path.parent.name]
+    if missing := re.search(r"No module named '([\w.]+)'", message):
+        return missing[1].split(".")[-2:]
+    return re.findall(r"cannot import name '(\w+)' from '(?:[\w.]+\.)?_ext'", message)
+
+
+def _build_commands(attempt: Attempt, words: list[str]) -> str:
+    """Those of the build scripts that hold one of the words."""
     scripts = {
         path
         for project in attempt.proposal.projects
