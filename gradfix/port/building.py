@@ -22,6 +22,7 @@ _LENIENT = {
     "-Wno-incompatible-pointer-types -Wno-return-type",
     "c++": "-std=gnu++14 -fpermissive -Wno-narrowing",
 }
+_DROPPED = ("-x", "c++", "-xc++", "-Werror", "-pedantic-errors")
 _PACKAGE = '''"""Written by the build script, which overwrites it."""
 import os
 
@@ -54,11 +55,11 @@ class Extension:
         self, name: str, base: Path, headers: Any, sources: Any, with_cuda: bool, verbose: bool, options: dict[str, Any]
     ) -> None:
         self.name, self.base, self.with_cuda, self.verbose, self.options = name, base, with_cuda, verbose, options
-        self.headers, self.sources = self._paths(headers), self._paths(sources)
+        self.headers, self.sources = self.paths(headers), self.paths(sources)
         self.folder = base.joinpath(*name.split("."))
         self.library = f"lib{self.folder.name}.so"
 
-    def _paths(self, given: Any) -> list[Path]:
+    def paths(self, given: Any) -> list[Path]:
         names = [given] if isinstance(given, (str, os.PathLike)) else given or []
         found = (
             Path(name) if os.path.exists(name) and not (self.base / name).exists() else self.base / name
@@ -66,7 +67,7 @@ class Extension:
         )
         return list(dict.fromkeys(Path(os.path.abspath(path)) for path in found))
 
-    def _option(self, name: str) -> list[Any]:
+    def option(self, name: str) -> list[Any]:
         return list(self.options.get(name) or ())
 
     def build(self) -> None:
@@ -98,13 +99,13 @@ class Build:
         self.has_cxx = extension.with_cuda
         own = [*extension.headers, *extension.sources]
         folders = [self.include, self.include / "TH", self.include / "THC"]
-        folders += extension._paths(extension._option("include_dirs"))
-        macros = [(name, 1 if value is None else value) for name, value in extension._option("define_macros")]
+        folders += extension.paths(extension.option("include_dirs"))
+        macros = [(name, 1 if value is None else value) for name, value in extension.option("define_macros")]
         if self.toolkit:
             folders += self.toolkit.folders("include")
             macros.append(("cudaThreadSynchronize", "cudaDeviceSynchronize"))
         self.flags = [f"-I{folder}" for folder in folders] + [f"-D{name}={value}" for name, value in macros]
-        self.flags += [f"-U{name}" for name in extension._option("undef_macros")]
+        self.flags += [f"-U{name}" for name in extension.option("undef_macros")]
         # A generic file is included from TH's folder, by a name that is relative to the extension's.
         self.near = list(dict.fromkeys([*(path.parent for path in own), extension.base]))
 
@@ -122,7 +123,7 @@ class Build:
         """The sources, with those behind the listed objects, and the objects to link as they are."""
         extension, ready = self.extension, []
         sources = list(extension.sources)
-        for path in extension._paths(extension._option("extra_objects")):
+        for path in extension.paths(extension.option("extra_objects")):
             is_cuda = re.search(r"\.cu[._]|cuda", str(path) if path.suffix == ".a" else path.name)
             # An object that exists was made for another GPU, so a kernel is always compiled afresh.
             if kernel := self._source_of(path, ".cu"):
@@ -150,11 +151,20 @@ class Build:
     def _compile_sources(self, sources: list[Path]) -> None:
         plain = [path for path in sources if path.suffix == ".c"]
         self.objects += [self._compile_other(path) for path in sources if path not in plain]
+        objects = [self._compile_either(path) for path in plain]
+        defined, needed = symbols(objects) if objects else (set(), set())
+        # Where C++ calls C with no `extern "C"`, or the reverse, the project built all of it as C++.
+        if any(_mangled(name, needed) for name in defined) or any(_mangled(name, defined) for name in needed):
+            objects = [self._compile(path, "c++") for path in plain]
+        self.objects += objects
+
+    def _compile_either(self, source: Path) -> Path:
+        """Some .c files are really C++."""
         try:
-            self.objects += [self._compile(path, "c") for path in plain]
+            return self._compile(source, "c")
         except BuildError as error:
-            try:  # Some projects built their .c files with a C++ compiler.
-                self.objects += [self._compile(path, "c++") for path in plain]
+            try:
+                return self._compile(source, "c++")
             except BuildError:
                 raise error from None
 
@@ -176,7 +186,7 @@ class Build:
         command = [*compiler(language == "c++"), "-x", language, "-O2", "-fPIC", "-fwrapv", "-fno-strict-aliasing"]
         command += _LENIENT[language].split()
         if is_own:
-            given = self.extension._option("extra_compile_args")
+            given = [flag for flag in self.extension.option("extra_compile_args") if flag not in _DROPPED]
             command += [flag for flag in given if not flag.startswith("-std=") or ("++" in flag) == (language == "c++")]
             command += [*self.flags, *(f"-iquote{folder}" for folder in self.near)]
         return command
@@ -196,29 +206,24 @@ class Build:
         functions, constants, entries = {}, constants_in(text), [*includes, ENTRY_MACROS]
         for declaration in declarations_in(text, everything):
             name = declaration.name
-            mangled = [symbol for symbol in defined if symbol.startswith(f"_Z{len(name)}{name}")]
+            mangled = _mangled(name, defined)
             # A header may also declare what only the CUDA build defines.
             if name not in functions and (name in defined or len(mangled) == 1):
                 functions[name] = declaration.kinds
                 entries.append(function_entry(declaration, name if name in defined else mangled[0]))
         source.write_text("\n".join([*entries, *map(constant_entry, constants), ""]), encoding="utf-8")
-        try:
-            self.objects.append(self._compile(source, "c"))
-        except BuildError:
-            if not self.has_cxx:
-                raise
-            self.objects.append(self._compile(source, "c++"))
+        self.objects.append(self._compile_either(source))
         return functions, constants
 
     def _link(self, ready: list[Path]) -> None:
         extension, needed = self.extension, symbols(self.objects)[1] - (symbols(ready)[0] if ready else set())
         if missing := sorted(name for name in needed if re.match(r"TH[A-Z_]", name)):
             raise BuildError(f"{extension.name} uses {', '.join(missing)}, which {Path(__file__).name} does not cover")
-        flags = [flag for flag in extension._option("extra_compile_args") if flag == "-fopenmp"]
-        flags += [f"-L{folder}" for folder in extension._paths(extension._option("library_dirs"))]
-        flags += [f"-Wl,-rpath,{folder}" for folder in extension._option("runtime_library_dirs")]
+        flags = [flag for flag in extension.option("extra_compile_args") if flag == "-fopenmp"]
+        flags += [f"-L{folder}" for folder in extension.paths(extension.option("library_dirs"))]
+        flags += [f"-Wl,-rpath,{folder}" for folder in extension.option("runtime_library_dirs")]
         provided = (*CUDA_LIBRARIES, "cudart", "TH", "THC", "ATen", "caffe2")
-        flags += [f"-l{name}" for name in extension._option("libraries") if name not in provided]
+        flags += [f"-l{name}" for name in extension.option("libraries") if name not in provided]
         # Old PyTorch had these loaded, so build scripts do not ask for them.
         flags += ["-fopenmp"] if any(name.startswith("omp_") for name in needed) else []
         if self.toolkit:
@@ -226,8 +231,13 @@ class Build:
                 flags += self.toolkit.library(library) if any(name.startswith(library) for name in needed) else []
             flags += [f"-L{folder}" for folder in self.toolkit.folders("lib64", "lib")]
             flags += ["-lcudart_static", "-ldl", "-lrt", "-lpthread"]
-        flags += [*extension._option("extra_link_args"), "-lm", "-Wl,--no-undefined,-Bsymbolic"]
+        # A table that a header defines is in the entries' object too.
+        flags += [*extension.option("extra_link_args"), "-lm", "-Wl,--no-undefined,-Bsymbolic,-z,muldefs"]
         run(*compiler(self.has_cxx), "-shared", *self.objects, *ready, *flags, "-o", self.scratch / extension.library)
+
+
+def _mangled(name: str, among: set[str]) -> list[str]:
+    return [symbol for symbol in among if symbol.startswith(f"_Z{len(name)}{name}")]
 
 
 def distribution(modules: str | Sequence[str]) -> type:
@@ -251,11 +261,11 @@ def distribution(modules: str | Sequence[str]) -> type:
 
 def _ship(extension: Extension, shipped: Any) -> None:
     extension.build()
-    parts = extension.name.split(".")
+    parts, prefix = extension.name.split("."), [shipped.ext_package] if shipped.ext_package else []
     shipped.packages, shipped.package_dir = list(shipped.packages or ()), dict(shipped.package_dir or {})
     for count in range(1, len(parts) + 1):
-        if (name := ".".join(parts[:count])) not in shipped.packages:
+        if (name := ".".join(prefix + parts[:count])) not in shipped.packages:
             shipped.packages.append(name)
             shipped.package_dir[name] = os.path.relpath(extension.base.joinpath(*parts[:count]))
-    shipped.package_data = {**shipped.package_data, extension.name: [extension.library]}
+    shipped.package_data = {**shipped.package_data, name: [extension.library]}
     shipped.zip_safe = False

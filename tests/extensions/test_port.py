@@ -126,9 +126,10 @@ def test_a_wrong_argument_is_named(c):
 
 
 def test_c_that_is_really_cxx(port, tmp_path):
-    source = "#include <TH.h>\n#include <vector>\n"
-    source += "int count(THFloatTensor *t) { return std::vector<int>(t->size[0]).size(); }"
-    assert build(port, tmp_path, {"a.h": "int count(THFloatTensor *t);", "a.c": source}).count(torch.ones(7)) == 7
+    source = "#include <TH.h>\n#include <vector>\nint twice(int);\n"
+    source += "int count(THFloatTensor *t) { return twice(std::vector<int>(t->size[0]).size()); }"
+    files = {"a.h": "int count(THFloatTensor *t);", "a.c": source, "b.c": "int twice(int n) { return 2 * n; }"}
+    assert build(port, tmp_path, files).count(torch.ones(7)) == 14
 
 
 def test_what_stops_a_build_is_named(port, tmp_path, monkeypatch):

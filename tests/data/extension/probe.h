@@ -2,7 +2,7 @@
 enum mode { PLAIN, DOUBLED = 5 };
 typedef THFloatTensor Matrix;
 typedef double weight_t;
-static const int TABLE[2][2] = {{1, 2}, {3, 4}};
+const int TABLE[2][2] = {{1, 2}, {3, 4}};
 
 int rank(THFloatTensor *t);
 weight_t weighted(Matrix *t, weight_t weight, unsigned char times, enum mode how);
