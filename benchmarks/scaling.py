@@ -47,9 +47,9 @@ _LONG_FUNCTIONS = {
         "class Long(torch.nn.Module):\n    def forward(self, x):\n",
         ["x = x.view(-1)", "y = x * 2", "y += 1"],
     ),
-    "a function with branches": (
+    "a training step with a fix on each line": (
         "class Long:\n    def train(self, x):\n",
-        ["y = torch.autograd.Variable(x) / 2", "if y.sum().data[0] > 1:", "    x = 1 - (y > 0)"],
+        ["y = torch.autograd.Variable(x * 2)", "print(y.sum().data[0])", "x = (1 - (y > 0)).float()"],
     ),
 }
 _LINES = 300

@@ -2,6 +2,8 @@
 
 # The places that one walk may visit.
 MOST_STEPS = 2000
+# The questions that may wait on each other.
+DEEPEST_QUESTION = 200
 # The containers, one inside another, through which a value is followed.
 DEEPEST_NESTING = 3
 # Characters of text that may stay parsed, for about 450 MB in all. A tree takes some fifty times the memory of its

@@ -31,6 +31,7 @@ class Draft:
         self.python2_repairs: Sequence[Repair] = ()
         self.text = self._original = document.text if document else ""
         self._pieces: list[_Piece] = [Span(0, len(self.text))]
+        self._measured: tuple[list[_Piece], list[int]] = [], []
         self._found: Draft | None = None
         self._vocabulary: str | None = None
 
@@ -97,8 +98,10 @@ class Draft:
         return draft
 
     def _starts(self) -> list[int]:
-        sizes = (len(piece) if isinstance(piece, str) else piece.end - piece.start for piece in self._pieces)
-        return [0, *accumulate(sizes)]
+        if self._measured[0] is not self._pieces:
+            sizes = (len(piece) if isinstance(piece, str) else piece.end - piece.start for piece in self._pieces)
+            self._measured = self._pieces, [0, *accumulate(sizes)]
+        return self._measured[1]
 
     def _slice(self, starts: list[int], start: int, end: int) -> list[_Piece]:
         pieces: list[_Piece] = []
@@ -112,14 +115,12 @@ class Draft:
 
     def offset_on_disk(self, offset: int) -> int:
         """The offset in the document. New text counts as standing where it was put."""
-        position = kept_until = 0
-        for piece in self._pieces:
-            size = len(piece) if isinstance(piece, str) else piece.end - piece.start
-            if offset < position + size:
-                return kept_until if isinstance(piece, str) else piece.start + offset - position
-            position += size
-            kept_until = kept_until if isinstance(piece, str) else piece.end
-        return kept_until
+        starts = self._starts()
+        index = bisect_right(starts, offset) - 1
+        if index < len(self._pieces) and isinstance(piece := self._pieces[index], Span):
+            return piece.start + offset - starts[index]
+        earlier = (self._pieces[before] for before in reversed(range(index)))
+        return next((kept.end for kept in earlier if isinstance(kept, Span)), 0)
 
     def place_on_disk(self, offset: int) -> Place:
         return self.document.locate(self.offset_on_disk(offset)) if self.document else Place(1, 1, "")

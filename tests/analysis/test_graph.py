@@ -147,3 +147,13 @@ def test_the_order_of_two_places(source, can_follow, must_follow):
 def test_what_is_known_at_a_place():
     place = probed("def f():\n  assert a\n  if b is not None:\n    return\n  if not c:\n    probe(1)\n  assert d")
     assert facts_at(*place) == {("a", True), ("b is None", True), ("c", False)}
+
+
+def test_a_chain_of_questions_that_is_too_deep_is_cut_short():
+    @per_round(on_cycle=0)
+    def depth(module, left):
+        return left and 1 + depth(module, left - 1)
+
+    module = module_of("pass")
+    assert depth(module, 50) == 50 and not module.project.consulted & CUT_SHORT
+    assert depth(module, 5000) < 5000 and module.project.consulted & CUT_SHORT

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from gradfix.analysis.graph import origins
 from gradfix.analysis.names import qualified_name
-from gradfix.analysis.syntax import Module, Site, argument, falls_through, is_name, last_name, walk
+from gradfix.analysis.syntax import Module, Site, argument, falls_through, is_name, last_name, per_module, walk
 
 _IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError"}
 _ANY_ERROR = {"Exception", "BaseException"}
@@ -32,11 +32,17 @@ def conditions_of(module: Module, node: ast.AST) -> Iterator[tuple[ast.expr, boo
         if isinstance(parent, ast.BoolOp) and isinstance(child, ast.expr):
             yield from ((part, isinstance(parent.op, ast.And)) for part in parent.values[: parent.values.index(child)])
         if isinstance(child, ast.stmt):
-            block = module.block_of(child)
-            earlier = [statement for statement in block[: block.index(child)] if isinstance(statement, ast.If)]
-            leaving = [source for source in earlier if isinstance(source.body[-1], ast.Return | ast.Continue)]
-            yield from ((statement.test, False) for statement in leaving if falls_through(statement.orelse))
+            block, index = module.place_of(child)
+            yield from ((test, False) for position, test in _early_exits(module, block[0]) if position < index)
         child = parent
+
+
+@per_module
+def _early_exits(module: Module, first: ast.stmt) -> list[tuple[int, ast.expr]]:
+    """The tests that leave the block which `first` opens, each with its position."""
+    choices = [(index, choice) for index, choice in enumerate(module.block_of(first)) if isinstance(choice, ast.If)]
+    leaving = [(index, choice) for index, choice in choices if isinstance(choice.body[-1], ast.Return | ast.Continue)]
+    return [(index, choice.test) for index, choice in leaving if falls_through(choice.orelse)]
 
 
 def _may_exclude_today(module: Module, test: ast.expr, needed: bool, depth: int = _DEPTH) -> bool:

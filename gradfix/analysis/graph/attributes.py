@@ -1,6 +1,8 @@
 """The one attribute resolver: what a variable or attribute holds, and which classes a value is an instance of."""
 
 import ast
+import re
+from itertools import pairwise
 
 from gradfix.analysis.graph.walker import Mark, follow
 from gradfix.analysis.names import (
@@ -22,6 +24,7 @@ from gradfix.analysis.names import (
 from gradfix.analysis.syntax import (
     FunctionNode,
     Module,
+    Project,
     Site,
     argument,
     assigned_value,
@@ -34,6 +37,7 @@ from gradfix.analysis.syntax import (
     uses_of,
 )
 
+_WORD = re.compile(r"\w")
 # Methods and wrappers of an `nn.Module` whose result is called like the module itself.
 _SAME_MODULE = frozenset({"cuda", "cpu", "to", "eval", "train", "float", "double", "half"})
 
@@ -75,7 +79,21 @@ def attribute_stores(module: Module, read: ast.Attribute) -> list[Site]:
     """What may give its value to an attribute of an instance, or of a Function's context."""
     if cls := class_of_context(module, read.value):
         return [access for access in _context_attributes(cls, read.attr) if is_store(access)]
+    if module.call_of(read) and not _may_be_member(module.project, read.attr):
+        return []
     return [store for cls in classes_of(Site(module, read.value)) for store in attribute_definitions(cls, read.attr)]
+
+
+@per_round()
+def _may_be_member(project: Project, name: str) -> bool:
+    """A test of the text, which spares following the receiver of each `x.view(...)`."""
+    for path in project.mentioning(name):
+        for before, after in pairwise(project.draft(path).text.split(name)):
+            is_whole = not _WORD.search(before[-1:] + after[:1])
+            is_stored = after.lstrip(" ").startswith(("=", ":", ",", ")", "]", "in "))
+            if is_whole and (is_stored or before.endswith(("def ", "class ", "as "))):
+                return True
+    return False
 
 
 def class_of_context(module: Module, node: ast.AST) -> Site | None:

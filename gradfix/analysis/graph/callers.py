@@ -1,7 +1,6 @@
 """Where a value is used, and from that, where a function is called and what it is given."""
 
 import ast
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -142,8 +141,8 @@ def _is_run_from_outside(method: Site) -> bool:
 
 @per_round()
 def _is_read_from_outside(project: Project, name: str) -> bool:
-    outside = re.compile(rf"{name}\b(?<!self\.{name})(?<!def {name})")
-    return any(outside.search(project.text(path)) for path in project.mentioning(name))
+    texts = map(project.text, project.mentioning(name))
+    return any(text.count(f".{name}") > text.count(f"self.{name}") for text in texts)
 
 
 @per_round(on_cycle={})

@@ -77,10 +77,12 @@ def _is_observed_by_callers(parameter: Alias, by_strangers: bool) -> bool:
 
 def _is_read_later(root: Alias, value: ast.AST, edit: ast.AST, own_name: str | None) -> bool:
     module = root.module
-    own = {step.node for other in aliases(root) if other.node is value for step in trail(root, other)}
-    for alias in aliases(root):
-        steps = trail(root, alias)
-        if any(_is_beside_the_point(module, step.node, root.node, edit, own, own_name) for step in steps):
+    steps = aliases(root)
+    own = {step.node for alias in steps if alias.node is value for step in trail(root, alias)}
+    beside: set[Alias] = set()
+    for alias, before in steps.items():
+        if before in beside or _is_beside_the_point(module, alias.node, root.node, edit, own, own_name):
+            beside.add(alias)
             continue
         if (
             alias.module.call_taking(alias.node) is not edit
@@ -91,7 +93,7 @@ def _is_read_later(root: Alias, value: ast.AST, edit: ast.AST, own_name: str | N
         if _waits_for(alias, edit):
             return True
         if _is_other_reader(alias, own_name):
-            from_last_turn = len(steps) > 1 and module.span(alias.node) < module.span(steps[-2].node)
+            from_last_turn = before and module.span(alias.node) < module.span(before.node)
             if may_follow(module, edit, alias.node, None if from_last_turn else root.node):
                 return True
     return False
@@ -101,7 +103,7 @@ def _is_beside_the_point(
     module: Module, node: ast.AST, root: ast.AST, edit: ast.AST, own: set[ast.AST], own_name: str | None
 ) -> bool:
     """Whether a step leads to the edit's result, or to another piece of the same tuple."""
-    if node is edit or (is_name(node, own_name) and not may_follow(module, node, edit, root) and node not in own):
+    if node is edit or (is_name(node, own_name) and node not in own and not may_follow(module, node, edit, root)):
         return True
     parent = module.parent(node)
     if isinstance(parent, ast.Subscript) and parent.value is node and integer(parent.slice) is not None:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import Any, TypeVar, cast
 
-if TYPE_CHECKING:
-    from gradfix.analysis.syntax.module import Module
-    from gradfix.analysis.syntax.project import Project
+from gradfix.analysis.limits import DEEPEST_QUESTION
+from gradfix.analysis.syntax.module import Module
+from gradfix.analysis.syntax.project import CUT_SHORT, Project
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Result = TypeVar("_Result")
@@ -45,6 +45,10 @@ def per_round(on_cycle: object = None) -> Callable[[_Function], _Function]:
                 result, consulted, cycle_start = unsettled[key]
                 project.cycle_start = min(project.cycle_start, cycle_start)
                 return result, consulted
+            if project.depth > DEEPEST_QUESTION:
+                project.cycle_start = 0
+                return on_cycle, CUT_SHORT
+            project.depth += 1
             position, outer, outer_start = len(unsettled), project.consulted, project.cycle_start
             unsettled[key] = (on_cycle, 0, position)
             project.consulted = args[0].bit if hasattr(args[0], "bit") else args[0].module.bit
@@ -52,6 +56,7 @@ def per_round(on_cycle: object = None) -> Callable[[_Function], _Function]:
             try:
                 entry = function(*args), project.consulted
             finally:
+                project.depth -= 1
                 cycle_start = project.cycle_start
                 project.consulted |= outer
                 project.cycle_start = min(outer_start, cycle_start)

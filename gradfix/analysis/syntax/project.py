@@ -47,7 +47,7 @@ class Project:
         self.memo: dict[object, dict[object, tuple[Any, int]]] = defaultdict(dict)
         # The questions that are being answered, and the answers that rest on one of them, with that one's position.
         self.unsettled: dict[object, tuple[Any, int, int]] = {}
-        self.cycle_start = 0
+        self.cycle_start = self.depth = 0
         self.lasting: dict[object, Any] = {}
         self.parsed_size = 0
         self._drafts: dict[Path, Draft] = {}
