@@ -1,4 +1,4 @@
-"""Every bound on the work of the analysis. docs/limits.md explains them."""
+"""Every bound on the work of the analysis. docs/analysis.md explains them."""
 
 # The places that one walk may visit.
 MOST_STEPS = 2000
@@ -19,5 +19,7 @@ MOST_ARGUMENTS = 10
 MOST_POSSIBILITIES = 24
 # The changes of a value on a cycle, such as a rank that grows in a loop, after which it may be anything.
 MOST_CHANGES = 10
+# The times that one function is interpreted while `volatile` flags spread.
+MOST_VISITS = 6
 # The nested evaluations after which the next is put off. It spares the stack and changes no answer.
 DEEPEST_EVALUATION = 60

@@ -1,8 +1,6 @@
 """Rounds of checking and fixing in one project, until nothing changes."""
 
 from collections.abc import Callable, Collection, Sequence
-from functools import reduce
-from operator import or_
 from pathlib import Path
 
 from gradfix.analysis.age import age_note
@@ -117,7 +115,7 @@ class Run:
             self._fixed.append(self._finding(report, place, report.fix.safety, True))
             self._new_files.update((change.path, change) for change in report.fix.new_files)
             self._notes += [report.note] if report.note else []
-        self._outdate(reduce(or_, map(project.update, drafts), 0))
+        self._outdate(project.update(*drafts))
         changed = {draft.path for draft in drafts}
         self._outdated.update((path, set(self._names)) for path in changed)
         due = {path: {each.code for each in self._rules if each.turn is Turn.AFTER_FIXES} for path in changed}

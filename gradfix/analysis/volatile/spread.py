@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from gradfix.analysis.graph import attribute_definitions, attribute_reads
+from gradfix.analysis.limits import MOST_VISITS
 from gradfix.analysis.names import class_of_self, is_nn_module, references
 from gradfix.analysis.syntax import FunctionNode, Module, Site, assigned_value, binding_of, bindings_in, is_none
 from gradfix.analysis.volatile.callers import calls_of, is_only_candidate, seen_from
@@ -14,7 +15,6 @@ from gradfix.analysis.volatile.taint import Doubt, Taint
 from gradfix.analysis.volatile.training import project_trains
 from gradfix.analysis.volatile.wrappers import is_under_no_grad
 
-_MOST_VISITS = 6
 _UNSEEN_CALLERS = "{} hands it to callers that are not in sight"
 
 
@@ -44,7 +44,7 @@ class Spread:
                 reached = running_scope(*site)
                 if seeds.get(site.node) == taint:
                     continue
-                if visits[reached] < _MOST_VISITS:
+                if visits[reached] < MOST_VISITS:
                     seeds[site.node] = taint
                     due += [] if reached in due else [reached]
                 else:
