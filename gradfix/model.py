@@ -145,11 +145,15 @@ class Seen(NamedTuple):
 
 
 class Failure(NamedTuple):
-    """An error in a run, the code that raised it, and by their text the values in that statement."""
+    """An error in a run, the code that raised it, and by their text the values in that statement.
+
+    One that `follows_a_cut` came after a loop was cut short, and may be due to that.
+    """
 
     culprit: Expression
     message: str
     values: Mapping[str, Seen]
+    follows_a_cut: bool = False
 
 
 @dataclass(frozen=True, slots=True)

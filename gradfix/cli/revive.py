@@ -63,4 +63,4 @@ def revive(command: tuple[str, ...], diff: bool, write: bool, project: Path | No
         print_patch(patch)
         *lines, verdict = report.as_text(revival, is_written)
         show([*lines, *filter(None, [oldest_releases(changes), advice]), verdict], err=not write)
-    sys.exit(not revival.is_revived)
+    sys.exit(0 if revival.is_revived else 1)

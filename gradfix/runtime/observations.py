@@ -108,6 +108,15 @@ class Error:
     scenes: tuple[Record, ...] = ()  # in a rehearsal: what the project's frames held, the innermost first
 
 
+class Caught(NamedTuple):
+    """A handler for any error, and the first that it took. It `is_final` if that ended the training."""
+
+    handler: Line
+    times: int
+    error: Error
+    is_final: bool
+
+
 @dataclass(frozen=True, slots=True)
 class Observations:
     """One run. `errors` holds what the script may have died of, the likeliest first."""
@@ -132,9 +141,11 @@ class Observations:
     reached: frozenset[Line] | None = None  # those of the marked statements that ran, if that is known
     losses: tuple[float, ...] = ()
     asked_for_gpu: bool = False
+    has_run_a_model: bool = False
     takes_second_derivatives: bool = False
-    exit: Error | None = None  # the `sys.exit` with which it gave up
-    caught: tuple[tuple[Line, int, Error], ...] = ()  # each handler of any error, how often it ran, and its first
+    exit: Error | None = None  # the `sys.exit` that ended it
+    caught: tuple[Caught, ...] = ()
+    child_error: Error | None = None  # the first that ended a forked worker
     answers: Mapping[str, Record] = field(default_factory=dict)
     cut_loops: Mapping[str, Record] = field(default_factory=dict)
     skipped_downloads: tuple[str, ...] = ()
@@ -206,11 +217,20 @@ def read_observations(folder: Path, python: str, status: int) -> Observations:
         reached=None if reached is None else frozenset(Line(Path(path), number) for path, number in reached),
         losses=tuple(float(loss) for loss in end["losses"] if loss),
         takes_second_derivatives=end.get("second_order", False),
+        has_run_a_model=end.get("ran_model", False),
         asked_for_gpu=end.get("asked_for_gpu", False),
         exit=end.get("exit") and _error(end["exit"], ()),
         caught=tuple(
-            (Line(Path(entry["handler"][0]), entry["handler"][1]), entry["count"], _error(entry["error"], functions))
+            Caught(
+                Line(Path(entry["handler"][0]), entry["handler"][1]),
+                entry["count"],
+                _error(entry["error"], functions),
+                entry["ended_at"] == end["passes"],
+            )
             for entry in end.get("caught", {}).values()
+        ),
+        child_error=next(
+            (_error(record["error"], ()) for record in records if record["event"] == "crash-in-child"), None
         ),
         answers=end.get("answers", {}),
         cut_loops=end.get("cut_loops", {}),

@@ -237,3 +237,81 @@ def test_ctrl_c_reports_and_writes_nothing(project):
 
 def test_no_script_gives_exit_2(project):
     assert gradfix("revive", "--", "missing.py").exit_code == 2
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "np.array([scores, list(range(150))])",
+        "[0, 1][1 if len(scores) == 150 else 0.0]",
+        "np.zeros(len(scores) // 150 or 0.5)",
+    ],
+)
+def test_an_error_that_depends_on_a_count_is_confirmed_before_any_edit(project, ending):
+    project.write(
+        f"{TRAINING}\n    import numpy as np\n    scores = [float(evaluate()) for _ in range(150)]\n    {ending}\n"
+    )
+    code, found = revive()
+    assert (code, found["patch"]) == (0, "")
+
+
+@pytest.mark.parametrize(
+    "edit", ["flat.data.clamp_(0, 1)", "flat[:3].zero_()", "torch.nn.init.constant_(flat, 0)", "grid.mul_(2)"]
+)
+def test_a_view_whose_sharing_matters_is_not_made_a_copy(project, edit):
+    project.write(
+        f"import torch\ngrid = torch.ones(2, 3).t().clone()\nflat = grid.view(-1)\n{edit}\nprint(flat, grid)\n"
+    )
+    code, found = revive()
+    assert (code, found["patch"]) == (1, "")
+
+
+@pytest.mark.parametrize(
+    "bug",
+    [
+        "with torch.no_grad(): torch.ones(2, 3) + torch.ones(3, 2)",
+        "with torch.inference_mode(): counts = torch.tensor([2, 1]); counts /= 3",
+    ],
+)
+def test_a_real_bug_in_newer_code_is_not_given_an_old_meaning(project, bug):
+    project.write(f"import torch\n{bug}\n")
+    code, found = revive()
+    assert (code, found["patch"]) == (1, "")
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "try:\n        train(), train(), 1 / 0\n    except Exception:\n        pass",
+        "try:\n        model(torch.ones(7))\n    except (RuntimeError, ValueError):\n        pass",
+        "import multiprocessing\n    multiprocessing.get_context('fork').Process(target=lambda: train() / {}).start()",
+        "if not json.loads('[]'):\n        exit()\n    train()",
+    ],
+    ids=["around-the-training", "every-batch", "in-a-worker", "gives-up"],
+)
+def test_a_failure_that_ends_with_status_0_is_still_stuck(project, ending):
+    project.write(f"{TRAINING}\n    from sys import exit\n    {ending}\n")
+    code, found = revive()
+    assert (code, found["failure"]["code"]) == (1, "GF400")
+
+
+def test_watching_leaves_a_working_script_working(project):
+    project.write("""
+        import pickle, subprocess, sys, torch
+
+        class Learner(torch.nn.Linear):
+            def parameters(self):
+                return [self.weight]
+
+        for step in range(2):
+            Learner(1, 1)(torch.ones(1)).backward()
+        # As a function that joblib sends to a worker takes its globals along.
+        hooks = pickle.dumps(globals()["__gradfix__"])
+        check = "import pickle, sys; assert pickle.load(sys.stdin.buffer).shortened('place', [1]) == [1]"
+        subprocess.run([sys.executable, "-c", check], input=hooks, check=True)
+    """)
+    assert revive()[0] == 0
+
+
+def test_no_such_module_gives_exit_2(project):
+    assert gradfix("revive", "--", "-m", "missing").exit_code == 2

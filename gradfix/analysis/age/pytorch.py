@@ -123,6 +123,16 @@ def may_be_older_than(module: Module, change: Release) -> bool:
     return age is not None and age.release < (change if age.is_exact else MAINTAINED)
 
 
+def is_younger_than(module: Module, change: Release) -> bool:
+    """Whether the file cannot be from before a change: a later release is named, or it uses what came later."""
+    age = age_of(module)
+    if age and age.is_exact:
+        return age.release >= change
+    document = module.project.draft(module.path).document
+    signs = _signs_in(document.text) if document else set()
+    return "modern" in signs or ("0.4" in signs and change <= (0, 4))
+
+
 def age_note(project: Project) -> str:
     """A sentence for the summary, if the README or the history has told the release."""
     oldest, pin, _ = bounds_at(project, project.root, "torch")

@@ -16,5 +16,6 @@ from gradfix.analysis.memory.mutations import Mutation, edits_parameter, mutatio
 from gradfix.analysis.memory.observers import is_kept, is_observed
 from gradfix.analysis.memory.passed_callables import calls_at, with_handed_on
 from gradfix.analysis.memory.provenance import Birth, is_tuple, opaque_arguments, sources
+from gradfix.analysis.memory.shared_views import relies_on_sharing
 from gradfix.analysis.memory.updates import TWINNED, Update, may_update_tensor, may_widen, updates
 from gradfix.analysis.memory.views import INPLACE_POSITIONS, Link, inplace_flag, reads_only_metadata, sharing

@@ -12,7 +12,8 @@ from gradfix.model import Expression, Seen
 _ASKABLE = ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.BinOp | ast.UnaryOp | ast.Compare | ast.arg
 _PLAIN = {
     "bool": model.BOOLEAN,
-    "int": model.INTEGER,
+    # An option or a helper's argument may be an integer in one run and a float in the next.
+    "int": model.NUMBER,
     "float": model.REAL,
     "str": model.STRING,
     "none": model.NONE,
@@ -60,17 +61,22 @@ def evaluate_with_observations(solver: Solver, module: Module, node: ast.AST) ->
     written = evaluate(solver, module, node).each
     # The source knows more of a container than a run tells: where its items are made.
     kept = [value for value in written if _has_contents(value) or not any(_allows(value, fact) for fact in seen)]
-    return one_of([*kept, *(fact for fact in seen if not any(_allows(value, fact) for value in kept))])
+    is_told = [any(_allows(value, fact) or _allows(fact, value) for value in kept) for fact in seen]
+    return one_of([*kept, *(fact for fact, told in zip(seen, is_told, strict=True) if not told)])
+
+
+def observed_forms(module: Module, node: ast.AST) -> frozenset[Seen]:
+    """All that runs have seen the expression to be. The next one watches it too."""
+    ask(module, node)
+    observed = module.project.settings.guidance.observed
+    return observed.get(expression_at(module, node), frozenset()) if observed else frozenset()
 
 
 def observed_classes(module: Module, member: ast.Attribute) -> frozenset[str]:
     """The classes that a member's receiver had in a run, unless the member was seen to work."""
-    observed, use = module.project.settings.guidance.observed, module.call_of(member) or member
-    ask(module, member.value)
-    ask(module, use)
-    if not observed or expression_at(module, use) in observed:
+    forms = observed_forms(module, member.value)
+    if observed_forms(module, module.call_of(member) or member):
         return frozenset()
-    forms = observed.get(expression_at(module, member.value), ())
     return frozenset.intersection(*[frozenset(seen.classes) for seen in forms] or [frozenset()])
 
 

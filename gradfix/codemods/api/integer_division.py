@@ -4,7 +4,15 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gradfix.analysis.age import age_before, failure_fix, is_guarded, is_old, silent_fix, surely_reaches
+from gradfix.analysis.age import (
+    age_before,
+    failure_fix,
+    is_guarded,
+    is_old,
+    is_younger_than,
+    silent_fix,
+    surely_reaches,
+)
 from gradfix.analysis.graph import callees, classes_of, goes_to, origins
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import (
@@ -203,7 +211,7 @@ def _diagnose(module: Module, division: _Division, dividend: Values) -> Diagnost
             return Diagnostic(node, f"`{module.brief(node)}` is an error today; ask `arange` for floats, as it gave.")
         message = f"`{module.brief(node)}` divides an integer tensor in place, which truncated and is an error today."
         edits = _truncating(module, division)
-        if is_count or dividend.seen_as(Kind.NUMBER):
+        if is_count or dividend.seen_as(Kind.NUMBER) or is_younger_than(module, _TRUE_DIVISION):
             return Diagnostic(node, message, Fix.unsafe(edits))
         return Diagnostic(node, message, failure_fix(place, edits, elements=[division.dividend]))
     if not age or was_float or (is_count and age.release < _SCALAR_TENSORS):

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gradfix.analysis.age import LAYOUT_TESTS, failure_fix, is_guarded
-from gradfix.analysis.graph import Mark, destinations, follow, origins
+from gradfix.analysis.graph import Mark, follow, origins
+from gradfix.analysis.memory import relies_on_sharing
 from gradfix.analysis.syntax import Module, Project, Site, integer, keyword, last_name, per_run
 from gradfix.analysis.torch_ops import Operation, as_operation, operations, words
 from gradfix.analysis.values import Kind, tables, values_of
@@ -58,7 +59,7 @@ def strided_view(module: Module) -> Iterator[Diagnostic]:
         if _keeps_rank(module, view) or is_guarded(module, view.call, LAYOUT_TESTS):
             continue
         message = f"`{module.brief(view.operand)}` keeps the layout of a transposed tensor, so `view` fails on it."
-        if _is_written_to(module, view.call):
+        if relies_on_sharing(module, view.call, view.operand):
             yield Diagnostic(view.call, f"{message} Call `contiguous()` where the tensor is made.")
         else:
             assert isinstance(view.call.func, ast.Attribute)
@@ -163,13 +164,3 @@ def _is_image_layer(module: Module, call: ast.Call) -> bool:
         isinstance(value.origin, Site) and isinstance(value.origin.node, ast.Call) for value in layers.each
     )
     return layers.certainly(Kind.MODULE) and is_torch_layer and values_of(module, call).rank == len(_CHANNELS_FIRST)
-
-
-def _is_written_to(module: Module, view: ast.Call) -> bool:
-    for where, use in destinations(Site(module, view)):
-        parent = where.parent(use)
-        is_stored = isinstance(parent, ast.Subscript) and parent.value is use and isinstance(parent.ctx, ast.Store)
-        is_updated = isinstance(parent, ast.AugAssign) and parent.target is use
-        if is_stored or is_updated or (where.attribute_of(use) or "").endswith("_"):
-            return True
-    return False

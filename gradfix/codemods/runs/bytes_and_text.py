@@ -13,17 +13,17 @@ from gradfix.analysis.syntax import (
     keyword,
     last_name,
 )
+from gradfix.analysis.values import observed_forms
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.codemods.runs import errors
 from gradfix.codemods.runs.crashes import Crash, crashes
-from gradfix.model import Edit, Seen
+from gradfix.model import Edit
 from gradfix.rewrite.code import call_method, replace, string
 from gradfix.rewrite.imports import spell
 from gradfix.rewrite.lists import add_arguments, named
 
 _PLAIN_ENCODINGS = ("utf-8", "utf8", "ascii")
 _CSV_WRITING = ("writerow", "writerows", "writeheader")
-_TEXT = Seen("str")
 _COMPRESSED = ("gzip.open", "bz2.open", "lzma.open")
 _UNPICKLERS = ("pickle.load", "pickle.loads", "torch.load", "numpy.load")
 
@@ -45,8 +45,9 @@ def _repair(crash: Crash) -> list[Edit]:
     module, node, operands = crash.module, crash.node, crash.operands
     if crash.says("has no attribute"):
         call = module.parent(node) if isinstance(node, ast.Attribute) else node
-        if isinstance(node, ast.Attribute) and _has_met_bytes(crash):
-            return replace(module, call, "{}({})", spell(module, "os.fsdecode", node), node.value)
+        if isinstance(node, ast.Attribute) and _has_been_both(crash, node.value):
+            takes_both = spell(module, f"os.fs{node.attr}", node)
+            return replace(module, call, "{}({})", takes_both, node.value) if _without_conversion(module, call) else []
         return _without_conversion(module, call)
     if crash.says("'ascii' codec"):
         if not isinstance(node, ast.Call) or qualified_name(module, node.func) not in _UNPICKLERS:
@@ -57,7 +58,7 @@ def _repair(crash: Crash) -> list[Edit]:
             else add_arguments(module, node, named(module, "encoding", string(module, "latin1")))
         )
     if as_bytes := [operand for operand in operands if crash.seen(operand).kind == "bytes"]:
-        return [edit for operand in as_bytes for edit in _as_text(module, operand)]
+        return [edit for operand in as_bytes for edit in _as_text(crash, operand)]
     if crash.says("iterator should return strings") or last_name(getattr(node, "func", node)) in _CSV_WRITING:
         return _opened_as_text(module, node)
     texts = [operand for operand in operands if crash.seen(operand).kind == "str"]
@@ -65,11 +66,8 @@ def _repair(crash: Crash) -> list[Edit]:
     return call_method(module, texts[0], "encode") if needs_bytes and crash.sees_all else []
 
 
-def _has_met_bytes(crash: Crash) -> bool:
-    """Whether the `decode` that fails on text was put there for bytes, so that the line has to take both."""
-    here = crash.failure.culprit[:3]
-    earlier = [failure for failure in crash.module.project.settings.guidance.failures if failure.culprit[:3] == here]
-    return any(failure.values.get(crash.module.source(crash.operands[0]), _TEXT).kind == "bytes" for failure in earlier)
+def _has_been_both(crash: Crash, value: ast.expr) -> bool:
+    return {"bytes", "str"} <= {seen.kind for seen in (crash.seen(value), *observed_forms(crash.module, value))}
 
 
 def _without_conversion(module: Module, call: ast.AST) -> list[Edit]:
@@ -81,7 +79,10 @@ def _without_conversion(module: Module, call: ast.AST) -> list[Edit]:
     return []
 
 
-def _as_text(module: Module, value: ast.expr) -> list[Edit]:
+def _as_text(crash: Crash, value: ast.expr) -> list[Edit]:
+    module = crash.module
+    if _has_been_both(crash, value):
+        return replace(module, value, "{}({})", spell(module, "os.fsdecode", value), value)
     if last_name(getattr(value, "func", value)) == "encode":
         return _without_conversion(module, value)
     return _opened_as_text(module, value) or call_method(module, value, "decode")

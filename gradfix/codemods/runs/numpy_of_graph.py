@@ -7,6 +7,7 @@ from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import (
     Module,
 )
+from gradfix.analysis.values import observed_forms
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.codemods.runs import errors
 from gradfix.codemods.runs.crashes import Crash, crashes
@@ -38,9 +39,15 @@ def _repair(crash: Crash, call: ast.Call, name: str) -> list[Edit]:
         return replace(module, call, f"{{}}.{name.removeprefix('numpy.')}()", given)
     if name not in _OF_NUMBERS or not seen.parts or any(set(part.shape) - {1} for part in seen.parts):
         return []
-    if name == "numpy.sum" and not isinstance(call.func, ast.Name):  # which may be the `sum` of this file
+    # The same line may get other things at other times.
+    if any(part.parts or set(part.shape) - {1, -1} for form in observed_forms(module, given) for part in form.parts):
+        return []
+    is_plain = not isinstance(call.func, ast.Name)  # a bare name may be this file's `sum`
+    if name == "numpy.sum" and is_plain:
         return replace(module, call, "sum({})", given)
-    if any(part.kind != "tensor" for part in seen.parts):
+    if name == "numpy.mean" and is_plain and isinstance(given, ast.Name | ast.Attribute):
+        return replace(module, call, "sum({0}) / len({0})", given)
+    if any(part.kind != "tensor" for form in (seen, *observed_forms(module, given)) for part in form.parts):
         return []
     template = "{1}({0})" + {"numpy.mean": ".mean()", "numpy.sum": ".sum()"}.get(name, "")
     return replace(module, call, template, given, spell(module, "torch.stack", call))

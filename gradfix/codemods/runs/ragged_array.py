@@ -22,7 +22,9 @@ def ragged_array(module: Module) -> Iterator[Diagnostic]:
     """
     for crash in crashes(module, errors.RAGGED):
         call = crash.node
-        is_plain = isinstance(call, ast.Call) and len(call.args) == 1 and not call.keywords
+        is_plain = (
+            not crash.failure.follows_a_cut and isinstance(call, ast.Call) and len(call.args) == 1 and not call.keywords
+        )
         if (
             isinstance(call, ast.Call)
             and is_plain

@@ -46,9 +46,9 @@ def gradient_fault(module: Module) -> Iterable[Diagnostic]:
 
 @rule("GF404", "swallowed-error")
 def swallowed_error(module: Module) -> Iterable[Diagnostic]:
-    """The script caught an error that looks like the work of a newer release, and went on.
+    """The script caught an error with a handler for any error, and went on.
 
-    A handler for any error, such as one that skips bad batches, can hide that a part of the training or evaluation
+    Such a handler, as one that skips bad batches, can hide that a part of the training or evaluation
     never runs. Narrow the handler, and `gradfix revive` repairs the error like any other.
     """
     return ()

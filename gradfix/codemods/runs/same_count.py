@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import age_of
+from gradfix.analysis.age import is_younger_than
 from gradfix.analysis.syntax import (
     Module,
     walk,
@@ -22,7 +22,7 @@ def same_count(module: Module) -> Iterator[Diagnostic]:
     """A run died on a mask, an assignment or an operand that has the right number of elements in another shape.
 
     An old PyTorch went by the count, took the elements in order, and gave the result the first tensor's shape. So
-    `cost[mask]` becomes `cost[mask.reshape_as(cost)]`. In code that is stated to be for 0.4 or later, the shapes may
+    `cost[mask]` becomes `cost[mask.reshape_as(cost)]`. In code that is seen to be for 0.4 or later, the shapes may
     differ only in dimensions of size 1.
     """
     for crash in crashes(module, errors.SAME_COUNT):
@@ -43,8 +43,7 @@ def _was_taken_as(crash: Crash, other: ast.expr, model: ast.expr) -> bool:
     shape, wanted = crash.seen(other).shape, crash.seen(model).shape
     if shape == wanted or crash.elements(other) != crash.elements(model):
         return False
-    age = age_of(crash.module)
-    is_lenient = not (age and age.is_stated and age.release >= _STRICT_SHAPES)
+    is_lenient = not is_younger_than(crash.module, _STRICT_SHAPES)
     return is_lenient or [size for size in shape if size != 1] == [size for size in wanted if size != 1]
 
 

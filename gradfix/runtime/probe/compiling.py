@@ -12,6 +12,22 @@ from .patching import builtins, replace
 if MYPY:
     from .hints import Any, Callable, Iterator, Sequence, Wrapper
 
+HOOKS_NAME = "__gradfix__"
+# What the hooks are in a process without the probe, such as a worker of joblib's.
+IDLE_HOOKS = """type("Hooks", (), dict(
+    __getattr__=lambda hooks, name: lambda *args: args[-1],
+    is_due=lambda hooks, place, counter, period, remainder: counter % period == remainder,
+))()"""
+
+
+class Hooks(object):
+    def __reduce__(self):
+        # type: () -> tuple[Any, ...]
+        return eval, (IDLE_HOOKS, {})
+
+
+HOOKS = Hooks()
+
 
 def on_compilation(changes):
     # type: (Sequence[Callable[[Any, str], None]]) -> None
@@ -24,17 +40,35 @@ def on_compilation(changes):
             source = original(source, filename, mode, flags | ast.PyCF_ONLY_AST)
             for change in changes:
                 change(source, os.path.realpath(filename))
+            bind_hooks(source)
         return original(source, filename, mode, flags, *args, **kwargs)
 
+    setattr(builtins, HOOKS_NAME, HOOKS)
     replace(builtins, "compile", compile_changed)
 
 
 def offer(name, function):
     # type: (str, Wrapper) -> str
     """Make a function known to the changed code, and give the name that it has there."""
-    name = "__gradfix_%s__" % name
-    setattr(builtins, name, function)
-    return name
+    setattr(HOOKS, name, function)
+    return "%s.%s" % (HOOKS_NAME, name)
+
+
+def must_be_first(statement):
+    # type: (Any) -> bool
+    is_text = isinstance(statement, ast.Expr) and type(statement.value).__name__ in ("Str", "Constant")
+    return is_text or (isinstance(statement, ast.ImportFrom) and statement.module == "__future__")
+
+
+def bind_hooks(tree):
+    # type: (Any) -> None
+    """As a global of the file, they go along with a function that is pickled by value."""
+    if any(getattr(node, "id", None) == HOOKS_NAME for node in ast.walk(tree)):
+        start = next(index for index, statement in enumerate(tree.body) if not must_be_first(statement))
+        binding = ast.parse("%s = %s" % (HOOKS_NAME, HOOKS_NAME)).body[0]
+        for node in ast.walk(binding):
+            ast.copy_location(node, tree.body[start])
+        tree.body.insert(start, binding)
 
 
 def call_at(place, name, *args):

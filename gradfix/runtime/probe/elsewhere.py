@@ -46,7 +46,25 @@ def watch_threads_and_children(session):
         session.seen["has_children"] = True
         return start(*args, **kwargs)
 
+    def on_bootstrap(bootstrap, worker, *args, **kwargs):
+        # type: (Wrapper, Any, *Any, **Any) -> Any
+        replace(worker, "run", run_worker)
+        return bootstrap(worker, *args, **kwargs)
+
+    def run_worker(run):
+        # type: (Wrapper) -> Any
+        """In a fork, which has the probe. Its parent may go on, and end as if all were well."""
+        try:
+            return run()
+        except Exception as error:
+            trace = sys.exc_info()[2]
+            if any(is_own_code(path) for path, _ in frames_of(error, trace)):
+                noted = dict(session.note_error(error, trace), scenes=session.examine_crash(trace))
+                session.report.write("crash-in-child", error=noted)
+            raise
+
     replace(threading.Thread, "start", on_thread_start)
     process = getattr(multiprocessing.process, "BaseProcess", None) or vars(multiprocessing.process)["Process"]
+    replace(process, "_bootstrap", on_bootstrap)
     for owner, name in ((process, "start"), (subprocess.Popen, "_execute_child"), (os, "system"), (os, "fork")):
         replace(owner, name, on_child)

@@ -45,7 +45,7 @@ class LayerHooks(object):
             site = subject.site(user_frame(sys._getframe()))
             self.session.note_call(subject, site, "module" if torch.is_grad_enabled() else "evaluation")
         running = self.running
-        self.model_calls += not running.depth and next(module.parameters(), None) is not None
+        self.model_calls += not running.depth and has_parameters(module)
         running.depth += 1
         try:
             return original(module, *args, **kwargs)
@@ -57,6 +57,7 @@ class LayerHooks(object):
         # type: (Any) -> None
         cls = type(module)
         self.session.note_random_state()
+        self.session.seen["ran_model"] = True
         self.names.put(module, cls.__name__)
         unnamed = [pair for pair in module.named_parameters() if self.names.get(pair[1]) is None]
         owner = unnamed and (variable_name(module, user_frame(sys._getframe())) or cls.__name__)
@@ -86,6 +87,20 @@ class LayerHooks(object):
         groups = [group for known in self.optimizers if known() for group in known().param_groups]
         rates = {id(parameter): float(group["lr"]) for group in groups for parameter in group["params"]}
         return [rates.get(id(leaf)) for leaf in leaves]
+
+
+def has_parameters(module):
+    # type: (Any) -> bool
+    """It calls none of the Module's methods, which the script may have overridden."""
+    held = vars(module)
+    return bool(held.get("_parameters")) or any(
+        map(has_parameters, filter(is_module, held.get("_modules", {}).values()))
+    )
+
+
+def is_module(value):
+    # type: (Any) -> bool
+    return isinstance(value, torch.nn.Module)
 
 
 def takes_a_gradient(cls):

@@ -3,7 +3,7 @@
 import ast
 
 from . import MYPY
-from .compiling import offer, put_before, statement_at
+from .compiling import must_be_first, offer, put_before, statement_at
 
 if MYPY:
     from .hints import Any
@@ -32,8 +32,8 @@ class Marks(object):
 
         def announce(statement):
             # type: (Any) -> Any
-            must_be_first = isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
-            is_marked = statement.lineno in lines and not must_be_first
+            only_defines = isinstance(statement, (ast.FunctionDef, ast.ClassDef)) and statement.body[0].lineno in lines
+            is_marked = statement.lineno in lines and not only_defines and not must_be_first(statement)
             return statement_at(statement, self.name, path, statement.lineno) if is_marked else None
 
         if lines:

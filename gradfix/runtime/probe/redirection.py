@@ -85,6 +85,12 @@ def redirect_functions(router):
         # type: (Any) -> None
         redirect(torch.serialization, "save", (1, "f", WRITES))
         torch.save = torch.serialization.save
+        redirect(torch.jit, "save", (1, "f", WRITES))
+        replace(getattr(torch.jit, "RecursiveScriptModule", None), "save", save_script)
+
+    def save_script(original, module, f, **kwargs):
+        # type: (Wrapper, Any, Any, **Any) -> Any
+        return original(module, router.route(f, WRITES), **kwargs)
 
     def open_hdf5(original, file, name, *args, **kwargs):
         # type: (Wrapper, Any, Any, *Any, **Any) -> Any

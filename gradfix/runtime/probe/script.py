@@ -59,8 +59,7 @@ def run_script(session, command):
             sys.argv = command
             run_file(command[0])
     except SystemExit as error:
-        if error.code:
-            session.seen["exit"] = session.note_error(error, sys.exc_info()[2])
+        session.seen["exit"] = session.note_error(error, sys.exc_info()[2])
         raise
     except KeyboardInterrupt:
         session.stop("interrupted")

@@ -1,5 +1,6 @@
 """One run of one proposal: how it is set up, and what came of it."""
 
+import ast
 import re
 import textwrap
 from collections import defaultdict
@@ -33,6 +34,7 @@ class Setup:
     whole: frozenset[str] = frozenset()
     pretend_gpu: bool = False
     is_watched: bool = True
+    to_pass: Line | None = None  # the line on disk at which the last run failed
 
 
 @dataclass(frozen=True)
@@ -50,14 +52,25 @@ class Attempt:
 
     @cached_property
     def error(self) -> Error | None:
-        """What stopped the script, or what kept it from ever training although it went on."""
+        """What stopped the script or its training, even if it then ended as if all were well."""
         run = self.run
-        if run.ending == "crashed" or run.failed:
+        if run.failed:
             return next(iter(run.errors), None) if run.ending == "crashed" or run.exit is None else run.exit
-        if run.has_optimizer and run.passes == run.failed_passes and not run.passes_in_child:
-            caught = [error for _, _, error in run.caught if not re.match("Import|ModuleNotFound", error.message)]
-            return caught[-1] if caught else run.pass_error
-        return None
+        if final := next((caught.error for caught in run.caught if caught.is_final), run.child_error):
+            return final
+        if run.passes > run.failed_passes or run.passes_in_child:
+            return None
+        errors = [caught.error for caught in run.caught if not re.match("Import|ModuleNotFound", caught.error.message)]
+        if run.has_optimizer and (errors or run.pass_error):
+            return errors[-1] if errors else run.pass_error
+        return run.exit if run.exit and not run.has_run_a_model and self._is_conditional(run.exit.line) else None
+
+    def _is_conditional(self, line: Line | None) -> bool:
+        """Whether an exit at this line gives up, as for want of data."""
+        module = line and self.proposal.module(self.real(line.path))
+        calls = [call for call in module.calls("exit", "quit") if call.lineno == line.number] if module and line else []
+        tests = [module.parent(module.statement_of(call)) for call in calls if module]
+        return any(isinstance(test, ast.If) and "__name__" not in ast.unparse(test.test) for test in tests)
 
     @property
     def has_failed(self) -> bool:
@@ -76,7 +89,7 @@ class Attempt:
     def frames(self) -> list[Line]:
         """The error's lines in the project, as the plan leaves it. The innermost is first."""
         frames = (Line(self.real(path), number) for path, number in (self.error.frames if self.error else ()))
-        return [frame for frame in frames if self.proposal.module(frame.path)][::-1]
+        return [frame for frame in frames if self.proposal.holds(frame.path)][::-1]
 
     @cached_property
     def frames_on_disk(self) -> list[Line]:
@@ -108,6 +121,12 @@ class Attempt:
         return replace(self.setup, guidance=replace(self.setup.guidance, observed=observed), looks=looks)
 
     @property
+    def has_reached_its_goal(self) -> bool:
+        """Whether the statement in which the last run failed was reached again."""
+        goals = self.proposal.statements_from(self.setup.to_pass)
+        return not goals or any(Line(self.mirror.twin(path), line) in (self.run.reached or ()) for path, line in goals)
+
+    @property
     def output(self) -> list[str]:
         """The last lines that the script printed."""
         path = self.mirror.folder / "output"
@@ -137,6 +156,7 @@ def make_attempt(
     )
     marks, questions, numbers = defaultdict(list), defaultdict(list), dict[Expression, int]()
     marked = changed | {statement_line(proposal, found.path, found.line) for found in plan.remaining}
+    marked |= proposal.statements_from(setup.to_pass)
     if setup.is_watched:
         for path, number in marked:
             marks[str(mirror.twin(path))].append(number)

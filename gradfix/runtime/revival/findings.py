@@ -30,16 +30,21 @@ _BUILDERS = ("create_extension", "cythonize", "CUDAExtension", "CppExtension", "
 
 def failure_finding(attempt: Attempt, request: Request) -> Finding | None:
     """At the user's own line, in the code as the plan leaves it."""
-    script = request.script.path
+    script = request.script.path or _main_file(request.script.command[1])
     line = next(iter(attempt.frames), None) or (Line(script, 1) if script else None)
     if line is None or not attempt.has_failed:
         return None
     code, advice = _diagnosis(attempt, request)
     scene = attempt.scene
     values = scene.described_values() if scene and code == "GF400" else ""
-    caught = " The script catches that, and never trains." * (not attempt.run.failed)
+    caught = " The script then ends as if all were well." * (not attempt.run.failed)
     message = f"{attempt.summary.rstrip('.')}.{caught}" + f" Here {values}." * bool(values) + f" {advice}"
     return finding_at(line, code, message, _project(attempt, line.path))
+
+
+def _main_file(module: str) -> Path | None:
+    path = Path(*module.split(".")).resolve()
+    return next(filter(Path.is_file, (path.with_suffix(".py"), path / "__main__.py")), None)
 
 
 def _diagnosis(attempt: Attempt, request: Request) -> tuple[str, str]:
@@ -98,10 +103,10 @@ def fault_findings(attempt: Attempt, request: Request) -> Iterator[Finding]:
     elif not request.script.is_test_run:
         faults += caught_errors(run)
     placed = [(fault.line, fault.rule or "GF403", _message(attempt, fault)) for fault in faults if fault.line]
-    for handler, count, error in run.caught:
+    for handler, count, error, _ in run.caught:
         # A handler beside the very statement that failed is a fallback for another release.
         is_fallback = bool(error.line and error.line.path == handler.path and handler.number - error.line.number == 1)
-        if error is not attempt.error and error.scenes and not is_fallback and _is_of_a_release(error.message):
+        if error is not attempt.error and error.scenes and not is_fallback and _is_worth_a_look(error.message, attempt):
             where = location(Line(attempt.real(handler.path), handler.number))
             message = (
                 f"{summary_of(error.message).rstrip('.')}. The handler at {where} hid that {counted(count, 'time')}."
@@ -115,8 +120,12 @@ def fault_findings(attempt: Attempt, request: Request) -> Iterator[Finding]:
                 yield finding
 
 
-def _is_of_a_release(message: str) -> bool:
-    return bool(errors.known_as(message)) and not re.match("Import|ModuleNotFound|NameError", message)
+def _is_worth_a_look(message: str, attempt: Attempt) -> bool:
+    """Not a test for a package or a file, nor what a cut loop can bring about."""
+    if re.match(r"Import|ModuleNotFound|Name|File|OS|Key|Value|StopIteration", message):
+        return False
+    known = set(errors.known_as(message))
+    return not attempt.run.cut_loops or bool(known - {errors.SAME_COUNT, errors.RAGGED, errors.FLOAT_AS_SIZE})
 
 
 def _message(attempt: Attempt, fault: Fault) -> str:

@@ -1,5 +1,6 @@
 """Revives a script, and gathers what came of it."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
@@ -96,6 +97,8 @@ def _notes(rounds: Rounds, best: Attempt) -> Iterator[str]:
     run = best.run
     if run.cut_loops:
         yield f"This was a rehearsal, which cut short the loops at {', '.join(run.cut_loops)}; --full does not."
+    if not all(map(math.isfinite, run.losses)):
+        yield "A loss is NaN or infinite."
     if rounds.is_in_doubt:
         yield "The error may come from that shortening: a longer run did not get there in time."
     if best.setup.pretend_gpu:

@@ -11,7 +11,7 @@ from gradfix import engine
 from gradfix.analysis.syntax import Module, Project, Site, walk
 from gradfix.analysis.values import expression_at, questions_of
 from gradfix.model import Expression, Plan, Seen, Settings
-from gradfix.runtime.observations import Record
+from gradfix.runtime.observations import Line, Record
 
 Position = tuple[int, int, int, int]
 
@@ -38,6 +38,18 @@ class Proposal:
     def module(self, path: Path) -> Module | None:
         """The file as the plan leaves it."""
         return next((project.module(path) for project in self.projects if path in project.targets), None)
+
+    def holds(self, path: Path) -> bool:
+        return any(path in project.targets for project in self.projects)
+
+    def statements_from(self, line: Line | None) -> frozenset[Line]:
+        """The statements that stand for a line on disk."""
+        module = line and self.module(line.path)
+        if not (line and module):
+            return frozenset()
+        statements = (node for node in module.parents if isinstance(node, ast.stmt))
+        found = (node for node in statements if expression_at(module, node).line == line.number)
+        return frozenset(Line(line.path, node.lineno) for node in found if not isinstance(node, ast.FunctionDef))
 
     @cached_property
     def questions(self) -> set[Expression]:

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from gradfix.analysis.values import expression_at
 from gradfix.codemods.runs import errors
 from gradfix.model import Expression, Safety, Spot
+from gradfix.runtime.observations import Line
 from gradfix.runtime.revival.attempts import TURNS, Attempt, Setup
 
 # Neither shortening nor the lack of a GPU makes these.
@@ -32,6 +34,7 @@ def repairs(failed: Attempt) -> Iterator[Setup]:
     setup, scene = failed.informed, failed.scene
     if scene is None:
         return
+    setup = replace(setup, to_pass=Line(*expression_at(scene.module, scene.statement)[:2]), is_watched=True)
     guidance = setup.guidance
     codes = {code for known in errors.known_as(scene.message) for code in known.codes.split()}
     for found in failed.proposal.plan.findings:
@@ -41,7 +44,8 @@ def repairs(failed: Attempt) -> Iterator[Setup]:
                 setup, guidance=replace(guidance, unsafe=guidance.unsafe | {Spot(found.path, found.line, found.code)})
             )
     if codes:
-        yield replace(setup, guidance=replace(guidance, failures=(*guidance.failures, scene.failure)))
+        failure = scene.failure._replace(follows_a_cut=bool(failed.run.cut_loops))
+        yield replace(setup, guidance=replace(guidance, failures=(*guidance.failures, failure)))
 
 
 def closer_look(failed: Attempt, asked: set[Expression]) -> Setup | None:

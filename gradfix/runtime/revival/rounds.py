@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from gradfix.model import Change, Guidance, Plan, Settings
+from gradfix.model import Change, GradfixError, Guidance, Plan, Settings
 from gradfix.runtime import child
 from gradfix.runtime.mirror import Mirror
 from gradfix.runtime.revival import remedies
@@ -56,6 +56,8 @@ class Rounds:
     def finish(self) -> None:
         try:
             attempt = self._accept(self._run(self._start, "the migrated code"))
+            if attempt.error and not attempt.frames and attempt.summary.startswith("ImportError: No module named"):
+                raise GradfixError(attempt.summary)
             while following := self._next(attempt):
                 attempt = self._accept(following)
             self._withdraw_idle_repairs(attempt)
@@ -101,8 +103,8 @@ class Rounds:
             proposal = self._propose(setup)
             asked |= proposal.questions - failed.proposal.questions
             if proposal.plan.changes not in self._tried:
-                tried = self._run(replace(setup, is_watched=True), "a repair of that error")
-                if _is_further(tried, failed):
+                tried = self._run(setup, "a repair of that error")
+                if _is_further(tried, failed) and not _is_broken(tried, failed):
                     self._before_repairs.append(failed)
                     return tried
         closer = remedies.closer_look(failed, asked)
@@ -125,7 +127,8 @@ class Rounds:
             if tried.run.ending == "interrupted":
                 self.is_in_doubt = True
                 return None
-            if _is_further(tried, failed):
+            # The same error with no loop cut is the script's own, which allows more repairs.
+            if _is_further(tried, failed) or not tried.run.cut_loops:
                 return tried
         return None
 
@@ -165,6 +168,12 @@ class Rounds:
 
 def _is_further(tried: Attempt, failed: Attempt) -> bool:
     return not tried.has_failed or tried.failure != failed.failure
+
+
+def _is_broken(tried: Attempt, failed: Attempt) -> bool:
+    """Whether a repair makes the script fail sooner than it did."""
+    is_sooner = tried.run.passes <= failed.run.passes and not tried.has_reached_its_goal
+    return tried.has_failed and is_sooner
 
 
 def _outcome(attempt: Attempt) -> str:

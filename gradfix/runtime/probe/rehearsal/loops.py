@@ -17,7 +17,7 @@ if MYPY:
     from ..session import Session
 
 SECONDS = {True: 0.5, False: 1.0}  # from which a loop is long, by whether it trains
-WHOLE_FUNCTIONS = ("forward", "backward", "__init__", "__getitem__", "__next__")
+WHOLE_FUNCTIONS = ("forward", "backward", "__getitem__", "__next__")
 
 
 class Turns(object):
@@ -155,9 +155,12 @@ class Loops(object):
             return test
 
         put_before(tree, announce)
-        for node in nodes:
-            if isinstance(node, ast.If) and id(node) not in spared:
+        for node in (node for node in nodes if id(node) not in spared):
+            if isinstance(node, ast.If):
                 node.test = with_period(node.test)
+            elif isinstance(node, ast.ListComp) and isinstance(node.elt, ast.Call) and not node.generators[0].is_async:
+                first = node.generators[0]
+                first.iter = call_at(first.iter, self.names["shortened"], place_of(node), first.iter)
 
 
 def sides(operation):

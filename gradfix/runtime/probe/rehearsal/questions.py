@@ -6,13 +6,14 @@ import copy
 from .. import MYPY
 from ..compiling import call_at, nodes_under, offer, put_before, span_of, statement_at
 from ..patching import or_none
+from ..pytorch import torch
 from .descriptions import describe
 
 if MYPY:
     from ..hints import Any, Record
     from ..session import Session
 
-MOST_LOOKS = 2000  # at one expression, and at most a tenth of that where it is no tensor
+MOST_LOOKS = 2000  # at one expression, or a tenth of that if it is no tensor. Later, only a new type gets one
 MOST_FORMS = 12
 
 
@@ -24,12 +25,15 @@ class Questions(object):
         self.asked = asked
         self.answers = session.seen.setdefault("answers", {})
         self.name = offer("seen", self.on_value)
+        self.sorts = set()  # type: set[tuple[Any, ...]]
         self.describe = or_none(describe)
 
     def on_value(self, number, value):
         # type: (int, Any) -> Any
         answer = self.answers.get(number) or self.answers.setdefault(number, {"looks": 0, "forms": []})
-        if answer["looks"] < MOST_LOOKS:
+        sort = number, type(value), value.dtype if type(value) is torch.Tensor else None
+        if answer["looks"] < MOST_LOOKS or sort not in self.sorts:
+            self.sorts.add(sort)
             answer["last"] = described = self.describe(value) or {"kind": "other", "type": ""}
             answer["looks"] += 1 if described["kind"] == "tensor" else 10
             form = form_of(described)

@@ -6,7 +6,7 @@ import linecache
 import sys
 
 from .. import MYPY
-from ..compiling import nodes_under, offer, span_of, statement_at
+from ..compiling import offer, put_before, span_of, statement_at
 from ..frames import user_file
 from ..patching import builtins, or_none
 from ..pytorch import torch
@@ -33,7 +33,8 @@ class Remains(object):
         self.session = session
         self.root = root
         self.caught = session.seen.setdefault("caught", {})
-        self.name = offer("caught", self.on_caught)
+        self.passes_before = {}  # type: dict[tuple[str, int], int]
+        self.names = offer("tried", self.on_try), offer("caught", self.on_caught)
         session.examine_crash = self.examine
 
     def examine(self, trace):
@@ -49,19 +50,39 @@ class Remains(object):
     def change(self, tree, path):
         # type: (Any, str) -> None
         """A handler that takes any error and goes on may hide that nothing works."""
-        for node in list(nodes_under(tree)) if path.startswith(self.root) else ():
-            if isinstance(node, ast.ExceptHandler) and (not node.type or getattr(node.type, "id", "") in BROAD_ERRORS):
-                node.body.insert(0, statement_at(node.body[0], self.name, path, node.lineno))
 
-    def on_caught(self, path, line):
+        def announce(attempt):
+            # type: (Any) -> Any
+            broad = list(filter(is_broad, getattr(attempt, "handlers", ())))
+            for handler in broad:
+                handler.body.insert(
+                    0, statement_at(handler.body[0], self.names[1], path, attempt.lineno, handler.lineno)
+                )
+            return statement_at(attempt, self.names[0], path, attempt.lineno) if broad else None
+
+        if path.startswith(self.root):
+            put_before(tree, announce)
+
+    def on_try(self, path, start):
         # type: (str, int) -> None
+        self.passes_before[path, start] = self.session.passes
+
+    def on_caught(self, path, start, line):
+        # type: (str, int, int) -> None
         _, error, trace = sys.exc_info()
-        place = "%s:%d" % (path, line)
+        place, passes = "%s:%d" % (path, line), self.session.passes
         if place not in self.caught and isinstance(error, Exception):
             noted = dict(self.session.note_error(error, trace), scenes=self.examine(trace))
-            self.caught[place] = {"handler": (path, line), "count": 0, "error": noted}
+            # Around several steps, a handler does not skip a batch: it ends the training.
+            ends = passes if passes > self.passes_before.get((path, start), passes) + 1 else None
+            self.caught[place] = {"handler": (path, line), "count": 0, "error": noted, "ended_at": ends}
         if place in self.caught:
             self.caught[place]["count"] += 1
+
+
+def is_broad(handler):
+    # type: (Any) -> bool
+    return not handler.type or any(getattr(node, "id", "") in BROAD_ERRORS for node in ast.walk(handler.type))
 
 
 def scene_of(trace):

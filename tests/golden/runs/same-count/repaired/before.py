@@ -1,7 +1,7 @@
 import torch
 
 cost = torch.arange(6.0).view(6, 1)
-wanted = torch.tensor([[True, False, False], [False, False, True]])
+wanted = torch.Tensor([[1, 0, 0], [0, 0, 1]]) > 0
 assert cost[wanted].tolist() == [0, 5]
 rows = torch.zeros(2, 6)
 rows[1] = cost
