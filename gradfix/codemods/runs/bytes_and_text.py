@@ -81,11 +81,13 @@ def _without_conversion(module: Module, call: ast.AST) -> list[Edit]:
 
 def _as_text(crash: Crash, value: ast.expr) -> list[Edit]:
     module = crash.module
-    if _has_been_both(crash, value):
-        return replace(module, value, "{}({})", spell(module, "os.fsdecode", value), value)
     if last_name(getattr(value, "func", value)) == "encode":
         return _without_conversion(module, value)
-    return _opened_as_text(module, value) or call_method(module, value, "decode")
+    if edits := _opened_as_text(module, value):
+        return edits
+    if _has_been_both(crash, value):
+        return replace(module, value, "{}({})", spell(module, "os.fsdecode", value), value)
+    return call_method(module, value, "decode")
 
 
 def _opened_as_text(module: Module, value: ast.AST) -> list[Edit]:

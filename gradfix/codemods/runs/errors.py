@@ -73,6 +73,10 @@ REFUSED_PICKLE = Known(
 BYTE_MASK = Known(r"boolean masks|expected BoolTensor|to be a boolean tensor|mask dtype to be Bool", "GF204 GF421")
 RAGGED = Known(r"inhomogeneous shape", "GF422")
 NOT_A_PARAMETER = Known(r"cannot assign 'torch.*' as parameter", "GF423")
+DROPPED = Known(
+    r"has no attribute|cannot import name|unexpected keyword argument|is not defined|was removed|No module named",
+    "GF230 GF234 GF235 GF244 GF246 GF247 GF280 GF281 GF289 GF302 GF303 GF309 GF320 GF321 GF322 GF323 GF324 GF425",
+)
 _ERRORS = (
     INSTANCE_NORM,
     OLD_KEYS,
@@ -103,10 +107,7 @@ _ERRORS = (
     Known(r"has no attribute '(iter|view|has_)\w+'", "GF304"),
     Known(r"has no attribute 'message'", "GF314"),
     Known(r"generator raised StopIteration", "GF316"),
-    Known(
-        r"has no attribute|cannot import name|unexpected keyword argument|is not defined|was removed|No module named",
-        "GF230 GF234 GF235 GF244 GF246 GF247 GF280 GF281 GF289 GF302 GF303 GF309 GF320 GF321 GF322 GF323 GF324",
-    ),
+    DROPPED,
     Known(
         r"not compiled with CUDA|no NVIDIA driver|No CUDA GPUs|on a CUDA device but|no attribute '_cuda_",
         "",

@@ -11,8 +11,8 @@ for line in open("words.txt", "r"):
     assert line.strip().split(" ") == ["a", "b"]
 with gzip.open("words.gz", "wt") as out:
     out.write("a b")
-with gzip.open("words.gz") as lines:
-    assert os.fsdecode(lines.read()).split(" ") == ["a", "b"]
+with gzip.open("words.gz", mode="rt") as lines:
+    assert lines.read().split(" ") == ["a", "b"]
 for text in (b"a b", "a b"):
     assert os.fsdecode(text).split(" ") == ["a", "b"]
 with open("table.csv", "w") as table:
