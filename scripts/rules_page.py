@@ -10,8 +10,8 @@ _INTRODUCTION = """\
 
 <!-- Written by scripts/rules_page.py from the rules' docstrings. Edit those. -->
 
-`gradfix explain CODE` shows the same pages. `GF0xx` is about input, `GF1xx` custom Functions, `GF2xx` the PyTorch and
-torchvision API, `GF3xx` Python 2, the standard library and NumPy. `GF4xx` is what only a run shows:
+`gradfix explain CODE` shows the same pages. `GF0xx` is about input, `GF1xx` custom Functions and autograd, `GF2xx` the
+PyTorch and torchvision API, `GF3xx` Python 2, the standard library and NumPy. `GF4xx` is what only a run shows:
 [`revive`](revive.md) and [`gradcheck`](gradcheck.md) report it.
 
 | code | name | finds |
