@@ -62,7 +62,7 @@ def run_with_needed_repairs(
                 proofs[code] += 1
                 break
         else:
-            say('The "before" run fails; trying it with every repair outside GF1.')
+            say('The "before" run fails; trying it with every repair that leaves Functions as they are.')
             return attempt(available)
     return best
 

@@ -12,6 +12,9 @@ from gradfix.runtime.mirror import Mirror
 from gradfix.runtime.needed_repairs import Attempt, run_with_needed_repairs
 from gradfix.runtime.wording import location
 
+# The repairs that change what a Function computes or how it is called. GF117, GF118, GF126 and GF13x only let it run.
+_OF_FUNCTIONS = ("GF10", *(f"GF{number}" for number in (*range(110, 117), *range(119, 126), 127)))
+
 
 @dataclass(frozen=True, slots=True)
 class Request:
@@ -51,7 +54,7 @@ class OldCode:
         """Functions are left as they are: they are what the emulation checks."""
         settings = self.request.settings
         only = only and frozenset(spot._replace(path=self._planned_path(spot.path)) for spot in only)
-        plan = self.plan(replace(settings, ignore=(*settings.ignore, "GF1"), guidance=Guidance(only)))
+        plan = self.plan(replace(settings, ignore=(*settings.ignore, *_OF_FUNCTIONS), guidance=Guidance(only)))
         made = (
             Spot(self.pristine.original(found.path), found.line, found.code) for found in plan.findings if found.fixed
         )
