@@ -21,6 +21,12 @@ NEIGHBOURS = ("attr", "h5py", "matplotlib", "pandas", "PIL", "setuptools", "skle
 has_neighbours = pytest.mark.skipif(
     not all(map(importlib.util.find_spec, NEIGHBOURS)), reason="needs the libraries of the `test` extra"
 )
+# torchvision's compiled operators do not load beside a CPU build of torch, and no replacement needs them.
+WITHOUT_VISION_KERNELS = """
+import torch, unittest.mock
+with unittest.mock.patch("torch.library.register_fake", lambda *args: lambda function: function):
+    import torchvision
+"""
 # The stack of 2018 lacks these, so their results are written out.
 OLDER = {
     "creator": ("(x * 2).creator.name()", "MulBackward0"),
@@ -45,7 +51,8 @@ def expected():
 
 def result_of(project):
     """In a process of its own, so that these libraries stay out of the one that other tests fork."""
-    done = subprocess.run([sys.executable, "main.py"], cwd=project.root, capture_output=True, text=True)
+    command = [sys.executable, "-c", f"{WITHOUT_VISION_KERNELS}\nimport runpy; runpy.run_path('main.py')"]
+    done = subprocess.run(command, cwd=project.root, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout.splitlines()[-1])
 
@@ -94,6 +101,7 @@ def test_every_new_name_exists(project):
 @has_neighbours
 @pytest.mark.filterwarnings("ignore")
 def test_every_new_keyword_is_taken():
+    exec(WITHOUT_VISION_KERNELS)
     for name, keywords in KEYWORDS.items():
         function = pkgutil.resolve_name(name)
         if inspect.isbuiltin(function):
