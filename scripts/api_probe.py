@@ -70,13 +70,14 @@ def signature(function, is_method=False):
         parameters = list(inspect.signature(function).parameters.values())
     except Exception:
         return None
-    if is_method and parameters and parameters[0].name == "self":
+    if is_method and parameters and parameters[0].name in ("self", "axes"):
         del parameters[0]
     plain = [item for item in parameters if item.kind not in (item.VAR_POSITIONAL, item.VAR_KEYWORD)]
     return {
         "positions": [item.name for item in plain if item.kind != item.KEYWORD_ONLY],
         "keywords": [item.name for item in plain if item.kind != item.POSITIONAL_ONLY],
         "required": [item.name for item in plain if item.default is item.empty],
+        "defaults": {item.name: repr(item.default) for item in plain},
         "*": any(item.kind == item.VAR_POSITIONAL for item in parameters),
         "**": any(item.kind == item.VAR_KEYWORD for item in parameters),
     }
@@ -141,6 +142,12 @@ def refuses(function, keyword):
     return False
 
 
+def is_renamed(old, new, name, now):
+    """Whether a position has a new name for the same thing, though the old name may live on as a keyword."""
+    is_replaced = now and now not in old["defaults"] and name not in new["positions"]
+    return is_replaced and (name in old["required"] or old["defaults"][name] == new["defaults"][now])
+
+
 def signature_change(old, function, is_method=False):
     new = signature(function, is_method) if old and function is not None else None
     if not new or (new["*"] and not new["positions"]):
@@ -154,7 +161,7 @@ def signature_change(old, function, is_method=False):
             # A required parameter that only changed its name still means the same to callers by position.
             if is_required and now in new["keywords"] and (new["**"] or name in change["lost"]):
                 change["renamed"][name] = now
-        elif now != name and not new["*"]:
+        elif now != name and not new["*"] and not is_renamed(old, new, name, now):
             change.update(moved=old["positions"][index:], kept=index, most=len(new["positions"]))
             break
     added = [name for name in new["required"] if name not in old["required"] and name in new["positions"]]

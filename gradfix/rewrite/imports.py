@@ -2,7 +2,7 @@
 
 import ast
 
-from gradfix.analysis.names import External, binding_meanings, global_meanings
+from gradfix.analysis.names import External, binding_meanings, global_meanings, star_imports
 from gradfix.analysis.syntax import Module, alias_name, code_statements, unused_name, visible_bindings
 from gradfix.model import Edit
 from gradfix.rewrite.code import Code, text_of
@@ -29,6 +29,8 @@ def spell(module: Module, full_name: str, at: ast.AST, import_name: bool = False
     A new import is of the package, or with `import_name` of the name itself.
     """
     spellings = [text for alias in module.nodes(ast.alias) if (text := _through(module, alias, full_name, at))]
+    if not spellings and _is_used_through_star(module, full_name, at):
+        spellings = [full_name]
     if spellings:
         return Code((min(spellings, key=len),), ast.Name("_"))
     owner, _, name = full_name.rpartition(".")
@@ -43,6 +45,16 @@ def spell(module: Module, full_name: str, at: ast.AST, import_name: bool = False
             (text,), ast.Name("_"), tuple(add_import(module, statement + f" as {local}" * (local != wanted), at))
         )
     return Code((full_name,), ast.Name("_"), tuple(add_import(module, f"import {package}", at)))
+
+
+def _is_used_through_star(module: Module, full_name: str, at: ast.AST) -> bool:
+    """Whether the file already relies on a star import for the package."""
+    package = full_name.partition(".")[0]
+    stars = [star for star in star_imports(module) if star in module.tree.body]
+    if not stars or full_name.startswith(_SEPARATE_MODULES) or visible_bindings(module, package, at):
+        return False
+    is_in_force = stars[-1].lineno < getattr(at, "lineno", 0) and bool(module.names(package))
+    return is_in_force and global_meanings(module, package) == (External(package),)
 
 
 def _is_taken(module: Module, name: str, at: ast.AST) -> bool:

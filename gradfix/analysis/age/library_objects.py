@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gradfix.analysis.age.changes import spelled_names
 from gradfix.analysis.age.compatibility import is_fallback
 from gradfix.analysis.age.libraries import library_calls
-from gradfix.analysis.graph import classes_of, origins
+from gradfix.analysis.graph import classes_of, comes_from, origins
 from gradfix.analysis.names import (
     External,
     external_bases,
@@ -115,12 +115,14 @@ def _made_by(module: Module, node: ast.AST) -> Collection[str]:
     if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
         return _bound_by(module, node)
     if isinstance(node, ast.Subscript):
-        return _given(Site(module, node.value), "[]")
+        return _given(Site(module, node.value), "[]") or _of_item(module, node)
     source = node.func if isinstance(node, ast.Call) else node
     if name := qualified_name(module, source):
         return [_GIVES.get(name, name)] if name in _GIVES or (last_name(source) or "")[:1].isupper() else []
     if isinstance(symbol := meaning(module, source), Site) and is_class(symbol):
         return external_bases(symbol)
+    if source is not node and (chosen := _chosen_classes(module, source)):
+        return chosen
     if not isinstance(source, ast.Attribute):
         return []
     if source.attr == "dataset":
@@ -128,6 +130,27 @@ def _made_by(module: Module, node: ast.AST) -> Collection[str]:
     if source is not node and source.attr in _RETURNING_SELF:
         return library_classes(Site(module, source.value))
     return _given(Site(module, source.value), source.attr) if source.attr in _STEPS else []
+
+
+def _of_item(module: Module, item: ast.Subscript) -> list[str]:
+    """As in `loaders["train"]`."""
+    if not any(isinstance(table, ast.Dict | ast.DictComp) for _, table in origins(Site(module, item.value), True)):
+        return []
+    ends = comes_from(Site(module, item)).ends
+    found = [library_classes(end.site) if isinstance(end.node, ast.Call) and not end.slots else () for end in ends]
+    return [cls for classes in found for cls in classes] if all(found) else []
+
+
+def _chosen_classes(module: Module, maker: ast.AST) -> list[str]:
+    """The classes that a variable holds, and `package.*` for one that is looked up, as in `getattr(datasets, name)`."""
+    names = []
+    for where, node in origins(Site(module, maker)):
+        match node:
+            case ast.Call(ast.Name("getattr"), [package, _]) | ast.Subscript(ast.Attribute(package, "__dict__")):
+                names.append(f"{qualified_name(where, package)}.*")
+            case ast.Name() | ast.Attribute() if (last_name(node) or "")[:1].isupper():
+                names.append(qualified_name(where, node) or "")
+    return [name for name in names if name.rpartition(".")[0] in (*_GATHERING, "torch.optim.lr_scheduler")]
 
 
 _STEPS = {name.rpartition(".")[2] for name in _GIVES}

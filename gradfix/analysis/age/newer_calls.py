@@ -10,17 +10,22 @@ from gradfix.analysis.names import is_torch_call
 from gradfix.analysis.syntax import Module, Project, per_run
 
 _NAMES = {
-    (0, 4): "no_grad set_grad_enabled device tensor where full as_tensor float32 int64",
-    (1, 1): "bool BoolTensor nn.Identity nn.SyncBatchNorm nn.MultiheadAttention repeat_interleave",
-    (1, 2): "nn.Flatten nn.Transformer nn.TransformerEncoderLayer optim.AdamW nn.functional.gelu",
-    (1, 3): "logical_not logical_xor optim.lr_scheduler.OneCycleLR",
+    (0, 4): "no_grad set_grad_enabled device tensor where full as_tensor float32 int64 nn.init.xavier_uniform_",
+    (1, 0): "nn.CTCLoss nn.CELU broadcast_tensors jit.script",
+    (1, 1): "bool BoolTensor nn.Identity nn.SyncBatchNorm nn.MultiheadAttention repeat_interleave "
+    "cdist nn.functional.one_hot optim.lr_scheduler.CyclicLR optim.lr_scheduler.CosineAnnealingWarmRestarts",
+    (1, 2): "nn.Flatten nn.Transformer nn.TransformerEncoderLayer optim.AdamW nn.functional.gelu "
+    "nn.TransformerEncoder utils.data.IterableDataset bitwise_not",
+    (1, 3): "logical_not logical_xor optim.lr_scheduler.OneCycleLR bfloat16",
+    (1, 4): "nn.GELU optim.lr_scheduler.MultiplicativeLR",
     (1, 5): "true_divide square cummax logical_and logical_or channels_last autograd.functional",
-    (1, 6): "cuda.amp nn.Hardswish view_as_real view_as_complex logaddexp",
-    (1, 7): "linalg maximum minimum amax amin outer clip count_nonzero hstack vstack movedim quantile nn.SiLU",
+    (1, 6): "cuda.amp nn.Hardswish view_as_real view_as_complex logaddexp searchsorted bucketize",
+    (1, 7): "linalg maximum minimum amax amin outer clip count_nonzero hstack vstack movedim quantile nn.SiLU "
+    "nn.functional.silu nn.Unflatten",
     (1, 8): "fx nan_to_num tile diff kron swapaxes broadcast_to tensor_split nn.LazyLinear",
     (1, 9): "inference_mode special permute nn.Mish nn.HuberLoss take_along_dim",
-    (1, 10): "autocast isin concat cov",
-    (1, 12): "amp",
+    (1, 10): "autocast isin concat cov optim.RAdam optim.NAdam optim.lr_scheduler.LinearLR",
+    (1, 12): "amp backends.mps",
     (2, 0): "compile func set_default_device nn.functional.scaled_dot_product_attention",
 }
 _KEYWORDS = {"rounding_mode": (1, 8), "weights_only": (1, 13), "label_smoothing": (1, 10), "use_reentrant": (1, 11)}

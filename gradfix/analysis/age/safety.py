@@ -4,8 +4,9 @@ import ast
 from collections.abc import Iterable
 
 from gradfix.analysis.age.compatibility import conditions_of
+from gradfix.analysis.age.newer_calls import needs_newer
 from gradfix.analysis.age.pins import Release
-from gradfix.analysis.age.pytorch import is_old, may_be_older_than
+from gradfix.analysis.age.pytorch import age_of, is_old, may_be_older_than
 from gradfix.analysis.syntax import Module, Site, is_name, last_name, walk
 from gradfix.analysis.values import elements_are_proved, rank_is_proved
 from gradfix.model import Edit, Fix
@@ -28,8 +29,13 @@ def failure_fix(
 
 
 def silent_fix(module: Module, change: Release, edits: Iterable[Edit]) -> Fix:
-    """The fix for a place that runs today, but hardly as its author meant. Any sign of age will do."""
-    return Fix.safe(edits) if may_be_older_than(module, change) else Fix.unsafe(edits)
+    """The fix for a place that runs today, but hardly as its author meant. Any sign of age will do.
+
+    A pin that is out of date is no such sign, in a file that calls what came with the change or after it.
+    """
+    age, before = age_of(module), (change[0], change[1] - 1)
+    is_ported = age and age.is_exact and not age.is_stated and needs_newer(module.project, module.path, before)
+    return Fix.safe(edits) if may_be_older_than(module, change) and not is_ported else Fix.unsafe(edits)
 
 
 def is_caught(module: Module, node: ast.AST, errors: set[str] = _FAILURES) -> bool:

@@ -129,6 +129,8 @@ def added_to(container: Place) -> Iterator[Place | Mark]:
             if keys_match(key_of(parent.slice), key):
                 yield Place(module, value, inner) if (value := assigned_value(module, parent)) else Mark.LOST
         elif method in ("update", "setdefault"):
+            given = getattr(module.call_of(parent), "args", []) if method == "update" else []
+            yield from (Place(module, other, container.slots) for other in given)
             yield Mark.LOST
 
 

@@ -3,9 +3,10 @@
 import ast
 import sys
 
-from gradfix.analysis.graph import ADDING_METHODS, callees, invocations
+from gradfix.analysis.graph import ADDING_METHODS, Invocation, callees, invocations, results_of
 from gradfix.analysis.names import class_of_self, qualified_name
 from gradfix.analysis.syntax import Site, last_name, walk
+from gradfix.analysis.values import Kind, values_of
 from gradfix.analysis.volatile.conditions import Condition, condition_of
 from gradfix.analysis.volatile.detached import SAME_MEMORY, SIZE_QUERIES, is_factory
 from gradfix.analysis.volatile.expressions import Expressions
@@ -28,6 +29,14 @@ _CALLING_BUILTINS = frozenset({"getattr", "setattr", "filter", "eval", "exec", "
 
 def _arguments(call: ast.Call) -> list[ast.expr]:
     return [*call.args, *(named.value for named in call.keywords)]
+
+
+def _only_counts(callee: Invocation) -> bool:
+    """Whether a function in a file without PyTorch gives nothing but numbers, as a metric does."""
+    module = callee.function.module
+    results = () if "torch" in module.text else results_of(callee)
+    parts = [part for _, result in results for part in getattr(result, "elts", [result])]
+    return bool(parts) and all(values_of(module, part).certainly(Kind.NUMBER) for part in parts)
 
 
 class Calls(Expressions):
@@ -78,7 +87,9 @@ class Calls(Expressions):
             return self.cut(_arguments(node))
         if isinstance(node.func, ast.Attribute) and not full_name and not callees(self.module, node):
             return self._method(node, node.func, before)
-        if (called := callees(self.module, node)) and all(self.is_pure(callee.function) for callee in called):
+        if (called := callees(self.module, node)) and all(map(_only_counts, called)):
+            return self.cut(_arguments(node))
+        if called and all(self.is_pure(callee.function) for callee in called):
             return self.operate(_arguments(node))
         function = self.evaluate(node.func)
         if isinstance(function, Taint) and function.is_input:

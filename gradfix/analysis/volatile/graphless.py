@@ -159,8 +159,10 @@ def _call_operands(module: Module, call: ast.Call, is_item: bool) -> list[Place]
         return []
     name = qualified_name(module, call.func) or ""
     if name.startswith("torch.utils.data") and name.endswith(".DataLoader"):
-        dataset = argument(call, 0, "dataset")
-        return _kept_by_dataset(Site(module, dataset)) if dataset else None
+        dataset, collate = argument(call, 0, "dataset"), argument(call, 6, "collate_fn")
+        if not dataset or (collate and _brings_in_weights(Site(module, collate))):
+            return None
+        return _kept_by_dataset(Site(module, dataset))
     if name in ("builtins.next", "builtins.list", "builtins.tuple") and len(call.args) == 1:
         return [Place(module, call.args[0], (None,))]
     if is_item and (items := _yielded(module, call)):
@@ -196,6 +198,16 @@ def _yielded(module: Module, call: ast.Call) -> list[Place]:
         yields = [node for node in walk(function) if isinstance(node, ast.Yield | ast.YieldFrom) and node.value]
         items += [Site(where, node.value) for node in yields if node.value and body_of(where, node) is function]
     return [Place(*item) for item in items]
+
+
+def _brings_in_weights(function: Site) -> bool:
+    made = [source for source in origins(function) if isinstance(source.node, FunctionNode | ast.Lambda)]
+    return any(sources_of(result).trainable for source in made for result in _results(source))
+
+
+def _results(function: Site) -> Sequence[Site]:
+    module, node = function
+    return [Site(module, node.body)] if isinstance(node, ast.Lambda) else returned_values(function)
 
 
 def _kept_by_dataset(dataset: Site) -> list[Place] | None:

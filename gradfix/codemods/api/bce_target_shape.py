@@ -15,12 +15,14 @@ from gradfix.rewrite.code import replace
 _SAME_SHAPES = (1, 7)
 
 
-@rule("GF253", "bce-target-shape", triggers=("BCELoss", "binary_cross_entropy"))
+@rule("GF253", "bce-target-shape", triggers=("BCELoss", "binary_cross_entropy", "MarginRanking", "margin_ranking"))
 def bce_target_shape(module: Module) -> Iterator[Diagnostic]:
     """Binary cross entropy gets an input and a target of different rank.
 
     Old releases asked only for the same number of elements, so an `(N, 1)` output went with `N` labels. Today that
     raises. The rule fires where the source shows both ranks, and in old code where the target is a vector.
+
+    `MarginRankingLoss` is reported too. It used to broadcast, so a column against a vector compared every pair.
 
     Before:
 
@@ -40,7 +42,10 @@ def bce_target_shape(module: Module) -> Iterator[Diagnostic]:
     loss = criterion(torch.rand(8, 1).reshape(-1), torch.ones(8))
     ```
     """
-    for call in _loss_calls(module):
+    for call in _loss_calls(module, "MarginRankingLoss", "margin_ranking_loss"):
+        if len({values_of(module, side).rank for side in call.args[:3]} - {None}) > 1:
+            yield Diagnostic(call, "A ranking loss now needs its inputs and its target to have the same rank.")
+    for call in _loss_calls(module, "BCELoss", "binary_cross_entropy"):
         pair = argument(call, 0, "input"), argument(call, 1, "target")
         ranks = {values_of(module, side).rank: side for side in pair if side}
         if len(ranks) == 2 and 1 in ranks and None not in ranks:
@@ -62,9 +67,9 @@ def _may_be_a_column(module: Module, call: ast.Call, other: ast.expr) -> bool:
     return not is_flat and values_of(module, call).rank == 0 and age_before(module, _SAME_SHAPES) is not None
 
 
-def _loss_calls(module: Module) -> Iterator[ast.Call]:
-    yield from (call for call, _ in external_calls(module, ["torch.nn.functional.binary_cross_entropy"]))
-    criteria = [call for call, _ in external_calls(module, ["torch.nn.BCELoss"])]
+def _loss_calls(module: Module, layer: str, function: str) -> Iterator[ast.Call]:
+    yield from (call for call, _ in external_calls(module, [f"torch.nn.functional.{function}"]))
+    criteria = [call for call, _ in external_calls(module, [f"torch.nn.{layer}"])]
     calls = []
     for criterion in criteria:
         for use in (read.node for read in destinations(Site(module, criterion)) if read.module is module):

@@ -3,8 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import age_before, failure_fix, is_guarded, is_old, library_calls
+from gradfix.analysis.age import age_before, failure_fix, is_guarded, is_old, library_calls, library_classes
 from gradfix.analysis.graph import origins
+from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, Site, has_unpacking, is_true, keyword, last_name
 from gradfix.analysis.torch_ops import (
     consumers,
@@ -24,6 +25,8 @@ from gradfix.rewrite.code import call_method, replace
 _RETYPING = frozenset({*CASTS, "type", "type_as", "tolist"})
 _NEED_FLOATS = words("mean std var norm dist softmax log_softmax requires_grad_ div_ grid_sample interpolate")
 _PRODUCTS = words("mm mv bmm dot matmul addmm linear conv1d conv2d")
+# By the position of the argument.
+_TAKE_INTEGERS = (words("Embedding embedding one_hot"), words("CrossEntropyLoss NLLLoss cross_entropy nll_loss"))
 _PROMOTION = (1, 3)
 _IN_PLACE = words("add_ sub_ mul_ pow_ fmod_ remainder_ clamp_ clamp_min_ clamp_max_")
 _SCALING = ast.Mult | ast.Pow
@@ -82,6 +85,12 @@ def _in_arithmetic(module: Module, node: ast.AST) -> ast.AST | None:
 
 
 def _needs_integers(use: Site) -> bool:
+    module, node = use
+    if (call := module.call_taking(node)) and node in call.args[:2]:
+        callee = Site(module, call.func)
+        names = {name.rpartition(".")[2] for name in (*library_classes(callee), qualified_name(*callee) or "")}
+        if names & _TAKE_INTEGERS[call.args.index(node)]:
+            return True
     operation = operation_taking(*use)
     is_index = operation and operation.name.startswith(("index_", "gather", "scatter", "embedding"))
     return bool(index_holder(*use) or (is_index and operation and operation.argument(1, "index") is use.node))

@@ -5,14 +5,29 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gradfix.analysis.age import is_old, library_calls, requires_at_least, supports_older_than
-from gradfix.analysis.graph import Mark, Place, appended_inside, earlier_places, follow, goes_to, key_of, origins
+from gradfix.analysis.graph import (
+    Key,
+    Mark,
+    Place,
+    added_to,
+    appended_inside,
+    calls_of,
+    earlier_places,
+    follow,
+    goes_to,
+    key_of,
+    origins,
+)
 from gradfix.analysis.limits import DEEPEST_NESTING
 from gradfix.analysis.names import External, is_class, qualified_name
 from gradfix.analysis.syntax import (
+    FunctionNode,
     Module,
     Project,
     Site,
+    all_parameters,
     argument,
+    body_of,
     has_unpacking,
     is_none,
     is_target,
@@ -149,11 +164,20 @@ def _saved_objects(project: Project) -> list[_Save]:
             content = argument(call, 0, "obj")
             trail = follow([Place(module, content)] if content else [], _contents)
             if trail.ends:
-                written = [place.node for place in trail.steps if isinstance(place.node, ast.Dict)]
-                keys = {key for table in written for node in table.keys if isinstance(key := key_of(node), str)}
+                keys = {key for place in trail.steps for key in _keys_at(*place.site) if isinstance(key, str)}
                 what = _object_in(trail.ends[0]) or "an object"
                 found.append(_Save(Site(module, call), what, frozenset(keys)))
     return found
+
+
+def _keys_at(module: Module, node: ast.AST) -> list[Key]:
+    """The keys of a dictionary, or the one under which a value is put into one."""
+    if isinstance(node, ast.Dict):
+        return list(map(key_of, node.keys))
+    parent = module.parent(node)
+    if isinstance(parent, ast.Assign):
+        return [key_of(target.slice) for target in parent.targets if isinstance(target, ast.Subscript)]
+    return [parent.arg] if isinstance(parent, ast.keyword) else []
 
 
 def _contents(place: Place) -> Sequence[Place | Mark]:
@@ -166,7 +190,12 @@ def _contents(place: Place) -> Sequence[Place | Mark]:
         return [Mark.END]
     match node:
         case ast.Call(func, _, keywords) if last_name(func) in ("dict", "OrderedDict"):
-            return [Place(module, given.value) for given in keywords]
+            added = [item for item in added_to(Place(module, node, (None,))) if isinstance(item, Place)]
+            return [*(Place(module, given.value) for given in keywords), *added]
+        case ast.arg() if isinstance(function := body_of(module, node), FunctionNode) and function.args.kwarg is node:
+            named = {parameter.arg for parameter in all_parameters(function) if parameter is not node}
+            calls = [(caller.module, caller.call.keywords) for caller in calls_of(Site(module, function))]
+            return [Place(home, item.value) for home, items in calls for item in items if item.arg not in named]
         case ast.Call(ast.Name("max" | "min"), parts):
             return [Place(module, part) for part in parts]
         case ast.BinOp(left, _, right) if not operand_values(module, node).seen_as(Kind.TENSOR):

@@ -9,9 +9,11 @@ from gradfix.analysis.gradients import is_tracked, paths_from, runs_untracked
 from gradfix.analysis.graph import (
     Mark,
     Trail,
+    comes_from,
     destinations,
     direct_sources,
     follow,
+    members,
     origins,
     possible_callees,
     results_of,
@@ -27,7 +29,7 @@ from gradfix.analysis.memory import (
     updates,
 )
 from gradfix.analysis.names import qualified_name
-from gradfix.analysis.syntax import Module, Site, argument, facts_at, is_true, last_name, reaching
+from gradfix.analysis.syntax import Module, Site, argument, facts_at, is_target, is_true, last_name, reaching
 from gradfix.analysis.torch_ops import KEEP_THEIR_RESULT, as_operation
 from gradfix.analysis.values import Kind, imports_library, values_of
 from gradfix.codemods.autograd._writes import writes
@@ -119,21 +121,39 @@ def _saves_result(module: Module, call: ast.Call) -> bool:
     is_function = (
         operation and operation.name.removesuffix("_") in KEEP_THEIR_RESULT and not possible_callees(module, call)
     )
-    made = (
-        []
-        if qualified_name(module, call.func)
-        else [layer for layer in origins(Site(module, call.func)) if isinstance(layer.node, ast.Call)]
-    )
+    made = [] if qualified_name(module, call.func) else _layers_run_by(module, call)
     return all(map(_is_saving_layer, made)) if made else bool(is_function)
+
+
+def _layers_run_by(module: Module, call: ast.Call) -> list[Site]:
+    sources = origins(Site(module, call.func))
+    if any(isinstance(node, ast.Subscript) or (isinstance(node, ast.Name) and is_target(node)) for _, node in sources):
+        sources = tuple(end.site for end in comes_from(Site(module, call.func), _listed).ends if not end.slots)
+    return [layer for layer in sources if isinstance(layer.node, ast.Call)]
+
+
+def _listed(module: Module, node: ast.AST) -> ast.AST | None:
+    return argument(node, 0) if isinstance(node, ast.Call) and last_name(node.func) == "ModuleList" else None
 
 
 def _is_saving_layer(layer: Site) -> bool:
     module, node = layer
     name = (qualified_name(module, node.func) or "") if isinstance(node, ast.Call) else ""
     if isinstance(node, ast.Call) and name == "torch.nn.Sequential" and node.args:
-        is_spelled_out = not any(isinstance(given, ast.Starred) for given in node.args)
-        return is_spelled_out and any(_is_saving_layer(Site(module, last)) for last in layers_in(module, node)[-1:])
+        return any(_is_saving_layer(Site(module, last)) for last in _last_layer(module, node))
     return name.removeprefix("torch.nn.") in _LAYERS
+
+
+def _last_layer(module: Module, stack: ast.Call) -> Sequence[ast.AST]:
+    """Of a list that is built up, it is the one that is written last, if that is always added."""
+    if last_name(stack.func) != "Sequential" or not stack.args or not isinstance(listed := stack.args[-1], ast.Starred):
+        return layers_in(module, stack)[-1:]
+    layers = members(Site(module, listed.value))
+    if any(_function_of(layer) is not module.function_of(stack) for layer in layers):
+        return []
+    last = sorted((layer.node for layer in layers if layer.module is module), key=module.span)[-1:]
+    appended = [layer for layer in last if last_name(getattr(module.parent(layer), "func", layer)) != "insert"]
+    return [layer for layer in appended if facts_at(module, layer) <= facts_at(module, stack)]
 
 
 def _raises(module: Module, write: ast.AST, trail: Trail[Site]) -> bool:
@@ -155,8 +175,8 @@ def _raises(module: Module, write: ast.AST, trail: Trail[Site]) -> bool:
 
 def _is_relu(module: Module, call: ast.AST) -> bool:
     assert isinstance(call, ast.Call)
-    made = [node for _, node in origins(Site(module, call.func)) if isinstance(node, ast.Call)]
-    layers = [last for node in made for last in (node.args[-1:] if last_name(node.func) == "Sequential" else [node])]
+    made = _layers_run_by(module, call)
+    layers = [last for home, node in made if isinstance(node, ast.Call) for last in _last_layer(home, node)]
     names = [last_name(getattr(node, "func", node)) for node in layers or [call]]
     return not {"relu", "relu_", "ReLU"}.isdisjoint(names)
 

@@ -123,11 +123,9 @@ def _may_come_before(module: Module, step: ast.Call, backward: ast.Call) -> bool
         return True
     if body_of(module, step) is body_of(module, backward):
         return module.span(step) < module.span(backward)
-    own = {function.name for function in module.nodes(ast.FunctionDef)}
-    later = [call for call in module.calls(*own) if module.span(step) < module.span(call)]
-    is_followed = any(body_of(module, call) is body_of(module, step) for call in later)
-    place = _places(module, backward).get(body_of(module, step)) if is_followed else None
-    return place is not None and module.span(step) < module.span(place)
+    places = _places(module, backward)
+    shared = [(place, places[body]) for body, place in _places(module, step).items() if body in places]
+    return any(module.span(first) < module.span(second) for first, second in shared[:1])
 
 
 def _keeps_graph(backward: ast.Call) -> bool:
@@ -135,11 +133,16 @@ def _keeps_graph(backward: ast.Call) -> bool:
 
 
 def _is_stale(module: Module, run: ast.Call, step: ast.Call, backward: ast.Call) -> bool:
-    body = body_of(module, step)
-    first, last = _places(module, run).get(body), _places(module, backward).get(body)
-    if not first or not last or contradict(facts_at(module, step), facts_at(module, last) | facts_at(module, first)):
+    runs, steps, backwards = (_places(module, call) for call in (run, step, backward))
+    body = next((body for body in steps if body in runs and body in backwards), None)
+    if not body:
         return False
-    is_between = may_follow(module, first, step, first) and may_follow(module, step, last, first)
+    first, middle, last = runs[body], steps[body], backwards[body]
+    if contradict(facts_at(module, middle), facts_at(module, last) | facts_at(module, first)):
+        return False
+    # Inside one call, the order is not followed.
+    is_between = first is not middle is not last
+    is_between = is_between and may_follow(module, first, middle, first) and may_follow(module, middle, last, first)
     if not (is_between and not _is_stored_again(module, run)) and not _carries_over(module, run, step, backward):
         return False
     assert isinstance(step.func, ast.Attribute)

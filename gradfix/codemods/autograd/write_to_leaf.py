@@ -1,6 +1,7 @@
 """GF132. An in-place write to a parameter with grad mode on."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -20,13 +21,15 @@ from gradfix.analysis.syntax import (
     last_name,
     reaching,
 )
-from gradfix.analysis.values import imports_library
+from gradfix.analysis.values import imports_library, values_of
 from gradfix.codemods.autograd._writes import writes
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.code import expression
 from gradfix.rewrite.imports import spell
 from gradfix.rewrite.statements import can_wrap, wrap_in_block
+
+_OF_LAYERS = re.compile(r"(weight|bias)(_[ih]h(_l\d+(_reverse)?)?)?")
 
 
 @rule("GF132", "write-to-leaf", triggers=("torch",), turn=Turn.LATE)
@@ -57,7 +60,8 @@ def write_to_leaf(module: Module) -> Iterator[Diagnostic]:
     ```
 
     A leaf that serves as a buffer for computed tensors is only reported: it should need no gradient itself. A frozen
-    parameter is left alone, as is a function in new code whose callers are out of sight.
+    parameter is left alone, as is a function in new code whose callers are out of sight. Integers that are assigned
+    to a leaf's `data` are reported.
     """
     found = [(write, leaf) for write, target in writes(module) if (leaf := _written_leaf(module, write, target))]
     statements = {module.statement_of(write): (write, leaf) for write, leaf in reversed(found)}
@@ -71,6 +75,18 @@ def write_to_leaf(module: Module) -> Iterator[Diagnostic]:
             yield Diagnostic(write, f"{problem}.", Fix.safe(edits) if edits else MANUAL)
         else:
             yield Diagnostic(write, f"{problem}; write under `torch.no_grad()`, or compute a new tensor.")
+    for store in filter(is_target, module.attributes("data")):
+        if _gives_integers_to_leaf(module, store):
+            yield Diagnostic(store, "A tensor that needs a gradient now refuses integers as its `data`; keep floats.")
+
+
+def _gives_integers_to_leaf(module: Module, store: ast.Attribute) -> bool:
+    trail = follow([Site(module, store.value)], _to_leaf, until=lambda trail: trail.lost)
+    value = assigned_value(module, store)
+    if not value or not trail.proves(bool) or is_caught(module, store) or _may_be_frozen(module, list(trail.steps)):
+        return False
+    dtype = values_of(module, value).dtype
+    return dtype is not None and not dtype.is_floating
 
 
 def without_grad(module: Module, statements: Sequence[ast.stmt]) -> list[Edit]:
@@ -100,14 +116,29 @@ def _to_leaf(site: Site) -> Sequence[Site | Mark]:
         return [Mark.END]
     if isinstance(parent, ast.AugAssign) and isinstance(node, ast.Name) and parent.target is node:
         return [Site(module, binding.node) for binding in reaching(module, node)] or [Mark.LOST]
-    if isinstance(parent, ast.For) and is_target(node):
-        return [Mark.END if last_name(getattr(parent.iter, "func", parent)) == "parameters" else Mark.LOST]
+    if (
+        is_target(node)
+        and isinstance(loop := module.statement_of(node), ast.For)
+        and module.contains(loop.target, node)
+    ):
+        return [Mark.END if _takes_parameters(node, loop.target, loop.iter) else Mark.LOST]
     if step := sharing(module, node):
         return [Site(module, step.operand) if step.link is Link.VIEW else Mark.LOST]
     if isinstance(node, ast.Attribute) and not (is_target(node) and assigned_value(module, node)):
         stores = [store for store in attribute_stores(module, node) if store != site]
-        return stores or [Mark.END if node.attr in ("weight", "bias") and _is_layer(module, node.value) else Mark.LOST]
+        return stores or [Mark.END if _OF_LAYERS.fullmatch(node.attr) and _is_layer(module, node.value) else Mark.LOST]
     return direct_sources(site) or [Mark.LOST]
+
+
+def _takes_parameters(variable: ast.AST, target: ast.expr, source: ast.expr) -> bool:
+    match target, source:
+        case ast.Tuple([_, second]), ast.Call(ast.Name("enumerate"), [numbered, *_]):
+            return _takes_parameters(variable, second, numbered)
+        case ast.Tuple([_, second]), ast.Call(ast.Attribute(_, "named_parameters")):
+            return second is variable
+    return (
+        target is variable and last_name(getattr(source, "func", source)) == "parameters" and type(source) is ast.Call
+    )
 
 
 def _is_layer(module: Module, owner: ast.expr) -> bool:

@@ -52,6 +52,7 @@ def refused_argument(module: Module) -> Iterator[Diagnostic]:
     | `set_adjustable` | `"box-forced"` | `"box"` |
     | `Image.resize` | a transform's `interpolation` | Pillow's number for it |
     | torchvision's `ResNet` | a block with four parameters | none |
+    | `clip_grad_norm_` | its result in JSON or `round` | `.item()` |
     | `ColorJitter.get_params` | calling its result | none |
 
     Before:

@@ -10,7 +10,7 @@ from gradfix.analysis.age import (
     is_old,
     library_classes,
 )
-from gradfix.analysis.graph import Mark, destinations, follow, origins
+from gradfix.analysis.graph import Mark, destinations, follow, goes_to, origins
 from gradfix.analysis.names import find_member, is_class, qualified_name
 from gradfix.analysis.syntax import (
     FunctionNode,
@@ -34,6 +34,7 @@ from gradfix.rewrite.renames import rename_use, spelled
 _ROUNDING = {f"numpy.{name}" for name in words("round around rint ceil floor")}
 _ON_HOST = words("cpu tolist numpy")
 _MOMENTS = words("datetime.datetime datetime.datetime.now datetime.datetime.utcnow datetime.datetime.today")
+_TAKE_NO_TENSOR = words("json.dump json.dumps builtins.round")
 _BLOCK_PARAMETERS = 9
 
 
@@ -230,6 +231,16 @@ def _loaded_without_aux(module: Module, call: ast.Call, given: ast.expr) -> Fix 
     return MANUAL if is_loaded and getattr(given, "value", None) is False else None
 
 
+def _norm_as_number(module: Module, call: ast.Call, given: ast.expr) -> Fix | None:
+    uses = goes_to(Site(module, call)).ends
+    takers = [(where, taker) for where, use, _ in uses if (taker := where.call_taking(use))]
+    takers = [(where, taker) for where, taker in takers if not keyword(taker, "default") and not keyword(taker, "cls")]
+    if not any(qualified_name(where, taker.func) in _TAKE_NO_TENSOR for where, taker in takers):
+        return None
+    is_tensor = any(where.attribute_of(use) for where, use, slots in uses if not slots)
+    return (Fix.safe if is_old(module) and not is_tensor else Fix.unsafe)(around(module, "lambda x: x.item()", call))
+
+
 class _Check(NamedTuple):
     """`places` gives, for each function or method, the positions and keywords of the arguments to look at."""
 
@@ -263,6 +274,11 @@ CHECKS = (
         "no longer knows type names with a capital",
         _text(lambda name: name.lower() if re.fullmatch(r"(U?Int|Float)\d+", name) else name),
         _at("numpy", "array asarray zeros ones empty", 1, "dtype") | _at("numpy", "dtype", 0),
+    ),
+    _Check(
+        "now returns a tensor, which neither JSON nor `round` takes",
+        _norm_as_number,
+        _at("torch.nn.utils", "clip_grad_norm_", 0, "parameters"),
     ),
     _Check("no longer hashes a seed of another type", _any_seed, _at("random", "seed", 0)),
     _Check(

@@ -4,8 +4,9 @@ import ast
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from gradfix.analysis.age import Release, age_before, function_calls, method_calls_on
+from gradfix.analysis.age import Callee, Release, age_before, function_calls, method_calls_on
 from gradfix.analysis.graph import destinations, origins, reads_of
+from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, Site, argument, has_unpacking, last_name
 from gradfix.analysis.torch_ops import words
 from gradfix.analysis.values import values_of
@@ -137,7 +138,8 @@ def changed_default(module: Module) -> Iterator[Diagnostic]:
     """
     if not age_before(module, max(default.since for default in DEFAULTS.values())):
         return
-    for call, callee in (*function_calls(module, DEFAULTS), *method_calls_on(module, ["PIL.Image.Image.resize"])):
+    calls = (*function_calls(module, DEFAULTS), *method_calls_on(module, ["PIL.Image.Image.resize"]))
+    for call, callee in (*calls, *_partial_calls(module)):
         default = DEFAULTS[callee.name]
         age = age_before(module, default.since)
         if not age or has_unpacking(call) or argument(call, default.position, default.keyword):
@@ -145,7 +147,8 @@ def changed_default(module: Module) -> Iterator[Diagnostic]:
         if not default.matters or default.matters(module, call):
             edits = add_arguments(module, call, named(module, default.keyword, _old_value(module, default.old, call)))
             message = f"Without `{default.keyword}`, `{callee.name.rpartition('.')[2]}` now {default.today}."
-            fix = Fix.safe(edits) if age.is_stated else Fix.unsafe(edits)
+            # Whoever calls a partial may pass the argument by its position.
+            fix = Fix.safe(edits) if age.is_stated and (call, callee) in calls else Fix.unsafe(edits)
             yield Diagnostic(call, age.explain(message), fix, age.note)
     for call, _ in function_calls(module, [f"{_F}.pairwise_distance"]):
         if call.args and (values_of(module, call.args[0]).rank or 0) > 2 and (age := age_before(module, (1, 7))):
@@ -158,6 +161,12 @@ def changed_default(module: Module) -> Iterator[Diagnostic]:
             # The parameters were others until 0.4.1.
             fix = Fix.safe(edits) if age.release >= (1, 0) else Fix.unsafe(edits)
             yield Diagnostic(call, "`stft` now needs `return_complex` for a real signal.", fix)
+
+
+def _partial_calls(module: Module) -> Iterator[tuple[ast.Call, Callee]]:
+    for call, _ in function_calls(module, ["functools.partial"]):
+        if len(call.args) == 1 and (name := qualified_name(module, call.args[0]) or "") in DEFAULTS:
+            yield call, Callee(name)
 
 
 def _old_value(module: Module, old: str, at: ast.AST) -> Operand:

@@ -13,9 +13,9 @@ from gradfix.analysis.age import (
     receiver_classes,
     short_name,
 )
-from gradfix.analysis.graph import classes_of, destinations, origins
+from gradfix.analysis.graph import classes_of, destinations, goes_to, members, origins
 from gradfix.analysis.names import find_member, is_store, qualified_name, self_attributes
-from gradfix.analysis.syntax import Module, Site, argument, integer, last_name, same_code, walk
+from gradfix.analysis.syntax import Module, Site, argument, facts_at, integer, last_name, same_code, walk
 from gradfix.analysis.torch_ops import words
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Edit, Fix
@@ -24,7 +24,7 @@ from gradfix.rewrite.lists import set_elements
 from gradfix.rewrite.statements import assignment, replace_statement
 
 _FIELDS = {"train_data": "data", "test_data": "data", "train_labels": "targets", "test_labels": "targets"}
-_CIFAR = {f"torchvision.datasets.{name}" for name in ("CIFAR10", "CIFAR100")}
+_CIFAR = {f"torchvision.datasets.{name}" for name in ("CIFAR10", "CIFAR100", "*")}
 _DIGITS = {f"torchvision.datasets.{name}" for name in ("MNIST", "FashionMNIST", "EMNIST", "KMNIST", "QMNIST")}
 _EXTENSIONS = "torchvision.datasets.folder.IMG_EXTENSIONS"
 _FROZEN = words("batch_size batch_sampler sampler drop_last dataset")
@@ -161,15 +161,21 @@ def normalize_channels(module: Module) -> Iterator[Diagnostic]:
     for call, _ in function_calls(module, ["torchvision.transforms.Normalize"]):
         given = [argument(call, 0, "mean"), argument(call, 1, "std")]
         sources = [found for node in given if node for _, found in origins(Site(module, node))]
-        lists = [node for node in sources if isinstance(node, ast.Tuple | ast.List) and len(node.elts) > 1]
+        lists = [numbers for numbers in map(_numbers_in, sources) if len(numbers) > 1]
         greys = [grey for use in destinations(Site(module, call)) for grey in _greyness(*use)] if lists else []
         if any(greys):
             is_uniform = len(lists) == len(sources) and all(
-                same_code(item, node.elts[0]) for node in lists for item in node.elts
+                same_code(item, numbers[0]) for numbers in lists for item in numbers
             )
             edits = [edit for node in given if node for edit in _first_only(module, node)]
             fix = Fix.safe(edits) if is_uniform or all(greys) else MANUAL
             yield Diagnostic(call, "`Normalize` no longer ignores the means of channels that the image lacks.", fix)
+
+
+def _numbers_in(node: ast.AST) -> list[ast.expr]:
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult):
+        return _numbers_in(node.left) * min(integer(node.right) or 0, 3)
+    return node.elts if isinstance(node, ast.Tuple | ast.List) else []
 
 
 def _first_only(module: Module, numbers: ast.expr) -> list[Edit]:
@@ -180,16 +186,20 @@ def _first_only(module: Module, numbers: ast.expr) -> list[Edit]:
 
 def _greyness(module: Module, step: ast.AST) -> list[bool]:
     """For each use of the pipeline that has this step, whether it is seen to bring the step images of one channel."""
-    steps = module.parent(step)
-    compose = module.call_taking(steps) if isinstance(steps, ast.List | ast.Tuple) else None
-    if not compose or not isinstance(steps, ast.List | ast.Tuple) or last_name(compose.func) != "Compose":
+    lists = [end.node for end in goes_to(Site(module, step)).ends if end.module is module and end.slots]
+    calls = [call for call in map(module.call_taking, lists) if call and last_name(call.func) == "Compose"]
+    if len(calls) != 1 or not calls[0].args:
         return [False]
-    is_grey = None
-    for earlier in steps.elts[: list[ast.AST](steps.elts).index(step)]:
+    compose, is_grey = calls[0], None
+    steps = members(Site(module, compose.args[0]))
+    if Site(module, step) not in steps or any(where is not module for where, _ in steps):
+        return [False]
+    for earlier in sorted((node for _, node in steps if module.span(node) < module.span(step)), key=module.span):
         name = qualified_name(module, earlier.func) or "" if isinstance(earlier, ast.Call) else ""
         if isinstance(earlier, ast.Call) and name.endswith(".Grayscale"):
             channels = argument(earlier, 0, "num_output_channels")
-            is_grey = not channels or integer(channels) == 1
+            is_sure = facts_at(module, earlier) <= facts_at(module, step)
+            is_grey = is_sure and (not channels or integer(channels) == 1)
         elif not name.startswith("torchvision.") or name.endswith(".Lambda"):
             is_grey = False  # it may repeat the channel
     if is_grey is not None:

@@ -3,11 +3,12 @@
 import ast
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from gradfix.analysis.age import function_calls, is_caught
-from gradfix.analysis.graph import callees, destinations, origins
+from gradfix.analysis.graph import callees, comes_from, destinations, goes_to, origins
 from gradfix.analysis.names import qualified_name
-from gradfix.analysis.syntax import Module, Site, argument, last_name, same_code, walk
+from gradfix.analysis.syntax import Module, Site, argument, facts_at, last_name, same_code, walk
 from gradfix.analysis.torch_ops import words
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Edit, Fix
@@ -15,6 +16,7 @@ from gradfix.rewrite.code import expression
 from gradfix.rewrite.statements import remove_statements, replace_statement
 
 _REGISTERING = ("add_module", "register_buffer", "register_parameter")
+_JOINING = ("format", "join")
 _YOUNG_METHODS = words("compile buffers bfloat16 xpu ipu mtia to to_empty")
 _FIELD = re.compile(r"\{[^{}]*\}|%[-+ #0-9]*\.\d+\w")
 _CHECKPOINTS = "The keys of `state_dict` change with it, so rename them when loading an old checkpoint."
@@ -51,8 +53,14 @@ def dotted_module_name(module: Module) -> Iterator[Diagnostic]:
             edits = [edit for part in dotted for edit in _undotted(module, part)]
             texts = {ast.dump(part) for part in dotted}
             is_elsewhere = any(ast.dump(other) in texts for other in module.nodes(ast.Constant) if other not in known)
+            is_elsewhere = is_elsewhere or any(_has_other_uses(Site(module, part), names) for part in dotted)
             fix = Fix.unsafe(edits) if is_elsewhere else Fix.safe(edits)
             yield Diagnostic(name, f"A name in a module may no longer hold a dot; use `_`. {_CHECKPOINTS}", fix)
+
+
+def _has_other_uses(literal: Site, names: list[ast.expr]) -> bool:
+    uses = [(module, use) for module, use, slots in goes_to(literal).ends if not slots and use is not literal.node]
+    return any(use not in names and not isinstance(module.parent(use), ast.BinOp) for module, use in uses)
 
 
 def _given_names(module: Module) -> Iterator[ast.expr]:
@@ -77,9 +85,9 @@ def _has_dot(module: Module, literal: ast.expr) -> bool:
 
 
 def _keys_of(module: Module, table: ast.Call) -> Iterator[ast.expr]:
-    for where, pairs in origins(Site(module, table.args[0])) if table.args else ():
-        items = [pairs.elt] if isinstance(pairs, ast.ListComp) else getattr(pairs, "elts", [])
-        yield from (pair.elts[0] for pair in items if isinstance(pair, ast.Tuple) and pair.elts and where is module)
+    steps = comes_from(Site(module, table.args[0]), slots=(None, 0)).steps if table.args else ()
+    pairs = [node for where, node, slots in steps if where is module and slots == (0,)]
+    yield from (pair.elts[0] for pair in pairs if isinstance(pair, ast.Tuple | ast.List) and pair.elts)
     for where, use in destinations(Site(module, table)):
         if (
             where is module
@@ -92,7 +100,9 @@ def _keys_of(module: Module, table: ast.Call) -> Iterator[ast.expr]:
 def _literal_parts(name: Site) -> list[ast.expr]:
     """The strings and format strings that the name is made of."""
     parts: list[ast.expr] = []
-    for module, node in origins(name):
+    # A name that has passed a test for dots is judged only by what is written near it.
+    is_tested = any("'.'" in test for test, _ in facts_at(*name))
+    for module, node in origins(name) if is_tested else [end.site for end in comes_from(name).ends if not end.slots]:
         if module is not name.module:
             continue
         if isinstance(node, ast.JoinedStr) or (isinstance(node, ast.Constant) and isinstance(node.value, str)):
@@ -102,7 +112,7 @@ def _literal_parts(name: Site) -> list[ast.expr]:
             parts += [
                 part for side in sides if not isinstance(side, ast.Name) for part in _literal_parts(Site(module, side))
             ]
-        elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr == "format":
+        elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr in _JOINING:
             parts += [node.func.value] if isinstance(node.func.value, ast.Constant) else []
     return parts
 
@@ -154,8 +164,9 @@ def buffer_over_attribute(module: Module) -> Iterator[Diagnostic]:
         ):
             continue
         attribute = ast.Attribute(call.func.value, str(name.value), ast.Load())
-        block = module.block_of(statement)
-        earlier = block[: block.index(statement)]
+        branches = takewhile(lambda above: isinstance(above, ast.If), module.ancestors(statement))
+        places = [module.place_of(module.statement_of(inner)) for inner in (statement, *branches)]
+        earlier = [item for block, index in places for item in block[:index]]
         stores = [item for item in earlier if isinstance(item, ast.Assign) and _is(item.targets[0], attribute)]
         if stores and not _may_be_buffer_already(module, call, earlier):
             message = f"`{module.brief(stores[0].targets[0])}` is already an attribute, so `register_buffer` raises."
@@ -182,7 +193,7 @@ def _merged(module: Module, call: ast.Call, statement: ast.stmt, store: ast.Assi
     buffer = argument(call, 1, "tensor")
     if isinstance(buffer, ast.Attribute) and buffer.attr == "data":
         buffer = buffer.value
-    if not buffer or len(store.targets) > 1 or len(call.args) != 2:
+    if not buffer or len(store.targets) > 1 or len(call.args) != 2 or store not in module.block_of(statement):
         return MANUAL
     is_same_variable = isinstance(buffer, ast.Name) and same_code(buffer, store.value)
     is_same_variable = is_same_variable and origins(Site(module, buffer)) == origins(Site(module, store.value))

@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import library_calls
-from gradfix.analysis.graph import destinations, origins
+from gradfix.analysis.age import library_calls, library_classes
+from gradfix.analysis.graph import destinations, goes_to, origins
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, Site, argument, is_name, same_code
 from gradfix.codemods.rule import Diagnostic, rule
@@ -12,6 +12,7 @@ from gradfix.model import Fix
 from gradfix.rewrite.code import replace
 
 _CLASS = "torch.nn.utils.rnn.PackedSequence"
+_RECURRENT = ("torch.nn.RNN", "torch.nn.GRU", "torch.nn.LSTM")
 _MAKERS = (_CLASS, "torch.nn.utils.rnn.pack_padded_sequence", "torch.nn.utils.rnn.pack_sequence")
 
 
@@ -19,8 +20,8 @@ _MAKERS = (_CLASS, "torch.nn.utils.rnn.pack_padded_sequence", "torch.nn.utils.rn
 def packed_sequence_pair(module: Module) -> Iterator[Diagnostic]:
     """A `PackedSequence` is unpacked as a pair, but has four fields since PyTorch 1.1.
 
-    The first two are still the data and the batch sizes. The rule knows the results of the packing functions, and a
-    value that `isinstance` tests for the class.
+    The first two are still the data and the batch sizes. The rule knows the results of the packing functions and of
+    the recurrent layers that get them, and a value that `isinstance` tests for the class.
 
     Before:
 
@@ -38,7 +39,7 @@ def packed_sequence_pair(module: Module) -> Iterator[Diagnostic]:
     scores, _ = pack_padded_sequence(scores, lengths, batch_first=True)[:2]
     ```
     """
-    made = {use for call, _ in library_calls(module, _MAKERS) for use in destinations(Site(module, call), True)}
+    made = {use for call, _ in library_calls(module, _MAKERS) for use in _uses(Site(module, call))}
     tested = [
         (module.function_of(call), call.args[0])
         for call in module.calls("isinstance")
@@ -54,6 +55,20 @@ def packed_sequence_pair(module: Module) -> Iterator[Diagnostic]:
         if Site(module, value) in made or (is_tested and _is_guarded(module, statement)):
             fix = Fix.safe(replace(module, value, "{}[:2]", value))
             yield Diagnostic(value, "A `PackedSequence` now has four fields; take the first two.", fix)
+
+
+def _uses(packed: Site) -> set[Site]:
+    """The uses of a packed sequence, and of the one that a recurrent layer makes of it."""
+    uses = set(destinations(packed, True))
+    runs = [Site(module, call) for module, use in uses if (call := module.call_taking(use)) and use in call.args[:1]]
+    for run in filter(_runs_recurrent_layer, runs):
+        uses.update(place.site for place in goes_to(run, slots=(0,)).steps if not place.slots)
+    return uses
+
+
+def _runs_recurrent_layer(run: Site) -> bool:
+    layer = Site(run.module, getattr(run.node, "func", run.node))
+    return not library_classes(layer).isdisjoint(_RECURRENT)
 
 
 def _is_guarded(module: Module, statement: ast.stmt) -> bool:

@@ -18,6 +18,7 @@ from gradfix.analysis.graph import destinations
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, Site, integer, last_name, visible_bindings, walk
 from gradfix.analysis.torch_ops import words
+from gradfix.analysis.values import values_of
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Fix
 from gradfix.rewrite.imports import remove_import
@@ -131,13 +132,22 @@ def moved_module(module: Module) -> Iterator[Diagnostic]:
         return
     for node, old, new, edits in renamings(module, table | dict.fromkeys(_BUFFERS if binary else (), "io.BytesIO")):
         if not _has_fallback(module, node) and _is_standard(module, old):
-            yield Diagnostic(node, f"`{old}` is `{new}` in Python 3.", Fix.safe(edits))
+            if old == "fractions.gcd" and _needs_old_gcd(module):
+                yield Diagnostic(node, f"`{old}` is gone; `{new}` takes no float and gives no sign.", Fix.unsafe(edits))
+            else:
+                yield Diagnostic(node, f"`{old}` is `{new}` in Python 3.", Fix.safe(edits))
     yield from _dissolved_imports(module)
     yield from _lost_functions(module)
     for call, _ in library_calls(module, ["sys.setdefaultencoding"]):
         if isinstance(statement := module.parent(call), ast.Expr) and not handles_both(module, call, "AttributeError"):
             message = "Python 3 has no `sys.setdefaultencoding`, and needs none."
             yield Diagnostic(call, message, Fix.safe(remove_statements(module, statement)))
+
+
+def _needs_old_gcd(module: Module) -> bool:
+    operands = [operand for call, _ in library_calls(module, ["fractions.gcd"]) for operand in call.args]
+    is_signed = any(isinstance(node, ast.USub) for operand in operands for node in ast.walk(operand))
+    return is_signed or any((dtype := values_of(module, operand).dtype) and dtype.is_floating for operand in operands)
 
 
 def _lost_functions(module: Module) -> Iterator[Diagnostic]:

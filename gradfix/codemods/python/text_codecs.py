@@ -25,6 +25,7 @@ from gradfix.rewrite.lists import add_arguments, named
 
 _UNICODE = words("utf8 u8 utf")
 _TEXT_CODECS = _UNICODE | words("ascii latin1 iso88591 gbk gb2312 gb18030 big5 cp1252 shiftjis eucjp euckr")
+_TAKE_ARRAYS = words("torch.from_numpy PIL.Image.fromarray")
 _OF_ARRAYS = words("reshape astype shape transpose T dtype flatten swapaxes")
 
 
@@ -166,15 +167,19 @@ def python2_pickle(module: Module) -> Iterator[Diagnostic]:
             yield Diagnostic(call, 'A pickle of arrays from Python 2 needs `encoding="latin1"`.', Fix.safe(edits))
 
 
+def _copied(module: Module, node: ast.AST) -> ast.AST | None:
+    return module.call_of(module.parent(node)) if module.attribute_of(node) == "copy" else None
+
+
 def _gives_arrays(module: Module, load: ast.Call) -> bool:
     for slots in ((), (None,), (None, None)):
-        for where, use, held in goes_to(Site(module, load), slots=slots).ends:
+        for where, use, held in goes_to(Site(module, load), _copied, slots).ends:
             call = where.call_taking(use)
             name = qualified_name(where, call.func) or "" if call else ""
             if (
                 (not held and where.attribute_of(use) in _OF_ARRAYS)
                 or name.startswith("numpy.")
-                or name == "torch.from_numpy"
+                or name in _TAKE_ARRAYS
             ):
                 return True
     return False

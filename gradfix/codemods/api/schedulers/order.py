@@ -4,7 +4,8 @@ import ast
 from collections.abc import Iterator
 from functools import partial
 
-from gradfix.analysis.graph import Mark, calls_of, follow, possible_callees
+from gradfix.analysis.age import library_classes
+from gradfix.analysis.graph import Mark, calls_of, follow, origins, possible_callees
 from gradfix.analysis.names import external_bases, is_class, qualified_name
 from gradfix.analysis.syntax import Module, Project, Site, body_of, last_name, per_round, same_code, walk
 from gradfix.analysis.values import Kind, values_by_name
@@ -19,6 +20,8 @@ def schedulers_in(module: Module, node: ast.expr) -> dict[Site, str]:
         if isinstance(made := value.origin, Site):
             names = external_bases(made) if is_class(made) else [_constructor(*made)]
             found.update((made, name.removeprefix(_HOME)) for name in names if name.startswith(_HOME))
+    if not found and f"{_HOME}*" in library_classes(Site(module, node)):
+        return {made: "*" for made in origins(Site(module, node), True) if f"{_HOME}*" in library_classes(made)}
     return found
 
 

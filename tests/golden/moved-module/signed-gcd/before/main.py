@@ -1,0 +1,3 @@
+import fractions
+
+print(fractions.gcd(4, -6))

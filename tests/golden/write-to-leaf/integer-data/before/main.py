@@ -1,0 +1,5 @@
+import torch
+
+weight = torch.nn.Parameter(torch.ones(1))
+weight.data = weight.data.double()
+weight.data = weight.data.long()
