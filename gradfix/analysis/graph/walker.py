@@ -55,14 +55,15 @@ def follow(
 ) -> Trail[_Place]:
     """Visit each place that `step` leads to, once. A place is a Site, or anything hashable that has a `project`.
 
-    The walk stops early when `until` holds. If it runs out of steps, the places that still wait are lost, and no
+    The walk stops early when `until` holds. If it runs out of steps or memory, the places that wait are lost, and no
     conclusion that rests on the walk, however it is cached, can make a safe fix. One that `is_local` to a function
     is bounded by that function's length, and never runs out.
     """
     trail: Trail[_Place] = Trail(dict.fromkeys(starts))
     waiting = list(trail.steps)
     for count, place in enumerate(waiting):
-        if (is_spent := count == MOST_STEPS and not is_local) or (until and until(trail)):
+        is_spent = not is_local and (count == MOST_STEPS or (count > 0 and place.project.is_full))
+        if is_spent or (until and until(trail)):
             trail.lost += waiting[count:]
             place.project.consulted |= CUT_SHORT * is_spent
             break

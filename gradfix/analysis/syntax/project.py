@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -184,12 +185,15 @@ class Project:
     def forget(self) -> None:
         """Drop every tree, to bound memory. They are parsed again when needed.
 
-        The garbage collector is off during a run, so the cycles through each module's memo are cut here.
+        The garbage collector is off during a run, so the cycles through each module's memo are cut here, and in a
+        large project the others are collected.
         """
         self.memo.clear()
         for module in filter(None, self._modules.values()):
             module.memo.clear()
         self._modules.clear()
+        if self.is_large and self.parsed_size:
+            gc.collect()
         self.parsed_size = 0
 
     def as_found(self) -> Project:
