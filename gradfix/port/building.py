@@ -14,15 +14,15 @@ from typing import Any
 
 from gradfix.port.entries import ENTRY_MACROS, constant_entry, constants_in, declarations_in, function_entry, own_text
 from gradfix.port.headers import write_headers
-from gradfix.port.tools import CUDA_LIBRARIES, BuildError, Toolkit, compiler, run, symbols
+from gradfix.port.tools import CUDA_LIBRARIES, BuildError, Toolkit, compiler, defined_twice, run, symbols
 
 # What compilers allowed when the code was written.
 _LENIENT = {
     "c": "-std=gnu11 -fcommon -Wno-implicit-function-declaration -Wno-implicit-int -Wno-int-conversion "
     "-Wno-incompatible-pointer-types -Wno-return-type",
-    "c++": "-std=gnu++14 -fpermissive -Wno-narrowing",
+    "c++": "-std=gnu++14 -fpermissive -Wno-narrowing -Werror=return-type",
 }
-_DROPPED = ("-x", "c++", "-xc++", "-Werror", "-pedantic-errors")
+_DROPPED = ("-x", "c++", "-xc++", "-w", "-Werror", "-pedantic-errors")
 _PACKAGE = '''"""Written by the build script, which overwrites it."""
 import os
 
@@ -130,14 +130,14 @@ class Build:
                 sources += [kernel] if self.toolkit else []
             elif is_cuda and not self.toolkit:
                 continue
-            elif is_cuda and path.suffix == ".o" and (kernels := sorted(path.parent.glob("*.cu"))):
+            elif is_cuda and path.suffix == ".o" and (kernels := _kernels_in(path.parent)):
                 sources += kernels
             elif path.exists():
                 ready.append(path)
             elif source := self._source_of(path, ".c") or self._source_of(path, ".cpp"):
                 sources.append(source)
             elif self.toolkit:  # What a missing object should have defined, the linker names.
-                sources += sorted(path.parent.glob("*.cu"))
+                sources += _kernels_in(path.parent)
         return list({path.resolve(): path for path in sources}.values()), ready
 
     def _source_of(self, built: Path, suffix: str) -> Path | None:
@@ -151,20 +151,23 @@ class Build:
     def _compile_sources(self, sources: list[Path]) -> None:
         plain = [path for path in sources if path.suffix == ".c"]
         self.objects += [self._compile_other(path) for path in sources if path not in plain]
-        objects = [self._compile_either(path) for path in plain]
-        defined, needed = symbols(objects) if objects else (set(), set())
-        # Where C++ calls C with no `extern "C"`, or the reverse, the project built all of it as C++.
-        if any(_mangled(name, needed) for name in defined) or any(_mangled(name, defined) for name in needed):
-            objects = [self._compile(path, "c++") for path in plain]
+        objects = [self._compile_either(path, "c", "c++") for path in plain]
+        # One compiler built all the .c files, and some text means another thing in C++, such as `abs(0.5)`.
+        is_cxx = "++" in Path(compiler()[0]).name or any(path.stem == "c++" for path in objects)
+        if is_cxx or _mixes_linkage([*self.objects, *objects]):
+            others = [self._compile_either(path, "c++", "c") for path in plain]
+            objects = objects if _mixes_linkage([*self.objects, *others]) else others
         self.objects += objects
+        if twice := defined_twice(self.objects):
+            raise BuildError(f"more than one of {', '.join(map(str, sources))} defines {', '.join(twice)}")
 
-    def _compile_either(self, source: Path) -> Path:
+    def _compile_either(self, source: Path, first: str, second: str) -> Path:
         """Some .c files are really C++."""
         try:
-            return self._compile(source, "c")
+            return self._compile(source, first)
         except BuildError as error:
             try:
-                return self._compile(source, "c++")
+                return self._compile(source, second)
             except BuildError:
                 raise error from None
 
@@ -173,18 +176,18 @@ class Build:
             return self._compile(source, "c++")
         if not self.toolkit:
             raise BuildError(f"{source} needs with_cuda=True")
-        target = self._new_object()
+        target = self._new_object("cuda")
         flags = [*self.toolkit.architectures(), *self.flags, *(f"-I{folder}" for folder in [source.parent, *self.near])]
         flags += ["-Xcompiler", "-fPIC,-fno-strict-aliasing", "--expt-extended-lambda", "--expt-relaxed-constexpr"]
-        run(self.toolkit.nvcc, "-c", "-O2", *flags, "-include", self.include / "kernels.h", source, "-o", target)
+        run(self.toolkit.nvcc, "-c", *flags, "-include", self.include / "kernels.h", source, "-o", target)
         return target
 
-    def _new_object(self) -> Path:
-        return Path(tempfile.mkdtemp(dir=self.scratch), "code.o")
+    def _new_object(self, language: str) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.scratch), f"{language}.o")
 
     def _command(self, language: str, is_own: bool = True) -> list[str]:
         command = [*compiler(language == "c++"), "-x", language, "-O2", "-fPIC", "-fwrapv", "-fno-strict-aliasing"]
-        command += _LENIENT[language].split()
+        command += ["-DNDEBUG", *_LENIENT[language].split()]  # as distutils did
         if is_own:
             given = [flag for flag in self.extension.option("extra_compile_args") if flag not in _DROPPED]
             command += [flag for flag in given if not flag.startswith("-std=") or ("++" in flag) == (language == "c++")]
@@ -192,8 +195,15 @@ class Build:
         return command
 
     def _compile(self, source: Path, language: str, is_own: bool = True) -> Path:
-        target = self._new_object()
-        run(*self._command(language, is_own), "-c", source, "-o", target)
+        target = self._new_object(language)
+        command = [*self._command(language, is_own), "-c", source, "-o", target]
+        try:
+            run(*command)
+        except BuildError as error:
+            if not re.search(r"\[-Werror(=|,-W)return-type", str(error)):
+                raise
+            # Optimised C++ now runs on past the end of a function that lacks its `return`.
+            run(*command, "-O0", "-Wno-return-type")
         self.has_cxx = self.has_cxx or language == "c++"
         return target
 
@@ -212,11 +222,11 @@ class Build:
                 functions[name] = declaration.kinds
                 entries.append(function_entry(declaration, name if name in defined else mangled[0]))
         source.write_text("\n".join([*entries, *map(constant_entry, constants), ""]), encoding="utf-8")
-        self.objects.append(self._compile_either(source))
+        self.objects.append(self._compile_either(source, "c", "c++"))
         return functions, constants
 
     def _link(self, ready: list[Path]) -> None:
-        extension, needed = self.extension, symbols(self.objects)[1] - (symbols(ready)[0] if ready else set())
+        extension, needed = self.extension, symbols(self.objects)[1] - symbols(ready)[0]
         if missing := sorted(name for name in needed if re.match(r"TH[A-Z_]", name)):
             raise BuildError(f"{extension.name} uses {', '.join(missing)}, which {Path(__file__).name} does not cover")
         flags = [flag for flag in extension.option("extra_compile_args") if flag == "-fopenmp"]
@@ -234,6 +244,20 @@ class Build:
         # A table that a header defines is in the entries' object too.
         flags += [*extension.option("extra_link_args"), "-lm", "-Wl,--no-undefined,-Bsymbolic,-z,muldefs"]
         run(*compiler(self.has_cxx), "-shared", *self.objects, *ready, *flags, "-o", self.scratch / extension.library)
+
+
+def _kernels_in(folder: Path) -> list[Path]:
+    """Without those that another includes."""
+    kernels = sorted(folder.glob("*.cu"))
+    text = "\n".join(path.read_text(encoding="utf-8", errors="replace") for path in kernels)
+    included = re.findall(r'^\s*#\s*include\s*"(?:\./)?(.+?)"', text, re.M)
+    return [path for path in kernels if path.name not in included]
+
+
+def _mixes_linkage(objects: list[Path]) -> bool:
+    """Whether C++ calls C with no `extern "C"`, or the reverse."""
+    defined, needed = symbols(objects)
+    return any(_mangled(name, needed) for name in defined) or any(_mangled(name, defined) for name in needed)
 
 
 def _mangled(name: str, among: set[str]) -> list[str]:

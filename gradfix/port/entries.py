@@ -13,11 +13,12 @@ ENTRY_MACROS = r"""
 #define TH_IS_FLOATING(T) ((T)0.25 == 0.25)
 #define TH_REFUSE(n, why) (th_slots[0].is_number = -1, th_fail("th_port", 0, "argument %d %s", n, why))
 #define TH_CHECK(T, n) if (!TH_IS_FLOATING(T)) { \
-    if (th_slots[n].is_number) TH_REFUSE(n, "must be an integer (" #T "), not a float"); \
-    if ((int64_t)(T)th_slots[n].whole != th_slots[n].whole) TH_REFUSE(n, "does not fit in " #T); }
-#define TH_NUMBER(T, n) (th_slots[n].is_number ? (T)th_slots[n].number : (T)th_slots[n].whole)
+    if (th_slots[n].is_number) TH_REFUSE(n, "must be an integer that fits in " #T); \
+    if ((int64_t)(T)th_slots[n].whole != th_slots[n].whole || ((T)th_slots[n].whole < 0) != (th_slots[n].number < 0)) \
+        TH_REFUSE(n, "does not fit in " #T); }
+#define TH_NUMBER(T, n) (TH_IS_FLOATING(T) ? (T)th_slots[n].number : (T)th_slots[n].whole)
 #define TH_RESULT(T, value) T th_result = value; \
-    th_slots[0].is_number = TH_IS_FLOATING(T); \
+    th_slots[0].is_number = TH_IS_FLOATING(T) ? 1 : th_result > 0 ? 2 : 0; \
     if (TH_IS_FLOATING(T)) th_slots[0].number = th_result; else th_slots[0].whole = th_result;
 """
 

@@ -83,7 +83,7 @@ def _operation(function: str, operation: str, name: str, is_cuda: bool) -> str:
     letters, _, returned = OPERATIONS[operation][0].partition(":")
     own, longs, masks = (f"TH{_prefix(other, is_cuda)}Tensor *" for other in (name, "Long", "Byte"))
     types = {
-        "r": own, "t": own, "e": own, "A": own + "*", "I": longs, "l": longs, "M": masks, "m": masks,
+        "r": own, "C": own, "t": own, "e": own, "A": own + "*", "I": longs, "l": longs, "M": masks, "m": masks,
         "z": "THLongStorage *", "g": "THGenerator *", "p": f"const {C_TYPES[name]} *", "s": "const char *",
         "v": C_TYPES[name], "a": "double" if name in _FLOATS else "int64_t", "i": "int64_t", "d": "double", "c": "char",
     }  # fmt: skip

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import itertools
+import threading
 from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any
@@ -69,7 +70,10 @@ class Memory:
 
     def __init__(self, library: ctypes.CDLL) -> None:
         self.library = library
-        self.owners: dict[int, Any] = {}
+        self.owners: dict[int, tuple[Storage, Any]] = {}
+        # By torch storage, the numbers of the structs that must follow if Python resizes it.
+        self._followers: dict[int, dict[int, None]] = {}
+        self._lock = threading.RLock()
         self._numbers = itertools.count(1)
         library.th_new.restype = library.th_blank_storage.restype = ctypes.c_void_p
         library.th_free.argtypes = library.th_free_storage.argtypes = [ctypes.c_void_p]
@@ -83,16 +87,37 @@ class Memory:
 
     def adopt(self, storage: Storage, owner: Any) -> None:
         storage.owner = storage.owner or next(self._numbers)
-        self.owners[storage.owner] = owner
+        with self._lock:
+            self.owners[storage.owner] = storage, owner
+            self._followers.setdefault(owner._cdata, {})[storage.owner] = None
         storage.data, storage.size = owner.data_ptr(), owner.nbytes() // DTYPES[storage.type].itemsize
         storage.device = owner.device.index if owner.device.type == "cuda" else -1
+
+    def release(self, number: int) -> None:
+        with self._lock:
+            self._followers.get(self.owners.pop(number)[1]._cdata, {}).pop(number, None)
+
+    def refresh(self) -> None:
+        """What C has kept from an earlier call may have been resized since, and so have moved."""
+        with self._lock:
+            for key, numbers in list(self._followers.items()):
+                if numbers:
+                    oldest, owner = self.owners[next(iter(numbers))]
+                    known = oldest.data or 0, oldest.size * DTYPES[oldest.type].itemsize
+                    if known != (owner.data_ptr(), owner.nbytes()):
+                        for number in list(numbers):
+                            self.adopt(*self.owners[number])
+                # Much C leaks what it retains, and that must not slow later calls.
+                if not numbers or torch._C._storage_Use_Count(key) == 1:
+                    del self._followers[key]
 
     def grow(self, storage: Storage, size: int) -> None:
         """In place, so that every view follows, in C and in Python."""
         if storage.owner > 0:
-            owner = self.owners[storage.owner]
+            _, owner = self.owners[storage.owner]
             owner.resize_(size * DTYPES[storage.type].itemsize)
             self.adopt(storage, owner)
+            self.refresh()
         elif not self.library.th_reallocate(ctypes.addressof(storage), size):
             raise MemoryError(f"cannot resize a storage to {size} elements")
 
@@ -104,7 +129,7 @@ class Memory:
         storage = Storage.from_address(address)
         if storage.owner <= 0:
             return tensor_at(storage.data + offset * dtype.itemsize, size, stride, dtype, tensor.is_cuda)
-        owner = self.owners[storage.owner]
+        _, owner = self.owners[storage.owner]
         return torch.empty(0, dtype=dtype, device=owner.device).set_(owner, offset, size, stride)
 
     def lasting(self, tensor: Tensor) -> Any:
@@ -112,11 +137,13 @@ class Memory:
         is_torchs = tensor.nDimension and Storage.from_address(tensor.storage).owner > 0
         return self.view(tensor) if is_torchs else self.view(tensor).clone()
 
-    def store(self, tensor: Tensor, value: Any) -> None:
+    def store(self, tensor: Tensor, value: Any, by_columns: bool) -> None:
         """Gives a result to C, which may have passed the same memory as an operand."""
         value = torch.atleast_1d(value).clone()
-        if tensor.size[: tensor.nDimension] != list(value.shape):
+        if by_columns or tensor.size[: tensor.nDimension] != list(value.shape):
             tensor.lay_out(value.shape)
+            if by_columns and value.dim() == 2:
+                tensor.stride[:2] = 1, len(value)
             if not tensor.storage:
                 owner = torch.UntypedStorage(device="cuda") if tensor.is_cuda else None
                 tensor.storage = ctypes.addressof(self.new_storage(tensor.type, owner))

@@ -8,6 +8,7 @@ A signature has a letter for each C parameter, and after a colon one for what th
     e  a tensor with as many elements as the first  z  sizes, in a Long storage      d  a double
     A  an array of tensors, counted by the next     p  a pointer to elements         c  a character
     g  a generator, which only the CPU takes        s  a string
+    C  a matrix for the result, stored by columns as LAPACK leaves it
 
 The body gets all but the results and the generator. It returns the results, or else edits its first tensor.
 """
@@ -173,11 +174,11 @@ tensor_row("addr", "rvtvtt", lambda beta, t, alpha, u, w: torch.addr(t, u, w, be
 tensor_row("addbmm", "rvtvtt", lambda beta, t, alpha, u, w: torch.addbmm(t, u, w, beta=beta, alpha=alpha))
 tensor_row("baddbmm", "rvtvtt", lambda beta, t, alpha, u, w: torch.baddbmm(t, u, w, beta=beta, alpha=alpha))
 tensor_row("cross", "rtti", lambda t, u, axis: torch.cross(t, u, axis if axis >= 0 else t.shape.index(3)))
-tensor_row("getri", "rt", torch.linalg.inv)
-tensor_row("gesv", "rrtt", lambda b, a: (torch.linalg.solve(a, b), torch.linalg.lu_factor(a)[0]))
-tensor_row("potrf", "rts", lambda a, half: torch.linalg.cholesky(a, upper=half == "U"))
-tensor_row("potrs", "rtts", lambda b, factor, half: torch.cholesky_solve(b, factor, upper=half == "U"))
-tensor_row("qr", "rrt", torch.linalg.qr)
+tensor_row("getri", "Ct", torch.linalg.inv)
+tensor_row("gesv", "CCtt", lambda b, a: (torch.linalg.solve(a, b), torch.linalg.lu_factor(a)[0]))
+tensor_row("potrf", "Cts", lambda a, half: torch.linalg.cholesky(a, upper=half == "U"))
+tensor_row("potrs", "Ctts", lambda b, factor, half: torch.cholesky_solve(b, factor, upper=half == "U"))
+tensor_row("qr", "Crt", torch.linalg.qr)
 
 tensor_row("uniform", "tgdd", lambda t, low, high: t.uniform_(low, high))
 tensor_row("normal", "tgdd", lambda t, mean, deviation: t.normal_(mean, deviation))

@@ -54,7 +54,7 @@ typedef struct { TH_STORAGE_FIELDS(char) } th_storage;
 typedef struct { TH_TENSOR_FIELDS(th_storage) } th_tensor;
 enum { th_Byte, th_Char, th_Short, th_Int, th_Long, th_Float, th_Double, th_Half };
 
-/* One argument or result, on its way between C and Python. */
+/* One argument or result, on its way between C and Python. `is_number` is 1 for a float, 2 for a positive result. */
 typedef struct { int64_t whole; double number; void *pointer; int is_number; } th_slot;
 typedef struct { char str[64]; } THDescBuff;
 typedef struct THGenerator THGenerator;

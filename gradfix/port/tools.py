@@ -7,6 +7,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -36,9 +37,19 @@ def run(*command: object) -> str:
     return done.stdout
 
 
+def _symbol_rows(objects: Sequence[Path]) -> list[list[str]]:
+    lines = run("nm", "-gP", *objects).splitlines() if objects else []
+    return [row for line in lines if len(row := line.split()) > 1]
+
+
+def defined_twice(objects: Sequence[Path]) -> list[str]:
+    counts = Counter(row[0] for row in _symbol_rows(objects) if row[1] == "T")
+    return [name for name, count in counts.items() if count > 1]
+
+
 def symbols(objects: Sequence[Path]) -> tuple[set[str], set[str]]:
     """What the object files define, and what they need from elsewhere."""
-    rows = [row for line in run("nm", "-gP", *objects).splitlines() if len(row := line.split()) > 1]
+    rows = _symbol_rows(objects)
     defined = {row[0] for row in rows if row[1] != "U"}
     return defined, {row[0] for row in rows} - defined
 

@@ -4,6 +4,7 @@ import ast
 import subprocess
 import sys
 
+import pytest
 from support import gradfix, snapshot
 
 from gradfix import plan
@@ -19,6 +20,23 @@ def test_several_scripts_share_one_new_file(project):
     assert project.fix().findings() == []
     assert "'../..'" in project.read("ops/roi/align/build.py")
     assert project.read("ops/torch_ffi_port.py") == port_text()
+
+
+@pytest.mark.parametrize(
+    ("handler", "codes"), [("raise SystemExit('needs 0.4')", ["GF294"]), ("from compat import create_extension", [])]
+)
+def test_a_guarded_import_is_ported_unless_it_has_a_fallback(project, handler, codes):
+    first, second = SCRIPT.splitlines()
+    project.write(f"try:\n    {first}\nexcept ImportError:\n    {handler}\n{second}\n", "build.py")
+    assert project.codes() == codes
+
+
+@pytest.mark.parametrize("other", ["torch_ffi_port.py", "torch_ffi_port.py/notes.txt"])
+def test_something_else_of_that_name_stops_the_fix(project, other):
+    before = snapshot(project.write(SCRIPT, "build.py").write("x = 1\n", other).root)
+    (found,) = project.fix().findings()
+    assert "move the project's `torch_ffi_port.py`" in found["message"]
+    assert snapshot(project.root) == before
 
 
 def test_git_takes_the_patch(project):

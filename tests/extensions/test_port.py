@@ -4,6 +4,7 @@ import importlib.util
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from support import TESTS
@@ -53,20 +54,95 @@ def test_an_empty_tensor_has_no_dimension_and_a_number_has_one(c):
     assert [c.true_places(torch.arange(3) > least).tolist() for least in (0, 1, 2)] == [[1, 2], [2], []]
 
 
-def test_writes_reach_a_strided_or_expanded_tensor(c):
-    whole, expanded = torch.zeros(2, 3), torch.ones(1).expand(3)
+def test_writes_reach_a_strided_tensor(c):
+    whole = torch.zeros(2, 3)
     c.count_up(whole.t()[1:])
-    c.count_up(expanded)
-    assert (whole.tolist(), expanded.tolist()) == ([[0, 0, 2], [0, 1, 3]], [1, 2, 3])
+    assert whole.tolist() == [[0, 0, 2], [0, 1, 3]]
+
+
+def test_only_an_expanded_gradient_can_be_written_to(c):
+    with pytest.raises(RuntimeError, match=r"argument 1 of count_up .* share memory"):
+        c.count_up(torch.ones(1).expand(3))
+    with pytest.raises(RuntimeError, match="share memory"):
+        c.count_up(torch.ones(3).unfold(0, 2, 1))
+    x = torch.zeros(3, requires_grad=True)
+    x.register_hook(lambda gradient: c.count_up(gradient.data) or gradient)
+    x.sum().backward()
+    assert x.grad.tolist() == [1, 2, 3]
+
+
+def test_arguments_that_overlap_are_right_or_refused(c):
+    x, grid = torch.ones(4), torch.ones(4, 2)
+    c.add_along(x[:-1], x[1:])
+    c.add_along(grid[:, 0], grid[:, 1])
+    c.add_along(grid.t(), grid.t())
+    assert (x.tolist(), grid.tolist()) == ([1, 2, 3, 4], [[2, 4]] * 4)
+    for source, target in [(grid[:-1, 0], grid[1:, 0]), (grid, grid.t()), (grid.t(), grid)]:
+        with pytest.raises(RuntimeError, match="overlaps"):
+            c.add_along(source, target)
+
+
+def test_the_strides_of_a_copied_tensor_are_refused(c):
+    grid = torch.arange(12.0).view(4, 3)
+    assert c.stepped(grid, grid.stride(0)) == 3
+    with pytest.raises(RuntimeError, match="strides that are passed"):
+        c.stepped(grid[:, 0], grid[:, 0].stride(0))
 
 
 def test_a_resize_reaches_the_tensor_and_its_views(c):
-    tensor, empty, strided = torch.zeros(2), torch.zeros(0), torch.zeros(2, 2).t()
-    view = tensor[1:]
-    for given in (tensor, empty, strided):
+    tensor, empty = torch.zeros(2), torch.zeros(0)
+    view, whole = tensor[1:], tensor[:]
+    for given in (tensor, empty):
         c.grow(given, 100, 50)
-    assert (tensor.shape, tensor.sum(), view.tolist()) == ((100, 50), 5002, [2])
-    assert (empty.shape, empty.sum(), strided.shape, strided.sum()) == ((100, 50), 5000, (100, 50), 5004)
+    assert (tensor.shape, tensor.sum(), view.tolist(), whole.shape) == ((100, 50), 5002, [2], (2,))
+    assert (empty.shape, empty.sum()) == ((100, 50), 5000)
+
+
+def test_a_resize_of_data_reaches_its_tensor(c):
+    other, base = torch.zeros(0), torch.zeros(9)
+    for tensor in (torch.zeros(0), torch.nn.Parameter(torch.zeros(0)), torch.zeros(2), base[2:4]):
+        c.grow(tensor.data, 2, 3)
+        assert tensor.shape == (2, 3)
+        c.grow(tensor.detach(), 1, 3)
+        assert tensor.shape == (1, 3)
+    assert (other.shape, base.shape) == ((0,), (9,))
+    whole = base[:]
+    with pytest.raises(RuntimeError, match="pass `x` itself"):
+        c.grow(whole.data, 5, 5)
+
+
+def test_a_copy_that_outlives_the_call_is_reported_and_spares_its_neighbours(c):
+    grid = torch.arange(12.0).view(3, 4)
+    part = grid[:, :2]
+    with pytest.warns(RuntimeWarning, match="does not share"):
+        c.flip(part)
+    assert torch.equal(part, grid[:, :2].t()) and grid.flatten().tolist() == list(range(12))
+    with pytest.warns(RuntimeWarning, match="does not share"):
+        assert c.row_of(grid.t(), 1).tolist() == [1, 5, 9]
+
+
+def test_c_follows_a_kept_tensor_whose_memory_has_moved(c):
+    c.remember(kept := torch.ones(4))
+    kept.resize_(100_000).fill_(2)
+    assert c.remember(torch.zeros(0)) == 8
+
+
+def test_a_package_may_be_imported_twice(c):
+    again = imported("imported_again", Path(c.__file__))
+    for package in (c, again):
+        package.grow(tensor := torch.zeros(0), 30, 30)
+        assert tensor.sum() == 900
+
+
+def test_numbers_keep_their_size_and_sign(c):
+    assert c.doubled(2**62) == 2**63
+    for number in (-1, 2**64 + 1):
+        with pytest.raises(TypeError, match="fit"):
+            c.doubled(number)
+
+
+def test_lapack_stores_by_columns(c):
+    assert c.corner_of_inverse(torch.tensor([[1.0, 0], [2, 1]])) == -2
 
 
 def test_views_share_memory_and_outlive_the_call(c):
@@ -128,14 +204,20 @@ def test_a_wrong_argument_is_named(c):
 def test_c_that_is_really_cxx(port, tmp_path):
     source = "#include <TH.h>\n#include <vector>\nint twice(int);\n"
     source += "int count(THFloatTensor *t) { return twice(std::vector<int>(t->size[0]).size()); }"
-    files = {"a.h": "int count(THFloatTensor *t);", "a.c": source, "b.c": "int twice(int n) { return 2 * n; }"}
-    assert build(port, tmp_path, files).count(torch.ones(7)) == 14
+    plain = "#include <TH.h>\nint twice(int n) { return 2 * n; }\n"
+    plain += "int no_return(THFloatTensor *t) { for (int n = 0; n < t->size[0]; n++) t->storage->data[n] = abs(-0.5); }"
+    header = "int count(THFloatTensor *t); int no_return(THFloatTensor *t);"
+    built = build(port, tmp_path, {"a.h": header, "a.c": source, "b.c": plain})
+    built.no_return(tensor := torch.ones(7))
+    assert (built.count(tensor), tensor.sum()) == (14, 3.5)
 
 
 def test_what_stops_a_build_is_named(port, tmp_path, monkeypatch):
     files = {"a.h": "void f(void);", "a.c": "#include <TH/TH.h>\nvoid f(void) { THFloatTensor_conv2Dmul(0); }"}
     with pytest.raises(port.BuildError, match="uses THFloatTensor_conv2Dmul"):
         build(port, tmp_path, files)
+    with pytest.raises(port.BuildError, match="defines f"):
+        build(port, tmp_path, {"a.c": "void f(void) {}", "b.c": "void f(void) {}"})
     monkeypatch.setenv("CC", "no-such-compiler")
     with pytest.raises(port.BuildError, match="`no-such-compiler` was not found"):
         build(port, tmp_path, files)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gradfix.analysis.age import imported_names, written_uses
 from gradfix.analysis.syntax import Module, alias_name
-from gradfix.codemods.extensions.port import FFI, ffi_imports, way_to_port, with_port
+from gradfix.codemods.extensions.port import FFI, ffi_imports, is_name_taken, way_to_port, with_port
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit
 from gradfix.rewrite.code import replace
@@ -43,6 +43,11 @@ def ffi_extension(module: Module) -> Iterator[Diagnostic]:
     ```
     """
     if not (aliases := ffi_imports(module)):
+        return
+    if is_name_taken(module):
+        yield Diagnostic(
+            aliases[0], f"`{FFI}` was removed; move the project's `{PORT}.py` away, so the fix can add one."
+        )
         return
     message = f"`{FFI}` was removed; build the extension with `{PORT}.py`, which the fix adds."
     message += _UNTRIED * ("cuda" in module.text.lower())

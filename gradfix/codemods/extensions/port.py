@@ -9,13 +9,13 @@ from pathlib import Path
 
 from gradfix.analysis.age import imported_names, is_library_import, listed_prefix
 from gradfix.analysis.syntax import Module, Project, code_statements
-from gradfix.model import Change, Edit, Fix, Safety
+from gradfix.model import MANUAL, Change, Edit, Fix, Safety
 from gradfix.rewrite.code import string
 from gradfix.source.discovery import PORT
 
 FFI = "torch.utils.ffi"
 _PARTS = Path(__file__).parents[2] / "port"
-_ORDER = ("building", "tools", "entries", "headers", "memory", "calls", "operations")
+_ORDER = ("building", "tools", "entries", "headers", "memory", "arguments", "calls", "operations")
 _INTRODUCTION = '''"""Builds and loads C extensions that were written for `torch.utils.ffi`, with their C unchanged.
 
 gradfix added this file, and it is now the project's own. It needs PyTorch 2.1 or later and a C compiler.
@@ -62,9 +62,18 @@ def ffi_imports(module: Module) -> list[ast.alias]:
     ):
         return []
     wanted = (FFI, f"{FFI}.create_extension", f"{FFI}.*")
-    return [
-        alias for alias, name in imported_names(module).items() if name in wanted and is_library_import(module, alias)
+    aliases = [alias for alias, name in imported_names(module).items() if name in wanted]
+    return [alias for alias in aliases if is_library_import(module, alias) or _only_complains(module, alias)]
+
+
+def _only_complains(module: Module, alias: ast.alias) -> bool:
+    """Whether the `try` around the import has no other way to build."""
+    handlers = [
+        handler for above in module.ancestors(alias) if isinstance(above, ast.Try) for handler in above.handlers
     ]
+    statements = [statement for handler in handlers for statement in handler.body]
+    is_helpless = all(isinstance(statement, ast.Raise | ast.Expr | ast.Pass) for statement in statements)
+    return bool(statements) and is_helpless and "cpp_extension" not in module.text
 
 
 def is_build_script(module: Module) -> bool:
@@ -96,7 +105,7 @@ def port_path(module: Module) -> Path:
     """One that the project has above this file, or else a place that all its build scripts share."""
     project = module.project
     for folder in module.path.parents:
-        if folder.is_relative_to(project.root) and (folder / f"{PORT}.py").exists():
+        if folder.is_relative_to(project.root) and os.path.lexists(folder / f"{PORT}.py"):
             return folder / f"{PORT}.py"
     users = {module.path, *(script.path for script in build_scripts(project))}
     users.update(
@@ -120,7 +129,15 @@ def way_to_port(module: Module, before: ast.stmt) -> list[str]:
     return [*(f"import {name}" for name in ("os", "sys") if name not in imported), f"sys.path.append({folder})"]
 
 
+def is_name_taken(module: Module) -> bool:
+    """Whether something that is not the port lies where the port should."""
+    path = port_path(module)
+    return os.path.lexists(path) and not (path.is_file() and b"def create_extension" in path.read_bytes())
+
+
 def with_port(module: Module, edits: list[Edit]) -> Fix:
+    if is_name_taken(module):
+        return MANUAL
     path = port_path(module)
     new_files = () if path.exists() else (Change(path, b"", port_text().encode(), is_new=True),)
     return Fix(Safety.SAFE, tuple(edits), new_files)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gradfix.analysis.syntax import Module
-from gradfix.codemods.extensions.port import is_build_script, port_path, port_text
+from gradfix.codemods.extensions.port import is_build_script, is_name_taken, port_path, port_text
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.source.discovery import PORT
 
@@ -47,7 +47,7 @@ def uncovered_th_function(module: Module) -> Iterator[Diagnostic]:
     create_extension("_ext.blur", headers=["blur.h"], sources=["blur.c"]).build()
     ```
     """
-    if not is_build_script(module):
+    if not is_build_script(module) or is_name_taken(module):
         return
     port = port_path(module)
     covered = _covered(port.read_text(encoding="utf-8", errors="replace") if port.is_file() else port_text())

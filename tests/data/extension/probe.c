@@ -113,3 +113,17 @@ float remember(THFloatTensor *t)
     THFloatTensor_retain(kept = t);
     return sum;
 }
+
+void add_along(THFloatTensor *from, THFloatTensor *to) { TH_TENSOR_APPLY2(float, from, float, to, *to_data += *from_data;); }
+void flip(THFloatTensor *t) { THFloatTensor_transpose(t, NULL, 0, 1); }
+float stepped(THFloatTensor *t, int step) { return THFloatTensor_data(t)[step]; }
+unsigned long long doubled(unsigned long long n) { return 2 * n; }
+
+float corner_of_inverse(THFloatTensor *t)
+{
+    THFloatTensor *inverse = THFloatTensor_new();
+    THFloatTensor_getri(inverse, t);
+    float second = THFloatTensor_data(inverse)[1];
+    THFloatTensor_free(inverse);
+    return second;
+}

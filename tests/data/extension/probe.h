@@ -19,6 +19,11 @@ void product(THFloatTensor *c, THFloatTensor *a, THFloatTensor *b, THFloatTensor
 void best(THFloatTensor *values, THLongTensor *places, THFloatTensor *t);
 void running(THFloatTensor *out, THFloatTensor *t);
 float remember(THFloatTensor *t);
+void add_along(THFloatTensor *from, THFloatTensor *to);
+void flip(THFloatTensor *t);
+float stepped(THFloatTensor *t, int step);
+float corner_of_inverse(THFloatTensor *t);
+unsigned long long doubled(unsigned long long n);
 int undeclared(int n);
 int on_gpu(THCudaTensor *t);
 int only_with_cuda(THCudaTensor *t);
