@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import ctypes
+import dis
 import gc
+import linecache
 import operator
 import warnings
 from collections.abc import Sequence
+from types import CodeType
 from typing import Any, NamedTuple
 
 import torch
@@ -104,12 +107,14 @@ class Arguments:
     def _copies(self) -> list[Passed]:
         return [passed for passed in self._tensors.values() if passed.as_given is not None]
 
-    def refuse_strides(self, values: Sequence[Any]) -> None:
+    def refuse_strides(self, values: Sequence[Any], caller: CodeType) -> None:
         """The strides that the caller looked up are not those of a copy."""
+        if "stride" not in caller.co_names:
+            return
         items = [item for value in values for item in (value if isinstance(value, (list, tuple)) else [value])]
         numbers = {item for item in items if isinstance(item, int)}
         for passed in self._copies():
-            if numbers & (set(passed.value.stride()) - set(passed.dense.stride())):
+            if numbers & (set(passed.value.stride()) - set(passed.dense.stride())) and _calls_stride(caller):
                 raise RuntimeError(self._about(passed, f"so the strides that are passed with it do not fit; {_MEND}"))
 
     def _copy_back(self, returned: Tensor | None) -> None:
@@ -119,7 +124,9 @@ class Arguments:
         for passed in self._copies():
             if not _same_bits(passed.value, passed.as_given):
                 raise RuntimeError(self._about(passed, f"but C wrote to memory that it overlaps; {_MEND}"))
-            if not _is_expanded(passed.value) and any(struct.storage == passed.geometry[0] for struct in seen):
+            is_alone = passed.number in moved and _users(passed.value) == 1
+            is_viewed = any(struct.storage == passed.geometry[0] for struct in seen)
+            if is_viewed and not is_alone and not _is_expanded(passed.value):
                 message = f"so the view that C made of it does not share its memory; {_MEND}"
                 warnings.warn(self._about(passed, message), RuntimeWarning, stacklevel=4)
             if _same_bits(passed.dense, passed.as_given):
@@ -132,8 +139,7 @@ class Arguments:
             else:
                 raise RuntimeError(self._about(passed, f"but C wrote to it, and its elements share memory; {_MEND}"))
         for passed in self._tensors.values():
-            value, struct = passed.value, passed.struct
-            if value.dtype == torch.bool and struct.nDimension and self.memory.view(struct).max() > 1:
+            if passed.value.dtype == torch.bool and (self.memory.view(passed.struct) > 1).any():
                 raise TypeError(f"{self.name} wrote a number above 1 into a bool tensor; pass a uint8 tensor")
         # All are found first, since a tensor that has moved is no longer seen to be another's twin.
         for passed, twins in [(one, _twins(one.value)) for one in self._tensors.values() if one.number in moved]:
@@ -175,8 +181,19 @@ class Arguments:
             self.memory.library.th_free_storage(ctypes.addressof(storage))
 
 
+def _calls_stride(code: CodeType) -> bool:
+    """Unlike the many that only read the `stride` of a convolution."""
+    return any(".stride(" in linecache.getline(code.co_filename, line or 0) for _, line in dis.findlinestarts(code))
+
+
 def _place(tensor: Any) -> tuple[Any, ...]:
     return tensor.untyped_storage()._cdata, tensor.storage_offset(), tensor.shape, tensor.stride(), tensor.dtype
+
+
+def _users(tensor: Any) -> int:
+    """How many tensors share its storage, itself included."""
+    storage = tensor.untyped_storage()
+    return int(torch._C._storage_Use_Count(storage._cdata)) - 1
 
 
 def _is_expanded(tensor: Any) -> bool:
@@ -204,9 +221,9 @@ def _twins(value: Any) -> list[Any]:
 
     Nothing leads from `x.data` to `x`, so they are sought among the live objects, if the storage has other users.
     """
-    storage, place, sharing = value.untyped_storage(), _place(value), {id(value): value}
+    place, sharing = _place(value), {id(value): value}
     for generation in range(3) if value._base is None else ():
-        if len(sharing) >= torch._C._storage_Use_Count(storage._cdata) - 1:
+        if len(sharing) >= _users(value):
             break
         for other in gc.get_objects(generation):
             if type(other) in _PLAIN and torch._C._has_storage(other) and other.untyped_storage()._cdata == place[0]:

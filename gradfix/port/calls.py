@@ -70,8 +70,7 @@ class Library:
                         arguments.add(slots[number], kinds[number], types[number], value)
                     except TypeError as error:
                         raise TypeError(f"argument {number} of {name}: {error}") from None
-                if "stride" in sys._getframe(1).f_code.co_names:
-                    arguments.refuse_strides(values)
+                arguments.refuse_strides(values, sys._getframe(1).f_code)
                 with _on_device(name, arguments.devices):
                     self._enter(name, entry, slots)
                 return arguments.finish(slots[0], result, types[0])

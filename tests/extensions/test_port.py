@@ -89,6 +89,10 @@ def test_the_strides_of_a_copied_tensor_are_refused(c):
         c.stepped(grid[:, 0], grid[:, 0].stride(0))
 
 
+def test_the_stride_of_a_layer_is_not_taken_for_that_of_a_tensor(c):
+    assert c.stepped(torch.arange(12.0).view(4, 3)[:, 0], torch.nn.MaxPool1d(3).stride) == 9
+
+
 def test_a_resize_reaches_the_tensor_and_its_views(c):
     tensor, empty = torch.zeros(2), torch.zeros(0)
     view, whole = tensor[1:], tensor[:]
@@ -119,6 +123,12 @@ def test_a_copy_that_outlives_the_call_is_reported_and_spares_its_neighbours(c):
     assert torch.equal(part, grid[:, :2].t()) and grid.flatten().tolist() == list(range(12))
     with pytest.warns(RuntimeWarning, match="does not share"):
         assert c.row_of(grid.t(), 1).tolist() == [1, 5, 9]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_strided_result_that_shares_nothing_is_resized_quietly(c):
+    c.grow(tensor := torch.zeros_like(torch.zeros(2, 3).t()), 4, 4)
+    assert (tensor.shape, tensor.sum()) == ((4, 4), 22)
 
 
 def test_c_follows_a_kept_tensor_whose_memory_has_moved(c):
