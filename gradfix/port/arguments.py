@@ -20,7 +20,6 @@ _POINTEES: dict[str, Any] = {
     "int": ctypes.c_int, "long": ctypes.c_long, "int64_t": ctypes.c_int64, "float": ctypes.c_float,
     "double": ctypes.c_double,
 }  # fmt: skip
-_PLAIN = (torch.Tensor, torch.nn.Parameter)
 _MEND = "make it contiguous first"
 
 
@@ -226,7 +225,8 @@ def _twins(value: Any) -> list[Any]:
         if len(sharing) >= _users(value):
             break
         for other in gc.get_objects(generation):
-            if type(other) in _PLAIN and torch._C._has_storage(other) and other.untyped_storage()._cdata == place[0]:
+            is_tensor = issubclass(type(other), torch.Tensor)  # `isinstance` would wake lazy proxies.
+            if is_tensor and torch._C._has_storage(other) and other.untyped_storage()._cdata == place[0]:
                 sharing[id(other)] = other
     twins = {key: other for key, other in sharing.items() if other._base is not value and _place(other) == place}
     if any(id(twin._base) in twins for twin in twins.values()):

@@ -104,7 +104,8 @@ def test_a_resize_reaches_the_tensor_and_its_views(c):
 
 def test_a_resize_of_data_reaches_its_tensor(c):
     other, base = torch.zeros(0), torch.zeros(9)
-    for tensor in (torch.zeros(0), torch.nn.Parameter(torch.zeros(0)), torch.zeros(2), base[2:4]):
+    weight = type("Weight", (torch.nn.Parameter,), {})(torch.zeros(0))
+    for tensor in (torch.zeros(0), weight, torch.zeros(2), base[2:4]):
         c.grow(tensor.data, 2, 3)
         assert tensor.shape == (2, 3)
         c.grow(tensor.detach(), 1, 3)
