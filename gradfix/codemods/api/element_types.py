@@ -58,7 +58,7 @@ def range_of_floats(module: Module) -> Iterator[Diagnostic]:
     ```
 
     If the code is known to be that old, every `arange` is fixed, except one whose result is only cast or is used as
-    an index. Otherwise a call is fixed where its result is seen to need floats.
+    an index, also by an embedding or a loss. Otherwise a call is fixed where its result is seen to need floats.
     """
     if not (age := age_before(module, (1, 0))):
         return

@@ -118,7 +118,8 @@ def changed_default(module: Module) -> Iterator[Diagnostic]:
     | `Bernoulli` or `Uniform` with `log_prob`; `Normal` with a scale that may be 0 | `validate_args=False` | 1.8 |
 
     The fix spells the old default out. It is safe if a flag or a pin states the age. The other libraries are taken to
-    be as old as the project's PyTorch. `pairwise_distance` on more than two dimensions is reported.
+    be as old as the project's PyTorch. `pairwise_distance` on more than two dimensions is reported. In a
+    `functools.partial` the fix is unsafe.
 
     Before, with `--from-torch 0.3`:
 

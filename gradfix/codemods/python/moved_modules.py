@@ -102,6 +102,7 @@ def moved_module(module: Module) -> Iterator[Diagnostic]:
     like, `itertools.izip`, `string.letters`, `sys.maxint` and `time.clock`. A `StringIO` that holds an image, an
     archive or a pickle becomes `io.BytesIO`. A call of `sys.setdefaultencoding` is removed. The `string`
     functions that became methods are reported, and so is an `inspect.getargspec` whose whole result is used.
+    `fractions.gcd` of floats or negative numbers gets an unsafe fix.
 
     The project's own modules are left alone, and so is an import behind a version check or with a fallback.
 
