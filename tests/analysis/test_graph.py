@@ -41,7 +41,7 @@ LAYER = "import torch\nclass Net(torch.nn.Module):\n"
         ("x = 1\nwhile c:\n  y = x\n  x = y\nprobe(x)", ["1"], True),
         ("def f(x):\n  probe(x)", ["x"], False),
         ("def f(x):\n  probe(x)\nf(1)\nregister(f)", ["1"], False),
-        ("d = {'a': 1}\nd.update(other)\nprobe(d['a'])", ["1"], False),
+        ("d = {'a': 1}\nd.update(other)\nprobe(d['a'])", ["1", "other"], False),
     ],
 )
 def test_where_a_value_comes_from(source, ends, is_complete):

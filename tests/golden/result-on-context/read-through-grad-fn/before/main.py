@@ -12,5 +12,11 @@ class Exp(torch.autograd.Function):
         return grad * ctx.out
 
 
-y = Exp.apply(torch.ones(2, requires_grad=True))
-print(y.grad_fn.out)
+import gc
+import weakref
+
+gc.disable()
+x = torch.ones(2, requires_grad=True)
+y = Exp.apply(x)
+assert y.grad_fn.out is y
+assert weakref.ref(Exp.apply(x))() is None
