@@ -142,6 +142,7 @@ class Seen(NamedTuple):
     grad: bool = False
     parts: tuple[Seen, ...] = ()
     classes: tuple[str, ...] = ()
+    is_saved: bool = False  # by the operation that made it, for its backward
 
 
 class Failure(NamedTuple):

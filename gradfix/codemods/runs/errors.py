@@ -77,6 +77,18 @@ DROPPED = Known(
     r"has no attribute|cannot import name|unexpected keyword argument|is not defined|was removed|No module named",
     "GF230 GF234 GF235 GF244 GF246 GF247 GF280 GF281 GF289 GF302 GF303 GF309 GF320 GF321 GF322 GF323 GF324 GF425",
 )
+EDITED_RESULT = Known(
+    r"modified by an inplace operation",
+    "GF130 GF131 GF427",
+    "Something edits a tensor that `backward` still needs; `torch.autograd.set_detect_anomaly(True)` shows which.",
+)
+EDITED_LEAF = Known(r"leaf Variable that requires grad", "GF132 GF427")
+ONE_CHANNEL = Known(r"output with shape \[1, \d+, \d+\] doesn't match the broadcast shape \[3,", "GF428")
+STRICTER_CHECK = Known(
+    r"name can.?'t contain|attribute '.*' already exists|too many values to unpack|betas must be"
+    r"|should not be set after|has no attribute '(train|test)_(data|labels)'",
+    "GF282 GF285 GF286 GF287 GF289 GF290 GF426",
+)
 _ERRORS = (
     INSTANCE_NORM,
     OLD_KEYS,
@@ -98,26 +110,21 @@ _ERRORS = (
     Known(r"[Ll]ong.*[Ff]loat|[Ff]loat.*[Ll]ong|floating point", "GF255 GF265"),
     Known(r"cannot resize variables that require grad", "GF126"),
     Known(r"does not require grad and does not have a grad_fn", "GF118 GF119"),
-    Known(r"name can.?'t contain", "GF285"),
-    Known(r"attribute '.*' already exists", "GF286"),
-    Known(r"too many values to unpack", "GF287"),
-    Known(r"should not be set after", "GF290"),
     Known(r"refers? to a single memory location", "GF292"),
     Known(r"has no attribute 'next'", "GF306"),
     Known(r"has no attribute '(iter|view|has_)\w+'", "GF304"),
     Known(r"has no attribute 'message'", "GF314"),
     Known(r"generator raised StopIteration", "GF316"),
+    EDITED_LEAF,
+    ONE_CHANNEL,
+    STRICTER_CHECK,
     DROPPED,
     Known(
         r"not compiled with CUDA|no NVIDIA driver|No CUDA GPUs|on a CUDA device but|no attribute '_cuda_",
         "",
         "There is no GPU here; pass --cpu.",
     ),
-    Known(
-        r"modified by an inplace operation",
-        "GF130 GF131",
-        "Something edits a tensor that `backward` still needs; `torch.autograd.set_detect_anomaly(True)` shows which.",
-    ),
+    EDITED_RESULT,
     Known(
         r"returned an invalid gradient",
         "",

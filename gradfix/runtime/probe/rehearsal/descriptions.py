@@ -22,7 +22,14 @@ def describe(value, depth=1):
     name = "%s.%s" % (cls.__module__, cls.__name__) if cls.__module__ != "builtins" else cls.__name__
     if isinstance(value, torch.Tensor):
         dtype = str(value.dtype).rpartition(".")[2]
-        return {"kind": "tensor", "type": name, "dtype": dtype, "shape": list(value.shape), "grad": value.requires_grad}
+        return {
+            "kind": "tensor",
+            "type": name,
+            "dtype": dtype,
+            "shape": list(value.shape),
+            "grad": value.requires_grad,
+            "is_saved": hasattr(type(value.grad_fn), "_saved_result"),
+        }
     if numpy is not None and isinstance(value, (numpy.ndarray, numpy.generic)) and not isinstance(value, (str, bytes)):
         return {"kind": "array", "type": name, "dtype": value.dtype.name, "shape": list(value.shape)}
     for classes, kind in PLAIN:

@@ -1,0 +1,14 @@
+import torch
+from torch import nn
+
+net = nn.Sequential()
+for name in "conv.1 conv.2".split():
+    net.add_module(name.replace(".", "_"), nn.Linear(1, 1))
+net.bias = None
+delattr(net, "bias")
+net.register_buffer("bias", torch.ones(1))
+torch.optim.Adam(net.parameters(), betas=tuple(map(float, [0, 0.9])))
+data, sizes = nn.utils.rnn.pack_sequence([torch.ones(2)])[:2]
+loader = torch.utils.data.DataLoader([1])
+vars(loader)["dataset"] = [2]
+assert list(net.state_dict())[:2] == ["bias", "conv_1.weight"] and list(loader) == [2]
