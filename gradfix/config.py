@@ -65,7 +65,9 @@ def _settings_from(table: object, folder: Path) -> Settings:
         from_python=parse_python(str(table["from-python"])) if "from-python" in table else None,
         trust_checkpoints=_typed(table, "trust-checkpoints", bool, "true or false", False),
     )
-    matching_rules([*settings.select, *settings.ignore, *(each for listed in per_file.values() for each in listed)])
+    matching_rules(
+        [*settings.select, *settings.ignore, *(selector for listed in per_file.values() for selector in listed)]
+    )
     return settings
 
 
@@ -77,7 +79,7 @@ def _typed(table: dict[str, Any], key: str, kind: type, description: str, defaul
 
 def _strings(table: dict[str, Any], key: str) -> tuple[str, ...]:
     values = _typed(table, key, list, "a list of strings", [])
-    if not all(isinstance(each, str) for each in values):
+    if not all(isinstance(value, str) for value in values):
         raise GradfixError(f"'{key}' must be a list of strings")
     return tuple(values)
 
@@ -106,10 +108,10 @@ def matching_rules(selectors: Iterable[str]) -> list[Rule]:
     for selector in selectors:
         prefix = "GF" if selector.upper() == "ALL" else selector.upper()
         matches = [
-            each for each in all_rules() if each.name == selector or (len(prefix) > 1 and each.code.startswith(prefix))
+            rule for rule in all_rules() if rule.name == selector or (len(prefix) > 1 and rule.code.startswith(prefix))
         ]
         if not matches:
-            known = [word for each in all_rules() for word in (each.code, each.name)]
+            known = [word for rule in all_rules() for word in (rule.code, rule.name)]
             raise GradfixError(f"unknown rule '{selector}'{_suggestion(selector, known)}")
         found += matches
     return found
@@ -117,13 +119,13 @@ def matching_rules(selectors: Iterable[str]) -> list[Rule]:
 
 def selected_rules(settings: Settings) -> list[Rule]:
     """The rules to run. An opt-in rule must be named in full; files that went unchecked are reported unless ignored."""
-    named = {each.upper() for each in settings.select}
+    named = {selector.upper() for selector in settings.select}
     chosen = matching_rules(settings.select or ["GF"]) + matching_rules(["GF0"])
     ignored = matching_rules(settings.ignore)
     return [
-        each
-        for each in all_rules()
-        if each in chosen and each not in ignored and (each.default or named & {each.code, each.name.upper(), "ALL"})
+        rule
+        for rule in all_rules()
+        if rule in chosen and rule not in ignored and (rule.default or named & {rule.code, rule.name.upper(), "ALL"})
     ]
 
 
@@ -143,7 +145,7 @@ def path_matcher(patterns: Collection[str], base: Path | None) -> Callable[[Path
 def per_file_ignorer(settings: Settings) -> Callable[[Path, str], bool]:
     """A test of whether `per_file_ignores` switches a code off in a file."""
     entries = [
-        (path_matcher([pattern], settings.base), {each.code for each in matching_rules(selectors)})
+        (path_matcher([pattern], settings.base), {rule.code for rule in matching_rules(selectors)})
         for pattern, selectors in settings.per_file_ignores
     ]
     return lambda path, code: any(code in codes and matches(path) for matches, codes in entries)

@@ -47,7 +47,7 @@ def test_from_python(project):
     [
         ("from-python = 4", "write 2 or 3"),
         ("keep_callable = true", "did you mean 'keep-callable'"),
-        ('ignore = ["GF1022"]', "did you mean 'GF102'"),
+        ('ignore = ["GF0001"]', "did you mean 'GF001'"),
         ('select = "GF1"', "must be a list of strings"),
         ("from-torch = 0.3", "must be a string"),
         ("select = [", "pyproject.toml"),

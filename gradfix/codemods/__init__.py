@@ -10,6 +10,6 @@ from gradfix.codemods.rule import Rule
 @functools.cache
 def all_rules() -> tuple[Rule, ...]:
     """Every rule that a module of this package declares, in the order of their codes."""
-    modules = [importlib.import_module(each.name) for each in pkgutil.walk_packages(__path__, f"{__name__}.")]
+    modules = [importlib.import_module(found.name) for found in pkgutil.walk_packages(__path__, f"{__name__}.")]
     rules = {value for module in modules for value in vars(module).values() if isinstance(value, Rule)}
-    return tuple(sorted(rules, key=lambda each: each.code))
+    return tuple(sorted(rules, key=lambda rule: rule.code))

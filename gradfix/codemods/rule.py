@@ -45,7 +45,7 @@ class Rule:
 
     @cached_property
     def _trigger_words(self) -> list[tuple[str, str]]:
-        return [(max(re.split(r"\W", each), key=len), each) for each in self.triggers]
+        return [(max(re.split(r"\W", trigger), key=len), trigger) for trigger in self.triggers]
 
     def is_triggered(self, text: str, vocabulary: str) -> bool:
         for word, trigger in self._trigger_words:

@@ -23,7 +23,7 @@ def compatible(reports: Sequence[Report], exclusive_codes: Collection[str]) -> l
     reserved: dict[Path, str] = {}
     # Of the exclusive rules the last goes first: GF108 completes the class that GF101 converts.
     ranks = {code: -rank for rank, code in enumerate(sorted(exclusive_codes), 1)}
-    for report in sorted(reports, key=lambda each: (ranks.get(each.code, 0), each.code)):
+    for report in sorted(reports, key=lambda report: (ranks.get(report.code, 0), report.code)):
         edits = [edit for edit in report.fix.edits if edit not in nearby[edit.path, _cells(edit)[0]]]
         cells = [(edit, (edit.path, cell)) for edit in edits for cell in _cells(edit)]
         if any(reserved.get(edit.path, report.code) != report.code for edit in edits):

@@ -47,10 +47,10 @@ def plan_and_projects(root: Path, settings: Settings) -> tuple[Plan, list[Projec
 
 def _joined(plans: Sequence[Plan]) -> Plan:
     return Plan(
-        findings=tuple(each for part in plans for each in part.findings),
-        remaining=tuple(each for part in plans for each in part.remaining),
-        changes=tuple(each for part in plans for each in part.changes),
-        notes=tuple(dict.fromkeys(each for part in plans for each in part.notes)),
+        findings=tuple(finding for part in plans for finding in part.findings),
+        remaining=tuple(finding for part in plans for finding in part.remaining),
+        changes=tuple(change for part in plans for change in part.changes),
+        notes=tuple(dict.fromkeys(note for part in plans for note in part.notes)),
     )
 
 

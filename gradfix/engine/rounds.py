@@ -24,7 +24,7 @@ class Run:
 
     def __init__(self, project: Project, rules: Sequence[Rule], progress: Progress) -> None:
         self._project, self._rules, self._progress = project, rules, progress
-        self._names = {each.code: each.name for each in rules}
+        self._names = {rule.code: rule.name for rule in rules}
         self._of_runs = {rule.code for rule in rules if rule.needs_a_run}
         self._outcomes: Outcomes = {}
         self._outdated: dict[Path, set[str]] = {}
@@ -40,7 +40,7 @@ class Run:
         self._outdated = {path: set(self._names) for path in everything}
         # Between batches trees may be lost, and parsing them twice costs more than waiting saves.
         can_wait = sum(len(self._project.text(path)) for path in everything) <= BATCH_SIZE
-        early = {each.code for each in self._rules if each.turn is not Turn.LATE or not can_wait}
+        early = {rule.code for rule in self._rules if rule.turn is not Turn.LATE or not can_wait}
         work: Work = {path: self._take_outdated(path, early) for path in everything}
         rounds = 0
         while work:
@@ -63,17 +63,17 @@ class Run:
         return {path: self._take_outdated(path, self._outdated[path]) for path in sorted(self._outdated, key=str)}
 
     def _take_outdated(self, path: Path, codes: Collection[str]) -> list[Rule]:
-        rules = [each for each in self._rules if each.code in codes]
+        rules = [rule for rule in self._rules if rule.code in codes]
         self._outdated[path] = self._outdated[path].difference(codes)
         if not self._outdated[path]:
             del self._outdated[path]
         return rules
 
     def _reports(self, path: Path) -> list[Report]:
-        found = [each for outcome in self._outcomes[path].values() for each in outcome.reports]
+        found = [report for outcome in self._outcomes[path].values() for report in outcome.reports]
         open_reports = [report for report in found if not self._is_repaired(report)]
         return sorted(
-            (each for each in open_reports if not self._project.is_ignored(path, each.code)), key=lambda r: r.code
+            (report for report in open_reports if not self._project.is_ignored(path, report.code)), key=lambda r: r.code
         )
 
     def _is_repaired(self, report: Report) -> bool:
@@ -101,12 +101,12 @@ class Run:
 
     def _fix(self) -> Work:
         """Make one round of fixes. Gives the rules that are likely to have more; the rest wait until all is quiet."""
-        project, exclusive = self._project, {each.code for each in self._rules if each.exclusive}
-        wanted = [each for path in self._outcomes for each in self._reports(path) if self._is_wanted(each)]
+        project, exclusive = self._project, {rule.code for rule in self._rules if rule.exclusive}
+        wanted = [report for path in self._outcomes for report in self._reports(path) if self._is_wanted(report)]
         while True:
             fixed, drafts, failures = make_fixes(project, compatible(wanted, exclusive))
             self._declined.update(failures)
-            wanted = [each for each in wanted if each not in failures]
+            wanted = [report for report in wanted if report not in failures]
             # A fix that failed may have kept another one waiting.
             if fixed or not failures:
                 break
@@ -118,15 +118,15 @@ class Run:
         self._outdate(project.update(*drafts))
         changed = {draft.path for draft in drafts}
         self._outdated.update((path, set(self._names)) for path in changed)
-        due = {path: {each.code for each in self._rules if each.turn is Turn.AFTER_FIXES} for path in changed}
-        for path, code in {(each.path, each.code) for each in set(wanted).difference(fixed)}:
+        due = {path: {rule.code for rule in self._rules if rule.turn is Turn.AFTER_FIXES} for path in changed}
+        for path, code in {(report.path, report.code) for report in set(wanted).difference(fixed)}:
             if code in self._outdated.get(path, ()):
                 due.setdefault(path, set()).add(code)
         return {path: self._take_outdated(path, due[path]) for path in sorted(due, key=str)}
 
     def _outdate(self, changed_bits: int) -> None:
         for path, outcomes in self._outcomes.items():
-            for code in [code for code, each in outcomes.items() if each.consulted & changed_bits]:
+            for code in [code for code, outcome in outcomes.items() if outcome.consulted & changed_bits]:
                 del outcomes[code]
                 self._outdated.setdefault(path, set()).add(code)
 
@@ -145,21 +145,30 @@ class Run:
         findings, remaining, changes = list(self._fixed), [], []
         for path in paths:
             draft = self._project.draft(path)
-            reports = [self._left_over(each) for each in self._reports(path)]
-            before = [self._finding(each, draft.place_on_disk(each.offset), each.fix.safety) for each in reports]
+            reports = [self._left_over(report) for report in self._reports(path)]
+            before = [
+                self._finding(report, draft.place_on_disk(report.offset), report.fix.safety) for report in reports
+            ]
             findings += before
-            self._notes += [each.note for each in reports if each.note]
+            self._notes += [report.note for report in reports if report.note]
             if not (draft.document and draft.is_changed and self._project.is_writable(path)):
                 remaining += before
                 continue
             changes.append(Change(path, draft.document.data, draft.render()))
             if reports:
                 after = decode(path, changes[-1].after)
-                remaining += [self._finding(each, after.locate(each.offset), each.fix.safety) for each in reports]
+                remaining += [
+                    self._finding(report, after.locate(report.offset), report.fix.safety) for report in reports
+                ]
         notes = filter(None, [age_note(self._project) if findings else "", *self._notes])
         return Plan(_in_order(findings), _in_order(remaining), (*changes, *self._new_files.values()), tuple(notes))
 
 
 def _in_order(findings: list[Finding]) -> tuple[Finding, ...]:
     unique = dict.fromkeys(findings)
-    return tuple(sorted(unique, key=lambda each: (str(each.path), each.cell or 0, each.line, each.column, each.code)))
+    return tuple(
+        sorted(
+            unique,
+            key=lambda finding: (str(finding.path), finding.cell or 0, finding.line, finding.column, finding.code),
+        )
+    )

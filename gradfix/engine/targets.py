@@ -24,7 +24,7 @@ def targets_by_root(paths: Iterable[Path], settings: Settings) -> dict[Path, lis
             if not is_excluded(file) and not is_given_too:
                 found[checkouts[file.parent] if checkouts is not None else root].add(file)
     # Paths given one by one may lie in a project that another of them opens wider.
-    for root in sorted(found, key=lambda each: -len(each.parts)):
+    for root in sorted(found, key=lambda path: -len(path.parts)):
         wider = next((above for above in root.parents if above in found), None)
         if wider and not (root / ".git").exists():
             found[wider] |= found.pop(root)

@@ -82,7 +82,9 @@ def _recognise(error: Error, run: Observations) -> Fault | None:
 
 def _named_in(error: Error, run: Observations) -> Function | None:
     names = re.findall(r"\b(?:of|[fF]unction) (\w+?)(?:Legacy)?(?:Backward)?\b", error.message)
-    return next((each for each in run.functions if each.name in names or f"_{each.name}Function" in names), None)
+    return next(
+        (function for function in run.functions if function.name in names or f"_{function.name}Function" in names), None
+    )
 
 
 def _fault(known: _Known, error: Error, function: Function | None) -> Fault:

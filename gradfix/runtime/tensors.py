@@ -59,7 +59,7 @@ class Tolerance:
             if share <= _MOST_EXCUSED:
                 self.excused.append(share)
                 return None
-        return max(wrong, key=lambda each: math.inf if math.isnan(each.error) else each.error, default=None)
+        return max(wrong, key=lambda mismatch: math.inf if math.isnan(mismatch.error) else mismatch.error, default=None)
 
     def _close(self, old: float, new: float, typical: float) -> bool:
         if not (math.isfinite(old) and math.isfinite(new)):

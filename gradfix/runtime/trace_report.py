@@ -66,11 +66,14 @@ def as_json(trace: Trace) -> Record:
 def _table(trace: Trace) -> Iterator[str]:
     functions = trace.run.functions
     names = [function.name for function in functions]
-    labels = [each.name + f" ({location(each.forward_at)})" * (names.count(each.name) > 1) for each in functions]
+    labels = [
+        function.name + f" ({location(function.forward_at)})" * (names.count(function.name) > 1)
+        for function in functions
+    ]
     width = max(map(len, ["Function", *labels]))
     yield f"{'Function':<{width}}  forward  backward  verdict"
-    for label, each in zip(labels, functions, strict=True):
-        yield f"{label:<{width}}  {each.forward_calls:>7}  {each.backward_calls:>8}  {trace.verdict(each)}"
+    for label, function in zip(labels, functions, strict=True):
+        yield f"{label:<{width}}  {function.forward_calls:>7}  {function.backward_calls:>8}  {trace.verdict(function)}"
 
 
 def _fault_lines(fault: Fault) -> Iterator[str]:
@@ -122,10 +125,10 @@ def _graph_lines(nodes: Sequence[Record]) -> Iterator[str]:
                 marks[number] = len(marks) + 1
             yield branch + _node_label(nodes[number]) + (f" #{marks[number]}" if number in shared else "")
             # Leaves first, so that the long branch comes last and needs no line beside it.
-            inputs = sorted(nodes[number]["inputs"], key=lambda each: each is None or bool(nodes[each]["inputs"]))
+            inputs = sorted(nodes[number]["inputs"], key=lambda child: child is None or bool(nodes[child]["inputs"]))
             last = (indent + "└─ ", indent + "   " * (len(indent) < _DEEPEST_INDENT))
-            waiting += [(each, *last) for each in inputs[-1:]]
-            waiting += [(each, indent + "├─ ", indent + "│  ") for each in reversed(inputs[:-1])]
+            waiting += [(child, *last) for child in inputs[-1:]]
+            waiting += [(child, indent + "├─ ", indent + "│  ") for child in reversed(inputs[:-1])]
 
 
 def _node_label(node: Record) -> str:

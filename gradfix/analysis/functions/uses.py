@@ -144,7 +144,7 @@ def _fetches(project: Project, name: str) -> list[Site]:
     """Each `getattr(x, "name")`."""
     return [
         Site(module, call)
-        for module in project.modules_mentioning(name)
+        for module in filter(None, map(project.module, project.mentioning(name)))
         for call in module.calls("getattr")
         if any(isinstance(key, ast.Constant) and key.value == name for key in call.args[1:2])
     ]
@@ -158,7 +158,7 @@ def outside_attributes(cls: Site, name: str) -> list[Site]:
     """Each `x.name` in the project where `x` is no `self`, module or class, so that it may be an instance of `cls`."""
     return [
         Site(module, node)
-        for module in cls.project.modules_mentioning(name)
+        for module in filter(None, map(cls.project.module, cls.project.mentioning(name)))
         for node in module.attributes(name)
         if not class_of_self(module, node.value)
         and not is_super_call(node.value)

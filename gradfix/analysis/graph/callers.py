@@ -130,7 +130,9 @@ def invocations(function: Site) -> tuple[Invocation, ...]:
             callables += [place for member in members for place in destinations(member, True)]
             callables += uses.get(None, ()) if name in _RUN_BY_A_CALL else ()
     calls = [(module, call) for module, node in dict.fromkeys(callables) if (call := module.call_of(node))]
-    return tuple(each for module, call in calls for each in callees(module, call) if each.function == function)
+    return tuple(
+        invocation for module, call in calls for invocation in callees(module, call) if invocation.function == function
+    )
 
 
 def _is_run_from_outside(method: Site) -> bool:
@@ -173,11 +175,11 @@ def arguments_for(parameter: Site) -> tuple[Site, ...]:
         return ()
     calls = (calls_of if isinstance(function, ast.Lambda) else invocations)(Site(module, function))
     default, found = default_of(function, node), []
-    for each in calls:
-        if value := each.argument_for(node):
-            found.append(Site(each.module, value))
-        elif has_unpacking(each.call):
-            found += [Site(each.module, hidden) for hidden in _unpackings(each.call)]
+    for candidate in calls:
+        if value := candidate.argument_for(node):
+            found.append(Site(candidate.module, value))
+        elif has_unpacking(candidate.call):
+            found += [Site(candidate.module, hidden) for hidden in _unpackings(candidate.call)]
         elif default:
             found.append(Site(module, default))
     return tuple(dict.fromkeys(found))

@@ -65,12 +65,12 @@ def _partials(function: Site) -> Iterator[tuple[Module, ast.Call, int]]:
 def _spread(module: Module, arguments: list[ast.expr]) -> list[list[Site]]:
     """The ways to write these arguments out, as far as the end of the first `*`."""
     first: list[Site] = []
-    for each in arguments:
-        if isinstance(each, ast.Starred):
-            return [first + items for source in origins(Site(module, each.value)) for items in _items(source)] or [
+    for given in arguments:
+        if isinstance(given, ast.Starred):
+            return [first + items for source in origins(Site(module, given.value)) for items in _items(source)] or [
                 first
             ]
-        first.append(Site(module, each))
+        first.append(Site(module, given))
     return [first]
 
 

@@ -107,9 +107,17 @@ class Project:
         return bool(self.lasting[key])
 
     def modules_mentioning(self, word: str, where: Callable[[str], object] | None = None) -> list[Module]:
-        """`where` is a further test of the text, which spares parsing the files that fail it."""
-        paths = [path for path in self.mentioning(word) if not where or where(self.text(path))]
-        return [module for path in paths if (module := self.module(path))]
+        """`where` is a further test of the text, which spares parsing the files that fail it.
+
+        When memory is full, files that are not parsed yet are left out, and the answer supports no safe fix.
+        """
+        modules = []
+        for path in (path for path in self.mentioning(word) if not where or where(self.text(path))):
+            if self.is_full and path not in self._modules:
+                self.consulted |= CUT_SHORT
+            elif module := self.module(path):
+                modules.append(module)
+        return modules
 
     def has_name(self, *names: str) -> bool:
         """Whether any file's code, and not just a comment or a string, holds one of the names."""
@@ -123,8 +131,8 @@ class Project:
                 return self._vocabularies
             self._word_index = defaultdict(list)
             for path in self.paths:
-                for each in self.draft(path).vocabulary.split():
-                    self._word_index[each].append(path)
+                for known in self.draft(path).vocabulary.split():
+                    self._word_index[known].append(path)
         return [(path, self.draft(path).vocabulary) for path in self._word_index.get(word, ())]
 
     def is_writable(self, path: Path) -> bool:

@@ -1,1 +1,5 @@
 """Stands for the port, which a project that has one keeps."""
+
+
+def create_extension():
+    pass
