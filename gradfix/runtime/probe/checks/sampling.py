@@ -28,6 +28,7 @@ if MYPY:
 
 # How many calls are checked: of one form in one pass, of one form, and from one line.
 MOST_CALLS = (2, 4, 12)
+LARGE = 100000  # elements, from which a call counts twice
 MOST_TRIES = 32  # from one line, counting those whose backward never came or had nothing to check
 MOST_FORKS = 16
 SECONDS, SECONDS_PER_SECOND = 30, 1000  # a check's time, and what each second of the real `forward` adds to it
@@ -107,6 +108,7 @@ class CheckHooks(CallHooks):
         keys = [(site, form, self.session.passes), (site, form), site]
         if any(counts[key] >= most for key, most in zip(keys, MOST_CALLS)):
             return None
+        keys *= 1 + any(is_tensor(value) and value.numel() > LARGE for value in args)
         counts.update(keys + [("tries", site)])
         if RUNS_LEGACY_FUNCTIONS and isinstance(instance, torch.autograd.Function):
             invoke = on_fresh_copies(instance)
