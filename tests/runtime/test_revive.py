@@ -315,3 +315,24 @@ def test_watching_leaves_a_working_script_working(project):
 
 def test_no_such_module_gives_exit_2(project):
     assert gradfix("revive", "--", "-m", "missing").exit_code == 2
+
+
+def test_a_loop_s_own_expression_is_seen_as_it_is(project):
+    project.write("""
+        import json, pickle, torch
+        import options
+        counts = pickle.loads(pickle.dumps(torch.tensor([7, 9])))
+        for half in counts / 2:
+            match half:
+                case options.SMALL.value:
+                    print(json.dumps(half.item()))
+    """).write("import types\nSMALL = types.SimpleNamespace(value=3)\n", "options.py")
+    assert revive("--write", "--from-torch", "1.0")[0] == 0 and project.run() == 3
+
+
+def test_a_test_suite_can_be_revived(project):
+    project.write(
+        "import torch\n\ndef test_total():\n    assert len(getattr(torch.ones(2), 'sum')()) == 1\n", "test_it.py"
+    )
+    code, found = report("revive", "--", "-m", "pytest", "-q")
+    assert (code, [repair["code"] for repair in found["repaired"]]) == (0, ["GF410"])

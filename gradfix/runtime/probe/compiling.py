@@ -35,9 +35,10 @@ def on_compilation(changes):
 
     def compile_changed(original, source, filename, mode, flags=0, *args, **kwargs):
         # type: (Wrapper, Any, Any, str, int, *Any, **Any) -> Any
-        is_file = mode == "exec" and not flags & ast.PyCF_ONLY_AST and not isinstance(source, ast.AST)
+        is_file = mode == "exec" and not flags & ast.PyCF_ONLY_AST
         if is_file and "-packages" not in str(filename) and os.path.isfile(filename):
-            source = original(source, filename, mode, flags | ast.PyCF_ONLY_AST)
+            is_tree = isinstance(source, ast.AST)  # as pytest's rewritten tests are
+            source = source if is_tree else original(source, filename, mode, flags | ast.PyCF_ONLY_AST)
             for change in changes:
                 change(source, os.path.realpath(filename))
             bind_hooks(source)
@@ -76,7 +77,7 @@ def call_at(place, name, *args):
     """A call that tracebacks put where `place` is. An argument is a node, or a value that `repr` spells."""
     call = ast.parse("%s(%s)" % (name, ", ".join("0" if isinstance(arg, ast.AST) else repr(arg) for arg in args)))
     for node in ast.walk(call):
-        ast.copy_location(node, place)
+        vars(ast.copy_location(node, place))["is_ours"] = True
     value = vars(call.body[0])["value"]
     value.args = [arg if isinstance(arg, ast.AST) else spelled for arg, spelled in zip(args, value.args)]
     return value

@@ -27,6 +27,7 @@ class PytestPlugin(object):
         # type: (Any) -> None
         error = self.session.note_error(call.excinfo.value, call.excinfo.tb)
         if error not in self.failures:
+            error["scenes"] = self.session.examine_crash(call.excinfo.tb)
             self.failures.append(error)
 
     def pytest_runtest_logfinish(self):

@@ -55,7 +55,8 @@ class Attempt:
         """What stopped the script or its training, even if it then ended as if all were well."""
         run = self.run
         if run.failed:
-            return next(iter(run.errors), None) if run.ending == "crashed" or run.exit is None else run.exit
+            is_of_a_test = any(error.scenes for error in run.errors)
+            return next(iter(run.errors), None) if run.ending == "crashed" or is_of_a_test else run.exit
         if final := next((caught.error for caught in run.caught if caught.is_final), run.child_error):
             return final
         if run.passes > run.failed_passes or run.passes_in_child:

@@ -50,7 +50,7 @@ class Questions(object):
         def wrapped(node):
             # type: (Any) -> Any
             is_read = isinstance(node, ast.expr) and isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
-            number = numbers.get(span_of(node)) if is_read and not isinstance(node, ast.FormattedValue) else None
+            number = numbers.get(span_of(node)) if is_read and not hasattr(node, "is_ours") else None
             return node if number is None else call_at(node, self.name, number, node)
 
         def announce(statement):
@@ -63,7 +63,8 @@ class Questions(object):
             read.ctx = ast.Load()
             return statement_at(statement, self.name, numbers[span_of(target)], read)
 
-        originals = list(nodes_under(tree))
+        patterns = {id(part) for node in ast.walk(tree) if hasattr(node, "pattern") for part in ast.walk(node.pattern)}
+        originals = [node for node in nodes_under(tree) if id(node) not in patterns]
         put_before(tree, announce)
         for function in (node for node in originals if isinstance(node, ast.FunctionDef)):
             for parameter in (parameter for parameter in function.args.args if span_of(parameter) in numbers):
