@@ -4,6 +4,8 @@ import pytest
 
 # A rule that fails must fail its test, and not become a GF002 finding.
 os.environ["GRADFIX_DEBUG"] = "1"
+# Tests fork after importing torch, and a thread pool does not survive that.
+os.environ["OMP_NUM_THREADS"] = "1"
 
 
 def pytest_addoption(parser):

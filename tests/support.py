@@ -1,5 +1,6 @@
 """What the tests share: a checkout to run gradfix in, and a way to run programs on PyTorch."""
 
+import faulthandler
 import json
 import os
 import runpy
@@ -76,7 +77,6 @@ class Checkout:
 
 def run_program(script):
     """The JSON on the script's last line. It runs in a fork, so torch is imported once for all tests."""
-    os.environ["OMP_NUM_THREADS"] = "1"  # a thread pool does not survive fork
     import torch  # noqa: F401
 
     with tempfile.TemporaryFile("w+") as output:
@@ -94,6 +94,7 @@ def _run_as_child(script, output):
     status = 1
     try:
         signal.alarm(120)
+        faulthandler.disable()  # some programs are meant to crash
         os.chdir(script.parent)
         sys.stdout = sys.__stdout__ = output
         sys.path[0], sys.argv, sys.dont_write_bytecode = str(script.parent), [script.name], True

@@ -17,7 +17,6 @@ START_A_PROCESS = child.start_probe
 def start_probe(command, environment, **popen):
     if command[0] != sys.executable or "pytest" in command:
         return START_A_PROCESS(command, environment, **popen)
-    os.environ["OMP_NUM_THREADS"] = "1"  # a thread pool does not survive fork
     import torch._dynamo  # noqa: F401
 
     return Forked(command, environment, popen)
