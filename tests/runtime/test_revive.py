@@ -59,6 +59,13 @@ def test_the_example_needs_a_run_and_its_patch_applies(project):
     assert ".reshape_as(hardness)" in project.read("train.py")
 
 
+def test_the_readme_s_command_works_in_place(monkeypatch):
+    # The checkout's own pin of torch is read too, and must not make the example look new.
+    monkeypatch.chdir(TESTS.parent)
+    code, found = report("revive", "--project", "examples/stuck", "--", "examples/stuck/train.py")
+    assert code == 0 and ".reshape_as(hardness)" in found["patch"]
+
+
 def test_what_a_run_saw_mends_a_silent_division(project):
     project.write("""
         import json, pickle, torch
