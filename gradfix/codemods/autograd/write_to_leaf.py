@@ -24,10 +24,8 @@ from gradfix.analysis.syntax import (
 from gradfix.analysis.values import imports_library, values_of
 from gradfix.codemods.autograd._writes import writes
 from gradfix.codemods.rule import Diagnostic, Turn, rule
-from gradfix.model import MANUAL, Edit, Fix
-from gradfix.rewrite.code import expression
-from gradfix.rewrite.imports import spell
-from gradfix.rewrite.statements import can_wrap, wrap_in_block
+from gradfix.model import MANUAL, Fix
+from gradfix.rewrite.grad_mode import without_grad
 
 _OF_LAYERS = re.compile(r"(weight|bias)(_[ih]h(_l\d+(_reverse)?)?)?")
 
@@ -87,11 +85,6 @@ def _gives_integers_to_leaf(module: Module, store: ast.Attribute) -> bool:
         return False
     dtype = values_of(module, value).dtype
     return dtype is not None and not dtype.is_floating
-
-
-def without_grad(module: Module, statements: Sequence[ast.stmt]) -> list[Edit]:
-    manager = expression(module, "{}()", spell(module, "torch.no_grad", statements[0]))
-    return wrap_in_block(module, statements, "with", manager) if can_wrap(module, statements) else []
 
 
 def _written_values(write: ast.AST) -> list[ast.expr]:

@@ -59,11 +59,16 @@ class Crash(NamedTuple):
 def crashes(module: Module, error: Known) -> Iterator[Crash]:
     """Each is found while the code that raised reads as it did. The engine repairs it once."""
     for failure in module.project.settings.guidance.failures:
-        if failure.culprit.path == module.path and re.search(error.pattern, failure.message, re.MULTILINE):
+        if failure.culprit.path == module.path and error.fits(failure.message):
             code = [node for node in module.parents if isinstance(node, ast.expr | ast.stmt)]
             alike = [node for node in code if module.source(node) == failure.culprit.text]
             found = [node for node in alike if expression_at(module, node) == failure.culprit]
             yield from (Crash(module, node, failure) for node in found if not isinstance(node, ast.Expr))
+
+
+def has_died_of(module: Module, error: Known) -> bool:
+    """Whether a run did, in any file. It is for an error whose cause lies elsewhere."""
+    return any(error.fits(failure.message) for failure in module.project.settings.guidance.failures)
 
 
 def leaves(node: ast.AST) -> Iterator[ast.expr]:

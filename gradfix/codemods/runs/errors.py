@@ -11,6 +11,9 @@ class Known(NamedTuple):
     codes: str
     advice: str = ""
 
+    def fits(self, message: str) -> bool:
+        return bool(re.search(self.pattern, message, re.MULTILINE))
+
 
 _LAZY = r"(dict_\w+|odict_\w+|map|zip|filter|range)"
 NO_DIMENSION = Known(
@@ -135,4 +138,4 @@ _ERRORS = (
 
 def known_as(message: str) -> list[Known]:
     """The rows that fit an error, the most telling first."""
-    return [known for known in _ERRORS if re.search(known.pattern, message, re.MULTILINE)]
+    return [known for known in _ERRORS if known.fits(message)]

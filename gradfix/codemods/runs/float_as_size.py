@@ -11,7 +11,7 @@ from gradfix.analysis.values import observed_forms
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.codemods.runs import errors
 from gradfix.codemods.runs.crashes import Crash, crashes, leaves
-from gradfix.codemods.runs.quotients import Division, as_in_python2, has_divided_integers, may_have_floored
+from gradfix.codemods.runs.quotients import Division, as_in_python2, has_divided_integers, may_have_floored, sides_of
 from gradfix.model import Edit, Seen
 from gradfix.rewrite.code import replace
 from gradfix.rewrite.operators import floor_divide
@@ -87,5 +87,4 @@ def _truncated(crash: Crash, floats: list[ast.expr]) -> list[Edit]:
 
 
 def _is_watched(module: Module, division: Division) -> bool:
-    sides = [side for side in ast.iter_child_nodes(division) if isinstance(side, ast.expr)]
-    return all(isinstance(side, ast.Constant) or observed_forms(module, side) for side in sides)
+    return all(isinstance(side, ast.Constant) or observed_forms(module, side) for side in sides_of(division))

@@ -1,12 +1,12 @@
 """GF428. `Normalize` with three means, which a run applied to an image of one channel."""
 
 import ast
-import re
 from collections.abc import Iterator
 
 from gradfix.analysis.syntax import Module, argument, same_code
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.codemods.runs import errors
+from gradfix.codemods.runs.crashes import has_died_of
 from gradfix.model import Fix
 from gradfix.rewrite.lists import set_elements
 
@@ -18,8 +18,7 @@ def one_channel(module: Module) -> Iterator[Diagnostic]:
     This is the fault of GF291, where the source does not show the images. The error does not say which `Normalize` it
     was, so only three equal means and deviations are cut to one, which suits any number of channels.
     """
-    failures = module.project.settings.guidance.failures
-    if any(re.search(errors.ONE_CHANNEL.pattern, failure.message) for failure in failures):
+    if has_died_of(module, errors.ONE_CHANNEL):
         for call in module.calls("Normalize"):
             triples = [given for given in (argument(call, 0, "mean"), argument(call, 1, "std")) if _is_triple(given)]
             edits = [

@@ -30,8 +30,12 @@ def may_have_floored(module: Module, node: ast.AST) -> bool:
     return "division" not in futures(module) and not shows_python3(module) and not handles_both(module, node)
 
 
+def sides_of(division: Division) -> list[ast.expr]:
+    return [side for side in ast.iter_child_nodes(division) if isinstance(side, ast.expr)]
+
+
 def has_divided_integers(module: Module, division: Division) -> bool:
-    sides = [side for side in ast.iter_child_nodes(division) if isinstance(side, ast.expr)]
+    sides = sides_of(division)
     seen = [integer(side) is not None or any(map(_is_integer, observed_forms(module, side))) for side in sides]
     return all(seen) and any(integer(side) is None for side in sides)
 

@@ -1,7 +1,6 @@
 """GF427. An edit in place that autograd no longer allows, where only a run shows what is edited."""
 
 import ast
-import re
 from collections.abc import Iterator
 
 from gradfix.analysis.memory import is_observed, updates
@@ -9,12 +8,10 @@ from gradfix.analysis.syntax import Module
 from gradfix.analysis.values import observed_forms
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.codemods.runs import errors
-from gradfix.codemods.runs.crashes import Crash, crashes
+from gradfix.codemods.runs.crashes import Crash, crashes, has_died_of
 from gradfix.model import Edit, Fix
-from gradfix.rewrite.code import expression
 from gradfix.rewrite.copies import out_of_place
-from gradfix.rewrite.imports import spell
-from gradfix.rewrite.statements import can_wrap, wrap_in_block
+from gradfix.rewrite.grad_mode import without_grad
 
 
 @rule("GF427", "refused-edit")
@@ -27,8 +24,7 @@ def refused_edit(module: Module) -> Iterator[Diagnostic]:
     """
     for crash in crashes(module, errors.EDITED_LEAF):
         yield from crash.repaired("This writes into a tensor that needs a gradient.", _without_gradients(crash))
-    failures = module.project.settings.guidance.failures
-    if any(re.search(errors.EDITED_RESULT.pattern, failure.message) for failure in failures):
+    if has_died_of(module, errors.EDITED_RESULT):
         for update in updates(module).values():
             variable = update.variable
             is_saved = any(seen.is_saved for seen in observed_forms(module, variable))
@@ -46,8 +42,6 @@ def _without_gradients(crash: Crash) -> list[Edit]:
     is_kept = not is_store and not isinstance(statement, ast.Expr | ast.AugAssign)
     written = [vars(statement)["value"]] if is_store else crash.operands[1:]
     seen = list(map(crash.seen, written))
-    if is_kept or any(value.grad or value.kind == "unknown" for value in seen) or not can_wrap(module, [statement]):
+    if is_kept or any(value.grad or value.kind == "unknown" for value in seen):
         return []
-    return wrap_in_block(
-        module, [statement], "with", expression(module, "{}()", spell(module, "torch.no_grad", statement))
-    )
+    return without_grad(module, [statement])
