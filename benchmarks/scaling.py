@@ -51,6 +51,14 @@ _LONG_FUNCTIONS = {
         "class Long:\n    def train(self, x):\n",
         ["y = torch.autograd.Variable(x * 2)", "print(y.sum().data[0])", "x = (1 - (y > 0)).float()"],
     ),
+    "a chain of updated views that `forward` returns": (
+        "class Long(torch.autograd.Function):\n    @staticmethod\n    def forward(ctx, x):\n        y = x * 2\n",
+        ["y = y.view(-1)", "y += 1"],
+    ),
+    "a variable with a fix under each `if`": (
+        "class Long:\n    def train(self, y):\n",
+        ["if self.next():", "    y = torch.autograd.Variable(y * 2)", "print(y.sum().data[0])"],
+    ),
 }
 _LINES = 300
 

@@ -15,6 +15,8 @@ MOST_USING_TEXT = 500_000
 FEW_FILES = 12
 # The arguments for one parameter in other files, beyond which its kind is unknown.
 MOST_ARGUMENTS = 10
+# The assignments that may reach one read, and the reads of that variable, beyond both of which it is tangled.
+MOST_BINDINGS = 100
 # The things that one expression may be, beyond which only their kinds are kept.
 MOST_POSSIBILITIES = 24
 # The changes of a value on a cycle, such as a rank that grows in a loop, after which it may be anything.

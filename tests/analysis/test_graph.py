@@ -6,6 +6,7 @@ import pytest
 from support import module_of
 
 from gradfix.analysis.graph import Mark, comes_from, follow, goes_to, invocations, possible_callees, walker
+from gradfix.analysis.limits import MOST_BINDINGS
 from gradfix.analysis.syntax import CUT_SHORT, Site, always_precedes, facts_at, may_follow, per_round
 
 
@@ -157,3 +158,14 @@ def test_a_chain_of_questions_that_is_too_deep_is_cut_short():
     module = module_of("pass")
     assert depth(module, 50) == 50 and not module.project.consulted & CUT_SHORT
     assert depth(module, 5000) < 5000 and module.project.consulted & CUT_SHORT
+
+
+def test_a_walk_loses_sight_of_a_tangled_variable():
+    source = "x = make()\n" + "if c():\n  x = x * 2\n" * (MOST_BINDINGS + 1) + "probe(x)"
+    assert not comes_from(probed(source)).is_complete
+    assert not goes_to(made(source)).is_complete
+
+
+def test_many_choices_with_few_reads_are_followed():
+    source = "x = 0\n" + "if c():\n  x = 1\n" * (MOST_BINDINGS + 1) + "probe(x)"
+    assert comes_from(probed(source)).proves(lambda end: isinstance(end.node, ast.Constant))

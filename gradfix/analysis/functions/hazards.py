@@ -38,7 +38,7 @@ from gradfix.analysis.memory import (
     with_handed_on,
 )
 from gradfix.analysis.names import AutogradFunction, Method, apply_references, autograd_function, subclasses
-from gradfix.analysis.syntax import Module, Site, body_of, last_name, may_follow, same_code
+from gradfix.analysis.syntax import Module, Site, body_of, last_name, may_follow, per_round, same_code
 from gradfix.analysis.values import Kind, values_of
 
 
@@ -226,7 +226,10 @@ def _is_returned_view(module: Module, update: Update, output: Output | None) -> 
         source.is_view or (source.birth is Birth.UNKNOWN_CALL and source.link <= Link.CONVERTED) for source in found
     ):
         return False
-    later = [
-        alias for root in {source.route[0] for source in found} for alias in aliases(root) if alias.link <= Link.VIEW
-    ]
-    return any(alias.node is output.node if output else is_returned(alias) for alias in later)
+    return any(_is_given_back(source.route[0], output) for source in found)
+
+
+@per_round(on_cycle=False)
+def _is_given_back(root: Alias, output: Output | None) -> bool:
+    views = (alias for alias in aliases(root) if alias.link <= Link.VIEW)
+    return any(alias.node is output.node if output else is_returned(alias) for alias in views)

@@ -37,7 +37,6 @@ from gradfix.analysis.graph.containers import (
     unpacked,
 )
 from gradfix.analysis.graph.flows import (
-    Carrier,
     Place,
     added_to,
     appended_inside,

@@ -29,6 +29,8 @@ from gradfix.analysis.syntax import (
     argument,
     assigned_value,
     binding_of,
+    ends_tangled,
+    is_tangled,
     is_target,
     last_name,
     per_round,
@@ -68,6 +70,8 @@ def direct_sources(site: Site) -> list[Site]:
         return [Site(module, value)] if value else []
     if isinstance(node, ast.Name):
         bindings = reaching(module, node)
+        if is_tangled(module, bindings):
+            return []
         if bindings and not any(isinstance(binding.node, ast.alias) for binding in bindings):
             return [Site(module, binding.node) for binding in bindings]
     if symbols := meanings(module, node):
@@ -162,7 +166,9 @@ def reads_of(target: Site) -> list[Site] | None:
     if isinstance(node, ast.Name):
         cls = class_of_method(module, node)
         binding = binding_of(module, node)
-        updates = [Site(module, use) for use in (uses_of(module, binding) if binding else ()) if is_target(use)]
+        if ends_tangled(module, uses := uses_of(module, binding) if binding else []):
+            return None
+        updates = [Site(module, use) for use in uses if is_target(use)]
         return list(dict.fromkeys([*references(target), *updates, *(attribute_reads(cls, node.id) if cls else ())]))
     if isinstance(node, ast.Attribute) and (cls := class_of_self(module, node.value)):
         stores = filter(is_store, self_attributes(cls, node.attr))

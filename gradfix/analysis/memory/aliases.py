@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -35,6 +36,7 @@ from gradfix.analysis.syntax import (
     binding_of,
     body_of,
     contradict,
+    ends_tangled,
     facts_at,
     facts_of,
     is_target,
@@ -87,11 +89,19 @@ def aliases(start: Alias) -> Mapping[Alias, Alias | None]:
 
 @per_round()
 def _walk(start: Alias) -> Trail[Alias]:
-    return follow(
-        [start],
-        lambda alias: [later for later in next_aliases(alias) if len(later.slots) <= DEEPEST_NESTING],
-        is_local=True,
-    )
+    visited: dict[Alias, set[ast.Name]] = defaultdict(set)
+
+    def step(alias: Alias) -> list[Alias]:
+        binding = binding_of(*alias.site) if is_target(alias.node) else None
+        if not binding or not ends_tangled(alias.module, uses := uses_of(alias.module, binding)):
+            return [later for later in next_aliases(alias) if len(later.slots) <= DEEPEST_NESTING]
+        # The bindings of a tangled variable have nearly the same uses.
+        known = visited[alias.at(binding.scope)]
+        new = [use for use in uses if use not in known]
+        known.update(new)
+        return [alias.at(use) for use in new]
+
+    return follow([start], step, is_local=True)
 
 
 def trail(start: Alias, end: Alias) -> list[Alias]:

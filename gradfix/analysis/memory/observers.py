@@ -2,13 +2,7 @@
 
 import ast
 
-from gradfix.analysis.graph import (
-    ADDING_METHODS,
-    has_unseen_callers,
-    invocations,
-    key_of,
-    keys_match,
-)
+from gradfix.analysis.graph import ADDING_METHODS, has_unseen_callers, invocations, key_of, keys_match
 from gradfix.analysis.memory.aliases import Alias, aliases, is_container, is_returned, receivers, trail
 from gradfix.analysis.memory.provenance import Birth, sources
 from gradfix.analysis.memory.views import reads_only_metadata
@@ -76,27 +70,32 @@ def _is_observed_by_callers(parameter: Alias, by_strangers: bool) -> bool:
 
 
 def _is_read_later(root: Alias, value: ast.AST, edit: ast.AST, own_name: str | None) -> bool:
-    module = root.module
-    steps = aliases(root)
+    module, steps = root.module, aliases(root)
+
+    def notices(alias: Alias) -> bool:
+        is_stored = module.call_taking(alias.node) is not edit and is_kept(alias)
+        if (is_stored and may_follow(module, alias.node, edit, root.node)) or _waits_for(alias, edit):
+            return True
+        from_last_turn = (before := steps[alias]) and module.span(alias.node) < module.span(before.node)
+        made_at = None if from_last_turn else root.node
+        return _is_other_reader(alias, own_name) and may_follow(module, edit, alias.node, made_at)
+
+    is_operand = isinstance(module.parent(edit), ast.expr | ast.keyword | ast.comprehension)
+    noticing = set(filter(notices, steps if is_operand else _onlookers(root, own_name)))
+    if not noticing:
+        return False
     own = {step.node for alias in steps if alias.node is value for step in trail(root, alias)}
     beside: set[Alias] = set()
     for alias, before in steps.items():
         if before in beside or _is_beside_the_point(module, alias.node, root.node, edit, own, own_name):
             beside.add(alias)
-            continue
-        if (
-            alias.module.call_taking(alias.node) is not edit
-            and is_kept(alias)
-            and may_follow(module, alias.node, edit, root.node)
-        ):
-            return True
-        if _waits_for(alias, edit):
-            return True
-        if _is_other_reader(alias, own_name):
-            from_last_turn = before and module.span(alias.node) < module.span(before.node)
-            if may_follow(module, edit, alias.node, None if from_last_turn else root.node):
-                return True
-    return False
+    return not noticing <= beside
+
+
+@per_round(on_cycle=[])
+def _onlookers(root: Alias, own_name: str | None) -> list[Alias]:
+    """The aliases that could notice an edit in another statement. All the edits of one tensor share them."""
+    return [alias for alias in aliases(root) if is_kept(alias) or _is_other_reader(alias, own_name)]
 
 
 def _is_beside_the_point(

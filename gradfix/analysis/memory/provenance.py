@@ -25,10 +25,12 @@ from gradfix.analysis.names import function_of_method, qualified_name
 from gradfix.analysis.syntax import (
     Module,
     Site,
+    answer_so_far,
     body_of,
     contradict,
     facts_at,
     has_decorator,
+    is_tangled,
     is_target,
     last_name,
     may_follow,
@@ -76,6 +78,10 @@ def sources(start: Alias) -> tuple[Source, ...]:
     found: list[Source] = []
 
     def earlier(alias: Alias) -> list[Alias]:
+        # Each update in a chain of views is asked about, and need not walk the chain again.
+        if (known := answer_so_far(sources, alias._replace(link=Link.SAME))) is not None:
+            found.extend(source._replace(link=_last_link(alias.link, source.link)) for source in known)
+            return []
         steps = _call_steps(alias, alias.node) if isinstance(alias.node, ast.Call) else _steps(alias)
         found.extend(step for step in steps if isinstance(step, Source))
         return [step for step in steps if isinstance(step, Alias) and len(step.slots) <= DEEPEST_NESTING]
@@ -85,13 +91,17 @@ def sources(start: Alias) -> tuple[Source, ...]:
 
 
 def _back(alias: Alias, node: ast.AST, slots: Slots, link: Link = Link.SAME) -> Alias:
-    return Alias(alias.module, node, alias.link if alias.link > Link.CONVERTED else max(alias.link, link), slots)
+    return Alias(alias.module, node, _last_link(alias.link, link), slots)
+
+
+def _last_link(later: Link, earlier: Link) -> Link:
+    return later if later > Link.CONVERTED else max(later, earlier)
 
 
 def _born(alias: Alias, birth: Birth, packed: bool = False) -> Source:
     """Slots that no container accounts for are indexes into a tensor, which make a view."""
     slots = alias.slots[:1] if packed else ()
-    link = _back(alias, alias.node, (), Link.VIEW if slots != alias.slots else Link.SAME).link
+    link = _last_link(alias.link, Link.VIEW if slots != alias.slots else Link.SAME)
     return Source(birth, link, (Alias(alias.module, alias.node, slots=slots),))
 
 
@@ -110,13 +120,12 @@ def _steps(alias: Alias) -> list[Alias | Source]:
         case ast.Name(name) if not slots and contradict(facts_at(module, node), tensor_facts(name)):
             return []
         case ast.Name():
-            local = [
-                binding.node
-                for binding in reaching(module, node)
-                if body_of(module, binding.node) is body_of(module, node)
-            ]
-            is_local = local and len(local) == len(reaching(module, node))
-            return [_back(alias, part, slots) for part in local] if is_local else [_born(alias, Birth.OUTSIDE)]
+            bindings, body = reaching(module, node), body_of(module, node)
+            if is_tangled(module, bindings):
+                return [_born(alias.at(bindings[0].node), Birth.OUTSIDE)]
+            if {body_of(module, binding.node) for binding in bindings} == {body}:
+                return [_back(alias, binding.node, slots) for binding in bindings]
+            return [_born(alias, Birth.OUTSIDE)]
         case ast.IfExp(_, first, second):
             return [_back(alias, first, slots), _back(alias, second, slots)]
         case ast.BoolOp(_, values):

@@ -17,6 +17,7 @@ from gradfix.analysis.syntax import (
     assigned_value,
     bindings_in,
     is_none,
+    is_tangled,
     last_name,
     per_module,
     per_round,
@@ -89,7 +90,7 @@ def _meanings(module: Module, node: ast.Name | ast.Attribute) -> tuple[Symbol, .
         starred = _from_star_imports(module, node.id, bindings)
         if starred or not bindings:
             return starred or ((External(f"builtins.{node.id}"),) if hasattr(builtins, node.id) else ())
-    return _of_bindings(module, bindings)
+    return () if is_tangled(module, bindings) else _of_bindings(module, bindings)
 
 
 def meaning(module: Module, node: ast.AST) -> Symbol | None:

@@ -1,7 +1,7 @@
 """The trees, scopes and control flow of one file, and the project that holds the files."""
 
-from gradfix.analysis.syntax.flow import reaching, reaching_end, uses_of
-from gradfix.analysis.syntax.memo import per_module, per_round, per_run
+from gradfix.analysis.syntax.flow import ends_tangled, is_tangled, reaching, reaching_end, uses_of
+from gradfix.analysis.syntax.memo import answer_so_far, per_module, per_round, per_run
 from gradfix.analysis.syntax.module import Module, Site
 from gradfix.analysis.syntax.paths import (
     Fact,

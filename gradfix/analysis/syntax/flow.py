@@ -4,6 +4,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Sequence
 
+from gradfix.analysis.limits import MOST_BINDINGS
 from gradfix.analysis.syntax.memo import per_module
 from gradfix.analysis.syntax.module import Module
 from gradfix.analysis.syntax.scopes import Binding, bindings_in, scope_of, visible_bindings
@@ -32,6 +33,18 @@ def reaching_end(module: Module, bindings: list[Binding]) -> list[Binding]:
 def uses_of(module: Module, binding: Binding) -> list[ast.Name]:
     """The places in this file that may read the value that `binding` gives."""
     return _uses_by_binding(module, binding.scope, binding.name).get(binding, [])
+
+
+def is_tangled(module: Module, bindings: list[Binding]) -> bool:
+    """Whether very many bindings reach a read of a variable that is read very often, so that its edges are too many."""
+    if len(bindings) <= MOST_BINDINGS:
+        return False
+    return len(_reads_by_scope(module, bindings[0].name)[bindings[0].scope]) > MOST_BINDINGS
+
+
+def ends_tangled(module: Module, uses: list[ast.Name]) -> bool:
+    """The same for the last of a binding's uses."""
+    return bool(uses) and is_tangled(module, reaching(module, uses[-1]))
 
 
 @per_module

@@ -80,6 +80,11 @@ def per_round(on_cycle: object = None) -> Callable[[_Function], _Function]:
     return decorate
 
 
+def answer_so_far(question: Callable[..., _Result], *args: Any) -> _Result | None:
+    """What a `per_round` function gives for these arguments, if that is known without working it out."""
+    return question(*args) if args in args[0].project.memo[cast(Any, question).__wrapped__] else None
+
+
 def per_run(function: Callable[[Project], _Result]) -> Callable[[Project], _Result]:
     """Cache a fact about the project as it was before any fix, such as its age. The result must hold no nodes."""
 

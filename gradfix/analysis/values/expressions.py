@@ -3,7 +3,7 @@
 import ast
 
 from gradfix.analysis.names import External, Symbol, meanings
-from gradfix.analysis.syntax import Module, Site, integer, reaching
+from gradfix.analysis.syntax import Module, Site, bindings_in, integer, is_tangled, reaching
 from gradfix.analysis.values import model, operators
 from gradfix.analysis.values.attributes import attribute
 from gradfix.analysis.values.containers import element, entry
@@ -83,11 +83,17 @@ def _written(module: Module, node: ast.AST) -> Value:
 def _named(solver: Solver, module: Module, node: ast.Name | ast.Attribute) -> Values:
     if isinstance(node, ast.Name):
         bindings = reaching(module, node)
+        if is_tangled(module, bindings):
+            return solver.shared(_ever_bound, Site(module, bindings[0].scope), node.id)
         if bindings and not any(isinstance(binding.node, ast.alias) for binding in bindings):
             return union([solver.of(module, binding.node) for binding in bindings])
     if symbols := meanings(module, node):
         return union([_symbol(solver, symbol) for symbol in symbols])
     return attribute(solver, module, node) if isinstance(node, ast.Attribute) else ANYTHING
+
+
+def _ever_bound(solver: Solver, scope: Site, name: str) -> Values:
+    return union([solver.of(scope.module, binding.node) for binding in bindings_in(*scope, name)])
 
 
 def _symbol(solver: Solver, symbol: Symbol) -> Values:

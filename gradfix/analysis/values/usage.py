@@ -7,6 +7,7 @@ from gradfix.analysis.syntax import (
     Module,
     Project,
     binding_of,
+    ends_tangled,
     integer,
     keyword,
     last_name,
@@ -69,9 +70,11 @@ def refined_by_use(module: Module, target: ast.AST, values: Values) -> Values:
         return values
     binding = binding_of(module, target)
     uses = uses_of(module, binding) if binding else []
+    if ends_tangled(module, uses):
+        return values.map(_without_rank)
     calls = [call for use in uses if (call := _method_call(module, use))]
     if any(last_name(call.func) in _CHANGES_RANK and isinstance(module.parent(call), ast.Expr) for call in calls):
-        return values.map(lambda value: value.with_rank(None) if value.kind is Kind.TENSOR else value)
+        return values.map(_without_rank)
     is_differentiated = any(map(_is_plain_backward, calls))
     if not is_differentiated and not (values.seen_as(Kind.UNKNOWN) and _is_used_as_tensor(module, uses, calls)):
         return values
@@ -107,6 +110,10 @@ def _is_tested(module: Module, use: ast.expr) -> bool:
 def _is_plain_backward(call: ast.Call) -> bool:
     has_gradient = call.args or any(given.arg in ("gradient", None) for given in call.keywords)
     return last_name(call.func) == "backward" and not has_gradient
+
+
+def _without_rank(value: Value) -> Value:
+    return value.with_rank(None) if value.kind is Kind.TENSOR else value
 
 
 def _with_one_element(value: Value) -> Value:

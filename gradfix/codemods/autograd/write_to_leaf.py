@@ -61,7 +61,9 @@ def write_to_leaf(module: Module) -> Iterator[Diagnostic]:
     parameter is left alone, as is a function in new code whose callers are out of sight. Integers that are assigned
     to a leaf's `data` are reported.
     """
-    found = [(write, leaf) for write, target in writes(module) if (leaf := _written_leaf(module, write, target))]
+    no_leaves: set[Site] = set()
+    leaves = [(write, _written_leaf(Site(module, target), write, no_leaves)) for write, target in writes(module)]
+    found = [(write, leaf) for write, leaf in leaves if leaf]
     statements = {module.statement_of(write): (write, leaf) for write, leaf in reversed(found)}
     for statement, (write, leaf) in statements.items():
         problem = f"`{module.brief(write)}` writes to a leaf that needs a gradient, which raises"
@@ -91,10 +93,13 @@ def _written_values(write: ast.AST) -> list[ast.expr]:
     return write.args if isinstance(write, ast.Call) else [getattr(write, "value", ast.Constant(0))]
 
 
-def _written_leaf(module: Module, write: ast.AST, target: ast.expr) -> Site | None:
-    if not imports_library(module, "torch") or qualified_name(module, target):
+def _written_leaf(target: Site, write: ast.AST, no_leaves: set[Site]) -> Site | None:
+    """`no_leaves` gathers the places that have led nowhere, so that a chain of updates is walked once."""
+    module = target.module
+    if not imports_library(module, "torch") or qualified_name(*target):
         return None
-    trail = follow([Site(module, target)], _to_leaf, until=lambda trail: trail.lost)
+    trail = follow([target], lambda site: [Mark.LOST] if site in no_leaves else _to_leaf(site), lambda walk: walk.lost)
+    no_leaves.update(trail.route_to(trail.lost[0]) if trail.lost else ())
     if not trail.proves(bool) or is_caught(module, write) or not _has_grad_mode(module, write):
         return None
     return None if _may_be_frozen(module, list(trail.steps)) else trail.ends[0]
