@@ -96,7 +96,10 @@ def earlier_places(place: Place) -> _Steps:
         is_open = has_unseen_callers(Site(module, body_of(module, node)))
         return [*(Place(*value, slots) for value in given), *[Mark.LOST] * is_open] if given else _OUT_OF_SIGHT
     if isinstance(update := module.parent(node), ast.AugAssign) and update.target is node:
-        return [Mark.END]
+        if not (slots and isinstance(node, ast.Name) and isinstance(update.value, ast.List)):
+            return [Mark.END]
+        before = [Place(module, binding.node, slots) for binding in reaching(module, node)]
+        return [*before, Place(module, update.value, shuffled(slots)), *added_to(place)]
     if sources := direct_sources(place.site):
         return [Place(*source, slots) for source in sources]
     added = list(added_to(place)) if slots and not is_target(node) else []

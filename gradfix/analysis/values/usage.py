@@ -57,11 +57,21 @@ def is_tensor_call(module: Module, call: ast.Call) -> bool:
         return imports_library(module, "torch") or (name == "size" and bool(given))
     if name == "view":
         return len(given) > 1 or (len(given) == 1 and integer(given[0]) is not None)
+    if name in ("max", "min") and len(given) == 1 and integer(given[0]) is not None and _is_taken_as_pair(module, call):
+        return imports_library(module, "torch")
     if name in tables.CASTS and isinstance(module.parent(call), ast.BinOp):
         return True
     if name in tables.CASTS and module.attribute_of(call) in tables.REDUCTIONS:
         return True
     return name in _ON_DATA and (last_name(call.func.value) == "data" or keyword(call, "dim") is not None)
+
+
+def _is_taken_as_pair(module: Module, call: ast.Call) -> bool:
+    """`_, best = x.max(1)` or `x.max(1)[1].data`. An array's `max(0)` may be unpacked too, but not to drop a half."""
+    match parent := module.parent(call):
+        case ast.Assign([ast.Tuple([ast.Name("_"), _])]):
+            return True
+    return isinstance(parent, ast.Subscript) and module.attribute_of(parent) == "data"
 
 
 def refined_by_use(module: Module, target: ast.AST, values: Values) -> Values:

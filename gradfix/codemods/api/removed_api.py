@@ -13,7 +13,7 @@ from gradfix.analysis.syntax import Module
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.api._tensor_calls import is_tensor_method, method_calls
 from gradfix.codemods.extensions.port import FFI, is_left_to_the_port
-from gradfix.codemods.libraries.helpers import through_helper
+from gradfix.codemods.libraries.helpers import method_through_helper, through_helper
 from gradfix.codemods.libraries.reporting import removed_names
 from gradfix.codemods.libraries.tables.advice import GONE_FROM_TENSOR, GONE_FROM_TORCH, KERNELS
 from gradfix.codemods.rule import Diagnostic, Turn, rule
@@ -39,11 +39,10 @@ def removed_torch_api(module: Module) -> Iterator[Diagnostic]:
     | `torch._thnn`, `self._backend`, `torch.nn._functions` | `torch.nn.functional` |
     | `torch.legacy`, `load_lua` | `torch.nn`, and the `torchfile` package |
     | `.reinforce()` | `torch.distributions` and `log_prob` |
-    | the methods `fft`, `ifft`, `rfft`, `irfft` | the `torch.fft` module, on complex tensors |
     | torchvision's `model_urls` | the weights enums |
 
-    The functions `torch.fft(...)`, `ifft`, `rfft` and `irfft` become short functions in the file, which keep real and
-    imaginary parts on a last axis. An import that nothing uses is removed, since it alone would stop the file from
+    `torch.fft(...)`, `ifft`, `rfft` and `irfft`, also as methods, become short functions in the file, which keep real
+    and imaginary parts on a last axis. An import that nothing uses is removed, since it alone would stop the file from
     loading. Code that has a fallback is left alone.
 
     Example:
@@ -66,7 +65,8 @@ def removed_torch_api(module: Module) -> Iterator[Diagnostic]:
         yield Diagnostic(call, f"`torch.fft` is now a module; {GONE_FROM_TENSOR['fft']}.", fix)
     for call, method in method_calls(module, GONE_FROM_TENSOR):
         if is_tensor_method(module, call, is_torch_only="fft" not in method.attr):
-            yield Diagnostic(call, f"`Tensor.{method.attr}` was removed; {GONE_FROM_TENSOR[method.attr]}.")
+            message = f"`Tensor.{method.attr}` was removed; {GONE_FROM_TENSOR[method.attr]}."
+            yield Diagnostic(call, message, method_through_helper(module, call, method))
     for backend in module.attributes("_backend"):
         if _is_modules_backend(module, backend):
             yield Diagnostic(backend, f"Modules no longer have a `_backend`; {KERNELS}.")

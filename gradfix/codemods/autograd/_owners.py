@@ -4,9 +4,9 @@ import ast
 from collections.abc import Sequence
 
 from gradfix.analysis.gradients import computed_from
-from gradfix.analysis.graph import Mark, arguments_for, direct_sources, follow, wrapped_module
+from gradfix.analysis.graph import Mark, arguments_for, comes_from, direct_sources, follow, key_of, wrapped_module
 from gradfix.analysis.names import class_of_self, qualified_name
-from gradfix.analysis.syntax import Site, last_name
+from gradfix.analysis.syntax import Site, is_target, last_name
 
 _LISTINGS = ("parameters", "named_parameters")
 
@@ -20,9 +20,19 @@ def made_at(value: Site) -> set[Site]:
             return [Site(module, model)]
         if cls := class_of_self(module, node):
             return [cls]
-        return direct_sources(site) or (isinstance(node, ast.arg) and arguments_for(site)) or [Mark.END]
+        given = arguments_for(site) if isinstance(node, ast.arg) else ()
+        return direct_sources(site) or given or _taken_from_container(site) or [Mark.END]
 
     return {end for end in follow([value], earlier).ends if not isinstance(end.node, ast.Constant)}
+
+
+def _taken_from_container(item: Site) -> list[Site]:
+    """What `optimizers["critic"]`, an unpacked variable, or the variable of a loop over a list may be."""
+    is_listed = is_target(item.node) and isinstance(item.module.parent(item.node), ast.For | ast.Tuple)
+    if not is_listed and key_of(getattr(item.node, "slice", None)) is None:
+        return []
+    trail = comes_from(item)
+    return [end.site for end in trail.ends] if trail.proves(lambda end: not end.slots) else []
 
 
 def holders(part: Site) -> set[Site]:

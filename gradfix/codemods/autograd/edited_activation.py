@@ -9,14 +9,16 @@ from gradfix.analysis.gradients import is_tracked, paths_from, runs_untracked
 from gradfix.analysis.graph import (
     Mark,
     Trail,
+    callees,
+    classes_of,
     comes_from,
     destinations,
     direct_sources,
     follow,
     members,
-    origins,
     possible_callees,
     results_of,
+    returned_values,
 )
 from gradfix.analysis.memory import (
     INPLACE_POSITIONS,
@@ -28,8 +30,18 @@ from gradfix.analysis.memory import (
     sharing,
     updates,
 )
-from gradfix.analysis.names import qualified_name
-from gradfix.analysis.syntax import Module, Site, argument, facts_at, is_target, is_true, last_name, reaching
+from gradfix.analysis.names import external_bases, find_member, is_nn_module, qualified_name
+from gradfix.analysis.syntax import (
+    FunctionNode,
+    Module,
+    Site,
+    argument,
+    facts_at,
+    is_true,
+    last_name,
+    reaching,
+    walk,
+)
 from gradfix.analysis.torch_ops import KEEP_THEIR_RESULT, as_operation
 from gradfix.analysis.values import Kind, imports_library, values_of
 from gradfix.codemods.autograd._writes import writes
@@ -112,8 +124,12 @@ def _same_memory(site: Site) -> Sequence[Site | Mark]:
         return [Mark.END]
     if step := sharing(module, node):
         return [Site(module, step.operand)] if step.link <= Link.VIEW and step.likely else []
-    helpers = possible_callees(module, node) if isinstance(node, ast.Call) else ()
-    return [result for helper in helpers if not helper.applies for result in results_of(helper)]
+    if not isinstance(node, ast.Call) or qualified_name(module, node.func):
+        return []
+    results = [
+        result for helper in possible_callees(module, node) if not helper.applies for result in results_of(helper)
+    ]
+    return results or [result for layer in _final_layers(Site(module, node.func)) for result in _results_of_own(layer)]
 
 
 def _saves_result(module: Module, call: ast.Call) -> bool:
@@ -121,15 +137,51 @@ def _saves_result(module: Module, call: ast.Call) -> bool:
     is_function = (
         operation and operation.name.removesuffix("_") in KEEP_THEIR_RESULT and not possible_callees(module, call)
     )
-    made = [] if qualified_name(module, call.func) else _layers_run_by(module, call)
+    made = [] if qualified_name(module, call.func) else _final_layers(Site(module, call.func))
     return all(map(_is_saving_layer, made)) if made else bool(is_function)
 
 
-def _layers_run_by(module: Module, call: ast.Call) -> list[Site]:
-    sources = origins(Site(module, call.func))
-    if any(isinstance(node, ast.Subscript) or (isinstance(node, ast.Name) and is_target(node)) for _, node in sources):
-        sources = tuple(end.site for end in comes_from(Site(module, call.func), _listed).ends if not end.slots)
-    return [layer for layer in sources if isinstance(layer.node, ast.Call)]
+def _final_layers(model: Site) -> list[Site]:
+    """The constructions of the layers that may give a model's result, through factories, lists and stacks."""
+
+    def inner(site: Site) -> Sequence[Site | Mark]:
+        module, node = site
+        if not isinstance(node, ast.Call):
+            ends = [end.site for end in comes_from(site, _listed).ends if not end.slots]
+            return [Mark.END] if qualified_name(*site) else [end for end in ends if _may_be_layer(*end)]
+        if qualified_name(module, node.func) == "torch.nn.Sequential":
+            return [Site(module, last) for last in _last_layer(module, node)] or [Mark.END]
+        made = [result for factory in callees(module, node) for result in results_of(factory)]
+        return made or _last_of_subclass(site) or [Mark.END]
+
+    return follow([model], inner).ends
+
+
+def _may_be_layer(module: Module, node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) or bool(qualified_name(module, node))
+
+
+def _last_of_subclass(layer: Site) -> list[Site]:
+    """The last layer that a subclass of `Sequential` hands to the constructor of its base."""
+    stacks = [cls for cls in classes_of(layer) if "torch.nn.Sequential" in external_bases(cls)]
+    return [
+        Site(cls.module, last)
+        for cls in stacks
+        if not find_member(cls, "forward") and "add_module" not in map(last_name, walk(cls.node))
+        for call in cls.module.calls("__init__")
+        if cls.module.contains(cls.node, call)
+        for last in _last_layer(cls.module, call)
+    ]
+
+
+def _results_of_own(layer: Site) -> list[Site]:
+    forwards = [find_member(cls, "forward") for cls in classes_of(layer) if is_nn_module(cls)]
+    return [
+        value
+        for forward in forwards
+        if forward and isinstance(forward.node, FunctionNode)
+        for value in returned_values(forward)
+    ]
 
 
 def _listed(module: Module, node: ast.AST) -> ast.AST | None:
@@ -137,16 +189,14 @@ def _listed(module: Module, node: ast.AST) -> ast.AST | None:
 
 
 def _is_saving_layer(layer: Site) -> bool:
-    module, node = layer
-    name = (qualified_name(module, node.func) or "") if isinstance(node, ast.Call) else ""
-    if isinstance(node, ast.Call) and name == "torch.nn.Sequential" and node.args:
-        return any(_is_saving_layer(Site(module, last)) for last in _last_layer(module, node))
-    return name.removeprefix("torch.nn.") in _LAYERS
+    name = qualified_name(layer.module, getattr(layer.node, "func", layer.node)) or ""
+    saving = _LAYERS if isinstance(layer.node, ast.Call) else KEEP_THEIR_RESULT
+    return name.startswith("torch.") and name.rpartition(".")[2] in saving
 
 
 def _last_layer(module: Module, stack: ast.Call) -> Sequence[ast.AST]:
     """Of a list that is built up, it is the one that is written last, if that is always added."""
-    if last_name(stack.func) != "Sequential" or not stack.args or not isinstance(listed := stack.args[-1], ast.Starred):
+    if not stack.args or not isinstance(listed := stack.args[-1], ast.Starred):
         return layers_in(module, stack)[-1:]
     layers = members(Site(module, listed.value))
     if any(_function_of(layer) is not module.function_of(stack) for layer in layers):
@@ -175,8 +225,7 @@ def _raises(module: Module, write: ast.AST, trail: Trail[Site]) -> bool:
 
 def _is_relu(module: Module, call: ast.AST) -> bool:
     assert isinstance(call, ast.Call)
-    made = _layers_run_by(module, call)
-    layers = [last for home, node in made if isinstance(node, ast.Call) for last in _last_layer(home, node)]
+    layers = [node for _, node in _final_layers(Site(module, call.func))]
     names = [last_name(getattr(node, "func", node)) for node in layers or [call]]
     return not {"relu", "relu_", "ReLU"}.isdisjoint(names)
 
@@ -214,7 +263,8 @@ def _activation_before(module: Module, dropout: ast.Call) -> Site | None:
             stack for stack in module.calls("Sequential") if module.function_of(stack) is module.function_of(dropout)
         ]
         for before, layer in (pair for stack in stacks for pair in pairwise(layers_in(module, stack))):
-            if layer is dropout and _is_saving_layer(Site(module, before)):
+            made = _final_layers(Site(module, before)) if layer is dropout else []
+            if made and all(map(_is_saving_layer, made)):
                 return Site(module, before)
         calls = calls_at(list(destinations(Site(module, dropout))))
     inputs = [(home, call.args[0]) for home, call in calls if isinstance(call, ast.Call) and call.args]

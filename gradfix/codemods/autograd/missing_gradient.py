@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import is_caught, is_old
+from gradfix.analysis.age import is_caught, is_old, silent_fix
 from gradfix.analysis.gradients import computed_from, makes_leaf
 from gradfix.analysis.graph import callees, origins
 from gradfix.analysis.names import qualified_name
@@ -28,6 +28,8 @@ from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.code import expression
 from gradfix.rewrite.lists import add_arguments, named
 from gradfix.rewrite.statements import can_wrap, wrap_in_block
+
+_SETS_TO_NONE = (2, 0)
 
 
 @rule("GF134", "missing-gradient", triggers=("zero_",), turn=Turn.LATE)
@@ -62,6 +64,9 @@ def missing_gradient(module: Module) -> Iterator[Diagnostic]:
         parameter.grad.add_(total)
     ```
 
+    A3C gives a shared model the gradient tensors of a local one, so that one `zero_grad()` clears both. Today it cuts
+    the link instead, and the updates silently use stale or piled-up gradients.
+
     The forms that run today are repaired in old code only. The first PyTorch also gave a new `Variable` a gradient of
     zeros, so a `w.grad.data.zero_()` ahead of the first backward pass gets a test for `None`.
     """
@@ -72,6 +77,9 @@ def missing_gradient(module: Module) -> Iterator[Diagnostic]:
         ):
             message = f"`zero_grad()` leaves `None`, and {use.where} needs the zeros that it used to leave."
             yield Diagnostic(call, message, Fix.safe(keeping_zeros(module, call)))
+        elif is_plain and (link := _lasting_link(module, call)):
+            message = f"`zero_grad()` now drops the gradients that {link.where} shares between two models."
+            yield Diagnostic(call, message, silent_fix(module, _SETS_TO_NONE, keeping_zeros(module, call)))
     for gradient in module.attributes("grad"):
         if _is_before_any_pass(module, gradient) and not _is_tested(module, gradient):
             statement = module.statement_of(gradient)
@@ -88,6 +96,28 @@ def missing_gradient(module: Module) -> Iterator[Diagnostic]:
 
 def keeping_zeros(module: Module, zero_grad: ast.Call) -> list[Edit]:
     return add_arguments(module, zero_grad, named(module, "set_to_none", "False"))
+
+
+def _lasting_link(module: Module, zero_grad: ast.Call) -> Site | None:
+    """A `shared.grad = local.grad` after the call that only works if clearing keeps the tensors."""
+    if not isinstance(zero_grad.func, ast.Attribute):
+        return None
+    block, index = module.place_of(module.statement_of(zero_grad))
+    statements = [Site(module, node) for later in block[index + 1 :] for node in walk(later)]
+    calls = [node.value for _, node in statements if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)]
+    steps = [call.func.value for call in calls if isinstance(call.func, ast.Attribute) and call.func.attr == "step"]
+    helpers = [helper.function for call in calls if steps and call.args for helper in callees(module, call)]
+    statements += [Site(home, node) for home, function in helpers for node in walk(function)]
+    clears = [call for call in module.calls("zero_grad") if body_of(module, call) is body_of(module, zero_grad)]
+    # Where each model is cleared, and the link is made anew every time, nothing has changed.
+    clears_only_shared = clears == [zero_grad] and any(same_code(step, zero_grad.func.value) for step in steps)
+    for home, node in statements if steps and not callees(module, zero_grad) else ():
+        match node:
+            case ast.Assign([ast.Attribute(_, "grad" | "_grad") as target], ast.Attribute(_, "grad" | "_grad")):
+                is_once = (f"{ast.unparse(target.value)}.grad is None", True) in facts_at(home, node)
+                if is_once or clears_only_shared:
+                    return Site(home, node)
+    return None
 
 
 def _use_of_zeros(module: Module, call: ast.Call) -> Site | None:
@@ -117,10 +147,8 @@ def _running_after(module: Module, statement: ast.stmt) -> Iterator[Site]:
         if any(last_name(call.func) == "backward" for call in calls):
             return
         yield from (Site(module, node) for node in nodes)
-        effects = [
-            call for call in calls if isinstance(module.parent(call), ast.Expr) and last_name(call.func) != "step"
-        ]
-        helpers = [helper.function for call in effects for helper in callees(module, call)]
+        helpers = [helper.function for call in calls for helper in callees(module, call)]
+        helpers = [helper for helper in helpers if getattr(helper.node, "name", "") not in ("forward", "step")]
         yield from (Site(home, node) for home, function in helpers for node in walk(function))
 
 

@@ -2,10 +2,11 @@
 
 import ast
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from gradfix.analysis.age import is_caught
 from gradfix.analysis.gradients import computed_from, differentiations, runs_untracked
-from gradfix.analysis.graph import attribute_stores, calls_of, follow, wrapped_module
+from gradfix.analysis.graph import attribute_stores, callees, calls_of, comes_from, follow, wrapped_module
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import (
     Loop,
@@ -21,6 +22,7 @@ from gradfix.analysis.syntax import (
     is_true,
     last_name,
     may_follow,
+    reaching,
 )
 from gradfix.codemods.autograd._owners import overlap, updated_by
 from gradfix.codemods.rule import Diagnostic, Turn, rule
@@ -28,6 +30,13 @@ from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.code import expression
 from gradfix.rewrite.imports import spell
 from gradfix.rewrite.statements import can_wrap, wrap_in_block
+
+
+class _Action(NamedTuple):
+    """A step with its optimizer, or a backward pass with its loss."""
+
+    call: ast.Call
+    subject: ast.expr
 
 
 @rule("GF130", "step-before-backward", triggers=(".step(",), turn=Turn.LATE)
@@ -69,13 +78,16 @@ def step_before_backward(module: Module) -> Iterator[Diagnostic]:
 
     The optimizer must be seen to hold the model, and the three steps must be in one file.
     """
-    steps = [call for call in module.calls("step") if isinstance(call.func, ast.Attribute) and not call.args]
-    for call, output in differentiations(module) if steps else ():
-        if is_caught(module, call) or not any(_may_come_before(module, step, call) for step in steps):
+    methods = [(call, call.func) for call in module.calls("step") if not call.args]
+    written = [_Action(call, method.value) for call, method in methods if isinstance(method, ast.Attribute)]
+    steps = [step for action in written for step in _at_each_call(module, action)]
+    passes = [_Action(*found) for found in differentiations(module) if not is_caught(module, found[0])] if steps else []
+    for call, output in (backward for action in passes for backward in _at_each_call(module, action)):
+        if not any(_may_come_before(module, step.call, call) for step in steps):
             continue
-        nodes = [node for home, node in computed_from(Site(module, output)) if home is module]
+        nodes = [node for home, node in _graph_of(Site(module, output)) if home is module]
         runs = [node for node in nodes if isinstance(node, ast.Call) and _is_checked(module, node)]
-        stale = {run: step for run in runs for step in steps if _is_stale(module, run, step, call)}
+        stale = {run: step.call for run in runs for step in steps if _is_stale(module, run, step, call)}
         if stale:
             run, step = next(iter(stale.items()))
             edits = unchecked_saving(module, list(stale))
@@ -85,6 +97,40 @@ def step_before_backward(module: Module) -> Iterator[Diagnostic]:
                 "which raises; step later, or run the model again.",
                 Fix.unsafe(edits) if edits else MANUAL,
             )
+
+
+def _at_each_call(module: Module, action: _Action) -> list[_Action]:
+    """If a helper does this to its parameter, the calls of the helper stand for it, each with its own argument."""
+    function = module.function_of(action.call)
+    bindings = reaching(module, action.subject) if function and isinstance(action.subject, ast.Name) else []
+    if not function or len(bindings) != 1 or not isinstance(parameter := bindings[0].node, ast.arg):
+        return [action]
+    # A helper with a loop trains by itself.
+    if any(isinstance(above, Loop) for above in module.ancestors(action.call)) or facts_at(module, action.call):
+        return [action]
+    callers = [caller for caller in calls_of(Site(module, function)) if caller.module is module]
+    lifted = [_Action(caller.call, given) for caller in callers if (given := caller.argument_for(parameter))]
+    return lifted if len(lifted) > 1 else [action]
+
+
+def _graph_of(loss: Site) -> list[Site]:
+    """What the loss is computed from, also inside the helpers of this file that return a part of it."""
+
+    def returned_parts(value: Site) -> list[Site]:
+        results = [step for step in computed_from(value) if step.module is loss.module and _is_returned(*step)]
+        ends = [end for result in results for end in comes_from(result).ends]
+        return [end.site for end in ends if not end.slots and not isinstance(end.node, ast.Tuple)]
+
+    return [step for part in follow([loss], returned_parts).steps for step in computed_from(part)]
+
+
+def _is_returned(module: Module, node: ast.AST) -> bool:
+    """Whether it is a helper's result, or a variable that an item of one may be unpacked into."""
+    if isinstance(node, ast.Call):
+        return any(getattr(helper.function.node, "name", "") != "forward" for helper in callees(module, node))
+    is_unpacked = is_target(node) and isinstance(module.parent(node), ast.Tuple)
+    value = getattr(module.statement_of(node), "value", None) if is_unpacked else None
+    return isinstance(value, ast.Call) and _is_returned(module, value)
 
 
 def unchecked_saving(module: Module, runs: list[ast.Call]) -> list[Edit]:
@@ -132,7 +178,8 @@ def _keeps_graph(backward: ast.Call) -> bool:
     return is_true(argument(backward, None, "retain_graph") or argument(backward, None, "retain_variables"))
 
 
-def _is_stale(module: Module, run: ast.Call, step: ast.Call, backward: ast.Call) -> bool:
+def _is_stale(module: Module, run: ast.Call, update: _Action, backward: ast.Call) -> bool:
+    step, optimizer = update
     runs, steps, backwards = (_places(module, call) for call in (run, step, backward))
     body = next((body for body in steps if body in runs and body in backwards), None)
     if not body:
@@ -145,8 +192,7 @@ def _is_stale(module: Module, run: ast.Call, step: ast.Call, backward: ast.Call)
     is_between = is_between and may_follow(module, first, middle, first) and may_follow(module, middle, last, first)
     if not (is_between and not _is_stored_again(module, run)) and not _carries_over(module, run, step, backward):
         return False
-    assert isinstance(step.func, ast.Attribute)
-    models = updated_by(Site(module, step.func.value))
+    models = updated_by(Site(module, optimizer))
     return any(overlap(model, Site(module, run.func)) for model in models) and not runs_untracked(module, run)
 
 

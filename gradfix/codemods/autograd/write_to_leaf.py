@@ -6,20 +6,22 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from gradfix.analysis.age import is_caught, is_old
-from gradfix.analysis.gradients import GradMode, is_tracked, makes_leaf, runs_untracked, switched_mode
+from gradfix.analysis.gradients import GradMode, computed_from, is_tracked, makes_leaf, runs_untracked, switched_mode
 from gradfix.analysis.graph import Mark, attribute_stores, calls_of, classes_of, direct_sources, follow, origins
 from gradfix.analysis.memory import Link, sharing
-from gradfix.analysis.names import external_bases, qualified_name
+from gradfix.analysis.names import external_bases, qualified_name, references
 from gradfix.analysis.syntax import (
     Module,
     Site,
     argument,
     assigned_value,
     facts_at,
+    is_name,
     is_none,
     is_target,
     last_name,
     reaching,
+    same_code,
 )
 from gradfix.analysis.values import imports_library, values_of
 from gradfix.codemods.autograd._writes import writes
@@ -27,6 +29,7 @@ from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Fix
 from gradfix.rewrite.grad_mode import without_grad
 
+_OF_RECURRENT = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
 _OF_LAYERS = re.compile(r"(weight|bias)(_[ih]h(_l\d+(_reverse)?)?)?")
 
 
@@ -114,18 +117,29 @@ def _to_leaf(site: Site) -> Sequence[Site | Mark]:
         return [Mark.END]
     if isinstance(parent, ast.AugAssign) and isinstance(node, ast.Name) and parent.target is node:
         return [Site(module, binding.node) for binding in reaching(module, node)] or [Mark.LOST]
-    if (
-        is_target(node)
-        and isinstance(loop := module.statement_of(node), ast.For)
-        and module.contains(loop.target, node)
-    ):
-        return [Mark.END if _takes_parameters(node, loop.target, loop.iter) else Mark.LOST]
+    loop = module.statement_of(node)
+    if is_target(node) and isinstance(loop, ast.For) and module.contains(loop.target, node):
+        if _takes_parameters(node, loop.target, loop.iter):
+            return [Mark.END]
+        return [Site(module, loop.iter) if loop.target is node else Mark.LOST]  # the rows are views
+    whole = assigned_value(module, parent) if is_target(node) and isinstance(parent, ast.Tuple) else None
+    if whole and (split := sharing(module, whole)) and split.pieces:
+        return [Site(module, split.operand)]
+    if isinstance(node, ast.Call) and is_name(node.func, "getattr") and len(node.args) == 2:
+        return [Mark.END if _names_a_weight(module, node.args[1]) and _is_layer(module, node.args[0]) else Mark.LOST]
     if step := sharing(module, node):
         return [Site(module, step.operand) if step.link is Link.VIEW else Mark.LOST]
     if isinstance(node, ast.Attribute) and not (is_target(node) and assigned_value(module, node)):
         stores = [store for store in attribute_stores(module, node) if store != site]
         return stores or [Mark.END if _OF_LAYERS.fullmatch(node.attr) and _is_layer(module, node.value) else Mark.LOST]
     return direct_sources(site) or [Mark.LOST]
+
+
+def _names_a_weight(module: Module, name: ast.expr) -> bool:
+    """A recurrent layer lists the names of its parameters in `_all_weights`."""
+    steps = [node for _, node in computed_from(Site(module, name))]
+    texts = [node.value for node in steps if isinstance(node, ast.Constant) and isinstance(node.value, str)]
+    return "_all_weights" in map(last_name, steps) or any(text.startswith(_OF_RECURRENT) for text in texts)
 
 
 def _takes_parameters(variable: ast.AST, target: ast.expr, source: ast.expr) -> bool:
@@ -143,9 +157,13 @@ def _is_layer(module: Module, owner: ast.expr) -> bool:
     """Whether it is one of PyTorch's layers. In old code, an unknown object with a `weight` passes for one."""
     site = Site(module, owner)
     kinds = [base for cls in classes_of(site) for base in external_bases(cls) if base != "torch.nn.Module"]
-    kinds += [qualified_name(home, made.func) or "" for home, made in origins(site) if isinstance(made, ast.Call)]
-    is_tested = any(f"isinstance({ast.unparse(owner)}, " in test and holds for test, holds in facts_at(module, owner))
-    return any(kind.startswith("torch.nn.") for kind in kinds) or (is_old(module) and (is_tested or not kinds))
+    made = [(home, node) for home, node in origins(site, True) if isinstance(node, ast.Call)]
+    kinds += [qualified_name(home, call.func) or "" for home, call in made]
+    tests = [test for test in module.calls("isinstance") if len(test.args) == 2 and same_code(test.args[0], owner)]
+    facts = facts_at(module, owner)
+    tested = [test.args[1] for test in tests if any(holds and ast.unparse(test) in fact for fact, holds in facts)]
+    kinds += [qualified_name(module, cls) or "" for given in tested for cls in getattr(given, "elts", [given])]
+    return any(kind.startswith("torch.nn.") for kind in kinds) or (is_old(module) and bool(tested or not any(kinds)))
 
 
 def _is_parameter(leaf: Site) -> bool:
@@ -163,9 +181,16 @@ def _has_grad_mode(module: Module, write: ast.AST) -> bool:
             return [Mark.END]
         is_wrapped = any(last_name(decorator) != "staticmethod" for decorator in function.decorator_list)
         calls = [call.site for call in calls_of(Site(site.module, function))]
+        calls = calls or [use for use in references(Site(site.module, function)) if _is_applied(*use)]
         return [] if is_wrapped else calls or [Mark.END] * is_old(module)
 
     return not runs_untracked(module, write) and bool(follow([Site(module, write)], callers).ends)
+
+
+def _is_applied(module: Module, function: ast.AST) -> bool:
+    """`model.apply(function)` runs it on each layer."""
+    call = module.call_taking(function)
+    return call is not None and last_name(call.func) == "apply"
 
 
 def _may_be_frozen(module: Module, steps: list[Site]) -> bool:

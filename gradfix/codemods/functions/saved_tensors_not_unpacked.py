@@ -1,12 +1,12 @@
 """GF115. The tuple of saved tensors, taken for a tensor."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from gradfix.analysis.functions import saving_calls, written_methods
-from gradfix.analysis.graph import reads_of
+from gradfix.analysis.graph import Mark, callees, follow, reads_of
 from gradfix.analysis.names import is_torch_call
-from gradfix.analysis.syntax import Module, Site, has_unpacking, last_name
+from gradfix.analysis.syntax import Module, Site, assignment_targets, has_unpacking, last_name
 from gradfix.analysis.torch_ops import OPERATIONS, index_holder
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule
@@ -60,20 +60,38 @@ def saved_tensors_not_unpacked(module: Module) -> Iterator[Diagnostic]:
     """
     for function, backward in written_methods(module, "backward"):
         for saved in backward.context_attributes("saved_tensors", "saved_variables"):
-            match module.parent(saved):
-                case ast.Assign([ast.Name() as variable]):
-                    uses = [read.node for read in reads_of(Site(module, variable)) or ()]
-                case _:
-                    uses = [saved]
-            if not (failing := [use for use in uses if _needs_tensor(module, use)]):
+            uses = _uses(Site(module, saved))
+            if not (failing := [use for use in uses if _needs_tensor(*use)]):
                 continue
-            problem = f"`{module.brief(failing[0])}` is a tuple, which raises at {Site(module, failing[0]).where}"
+            problem = f"`{failing[0].module.brief(failing[0].node)}` is a tuple, which raises at {failing[0].where}"
             saves = [call for _, call in saving_calls(function)]
             is_one = saves and all(len(call.args) == 1 and not has_unpacking(call) for call in saves)
-            if is_one and not any(_needs_tuple(module, use) for use in uses):
+            if is_one and not any(_needs_tuple(*use) for use in uses):
                 yield Diagnostic(saved, f"{problem}.", Fix.safe(unpacked(module, saved)))
             else:
                 yield Diagnostic(saved, f"{problem}; unpack the tensors that were saved.")
+
+
+def _uses(saved: Site) -> list[Site]:
+    """The uses of the tuple, in `backward` and in the helpers that it is passed to."""
+
+    def onward(site: Site) -> Sequence[Site | Mark]:
+        module, node = site
+        match assignment_targets(module, node):
+            case [ast.Name() as variable]:
+                return reads_of(Site(module, variable)) or []
+        if not isinstance(node, ast.expr) or not (call := module.call_taking(node)):
+            return [Mark.END]
+        parameters = [(helper.function.module, helper.parameter_for(node)) for helper in callees(module, call)]
+        reads = [read for home, name in parameters if name for read in reads_of(Site(home, name)) or ()]
+        # A helper that tests what it is given may take either.
+        return reads if reads and not any(is_tested(*read) for read in reads) else [Mark.END]
+
+    def is_tested(module: Module, read: ast.AST) -> bool:
+        call = module.call_taking(read)
+        return call is not None and last_name(call.func) in ("isinstance", "is_tensor", "type", "hasattr")
+
+    return follow([saved], onward).ends
 
 
 def unpacked(module: Module, saved: ast.Attribute) -> list[Edit]:

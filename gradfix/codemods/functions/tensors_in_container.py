@@ -15,17 +15,19 @@ from gradfix.analysis.functions import (
 from gradfix.analysis.gradients import any_tracked, runs_untracked
 from gradfix.analysis.graph import applications, applications_in, goes_to, members, origins
 from gradfix.analysis.names import AutogradFunction, is_torch_call
-from gradfix.analysis.syntax import Module, Site, is_target
+from gradfix.analysis.syntax import Module, Site, is_target, last_name
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import replace
 from gradfix.rewrite.lists import list_to_tuple
 
+_GIVE_CONTAINERS = ("list", "tuple", "parameters", "ParameterList", "chunk", "split", "unbind")
+
 
 @rule("GF119", "tensors-in-container", turn=Turn.LATE)
 def tensors_in_container(module: Module) -> Iterator[Diagnostic]:
-    """Tensors enter a Function in a tuple or list, or leave it in a list.
+    """Tensors enter a Function in a tuple or list, or leave it in a list or dictionary.
 
     Autograd looks inside no argument, and inside no result but a tuple. The tensors silently get no gradient through
     the Function. A returned list becomes a tuple:
@@ -72,8 +74,8 @@ def tensors_in_container(module: Module) -> Iterator[Diagnostic]:
         assert function and function.forward
         for parameter in function.forward.parameters if function.backward else ():
             given = application.argument_for(parameter)
-            if given and _is_display(module, given) and gradients_for(function, parameter):
-                items = members(Site(module, given))
+            if given and gradients_for(function, parameter) and _is_container(module, given):
+                items = members(Site(module, given)) or [Site(module, given)]
                 is_tensor = any(values_of(*item).seen_as(Kind.TENSOR) for item in items)
                 is_tracked = any_tracked(items)
                 if (is_tracked or (is_tensor and is_tracked is None)) and not runs_untracked(module, given):
@@ -86,11 +88,23 @@ def tensors_in_container(module: Module) -> Iterator[Diagnostic]:
         for ending in forward.returns if function.backward and not is_stub(function.backward.node) else ():
             if ending.value and result_lengths(Site(module, ending.value)) == {LIST}:
                 yield _returned_list(function, module, ending.value)
+            elif ending.value and _is_table_of_tensors(module, ending.value):
+                problem = f"`{function.name}.forward` returns a dictionary, so its tensors silently leave the graph"
+                yield Diagnostic(ending.value, f"{problem}; return a tuple.")
 
 
-def _is_display(module: Module, value: ast.expr) -> bool:
+def _is_table_of_tensors(module: Module, value: ast.expr) -> bool:
+    is_table = all(isinstance(node, ast.Dict) for _, node in origins(Site(module, value)))
+    return is_table and any(values_of(*item).seen_as(Kind.TENSOR) for item in members(Site(module, value)))
+
+
+def _is_container(module: Module, value: ast.expr) -> bool:
+    sources = [node for _, node in origins(Site(module, value), True)]
     displays = ast.Tuple | ast.List | ast.ListComp | ast.Dict
-    return any(isinstance(origin.node, displays) for origin in origins(Site(module, value)))
+    return any(
+        isinstance(node, displays) or (isinstance(node, ast.Call) and last_name(node.func) in _GIVE_CONTAINERS)
+        for node in sources
+    )
 
 
 def as_tuple(module: Module, value: ast.expr) -> list[Edit]:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from gradfix.analysis.age import LAYOUT_TESTS, is_guarded, is_old
 from gradfix.analysis.functions import calls_leading_to, tensor_parameters, written_methods
-from gradfix.analysis.graph import goes_to
+from gradfix.analysis.graph import callees, goes_to
 from gradfix.analysis.memory import Alias, mutations, parameter_alias
 from gradfix.analysis.names import AutogradFunction, Method
-from gradfix.analysis.syntax import Module, integer, last_name
+from gradfix.analysis.syntax import Module, Site, integer, last_name
 from gradfix.analysis.torch_ops import Operation, in_arithmetic, operation_on, operations_with, words
 from gradfix.analysis.values import values_of
 from gradfix.codemods.rule import Diagnostic, rule
@@ -55,15 +55,16 @@ def viewed_gradient(module: Module) -> Iterator[Diagnostic]:
     In code that shows no age, a file that uses the Function must have such an operation. `reshape` may copy, so a view
     that is written to is only reported.
     """
-    for function, backward in written_methods(module, "backward") if module.attributes("view", "view_as") else ():
-        views = [view for view in _views(backward) if _may_merge(module, view)]
-        views = [view for view in views if not is_guarded(module, view.call, LAYOUT_TESTS)]
-        for view in views if views and (is_old(module) or _may_get_strides(function)) else ():
-            problem = f"`{module.brief(view.operand)}` has the strides of an incoming gradient, so `view` may raise"
-            if mutations(Alias(module, view.call)):
-                yield Diagnostic(view.call, f"{problem}; make the gradient contiguous first.")
+    for function, backward in written_methods(module, "backward"):
+        views = [(home, view) for home, view in _views(backward) if _may_merge(home, view)]
+        views = [(home, view) for home, view in views if not is_guarded(home, view.call, LAYOUT_TESTS)]
+        for home, view in views if views and (is_old(module) or _may_get_strides(function)) else ():
+            place, where = (view.call, "") if home is module else (backward.node, f" at {Site(home, view.call).where}")
+            problem = f"`{home.brief(view.operand)}` has the strides of an incoming gradient, so `view` may raise"
+            if mutations(Alias(home, view.call)):
+                yield Diagnostic(place, f"{problem}{where}; make the gradient contiguous first.")
             else:
-                yield Diagnostic(view.call, f"{problem}.", Fix.safe(reshaped(module, view.call)))
+                yield Diagnostic(place, f"{problem}{where}.", Fix.safe(reshaped(home, view.call)))
 
 
 def reshaped(module: Module, view: ast.Call) -> list[Edit]:
@@ -71,15 +72,13 @@ def reshaped(module: Module, view: ast.Call) -> list[Edit]:
     return rename(module, view.func, view.func.attr.replace("view", "reshape"))
 
 
-def _views(backward: Method) -> Iterator[Operation]:
+def _views(backward: Method) -> Iterator[tuple[Module, Operation]]:
     module = backward.module
     gradients = [parameter_alias(module, parameter) for parameter in tensor_parameters(backward)]
     ends = [end for gradient in gradients for end in goes_to(gradient.site, _with_same_strides, gradient.slots).ends]
-    for node in dict.fromkeys(
-        end.node for end in ends if not end.slots and module.function_of(end.node) is backward.node
-    ):
-        if (view := operation_on(module, node)) and view.name in ("view", "view_as"):
-            yield view
+    for home, node in dict.fromkeys(end.site for end in ends if not end.slots):
+        if (view := operation_on(home, node)) and view.name in ("view", "view_as"):
+            yield home, view
 
 
 def _with_same_strides(module: Module, node: ast.AST) -> ast.AST | list[ast.AST] | None:
@@ -87,7 +86,9 @@ def _with_same_strides(module: Module, node: ast.AST) -> ast.AST | list[ast.AST]
         return operation.call if operation.name.removesuffix("_") in _KEEP_STRIDES else None
     if module.attribute_of(node) == "data":
         return module.parent(node)
-    if module.call_taking(node) or isinstance(module.parent(node), ast.Return):
+    if call := module.call_taking(node):
+        return None if any(not helper.applies for helper in callees(module, call)) else []
+    if isinstance(module.parent(node), ast.Return):
         return []
     return in_arithmetic(module, node, ast.Mult, ast.Div, ast.Add, ast.Sub)
 

@@ -9,22 +9,26 @@ from gradfix.analysis.age import (
     function_calls,
     is_caught,
     library_calls,
+    library_classes,
     method_calls_on,
 )
-from gradfix.analysis.graph import callees
+from gradfix.analysis.graph import callees, classes_of, destinations
+from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import (
     Module,
+    Site,
     argument,
     integer,
 )
 from gradfix.analysis.values import Kind, values_of
-from gradfix.codemods.libraries.checks import CHECKS
+from gradfix.codemods.libraries.checks import CHECKS, float_pair
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace, string
 from gradfix.rewrite.lists import set_arguments
 
 _CALLEES = {name for check in CHECKS for name in check.places}
+_ADAMS = ("torch.optim.Adam", "torch.optim.AdamW")
 _METHODS = {name for name in _CALLEES if name.startswith(("PIL.", "matplotlib.figure."))}
 
 
@@ -79,6 +83,10 @@ def refused_argument(module: Module) -> Iterator[Diagnostic]:
                 fix = (given := argument(call, *at)) and check.fix(module, call, given)
                 if given and fix and not is_caught(module, call):
                     yield Diagnostic(given, f"`{callee.name.rpartition('.')[2]}` {check.problem}.", fix)
+    for pair in module.nodes(ast.keyword) if "betas" in module.text else ():
+        taker = module.call_taking(pair.value) if pair.arg == "betas" else None
+        if taker and _is_for_adam(module, taker) and (fix := float_pair(module, taker, pair.value)):
+            yield Diagnostic(pair.value, "`Adam` now needs both `betas` to be floats.", fix)
     for call in module.calls("train"):
         mode = argument(call, 0, "mode")
         if mode and integer(mode) in (0, 1) and _runs_modules_train(module, call):
@@ -93,6 +101,19 @@ def refused_argument(module: Module) -> Iterator[Diagnostic]:
         if constant.value == "box-forced" and module.call_taking(constant):
             fix = Fix.safe(replace(module, constant, "{}", string(module, "box", constant)))
             yield Diagnostic(constant, "Matplotlib no longer knows `box-forced`; `box` now does the same.", fix)
+
+
+def _is_for_adam(module: Module, call: ast.Call) -> bool:
+    """Whether the keywords reach the optimizer through `partial`, a dictionary, or a class that is looked up."""
+    match qualified_name(module, call.func):
+        case "functools.partial":
+            return any(qualified_name(module, first) in _ADAMS for first in call.args[:1])
+        case "builtins.dict":
+            takers = [(home, home.call_taking(use)) for home, use in destinations(Site(module, call))]
+            return any(taker and qualified_name(home, taker.func) in _ADAMS for home, taker in takers)
+        case None if not classes_of(Site(module, call)):
+            return not library_classes(Site(module, call)).isdisjoint({"torch.optim.*", *_ADAMS})
+    return False
 
 
 def _number(node: ast.expr) -> float | None:

@@ -66,7 +66,7 @@ def _sequence(module: Module, call: ast.Call, given: ast.expr) -> Fix | None:
     return Fix.safe([Edit(module.path, start, end, (opening, Span(start + 1, end - 1), closing))])
 
 
-def _float_pair(module: Module, call: ast.Call, given: ast.expr) -> Fix | None:
+def float_pair(module: Module, call: ast.Call, given: ast.expr) -> Fix | None:
     pairs = [
         (where, node) for where, node in origins(Site(module, given), True) if isinstance(node, ast.Tuple | ast.List)
     ]
@@ -304,7 +304,7 @@ CHECKS = (
     _Check("now needs a list or a tuple", _sequence, _at("numpy", "stack vstack hstack dstack column_stack", 0)),
     _Check(
         "now needs both `betas` to be floats",
-        _float_pair,
+        float_pair,
         _at("torch.optim", "Adam AdamW", 2, "betas"),
     ),
     _Check(

@@ -7,6 +7,7 @@ from gradfix.analysis.syntax import Module, argument, has_unpacking, positional_
 from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.code import Code, replace, text_of
 from gradfix.rewrite.imports import add_helper, spell
+from gradfix.rewrite.lists import arguments_of
 
 _FFT = '''
 def {name}(input, signal_ndim, normalized=False):
@@ -119,6 +120,15 @@ def through_helper(module: Module, use: ast.expr, name: str) -> Fix:
     edits = replace(module, use, "{}", _helper(module, name, use))
     is_unchecked = HELPERS[name] in _MODE_AT and (not call or has_unpacking(call))
     return Fix.unsafe(edits) if is_unchecked else Fix.safe(edits)
+
+
+def method_through_helper(module: Module, call: ast.Call, method: ast.Attribute) -> Fix:
+    """The same for a tensor's method that did what the function of its name did."""
+    if (name := f"torch.{method.attr}") not in HELPERS or not _fits(call, HELPERS[name]):
+        return MANUAL
+    given = [method.value, *arguments_of(call)]
+    template = "{}(" + ", ".join(["{}"] * len(given)) + ")"
+    return Fix.safe(replace(module, call, template, _helper(module, name, call), *given))
 
 
 def _fits(call: ast.Call, definition: str) -> bool:

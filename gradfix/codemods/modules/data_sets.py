@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import takewhile
 
 from gradfix.analysis.age import (
     function_calls,
@@ -11,7 +12,6 @@ from gradfix.analysis.age import (
     library_classes,
     library_uses,
     receiver_classes,
-    short_name,
 )
 from gradfix.analysis.graph import classes_of, destinations, goes_to, members, origins
 from gradfix.analysis.names import find_member, is_store, qualified_name, self_attributes
@@ -186,15 +186,12 @@ def _first_only(module: Module, numbers: ast.expr) -> list[Edit]:
 
 def _greyness(module: Module, step: ast.AST) -> list[bool]:
     """For each use of the pipeline that has this step, whether it is seen to bring the step images of one channel."""
-    lists = [end.node for end in goes_to(Site(module, step)).ends if end.module is module and end.slots]
-    calls = [call for call in map(module.call_taking, lists) if call and last_name(call.func) == "Compose"]
-    if len(calls) != 1 or not calls[0].args:
+    composed = [call for call in module.calls("Compose") if call.args]
+    calls = [call for call in composed if step in _steps_of(module, call)]
+    if len(calls) != 1:
         return [False]
     compose, is_grey = calls[0], None
-    steps = members(Site(module, compose.args[0]))
-    if Site(module, step) not in steps or any(where is not module for where, _ in steps):
-        return [False]
-    for earlier in sorted((node for _, node in steps if module.span(node) < module.span(step)), key=module.span):
+    for earlier in takewhile(lambda node: node is not step, _steps_of(module, compose)):
         name = qualified_name(module, earlier.func) or "" if isinstance(earlier, ast.Call) else ""
         if isinstance(earlier, ast.Call) and name.endswith(".Grayscale"):
             channels = argument(earlier, 0, "num_output_channels")
@@ -204,7 +201,13 @@ def _greyness(module: Module, step: ast.AST) -> list[bool]:
             is_grey = False  # it may repeat the channel
     if is_grey is not None:
         return [is_grey]
-    return [_gets_grey_images(*use) for use in destinations(Site(module, compose), True)]
+    return [not use.slots and _gets_grey_images(*use.site) for use in goes_to(Site(module, compose)).ends]
+
+
+def _steps_of(module: Module, compose: ast.Call) -> list[ast.AST]:
+    """The transforms in the order of the text; none if some are in another file."""
+    steps = members(Site(module, compose.args[0]))
+    return sorted((node for _, node in steps), key=module.span) if all(home is module for home, _ in steps) else []
 
 
 def _gets_grey_images(module: Module, pipeline: ast.AST) -> bool:
@@ -213,4 +216,4 @@ def _gets_grey_images(module: Module, pipeline: ast.AST) -> bool:
         made = [image for image in images if last_name(image.func) in ("convert", "new")]
         return any(getattr(argument(image, 0, "mode"), "value", None) == "L" for image in made)
     taker = module.call_taking(pipeline)
-    return taker is not None and short_name(qualified_name(module, taker.func) or "") in _DIGITS
+    return taker is not None and not _DIGITS.isdisjoint(library_classes(Site(module, taker)))

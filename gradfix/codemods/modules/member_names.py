@@ -5,17 +5,31 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from gradfix.analysis.age import function_calls, is_caught
-from gradfix.analysis.graph import callees, comes_from, destinations, goes_to, origins
-from gradfix.analysis.names import qualified_name
-from gradfix.analysis.syntax import Module, Site, argument, facts_at, last_name, same_code, walk
+from gradfix.analysis.age import age_before, function_calls, is_caught
+from gradfix.analysis.graph import callees, calls_of, comes_from, destinations, goes_to, origins
+from gradfix.analysis.names import class_of_self, find_member, qualified_name
+from gradfix.analysis.syntax import (
+    FunctionNode,
+    Module,
+    Site,
+    argument,
+    facts_at,
+    is_none,
+    is_target,
+    last_name,
+    same_code,
+    walk,
+)
 from gradfix.analysis.torch_ops import words
+from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.code import expression
 from gradfix.rewrite.statements import remove_statements, replace_statement
 
 _REGISTERING = ("add_module", "register_buffer", "register_parameter")
+_GIVE_PATHS = ("named_parameters", "named_modules")
+_NO_DOTS = (0, 4)
 _JOINING = ("format", "join")
 _YOUNG_METHODS = words("compile buffers bfloat16 xpu ipu mtia to to_empty")
 _FIELD = re.compile(r"\{[^{}]*\}|%[-+ #0-9]*\.\d+\w")
@@ -29,7 +43,8 @@ def dotted_module_name(module: Module) -> Iterator[Diagnostic]:
     The dot becomes an underscore. That changes the keys of `state_dict`: an old checkpoint's `norm.1.weight` must be
     renamed to `norm_1.weight` before it loads. The fix is unsafe if the file spells the name anywhere else.
 
-    A name that `Module` has since taken for a method, such as `compile`, is reported.
+    A name that `Module` has since taken for a method, such as `compile`, is reported. So is, in code from before 0.4,
+    one that is made of a name from `named_parameters` or `named_modules`.
 
     Before:
 
@@ -56,6 +71,24 @@ def dotted_module_name(module: Module) -> Iterator[Diagnostic]:
             is_elsewhere = is_elsewhere or any(_has_other_uses(Site(module, part), names) for part in dotted)
             fix = Fix.unsafe(edits) if is_elsewhere else Fix.safe(edits)
             yield Diagnostic(name, f"A name in a module may no longer hold a dot; use `_`. {_CHECKPOINTS}", fix)
+    for call in module.calls(*_REGISTERING):
+        given = argument(call, 0, "name")
+        if given and _holds_a_path(Site(module, given)) and age_before(module, _NO_DOTS):
+            yield Diagnostic(given, "The names of nested members hold dots, which raise here; replace them with `_`.")
+
+
+def _holds_a_path(name: Site) -> bool:
+    def parts(module: Module, node: ast.AST) -> list[ast.expr] | None:
+        if isinstance(node, ast.BinOp):
+            return [node.left, *getattr(node.right, "elts", [node.right])]
+        return node.args if isinstance(node, ast.Call) and last_name(node.func) == "format" else None
+
+    # A name that is tested at all may be known to have no dot.
+    is_tested = any(
+        part.id in test for part in walk(name.node) if type(part) is ast.Name for test, _ in facts_at(*name)
+    )
+    listings = [end.node for end in comes_from(name, parts).ends if end.slots == (None, 0)]
+    return not is_tested and any(last_name(getattr(node, "func", node)) in _GIVE_PATHS for node in listings)
 
 
 def _has_other_uses(literal: Site, names: list[ast.expr]) -> bool:
@@ -125,10 +158,10 @@ def _undotted(module: Module, literal: ast.expr) -> list[Edit]:
 
 @rule("GF286", "buffer-over-attribute", triggers=("register_buffer",))
 def buffer_over_attribute(module: Module) -> Iterator[Diagnostic]:
-    """`register_buffer` names an attribute that has just been set, which now raises.
+    """`register_buffer` names an attribute that the constructor has set, which now raises.
 
-    If the buffer is that attribute or its `data`, the assignment becomes the registration. Otherwise the attribute hid
-    the buffer, and a person must say which was meant.
+    If the buffer is that attribute or its `data`, or the attribute is `None`, the assignment becomes a registration.
+    Otherwise the attribute hid the buffer, and a person must say which was meant.
 
     Before:
 
@@ -168,25 +201,72 @@ def buffer_over_attribute(module: Module) -> Iterator[Diagnostic]:
         places = [module.place_of(module.statement_of(inner)) for inner in (statement, *branches)]
         earlier = [item for block, index in places for item in block[:index]]
         stores = [item for item in earlier if isinstance(item, ast.Assign) and _is(item.targets[0], attribute)]
-        if stores and not _may_be_buffer_already(module, call, earlier):
-            message = f"`{module.brief(stores[0].targets[0])}` is already an attribute, so `register_buffer` raises."
-            yield Diagnostic(call, message, _merged(module, call, statement, stores[0], attribute))
+        message = f"`{ast.unparse(attribute)}` is already an attribute, so `register_buffer` raises."
+        is_in_constructor = getattr(module.function_of(call), "name", "__init__") == "__init__"
+        if stores and is_in_constructor and not _may_be_buffer_already(module, attribute.attr, earlier):
+            fix = _merged(module, call, statement, stores[0], attribute)
+            yield Diagnostic(call, message, _declared(module, call, stores[0]) if fix is MANUAL else fix)
+        elif not is_in_constructor and (store := _set_by_constructor(module, attribute)):
+            yield Diagnostic(call, message, _declared(module, call, store))
+
+
+def _set_by_constructor(module: Module, attribute: ast.Attribute) -> ast.Assign | None:
+    """The assignment that every instance starts with, if nothing deletes the attribute or registers it first."""
+    cls = class_of_self(module, attribute.value)
+    constructor = find_member(cls, "__init__") if cls else None
+    if not constructor or constructor.module is not module or not isinstance(constructor.node, FunctionNode):
+        return None
+    is_deleted = any(isinstance(access.ctx, ast.Del) for access in module.attributes(attribute.attr))
+    if is_deleted or module.calls("delattr") or module.attributes("__dict__"):
+        return None
+    for statement in constructor.node.body:
+        if isinstance(statement, ast.Assign) and _is(statement.targets[0], attribute):
+            return statement
+        if any(_may_register(module, node, attribute.attr) for node in walk(statement)):
+            break
+    return None
+
+
+def _may_register(module: Module, node: ast.AST, name: str) -> bool:
+    if not isinstance(node, ast.Call):
+        return False
+    if last_name(node.func) == "register_buffer":
+        given = argument(node, 0, "name")
+        return not isinstance(given, ast.Constant) or given.value == name
+    helpers = [helper.function for helper in callees(module, node)]
+    return any(last_name(part) == "register_buffer" for _, function in helpers for part in walk(function))
+
+
+def _declared(module: Module, call: ast.Call, store: ast.Assign) -> Fix:
+    """A buffer may be registered again, so the assignment can be the first registration."""
+    target, name, buffer = store.targets[0], argument(call, 0, "name"), argument(call, 1, "tensor")
+    if len(store.targets) > 1 or not isinstance(target, ast.Attribute) or not name:
+        return MANUAL
+    is_kept = _is(buffer, target) and values_of(module, store.value).seen_as(Kind.TENSOR)
+    if not (is_none(store.value) or is_kept) or _is_parameter(Site(module, store.value)):
+        return MANUAL
+    registration = expression(module, "{}.register_buffer({}, {})", target.value, module.source(name), store.value)
+    # A tensor enters `state_dict` sooner than it did, and a buffer takes nothing but tensors.
+    function = module.function_of(call)
+    is_reached = function and not facts_at(module, call) and calls_of(Site(module, function))
+    is_only_store = sum(map(is_target, module.attributes(target.attr))) == 1
+    make = Fix.safe if is_reached or (is_none(store.value) and is_only_store) else Fix.unsafe
+    return make(replace_statement(module, store, registration))
+
+
+def _is_parameter(value: Site) -> bool:
+    return "torch.nn.Parameter" in (qualified_name(home, getattr(node, "func", node)) for home, node in origins(value))
 
 
 def _is(node: ast.expr | None, attribute: ast.Attribute) -> bool:
     return node is not None and ast.unparse(node) == ast.unparse(attribute)
 
 
-def _may_be_buffer_already(module: Module, call: ast.Call, earlier: list[ast.stmt]) -> bool:
-    others = [other for other in module.calls("register_buffer") if other is not call and other.args and call.args]
-    owner = module.enclosing(call, ast.ClassDef)
-    is_same = [
-        same_code(other.args[0], call.args[0]) and module.enclosing(other, ast.ClassDef) is owner for other in others
-    ]
+def _may_be_buffer_already(module: Module, name: str, earlier: list[ast.stmt]) -> bool:
     is_dropped = any(
         isinstance(node, ast.Delete) or last_name(node) == "delattr" for item in earlier for node in walk(item)
     )
-    return any(is_same) or is_dropped or getattr(module.function_of(call), "name", "__init__") != "__init__"
+    return is_dropped or any(_may_register(module, node, name) for item in earlier for node in walk(item))
 
 
 def _merged(module: Module, call: ast.Call, statement: ast.stmt, store: ast.Assign, attribute: ast.Attribute) -> Fix:
@@ -197,8 +277,7 @@ def _merged(module: Module, call: ast.Call, statement: ast.stmt, store: ast.Assi
         return MANUAL
     is_same_variable = isinstance(buffer, ast.Name) and same_code(buffer, store.value)
     is_same_variable = is_same_variable and origins(Site(module, buffer)) == origins(Site(module, store.value))
-    makers = [qualified_name(module, getattr(node, "func", node)) for _, node in origins(Site(module, store.value))]
-    if not (_is(buffer, attribute) or is_same_variable) or "torch.nn.Parameter" in makers:
+    if not (_is(buffer, attribute) or is_same_variable) or _is_parameter(Site(module, store.value)):
         return MANUAL
     template = "{}({}, {}" + ", {}" * len(call.keywords) + ")"
     texts = [module.source(node) for node in (call.func, call.args[0])]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gradfix.analysis.age import library_classes
 from gradfix.analysis.graph import classes_of, origins
 from gradfix.analysis.names import find_member, subclasses
-from gradfix.analysis.syntax import Module, Site, integer, keyword, last_name, walk
+from gradfix.analysis.syntax import Module, Site, assigned_value, integer, is_target, keyword, last_name, walk
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace
@@ -49,9 +49,9 @@ def optimizer_step_count(module: Module) -> Iterator[Diagnostic]:
 
 def _stored_counts(module: Module) -> Iterator[tuple[ast.expr, ast.expr]]:
     """Each mapping that is given a `step`, with the value."""
-    for statement in module.nodes(ast.Assign):
-        target, value = statement.targets[0], statement.value
-        if not isinstance(target, ast.Subscript) or len(statement.targets) > 1:
+    for target in filter(is_target, module.nodes(ast.Subscript)):
+        value = assigned_value(module, target)
+        if not value or len(getattr(module.statement_of(target), "targets", ())) != 1:
             continue
         if getattr(target.slice, "value", None) == "step":
             yield target.value, value

@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from gradfix.analysis.graph import Slots
-from gradfix.analysis.names import external_calls
+from gradfix.analysis.age import age_before
+from gradfix.analysis.graph import Slots, origins
+from gradfix.analysis.names import external_calls, qualified_name
 from gradfix.analysis.syntax import (
     Module,
+    Site,
     argument,
     assignment_targets,
     has_unpacking,
@@ -23,6 +25,7 @@ from gradfix.analysis.syntax import (
 from gradfix.analysis.torch_ops import has_inplace_name
 from gradfix.analysis.values import SET, Kind, hints, operand_values, tables, values_by_name
 
+SCALAR_TENSORS = (0, 4)
 _CONVERSION = re.compile(r"%[-+ #\d.]*([a-zA-Z%])")
 _SIZES = {
     **{f"{owner}.{name}": (0,) for owner in ("torch", "torch.cuda") for name in tables.TENSOR_TYPES},
@@ -70,8 +73,16 @@ def needs_of_numbers(module: Module) -> Iterator[Need]:
     yield from _kept_elements(module)
     for need in (*_keys(module), *_texts(module)):
         sorts = (hints.WHOLE_TENSOR, hints.SCALAR) if need.role is Role.TEXT else (hints.WHOLE_TENSOR,)
-        if not isinstance(need.node, ast.Starred) and any(hints.may_be(sort, module, need.node) for sort in sorts):
+        if isinstance(need.node, ast.Starred):
+            continue
+        if any(hints.may_be(sort, module, need.node) for sort in sorts) or _is_written_table(module, need.table):
             yield need
+
+
+def _is_written_table(module: Module, table: ast.expr | None) -> bool:
+    """The hints follow no method into another file, so the keys of a plain dictionary are always looked at."""
+    sources = origins(Site(module, table)) if table and age_before(module, SCALAR_TENSORS) else ()
+    return any(isinstance(node, ast.Dict | ast.DictComp) for _, node in sources)
 
 
 def _keys(module: Module) -> Iterator[Need]:
@@ -82,11 +93,21 @@ def _keys(module: Module) -> Iterator[Need]:
         pairs += [(call.args[0], method.value)] if (call := module.call_of(method)) and call.args else []
     for key, table in pairs:
         parts = key.elts if isinstance(key, ast.Tuple) else [key]
-        if not any(isinstance(part, ast.Slice) for part in parts):
+        if isinstance(key, ast.Call) and is_name(key.func, "tuple"):
+            yield from (Need(items, Role.KEY, (None,), table=table) for items in key.args)
+        elif not any(isinstance(part, ast.Slice) for part in parts):
             yield from (Need(part, Role.KEY, table=table) for part in parts if not isinstance(part, ast.Constant))
     yield from (Need(node.key, Role.KEY, takes_vectors=True) for node in module.nodes(ast.DictComp))
     for call, _ in external_calls(module, _TAKE_KEYS):
-        yield from (Need(keys, Role.KEY, (None,), takes_vectors=True) for keys in call.args)
+        yield from (Need(keys, Role.KEY, (None,)) for keys in call.args)
+    for method in module.attributes("update"):
+        if (call := module.call_of(method)) and len(call.args) == 1 and _collects_keys(module, method.value):
+            yield Need(call.args[0], Role.KEY, (None,))
+
+
+def _collects_keys(module: Module, table: ast.expr) -> bool:
+    makers = [(home, getattr(made, "func", made)) for home, made in origins(Site(module, table))]
+    return any(qualified_name(*maker) in _TAKE_KEYS for maker in makers)
 
 
 def _sizes(module: Module) -> Iterator[Need]:
@@ -135,6 +156,10 @@ def _texts(module: Module) -> Iterator[Need]:
                 yield Need(shown, Role.TEXT, takes_vectors=True)
             case ast.Call(func, [_, items]) if is_name(func, "map"):
                 yield Need(items, Role.TEXT, (None,), takes_vectors=True)
+    for call in module.calls("writerow"):
+        for row in call.args:
+            cells = [Need(cell, Role.TEXT, takes_vectors=True) for cell in getattr(row, "elts", ())]
+            yield from cells or [Need(row, Role.TEXT, (None,), takes_vectors=True)]
     for node in module.nodes(ast.BinOp):
         if isinstance(node.op, ast.Mod) and isinstance(template := getattr(node.left, "value", None), str):
             kinds = [kind for kind in _CONVERSION.findall(template) if kind != "%"]

@@ -8,16 +8,16 @@ from gradfix.analysis.age import RANK_TESTS, age_before, is_guarded, may_be_olde
 from gradfix.analysis.graph import Mark, Place, appended_inside, earlier_places, follow, goes_to
 from gradfix.analysis.limits import DEEPEST_NESTING
 from gradfix.analysis.names import qualified_name
-from gradfix.analysis.syntax import Module, integer, is_target, reaching
+from gradfix.analysis.syntax import Module, integer, is_target, last_name, reaching, walk
 from gradfix.analysis.torch_ops import after_update, as_operation, in_arithmetic, operation_on
 from gradfix.analysis.values import Kind, hints, operand_values, uses_torch
-from gradfix.codemods.api.python_numbers.needs import Need, Role, Table, is_table, needs_of_numbers
+from gradfix.codemods.api.python_numbers.needs import SCALAR_TENSORS, Need, Role, Table, is_table, needs_of_numbers
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.operators import replace_group
 
-_SCALAR_TENSORS = (0, 4)
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow)
+_SHOWING = ("print", "info", "debug", "warn", "warning", "log")
 _FOLDS = ("builtins.sum", "builtins.min", "builtins.max", "builtins.abs")
 
 
@@ -57,7 +57,7 @@ def tensor_for_number(module: Module) -> Iterator[Diagnostic]:
     works only in code that is, or looks, older than 0.4. Indices of lists, arrays and tensors, `range`, `%d` and
     `format` take such a tensor, and are left alone.
     """
-    if not may_be_older_than(module, _SCALAR_TENSORS):
+    if not may_be_older_than(module, SCALAR_TENSORS):
         return
     reported = set[Place]()
     for need in needs_of_numbers(module) if uses_torch(module.project) else ():
@@ -70,12 +70,14 @@ def tensor_for_number(module: Module) -> Iterator[Diagnostic]:
 def _diagnose(module: Module, need: Need, place: Place) -> Diagnostic:
     home, node, slots = place
     assert isinstance(node, ast.expr)
-    edits = replace_group(home, node, "{}.tolist()" if slots else "{}.item()", node)
+    # `tolist` is right for a number and for a vector, and text may be made of either.
+    may_be_vector = slots or (need.role is Role.TEXT and operand_values(home, node).rank != 0)
+    edits = replace_group(home, node, "{}.tolist()" if may_be_vector else "{}.item()", node)
     gave = "held Python numbers" if slots else "was a Python number"
     where = "" if home is module else f" ({place.site.where})"
     message = f"`{home.brief(node)}`{where} {gave} before PyTorch 0.4. It is used as {need.role.value}."
     fails = need.role not in (Role.KEY, Role.TEXT, Role.KEPT)
-    return Diagnostic(need.node, message, Fix.safe(edits) if fails else silent_fix(module, _SCALAR_TENSORS, edits))
+    return Diagnostic(need.node, message, Fix.safe(edits) if fails else silent_fix(module, SCALAR_TENSORS, edits))
 
 
 def _faulty_places(module: Module, need: Need) -> Iterator[Place]:
@@ -84,7 +86,7 @@ def _faulty_places(module: Module, need: Need) -> Iterator[Place]:
     if need.role is not Role.JSON and not need.slots and not values.seen_as(Kind.TENSOR, Kind.UNKNOWN):
         return
     table = is_table(module, need.table) if need.table else Table.YES
-    was_number = age_before(module, _SCALAR_TENSORS) is not None
+    was_number = age_before(module, SCALAR_TENSORS) is not None
     if table is Table.NO or not (was_number or (table is Table.YES and need.role not in (Role.TEXT, Role.KEPT))):
         return
     if need.role is Role.KEPT and not operand_values(module, getattr(need.node, "value", need.node)).seen_as(
@@ -92,7 +94,8 @@ def _faulty_places(module: Module, need: Need) -> Iterator[Place]:
     ):
         return
     trail = follow([Place(module, need.node, need.slots)], partial(_earlier, need.role is Role.JSON))
-    needs_proof = need.takes_vectors or table is Table.MAYBE or not was_number
+    takes_vectors = need.takes_vectors and not (need.role is Role.TEXT and _is_kept_text(module, need.node))
+    needs_proof = takes_vectors or table is Table.MAYBE or not was_number
     if not trail.ends and not need.slots and values.certainly(Kind.TENSOR) and values.rank == 0:
         # The value is known, though the way that it came is not.
         yield Place(module, need.node)
@@ -103,6 +106,13 @@ def _faulty_places(module: Module, need: Need) -> Iterator[Place]:
             nearest = [place for place in route if _is_tensor(place) and need.role is not Role.KEPT]
             is_at_source = was_number and _is_tensor(end) and not _is_needed_as_tensor(end)
             yield from [end] if is_at_source else nearest[:1]
+
+
+def _is_kept_text(module: Module, shown: ast.expr) -> bool:
+    """Whether the text is more than printed. A vector's own text took several lines, so nobody kept that."""
+    statement = module.statement_of(shown)
+    is_printed = any(last_name(node.func) in _SHOWING for node in walk(statement) if isinstance(node, ast.Call))
+    return not is_printed and not isinstance(statement, ast.Raise | ast.Assert)
 
 
 def _earlier(is_nested: bool, place: Place) -> Sequence[Place | Mark]:

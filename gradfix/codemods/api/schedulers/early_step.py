@@ -6,17 +6,29 @@ from collections.abc import Iterator
 from gradfix.analysis.age import age_before, is_fallback, may_be_older_than
 from gradfix.analysis.graph import constructions
 from gradfix.analysis.names import find_member, is_class, qualified_name
-from gradfix.analysis.syntax import Module, Site, argument, assignment_targets, is_target, last_name, walk
+from gradfix.analysis.syntax import Module, Site, argument, assignment_targets, facts_at, is_target, last_name, walk
 from gradfix.analysis.torch_ops import OPERATIONS
 from gradfix.codemods.api.schedulers.order import schedulers_in, steps_of, training_after
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Edit, Fix, Span
+from gradfix.rewrite.code import expression, string
 from gradfix.rewrite.lines import ends_line, line_start, starts_line
-from gradfix.rewrite.statements import comment, insert_after, moved_statement, remove_statements, start_with_comments
+from gradfix.rewrite.statements import (
+    can_wrap,
+    comment,
+    insert_after,
+    insert_before,
+    moved_statement,
+    remove_statements,
+    start_with_comments,
+    wrap_in_block,
+)
 
 _STEPS_LAST = (1, 1)
 # The position of `last_epoch`, for the schedulers whose rate stays as it is when they step to epoch 0 once more.
 _CAN_START_AGAIN = {"StepLR": 3, "MultiStepLR": 3, "LambdaLR": 2}
+_HAS_BEGUN = "has_begun"
+_REASON = "As before PyTorch 1.1, the first step() begins epoch 0."
 _MESSAGE = "The scheduler steps before the training, so since PyTorch 1.1 the schedule runs one step early."
 
 
@@ -55,7 +67,7 @@ def early_scheduler_step(module: Module) -> Iterator[Diagnostic]:
 
     A move would change the schedule if the step has a condition that varies, if a `continue` could skip it, or if the
     scheduler's state is saved. Then `StepLR`, `MultiStepLR`, `LambdaLR` and a class that computes its rate from the
-    epoch get `last_epoch = -1` after they are made, and others are reported.
+    epoch get `last_epoch = -1` after they are made. For the others, a flag on the scheduler skips the first step.
 
     The fix is safe if the code is known to be older than 1.1, and unsafe if it only looks old.
     `step(epoch)` and code that shows no age are left alone.
@@ -68,11 +80,14 @@ def early_scheduler_step(module: Module) -> Iterator[Diagnostic]:
     for call, made in steps:
         if any(_starts_again(call) for origin in made for call in _constructions(origin)) or is_fallback(module, call):
             continue
+        if any(_HAS_BEGUN in test for test, _ in facts_at(module, call)):
+            continue
         if not (holder := training_after(Site(module, call))):
             continue
         is_alone = sum(bool(made.keys() & others.keys()) for _, others in steps) == 1
         move = _moved(module, call, holder) if holder.module is module else []
         exact = (move if is_alone and not _is_saved(module, made) else []) or _started_again(made)
+        exact = exact or (_skipped_once(module, call, made) if is_alone else [])
         if exact and is_known:
             yield Diagnostic(call, _MESSAGE, Fix.safe(exact))
         elif exact or move:
@@ -162,9 +177,26 @@ def _started_again(made: dict[Site, str]) -> list[Edit]:
             is_resumed = argument(call, None if is_class(origin) else _CAN_START_AGAIN[name], "last_epoch")
             if is_resumed or len(targets) != 1 or not starts_line(module, statement):
                 return []
-            reason = comment("As before PyTorch 1.1, the first step() begins epoch 0.")
-            edits += insert_after(module, statement, reason, f"{module.source(targets[0])}.last_epoch = -1")
+            edits += insert_after(module, statement, comment(_REASON), f"{module.source(targets[0])}.last_epoch = -1")
     return edits
+
+
+def _skipped_once(module: Module, step: ast.Call, made: dict[Site, str]) -> list[Edit]:
+    """The constructor has taken the first step. The flag is saved with the scheduler's state, so resuming is exact."""
+    statement, scheduler = module.parent(step), getattr(step.func, "value", step)
+    if not isinstance(statement, ast.Expr) or not can_wrap(module, [statement]):
+        return []
+    if any(isinstance(part, ast.Call) for part in walk(scheduler)):
+        return []
+    if any(is_class(origin) and find_member(origin, "step") for origin in made):
+        return []
+    name = module.source(scheduler)
+    test = expression(module, "getattr({}, {}, False)", name, string(module, _HAS_BEGUN))
+    return [
+        *insert_before(module, statement, comment(_REASON)),
+        *wrap_in_block(module, [statement], "if", test),
+        *insert_after(module, statement, f"{name}.{_HAS_BEGUN} = True"),
+    ]
 
 
 def _goes_by_the_epoch(cls: Site) -> bool:

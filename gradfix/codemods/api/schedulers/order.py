@@ -7,7 +7,7 @@ from functools import partial
 from gradfix.analysis.age import library_classes
 from gradfix.analysis.graph import Mark, calls_of, follow, origins, possible_callees
 from gradfix.analysis.names import external_bases, is_class, qualified_name
-from gradfix.analysis.syntax import Module, Project, Site, body_of, last_name, per_round, same_code, walk
+from gradfix.analysis.syntax import Module, Project, Site, body_of, last_name, per_round, walk
 from gradfix.analysis.values import Kind, values_by_name
 
 _HOME = "torch.optim.lr_scheduler."
@@ -66,7 +66,13 @@ def _nearest_training(place: Site) -> tuple[ast.AST, bool] | None:
 
 def _is_over_schedulers(loop: ast.For | ast.While, step: ast.AST) -> bool:
     receiver = getattr(getattr(step, "func", None), "value", None)
-    return isinstance(loop, ast.For) and receiver is not None and same_code(loop.target, receiver)
+    return (
+        isinstance(loop, ast.For) and receiver is not None and any(_is_bound_by(loop, part) for part in walk(receiver))
+    )
+
+
+def _is_bound_by(loop: ast.For, node: ast.AST) -> bool:
+    return isinstance(node, ast.Name) and node.id in map(last_name, walk(loop.target))
 
 
 def _calls_in(node: ast.AST) -> Iterator[ast.Call]:

@@ -6,5 +6,5 @@ class Memory(torch.nn.Module):
         super().__init__()
         self.register_buffer("bias", torch.Tensor(4))  # learned nowhere
         self.bias.uniform_()
-        self.mask = None
+        self.register_buffer("mask", None)
         self.register_buffer("mask", torch.ones(4))

@@ -17,7 +17,10 @@ def fit(model, optimizer):
 def fit_some(model, optimizer):
     cosine = lr_scheduler.CosineAnnealingLR(optimizer, 7)
     for epoch in range(9):
-        cosine.step()
+        # As before PyTorch 1.1, the first step() begins epoch 0.
+        if getattr(cosine, "has_begun", False):
+            cosine.step()
+        cosine.has_begun = True
         if model.skips(epoch):
             continue
         optimizer.step()

@@ -1,0 +1,7 @@
+def total(packed):
+    data, sizes = packed[:2]
+    return data.sum()
+
+
+def same(value):
+    return value

@@ -1,0 +1,7 @@
+def total(packed):
+    data, sizes = packed
+    return data.sum()
+
+
+def same(value):
+    return value

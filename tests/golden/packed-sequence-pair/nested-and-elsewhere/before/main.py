@@ -1,0 +1,12 @@
+from torch import nn
+from torch.nn.utils.rnn import pack_sequence
+
+from losses import same, total
+
+
+def run(rows, pair):
+    packed = pack_sequence(rows)
+    (flat, sizes), (hidden, cell) = nn.LSTM(2, 2)(packed)
+    same(packed)
+    first, second = same(pair)
+    return total(packed)

@@ -1,0 +1,7 @@
+import torch
+
+
+class Tagger(object):
+    def predict(self, scores):
+        _, tags = scores.max(1)
+        return list(tags.data)
