@@ -431,7 +431,7 @@ def test_counts_in_parts_and_folds_and_labels_of_floats(project):
     ],
 )
 @pytest.mark.parametrize("skips", [False, True])
-def test_a_schedule_keeps_its_rates_or_is_reported(project, scheduler, rates, skips):
+def test_a_schedule_keeps_its_rates(project, scheduler, rates, skips):
     project.write(f"""
         import json
 
@@ -447,11 +447,8 @@ def test_a_schedule_keeps_its_rates_or_is_reported(project, scheduler, rates, sk
             {"if epoch: continue" if skips else "pass"}
         print(json.dumps(rates))
     """).fix("--from-torch", "1.0")
-    if skips and scheduler.startswith(("Exponential", "Cosine")):
-        assert project.codes("--from-torch", "1.0") == ["GF261"]
-    else:
-        # From PyTorch 1.0.1.
-        assert_close(project.run(), [float(rate) for rate in rates])
+    # From PyTorch 1.0.1.
+    assert_close(project.run(), [float(rate) for rate in rates])
 
 
 def test_elements_are_numbers_again(project):

@@ -163,7 +163,7 @@ def _is_layer(module: Module, owner: ast.expr) -> bool:
     facts = facts_at(module, owner)
     tested = [test.args[1] for test in tests if any(holds and ast.unparse(test) in fact for fact, holds in facts)]
     kinds += [qualified_name(module, cls) or "" for given in tested for cls in getattr(given, "elts", [given])]
-    return any(kind.startswith("torch.nn.") for kind in kinds) or (is_old(module) and bool(tested or not any(kinds)))
+    return any(kind.startswith("torch.nn.") for kind in kinds) or (is_old(module) and bool(tested or not kinds))
 
 
 def _is_parameter(leaf: Site) -> bool:
