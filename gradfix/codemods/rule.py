@@ -33,7 +33,7 @@ class Turn(Enum):
     LATE = auto()  # it is costly and seldom fixes anything, so it waits until the others are done
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rule:
     code: str
     name: str

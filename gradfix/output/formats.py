@@ -13,7 +13,6 @@ from gradfix.output.oldest import oldest_releases
 from gradfix.output.terminal import printable, relative
 from gradfix.output.text import count, location, statistics
 from gradfix.source.errors import UnreadableFile
-from gradfix.source.notebook.layout import line_in_json
 
 # What gradfix repairs by itself is a warning; what needs a decision is an error.
 _LEVELS = {Safety.SAFE: "warning", Safety.UNSAFE: "error", Safety.MANUAL: "error"}
@@ -45,6 +44,8 @@ def _position_in_file(finding: Finding) -> tuple[int, int]:
     """The line and column. In a notebook it is the line of the JSON."""
     if finding.cell is None:
         return finding.line, finding.column
+    from gradfix.source.notebook.layout import line_in_json
+
     with suppress(OSError, UnreadableFile, KeyError):
         return line_in_json(finding.path.read_bytes(), finding.cell, finding.line), 1
     return 1, 1

@@ -10,7 +10,6 @@ import hashlib
 import json
 import os
 import re
-import secrets
 import stat
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -53,7 +52,7 @@ def digest(data: bytes) -> str:
 def entry_for(change: Change) -> Entry:
     is_linked = not change.is_new and change.path.stat().st_nlink > 1
     return Entry(
-        change.path, digest(change.before), digest(change.after), is_linked, secrets.token_hex(8), change.is_new
+        change.path, digest(change.before), digest(change.after), is_linked, os.urandom(8).hex(), change.is_new
     )
 
 

@@ -9,13 +9,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gradfix.model import Place, Replacement
 from gradfix.source.encoding import declared_encoding, decoded, encoded
 from gradfix.source.errors import CannotRender, UnreadableFile
 from gradfix.source.lines import normalise, place_in, splice_raw
-from gradfix.source.notebook.cells import Cell, join_cells, locate_in_cells, render_cells
-from gradfix.source.notebook.layout import code_cells
+
+# The notebook code is slow to load, so it is imported where a notebook is met.
+if TYPE_CHECKING:
+    from gradfix.source.notebook.cells import Cell
 
 __all__ = ["CannotRender", "Document", "UnreadableFile", "decode", "load"]
 
@@ -39,6 +42,8 @@ class Document:
         if not replacements:
             return self.data
         if self.cells is not None:
+            from gradfix.source.notebook.cells import render_cells
+
             return render_cells(self.data, self.cells, replacements)
         bom, body = _split_bom(self.data)
         raw = decoded(body, self.encoding)
@@ -49,7 +54,11 @@ class Document:
 
     def locate(self, offset: int) -> Place:
         """Where an offset of `text` is in the file."""
-        return place_in(self.text, offset) if self.cells is None else locate_in_cells(self.cells, offset)
+        if self.cells is None:
+            return place_in(self.text, offset)
+        from gradfix.source.notebook.cells import locate_in_cells
+
+        return locate_in_cells(self.cells, offset)
 
 
 def load(path: Path) -> Document:
@@ -93,6 +102,9 @@ def decode(path: Path, data: bytes) -> Document:
 
 
 def _decode_notebook(path: Path, data: bytes) -> Document:
+    from gradfix.source.notebook.cells import join_cells
+    from gradfix.source.notebook.layout import code_cells
+
     sources = code_cells(data)
     if sum(value.end - value.start for _, value in sources) > MAX_CODE_SIZE:
         limit = MAX_CODE_SIZE // MEGABYTE

@@ -8,13 +8,16 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gradfix.model import Place, Replacement, Span
 from gradfix.source.document import Document, UnreadableFile, load
 from gradfix.source.encoding import has_undecodable_bytes
 from gradfix.source.parsing import parse
-from gradfix.source.python2 import Repair, python2_repairs
 from gradfix.source.roots import leads_out
+
+if TYPE_CHECKING:
+    from gradfix.source.python2 import Repair
 
 _Piece = str | Span
 _WORD = re.compile(r"\w+")
@@ -47,6 +50,11 @@ class Draft:
             self._vocabulary = f" {' '.join(set(words))} "
         return self._vocabulary
 
+    @property
+    def has_python2_syntax(self) -> bool:
+        """Whether the file, once parsed, can only have run on Python 2."""
+        return any(repair.is_conclusive for repair in self.python2_repairs)
+
     def as_found(self) -> Draft:
         """The draft before any fix but those that made it parse."""
         return self._found or self
@@ -69,6 +77,8 @@ class Draft:
         return tree
 
     def _parse_as_python2(self) -> ast.Module | None:
+        from gradfix.source.python2 import python2_repairs
+
         repairs = python2_repairs(self.text)
         if not repairs:
             return None

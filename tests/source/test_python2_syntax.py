@@ -6,7 +6,7 @@ import pytest
 from gradfix.source.document import load
 from gradfix.source.lines import splice
 from gradfix.source.parsing import compile_error
-from gradfix.source.python2 import python2_repairs, shows_python2
+from gradfix.source.python2 import python2_repairs
 from gradfix.source.python2.repairs import find_repairs
 
 OLD, NEW = "x = 1L\n", "x = 1\n"
@@ -194,7 +194,7 @@ def test_each_place_is_one_repair_and_all_tabs_are_one():
 )
 def test_what_shows_python2(text, expected):
     assert python2_repairs(text)
-    assert shows_python2(python2_repairs(text)) is expected
+    assert any(repair.is_conclusive for repair in python2_repairs(text)) is expected
 
 
 @pytest.mark.parametrize("text", ["def f(:\n", "print 'a\n", "print a,,\n", "raise ,\n", "(" * 5000, "lambda (): 1\n"])

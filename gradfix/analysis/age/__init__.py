@@ -32,6 +32,7 @@ from gradfix.analysis.age.library_objects import (
     function_calls,
     library_callee,
     library_classes,
+    may_be_receiver,
     method_calls_on,
     receiver_classes,
     short_name,

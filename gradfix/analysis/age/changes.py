@@ -7,6 +7,7 @@ may be the name of another that it equals.
 
 import ast
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
@@ -86,26 +87,29 @@ def _owners() -> dict[str, list[str]]:
     return {library: list(group) for library, group in groupby(_lines(), lambda owner: owner.partition(".")[0])}
 
 
-def _changes_in(library: str) -> Iterator[Any]:
-    owners = _owners().get(library, ())
-    return (found for owner in owners for found in _record(owner).get("changed", {}).values() if type(found) is dict)
+def _classes_in(library: str) -> Iterator[tuple[str, Any]]:
+    names = (f"{owner}.{last}" for owner in _owners().get(library, ()) for last in _record(owner).get("changed", {}))
+    return ((name, _change(name)) for name in names)
 
 
 @cache
-def lost_members(library: str) -> frozenset[str]:
-    """The names that any class of the library has lost."""
-    kinds = ("methods", "attributes")
-    return frozenset(name for change in _changes_in(library) for kind in kinds for name in change.get(kind, ()))
+def lost_members(library: str) -> dict[str, list[str]]:
+    """By member name, the classes of the library that have lost it."""
+    found = defaultdict(list)
+    for cls, change in _classes_in(library):
+        for name in (*change.get("methods", ()), *change.get("attributes", ())):
+            found[name].append(cls)
+    return dict(found)
 
 
 @cache
-def changed_methods(library: str) -> dict[str, list[SignatureChange]]:
-    """By method name, the changes to its parameters in any class of the library."""
-    found: dict[str, dict[str, SignatureChange]] = {}
-    for change in _changes_in(library):
-        for name, signature in change.get("signatures", {}).items():
-            found.setdefault(name, {})[str(signature)] = SignatureChange(**signature)
-    return {name: list(changes.values()) for name, changes in found.items()}
+def changed_methods(library: str) -> dict[str, list[str]]:
+    """By method name, the classes of the library in which its parameters have changed."""
+    found = defaultdict(list)
+    for cls, change in _classes_in(library):
+        for name in change.get("signatures", ()):
+            found[name].append(cls)
+    return dict(found)
 
 
 @per_round(on_cycle=frozenset())

@@ -20,7 +20,7 @@ from gradfix.analysis.names import (
     own_member,
     qualified_name,
 )
-from gradfix.analysis.syntax import Module, Site, argument, last_name, per_round
+from gradfix.analysis.syntax import Module, Project, Site, argument, last_name, per_round
 from gradfix.analysis.values import Kind, observed_classes, values_of
 
 _FRAME, _SERIES, _GROUP = "pandas.DataFrame", "pandas.Series", "h5py.Group"
@@ -67,6 +67,7 @@ _GIVES = {
     **_giving(_SPARSE, _SPARSE, "[] T astype dot multiply tocoo tocsc tocsr tolil transpose"),
 }
 _OF_KIND = {Kind.TENSOR: "torch.Tensor", Kind.ARRAY: "numpy.ndarray"}
+_UNSPELLED = {*_GIVES.values(), *_OF_KIND.values()}
 _RETURNING_SELF = ("fit", "cuda", "to")
 
 
@@ -109,6 +110,12 @@ def receiver_classes(module: Module, member: ast.Attribute) -> frozenset[str]:
         return found
     values = values_of(*receiver).without(Kind.NONE)
     return frozenset(name for kind, name in _OF_KIND.items() if values.certainly(kind))
+
+
+def may_be_receiver(project: Project, cls: str) -> bool:
+    """A quick test of whether `receiver_classes` can give this class anywhere in the project."""
+    is_watched = project.settings.guidance.observed is not None
+    return is_watched or cls in _UNSPELLED or bool(project.mentioning(cls.rpartition(".")[2]))
 
 
 def _made_by(module: Module, node: ast.AST) -> Collection[str]:

@@ -1,6 +1,7 @@
 """The calls that an old release of PyTorch lacks, which show that a pin of that release is out of date."""
 
 import ast
+from collections import defaultdict
 from pathlib import Path
 
 from gradfix.analysis.age.compatibility import is_fallback
@@ -35,22 +36,25 @@ INTRODUCED = {f"torch.{name}": release for release, names in _NAMES.items() for 
 @per_run
 def outdated_pins(project: Project) -> frozenset[Path | None]:
     """The folders whose pin of PyTorch is older than a call in their code."""
-    found = set[Path | None]()
+    pinned: dict[Path | None, list[Path]] = defaultdict(list)
     for path in project.paths:
-        _, pin, folder = bounds_at(project, path.parent, "torch")
-        if pin and folder not in found and needs_newer(project, path, pin):
-            found.add(folder)
-    return frozenset(found)
+        pinned[bounds_at(project, path.parent, "torch").folder].append(path)
+    pins = {folder: bounds_at(project, paths[0].parent, "torch").newest for folder, paths in pinned.items()}
+    return frozenset(folder for folder, pin in pins.items() if pin and needs_newer(project, pinned[folder], pin))
 
 
-def needs_newer(project: Project, path: Path, pin: Release) -> bool:
-    vocabulary = project.draft(path).vocabulary
-    names = {name for name, since in INTRODUCED.items() if since > pin and f" {name.rpartition('.')[2]} " in vocabulary}
-    keywords = {name for name, since in _KEYWORDS.items() if since > pin and f" {name} " in vocabulary}
-    module = project.module(path) if names or keywords else None
-    if not module:
-        return False
-    given = [node for node in module.nodes(ast.keyword) if node.arg in keywords]
+def needs_newer(project: Project, paths: list[Path], pin: Release) -> bool:
+    """Whether one of the files uses what the release lacks."""
+    suspects: dict[Path, set[str]] = defaultdict(set)
+    for name, since in (INTRODUCED | _KEYWORDS).items():
+        for path in project.mentioning(name.rpartition(".")[2]) if since > pin else ():
+            suspects[path].add(name)
+    modules = filter(None, map(project.module, filter(suspects.__contains__, paths)))
+    return any(_uses_any(module, suspects[module.path]) for module in modules)
+
+
+def _uses_any(module: Module, names: set[str]) -> bool:
+    given = [node for node in module.nodes(ast.keyword) if node.arg in names]
     return any(library_uses(module, names)) or any(_is_given_to_torch(module, node) for node in given)
 
 

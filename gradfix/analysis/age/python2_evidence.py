@@ -31,7 +31,6 @@ from gradfix.analysis.syntax import (
 )
 from gradfix.analysis.values import imports_library
 from gradfix.model import Edit, Fix
-from gradfix.source.python2 import shows_python2 as is_python2_syntax
 
 _DICT_METHODS = ("iteritems", "iterkeys", "itervalues", "has_key")
 _MODULES = [name for name in (*names.RENAMED_MODULES, *names.DISSOLVED_MODULES) if name not in names.PLAIN_MODULES]
@@ -105,7 +104,7 @@ def _python3_files(project: Project) -> frozenset[Path]:
 
 
 def _has_python2_syntax(module: Module) -> bool:
-    return is_python2_syntax(module.project.draft(module.path).python2_repairs)
+    return module.project.draft(module.path).has_python2_syntax
 
 
 @per_run

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
-from gradfix.analysis.syntax.tree import FunctionNode, last_name, parent_map
+from gradfix.analysis.syntax.tree import FunctionNode, parent_map
 from gradfix.model import Span
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class Module:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
+        return [0, *accumulate([len(line) + 1 for line in self.text.split("\n")])]
 
     def nodes(self, kind: type[_Node]) -> list[_Node]:
         """Every node of exactly this type, outer ones first."""
@@ -83,7 +83,7 @@ class Module:
     def call_of(self, node: ast.AST) -> ast.Call | None:
         """The call that calls `node`, if there is one."""
         parent = self.parents[node]
-        return parent if isinstance(parent, ast.Call) and parent.func is node else None
+        return parent if type(parent) is ast.Call and parent.func is node else None
 
     def call_taking(self, node: ast.AST) -> ast.Call | None:
         """The call that has `node` as an argument."""
@@ -94,11 +94,12 @@ class Module:
     def attribute_of(self, node: ast.AST) -> str | None:
         """`name`, if `node` stands in `node.name`."""
         parent = self.parents[node]
-        return last_name(parent) if isinstance(parent, ast.Attribute) else None
+        return parent.attr if type(parent) is ast.Attribute else None
 
-    def parent(self, node: ast.AST) -> ast.AST:
-        """The node that holds `node`. The tree is its own parent."""
-        return self.parents[node]
+    @cached_property
+    def parent(self) -> Callable[[ast.AST], ast.AST]:
+        """`parent(node)` is the node that holds `node`. The tree is its own parent."""
+        return self.parents.__getitem__
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while node is not self.tree:

@@ -6,7 +6,7 @@ import gc
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from operator import or_
 from pathlib import Path
 from typing import Any
@@ -17,16 +17,19 @@ from gradfix.model import Settings
 from gradfix.source.discovery import find_files
 from gradfix.source.draft import Draft, open_draft
 
-# Scanning every text is cheaper than indexing it until about this many words have been asked for.
-_SCANS_BEFORE_INDEXING = 100
 # Words share these bits. Two that collide only cause a needless second check.
 _WORD_BITS = 509
 # The bit in `consulted` of a conclusion that rests on a walk which ran out of steps.
 CUT_SHORT = 1 << _WORD_BITS
 
 
+@lru_cache(maxsize=4096)
 def _word_bit(word: str) -> int:
     return 1 << zlib.crc32(word.encode(errors="replace")) % _WORD_BITS
+
+
+def _changed_words(old_vocabulary: str, new_vocabulary: str) -> set[str]:
+    return set(old_vocabulary.split()).symmetric_difference(new_vocabulary.split())
 
 
 class Project:
@@ -51,12 +54,12 @@ class Project:
         self.cycle_start = self.depth = 0
         self.lasting: dict[object, Any] = {}
         self.parsed_size = 0
+        # Whether it is time to `forget`, and whether a question that can go unanswered should parse no more files.
+        self.is_crowded = self.is_full = False
         self._drafts: dict[Path, Draft] = {}
         self._modules: dict[Path, Module | None] = {}
-        self._vocabularies: list[tuple[Path, str]] = []
         self._is_edited = False
-        self._word_index: dict[str, list[Path]] | None = None
-        self._scans: dict[str, tuple[list[Path], int]] = {}
+        self._indexed: dict[Path, str] = {}
 
     @cached_property
     def paths(self) -> list[Path]:
@@ -71,12 +74,12 @@ class Project:
         return 1 << self._numbers.get(path, 0)
 
     def draft(self, path: Path) -> Draft:
-        if path not in self._drafts:
-            self._drafts[path] = open_draft(path, self.root)
-        return self._drafts[path]
+        if not (draft := self._drafts.get(path)):
+            draft = self._drafts[path] = open_draft(path, self.root)
+        return draft
 
     def text(self, path: Path) -> str:
-        self.consulted |= self.bit_of(path)
+        self.consulted |= 1 << self._numbers.get(path, 0)
         return self.draft(path).text
 
     def module(self, path: Path) -> Module | None:
@@ -85,26 +88,21 @@ class Project:
             draft = self.draft(path)
             tree = draft.parse()
             self._modules[path] = Module(self, path, draft.text, tree) if tree else None
-            self.parsed_size += len(draft.text)
+            self._set_parsed_size(self.parsed_size + len(draft.text))
+            if draft.python2_repairs:
+                self._reindex(draft)
         module = self._modules[path]
         self.consulted |= module.bit if module else 0
         return module
 
     def mentioning(self, word: str) -> list[Path]:
         """The files in which `word` stands as a whole word, in code or not."""
-        if word not in self._scans:
-            spaced = f" {word} "
-            paths = [path for path, vocabulary in self._may_mention(word) if spaced in vocabulary]
-            self._scans[word] = paths, _word_bit(word)
-        paths, bit = self._scans[word]
-        self.consulted |= bit
-        return paths
+        self.consulted |= _word_bit(word)
+        return self._index.get(word, [])
 
     def ever_mentions(self, word: str) -> bool:
         """Whether any file holds the word. It is for words that fixes neither bring to a project nor take from it."""
-        if (key := ("mentions", word)) not in self.lasting:
-            self.lasting[key] = any(f" {word} " in self.draft(path).vocabulary for path in self.paths)
-        return bool(self.lasting[key])
+        return word in self._index
 
     def modules_mentioning(self, word: str, where: Callable[[str], object] | None = None) -> list[Module]:
         """`where` is a further test of the text, which spares parsing the files that fail it.
@@ -124,16 +122,22 @@ class Project:
         paths = ((name, path) for name in names for path in self.mentioning(name))
         return any((module := self.module(path)) and module.mentions(name) for name, path in paths)
 
-    def _may_mention(self, word: str) -> list[tuple[Path, str]]:
-        if self._word_index is None:
-            if len(self._scans) < _SCANS_BEFORE_INDEXING:
-                self._vocabularies = self._vocabularies or [(path, self.draft(path).vocabulary) for path in self.paths]
-                return self._vocabularies
-            self._word_index = defaultdict(list)
-            for path in self.paths:
-                for known in self.draft(path).vocabulary.split():
-                    self._word_index[known].append(path)
-        return [(path, self.draft(path).vocabulary) for path in self._word_index.get(word, ())]
+    @cached_property
+    def _index(self) -> dict[str, list[Path]]:
+        index = defaultdict(list)
+        for path in self.paths:
+            self._indexed[path] = self.draft(path).vocabulary
+            for word in self._indexed[path].split():
+                index[word].append(path)
+        return dict(index)
+
+    def _reindex(self, draft: Draft) -> None:
+        if draft.path not in self._indexed:
+            return
+        # Each list is made anew, since callers may hold the old one.
+        for word in _changed_words(self._indexed[draft.path], draft.vocabulary):
+            self._index[word] = sorted({draft.path}.symmetric_difference(self._index.get(word, ())), key=str)
+        self._indexed[draft.path] = draft.vocabulary
 
     def is_writable(self, path: Path) -> bool:
         if path not in self.targets:
@@ -149,15 +153,14 @@ class Project:
         """Take in new texts, and drop what was concluded from the old ones. Gives the bits of what changed."""
         changed = 0
         for draft in drafts:
-            words = set(draft.vocabulary.split()).symmetric_difference(self.draft(draft.path).vocabulary.split())
+            words = _changed_words(self.draft(draft.path).vocabulary, draft.vocabulary)
             changed |= reduce(or_, map(_word_bit, words), self.bit_of(draft.path))
             self._drafts[draft.path] = draft
             self._is_edited = self._is_edited or draft.is_changed
             if old := self._modules.pop(draft.path, None):
                 old.memo.clear()
-                self.parsed_size -= len(draft.text)
-            self._scans.clear()
-            self._vocabularies, self._word_index = [], None
+                self._set_parsed_size(self.parsed_size - len(old.text))
+            self._reindex(draft)
         for answers in self.memo.values() if changed else ():
             for question in [question for question, (_, consulted) in answers.items() if consulted & changed]:
                 del answers[question]
@@ -180,15 +183,11 @@ class Project:
         """Whether the trees of all its files would not fit in memory together."""
         return self._size > self._room
 
-    @property
-    def is_crowded(self) -> bool:
-        """Whether it is time to `forget`."""
-        return self.parsed_size > self._room
-
-    @property
-    def is_full(self) -> bool:
-        """Whether a question that can go unanswered should parse no more files."""
-        return self.parsed_size > self._room + PARSING_MARGIN
+    def _set_parsed_size(self, size: int) -> None:
+        self.parsed_size = size
+        # The room is known only once every file has been read, which a small run is spared.
+        self.is_crowded = size > LEAST_PARSED and size > self._room
+        self.is_full = self.is_crowded and size > self._room + PARSING_MARGIN
 
     def forget(self) -> None:
         """Drop every tree, to bound memory. They are parsed again when needed.
@@ -202,7 +201,7 @@ class Project:
         self._modules.clear()
         if self.is_large and self.parsed_size:
             gc.collect()
-        self.parsed_size = 0
+        self._set_parsed_size(0)
 
     def as_found(self) -> Project:
         """The project before any fix."""

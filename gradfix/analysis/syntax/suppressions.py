@@ -34,7 +34,7 @@ def may_edit(site: Site, code: str, rule_name: str) -> bool:
 
 @per_module
 def _suppressions(module: Module) -> dict[int, set[str]]:
-    if "GF" not in module.text and "gradfix" not in module.text:
+    if not _IGNORE.search(module.text) and not ("GF" in module.text and _NOQA.search(module.text)):
         return {}
     found: dict[int, set[str]] = {}
     for token in tokenize.generate_tokens(io.StringIO(module.text).readline):

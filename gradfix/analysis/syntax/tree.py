@@ -91,12 +91,12 @@ def argument(call: ast.Call, position: int | None, name: str | None = None) -> a
         return given.value
     if position is None or position >= len(call.args):
         return None
-    return None if any(isinstance(arg, ast.Starred) for arg in call.args[: position + 1]) else call.args[position]
+    return None if ast.Starred in map(type, call.args[: position + 1]) else call.args[position]
 
 
 def has_unpacking(call: ast.Call) -> bool:
     """Whether `*` or `**` hides some arguments."""
-    return any(isinstance(arg, ast.Starred) for arg in call.args) or any(not given.arg for given in call.keywords)
+    return ast.Starred in map(type, call.args) or any(not given.arg for given in call.keywords)
 
 
 def positional_parameters(function: FunctionNode | ast.Lambda) -> list[ast.arg]:

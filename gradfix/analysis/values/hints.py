@@ -100,12 +100,13 @@ def is_spoiled(hint: Hint, node: ast.AST) -> bool:
 
 
 def _word_may_be(hint: Hint, word: _Word) -> bool:
-    if word.name not in _answers(word.module, hint):
+    answers = _answers(word.module, hint)
+    if word.name not in answers:
         trail = follow([word], partial(_step, hint), until=lambda trail: trail.ends)
         is_possible = bool(trail.ends or trail.lost)
         for module, name in trail.route_to(trail.ends[0]) if trail.ends else [word] if trail.lost else trail.steps:
             _answers(module, hint)[name] = is_possible
-    return _answers(word.module, hint)[word.name]
+    return answers[word.name]
 
 
 @per_module
@@ -119,7 +120,7 @@ def _step(hint: Hint, word: _Word) -> list[_Word | Mark]:
         return [Mark.END] * known
     if re.search(hint.names, name.lower()):
         return [Mark.END]
-    leads = _leads(hint, module, _given(module, name))
+    leads = _leads(hint, module, _all_given(module, name))
     for node in _definitions(module).get(name, ()) if Mark.END not in leads else ():
         if isinstance(node, ast.arg):
             leads += _passed(hint, module, node)
@@ -133,21 +134,20 @@ def _leads(hint: Hint, module: Module, expressions: Iterable[ast.AST | None]) ->
     """The names that the expressions are made of, or the end if they hold a maker."""
     waiting, found = list(expressions), list[_Word | Mark]()
     for node in waiting:
-        if node is None or is_spoiled(hint, node):
-            continue
-        name = last_name(node)
-        if isinstance(node, ast.Compare) or (isinstance(node, ast.Constant) and node.value == "uint8"):
-            return [Mark.END]
-        if name in hint.makers and (isinstance(node, ast.Attribute) or module.call_of(node)):
-            return [Mark.END]
-        if name and name != "data":
+        name = node.id if type(node) is ast.Name else node.attr if type(node) is ast.Attribute else None
+        if node and name and name != "data":
+            if name in hint.makers and (type(node) is ast.Attribute or module.call_of(node)):
+                return [Mark.END]
             found.append(_Word(module, name))
-        else:
-            waiting += _parts(node)
+        elif type(node) is ast.Compare or (type(node) is ast.Constant and node.value == "uint8"):
+            return [Mark.END]
+        elif node and type(node) is not ast.Constant and not is_spoiled(hint, node):
+            waiting += _parts(module, node)
     return found
 
 
-def _parts(node: ast.AST) -> Sequence[ast.expr | None]:
+@per_module
+def _parts(module: Module, node: ast.AST) -> Sequence[ast.expr | None]:
     match node:
         case ast.Call(func, given, keywords):
             name = (last_name(func) or "").removesuffix("_")
@@ -162,6 +162,11 @@ def _parts(node: ast.AST) -> Sequence[ast.expr | None]:
             return [inner]
     held = getattr(node, "value", None)
     return [held] if isinstance(held, ast.expr) else []
+
+
+@per_module
+def _all_given(module: Module, name: str) -> list[ast.expr | None]:
+    return list(_given(module, name))
 
 
 def _given(module: Module, name: str) -> Iterator[ast.expr | None]:

@@ -68,17 +68,21 @@ class Value(NamedTuple):
         return Value(self.kind, self.dtype, rank if rank is None or rank >= 0 else None)
 
 
-@dataclass(frozen=True, slots=True)
+# It is never changed, but a frozen class takes three times as long to make.
+@dataclass(slots=True, unsafe_hash=True)
 class Values:
     """Everything that an expression is seen to be."""
 
     each: frozenset[Value]
 
     def certainly(self, *kinds: Kind) -> bool:
-        return bool(self.each) and all(value.kind in kinds for value in self.each)
+        for value in self.each:
+            if value.kind not in kinds:
+                return False
+        return bool(self.each)
 
     def seen_as(self, *kinds: Kind) -> bool:
-        return any(value.kind in kinds for value in self.each)
+        return not {value.kind for value in self.each}.isdisjoint(kinds)
 
     @property
     def dtype(self) -> Dtype | None:
@@ -101,7 +105,7 @@ class Values:
         return one_of(map(change, self.each))
 
     def expand(self, change: Callable[[Value], Values]) -> Values:
-        return union(map(change, self.each))
+        return change(*self.each) if len(self.each) == 1 else union(map(change, self.each))
 
 
 def one_of(values: Iterable[Value]) -> Values:

@@ -47,7 +47,10 @@ class ScopeFlow(Calls):
         self._results: dict[ast.AST, tuple[Value, frozenset[Condition]]] = {}
         for parameter in all_parameters(scope) if isinstance(scope, FunctionNode) else ():
             self.state[parameter.arg] = seeds.get(parameter, given)
-        self._block(scope.body)
+        self._run(scope.body)
+
+    def _run(self, body: list[ast.stmt]) -> None:
+        self._block(body)
 
     @property
     def result(self) -> Taint | None:
@@ -209,15 +212,27 @@ class ScopeFlow(Calls):
         self._block(loop.orelse)
 
 
+class _PurityFlow(ScopeFlow):
+    """Follows a function with graphless arguments, up to the first statement that brings in a graph."""
+
+    is_inert = True
+
+    def _run(self, body: list[ast.stmt]) -> None:
+        for statement in body:
+            self.by_statement.clear()
+            self._block([statement])
+            if any(effects.builds or effects.leaks or effects.needs for effects in self.by_statement.values()):
+                self.is_inert = False
+                return
+
+
 @per_round(on_cycle=True)
 def _is_pure(function: Site) -> bool:
     """Whether a helper computes with its arguments alone, so that it brings in no graph of its own."""
-    if not isinstance(function.node, FunctionNode) or class_of_method(*function) or may_train(function):
+    if not isinstance(function.node, FunctionNode) or class_of_method(*function):
         return False
-    flow = ScopeFlow(function.module, function.node, {}, Plain.INERT)
-    return not flow.result and not any(
-        effects.builds or effects.leaks or effects.needs for effects in flow.by_statement.values()
-    )
+    flow = _PurityFlow(function.module, function.node, {}, Plain.INERT)
+    return flow.is_inert and not flow.result and not may_train(function)
 
 
 def _carried(first: Value, later: Value) -> Value:

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from gradfix.analysis.syntax import Module
@@ -53,7 +54,7 @@ def uncovered_th_function(module: Module) -> Iterator[Diagnostic]:
     covered = _covered(port.read_text(encoding="utf-8", errors="replace") if port.is_file() else port_text())
     sources = _sources(module)
     codes = {path: _NOT_CODE.sub(lambda text: "\n" * text[0].count("\n"), text) for path, text in sources.items()}
-    covered.update(macro or function for code in codes.values() for macro, function in _OWN.findall(code))
+    covered |= {macro or function for code in codes.values() for macro, function in _OWN.findall(code)}
     places: dict[str, str] = {}
     for path, code in codes.items():
         calls = [(found[3] or f"{found[1]}({found[2]})", found.start()) for found in _CALL.finditer(code)]
@@ -67,14 +68,15 @@ def uncovered_th_function(module: Module) -> Iterator[Diagnostic]:
         yield Diagnostic(at, f"{place} uses `{name}`, which `{PORT}.py` does not cover; add it there, or change the C.")
 
 
-def _covered(port: str) -> set[str]:
+@lru_cache(maxsize=1)
+def _covered(port: str) -> frozenset[str]:
     """Names in full, and as `Tensor_add` those that every element type has."""
     names = set(re.findall(r"\bTH\w*", port))
     for letter, family in {"T": "Tensor", "S": "Storage", "B": "Blas", "V": "Vector"}.items():
         names.update(f"{family}_{name}" for name in re.findall(rf"\b{letter}_\((\w+)\)", port))
     for family, row in re.findall(r"""^(tensor|blas)_row\(\s*["']([\w ]+)""", port, re.M):
         names.update(f"{family.title()}_{name}" for name in row.split())
-    return names
+    return frozenset(names)
 
 
 def _family_name(name: str) -> str:

@@ -9,6 +9,7 @@ from gradfix.analysis.age import (
     is_fallback,
     library_classes,
     lost_members,
+    may_be_receiver,
     receiver_classes,
     spelled_names,
 )
@@ -59,7 +60,12 @@ def removed_member(module: Module) -> Iterator[Diagnostic]:
     """
     libraries = {name for name in spelled_names(module) if "." not in name}
     present = {node.attr for node in module.nodes(ast.Attribute)}
-    measured = {name for library in libraries for name in present & lost_members(library)} - _OF_OTHER_RULES
+    measured = {
+        name
+        for losers in map(lost_members, libraries)
+        for name in (present & losers.keys()) - _OF_OTHER_RULES
+        if any(may_be_receiver(module.project, cls) for cls in losers[name])
+    }
     listed = {name for name in present & MEMBERS.keys() if _is_in_use(module, MEMBERS[name], libraries)}
     for node in module.attributes(*sorted(measured | listed)):
         if isinstance(node.ctx, ast.Load) and (owner := _loser(module, node, node.attr in measured)):

@@ -10,6 +10,7 @@ from gradfix.analysis.age import (
     changed_methods,
     function_calls,
     is_fallback,
+    may_be_receiver,
     method_calls_on,
     receiver_classes,
     short_name,
@@ -17,7 +18,7 @@ from gradfix.analysis.age import (
     spelled_names,
 )
 from gradfix.analysis.names import qualified_name
-from gradfix.analysis.syntax import Module, argument, has_unpacking, keyword, last_name, walk
+from gradfix.analysis.syntax import Module, Project, argument, has_unpacking, keyword, last_name, per_round, walk
 from gradfix.codemods.libraries.forms import rewritten
 from gradfix.codemods.libraries.tables.keywords import EXACT_ONLY_FOR, KEYWORDS, OLD_DEFAULTS
 from gradfix.codemods.libraries.tables.rewritten import OLD_CALLS
@@ -27,6 +28,7 @@ from gradfix.rewrite.code import Operand, rename
 from gradfix.rewrite.lists import add_arguments, arguments_of, named, remove_arguments, set_arguments, verbatim
 from gradfix.rewrite.renames import spelled
 
+_METHODS = [name for name in KEYWORDS if name.split(".")[-2][0].isupper()]
 # The first PyTorch that is younger than the measured signatures.
 _AFTER_MEASURED = (1, 1)
 # GF245 and GF250 add what these now require.
@@ -92,17 +94,25 @@ def _last(callee: Callee) -> str:
 
 def _changed_method_calls(module: Module) -> Iterator[tuple[ast.Call, Callee]]:
     """Asking for a receiver's class is dear, so it is done only for a call that some class would refuse."""
-    yield from method_calls_on(module, [name for name in KEYWORDS if name.split(".")[-2][0].isupper()])
+    yield from method_calls_on(module, _METHODS)
     for library in sorted(name for name in spelled_names(module) if "." not in name):
         methods = changed_methods(library)
-        for member in module.attributes(*methods):
-            call = module.call_of(member)
-            if not call or not any(_may_break(call, change) for change in methods[member.attr]):
+        for call in module.calls(*methods):
+            if not isinstance(member := call.func, ast.Attribute):
+                continue
+            changes = _possible_changes(module.project, library, member.attr)
+            if not any(_may_break(call, change) for change in changes):
                 continue
             if qualified_name(module, member) or is_fallback(module, call):
                 continue
             names = sorted(f"{cls}.{member.attr}" for cls in receiver_classes(module, member))
             yield from ((call, Callee(name)) for name in names if signature_change(name))
+
+
+@per_round()
+def _possible_changes(project: Project, library: str, method: str) -> list[SignatureChange]:
+    classes = [cls for cls in changed_methods(library)[method] if may_be_receiver(project, cls)]
+    return [change for cls in classes if (change := signature_change(f"{cls}.{method}"))]
 
 
 def _may_break(call: ast.Call, change: SignatureChange) -> bool:

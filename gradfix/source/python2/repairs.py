@@ -1,6 +1,6 @@
 """Runs every kind of syntax repair over a file."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 from gradfix.source.errors import UnreadableFile
 from gradfix.source.parsing import parse
@@ -38,16 +38,11 @@ def python2_repairs(text: str) -> list[Repair]:
     return []
 
 
-def shows_python2(repairs: Sequence[Repair]) -> bool:
-    """Whether the file can only have run on Python 2. `async=` and mixed tabs do not show that."""
-    return any(not isinstance(repair, Inconclusive) for repair in repairs)
-
-
 def find_repairs(text: str) -> list[Repair]:
     """The repairs that the tokens alone call for."""
     source = Source(text)
     repairs = list(_repair_lines(source))
-    if shows_python2(repairs):
+    if any(repair.is_conclusive for repair in repairs):
         if _shows_python3(source):
             repairs = [Inconclusive(*repair) for repair in repairs]
         else:

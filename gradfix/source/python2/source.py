@@ -20,6 +20,11 @@ class Repair(NamedTuple):
     message: str
     replacements: tuple[Replacement, ...]
 
+    @property
+    def is_conclusive(self) -> bool:
+        """Whether it shows Python 2. `async=` and mixed tabs do not."""
+        return not isinstance(self, Inconclusive)
+
 
 class Inconclusive(Repair):
     """A repair that does not show that the file was written for Python 2."""
