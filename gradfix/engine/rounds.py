@@ -11,7 +11,7 @@ from gradfix.engine.applying import compatible, make_fixes
 from gradfix.engine.batches import BATCH_SIZE, check_in_batches
 from gradfix.engine.checking import Outcomes, Report, Work
 from gradfix.engine.lost_evidence import record_lost_age
-from gradfix.model import Change, Finding, Place, Plan, Safety, Spot
+from gradfix.model import Change, Finding, Guidance, Place, Plan, Safety, Spot
 from gradfix.source.document import decode
 
 _MOST_ROUNDS = 60
@@ -23,8 +23,11 @@ class Run:
     """The rounds of one project. `progress` is told how many more files are checked, and how many more will be."""
 
     def __init__(self, project: Project, rules: Sequence[Rule], progress: Progress) -> None:
-        self._project, self._rules, self._progress = project, rules, progress
+        has_run = project.settings.guidance != Guidance()
+        self._project, self._progress = project, progress
+        self._rules = [rule for rule in rules if has_run or not rule.needs_a_run]
         self._names = {rule.code: rule.name for rule in rules}
+        self._codes = {rule.code for rule in self._rules}
         self._of_runs = {rule.code for rule in rules if rule.needs_a_run}
         self._outcomes: Outcomes = {}
         self._outdated: dict[Path, set[str]] = {}
@@ -37,7 +40,7 @@ class Run:
 
     def finish(self) -> Plan:
         everything = sorted(self._project.targets, key=str)
-        self._outdated = {path: set(self._names) for path in everything}
+        self._outdated = {path: set(self._codes) for path in everything}
         # Between batches trees may be lost, and parsing them twice costs more than waiting saves.
         can_wait = sum(len(self._project.text(path)) for path in everything) <= BATCH_SIZE
         early = {rule.code for rule in self._rules if rule.turn is not Turn.LATE or not can_wait}
@@ -117,7 +120,7 @@ class Run:
             self._notes += [report.note] if report.note else []
         self._outdate(project.update(*drafts))
         changed = {draft.path for draft in drafts}
-        self._outdated.update((path, set(self._names)) for path in changed)
+        self._outdated.update((path, set(self._codes)) for path in changed)
         due = {path: {rule.code for rule in self._rules if rule.turn is Turn.AFTER_FIXES} for path in changed}
         for path, code in {(report.path, report.code) for report in set(wanted).difference(fixed)}:
             if code in self._outdated.get(path, ()):

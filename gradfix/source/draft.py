@@ -6,6 +6,7 @@ import ast
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -36,19 +37,16 @@ class Draft:
         self._pieces: list[_Piece] = [Span(0, len(self.text))]
         self._measured: tuple[list[_Piece], list[int]] = [], []
         self._found: Draft | None = None
-        self._vocabulary: str | None = None
 
     @property
     def is_changed(self) -> bool:
         return self.text != self._original
 
-    @property
+    @cached_property
     def vocabulary(self) -> str:
         """Each word of the text once, between spaces. It is several times quicker to search than the text."""
-        if self._vocabulary is None:
-            words = self.text.translate(_ONLY_WORDS).split() if self.text.isascii() else _WORD.findall(self.text)
-            self._vocabulary = f" {' '.join(set(words))} "
-        return self._vocabulary
+        words = self.text.translate(_ONLY_WORDS).split() if self.text.isascii() else _WORD.findall(self.text)
+        return f" {' '.join(set(words))} "
 
     @property
     def has_python2_syntax(self) -> bool:
@@ -90,7 +88,7 @@ class Draft:
             self.error = UnreadableFile(error.message, repaired.offset_on_disk(error.offset))
             return None
         self.text, self._pieces, self.python2_repairs, self.error = repaired.text, repaired._pieces, repairs, None
-        self._vocabulary = None
+        vars(self).pop("vocabulary", None)
         return tree
 
     def edited(self, replacements: Sequence[Replacement]) -> Draft:

@@ -17,7 +17,7 @@ from typing import Any
 
 from gradfix.analysis.age.libraries import imported_names
 from gradfix.analysis.names import External, global_meanings, star_imports
-from gradfix.analysis.syntax import Module, alias_name, per_round
+from gradfix.analysis.syntax import Module, alias_name, per_round, visible_bindings
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,8 @@ def spelled_names(module: Module) -> frozenset[str]:
     if stars := star_imports(module):
         words = {node.id for node in module.nodes(ast.Name)}
         found.update(f"{star.module}.{word}" for star in stars if not star.level for word in words)
-        owners = {node.value.id for node in module.nodes(ast.Attribute) if isinstance(node.value, ast.Name)}
+        names = [node.value for node in module.nodes(ast.Attribute) if isinstance(node.value, ast.Name)]
+        owners = {name.id for name in names if _may_be_global(module, name)}
         symbols = [(word, symbol) for word in sorted(owners) for symbol in global_meanings(module, word)]
         roots += [(word, symbol.name) for word, symbol in symbols if isinstance(symbol, External)]
     for word, root in set(roots):
@@ -132,4 +133,14 @@ def spelled_names(module: Module) -> frozenset[str]:
             while isinstance(parent, ast.Attribute):
                 name, parent = f"{name}.{parent.attr}", module.parent(parent)
             found.add(name)
-    return frozenset(name.rsplit(".", cut)[0] for name in found for cut in range(name.count(".") + 1))
+    return frozenset[str]().union(*map(_with_parents, found))
+
+
+def _may_be_global(module: Module, name: ast.Name) -> bool:
+    bindings = visible_bindings(module, name.id, name)
+    return not bindings or bindings[0].scope is module.tree
+
+
+@lru_cache(maxsize=4096)
+def _with_parents(name: str) -> list[str]:
+    return [name.rsplit(".", cut)[0] for cut in range(name.count(".") + 1)]

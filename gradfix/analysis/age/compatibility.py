@@ -6,7 +6,17 @@ from collections.abc import Iterator
 
 from gradfix.analysis.graph import origins
 from gradfix.analysis.names import qualified_name
-from gradfix.analysis.syntax import Module, Site, argument, falls_through, is_name, last_name, per_module, walk
+from gradfix.analysis.syntax import (
+    Module,
+    Site,
+    argument,
+    falls_through,
+    is_name,
+    last_name,
+    per_module,
+    per_round,
+    walk,
+)
 
 _IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError"}
 _ANY_ERROR = {"Exception", "BaseException"}
@@ -45,6 +55,7 @@ def _early_exits(module: Module, first: ast.stmt) -> list[tuple[int, ast.expr]]:
     return [(index, choice.test) for index, choice in leaving if falls_through(choice.orelse)]
 
 
+@per_round(on_cycle=False)
 def _may_exclude_today(module: Module, test: ast.expr, needed: bool, depth: int = _DEPTH) -> bool:
     match test:
         case ast.UnaryOp(op=ast.Not()):
@@ -70,10 +81,14 @@ def _values_of_flag(module: Module, flag: ast.AST) -> list[tuple[Module, ast.exp
 
 def _reads_version(module: Module, test: ast.AST, depth: int = _DEPTH) -> bool:
     names = [node for node in walk(test) if isinstance(node, ast.Name | ast.Attribute)]
-    if any(_VERSIONS.fullmatch(last_name(node) or "") or ast.unparse(node) == "sys.version" for node in names):
+    if any(_VERSIONS.fullmatch(last_name(node) or "") or _is_sys_version(node) for node in names):
         return True
     variables = [node for node in names if isinstance(node, ast.Name)] if depth else []
     return any(_reads_version(*value, depth - 1) for mention in variables for value in _values_of_flag(module, mention))
+
+
+def _is_sys_version(node: ast.AST) -> bool:
+    return isinstance(node, ast.Attribute) and node.attr == "version" and is_name(node.value, "sys")
 
 
 def _result_today(module: Module, test: ast.expr) -> bool | None:

@@ -37,7 +37,7 @@ _MODULES = [name for name in (*names.RENAMED_MODULES, *names.DISSOLVED_MODULES) 
 # Only the files that match one of these patterns are parsed for signs.
 _TELLING_WORDS = ("xrange", "basestring", "unicode(", "raw_input", ": print ", " <> ", *_DICT_METHODS)
 _TELLING_LINE = re.compile(
-    r"\n[ \t]*(?:print(?:[ \t]+[^\s(=]|[\"'>])|except [\w.]+ *,|raise [\w.]+ *,|exec [^(=]"
+    r"\n[ \t]*+(?:print(?:[ \t]+[^\s(=]|[\"'>])|except [\w.]+ *,|raise [\w.]+ *,|exec [^(=]"
     rf"|(?:import|from) (?:[\w.]+, *)*(?:{'|'.join(_MODULES)})\b)"
 )
 _BARE_FROM = re.compile(r"^from (\w+)", re.MULTILINE)
@@ -228,7 +228,8 @@ def can_only_mean_sibling(module: Module, statement: ast.Import | ast.ImportFrom
     if isinstance(statement, ast.Import) or statement.level or not (dotted := statement.module):
         return False
     project, first = module.project, dotted.partition(".")[0]
-    if first in sys.stdlib_module_names or first in LIBRARIES or len(layout(project).by_name.get(first, ())) != 1:
+    folders = [place.parent for place in layout(project).by_name.get(first, ())]
+    if first in sys.stdlib_module_names or first in LIBRARIES or folders != [module.path.parent]:
         return False
     if not (location := sibling(module, dotted)) or module.parent(statement) is not module.tree:
         return False

@@ -9,7 +9,7 @@ from gradfix.analysis.syntax import Project, per_run
 _CLASS = re.compile(r"class[ \t]+(\w+)(?:\[.*?\])?[ \t]*\(([^:]*)")
 _FROM_IMPORT = re.compile(r"from[ \t]+[\w.]+[ \t]+import[ \t]*(\([^)]*|(?:.*\\\n)*.*)")
 _RENAMED = re.compile(r"(\w+)\s+as\s+(\w+)")
-_ALIAS = re.compile(r"\n[ \t]*(\w+)[ \t]*=[ \t]*(?:\w+\.)*(\w+)[ \t]*(?=[#\n])")
+_ALIAS = re.compile(r"\n[ \t]*+(\w++)[ \t]*+=[ \t]*+(?:\w++\.)*+(\w++)[ \t]*+(?=[#\n])")
 _WORD = re.compile(r"\w+")
 _BASES = ("Function", "InplaceFunction")
 

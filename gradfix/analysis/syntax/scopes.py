@@ -30,7 +30,9 @@ def scope_of(module: Module, node: ast.AST) -> ast.AST:
         return found
     parents = module.parents
     child = below = node
-    while type(parent := parents[child]) not in _SCOPES or not _is_inside(parent, child, below):
+    while type(parent := parents[child]) not in _SCOPES or not (
+        isinstance(child, ast.stmt) or _is_inside(parent, child, below)
+    ):
         below, child = child, parent
     module.scopes[node] = parent
     return parent
@@ -38,7 +40,7 @@ def scope_of(module: Module, node: ast.AST) -> ast.AST:
 
 def _is_inside(scope: ast.AST, child: ast.AST, grandchild: ast.AST) -> bool:
     """Decorators, defaults, bases and a comprehension's first iterable are evaluated outside."""
-    if isinstance(child, ast.stmt) or isinstance(scope, ast.Module):
+    if isinstance(scope, ast.Module):
         return True
     if isinstance(scope, Comprehension):
         return child is not scope.generators[0] or grandchild is not scope.generators[0].iter

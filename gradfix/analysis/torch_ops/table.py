@@ -1,5 +1,6 @@
 """What each of PyTorch's operations does. tests/analysis/test_operations.py runs every row on real PyTorch."""
 
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 # How the result is tied to the first operand. A `conversion` gives the operand itself if it has nothing to do. A
@@ -114,6 +115,7 @@ def operations_with(
     )
 
 
+@lru_cache(maxsize=4096)
 def has_inplace_name(name: str | None) -> bool:
     return name is not None and name.endswith("_") and not name.endswith("__") and name != "_"
 

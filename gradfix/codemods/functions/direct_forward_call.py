@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gradfix.analysis.functions import is_stub
 from gradfix.analysis.gradients import is_run_by_autograd, records_no_graph
 from gradfix.analysis.graph import arguments_for, classes_of, destinations, origins
-from gradfix.analysis.names import AutogradFunction, autograd_function, class_of_self
+from gradfix.analysis.names import AutogradFunction, autograd_function, class_of_self, possible_function_names
 from gradfix.analysis.syntax import Module, Site, assignment_targets, binding_of, uses_of
 from gradfix.codemods.rule import Diagnostic, rule
 
@@ -39,7 +39,7 @@ def direct_forward_call(module: Module) -> Iterator[Diagnostic]:
     Left alone: a class whose `backward` is missing or only a stub, a call under `torch.no_grad()`, and a call from
     another Function's methods or with their `ctx`.
     """
-    for node in module.attributes("forward"):
+    for node in module.attributes("forward") if possible_function_names(module.project) else ():
         function = _function_with_backward(Site(module, node.value)) if isinstance(node.ctx, ast.Load) else None
         if function and any(map(_builds_graph, _uses(module, node))):
             how = "call the instance" if function.adapter else f"call `{function.name}.apply`"

@@ -1,6 +1,7 @@
 """GF280, GF321, GF323 and GF324."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from gradfix.analysis.age import is_gone, listed_prefix, spelled_names, successor
 from gradfix.analysis.names import layout
@@ -56,9 +57,9 @@ def removed_name(module: Module) -> Iterator[Diagnostic]:
     rates = roc_curve(labels, scores)
     ```
     """
-    spelled = spelled_names(module)
-    listed = (GONE_ELSEWHERE, RENAMED_ELSEWHERE, FUNCTIONS, HELPERS.keys() - {"torch.fft"})
-    found = {name for name in spelled if is_gone(name) or successor(name) or any(name in table for table in listed)}
+    found = set(filter(_is_lost, spelled_names(module)))
+    if not found:
+        return
     found -= {*_abstract_classes(module), *(name for name in found if _is_anothers(module, name))}
     renamed = {name: new for name in sorted(found) if (new := RENAMED_ELSEWHERE.get(name) or successor(name))}
     # In `scipy.random.rand`, renaming the module is enough.
@@ -66,6 +67,12 @@ def removed_name(module: Module) -> Iterator[Diagnostic]:
     yield from renamed_names(module, renamed)
     lost = {name: GONE_ELSEWHERE.get(name, "") for name in sorted(found) if not listed_prefix(name, renamed)}
     yield from removed_names(module, lost, renamed)
+
+
+@lru_cache(maxsize=4096)
+def _is_lost(name: str) -> bool:
+    is_listed = any(name in table for table in (GONE_ELSEWHERE, RENAMED_ELSEWHERE, FUNCTIONS))
+    return is_listed or (name in HELPERS and name != "torch.fft") or is_gone(name) or bool(successor(name))
 
 
 def _is_anothers(module: Module, name: str) -> bool:
