@@ -8,7 +8,7 @@ from gradfix.analysis.age.compatibility import is_fallback
 from gradfix.analysis.age.libraries import library_uses
 from gradfix.analysis.age.pins import Release, bounds_at
 from gradfix.analysis.names import is_torch_call
-from gradfix.analysis.syntax import Module, Project, per_run
+from gradfix.analysis.syntax import Module, Project, per_round, per_run
 
 _NAMES = {
     (0, 4): "no_grad set_grad_enabled device tensor where full as_tensor float32 int64 nn.init.xavier_uniform_",
@@ -36,26 +36,31 @@ INTRODUCED = {f"torch.{name}": release for release, names in _NAMES.items() for 
 @per_run
 def outdated_pins(project: Project) -> frozenset[Path | None]:
     """The folders whose pin of PyTorch is older than a call in their code."""
-    pinned: dict[Path | None, list[Path]] = defaultdict(list)
+    found = set[Path | None]()
     for path in project.paths:
-        pinned[bounds_at(project, path.parent, "torch").folder].append(path)
-    pins = {folder: bounds_at(project, paths[0].parent, "torch").newest for folder, paths in pinned.items()}
-    return frozenset(folder for folder, pin in pins.items() if pin and needs_newer(project, pinned[folder], pin))
+        _, pin, folder = bounds_at(project, path.parent, "torch")
+        if pin and folder not in found and needs_newer(project, path, pin):
+            found.add(folder)
+    return frozenset(found)
 
 
-def needs_newer(project: Project, paths: list[Path], pin: Release) -> bool:
-    """Whether one of the files uses what the release lacks."""
-    suspects: dict[Path, set[str]] = defaultdict(set)
-    for name, since in (INTRODUCED | _KEYWORDS).items():
-        for path in project.mentioning(name.rpartition(".")[2]) if since > pin else ():
-            suspects[path].add(name)
-    modules = filter(None, map(project.module, filter(suspects.__contains__, paths)))
-    return any(_uses_any(module, suspects[module.path]) for module in modules)
-
-
-def _uses_any(module: Module, names: set[str]) -> bool:
+def needs_newer(project: Project, path: Path, pin: Release) -> bool:
+    names = _newer_names(project, pin).get(path)
+    module = project.module(path) if names else None
+    if not module or not names:
+        return False
     given = [node for node in module.nodes(ast.keyword) if node.arg in names]
     return any(library_uses(module, names)) or any(_is_given_to_torch(module, node) for node in given)
+
+
+@per_round()
+def _newer_names(project: Project, pin: Release) -> dict[Path, set[str]]:
+    """For each file, the names and keywords from after the release that it seems to mention."""
+    found = defaultdict(set)
+    for name, since in (INTRODUCED | _KEYWORDS).items():
+        for path in project.mentioning(name.rpartition(".")[2]) if since > pin else ():
+            found[path].add(name)
+    return found
 
 
 def _is_given_to_torch(module: Module, given: ast.keyword) -> bool:

@@ -177,7 +177,7 @@ def _is_contradicted(project: Project, files: Counter[str], release: Release) ->
     """Whether the code uses what the release lacks: it was written for a later one, or has been ported since."""
     if (files["0.2"] and release < (0, 2)) or (files["0.4"] and release < (0, 4)):
         return True
-    return needs_newer(project, project.paths, release)
+    return any(needs_newer(project, path, release) for path in project.paths)
 
 
 def _by_idioms(files: Counter[str]) -> Age:
