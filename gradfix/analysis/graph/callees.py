@@ -49,14 +49,21 @@ class Invocation(NamedTuple):
     def site(self) -> Site:
         return Site(self.module, self.call)
 
-    def argument_for(self, parameter: ast.arg) -> ast.expr | None:
+    @property
+    def definition(self) -> FunctionNode | ast.Lambda:
         assert isinstance(self.function.node, FunctionNode | ast.Lambda)
-        positional = positional_parameters(self.function.node)[self.implicit :]
+        return self.function.node
+
+    @property
+    def name(self) -> str:
+        return getattr(self.function.node, "name", "")
+
+    def argument_for(self, parameter: ast.arg) -> ast.expr | None:
+        positional = positional_parameters(self.definition)[self.implicit :]
         return argument(self.call, positional.index(parameter) if parameter in positional else None, parameter.arg)
 
-    def parameter_for(self, value: ast.expr) -> ast.arg | None:
-        assert isinstance(self.function.node, FunctionNode | ast.Lambda)
-        parameters = [*positional_parameters(self.function.node)[self.implicit :], *self.function.node.args.kwonlyargs]
+    def parameter_for(self, value: ast.AST) -> ast.arg | None:
+        parameters = [*positional_parameters(self.definition)[self.implicit :], *self.definition.args.kwonlyargs]
         return next((parameter for parameter in parameters if self.argument_for(parameter) is value), None)
 
 

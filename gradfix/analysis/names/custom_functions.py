@@ -67,6 +67,16 @@ class Method:
         return returns_of(self.module, self.node)
 
     @property
+    def results(self) -> list[Site]:
+        """The expressions that it returns."""
+        return [Site(self.module, statement.value) for statement in self.returns if statement.value]
+
+    @property
+    def implicit(self) -> int:
+        """How many leading parameters no call writes."""
+        return bool(self.instance) + bool(self.context)
+
+    @property
     def is_static(self) -> bool:
         return has_decorator(self.node, "staticmethod") or has_decorator(self.node, "classmethod")
 
@@ -112,6 +122,16 @@ class AutogradFunction:
     @cached_property
     def setup_context(self) -> Method | None:
         return self._method("setup_context")
+
+    @property
+    def inputs(self) -> tuple[ast.arg, ...]:
+        """The parameters of `forward` that `apply` fills."""
+        return self.forward.parameters if self.forward else ()
+
+    def in_forward(self, node: ast.AST) -> Site:
+        """The place of a parameter or an expression of `forward`, which may be inherited from another file."""
+        assert self.forward
+        return Site(self.forward.module, node)
 
     @cached_property
     def may_have_setup_context(self) -> bool:
@@ -282,6 +302,12 @@ def autograd_functions(module: Module) -> tuple[AutogradFunction, ...]:
 def function_of_method(method: Site) -> AutogradFunction | None:
     cls = class_of_method(*method)
     return cls and autograd_function(cls)
+
+
+def function_around(module: Module, node: ast.AST) -> AutogradFunction | None:
+    """The Function in one of whose methods the node stands."""
+    method = module.function_of(node)
+    return function_of_method(Site(module, method)) if method else None
 
 
 def _own_adapter(cls: Site) -> Site | None:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from gradfix.analysis.limits import MOST_BINDINGS
 from gradfix.analysis.syntax.memo import per_module
 from gradfix.analysis.syntax.module import Module
-from gradfix.analysis.syntax.scopes import Binding, bindings_in, scope_of, visible_bindings
+from gradfix.analysis.syntax.scopes import Binding, binding_of, bindings_in, scope_of, visible_bindings
 from gradfix.analysis.syntax.tree import Comprehension, FunctionNode
 
 # None stands for a point that cannot be reached.
@@ -33,6 +33,12 @@ def reaching_end(module: Module, bindings: list[Binding]) -> list[Binding]:
 def uses_of(module: Module, binding: Binding) -> list[ast.Name]:
     """The places in this file that may read the value that `binding` gives."""
     return _uses_by_binding(module, binding.scope, binding.name).get(binding, [])
+
+
+def uses_after(module: Module, binder: ast.AST | None) -> list[ast.Name]:
+    """The same for the binding that a parameter, an import or a stored name makes."""
+    binding = binding_of(module, binder) if binder else None
+    return uses_of(module, binding) if binding else []
 
 
 def is_tangled(module: Module, bindings: list[Binding]) -> bool:

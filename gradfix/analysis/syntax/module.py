@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
@@ -56,6 +56,14 @@ class Module:
         return index
 
     @cached_property
+    def _stored_attributes(self) -> dict[str, list[ast.Attribute]]:
+        index = defaultdict(list)
+        for attribute in self.nodes(ast.Attribute):
+            if type(attribute.ctx) is ast.Store:
+                index[attribute.attr].append(attribute)
+        return index
+
+    @cached_property
     def line_starts(self) -> list[int]:
         return [0, *accumulate([len(line) + 1 for line in self.text.split("\n")])]
 
@@ -76,6 +84,10 @@ class Module:
     def attributes(self, *names: str) -> list[ast.Attribute]:
         return [node for node in self.mentions(*names) if type(node) is ast.Attribute]
 
+    def stores(self, name: str) -> list[ast.Attribute]:
+        """Each `anything.name` that is assigned to."""
+        return self._stored_attributes.get(name, [])
+
     def calls(self, *names: str) -> list[ast.Call]:
         """Every `name(...)` and `anything.name(...)`."""
         return [call for node in self.mentions(*names) if (call := self.call_of(node))]
@@ -95,6 +107,15 @@ class Module:
         """`name`, if `node` stands in `node.name`."""
         parent = self.parents[node]
         return parent.attr if type(parent) is ast.Attribute else None
+
+    def method_call(self, node: ast.AST, *names: str) -> ast.Call | None:
+        """The call `node.name(...)`, for one of these names."""
+        return self.call_of(self.parents[node]) if self.attribute_of(node) in names else None
+
+    def update_of(self, node: ast.AST) -> ast.AugAssign | None:
+        """The statement `node += ...`, with any operator."""
+        parent = self.parents[node]
+        return parent if type(parent) is ast.AugAssign and parent.target is node else None
 
     @cached_property
     def parent(self) -> Callable[[ast.AST], ast.AST]:
@@ -179,3 +200,8 @@ class Site(NamedTuple):
     def where(self) -> str:
         """`path:line` for a message. It counts lines as they were before any fix."""
         return self.project.describe(self.module.path, self.module.span(self.node).start)
+
+
+def calls_at(places: Iterable[Site]) -> list[tuple[Module, ast.Call]]:
+    """The calls of those of the places that are called."""
+    return [(module, call) for module, node in places if (call := module.call_of(node))]

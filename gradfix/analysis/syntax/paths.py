@@ -14,6 +14,7 @@ from gradfix.analysis.syntax.tree import (
     is_none,
     is_target,
     last_name,
+    same_code,
     walk,
 )
 
@@ -26,6 +27,12 @@ Fact = tuple[str, bool]
 def body_of(module: Module, node: ast.AST) -> ast.AST:
     """The function or lambda that `node` runs in, or else the file."""
     return module.enclosing(node, _BODIES) or module.tree
+
+
+def mentions_like(module: Module, place: ast.expr) -> list[ast.Name | ast.Attribute]:
+    """Each place in the same function that spells the same variable or attribute, this one too."""
+    body, mentions = body_of(module, place), module.mentions(last_name(place) or "")
+    return [mention for mention in mentions if body_of(module, mention) is body and same_code(mention, place)]
 
 
 def may_follow(module: Module, first: ast.AST, second: ast.AST, made_at: ast.AST | None = None) -> bool:

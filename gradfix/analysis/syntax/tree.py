@@ -52,6 +52,11 @@ def last_name(node: ast.AST) -> str | None:
     return node.id if type(node) is ast.Name else None
 
 
+def called_name(node: ast.AST | None) -> str:
+    """`c` for `c(...)` and for `a.b.c(...)`; empty for anything else."""
+    return last_name(node.func) or "" if type(node) is ast.Call else ""
+
+
 def is_name(node: ast.AST | None, name: str | None) -> bool:
     return isinstance(node, ast.Name) and node.id == name
 
@@ -94,6 +99,10 @@ def argument(call: ast.Call, position: int | None, name: str | None = None) -> a
     return None if ast.Starred in map(type, call.args[: position + 1]) else call.args[position]
 
 
+def passed_values(call: ast.Call) -> list[ast.expr]:
+    return [*call.args, *(given.value for given in call.keywords)]
+
+
 def has_unpacking(call: ast.Call) -> bool:
     """Whether `*` or `**` hides some arguments."""
     return ast.Starred in map(type, call.args) or any(not given.arg for given in call.keywords)
@@ -121,11 +130,17 @@ def default_of(function: FunctionNode | ast.Lambda, parameter: ast.arg) -> ast.e
     return next((default for other, default in pairs if other is parameter), None)
 
 
+def decorator_names(function: FunctionNode) -> list[str | None]:
+    return [called_name(decorator) or last_name(decorator) for decorator in function.decorator_list]
+
+
 def has_decorator(function: FunctionNode, name: str) -> bool:
-    return any(
-        last_name(decorator.func if isinstance(decorator, ast.Call) else decorator) == name
-        for decorator in function.decorator_list
-    )
+    return name in decorator_names(function)
+
+
+def caught_names(*handlers: ast.ExceptHandler) -> set[str | None]:
+    """The names of the errors that the handlers list. A bare `except` stands for `Exception`."""
+    return {last_name(part) for handler in handlers for part in walk(handler.type or ast.Name("Exception"))}
 
 
 def code_statements(definition: FunctionNode | ast.ClassDef | ast.Module) -> list[ast.stmt]:
