@@ -6,8 +6,9 @@ from pathlib import Path
 
 from gradfix.analysis.age.compatibility import is_fallback
 from gradfix.analysis.age.libraries import library_uses
-from gradfix.analysis.age.pins import Release, bounds_at
-from gradfix.analysis.names import is_torch_call
+from gradfix.analysis.age.pins import MAINTAINED, Release, bounds_at
+from gradfix.analysis.age.readme import advises_maintained_release
+from gradfix.analysis.names import is_torch_call, qualified_name
 from gradfix.analysis.syntax import Module, Project, per_round, per_run
 
 _NAMES = {
@@ -22,26 +23,56 @@ _NAMES = {
     (1, 5): "true_divide square cummax logical_and logical_or channels_last autograd.functional",
     (1, 6): "cuda.amp nn.Hardswish view_as_real view_as_complex logaddexp searchsorted bucketize",
     (1, 7): "linalg maximum minimum amax amin outer clip count_nonzero hstack vstack movedim quantile nn.SiLU "
-    "nn.functional.silu nn.Unflatten",
-    (1, 8): "fx nan_to_num tile diff kron swapaxes broadcast_to tensor_split nn.LazyLinear",
-    (1, 9): "inference_mode special permute nn.Mish nn.HuberLoss take_along_dim",
-    (1, 10): "autocast isin concat cov optim.RAdam optim.NAdam optim.lr_scheduler.LinearLR",
-    (1, 12): "amp backends.mps",
-    (2, 0): "compile func set_default_device nn.functional.scaled_dot_product_attention",
+    "nn.functional.silu nn.Unflatten atleast_1d atleast_2d nansum logit polar",
+    (1, 8): "fx nan_to_num tile diff kron swapaxes broadcast_to tensor_split nn.LazyLinear "
+    "column_stack xlogy nn.LazyConv2d nn.PixelUnshuffle use_deterministic_algorithms",
+    (1, 9): "inference_mode special permute nn.Mish nn.HuberLoss take_along_dim nn.functional.huber_loss",
+    (1, 10): "autocast isin concat cov optim.RAdam optim.NAdam optim.lr_scheduler.LinearLR "
+    "aminmax nanmean optim.lr_scheduler.SequentialLR autograd.graph",
+    (1, 11): "argwhere asarray adjoint",
+    (1, 12): "amp backends.mps set_float32_matmul_precision nn.Dropout1d",
+    (2, 0): "compile func set_default_device nn.functional.scaled_dot_product_attention vmap "
+    "optim.lr_scheduler.LRScheduler",
+    (2, 4): "nn.RMSNorm nn.functional.rms_norm get_default_device",
 }
-_KEYWORDS = {"rounding_mode": (1, 8), "weights_only": (1, 13), "label_smoothing": (1, 10), "use_reentrant": (1, 11)}
+_KEYWORDS = {"weights_only": (1, 13), "label_smoothing": (1, 10), "use_reentrant": (1, 11), "indexing": (1, 10)}
+# No other library has these keywords and members, so they count on any object.
+_DISTINCTIVE = {
+    (1, 5): "memory_format",
+    (1, 7): "set_to_none persistent_workers amax amin movedim",
+    (1, 8): "rounding_mode register_full_backward_hook",
+    (1, 11): "mT mH",
+    (2, 0): "setup_context untyped_storage",
+}
+_WORDS = {word: release for release, words in _DISTINCTIVE.items() for word in words.split()}
+# With a requirement of one of these releases, no old PyTorch can be installed.
+_COMPANIONS = {"python": (3, 10), "torchvision": (0, 8)}
 INTRODUCED = {f"torch.{name}": release for release, names in _NAMES.items() for name in names.split()}
 
 
 @per_run
 def outdated_pins(project: Project) -> frozenset[Path | None]:
-    """The folders whose pin of PyTorch is older than a call in their code."""
+    """The folders whose pin of PyTorch is older than a call in their code, or than what else they require."""
     found = set[Path | None]()
     for path in project.paths:
         _, pin, folder = bounds_at(project, path.parent, "torch")
-        if pin and folder not in found and needs_newer(project, path, pin):
+        if (
+            pin
+            and folder
+            and folder not in found
+            and (needs_newer(project, path, pin) or _is_overtaken(project, folder, pin))
+        ):
             found.add(folder)
     return frozenset(found)
+
+
+@per_round()
+def _is_overtaken(project: Project, folder: Path, pin: Release) -> bool:
+    oldest = {name: bounds_at(project, folder, name) for name in _COMPANIONS}
+    is_required = any(
+        bounds.folder == folder and (bounds.oldest or (0, 0)) >= _COMPANIONS[name] for name, bounds in oldest.items()
+    )
+    return pin < MAINTAINED and (is_required or advises_maintained_release(folder))
 
 
 def needs_newer(project: Project, path: Path, pin: Release) -> bool:
@@ -50,14 +81,17 @@ def needs_newer(project: Project, path: Path, pin: Release) -> bool:
     if not module or not names:
         return False
     given = [node for node in module.nodes(ast.keyword) if node.arg in names]
-    return any(library_uses(module, names)) or any(_is_given_to_torch(module, node) for node in given)
+    members = [node for node in module.attributes(*(names & _WORDS.keys())) if not qualified_name(module, node)]
+    methods = [node for node in module.nodes(ast.FunctionDef) if node.name == "setup_context" and node.name in names]
+    written = [*(node for node in given if node.arg in _WORDS or _is_given_to_torch(module, node)), *members, *methods]
+    return any(library_uses(module, names)) or not all(is_fallback(module, node) for node in written)
 
 
 @per_round()
 def _newer_names(project: Project, pin: Release) -> dict[Path, set[str]]:
     """For each file, the names and keywords from after the release that it seems to mention."""
     found = defaultdict(set)
-    for name, since in (INTRODUCED | _KEYWORDS).items():
+    for name, since in (INTRODUCED | _KEYWORDS | _WORDS).items():
         for path in project.mentioning(name.rpartition(".")[2]) if since > pin else ():
             found[path].add(name)
     return found
@@ -65,5 +99,4 @@ def _newer_names(project: Project, pin: Release) -> dict[Path, set[str]]:
 
 def _is_given_to_torch(module: Module, given: ast.keyword) -> bool:
     call = module.parent(given)
-    is_torch = isinstance(call, ast.Call) and (given.arg == "rounding_mode" or is_torch_call(module, call))
-    return is_torch and not is_fallback(module, call)
+    return isinstance(call, ast.Call) and is_torch_call(module, call)

@@ -30,6 +30,13 @@ class Bounds(NamedTuple):
     folder: Path | None = None
 
 
+class _Range(NamedTuple):
+    oldest: Release | None
+    newest: Release | None
+    is_optional: bool
+    is_conditional: bool
+
+
 def bounds_of(module: Module, library: str) -> Bounds:
     """What the nearest folder that bounds `torch`, `numpy` or another library allows."""
     return bounds_at(module.project, module.path.parent, library)
@@ -67,29 +74,30 @@ def bounds_at(project: Project, folder: Path, library: str) -> Bounds:
 
 def _allowed(wishes: list[Wish], library: str) -> tuple[Release | None, Release | None]:
     parsed = list(_parsed(wishes, library))
-    needed = [requirement for requirement, is_optional in parsed if not is_optional]
-    ranges = [_range(requirement) for requirement in needed or (requirement for requirement, _ in parsed)]
+    needed = [wish for wish in parsed if not wish.is_optional]
+    ranges = [(wish.oldest, wish.newest) for wish in needed or parsed]
     oldest = min((low for low, _ in ranges if low), default=None)
     newest = max((high for _, high in ranges if high), default=None)
     # A bare `torch` in setup.py agrees with a pin elsewhere. A newer requirement does not, nor a bare alternative.
-    is_conditional = all(requirement.marker for requirement in needed if _range(requirement)[1])
+    is_conditional = all(wish.is_conditional for wish in needed if wish.newest)
     is_open = bool(needed) and is_conditional and not all(high for _, high in ranges)
-    lows = [low for requirement, _ in parsed if (low := _range(requirement)[0])]
+    lows = [wish.oldest for wish in parsed if wish.oldest]
     if newest and (is_open or max(lows, default=newest) > newest):
         return oldest, None
     return oldest, newest
 
 
-def _parsed(wishes: list[Wish], library: str) -> Iterator[tuple[Requirement, bool]]:
+def _parsed(wishes: list[Wish], library: str) -> Iterator[_Range]:
     name = re.compile(rf"\s*(?:{_OTHER_NAMES.get(library, library)})(?![\w.-])", re.IGNORECASE)
-    for text, is_optional in wishes:
+    for text, is_optional, is_conditional in wishes:
         if name.match(text):
             # Most projects name no release, and are spared this import.
             from packaging.requirements import InvalidRequirement, Requirement
 
             with suppress(InvalidRequirement):
                 requirement = Requirement(text.strip())
-                yield requirement, is_optional or "extra ==" in str(requirement.marker)
+                is_extra = "extra ==" in str(requirement.marker)
+                yield _Range(*_range(requirement), is_optional or is_extra, is_conditional or bool(requirement.marker))
 
 
 def _range(requirement: Requirement) -> tuple[Release | None, Release | None]:

@@ -124,7 +124,7 @@ def _verdicts(project: Project) -> dict[Path, _Verdict]:
     # A single file speaks only for the code that it runs with.
     is_widespread = len(witnesses) > 1 or claims
     hinted = set(project.paths) if is_widespread else _reach(witnesses, links + backlinks)
-    if claims + bool(witnesses) > 1:
+    if python2_claims(project, broken) + bool(witnesses) > 1:
         old = hinted
     else:
         is_common = sum(signs[path] >= _Sign.LEFTOVER for path in witnesses) > 1

@@ -4,8 +4,9 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.age.python2_guards import handles_both
+from gradfix.analysis.graph import follow
 from gradfix.analysis.names import layout, meanings, star_imports, star_sources
-from gradfix.analysis.syntax import Module, visible_bindings, walk
+from gradfix.analysis.syntax import Module, Site, visible_bindings, walk
 
 DISTINCT_BUILTINS = ("xrange", "basestring", "unicode", "unichr", "raw_input", "execfile", "StandardError")
 # Ordinary words: undefined, they may as well be a slip or come from a star import.
@@ -61,7 +62,15 @@ def _is_used_as_builtin(module: Module, node: ast.Name) -> bool:
 
 def _may_be_supplied(module: Module, name: str) -> bool:
     """Whether a star import from outside the project, or a patch of `builtins` or `globals()`, may define the name."""
-    foreign = {(star.module or "").partition(".")[0] for star in star_imports(module) if not star_sources(module, star)}
+
+    def passed_on(file: Site) -> list[Site]:
+        sources = [source for star in star_imports(file.module) for source in star_sources(file.module, star)]
+        return [Site(source, source.tree) for source in sources]
+
+    stars = [
+        (home, star) for home, _ in follow([Site(module, module.tree)], passed_on).steps for star in star_imports(home)
+    ]
+    foreign = {(star.module or "").partition(".")[0] for home, star in stars if not star_sources(home, star)}
     if foreign & _COMPATIBILITY_LIBRARIES or (foreign and name in ("apply", "buffer", "coerce")):
         return True
     if name == "long" and foreign & _HAVE_LONG:

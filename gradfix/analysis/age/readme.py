@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from gradfix.analysis.age.pins import Release
+from gradfix.analysis.age.pins import MAINTAINED, Release
 from gradfix.analysis.age.requirements import files_in, read_text
 
 _LINK = re.compile(r"\]\([^)]*\)|https?://\S+")
@@ -27,6 +27,14 @@ def readme_sentences(root: Path) -> list[str]:
 def is_about_the_past(sentence: str) -> bool:
     """Whether the sentence denies what it names, or tells of an earlier state of the project."""
     return bool(_IS_PAST.search(sentence) or _PAST_TENSE.search(sentence))
+
+
+def advises_maintained_release(root: Path) -> bool:
+    """Whether the README speaks in the present of a PyTorch that has no old idioms."""
+    mentions = [
+        found for text in readme_sentences(root) if not is_about_the_past(text) for found in _PYTORCH.finditer(text)
+    ]
+    return any((int(found[1]), int(found[2])) >= MAINTAINED for found in mentions)
 
 
 def release_in_readme(root: Path) -> Release | None:

@@ -14,6 +14,7 @@ from gradfix.analysis.syntax import last_name, walk
 from gradfix.source.draft import open_draft
 
 _LIST_FILE = re.compile(r".*requirements.*\.(?:txt|in)|(?:.*env|conda).*\.ya?ml")
+_MAIN_FILE = re.compile(r"(?:requirements|env|environment|conda)\.(?:txt|ya?ml)")
 _INCLUDE = re.compile(r"(?:-r|-c|--requirement|--constraint)[\s=]*(\S+)")
 _CONDA = re.compile(r"(?:[\w/-]+::)?([\w-]+)(?:\s*=\s*|\s+)(\d[\w.]*?)(?:\.?\*)?(?:[=\s]\w.*)?")
 _WHEEL = re.compile(r"(?:^|[/\s])(\w+)-(\d[\d.]*\d)[^/\s]*\.whl")
@@ -24,6 +25,7 @@ class Wish(NamedTuple):
 
     text: str
     is_optional: bool = False
+    is_conditional: bool = False
 
 
 def files_in(folder: Path) -> dict[str, Path]:
@@ -54,7 +56,7 @@ def wishes_in(folder: Path) -> Iterator[Wish]:
             with suppress(ValueError, TypeError, AttributeError, RecursionError, configparser.Error):
                 yield from readers[name](path)
         elif _LIST_FILE.fullmatch(name):
-            is_variant = "requirements.txt" in files and name != "requirements.txt" and "requirements" in name
+            is_variant = "requirements.txt" in files and not _MAIN_FILE.fullmatch(name)
             yield from (Wish(text, is_variant) for text in _listed(path, {path.resolve()}))
 
 
@@ -79,18 +81,25 @@ def _without_wheel(entry: str) -> str:
 
 def _setup_script(path: Path) -> Iterator[Wish]:
     nodes = list(walk(open_draft(path).parse() or ast.Pass()))
-    for node in nodes:
-        if isinstance(node, ast.keyword) and node.arg in ("install_requires", "extras_require"):
-            yield from (Wish(_without_wheel(text), node.arg == "extras_require") for text in _strings(node, nodes))
+    given = [(node.arg, node.value) for node in nodes if isinstance(node, ast.keyword)]
+    for table in (node for node in nodes if isinstance(node, ast.Dict)):
+        given += [(getattr(key, "value", None), value) for key, value in zip(table.keys, table.values, strict=True)]
+    chosen = {part for node in nodes if isinstance(node, ast.If | ast.IfExp) for part in walk(node)}
+    for name, value in given:
+        for text, node in _strings(value, nodes) if name in ("install_requires", "extras_require") else ():
+            # A file with a usual name is read anyway.
+            is_file = text.endswith(".txt") and "\0" not in text and not _LIST_FILE.fullmatch(text.lower())
+            entries = _listed(path.parent / text, set()) if is_file else [_without_wheel(text)]
+            yield from (Wish(entry, name == "extras_require", node in chosen) for entry in entries)
 
 
-def _strings(start: ast.AST, nodes: list[ast.AST]) -> Iterator[str]:
+def _strings(start: ast.AST, nodes: list[ast.AST]) -> Iterator[tuple[str, ast.AST]]:
     """The lines of the strings in an expression, and of those that are put into the variables that it names."""
     parts, followed = [start], set[str]()
     for part in parts:
         for node in walk(part):
             if isinstance(node, ast.Constant) and isinstance(node.value, str):
-                yield from map(str.strip, node.value.splitlines())
+                yield from ((line.strip(), node) for line in node.value.splitlines())
             elif isinstance(node, ast.Name) and node.id not in followed:
                 followed.add(node.id)
                 parts += [other for other in nodes if _fills(other, node.id)]
@@ -117,12 +126,15 @@ def _toml(path: Path) -> Iterator[Wish]:
     document = tomllib.loads(read_text(path))
     project, poetry = document.get("project", {}), document.get("tool", {}).get("poetry", {})
     yield from (Wish(_without_wheel(text)) for text in project.get("dependencies", ()))
-    extras = project.get("optional-dependencies", {}).values()
-    yield from (Wish(text, is_optional=True) for extra in extras for text in extra)
+    extras = [*project.get("optional-dependencies", {}).values(), *document.get("dependency-groups", {}).values()]
+    yield from (Wish(text, is_optional=True) for extra in extras for text in extra if isinstance(text, str))
     if "requires-python" in project:
         yield Wish(f"python{project['requires-python']}")
     for name, constraint in (poetry.get("dependencies", {}) | document.get("packages", {})).items():
         yield from _from_table(name, constraint)
+    groups = [group.get("dependencies", {}) for group in poetry.get("group", {}).values()]
+    for group in (*groups, poetry.get("dev-dependencies", {}), document.get("dev-packages", {})):
+        yield from (wish._replace(is_optional=True) for entry in group.items() for wish in _from_table(*entry))
 
 
 def _from_table(name: str, constraint: Any) -> Iterator[Wish]:
@@ -132,7 +144,8 @@ def _from_table(name: str, constraint: Any) -> Iterator[Wish]:
         written = table.get("version") or _without_wheel(table.get("url") or table.get("file") or "").removeprefix(name)
         for alternative in re.split(r"\|+", written):
             clauses = re.findall(r"([<>=!~^]*)\s*(\d[\w.*+]*)", alternative)
-            yield Wish(name + ",".join(_clause(*clause) for clause in clauses), bool(table.get("optional")))
+            text = name + ",".join(_clause(*clause) for clause in clauses)
+            yield Wish(text, bool(table.get("optional")), isinstance(constraint, list) or "|" in written)
 
 
 def _clause(operator: str, version: str) -> str:

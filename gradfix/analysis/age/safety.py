@@ -1,17 +1,19 @@
 """When a fix may be called safe. Code that shows no age may run today, and then its results must stay."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from gradfix.analysis.age.compatibility import conditions_of
 from gradfix.analysis.age.newer_calls import needs_newer
-from gradfix.analysis.age.pins import Release
-from gradfix.analysis.age.pytorch import age_of, is_old, may_be_older_than
+from gradfix.analysis.age.pins import MAINTAINED, Release
+from gradfix.analysis.age.pytorch import age_before, age_of, is_old, may_be_older_than
+from gradfix.analysis.graph import Mark, calls_of, follow
 from gradfix.analysis.syntax import Module, Site, is_name, last_name, walk
 from gradfix.analysis.values import elements_are_proved, rank_is_proved
 from gradfix.model import Edit, Fix
 
 _EXPECTING = ("raises", "assertRaises", "assertRaisesRegex", "suppress")
+_ANY_ERROR = {"Exception", "BaseException"}
 _FAILURES = {"RuntimeError", "AttributeError", "NotImplementedError", "TypeError", "IndexError", "ValueError"}
 
 
@@ -20,11 +22,9 @@ def failure_fix(
 ) -> Fix:
     """The fix for a place that raises, given the element types of `elements` and the ranks of `ranks`."""
     module = place.module
-    is_safe = is_old(module) or (
-        not is_caught(*place)
-        and all(elements_are_proved(module, node) for node in elements)
-        and all(rank_is_proved(module, node) for node in ranks)
-    )
+    age = age_before(module, MAINTAINED)
+    is_safe = bool(age and age.is_stated) or all(elements_are_proved(module, node) for node in elements)
+    is_safe = is_safe and bool(age or (all(rank_is_proved(module, node) for node in ranks) and not _is_expected(place)))
     return Fix.safe(edits) if is_safe else Fix.unsafe(edits)
 
 
@@ -38,8 +38,21 @@ def silent_fix(module: Module, change: Release, edits: Iterable[Edit]) -> Fix:
     return Fix.safe(edits) if may_be_older_than(module, change) and not is_ported else Fix.unsafe(edits)
 
 
-def is_caught(module: Module, node: ast.AST, errors: set[str] = _FAILURES) -> bool:
-    """Whether the program goes on if the node raises."""
+def _is_expected(failure: Site) -> bool:
+    """Whether the error is caught there, or by a caller that names it. A caller's handler for any error only logs."""
+
+    def callers(place: Site) -> list[Site | Mark]:
+        if is_caught(*place, any_error=place == failure):
+            return [Mark.END]
+        function = place.module.function_of(place.node)
+        return [call.site for call in calls_of(Site(place.module, function))] if function else []
+
+    return bool(follow([failure], callers, until=lambda trail: trail.ends).ends)
+
+
+def is_caught(module: Module, node: ast.AST, errors: set[str] = _FAILURES, any_error: bool = True) -> bool:
+    """Whether the program goes on if the node raises. A handler for every error counts, if `any_error` says so."""
+    errors = errors | _ANY_ERROR if any_error else errors
     for parent in module.ancestors(node):
         if isinstance(parent, ast.With):
             if any(last_name(getattr(item.context_expr, "func", item)) in _EXPECTING for item in parent.items):
@@ -54,13 +67,25 @@ def is_caught(module: Module, node: ast.AST, errors: set[str] = _FAILURES) -> bo
 
 def _goes_on(handler: ast.ExceptHandler, errors: set[str]) -> bool:
     caught = set(map(last_name, walk(handler.type or ast.Name("Exception"))))
-    return bool(caught & {*errors, "Exception", "BaseException"}) and not any(
-        isinstance(node, ast.Raise) for node in walk(handler)
-    )
+    return bool(caught & errors) and not any(isinstance(node, ast.Raise) for node in walk(handler))
+
+
+def decides(source: Site, faulty: Sequence[Site], uses: Sequence[Site]) -> bool:
+    """Whether the `faulty` uses of a value justify a change of its source, which all of its `uses` would see."""
+    return len(faulty) == len(uses) or is_old(source.module) or any(surely_reaches(source, use) for use in faulty)
+
+
+def _is_uncalled(module: Module, node: ast.AST) -> bool:
+    function = module.function_of(node)
+    if not function or function.name == "forward" or function.name.startswith("__") or function.decorator_list:
+        return False
+    return not any(other.mentions(function.name) for other in module.project.modules_mentioning(function.name))
 
 
 def surely_reaches(source: Site, use: Site) -> bool:
-    """Whether no test or handler stands before the use that does not stand before the source too."""
+    """Whether no test, handler or uncalled function stands before the use that does not stand before the source too."""
+    if _is_uncalled(*use) and not _is_uncalled(*source):
+        return False
     passed = set(conditions_of(*source))
     tests = [test for test, holds in conditions_of(*use) if (test, holds) not in passed]
     return all(is_name(getattr(test, "left", None), "__name__") for test in tests) and not is_caught(*use)

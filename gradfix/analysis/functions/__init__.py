@@ -39,7 +39,7 @@ from gradfix.analysis.functions.overwrites import (
 )
 from gradfix.analysis.functions.passed_values import gets_any_value, is_filled_later
 from gradfix.analysis.functions.reach import differentiates_twice, is_exported
-from gradfix.analysis.functions.repeats import calls_leading_to
+from gradfix.analysis.functions.repeats import calls_leading_to, may_be_passed_once_freed
 from gradfix.analysis.functions.results import LIST, NONE, SINGLE, UNKNOWN, is_tuple_length, result_lengths
 from gradfix.analysis.functions.saving import READERS, context_parameter, saving_calls, unsavable
 from gradfix.analysis.functions.signatures import (

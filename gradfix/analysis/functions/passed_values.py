@@ -7,16 +7,20 @@ from gradfix.analysis.age import is_old
 from gradfix.analysis.gradients import is_run_by_autograd, runs_untracked
 from gradfix.analysis.graph import (
     ADDING_METHODS,
+    Mark,
     Place,
     Trail,
     class_of_context,
     comes_from,
     destinations,
+    follow,
     goes_to,
     origins,
+    possible_callees,
 )
 from gradfix.analysis.memory import (
     Alias,
+    Birth,
     Link,
     aliases,
     aliases_with_helpers,
@@ -24,9 +28,22 @@ from gradfix.analysis.memory import (
     mutations,
     parameter_alias,
     sharing,
+    sources,
 )
-from gradfix.analysis.names import AutogradFunction, apply_references, class_of_self, qualified_name
-from gradfix.analysis.syntax import Module, Site, body_of, is_target, keyword, last_name, may_follow, walk
+from gradfix.analysis.names import AutogradFunction, apply_references, class_of_self, qualified_name, references
+from gradfix.analysis.syntax import (
+    Module,
+    Site,
+    argument,
+    assigned_value,
+    assignment_targets,
+    body_of,
+    is_target,
+    keyword,
+    last_name,
+    may_follow,
+    walk,
+)
 from gradfix.analysis.values import Kind, values_of
 
 _STORAGE = ("storage", "untyped_storage")
@@ -38,12 +55,15 @@ def gets_any_value(function: AutogradFunction, parameter: ast.arg) -> bool:
     """Whether the Function is put on values of unknown kind. Old PyTorch let it return only tensors."""
     assert function.forward
     module = function.forward.module
-    if is_old(module) or values_of(module, parameter).certainly(Kind.TENSOR):
+    if is_old(module):
         return False
+    given = origins(Site(module, parameter), True)
+    if values_of(module, parameter).certainly(Kind.TENSOR):
+        return any(getattr(value.node, "attr", None) == "grad" for value in given)
     places = [place for use in apply_references(function.cls) for place in destinations(use)]
     calls = [call for home, node in places if (call := home.call_taking(node))]
     is_mapped = any("map" in (last_name(call.func) or "") or "apply" in (last_name(call.func) or "") for call in calls)
-    return is_mapped or any(map(_is_of_unknown_kind, origins(Site(module, parameter), True)))
+    return is_mapped or any(map(_is_of_unknown_kind, given))
 
 
 def _is_of_unknown_kind(value: Site) -> bool:
@@ -58,7 +78,11 @@ def _is_of_unknown_kind(value: Site) -> bool:
         case ast.Subscript(_, index):
             return not isinstance(index, ast.Slice | ast.Tuple)
         case ast.Name() if isinstance(unpacking := module.statement_of(node), ast.Assign):
-            return not isinstance(unpacking.value, ast.Call) or _is_of_unknown_kind(Site(module, unpacking.value))
+            # The later results of a layer are often optional, or a tuple of states.
+            is_first = getattr(module.parent(node), "elts", [node])[0] is node and isinstance(unpacking.value, ast.Call)
+            return not is_first or _is_of_unknown_kind(Site(module, unpacking.value))
+        case ast.arg() if isinstance(function := body_of(module, node), ast.FunctionDef):
+            return function.name != "forward" and any(references(Site(module, function)))
     return isinstance(node, ast.Name | ast.Attribute | ast.Starred | ast.keyword)
 
 
@@ -69,19 +93,66 @@ def is_filled_later(function: AutogradFunction, parameter: ast.arg) -> bool:
         return True
     given = Site(function.forward.module, parameter)
     history = comes_from(given, _viewed)
-    makers = [end.site for end in history.ends if not end.slots]
+    makers = [
+        place.site for place in history.steps if not place.slots and (place in history.ends or _wrapped(place.node))
+    ]
     uses = [end for maker in makers for end in goes_to(maker).ends if not end.slots]
     holders = [Alias(*use.site) for use in uses] + list(_same_attributes(history))
     # The calls by which the tensor reaches `forward`, and the statements that lead there.
     passes = [step.site for step in history.steps if step.module.call_taking(step.node)]
-    writes = [write for holder in dict.fromkeys(holders) for write in _hidden_writes(holder)]
+    is_cut = any((step := sharing(*place.site)) and step.link > Link.VIEW for place in history.steps)
+    writes = [write for holder in dict.fromkeys(holders) for write in _hidden_writes(holder, is_cut)]
     writes = [write for write in writes if not is_run_by_autograd(Site(write.module, body_of(*write)))]
-    return any(_may_run_after(write, passes) for write in writes) or any(map(_is_in_flight, holders))
+    if any(_may_run_after(write, passes) for write in writes):
+        return True
+    is_lasting = any(isinstance(place.node, ast.Attribute) for place in history.steps)
+    return any(_is_in_flight(holder) or _shares_with_an_attribute(holder) for holder in holders) or (
+        is_lasting and _is_followed_by_a_fill(passes)
+    )
+
+
+def _is_followed_by_a_fill(passes: list[Site]) -> bool:
+    """Whether the layer goes on to write through some `.data`. Too many ways lead to a weight to say whose it is."""
+
+    def called(place: Site) -> list[Site | Mark]:
+        module, node = place
+        if isinstance(node, ast.Attribute):
+            return [Mark.END] if node.attr == "data" and any(mutations(Alias(module, node))) else []
+        functions = [callee.function for callee in possible_callees(module, node)] if isinstance(node, ast.Call) else []
+        return [
+            Site(home, part)
+            for home, function in functions
+            if getattr(function, "name", "") != "forward"
+            for part in _steps_in(function)
+        ]
+
+    methods = [
+        (place, method)
+        for place in passes
+        if (method := place.module.function_of(place.node)) and method.name == "forward"
+    ]
+    later = [
+        Site(module, part)
+        for (module, given), method in methods
+        for part in _steps_in(method)
+        if may_follow(module, given, part, given)
+    ]
+    return bool(follow(later, called, until=lambda trail: trail.ends).ends)
+
+
+def _steps_in(function: ast.AST) -> list[ast.AST]:
+    return [part for part in walk(function) if isinstance(part, ast.Call | ast.Attribute)]
 
 
 def _viewed(module: Module, node: ast.AST) -> ast.AST | None:
-    step = sharing(module, node) if isinstance(node, ast.Call | ast.Attribute) else None
-    return step.operand if step else None
+    is_slice = isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice | ast.Tuple)
+    step = sharing(module, node) if is_slice or isinstance(node, ast.Call | ast.Attribute) else None
+    return step.operand if step else _wrapped(node)
+
+
+def _wrapped(node: ast.AST) -> ast.AST | None:
+    """The tensor whose memory a new parameter shares."""
+    return argument(node, 0, "data") if isinstance(node, ast.Call) and last_name(node.func) == "Parameter" else None
 
 
 def _same_attributes(history: Trail[Place]) -> Iterator[Alias]:
@@ -107,11 +178,25 @@ def _is_in_flight(alias: Alias) -> bool:
     return bool(is_started) or alias.module.attribute_of(alias.node) in _STORAGE
 
 
-def _hidden_writes(holder: Alias) -> Iterator[Site]:
+def _shares_with_an_attribute(holder: Alias) -> bool:
+    """Whether an object keeps the tensor's memory outside the graph, as in a flat buffer of all parameters."""
+    module, data = holder.module, holder.module.parent(holder.node)
+    if last_name(data) == "data" and is_target(data) and (value := assigned_value(module, data)):
+        return any(source.is_view and source.birth is not Birth.FRESH for source in sources(Alias(module, value)))
+    shared = [alias.node for alias in aliases(holder) if alias.link > Link.VIEW]
+    return any(
+        class_of_self(module, target.value)
+        for node in shared
+        for target in assignment_targets(module, node)
+        if isinstance(target, ast.Attribute)
+    )
+
+
+def _hidden_writes(holder: Alias, is_cut: bool) -> Iterator[Site]:
     """The edits that autograd does not see, and the calls into other packages that may be such edits."""
     for edit in mutations(holder):
         is_data = any(last_name(part) == "data" for part in walk(edit.write.node))
-        if edit.link > Link.VIEW or is_data or runs_untracked(*edit.write):
+        if is_cut or edit.link > Link.VIEW or is_data or runs_untracked(*edit.write):
             yield edit.site
     for module, node in (alias.site for alias in aliases(holder)):
         call = module.call_taking(node)

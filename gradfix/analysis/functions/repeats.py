@@ -1,13 +1,13 @@
 """Whether a Function runs again while the graph of an earlier call is still waiting for its backward pass."""
 
 import ast
-from itertools import combinations
+from itertools import combinations, product
 
-from gradfix.analysis.gradients import runs_untracked
+from gradfix.analysis.gradients import paths_from, runs_untracked
 from gradfix.analysis.graph import applications, calls_of, constructions, follow
 from gradfix.analysis.memory import Alias, aliases, is_kept
 from gradfix.analysis.names import AutogradFunction, class_of_method
-from gradfix.analysis.syntax import Comprehension, Loop, Module, Site, body_of, is_target, may_follow
+from gradfix.analysis.syntax import Comprehension, Loop, Module, Site, body_of, is_target, keyword, may_follow
 
 
 def calls_leading_to(function: AutogradFunction, with_constructions: bool = False) -> list[Site]:
@@ -30,6 +30,20 @@ def runs_twice_in_a_graph(function: AutogradFunction) -> bool:
         or any(outlives_its_turn(*site) for site in calls)
         or any(_share_a_graph(*pair) for pair in combinations(calls, 2))
     )
+
+
+def may_be_passed_once_freed(function: AutogradFunction) -> bool:
+    """Whether a backward pass that frees the saved tensors may be followed by another through the same call."""
+    makers = calls_leading_to(function)
+    for application in applications(function):
+        passes = paths_from(application.site).backward_calls
+        for (module, first), (other, second) in product(passes, repeat=2):
+            call = module.call_of(first) or first
+            keeps = isinstance(call, ast.Call) and (keyword(call, "retain_graph") or keyword(call, "create_graph"))
+            made = [node for home, node in makers if home is module and body_of(home, node) is body_of(home, first)]
+            if not keeps and other is module and made and all(may_follow(module, first, second, at) for at in made):
+                return True
+    return False
 
 
 def _share_a_graph(one: Site, other: Site) -> bool:

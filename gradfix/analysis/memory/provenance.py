@@ -243,7 +243,7 @@ def _through_helper(alias: Alias, helper: Invocation) -> list[Alias | Source]:
     if isinstance(function, ast.FunctionDef) and any(has_decorator(function, name) for name in ("cache", "lru_cache")):
         return [_born(alias, Birth.OUTSIDE)]
     results = results_of(helper)
-    is_packed = any(map(is_tuple, results))
+    is_packed = any(map(is_tuple, results)) or any(isinstance(slot, str) for slot in alias.slots[:1])
     here = Alias(alias.module, alias.node, slots=alias.slots[:1] if is_packed else ())
     found: list[Alias | Source] = []
     for source in (source for result in results for source in sources(Alias(*result, alias.link, alias.slots))):

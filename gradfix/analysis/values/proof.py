@@ -10,6 +10,7 @@ from collections.abc import Callable, Collection
 from gradfix.analysis.graph import callees, destinations, follow, has_unseen_callers
 from gradfix.analysis.names import is_store, qualified_name
 from gradfix.analysis.syntax import (
+    FunctionNode,
     Module,
     Project,
     Site,
@@ -24,6 +25,7 @@ from gradfix.analysis.values import tables
 from gradfix.analysis.values.model import Kind
 from gradfix.analysis.values.outside_stores import is_set_from_outside
 from gradfix.analysis.values.query import values_of, witness_of
+from gradfix.analysis.values.results import is_wrapped
 
 _SETS_ELEMENTS = {*tables.CASTS, *tables.TENSOR_TYPES, *tables.COMPARISONS, *words("argmax argmin nonzero len size")}
 _SETS_RANK = {*tables.RESHAPING, *tables.SIZED_FACTORIES, "flatten", "mm", "bmm", "dot"}
@@ -81,6 +83,9 @@ def _is_doubtful(site: Site, is_guessed: bool) -> bool:
     module, node = site
     if isinstance(node, ast.List | ast.ListComp | ast.Dict | ast.DictComp):
         return any(_may_change_container(*use) for use in destinations(site))
+    if isinstance(node, ast.arg) and isinstance(function := body_of(module, node), FunctionNode):
+        is_hooked = function.name == "forward" and module.project.ever_mentions("register_forward_pre_hook")
+        return is_guessed or is_hooked or is_wrapped(function)
     # The statement stands for what its target holds before it runs.
     is_read = not is_store(site)
     node = node.target if isinstance(node, ast.AugAssign) else node
@@ -89,7 +94,7 @@ def _is_doubtful(site: Site, is_guessed: bool) -> bool:
     if last_name(node) in _given_other_data(module):
         return True
     if isinstance(node, ast.Name) or not is_read:
-        return False
+        return body_of(module, node) is module.tree and bool(module.calls("exec", "globals"))
     owner = values_of(module, node.value)
     if (
         owner.certainly(Kind.TENSOR, Kind.ARRAY, Kind.SEQUENCE)

@@ -194,16 +194,19 @@ def _generators(module: Module) -> set[ast.AST]:
     return {scope_of(module, node) for node in (*module.nodes(ast.Yield), *module.nodes(ast.YieldFrom))}
 
 
+def is_wrapped(function: FunctionNode) -> bool:
+    """Whether a decorator may change what the function is given, or what it returns."""
+    names = (last_name(getattr(decorator, "func", decorator)) for decorator in function.decorator_list)
+    return not _TRANSPARENT_DECORATORS.issuperset(names)
+
+
 def _returned(solver: Solver, function: Site) -> Values:
     module, node = function
     if isinstance(node, ast.Lambda):
         return solver.of(module, node.body)
     if not isinstance(node, ast.FunctionDef):
         return ANYTHING
-    decorators = {
-        last_name(decorator.func if isinstance(decorator, ast.Call) else decorator) for decorator in node.decorator_list
-    }
-    if not decorators <= _TRANSPARENT_DECORATORS:
+    if is_wrapped(node):
         return ANYTHING
     if node in _generators(module):
         return just(OTHER)

@@ -9,6 +9,6 @@ GAVE_FLOATS = {"torch.arange": (0, 3), "torch.randint": (0, 4)}
 
 
 def held_floats(tensor: Site, age: Age | None) -> bool:
-    """Whether a tensor of integers may have been one of floats, in code that is known to be that old."""
-    makers = [name for name, last in GAVE_FLOATS.items() if age and age.is_stated and age.release <= last]
+    """Whether a tensor of integers may have been one of floats, in code that is or looks that old."""
+    makers = [name for name, last in GAVE_FLOATS.items() if age and age.release <= last]
     return bool(makers) and has_elements_of(tensor, makers)

@@ -3,13 +3,14 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import age_before, failure_fix, library_calls
+from gradfix.analysis.age import age_before, decides, failure_fix, library_calls
 from gradfix.analysis.graph import origins
 from gradfix.analysis.names import qualified_name
-from gradfix.analysis.syntax import Module, Site, argument, has_unpacking, keyword, last_name
+from gradfix.analysis.syntax import Module, Site, argument, has_unpacking, is_true, keyword, last_name
 from gradfix.analysis.torch_ops import consumers, operation_on, words
 from gradfix.analysis.values import CASTS, Dtype, Kind, number, values_of
 from gradfix.codemods.rule import Diagnostic, Turn, rule
+from gradfix.model import Fix
 from gradfix.rewrite.code import replace
 
 _INFERRED_TYPE = (1, 7)
@@ -60,8 +61,12 @@ def full_of_integers(module: Module) -> Iterator[Diagnostic]:
         literal = number(fill)
         edits = replace(module, fill, "float({})", fill) if literal is None else replace(module, fill, f"{literal}.0")
         message = f"`{module.brief(call)}` gave floats before PyTorch 1.7, and gives integers today."
-        if getattr(argument(call, None, "requires_grad"), "value", None) is True or any(map(_needs_floats, uses)):
-            yield Diagnostic(call, message, failure_fix(Site(module, call), edits, elements=[fill]))
+        place, faulty = Site(module, call), list(filter(_needs_floats, uses))
+        if (fails_here := is_true(argument(call, None, "requires_grad"))) or faulty:
+            is_sure = fails_here or decides(place, faulty, uses)
+            yield Diagnostic(
+                call, message, failure_fix(place, edits, elements=[fill]) if is_sure else Fix.unsafe(edits)
+            )
         elif age := age_before(module, _INFERRED_TYPE):
             yield Diagnostic(call, age.explain(message), age.fix(edits), age.note)
 

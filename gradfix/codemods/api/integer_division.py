@@ -214,7 +214,7 @@ def _diagnose(module: Module, division: _Division, dividend: Values) -> Diagnost
         if is_count or dividend.seen_as(Kind.NUMBER) or is_younger_than(module, _TRUE_DIVISION):
             return Diagnostic(node, message, Fix.unsafe(edits))
         return Diagnostic(node, message, failure_fix(place, edits, elements=[division.dividend]))
-    if not age or was_float or (is_count and age.release < _SCALAR_TENSORS):
+    if not age or (was_float and age.is_stated) or (is_count and age.release < _SCALAR_TENSORS):
         return None
     if not division.floors and _is_cast_back(module, node):
         return None

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from gradfix.analysis.age import age_of
+from gradfix.analysis.age import age_of, is_old
 from gradfix.analysis.graph import destinations, origins
 from gradfix.analysis.names import external_uses, qualified_name
 from gradfix.analysis.syntax import Module, Site, last_name, walk
@@ -55,13 +55,15 @@ def variable_type_test(module: Module) -> Iterator[Diagnostic]:
     ```
 
     A test that may meet a `Parameter` stays exact. One that decides whether to make a new leaf is reported.
-    `isinstance(x, Variable)` is true for every tensor, and is left alone.
+    `isinstance(x, Variable)` is true for every tensor, and is left alone. The test runs today, so the fix is unsafe in
+    code that has been ported.
     """
     for node, _ in external_uses(module, {VARIABLE}):
+        make = Fix.safe if is_old(module) else Fix.unsafe
         parent = module.parent(node)
         if isinstance(parent, ast.Dict) and node in parent.keys and _is_keyed_by_type(module, parent):
             edits = replace(module, node, "{}", spell(module, "torch.Tensor", node))
-            yield Diagnostic(node, f"{_NEVER_MATCHES}.", Fix.safe(edits))
+            yield Diagnostic(node, f"{_NEVER_MATCHES}.", make(edits))
         group = parent if isinstance(parent, ast.Tuple | ast.List | ast.Set) else node
         test = module.parent(group)
         if not isinstance(test, ast.Compare):
@@ -77,7 +79,7 @@ def variable_type_test(module: Module) -> Iterator[Diagnostic]:
             edits = _as_isinstance(module, test, subjects[0])
         else:
             edits = replace(module, node, "{}", spell(module, "torch.Tensor", node))
-        yield Diagnostic(test, f"{_NEVER_MATCHES}.", Fix.safe(edits))
+        yield Diagnostic(test, f"{_NEVER_MATCHES}.", make(edits))
     yield from _tests_by_name(module)
 
 

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from gradfix.analysis.age import is_younger_than
 from gradfix.analysis.syntax import FunctionNode, Module, reaching
 from gradfix.analysis.volatile import assigned_flag, flag_wrappers, is_tensor_flag, is_under_no_grad, memory_root
 from gradfix.codemods.rule import Diagnostic, rule
@@ -40,7 +41,7 @@ def volatile_read(module: Module) -> Iterator[Diagnostic]:
     ```
 
     A read from anything but an argument is reported, since that tensor may have been made in another mode. Attributes
-    of that name on other objects are left alone.
+    of that name on other objects are left alone. The read runs today, so the fix is unsafe in ported code.
     """
     for node in module.attributes("volatile"):
         parent = module.parent(node)
@@ -54,7 +55,8 @@ def volatile_read(module: Module) -> Iterator[Diagnostic]:
             edits = (
                 replace(module, parent, "{}()", enabled) if is_negated else replace(module, node, "not {}()", enabled)
             )
-            yield Diagnostic(node, f"`{module.brief(node)}` is always false now.", Fix.safe(edits))
+            make = Fix.unsafe if is_younger_than(module, (1, 7)) else Fix.safe
+            yield Diagnostic(node, f"`{module.brief(node)}` is always false now.", make(edits))
         else:
             advice = "test `torch.is_grad_enabled()`, or the tensor's `requires_grad`"
             yield Diagnostic(node, f"`{module.brief(node)}` is always false now; {advice}.")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gradfix.analysis.functions import input_name, users_of_backward
 from gradfix.analysis.graph import goes_to
 from gradfix.analysis.names import AutogradFunction, Method, autograd_functions
-from gradfix.analysis.syntax import Module, Site, integer, is_none, settled_parts, walk
+from gradfix.analysis.syntax import Module, Site, integer, is_none, is_target, last_name, reaching, settled_parts, walk
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace
@@ -77,8 +77,24 @@ def _diagnose(function: AutogradFunction, module: Module, index: ast.expr, posit
         return Diagnostic(index, f"{problem}; check the indexes against the order of the `return`.")
     # What `forward` saves may wait on the same flag.
     savers = filter(None, (function.forward, function.setup_context))
-    make = Fix.unsafe if any(saver.context_attributes("needs_input_grad") for saver in savers) else Fix.safe
+    waits = any(saver.context_attributes("needs_input_grad") for saver in savers) or _reads_other_branch(module, index)
+    make = Fix.unsafe if waits else Fix.safe
     return Diagnostic(index, f"{problem}.", make(replace(module, index, str(position))))
+
+
+def _reads_other_branch(module: Module, index: ast.expr) -> bool:
+    """Whether the gradient is made from a variable that is set only under another test."""
+    choice = next(above for above in module.ancestors(index) if isinstance(above, ast.If | ast.IfExp))
+    branch = choice.body if isinstance(choice.body, list) else [choice.body]
+    reads = [node for part in branch for node in walk(part) if isinstance(node, ast.Name) and not is_target(node)]
+    tests = [module.enclosing(binding.node, ast.If) for read in reads for binding in reaching(module, read)]
+    return any(
+        test
+        and not module.contains(choice, test)
+        and not module.contains(test, choice)
+        and "needs_input_grad" in map(last_name, walk(test.test))
+        for test in tests
+    )
 
 
 def _misplaced_flags(backward: Method) -> Iterator[tuple[ast.expr, int]]:

@@ -3,10 +3,16 @@
 from collections.abc import Iterator
 
 from gradfix.analysis.age import is_old
-from gradfix.analysis.functions import has_all_callers_in_sight, written_methods
+from gradfix.analysis.functions import written_methods
 from gradfix.analysis.names import subclasses
 from gradfix.analysis.syntax import Module, last_name
-from gradfix.codemods.functions.legacy.kept_results import is_edited_later, saved_instead, stores_of_results, was_legacy
+from gradfix.codemods.functions.legacy.kept_results import (
+    is_edited_later,
+    is_needed_again,
+    saved_instead,
+    stores_of_results,
+    was_legacy,
+)
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Fix
 
@@ -53,7 +59,8 @@ def result_on_context(module: Module) -> Iterator[Diagnostic]:
             return grad * y
     ```
 
-    A saved result must not be edited in place, so the fix is unsafe where new code has callers out of sight.
+    A saved result must not be edited in place, and the first backward pass frees it. So the fix is unsafe in code that
+    shows no age, and where a second pass follows without `retain_graph`.
     """
     for function, forward in written_methods(module, "forward"):
         backward = function.backward
@@ -65,7 +72,7 @@ def result_on_context(module: Module) -> Iterator[Diagnostic]:
             is_alone = function.owns(backward) and not subclasses(function.cls)
             edits = saved_instead(stores[0], forward, backward) if is_alone else None
             edits = None if _is_read_from_graph(module, stores[0].attr) else edits
-            make = Fix.safe if is_old(module) or has_all_callers_in_sight(function) else Fix.unsafe
+            make = Fix.safe if is_old(module) and not is_needed_again(function, backward) else Fix.unsafe
             yield Diagnostic(
                 stores[0],
                 f"`{stores[0].attr}` is a result, so on the context it keeps its graph alive; save it for backward.",

@@ -42,8 +42,9 @@ def saved_tensor_overwritten(module: Module) -> Iterator[Diagnostic]:
     - a caller edits a result that `forward` keeps on `ctx`, so `backward` reads the new numbers.
 
     The first two may be meant, so the clone that ends them needs `--unsafe-fixes`. For the third, the caller gets a
-    clone of the result. An edit in `backward` of a tensor that only the Function has is repaired if a caller runs
-    `backward` twice, with `retain_graph` or `create_graph`.
+    clone of the result, which is unsafe if `forward` marks a result as non-differentiable. An edit in `backward` of a
+    tensor that only the Function has is repaired if a caller runs `backward` twice, with `retain_graph` or
+    `create_graph`.
 
     A caller that edits a saved input before `backward` makes it raise, and is changed to pass a clone. If the input is
     kept on `ctx`, or edited through `.data` or NumPy, `backward` sees the edit, and that fix needs `--unsafe-fixes`.
@@ -151,11 +152,13 @@ def _edited_results(function: AutogradFunction, forward: Method) -> Iterator[Dia
         first_by_entry = {later.entry: later for later in reversed(edits)}
         for entry, edit in first_by_entry.items():
             copy = clone_on_arrival(*entry.site) if entry else []
+            # An edit of a mask or an index may be how the caller steers `backward`.
+            make = Fix.unsafe if forward.context_calls("mark_non_differentiable") else Fix.safe
             yield Diagnostic(
                 edit.site.node if edit.site.module is forward.module else output.node,
                 f"`{function.name}` keeps its result for `backward`, and the in-place edit at {edit.site.where} "
                 "silently changes the gradient; the edit needs a clone.",
-                Fix.safe(copy) if copy else MANUAL,
+                make(copy) if copy else MANUAL,
             )
 
 

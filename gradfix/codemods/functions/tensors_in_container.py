@@ -12,7 +12,7 @@ from gradfix.analysis.functions import (
     takes_gradients,
     written_methods,
 )
-from gradfix.analysis.gradients import any_tracked, runs_untracked
+from gradfix.analysis.gradients import any_tracked, paths_from, runs_untracked
 from gradfix.analysis.graph import applications, applications_in, goes_to, members, origins
 from gradfix.analysis.names import AutogradFunction, is_torch_call
 from gradfix.analysis.syntax import Module, Site, is_target, last_name
@@ -66,7 +66,8 @@ def tensors_in_container(module: Module) -> Iterator[Diagnostic]:
     left, right = Halves.apply(hidden)
     ```
 
-    The fix is unsafe if a caller may need a list. A container among the arguments is reported where `backward` returns
+    The fix is unsafe if a caller may need a list, or gives a result to NumPy.
+    A container among the arguments is reported where `backward` returns
     something for it: pass the tensors one by one. That starts a gradient which the program never had.
     """
     for application in applications_in(module):
@@ -124,6 +125,7 @@ def _returned_list(function: AutogradFunction, module: Module, value: ast.expr) 
     is_safe = has_all_callers_in_sight(function) and all(
         _takes_a_tuple(*end.site) for result in results for end in result.ends
     )
+    is_safe = is_safe and not any(paths_from(application.site).reaches_numpy for application in applications(function))
     return Diagnostic(value, f"{problem}.", (Fix.safe if is_safe else Fix.unsafe)(as_tuple(module, value)))
 
 

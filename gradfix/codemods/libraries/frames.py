@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gradfix.analysis.age import library_classes
 from gradfix.analysis.graph import destinations, origins
 from gradfix.analysis.names import qualified_name
-from gradfix.analysis.syntax import Module, Site, argument, integer, keyword
+from gradfix.analysis.syntax import Module, Site, argument, integer, is_target, keyword, last_name
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
@@ -87,6 +87,9 @@ def _is_row_with_names(row: Site) -> bool:
 
 def _has_named_columns(module: Module, frame: ast.AST) -> bool:
     if not isinstance(frame, ast.Call) or keyword(frame, "columns") or any(not given.arg for given in frame.keywords):
+        return False
+    uses = [where.parent(use) for where, use in destinations(Site(module, frame))]
+    if any(last_name(member) == "rename" or (last_name(member) == "columns" and is_target(member)) for member in uses):
         return False
     if qualified_name(module, frame.func) in ("pandas.read_csv", "pandas.read_table"):
         header, names = argument(frame, None, "header"), keyword(frame, "names")

@@ -172,7 +172,8 @@ def _need_for_list(module: Module, call: ast.Call, lazy: Lazy) -> tuple[str, boo
     needs = {use: need for use in uses if (need := list_use(*use, lazy))}
     failing = next((use for use in needs if _fails_at(use, source, needs[use])), None)
     if failing:
-        return f"its result is {needs[failing]}", True
+        # A list would fail where the code of today advances the iterator.
+        return f"its result is {needs[failing]}", not any(is_advanced(*use) for use in uses)
     reasons = [f"its result is {need}" for use, need in needs.items() if is_python2 or _is_reached(use, source)]
     reason = next(iter(reasons), None) or (is_python2 and _was_list(module, call) and _silent_need(source, lazy, uses))
     return (reason, ran_on_python2(module) or (bool(reasons) and is_old(module))) if reason else None

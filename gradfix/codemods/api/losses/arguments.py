@@ -90,8 +90,9 @@ def _fix(module: Module, loss: LossCall) -> Fix:
     if not reduction or len(call.args) > (first_old if is_starred else len(loss.parameters)):
         return MANUAL
     edits = _with_reduction(module, loss, reduction, first_old)
-    # What `**` hides may hold the other flag, or `reduction`.
-    return Fix.safe(edits) if all(given.arg for given in call.keywords) else Fix.unsafe(edits)
+    # What `**` hides may hold the other flag, or `reduction`. The flags override that, but for `batchmean`.
+    is_plain = all(given.arg and getattr(given.value, "value", None) != "batchmean" for given in call.keywords)
+    return Fix.safe(edits) if is_plain else Fix.unsafe(edits)
 
 
 def _with_reduction(module: Module, loss: LossCall, reduction: Operand, first_old: int) -> list[Edit]:

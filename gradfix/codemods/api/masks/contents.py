@@ -6,15 +6,13 @@ from collections.abc import Iterator
 from gradfix.analysis.graph import Mark, destinations, follow, origins
 from gradfix.analysis.names import meanings
 from gradfix.analysis.syntax import Module, Project, Site, assigned_value, assignment_targets, last_name, per_run
-from gradfix.analysis.torch_ops import has_inplace_name, words
+from gradfix.analysis.torch_ops import has_inplace_name, operations_with, words
 from gradfix.analysis.values import Dtype, Kind, number, tables, values_of
 
 _ZERO_OR_ONE = tables.COMPARISONS | words("zeros ones eye zero zeros_like ones_like new_zeros new_ones bernoulli bool")
-_SAME_ELEMENTS = frozenset({
-    *tables.TENSOR_TYPES, *tables.CASTS, *tables.RESHAPING, *tables.SHAPED_AS,
-    *words("tensor as_tensor array asarray from_numpy astype type type_as to cpu cuda Variable clone detach"),
-    *words("triu tril squeeze unsqueeze t transpose permute contiguous flatten"),
-})  # fmt: skip
+_CONSTRUCTORS = words("tensor as_tensor array asarray from_numpy astype Variable") | set(tables.TENSOR_TYPES)
+_COPIES = words("clone triu tril repeat resize resize_as") | operations_with(element="cast")
+_SAME_ELEMENTS = operations_with("view", "conversion", "detached") | _CONSTRUCTORS | _COPIES
 _SCALING = words("mul clamp fill full full_like new_full randint")
 _FILL_A_PART = words("scatter index_fill masked_fill")
 

@@ -3,11 +3,11 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import age_before, age_of, failure_fix, is_guarded, silent_fix
+from gradfix.analysis.age import age_before, age_of, decides, failure_fix, is_guarded, silent_fix
 from gradfix.analysis.graph import callees, origins
 from gradfix.analysis.syntax import Module, Site, walk
 from gradfix.analysis.torch_ops import consumers, in_arithmetic, index_holder, operation_taking, operations
-from gradfix.analysis.values import Dtype, Kind, hints, imports_library, operand_values, values_of
+from gradfix.analysis.values import Dtype, Kind, hints, imports_library, number, operand_values, values_of
 from gradfix.codemods.api.masks.contents import is_zero_or_one, makes_byte_masks
 from gradfix.codemods.api.masks.recognition import (
     BOOLEAN_COMPARISONS,
@@ -147,7 +147,7 @@ def inverted_byte_mask(module: Module) -> Iterator[Diagnostic]:
     ones into weights, is fixed if the code shows its age, and is otherwise an unsafe fix. For one that selects, it is
     sign enough that the project has no masks but bytes. Any other becomes `1 - mask` if the code is known to be older
     than 1.2, and is reported if only old idioms suggest that.
-    `flags & ~bits`, and bytes that are seen to exceed 1, are left alone.
+    `flags & ~bits`, bytes that are seen to exceed 1, and an inverse that is divided by 255, are left alone.
     """
     for node in module.nodes(ast.UnaryOp):
         if _is_untraced_index(module, node) and not is_guarded(module, node):
@@ -157,18 +157,17 @@ def inverted_byte_mask(module: Module) -> Iterator[Diagnostic]:
             yield Diagnostic(
                 node, message, Fix.unsafe(edits) if is_open else silent_fix(module, BOOLEAN_COMPARISONS, edits)
             )
-        if not _inverts_bytes(module, node) or is_guarded(module, node):
+        if not _inverts_bytes(module, node) or is_guarded(module, node) or _is_picture(module, node):
             continue
-        mask = node.operand
+        place, mask = Site(module, node), node.operand
+        uses = consumers(place, _combined)
         message = f"`{module.brief(node)}` gives 254 and 255 for a mask of bytes, and gave 0 and 1 before PyTorch 1.2."
         if _inversion_selects(module, node):
             edits = replace(module, node, "~{}", _as_booleans(module, mask))
-            yield Diagnostic(
-                node,
-                message,
-                failure_fix(Site(module, node), edits) if _is_refused(module, node) else _selection_fix(module, edits),
-            )
-        elif not (uses := consumers(Site(module, node), _combined)) or not all(_clears_bits(*use) for use in uses):
+            fix = failure_fix(place, edits) if _is_refused(module, node) else _selection_fix(module, edits)
+            is_sure = decides(place, [use for use in uses if selects(*use)], uses)
+            yield Diagnostic(node, message, fix if is_sure else Fix.unsafe(edits))
+        elif not uses or not all(_clears_bits(*use) for use in uses):
             is_certain = operand_values(module, mask).dtype is Dtype.BYTE
             edits = replace(module, node, "1 - {}" if is_certain else "{} == 0", mask)
             if _is_cast_comparison(module, mask) or (_is_weight(module, node) and is_zero_or_one(module, mask)):
@@ -188,10 +187,12 @@ def _is_refused(module: Module, inverse: ast.UnaryOp) -> bool:
     """Whether the inverse goes where bytes raise an error, or is an index that selects everything."""
     uses = consumers(Site(module, inverse), _combined)
     is_index = any(index_holder(*use) for use in uses) and all(selects(*use) for use in uses)
-    takers = [operation_taking(*use) for use in uses if is_mask_argument(*use)]
-    return any(taker and taker.name in MASKED for taker in takers) or (
-        is_index and bool(is_zero_or_one(module, inverse.operand))
-    )
+    return any(map(_takes_no_bytes, uses)) or (is_index and bool(is_zero_or_one(module, inverse.operand)))
+
+
+def _takes_no_bytes(use: Site) -> bool:
+    taker = operation_taking(*use)
+    return is_mask_argument(*use) and taker is not None and taker.name in MASKED
 
 
 def _is_untraced_index(module: Module, node: ast.UnaryOp) -> bool:
@@ -220,6 +221,16 @@ def _inverts_bytes(module: Module, node: ast.AST) -> bool:
     return _is_untraced(module, node.operand) and any(
         is_mask_argument(*use) for use in consumers(Site(module, node), _combined)
     )
+
+
+def _is_picture(module: Module, inverse: ast.UnaryOp) -> bool:
+    """Whether the inverse is brought from the range of pixels to that of fractions."""
+
+    def cast(where: Module, node: ast.AST) -> ast.AST | None:
+        return where.call_of(where.parent(node)) if where.attribute_of(node) in _WEIGHING else None
+
+    quotients = [in_arithmetic(*use, ast.Div) for use in consumers(Site(module, inverse), cast)]
+    return any(number(getattr(quotient, "right", None)) in (255, 256, 127.5) for quotient in quotients)
 
 
 def _is_weight(module: Module, node: ast.AST) -> bool:

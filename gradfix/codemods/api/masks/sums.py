@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import Age, age_before, is_guarded, is_old
+from gradfix.analysis.age import Age, age_before, decides, is_guarded, is_old
 from gradfix.analysis.graph import Place, comes_from, members, origins
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import (
@@ -70,12 +70,13 @@ def mask_sum(module: Module) -> Iterator[Diagnostic]:
         starts = _results(module, node, left)
         is_counted, age = _counts(module, node, starts)
         if (is_counted or age) and _adds_masks(module, left, right, starts) and not is_guarded(module, node):
-            yield _diagnose(module, node, age, _counting(module, node, left, right))
+            yield _diagnose(module, node, starts, age, _counting(module, node, left, right))
     for call, masks in _folds(module):
         is_counted, age = _counts(module, call, [Site(module, call)])
         if is_counted or age:
             item = unused_name(module, "each")
-            yield _diagnose(module, call, age, replace(module, masks, f"[{item}.byte() for {item} in {{}}]", masks))
+            edits = replace(module, masks, f"[{item}.byte() for {item} in {{}}]", masks)
+            yield _diagnose(module, call, [Site(module, call)], age, edits)
 
 
 def _counts(module: Module, node: ast.AST, results: list[Site]) -> tuple[bool, Age | None]:
@@ -124,13 +125,18 @@ def _is_counted_again(module: Module, node: ast.AST) -> bool:
     )
 
 
-def _diagnose(module: Module, node: ast.AST, age: Age | None, edits: list[Edit]) -> Diagnostic:
+def _diagnose(module: Module, node: ast.AST, results: list[Site], age: Age | None, edits: list[Edit]) -> Diagnostic:
     message = f"`{module.brief(node)}` counted before PyTorch 1.2, but a sum of booleans is never more than 1."
     if not edits:
         return Diagnostic(node, f"{message} Make the tensor that takes the sum one of bytes.")
     if age:
         return Diagnostic(node, age.explain(message), age.fix(edits), age.note)
-    return Diagnostic(node, message, Fix.safe(edits))
+    uses = [
+        use for start in results for use in consumers(start, _in_sum) if _tests_count(*use) or not _tests_truth(*use)
+    ]
+    counts = [use for use in uses if _tests_count(*use)]
+    is_sure = not counts or decides(Site(module, node), counts, uses)
+    return Diagnostic(node, message, Fix.safe(edits) if is_sure else Fix.unsafe(edits))
 
 
 def _folds(module: Module) -> Iterator[tuple[ast.Call, ast.expr]]:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.functions import harmful_edits, outputs
+from gradfix.analysis.functions import harmful_edits, may_be_passed_once_freed, outputs
 from gradfix.analysis.graph import origins
 from gradfix.analysis.names import AutogradFunction, Method, autograd_functions, parameter_uses, subclasses
 from gradfix.analysis.syntax import (
@@ -36,6 +36,8 @@ def kept_results(function: AutogradFunction) -> Iterator[Diagnostic]:
     for store in stores_of_results(forward):
         edits = saved_instead(store, forward, backward)
         if edits and was_legacy(function) and not subclasses(function.cls) and not is_edited_later(function, forward):
+            if is_needed_again(function, backward):
+                return
             message = f"`{store.attr}` is a result, and on the context it would never be freed; save it for backward."
             yield Diagnostic(store, message, Fix.safe(edits))
             return
@@ -51,6 +53,11 @@ def was_legacy(function: AutogradFunction) -> bool:
 def is_edited_later(function: AutogradFunction, forward: Method) -> bool:
     """PyTorch refuses a saved tensor that was edited in place."""
     return any(harmful_edits(function, output) for output in outputs(forward))
+
+
+def is_needed_again(function: AutogradFunction, backward: Method) -> bool:
+    """A backward pass frees what was saved, but no attribute, so a second one works only as long as nothing is."""
+    return not backward.context_attributes("saved_tensors", "saved_variables") and may_be_passed_once_freed(function)
 
 
 def stores_of_results(forward: Method) -> list[ast.Attribute]:

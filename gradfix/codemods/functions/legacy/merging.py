@@ -14,6 +14,7 @@ from gradfix.analysis.syntax import (
     visible_bindings,
     walk,
 )
+from gradfix.analysis.torch_ops import OPERATIONS
 from gradfix.codemods.functions.legacy.common import Unfit, inplace_flag
 from gradfix.codemods.functions.legacy.constructor import Constructor
 from gradfix.codemods.functions.legacy.gradients import pad_gradients
@@ -22,11 +23,6 @@ from gradfix.rewrite.code import Operand, rename
 from gradfix.rewrite.lines import starts_line
 from gradfix.rewrite.lists import moved_parameter, set_parameters
 from gradfix.rewrite.statements import Statement, assignment, comment, insert_at_start, moved_statement
-
-_TENSOR_ATTRIBUTES = frozenset({
-    "data", "detach", "cuda", "cpu", "view", "t", "mm", "expand_as", "type_as", "to", "size", "shape", "dim", "numel",
-    "clone", "expand", "unsqueeze", "squeeze", "reshape", "view_as", "matmul", "mul", "sum", "mean", "float", "numpy",
-})  # fmt: skip
 
 
 def leads(function: AutogradFunction) -> bool:
@@ -91,7 +87,7 @@ def _is_treated_as_tensor(constructor: Constructor, parameter: ast.arg) -> bool:
     copies = {name for statement in copying for name in constructor.attributes_set_by(statement)}
     accesses = [access for method in own_methods(constructor.function.cls) for access in self_accesses(module, method)]
     reads = [access for access in accesses if access.attr in copies]
-    return any(module.attribute_of(use) in _TENSOR_ATTRIBUTES for use in (*uses, *reads))
+    return any(module.attribute_of(use) in OPERATIONS for use in (*uses, *reads))
 
 
 def _avoid_collisions(constructor: Constructor, forward: Method) -> list[Edit]:

@@ -150,7 +150,8 @@ def legacy_function(module: Module) -> Iterator[Diagnostic]:
     PyTorch warns of an instance. Only where code needs a real instance does it get a `__call__`.
 
     In both forms, a result that `forward` kept on `self` for `backward` is saved with `save_for_backward`: on `ctx` it
-    would keep its own graph alive. It stays there if a caller edits it in place, or a helper gets the context.
+    would keep its own graph alive. It stays there if a caller edits it in place or runs a second backward pass
+    without `retain_graph`, or a helper gets the context.
 
     The rule also finishes half-done migrations: a missing decorator or `ctx`, a leftover `self`, a static class that is
     still constructed, `F(a).apply(x)`, `F.apply(a)(x)`, `F(x)`, a keyword of `apply` that skips a default, a useless

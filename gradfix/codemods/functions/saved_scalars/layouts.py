@@ -67,7 +67,9 @@ def planned_saves(calls: list[tuple[Module, ast.Call]], context: Context) -> lis
 def _is_sometimes_a_tensor(value: Site) -> bool:
     """On `ctx`, a tensor would lose autograd's check for edits, and its part in a second derivative."""
     sources = (value, *origins(value, True))
-    results = [origin for origin in origins(value) if isinstance(origin.node, ast.Call)]
+    results = [
+        origin for origin in origins(value) if isinstance(origin.node, ast.Call) or not may_be_non_tensor(origin)
+    ]
     return any(values_of(*source).seen_as(Kind.TENSOR) for source in sources) or any(
         values_of(*result).seen_as(Kind.UNKNOWN) for result in results
     )

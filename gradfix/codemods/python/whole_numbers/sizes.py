@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gradfix.analysis.age import ran_on_python2, shows_python2
-from gradfix.analysis.graph import Mark, Place, classes_of, follow, later_places, shuffled
+from gradfix.analysis.graph import Mark, Place, classes_of, follow, later_places, origins, shuffled
 from gradfix.analysis.syntax import Site, assignment_targets, last_name, same_code, walk
 from gradfix.analysis.torch_ops import after_update
 from gradfix.analysis.values import Kind, values_of
@@ -45,7 +45,7 @@ def _use_at(site: Site, is_bare: bool) -> SizeUse | None:
     if isinstance(parent, ast.Slice):
         subscript = module.enclosing(parent, ast.Subscript)
         is_plain = is_bare and subscript and last_name(subscript.value) not in _TAKE_FLOAT_SLICES
-        is_own = subscript and classes_of(Site(module, subscript.value))
+        is_own = subscript and any(map(classes_of, origins(Site(module, subscript.value), through_calls=True)))
         return SizeUse(site, "a slice bound", Need.LIKELY if is_own else Need.CERTAIN) if is_plain else None
     if isinstance(parent, ast.Subscript) and parent.slice is node:
         container = values_of(module, parent.value)

@@ -1,0 +1,2 @@
+from numpy import *
+def reduce(xs): return len(xs)

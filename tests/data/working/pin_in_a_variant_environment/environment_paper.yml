@@ -1,0 +1,2 @@
+dependencies:
+  - pytorch=1.4.0

@@ -1,0 +1,2 @@
+from metrics import rate
+print(rate([1, 0, 1]))
