@@ -9,8 +9,9 @@ DEEPEST_NESTING = 3
 # Characters of text that may stay parsed, for about 450 MB in all. A tree takes some fifty times the memory of its
 # text, and a file that is only read five times.
 MOST_PARSED, LEAST_PARSED, PARSING_MARGIN = 7_000_000, 2_000_000, 1_200_000
-# Characters in the files that import a name, beyond which its uses there are not read.
-MOST_USING_TEXT = 500_000
+# Characters in the files that import a name, beyond which its uses there are not read. There are fewer in a
+# project that does not stay parsed, where each question would parse them anew.
+MOST_USING_TEXT, MOST_USING_TEXT_WHEN_LARGE = 500_000, 100_000
 # The files that hold a name, beyond which their imports are read to spare parsing them.
 FEW_FILES = 12
 # The arguments for one parameter in other files, beyond which its kind is unknown.

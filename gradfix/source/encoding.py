@@ -1,11 +1,13 @@
 """Turns a source file's bytes into text, and back into the same bytes."""
 
+import re
 import tokenize
 
 from gradfix.source.errors import UnreadableFile
 
 # `surrogateescape` gives a surrogate for each undecodable byte. No parser takes those, so private characters stand in.
 _STAND_INS = {0xDC00 + byte: 0x10FF00 + byte for byte in range(256)}
+_SURROGATE = re.compile("[\udc00-\udcff]")
 _SURROGATES = {stand_in: surrogate for surrogate, stand_in in _STAND_INS.items()}
 
 
@@ -24,7 +26,7 @@ def decoded(data: bytes, encoding: str) -> str:
         text = data.decode(encoding, "surrogateescape")
     except (LookupError, ValueError):
         raise UnreadableFile(f"The file is not in {encoding}, which its coding cookie names.") from None
-    return text if text.isascii() else text.translate(_STAND_INS)
+    return text if text.isascii() else _SURROGATE.sub(lambda byte: byte[0].translate(_STAND_INS), text)
 
 
 def encoded(text: str, encoding: str) -> bytes:

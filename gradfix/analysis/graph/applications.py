@@ -7,7 +7,7 @@ from gradfix.analysis.graph.callees import Invocation, callees
 from gradfix.analysis.graph.callers import instance_uses, invocations
 from gradfix.analysis.graph.origins import origins
 from gradfix.analysis.names import AutogradFunction, possible_function_names
-from gradfix.analysis.syntax import Module, Project, Site, assignment_targets, last_name, per_round
+from gradfix.analysis.syntax import Module, Project, Site, per_round
 
 _ALIAS = re.compile(r"\.apply\b(?!\()")
 
@@ -32,19 +32,18 @@ def applications_at(module: Module, call: ast.Call) -> list[Invocation]:
 
 def applications_in(module: Module) -> list[Invocation]:
     """The calls of `F.apply` in a file, also under another name."""
-    names = _names_for_apply(module.project) if possible_function_names(module.project) else ()
-    return [found for call in module.calls(*names) for found in callees(module, call) if found.applies]
+    aliases = _names_for_apply(module.project) if possible_function_names(module.project) else None
+    calls = [] if aliases is None else module.calls(*sorted({"apply", *aliases}))
+    return [found for call in calls for found in callees(module, call) if found.applies]
 
 
 @per_round()
-def _names_for_apply(project: Project) -> list[str]:
-    stores = [
-        target
-        for module in project.modules_mentioning("apply", _ALIAS.search)
-        for access in module.attributes("apply")
-        for target in assignment_targets(module, access)
-    ]
-    return sorted({"apply", *filter(None, map(last_name, stores))})
+def _names_for_apply(project: Project) -> set[str]:
+    """The words that `F.apply` may be assigned to. The text is searched, since few of its files need a tree."""
+    texts = map(project.text, project.mentioning("apply"))
+    openings = [text[max(use.start() - 200, 0) : use.start()] for text in texts for use in _ALIAS.finditer(text)]
+    targets = [opening.rpartition("=")[0].rpartition("\n")[2] for opening in openings]
+    return {word for target in targets for word in re.findall(r"\w+", target)}
 
 
 def only_runs_as_plain_code(function: AutogradFunction) -> bool:

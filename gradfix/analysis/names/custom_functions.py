@@ -142,7 +142,7 @@ class AutogradFunction:
             base.partition(".")[0] not in ("torch", "builtins", "abc", "typing") for base in external_bases(self.cls)
         ):
             return True
-        modules = self.cls.project.modules_mentioning("setup_context")
+        modules = self.cls.project.modules_mentioning("setup_context", lambda text: ".setup_context" in text)
         stores = [Site(module, access) for module in modules for access in module.attributes("setup_context")]
         owners = [meaning(module, getattr(node, "value", node)) for module, node in filter(is_store, stores)]
         return self.cls in owners or bool(owners and self.node.decorator_list)

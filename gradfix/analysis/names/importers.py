@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from gradfix.analysis.limits import FEW_FILES, MOST_USING_TEXT
+from gradfix.analysis.limits import FEW_FILES, MOST_USING_TEXT, MOST_USING_TEXT_WHEN_LARGE
 from gradfix.analysis.names.imports import LIBRARIES
 from gradfix.analysis.syntax import Module, Project, per_round
 
@@ -15,7 +15,8 @@ _OWN_PACKAGE = "."
 
 def is_much(project: Project, paths: list[Path]) -> bool:
     """Whether these files are too much to read for a fact that only makes a finding surer."""
-    return len(paths) > 1 and sum(len(project.text(path)) for path in paths) > MOST_USING_TEXT
+    size = sum(len(project.text(path)) for path in paths) if len(paths) > 1 else 0
+    return size > MOST_USING_TEXT or (size > MOST_USING_TEXT_WHEN_LARGE and project.is_large)
 
 
 def files_that_may_use(home: Module, word: str, owner: str | None = None) -> list[Path]:

@@ -178,7 +178,7 @@ class Project:
     def _room(self) -> int:
         return max(MOST_PARSED - self._size // 10, LEAST_PARSED)
 
-    @property
+    @cached_property
     def is_large(self) -> bool:
         """Whether the trees of all its files would not fit in memory together."""
         return self._size > self._room
@@ -193,14 +193,14 @@ class Project:
         """Drop every tree, to bound memory. They are parsed again when needed.
 
         The garbage collector is off during a run, so the cycles through each module's memo are cut here, and in a
-        large project the others are collected.
+        large project the others are collected. With the collector off, they are all in its youngest generation.
         """
         self.memo.clear()
         for module in filter(None, self._modules.values()):
             module.memo.clear()
         self._modules.clear()
         if self.is_large and self.parsed_size:
-            gc.collect()
+            gc.collect(0)
         self._set_parsed_size(0)
 
     def as_found(self) -> Project:

@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from gradfix.analysis.graph import ADDING_METHODS, Mark, follow, is_widely_used
-from gradfix.analysis.names import binding_meanings
+from gradfix.analysis.names import binding_meanings, files_that_may_use
 from gradfix.analysis.syntax import (
     Module,
     Project,
@@ -124,7 +124,7 @@ def _step(hint: Hint, word: _Word) -> list[_Word | Mark]:
     for node in _definitions(module).get(name, ()) if Mark.END not in leads else ():
         if isinstance(node, ast.arg):
             leads += _passed(hint, module, node)
-        elif isinstance(node, ast.alias):
+        elif isinstance(node, ast.alias) and not module.project.is_large:
             sources = [symbol for symbol in binding_meanings(module, node) if isinstance(symbol, Site)]
             leads += [_Word(source.module, node.name) for source in sources]
     return leads
@@ -198,7 +198,10 @@ def _source(module: Module, target: ast.AST) -> ast.expr | None:
 
 
 def _passed(hint: Hint, module: Module, parameter: ast.arg) -> list[_Word | Mark]:
-    """What the calls of the function's name pass: in this file, and for a top-level function in any other."""
+    """What the calls of the function's name pass: in this file, and for a top-level function in any other.
+
+    In a large project these walks would spend all their time parsing, so they stay in the file.
+    """
     function = module.parent(module.parent(parameter))
     if not isinstance(function, ast.FunctionDef) or parameter.arg in ("self", "ctx"):
         return []
@@ -207,8 +210,9 @@ def _passed(hint: Hint, module: Module, parameter: ast.arg) -> list[_Word | Mark
     if function.name == "forward" and position:
         return [Mark.END]
     name = getattr(owner, "name", "") if function.name == "__init__" else function.name
-    is_shared = owner is module.tree and not is_widely_used(Site(module, function))
-    callers = module.project.modules_mentioning(name, lambda text: f"{name}(" in text) if is_shared else [module]
+    is_shared = owner is module.tree and not module.project.is_large and not is_widely_used(Site(module, function))
+    paths = files_that_may_use(module, name) if is_shared else [module.path]
+    callers = filter(None, (module.project.module(path) for path in paths if f"{name}(" in module.project.text(path)))
     return [
         lead
         for caller in callers

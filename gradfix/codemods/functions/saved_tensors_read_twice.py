@@ -1,6 +1,7 @@
 """GF116. A second read of `saved_tensors` under checkpointing."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from gradfix.analysis.functions import written_methods
@@ -66,5 +67,6 @@ def read_once(backward: Method) -> list[Edit]:
 
 @per_round()
 def _checkpoints(project: Project) -> bool:
-    keywords = [named for module in project.modules_mentioning("use_reentrant") for named in module.nodes(ast.keyword)]
+    modules = project.modules_mentioning("use_reentrant", re.compile(r"use_reentrant\s*=\s*+(?!True)").search)
+    keywords = [named for module in modules for named in module.nodes(ast.keyword)]
     return any(named.arg == "use_reentrant" and not is_true(named.value) for named in keywords)
