@@ -10,9 +10,9 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from gradfix.analysis.age import imported_names, is_library_import, is_reexported, uses_of_import, written_uses
+from gradfix.analysis.age import imported_names, is_library_import, is_reexported, written_uses
 from gradfix.analysis.names import qualified_name
-from gradfix.analysis.syntax import Module, alias_name, unused_name, visible_bindings
+from gradfix.analysis.syntax import Module, alias_name, unused_name, uses_after, visible_bindings
 from gradfix.model import Edit
 from gradfix.rewrite.code import Code, Operand, expression, rename, replace
 from gradfix.rewrite.imports import spell
@@ -106,7 +106,7 @@ def _move_imports(module: Module, statement: ast.Import | ast.ImportFrom, target
         elif is_reexported(module, alias) or not _owns_its_uses(module, alias):
             added.append(assignment(module, alias_name(alias), "{}", spelled(module, new, statement)))
         else:
-            for use in uses_of_import(module, alias):
+            for use in uses_after(module, alias):
                 edits += replace(module, use, "{}", spelled(module, new, use))
     imports = [f"from {source} " * bool(source) + f"import {', '.join(items)}" for source, items in moved.items()]
     return edits + _rewrite_statement(module, statement, kept, [*imports, *added])
@@ -127,7 +127,7 @@ def _imported_as(module: Module, alias: ast.alias, name: str) -> tuple[str, list
         return name, []
     is_plain = not alias.asname and "." not in name and name != "abc"
     if is_plain and _is_free(module, name) and _owns_its_uses(module, alias) and not is_reexported(module, alias):
-        return name, [edit for use in uses_of_import(module, alias) for edit in rename(module, use, name)]
+        return name, [edit for use in uses_after(module, alias) for edit in rename(module, use, name)]
     return f"{name} as {local}", []
 
 

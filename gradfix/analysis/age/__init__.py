@@ -24,7 +24,6 @@ from gradfix.analysis.age.libraries import (
     library_mentions,
     library_uses,
     listed_prefix,
-    uses_of_import,
     written_uses,
 )
 from gradfix.analysis.age.library_objects import (

@@ -10,6 +10,7 @@ from gradfix.analysis.syntax import (
     Module,
     Site,
     argument,
+    caught_names,
     falls_through,
     is_name,
     last_name,
@@ -112,7 +113,7 @@ def _tries_both(module: Module, attempt: ast.Try, node: ast.AST) -> bool:
     statement = module.statement_of(node)
     if any(module.contains(tried, node) for tried in (*attempt.orelse, *attempt.finalbody)):
         return False
-    caught = {last_name(part) for handler in attempt.handlers for part in walk(handler.type or ast.Name("Exception"))}
+    caught = caught_names(*attempt.handlers)
     if isinstance(statement, ast.Import | ast.ImportFrom):
         is_direct = module.parent(statement) in (attempt, *attempt.handlers)
         return bool(caught & _IMPORT_ERRORS or (is_direct and caught & _ANY_ERROR and len(attempt.body) <= 3))

@@ -23,11 +23,10 @@ from gradfix.analysis.syntax import (
     binding_of,
     bindings_by_scope,
     last_name,
-    per_module,
     per_round,
     reaching,
     same_code,
-    uses_of,
+    uses_after,
     visible_bindings,
 )
 
@@ -62,11 +61,7 @@ def _starred_uses(module: Module, wanted: Collection[str]) -> list[tuple[ast.Nam
 
     The abstract classes of `collections` are in few other libraries, so it may stand beside any but those.
     """
-    sources = {
-        statement.module
-        for statement in star_imports(module)
-        if not statement.level and not star_sources(module, statement)
-    }
+    sources = {star.module for star in star_imports(module) if not star.level and not star_sources(module, star)}
     if "collections" in sources and not sources & _ALSO_GIVE_COLLECTIONS:
         sources = {"collections"}
     if len(sources) != 1:
@@ -79,19 +74,9 @@ def _starred_uses(module: Module, wanted: Collection[str]) -> list[tuple[ast.Nam
 def _is_provided_for(module: Module, node: ast.Name | ast.Attribute) -> bool:
     """Whether the name's import has a fallback, or the file puts the name back, as in `np.float = float`."""
     if isinstance(node, ast.Name):
-        return any(
-            isinstance(binding.node, ast.alias) and is_fallback(module, binding.node)
-            for binding in reaching(module, node)
-        )
-    return node.attr in _stored_attributes(module) and any(
-        isinstance(attribute.ctx, ast.Store) and same_code(attribute, node)
-        for attribute in module.attributes(node.attr)
-    )
-
-
-@per_module
-def _stored_attributes(module: Module) -> set[str]:
-    return {attribute.attr for attribute in module.nodes(ast.Attribute) if isinstance(attribute.ctx, ast.Store)}
+        binders = [binding.node for binding in reaching(module, node)]
+        return any(isinstance(binder, ast.alias) and is_fallback(module, binder) for binder in binders)
+    return any(same_code(store, node) for store in module.stores(node.attr))
 
 
 def written_uses(module: Module, wanted: Collection[str]) -> Iterator[tuple[ast.Name | ast.Attribute, str]]:
@@ -114,15 +99,10 @@ def library_calls(module: Module, wanted: Collection[str]) -> Iterator[tuple[ast
     return ((call, name) for node, name in library_uses(module, wanted) if (call := module.call_of(node)))
 
 
-def uses_of_import(module: Module, alias: ast.alias) -> list[ast.Name]:
-    binding = binding_of(module, alias)
-    return uses_of(module, binding) if binding else []
-
-
 def is_catalogued(module: Module, node: ast.AST) -> bool:
     """Whether a function is listed or compared, as in a table of handlers, where another would not stand for it."""
     if isinstance(node, ast.alias):
-        return any(is_catalogued(module, use) for use in uses_of_import(module, node))
+        return any(is_catalogued(module, use) for use in uses_after(module, node))
     parent = module.parent(node)
     if isinstance(parent, ast.Dict):
         return node in parent.keys
@@ -136,11 +116,9 @@ def is_reexported(module: Module, alias: ast.alias) -> bool:
         return bool(binding and isinstance(binding.scope, ast.ClassDef))
     if module.path.stem == "__init__" or name in (listed_exports(module) or ()):
         return True
-    symbols = binding_meanings(module, alias)
+    symbols = [symbol for symbol in binding_meanings(module, alias) if isinstance(symbol, External)]
     others = [other for other in module.project.modules_mentioning(name) if other is not module]
-    return any(
-        _gets_indirectly(other, name, symbol) for other in others for symbol in symbols if isinstance(symbol, External)
-    )
+    return any(_gets_indirectly(other, name, symbol) for other in others for symbol in symbols)
 
 
 def _gets_indirectly(module: Module, name: str, symbol: External) -> bool:
@@ -149,9 +127,8 @@ def _gets_indirectly(module: Module, name: str, symbol: External) -> bool:
     indirect = [alias for alias in aliases if imported_names(module).get(alias) != symbol.name]
     attributes = [attribute for attribute in module.attributes(name) if not qualified_name(module, attribute.value)]
     starred = [mention for mention in module.names(name) if not visible_bindings(module, name, mention)]
-    return any(symbol in binding_meanings(module, alias) for alias in indirect) or any(
-        symbol in meanings(module, attribute) for attribute in (*attributes, *starred)
-    )
+    is_imported = any(symbol in binding_meanings(module, alias) for alias in indirect)
+    return is_imported or any(symbol in meanings(module, use) for use in (*attributes, *starred))
 
 
 def library_mentions(module: Module, wanted: Collection[str]) -> Iterator[tuple[ast.AST, str]]:
@@ -181,7 +158,7 @@ def is_unused_import(module: Module, alias: ast.alias) -> bool:
         return False
     if "." in alias.name and not alias.asname:
         return not module.attributes(alias.name.split(".")[1])
-    return not uses_of_import(module, alias) and not is_reexported(module, alias)
+    return not uses_after(module, alias) and not is_reexported(module, alias)
 
 
 def is_defined_in_project(module: Module, name: str) -> bool:
@@ -192,8 +169,7 @@ def is_defined_in_project(module: Module, name: str) -> bool:
 @per_round()
 def _is_defined(project: Project, name: str) -> bool:
     definition = re.compile(rf"def\s+{name}\b|\b{name}\s*(?:=[^=]|:)|\.{name}\s*[,)\]][\w\s.,)\]]*(?:=[^=]|\bin\b)")
-    for module in project.modules_mentioning(name, definition.search):
-        stored = any(isinstance(attribute.ctx, ast.Store) for attribute in module.attributes(name))
-        if stored or any(isinstance(scope, ast.ClassDef) for scope in bindings_by_scope(module, name)):
-            return True
-    return False
+    return any(
+        module.stores(name) or any(isinstance(scope, ast.ClassDef) for scope in bindings_by_scope(module, name))
+        for module in project.modules_mentioning(name, definition.search)
+    )

@@ -65,10 +65,8 @@ def bounds_at(project: Project, folder: Path, library: str) -> Bounds:
             listed[folder] = list(wishes_in(folder))
         oldest, newest = _allowed(listed[folder], library)
         is_top = folder == project.root or not folder.is_relative_to(project.root)
-        is_settled = oldest or newest or is_top
-        known[folder, library] = (
-            Bounds(oldest, newest, folder) if is_settled else bounds_at(project, folder.parent, library)
-        )
+        own = Bounds(oldest, newest, folder)
+        known[folder, library] = own if oldest or newest or is_top else bounds_at(project, folder.parent, library)
     return known[folder, library]
 
 

@@ -19,16 +19,7 @@ from gradfix.analysis.age.records import record_in
 from gradfix.analysis.age.safety import failure_fix, is_caught
 from gradfix.analysis.graph import Mark, follow, invocations
 from gradfix.analysis.names import LIBRARIES, layout
-from gradfix.analysis.syntax import (
-    Module,
-    Project,
-    Site,
-    integer,
-    is_name,
-    per_module,
-    per_run,
-    walk,
-)
+from gradfix.analysis.syntax import Module, Project, Site, integer, is_name, per_module, per_run, walk
 from gradfix.analysis.values import imports_library
 from gradfix.model import Edit, Fix
 
@@ -93,9 +84,8 @@ def _verdict(module: Module) -> _Verdict:
         return _Verdict.CERTAIN
     if stated := module.project.settings.from_python:
         return _Verdict.CERTAIN if stated == 2 and module.path not in _python3_files(module.project) else _Verdict.NONE
-    return _verdicts(module.project).get(
-        module.path, _Verdict.HINTED if record_in(module).is_python2 else _Verdict.NONE
-    )
+    recorded = _Verdict.HINTED if record_in(module).is_python2 else _Verdict.NONE
+    return _verdicts(module.project).get(module.path, recorded)
 
 
 @per_run
@@ -181,9 +171,7 @@ def _sign(module: Module, is_claimed: bool) -> _Sign:
         return _Sign.FAILS_TO_LOAD
     if shows_python3(module):
         return _Sign.NONE
-    imports = [
-        (statement, name) for statement, name in names.absolute_imports(module) if name not in names.PLAIN_MODULES
-    ]
+    imports = [(source, name) for source, name in names.absolute_imports(module) if name not in names.PLAIN_MODULES]
     lost = [statement for statement, name in imports if names.is_lost_import(module, statement, name)]
     if any(module.parent(source) is module.tree for source in lost):
         return _Sign.FAILS_TO_LOAD

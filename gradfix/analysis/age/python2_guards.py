@@ -4,7 +4,7 @@ import ast
 import re
 
 from gradfix.analysis.age.compatibility import is_fallback
-from gradfix.analysis.syntax import Module, last_name, per_module, walk
+from gradfix.analysis.syntax import Module, caught_names, last_name, per_module, walk
 
 _VERSION_FLAG = re.compile(r"_*(?:is_?|on_|using_)?py(?:thon)?_?[23]\d?k?_*|__package__", re.IGNORECASE)
 _BROAD_ERRORS = {"ImportError", "Exception", "BaseException"}
@@ -13,12 +13,8 @@ _BROAD_ERRORS = {"ImportError", "Exception", "BaseException"}
 @per_module
 def futures(module: Module) -> frozenset[str]:
     """The features that the file imports from `__future__`."""
-    imports = [
-        statement
-        for statement in module.tree.body
-        if isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
-    ]
-    return frozenset(alias.name for statement in imports for alias in statement.names)
+    imports = [statement for statement in module.tree.body if isinstance(statement, ast.ImportFrom)]
+    return frozenset(alias.name for origin in imports if origin.module == "__future__" for alias in origin.names)
 
 
 def handles_both(module: Module, node: ast.AST, error: str = "") -> bool:
@@ -44,13 +40,9 @@ def _asks_version(node: ast.AST, guarded_name: str | None) -> bool:
 
 
 def _expects(statement: ast.Try, error: str) -> bool:
-    caught = {
-        last_name(node) for handler in statement.handlers for node in walk(handler.type or ast.Name("BaseException"))
-    }
-    if error in caught:
-        return True
+    caught = caught_names(*statement.handlers)
     # A broad handler is meant for something else, unless the body does nothing but try a name.
-    return bool(caught & _BROAD_ERRORS) and all(map(_only_probes, statement.body))
+    return error in caught or (bool(caught & _BROAD_ERRORS) and all(map(_only_probes, statement.body)))
 
 
 def _only_probes(statement: ast.stmt) -> bool:

@@ -98,7 +98,5 @@ def absolute_imports(module: Module) -> Iterator[tuple[ast.Import | ast.ImportFr
     """Each module that the file imports without leading dots, with the statement."""
     yield from ((statement, alias.name) for statement in module.nodes(ast.Import) for alias in statement.names)
     yield from (
-        (statement, statement.module)
-        for statement in module.nodes(ast.ImportFrom)
-        if statement.module and not statement.level
+        (origin, origin.module) for origin in module.nodes(ast.ImportFrom) if origin.module and not origin.level
     )

@@ -78,9 +78,8 @@ class Age:
         )
 
     def explain(self, message: str) -> str:
-        return (
-            message if self.is_stated else f"{message} If the code is that old, run with `--from-torch {self.version}`."
-        )
+        advice = f"If the code is that old, run with `--from-torch {self.version}`."
+        return message if self.is_stated else f"{message} {advice}"
 
     def fix(self, edits: Iterable[Edit]) -> Fix:
         return Fix.safe(edits) if self.is_stated else MANUAL
@@ -97,11 +96,9 @@ def age_of(module: Module) -> Age | None:
     if oldest and oldest >= MAINTAINED:
         return None
     inferred, record = _inferred_age(project), record_in(module)
-    return (
-        Age(record.release, oldest=record.oldest)
-        if record.release and not (inferred and inferred.is_exact)
-        else inferred
-    )
+    if record.release and not (inferred and inferred.is_exact):
+        return Age(record.release, oldest=record.oldest)
+    return inferred
 
 
 def is_old(module: Module) -> bool:

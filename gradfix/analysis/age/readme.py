@@ -42,9 +42,8 @@ def release_in_readme(root: Path) -> Release | None:
     named = []
     for sentence in readme_sentences(root):
         for mention in _PYTORCH.finditer(sentence):
-            if is_about_the_past(sentence) or _OPEN_ENDED.search(
-                sentence[max(mention.start() - 10, 0) : mention.end() + 14]
-            ):
+            nearby = sentence[max(mention.start() - 10, 0) : mention.end() + 14]
+            if is_about_the_past(sentence) or _OPEN_ENDED.search(nearby):
                 return None
             found: re.Match[str] | None = mention
             while found:

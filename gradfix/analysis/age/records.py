@@ -17,9 +17,8 @@ class Record(NamedTuple):
 
     @property
     def comment(self) -> str:
-        releases = " to ".join(
-            "{}.{}".format(*release) for release in dict.fromkeys((self.oldest, self.release)) if release
-        )
+        bounds = filter(None, dict.fromkeys((self.oldest, self.release)))
+        releases = " to ".join(f"{major}.{minor}" for major, minor in bounds)
         parts = [f"PyTorch {releases}"] * bool(releases) + ["Python 2"] * self.is_python2
         return f"{_OPENING}{' and '.join(parts)} code. Delete this line once the file has no findings."
 

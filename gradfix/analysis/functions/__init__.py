@@ -63,6 +63,7 @@ from gradfix.analysis.functions.state import (
     receiver,
     self_accesses,
     self_uses,
+    stores_of,
 )
 from gradfix.analysis.functions.stray_backwards import misspelt_backward, stray_backward
 from gradfix.analysis.functions.stubs import is_stub

@@ -11,6 +11,8 @@ from gradfix.analysis.graph import (
     applications,
     callees,
     has_unseen_callers,
+    keys_match,
+    making_calls,
     only_runs_as_plain_code,
     origins,
     position_in,
@@ -22,14 +24,14 @@ from gradfix.analysis.memory import (
     Link,
     aliases,
     aliases_with_helpers,
-    is_observed,
+    is_observed_after,
     is_tuple,
     parameter_alias,
     reads_only_metadata,
     sources,
 )
 from gradfix.analysis.names import AutogradFunction, Method, autograd_functions, function_of_method, mixin_users
-from gradfix.analysis.syntax import Module, Site, body_of, is_none, is_target, last_name, may_follow, walk
+from gradfix.analysis.syntax import Module, Site, body_of, called_name, is_none, is_target, last_name, may_follow, walk
 from gradfix.analysis.torch_ops import has_inplace_name
 from gradfix.analysis.values import Kind, values_of
 
@@ -60,9 +62,7 @@ def tensor_parameters(method: Method) -> list[ast.arg]:
 
 
 def outputs(method: Method) -> list[Output]:
-    return [
-        output for statement in method.returns if statement.value for output in _outputs(method.module, statement.value)
-    ]
+    return [output for ending in method.returns if ending.value for output in _outputs(method.module, ending.value)]
 
 
 def single_outputs(method: Method) -> list[Output]:
@@ -86,9 +86,7 @@ def _outputs(module: Module, node: ast.expr, slots: Slots = ()) -> list[Output]:
     if isinstance(node, ast.Tuple):
         return [output for item in node.elts for output in _outputs(module, item, (position_in(node.elts, item),))]
     found = [origin.node for origin in origins(Site(module, node)) if origin.module is module]
-    tuples = [
-        value for value in found if isinstance(value, ast.Tuple) and body_of(module, value) is body_of(module, node)
-    ]
+    tuples = [made for made in found if isinstance(made, ast.Tuple) and body_of(module, made) is body_of(module, node)]
     if tuples and tuples == found:
         return [output for value in tuples for output in _outputs(module, value)]
     is_packed = _gives_tuple(Site(module, node)) or any(_is_vararg(module, part) for part in found)
@@ -96,9 +94,7 @@ def _outputs(module: Module, node: ast.expr, slots: Slots = ()) -> list[Output]:
 
 
 def _gives_tuple(value: Site) -> bool:
-    helpers = [
-        callee for where, made in origins(value) if isinstance(made, ast.Call) for callee in callees(where, made)
-    ]
+    helpers = [callee for call in making_calls(value) for callee in callees(*call)]
     return is_tuple(value) or any(is_tuple(result) for helper in helpers for result in returned_values(helper.function))
 
 
@@ -112,12 +108,12 @@ def output_alias(method: Method, output: Output) -> Alias:
 
 def input_aliases(function: AutogradFunction, parameter: ast.arg) -> list[Alias]:
     """Every alias of an input, in `forward`, in its helpers and in `setup_context`."""
-    assert function.forward
-    index = function.forward.parameters.index(parameter) if parameter in function.forward.parameters else None
-    return [
-        *aliases_with_helpers(parameter_alias(function.forward.module, parameter)),
-        *_in_setup(function, 0, (index,)),
-    ]
+    in_forward = aliases_with_helpers(parameter_alias(function.in_forward(parameter).module, parameter))
+    return [*in_forward, *_in_setup(function, 0, (_position(function, parameter),))]
+
+
+def _position(function: AutogradFunction, parameter: ast.arg) -> int | None:
+    return function.inputs.index(parameter) if parameter in function.inputs else None
 
 
 def output_aliases(function: AutogradFunction, output: Output, with_inputs: bool = True) -> list[Alias]:
@@ -137,26 +133,19 @@ def _in_setup(function: AutogradFunction, position: int, slots: Slots) -> list[A
 
 def passed_to(found: Iterable[Alias], name: str) -> list[Alias]:
     """Those of the aliases that are arguments of `ctx.<name>(...)`."""
-    return [alias for alias in found if (call := alias.module.call_taking(alias.node)) and last_name(call.func) == name]
+    return [alias for alias in found if called_name(alias.module.call_taking(alias.node)) == name]
 
 
 def kept_for_backward(function: AutogradFunction, found: Iterable[Alias]) -> list[Alias]:
     """Those of the aliases that are attributes of the context, stored in `forward` and read in `backward`."""
-    backward = function.backward
-    return [
-        alias
-        for alias in found
-        if backward
-        and is_target(alias.node)
-        and isinstance(alias.node, ast.Attribute)
-        and any(_needs_numbers(backward.module, read) for read in backward.context_attributes(alias.node.attr))
-    ]
+    stores = [(kept, kept.node.attr) for kept in found if type(kept.node) is ast.Attribute and is_target(kept.node)]
+    return [alias for alias, name in stores if function.backward and _needs_numbers(function.backward, name)]
 
 
-def _needs_numbers(module: Module, read: ast.Attribute) -> bool:
-    uses = [alias for alias in aliases(Alias(module, read)) if not is_target(alias.node)]
-    ends = [use.node for use in uses if not isinstance(module.parent(use.node), ast.Assign)]
-    return not is_target(read) and not all(reads_only_metadata(module, end) for end in ends)
+def _needs_numbers(backward: Method, name: str) -> bool:
+    module, reads = backward.module, [access for access in backward.context_attributes(name) if not is_target(access)]
+    uses = [alias.node for read in reads for alias in aliases(Alias(module, read)) if not is_target(alias.node)]
+    return not all(isinstance(module.parent(use), ast.Assign) or reads_only_metadata(module, use) for use in uses)
 
 
 def is_dirty_input(function: AutogradFunction, parameter: ast.arg, before: ast.AST | None = None) -> bool:
@@ -164,14 +153,9 @@ def is_dirty_input(function: AutogradFunction, parameter: ast.arg, before: ast.A
     forward = function.forward
     assert forward
     returned = [output for output in outputs(forward) if parameter in returned_inputs(forward, output)]
-    found = [
-        *input_aliases(function, parameter),
-        *(alias for output in returned for alias in _in_setup(function, 1, output.slots)),
-    ]
-    marks = passed_to(found, "mark_dirty")
-    return any(
-        not before or mark.module is not forward.module or may_follow(mark.module, mark.node, before) for mark in marks
-    )
+    as_result = [alias for output in returned for alias in _in_setup(function, 1, output.slots)]
+    marks = passed_to([*input_aliases(function, parameter), *as_result], "mark_dirty")
+    return any(not before or mark.module is not forward.module or may_follow(*mark.site, before) for mark in marks)
 
 
 def returned_inputs(forward: Method, output: Output) -> dict[ast.arg, Alias]:
@@ -193,25 +177,16 @@ def is_view(forward: Method, output: Output) -> bool:
 
 def gradients_for(function: AutogradFunction, parameter: ast.arg) -> list[ast.expr]:
     """What `backward` may return for an input, other than None."""
-    assert function.forward
-    inputs = function.forward.parameters
-    index = inputs.index(parameter) if parameter in inputs else None
-    return [
-        output.node
-        for output in (outputs(function.backward) if function.backward else ())
-        if not is_none(output.node) and (index is None or (output.slots or (0,))[0] in (index, None))
-    ]
+    index, results = _position(function, parameter), outputs(function.backward) if function.backward else []
+    placed = [result.node for result in results if keys_match((result.slots or (0,))[0], index)]
+    return [gradient for gradient in placed if not is_none(gradient)]
 
 
 def is_state(function: AutogradFunction, parameter: ast.arg) -> bool:
     """Whether an input is there to be updated: it gets no gradient, and the callers in sight pass a plain buffer."""
     if gradients_for(function, parameter):
         return False
-    given = [
-        Site(application.module, value)
-        for application in applications(function)
-        if (value := application.argument_for(parameter))
-    ]
+    given = [Site(call.module, value) for call in applications(function) if (value := call.argument_for(parameter))]
     made = [node for site in given if not isinstance(site.node, ast.Attribute) for _, node in origins(site, True)]
     is_data = any(isinstance(value, ast.Call | ast.BinOp | ast.Compare) and not makes_buffer(value) for value in made)
     return not is_data and not any(is_tracked(*site) for site in given)
@@ -226,9 +201,7 @@ def makes_buffer(node: ast.AST) -> bool:
 
 def is_left_to_forward(function: AutogradFunction, parameter: ast.arg) -> bool:
     """Whether there are callers in sight, and none of them looks at the tensor that it passed again."""
-    given = [(application, application.argument_for(parameter)) for application in applications(function)]
-    is_seen = any(not value or is_observed(invocation.module, value, invocation.call) for invocation, value in given)
-    return not is_seen and has_all_callers_in_sight(function)
+    return not is_observed_after(applications(function), parameter) and has_all_callers_in_sight(function)
 
 
 def has_all_callers_in_sight(function: AutogradFunction) -> bool:

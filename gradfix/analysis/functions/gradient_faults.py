@@ -46,16 +46,16 @@ def gradient_faults(owner: AutogradFunction) -> list[Fault]:
 
 def _is_plainly_right(function: AutogradFunction, backward: Method) -> bool:
     """Whether the class alone shows that the gradients fit any call, which spares the search for calls."""
-    forward, values = function.forward, [statement.value for statement in backward.returns if statement.value]
+    forward, values = function.forward, backward.results
     assert forward
     if len(values) != len(backward.returns) or not values or _forgets_to_return(backward.node.body):
         return False
-    if any(LIST in result_lengths(Site(backward.module, value)) for value in values):
+    if any(LIST in result_lengths(value) for value in values):
         return False
     counts = {count for statement in backward.returns for count in _counts(backward, statement) if count is not None}
     if counts and (forward.node.args.vararg or min(counts) < len(forward.parameters)):
         return False
-    groups = [items for value in values for items in returned_items(backward.module, value)]
+    groups = [items for value in values for items in returned_items(value)]
     return all(
         _is_used_as_tensor(forward, position) or not _is_never_none(backward, item)
         for items in groups
@@ -78,11 +78,10 @@ def _faults(function: AutogradFunction, backward: Method, calls: list[Inputs]) -
     counts = {ending: _counts(backward, ending) for ending in backward.returns if returns}
     every_count = {count for group in counts.values() for count in group}
     # With several returns, each may be meant for calls of one length only.
-    is_served = None in every_count or max(filter(None, every_count), default=0) >= max(
-        len(call.values) for call in calls
-    )
+    lengths = [len(call.values) for call in calls]
+    is_served = None in every_count or max(filter(None, every_count), default=0) >= max(lengths)
     for statement, group in counts.items():
-        needed = (min if is_served else max)(len(call.values) for call in calls)
+        needed = min(lengths) if is_served else max(lengths)
         if statement.value and LIST in result_lengths(Site(backward.module, statement.value)):
             yield Fault(Problem.LIST, statement, function, calls)
         elif None not in group and group and (most := max(filter(None, group), default=0)) < needed:
@@ -116,7 +115,7 @@ def _forgets_to_return(block: list[ast.stmt]) -> bool:
 
 def _surplus(function: AutogradFunction, backward: Method, value: ast.expr, calls: list[Inputs]) -> Iterator[Fault]:
     """A gradient where the call passes nothing, or no tensor."""
-    alternatives = returned_items(backward.module, value)
+    alternatives = returned_items(Site(backward.module, value))
     is_always_returned = len(backward.returns) == 1 and len(origins(Site(backward.module, value))) == 1
     for items in alternatives:
         for position, item in enumerate(items):
@@ -138,12 +137,11 @@ def _takes_no_gradient(function: AutogradFunction, call: Inputs, position: int) 
 
 def is_no_tensor_input(function: AutogradFunction, call: Inputs, position: int) -> bool:
     """Whether the call certainly passes no tensor there, by the argument or by the parameter's annotation."""
-    assert function.forward
-    value, parameters = call.values[position], function.forward.parameters
+    value, parameters = call.values[position], function.inputs
     if is_never_tensor(value):
         return True
     is_annotated = position < len(parameters) and parameters[position].annotation is not None
-    is_declared = is_annotated and is_never_tensor(Site(function.forward.module, parameters[position]))
+    is_declared = is_annotated and is_never_tensor(function.in_forward(parameters[position]))
     return is_declared and not values_of(*value).seen_as(Kind.TENSOR)
 
 

@@ -15,6 +15,7 @@ from gradfix.analysis.functions.boundary import (
     returned_inputs,
     single_outputs,
 )
+from gradfix.analysis.functions.contexts import with_subclasses
 from gradfix.analysis.gradients import any_tracked, may_be_differentiated, runs_untracked
 from gradfix.analysis.graph import Invocation, applications, applications_at, callees, destinations
 from gradfix.analysis.memory import (
@@ -37,8 +38,8 @@ from gradfix.analysis.memory import (
     updates,
     with_handed_on,
 )
-from gradfix.analysis.names import AutogradFunction, Method, apply_references, autograd_function, subclasses
-from gradfix.analysis.syntax import Module, Site, body_of, last_name, may_follow, per_round, same_code
+from gradfix.analysis.names import AutogradFunction, Method, apply_references
+from gradfix.analysis.syntax import Module, Site, body_of, called_name, may_follow, passed_values, per_round, same_code
 from gradfix.analysis.values import Kind, values_of
 
 
@@ -67,9 +68,7 @@ def hazard_of(function: AutogradFunction, output: Output) -> Hazard | None:
 
 
 def reads_saved_tensors(function: AutogradFunction) -> bool:
-    methods = [
-        relative.backward for relative in map(autograd_function, (function.cls, *subclasses(function.cls))) if relative
-    ]
+    methods = [relative.backward for relative in with_subclasses(function)]
     return any(method and method.module.attributes("saved_tensors", "saved_variables") for method in methods)
 
 
@@ -91,7 +90,7 @@ def _calls_plain_function(module: Module, call: ast.AST) -> bool:
 
 def _has_untracked_arguments(module: Module, call: ast.AST) -> bool:
     assert isinstance(call, ast.Call)
-    given = [Site(module, passed) for passed in (*call.args, *(named.value for named in call.keywords))]
+    given = [Site(module, passed) for passed in passed_values(call)]
     return bool(given) and any_tracked(given) is False
 
 
@@ -126,18 +125,14 @@ def result_edits(application: Invocation, output: Output) -> tuple[LaterEdit, ..
 def harmful_edits(function: AutogradFunction, output: Output) -> list[LaterEdit]:
     """The callers' edits of a result that come while its graph is still needed."""
     calls = dict.fromkeys([*applications(function), *_handed_applications(function)])
-    edits = [(invocation, edit) for invocation in calls for edit in result_edits(invocation, output)]
-    return [
-        edit
-        for call, edit in edits
-        if not edit.is_after_backward and builds_graph(call, edit) and not expects_error(*edit.site)
-    ]
+    edits = [(call, edit) for call in calls for edit in result_edits(call, output) if not edit.is_after_backward]
+    return [edit for call, edit in edits if builds_graph(call, edit) and not expects_error(*edit.site)]
 
 
 def expects_error(module: Module, node: ast.AST) -> bool:
     """Whether a test wants this place to raise."""
     managers = [item.context_expr for above in module.ancestors(node) for item in getattr(above, "items", ())]
-    return any(isinstance(call, ast.Call) and "raises" in (last_name(call.func) or "").lower() for call in managers)
+    return any("raises" in called_name(manager).lower() for manager in managers)
 
 
 def needed_edits(function: AutogradFunction, output: Output) -> list[LaterEdit]:
@@ -208,10 +203,9 @@ def _may_update_an_argument(function: AutogradFunction, updated: Alias) -> bool:
 
 def _is_only_read(function: AutogradFunction, value: Site) -> bool:
     """Whether it is an input with a gradient and no `mark_dirty`, which `forward` has no right to update."""
-    assert function.forward
     return all(
         isinstance(root := source.route[-1].node, ast.arg)
-        and root in function.forward.parameters
+        and root in function.inputs
         and (not function.backward or gradients_for(function, root))
         and not is_dirty_input(function, root)
         for source in sources(Alias(*value))
@@ -222,11 +216,9 @@ def _is_returned_view(module: Module, update: Update, output: Output | None) -> 
     found = sources(Alias(module, update.variable))
     if any(source.birth is Birth.PARAMETER for source in found):
         return False
-    if not any(
-        source.is_view or (source.birth is Birth.UNKNOWN_CALL and source.link <= Link.CONVERTED) for source in found
-    ):
-        return False
-    return any(_is_given_back(source.route[0], output) for source in found)
+    unread = [source for source in found if source.birth is Birth.UNKNOWN_CALL and source.link <= Link.CONVERTED]
+    may_be_view = bool(unread) or any(source.is_view for source in found)
+    return may_be_view and any(_is_given_back(source.route[0], output) for source in found)
 
 
 @per_round(on_cycle=False)

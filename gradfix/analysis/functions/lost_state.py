@@ -10,7 +10,6 @@ from gradfix.analysis.gradients import sources_of
 from gradfix.analysis.memory import Alias, Birth, Mutation, mutations, sources
 from gradfix.analysis.names import AutogradFunction, Method, meanings
 from gradfix.analysis.syntax import (
-    Site,
     always_precedes,
     assigned_value,
     assignment_targets,
@@ -48,9 +47,7 @@ def overwritten_variables(function: AutogradFunction, forward: Method) -> Iterat
         assert backward
         if not _is_shared_variable(function, forward, store) or not (value := assigned_value(module, store)):
             continue
-        reads = [
-            mention for mention in module.mentions(last_name(store) or "") if module.contains(backward.node, mention)
-        ]
+        reads = [read for read in module.mentions(last_name(store) or "") if module.contains(backward.node, read)]
         is_read = any(same_code(read, store) for read in reads) and not any(map(is_target, reads))
         is_per_call = module.parent(module.statement_of(store)) is forward.node
         if is_read and is_per_call and _comes_from_an_input(function, value) and runs_twice_in_a_graph(function):
@@ -65,10 +62,9 @@ def _is_shared_variable(function: AutogradFunction, forward: Method, store: ast.
 
 
 def _comes_from_an_input(function: AutogradFunction, value: ast.expr) -> bool:
-    assert function.forward
-    steps = [step.node for step in sources_of(Site(function.forward.module, value)).trail]
+    steps = [step.node for step in sources_of(function.in_forward(value)).trail]
     compared = [name for step in steps if isinstance(step, ast.Compare) for name in walk(step)]
-    trained = [parameter for parameter in function.forward.parameters if gradients_for(function, parameter)]
+    trained = [parameter for parameter in function.inputs if gradients_for(function, parameter)]
     return any(parameter in steps or any(is_name(name, parameter.arg) for name in compared) for parameter in trained)
 
 
@@ -85,11 +81,7 @@ def replaced_saves(function: AutogradFunction, forward: Method) -> Iterator[ast.
 
 def _shared_buffers(forward: Method, kept: ast.expr) -> list[ast.expr]:
     found = [source.route[0].node for source in sources(Alias(forward.module, kept)) if source.birth is Birth.OUTSIDE]
-    return [
-        attribute
-        for attribute in dict.fromkeys(found)
-        if isinstance(attribute, ast.Name | ast.Attribute) and meanings(forward.module, attribute)
-    ]
+    return [node for node in dict.fromkeys(found) if isinstance(node, ast.expr) and meanings(forward.module, node)]
 
 
 def _refills(edit: Mutation) -> bool:

@@ -10,13 +10,15 @@ from gradfix.analysis.graph import (
     callees,
     classes_of,
     indirect_arguments,
+    making_calls,
     origins,
     results_of,
 )
-from gradfix.analysis.names import external_bases, function_of_method, is_torch_call, qualified_name
+from gradfix.analysis.names import external_bases, function_around, is_torch_call, qualified_name
 from gradfix.analysis.syntax import (
     Module,
     Site,
+    argument,
     assigned_value,
     falls_through,
     integer,
@@ -68,9 +70,8 @@ def may_be_non_tensor(site: Site) -> bool:
     values = values_of(module, node)
     if values.seen_as(Kind.TENSOR, Kind.UNKNOWN):
         values = values.without(Kind.SEQUENCE)
-    return (values.seen_as(*_NON_TENSORS) and not _updates_a_tensor(module, node)) or _is_made_of_non_tensors(
-        module, node
-    )
+    is_seen = values.seen_as(*_NON_TENSORS) and not _updates_a_tensor(module, node)
+    return is_seen or _is_made_of_non_tensors(module, node)
 
 
 def _without_other_mode(choices: list[Site]) -> list[Site]:
@@ -108,10 +109,9 @@ def _is_setting_of_a_layer(module: Module, node: ast.AST) -> bool:
     if any(attribute_definitions(cls, node.attr) for cls in classes_of(owner)):
         return False
     kinds = [base for cls in classes_of(owner) for base in external_bases(cls)]
-    kinds += [qualified_name(where, made.func) or "" for where, made in origins(owner) if isinstance(made, ast.Call)]
-    return any(
-        kind.startswith("torch.nn.") and (kind != "torch.nn.Module" or node.attr == "training") for kind in kinds
-    )
+    kinds += [qualified_name(where, made.func) or "" for where, made in making_calls(owner)]
+    layers = [kind for kind in kinds if kind.startswith("torch.nn.")]
+    return any(layer != "torch.nn.Module" or node.attr == "training" for layer in layers)
 
 
 def _describes_a_tensor(node: ast.AST) -> bool:
@@ -172,9 +172,8 @@ def _items(sequence: Site) -> list[Site]:
 
 def _appended(module: Module, sequence: ast.expr) -> list[Site]:
     bindings = reaching(module, sequence) if isinstance(sequence, ast.Name) else []
-    uses = [use for binding in bindings for use in uses_of(module, binding) if module.attribute_of(use) == "append"]
-    calls = filter(None, (module.call_of(module.parent(use)) for use in uses))
-    return [Site(module, value) for call in calls for value in call.args]
+    calls = [module.method_call(use, "append") for binding in bindings for use in uses_of(module, binding)]
+    return [Site(module, value) for call in calls if call for value in call.args]
 
 
 def _packed_arguments(sequence: Site, index: int | None) -> list[Site]:
@@ -188,8 +187,7 @@ def _argument_lists(sequence: Site) -> list[list[Site]]:
     """The possible contents of the `inputs` of `setup_context`, or of the `*args` of `forward`."""
     lists = []
     for module, node in origins(sequence):
-        method = module.function_of(node) if isinstance(node, ast.arg) else None
-        function = function_of_method(Site(module, method)) if method else None
+        function = function_around(module, node) if isinstance(node, ast.arg) else None
         for relative in with_subclasses(function) if function else ():
             forward, setup = relative.forward, relative.setup_context
             if forward and setup and setup.parameters[:1] == (node,):
@@ -204,11 +202,7 @@ def _bindings_past_type_tests(module: Module, use: ast.Name) -> list[ast.AST]:
     """The bindings that can bring a non-tensor here: after `if not is_tensor(x): x = f(x)`, only the new one."""
     bindings = [binding.node for binding in reaching(module, use)]
     for test in module.calls("isinstance", "is_tensor"):
-        if (
-            not test.args
-            or not is_name(test.args[0], use.id)
-            or module.function_of(test) is not module.function_of(use)
-        ):
+        if not is_name(argument(test, 0), use.id) or module.function_of(test) is not module.function_of(use):
             continue
         for_tensors, for_others = _branches(module, test)
         if any(module.contains(part, use) for part in for_tensors):

@@ -103,15 +103,14 @@ def overwritten_arguments(function: AutogradFunction, forward: Method) -> Iterat
         if not (is_saved or kept_for_backward(function, found)) or edits_parameter(forward.site, parameter):
             continue
         for application in applications(function):
-            call, given = Site(application.module, application.call), application.argument_for(parameter)
+            call, given = application.site, application.argument_for(parameter)
             later = argument_edits(application, parameter, outlives_its_turn(*call))
             is_trained = bool(later and gradients_for(function, parameter))
             edits = [edit for edit in later if _is_premature(call, edit, is_saved, is_trained)]
             if not (given and edits and builds_graph(application)) or is_dirty_input(function, parameter):
                 continue
-            if values_of(call.module, given).certainly(Kind.TENSOR, Kind.UNKNOWN) and is_tensor_input(
-                function, parameter
-            ):
+            may_be_tensor = values_of(call.module, given).certainly(Kind.TENSOR, Kind.UNKNOWN)
+            if may_be_tensor and is_tensor_input(function, parameter):
                 yield OverwrittenArgument(parameter, given, edits[0].site, _effect(edits[0], is_saved))
 
 
@@ -194,11 +193,7 @@ def saved_tensors(function: AutogradFunction, backward: Method) -> Iterator[Save
                 yield SavedTensor(Site(method.module, saved), [Alias(module, read, slots=slots) for read in reads])
         for store in method.context_attributes():
             if isinstance(store.ctx, ast.Store) and (reads := backward.context_attributes(store.attr)):
-                own = [
-                    read
-                    for read in reads
-                    if isinstance(read.ctx, ast.Load) or isinstance(module.parent(read), ast.AugAssign)
-                ]
+                own = [read for read in reads if isinstance(read.ctx, ast.Load) or module.update_of(read)]
                 for kept, place in _kept_items(method.module, store):
                     yield SavedTensor(kept, [Alias(module, read, slots=place) for read in own])
 

@@ -81,15 +81,12 @@ def _combined(lefts: frozenset[int], operator: ast.operator, right: Site) -> set
 def _of_stored_name(module: Module, name: ast.Name) -> set[int]:
     parent = module.parent(name)
     if isinstance(parent, ast.AugAssign):
-        before = [
-            result_lengths(Site(module, binding.node)) for binding in reaching(module, name) if binding.node is not name
-        ]
-        found = _combined(frozenset[int]().union(*before), parent.op, Site(module, parent.value))
+        stores = [Site(module, binding.node) for binding in reaching(module, name) if binding.node is not name]
+        found = _combined(frozenset[int]().union(*map(result_lengths, stores)), parent.op, Site(module, parent.value))
         repeats = any(isinstance(above, ast.For | ast.While) for above in module.ancestors(name))
         return {SOME_TUPLE if repeats and is_tuple_length(length) else length for length in found}
-    return {
-        LIST if isinstance(parent, ast.Starred) else SINGLE if isinstance(parent, ast.Tuple | ast.List) else UNKNOWN
-    }
+    is_unpacked = isinstance(parent, ast.Tuple | ast.List)
+    return {LIST if isinstance(parent, ast.Starred) else SINGLE if is_unpacked else UNKNOWN}
 
 
 def _of_parameter(module: Module, parameter: ast.arg) -> int:
@@ -107,9 +104,8 @@ def _of_call(module: Module, call: ast.Call) -> int:
         return _of_gathered(module, call) if name == "tuple" else LIST
     is_library = full_name.startswith(("torch.", "numpy.")) and not full_name.startswith(("torch.ops.", "torch._"))
     receiver = call.func.value if isinstance(call.func, ast.Attribute) and not full_name else None
-    is_method = receiver and (
-        name in _TENSOR_METHODS or name.endswith("_") or result_lengths(Site(module, receiver)) == {SINGLE}
-    )
+    is_of_tensors = name in _TENSOR_METHODS or name.endswith("_")
+    is_method = receiver and (is_of_tensors or result_lengths(Site(module, receiver)) == {SINGLE})
     if not (is_library or is_method) or name in ("apply", "forward", "backward"):
         return UNKNOWN
     if name in TUPLE_RESULTS:
@@ -127,10 +123,6 @@ def _of_gathered(module: Module, call: ast.Call) -> int:
         return SOME_TUPLE
     uses = [use for use in uses_of(module, bindings[0]) if use is not items]
     block = module.block_of(module.statement_of(start))
-    are_appends = all(
-        module.attribute_of(use) == "append"
-        and module.parent(module.parent(module.parent(use))) in block
-        and module.span(use) < module.span(call)
-        for use in uses
-    )
+    appends = [module.method_call(use, "append") for use in uses]
+    are_appends = all(add and module.parent(add) in block and module.span(add) < module.span(call) for add in appends)
     return len(start.elts) + len(uses) if are_appends else SOME_TUPLE

@@ -2,10 +2,10 @@
 
 import ast
 
-from gradfix.analysis.functions.contexts import context_from, saving_parameters
+from gradfix.analysis.functions.contexts import context_calls
 from gradfix.analysis.functions.non_tensors import may_be_non_tensor
 from gradfix.analysis.graph import only_runs_as_plain_code, origins
-from gradfix.analysis.names import AutogradFunction, function_of_method
+from gradfix.analysis.names import AutogradFunction, function_around
 from gradfix.analysis.syntax import Module, Site
 
 # Each way to save, with the method that then reads `saved_tensors`.
@@ -19,8 +19,7 @@ def unsavable(module: Module, call: ast.Call) -> list[ast.expr]:
 
 def saving_calls(function: AutogradFunction) -> list[tuple[Module, ast.Call]]:
     """Each `ctx.save_for_backward(...)` that the Function makes, also in helpers."""
-    attributes = context_from(saving_parameters(function)).named("save_for_backward")
-    return [(module, call) for module, node in attributes if (call := module.call_of(node))]
+    return context_calls(function, "save_for_backward")
 
 
 def context_parameter(module: Module, call: ast.Call) -> Site | None:
@@ -29,10 +28,6 @@ def context_parameter(module: Module, call: ast.Call) -> Site | None:
         return None
     owner = Site(module, call.func.value)
     parameters = [origin for origin in origins(owner) if isinstance(origin.node, ast.arg)]
-    functions = filter(None, map(_function_with, (*parameters, *origins(owner, True))))
+    given = [origin for origin in origins(owner, True) if isinstance(origin.node, ast.arg)]
+    functions = filter(None, (function_around(*parameter) for parameter in (*parameters, *given)))
     return parameters[0] if parameters and not all(map(only_runs_as_plain_code, functions)) else None
-
-
-def _function_with(parameter: Site) -> AutogradFunction | None:
-    method = parameter.module.function_of(parameter.node) if isinstance(parameter.node, ast.arg) else None
-    return function_of_method(Site(parameter.module, method)) if method else None

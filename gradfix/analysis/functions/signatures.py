@@ -3,13 +3,13 @@
 import ast
 from typing import NamedTuple
 
-from gradfix.analysis.functions.contexts import context_from, saving_parameters, with_subclasses
+from gradfix.analysis.functions.contexts import context_calls, with_subclasses
 from gradfix.analysis.functions.results import SINGLE, result_lengths
 from gradfix.analysis.functions.stubs import is_stub, only_raises
 from gradfix.analysis.gradients import may_be_differentiated, paths_from, records_no_graph
 from gradfix.analysis.graph import Invocation, applications, only_runs_as_plain_code, origins
 from gradfix.analysis.names import AutogradFunction, Method
-from gradfix.analysis.syntax import Module, Site, default_of, has_unpacking, is_none, last_name
+from gradfix.analysis.syntax import Site, decorator_names, default_of, has_unpacking, is_none
 from gradfix.analysis.values import Kind, values_of
 
 _TRANSPARENT_DECORATORS = frozenset({
@@ -23,15 +23,11 @@ class Inputs(NamedTuple):
 
     values: tuple[Site, ...]
     is_open: bool = False
-    is_seen: bool = True
 
 
 def has_plain_signature(method: Method) -> bool:
     """Whether no decorator may change what the method takes or returns."""
-    decorators = [
-        decorator.func if isinstance(decorator, ast.Call) else decorator for decorator in method.node.decorator_list
-    ]
-    return all(last_name(decorator) in _TRANSPARENT_DECORATORS for decorator in decorators)
+    return _TRANSPARENT_DECORATORS.issuperset(decorator_names(method.node))
 
 
 def users_of_backward(owner: AutogradFunction) -> list[AutogradFunction]:
@@ -39,14 +35,8 @@ def users_of_backward(owner: AutogradFunction) -> list[AutogradFunction]:
     backward = owner.backward
     if not backward or not owner.owns(backward) or not has_plain_signature(backward) or only_raises(backward.node):
         return []
-    family = [
-        relative for relative in with_subclasses(owner) if relative.backward and relative.backward.node is backward.node
-    ]
-    return [
-        relative
-        for relative in family
-        if relative.forward and has_plain_signature(relative.forward) and not is_stub(relative.forward.node)
-    ]
+    heirs = [heir for heir in with_subclasses(owner) if heir.backward and heir.backward.node is backward.node]
+    return [heir for heir in heirs if (own := heir.forward) and has_plain_signature(own) and not is_stub(own.node)]
 
 
 def _gives_only_none(backward: Method) -> bool:
@@ -61,9 +51,7 @@ def may_run_backward(function: AutogradFunction) -> bool:
         return False
     calls = _own_applications(function)
     if is_stub(function.backward.node) or _gives_only_none(function.backward):
-        return any(
-            paths_from(Site(invocation.module, invocation.call)).backward_calls for invocation in _differentiated(calls)
-        )
+        return any(paths_from(call.site).backward_calls for call in _differentiated(calls))
     return bool(_differentiated(calls)) if calls else not (only_runs_as_plain_code(function) or _is_base(function))
 
 
@@ -73,16 +61,11 @@ def _is_base(function: AutogradFunction) -> bool:
 
 
 def _own_applications(function: AutogradFunction) -> list[Invocation]:
-    return [
-        application
-        for application in applications(function)
-        if application.applies and application.applies.cls == function.cls
-    ]
+    return [call for call in applications(function) if call.applies and call.applies.cls == function.cls]
 
 
 def _differentiated(calls: list[Invocation]) -> list[Invocation]:
-    sites = [(call, Site(call.module, call.call)) for call in calls]
-    return [invocation for invocation, site in sites if not records_no_graph(site) and may_be_differentiated(site)]
+    return [call for call in calls if not records_no_graph(call.site) and may_be_differentiated(call.site)]
 
 
 def _has_no_gradient(function: AutogradFunction) -> bool:
@@ -93,16 +76,12 @@ def _has_no_gradient(function: AutogradFunction) -> bool:
 def output_tuples(function: AutogradFunction) -> list[list[Site]]:
     """The results of each `return` of `forward`, as far as they are written out."""
     assert function.forward
-    module = function.forward.module
-    values = [statement.value for statement in function.forward.returns if statement.value]
-    return [
-        [Site(module, item) for item in (value.elts if isinstance(value, ast.Tuple) else [value])] for value in values
-    ]
+    results = [value.elts if isinstance(value, ast.Tuple) else [value] for _, value in function.forward.results]
+    return [list(map(function.in_forward, items)) for items in results]
 
 
 def is_marked_non_differentiable(function: AutogradFunction, output: Site) -> bool:
-    marks = context_from(saving_parameters(function)).named("mark_non_differentiable")
-    calls = [(module, call) for module, node in marks if (call := module.call_of(node))]
+    calls = context_calls(function, "mark_non_differentiable")
     marked = {origin for module, call in calls for given in call.args for origin in origins(Site(module, given))}
     return marked.issuperset(origins(output))
 
@@ -110,13 +89,8 @@ def is_marked_non_differentiable(function: AutogradFunction, output: Site) -> bo
 def output_counts(function: AutogradFunction) -> set[int]:
     """The numbers of results that `forward` is known to return."""
     assert function.forward
-    module = function.forward.module
-    lengths = [
-        result_lengths(Site(module, statement.value)) for statement in function.forward.returns if statement.value
-    ]
-    return {
-        1 if length == SINGLE else length for group in lengths for length in group if length == SINGLE or length > 0
-    }
+    lengths = {length for result in function.forward.results for length in result_lengths(result)}
+    return {1 if length == SINGLE else length for length in lengths if length == SINGLE or length > 0}
 
 
 def takes_gradients(backward: Method, count: int) -> bool:
@@ -131,13 +105,9 @@ def inputs_of(function: AutogradFunction) -> list[Inputs]:
     forward = function.forward
     assert forward
     calls = _differentiated(_own_applications(function))
-    required = [
-        parameter
-        for parameter in forward.parameters
-        if function.setup_context or not default_of(forward.node, parameter)
-    ]
+    required = [name for name in forward.parameters if function.setup_context or not default_of(forward.node, name)]
     is_open = len(required) < len(forward.parameters) or forward.node.args.vararg is not None
-    declared = Inputs(tuple(Site(forward.module, parameter) for parameter in required), is_open, is_seen=False)
+    declared = Inputs(tuple(Site(forward.module, parameter) for parameter in required), is_open)
     return [declared if has_unpacking(call.call) else _passed(function, call) for call in calls] or [declared]
 
 
@@ -155,14 +125,13 @@ def _passed(function: AutogradFunction, invocation: Invocation) -> Inputs:
 
 def input_name(function: AutogradFunction, position: int) -> str:
     """A parameter of `forward`, for a message."""
-    parameters = function.forward.parameters if function.forward else ()
-    return f"`{parameters[position].arg}`" if position < len(parameters) else f"argument {position + 1}"
+    return f"`{function.inputs[position].arg}`" if position < len(function.inputs) else f"argument {position + 1}"
 
 
-def returned_items(module: Module, value: ast.expr) -> list[list[Site]]:
+def returned_items(value: Site) -> list[list[Site]]:
     """The gradients in each tuple, or single value, that a returned expression is seen to be."""
     found = []
-    for origin in origins(Site(module, value)):
+    for origin in origins(value):
         lengths = result_lengths(origin)
         if isinstance(origin.node, ast.Tuple) and min(lengths) >= 0:
             found.append([Site(origin.module, item) for item in origin.node.elts])
@@ -175,7 +144,6 @@ def never_has_gradient(function: AutogradFunction, position: int) -> bool:
     """Whether every `return` of `backward` gives None for the input at this position."""
     if not function.backward:
         return False
-    module = function.backward.module
-    groups = [returned_items(module, statement.value) for statement in function.backward.returns if statement.value]
+    groups = list(map(returned_items, function.backward.results))
     items = [items[position:][:1] for group in groups for items in group]
     return all(groups) and all(item and values_of(*item[0]).certainly(Kind.NONE) for item in items)

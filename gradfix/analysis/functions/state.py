@@ -3,7 +3,15 @@
 import ast
 from dataclasses import dataclass, field
 
-from gradfix.analysis.names import class_of_method, find_member, is_super_call, meaning, parameter_uses, project_lineage
+from gradfix.analysis.names import (
+    class_of_method,
+    find_member,
+    is_class,
+    is_super_call,
+    meaning,
+    parameter_uses,
+    project_lineage,
+)
 from gradfix.analysis.syntax import (
     Module,
     Site,
@@ -11,6 +19,7 @@ from gradfix.analysis.syntax import (
     falls_through,
     has_decorator,
     is_none,
+    is_target,
     per_round,
     positional_parameters,
     walk,
@@ -53,8 +62,7 @@ def inherited_calls(module: Module, method: ast.FunctionDef) -> list[ast.Call]:
 
 
 def _is_a_class(module: Module, func: ast.Attribute) -> bool:
-    owner = meaning(module, func.value)
-    return func.attr == "__init__" or (isinstance(owner, Site) and isinstance(owner.node, ast.ClassDef))
+    return func.attr == "__init__" or is_class(meaning(module, func.value))
 
 
 @dataclass
@@ -125,7 +133,7 @@ class _Tracer:
         assert isinstance(method, ast.FunctionDef)
         inside, stored = set(walk(node)), set()
         for access in (access for access in _accesses(module, method) if access in inside):
-            if isinstance(access.ctx, ast.Load) or isinstance(module.parent(access), ast.AugAssign):
+            if isinstance(access.ctx, ast.Load) or module.update_of(access):
                 self.effects.found |= {access.attr} - settled
                 settled = self.run(find_member(self._cls, access.attr), settled)
             if not isinstance(access.ctx, ast.Load):
@@ -160,11 +168,10 @@ def lasting_attributes(cls: Site) -> set[str]:
 
 def _given_a_value(cls: Site) -> set[str]:
     """The attributes that start as something other than None."""
-    stores = [
-        (module, access)
-        for module, method in effects(cls, "__init__").methods
-        if isinstance(method, ast.FunctionDef)
-        for access in self_accesses(module, method)
-        if isinstance(access.ctx, ast.Store)
-    ]
-    return {access.attr for module, access in stores if not is_none(assigned_value(module, access))}
+    return {access.attr for module, access in stores_of(cls, "__init__") if not is_none(assigned_value(module, access))}
+
+
+def stores_of(cls: Site, name: str) -> list[tuple[Module, ast.Attribute]]:
+    """Each `self.x = ...` that running a method may come to."""
+    methods = [(module, node) for module, node in effects(cls, name).methods if isinstance(node, ast.FunctionDef)]
+    return [(module, access) for module, node in methods for access in self_accesses(module, node) if is_target(access)]

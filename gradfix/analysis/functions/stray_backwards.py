@@ -21,14 +21,7 @@ def stray_backward(cls: Site) -> ast.FunctionDef | None:
     if own_member(cls, "backward") or own_member(cls, "vjp"):
         return None
     candidates = [definition for definition in module.nodes(ast.FunctionDef) if definition.name == "backward"]
-    return next(
-        (
-            candidate
-            for candidate in candidates
-            if _owner(module, candidate) is node and _is_a_method(module, candidate)
-        ),
-        None,
-    )
+    return next((stray for stray in candidates if _owner(module, stray) is node and _is_a_method(module, stray)), None)
 
 
 def misspelt_backward(function: AutogradFunction) -> ast.FunctionDef | None:
@@ -38,12 +31,7 @@ def misspelt_backward(function: AutogradFunction) -> ast.FunctionDef | None:
     methods = [statement for statement in function.node.body if isinstance(statement, ast.FunctionDef)]
     alike = [method for method in methods if get_close_matches(method.name.lower(), ["backward"], cutoff=0.85)]
     return next(
-        (
-            definition
-            for definition in alike
-            if not function.module.mentions(definition.name) and definition.name[0] != "_"
-        ),
-        None,
+        (method for method in alike if not function.module.mentions(method.name) and method.name[0] != "_"), None
     )
 
 
@@ -52,11 +40,7 @@ def _owner(module: Module, definition: ast.FunctionDef) -> ast.ClassDef | None:
     functions = [function.node for function in autograd_functions(module)]
     classes = [statement for statement in block[: block.index(definition)] if isinstance(statement, ast.ClassDef)]
     # An adapter may stand between a class in the callable form and its stray method.
-    before = [
-        definition
-        for definition in classes
-        if definition in functions or not autograd_function(Site(module, definition))
-    ]
+    before = [cls for cls in classes if cls in functions or not autograd_function(Site(module, cls))]
     if before or isinstance(module.parent(definition), ast.ClassDef):
         return before[-1] if before else None
     return module.enclosing(definition, ast.ClassDef)

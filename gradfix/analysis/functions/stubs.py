@@ -7,12 +7,10 @@ from gradfix.analysis.syntax import code_statements, falls_through, is_none, las
 
 def only_raises(method: ast.FunctionDef) -> bool:
     """Whether no call of the method returns."""
-    body = code_statements(method)
-    first_exit = next((statement for statement in body if not falls_through([statement])), None)
-    reachable = body[: body.index(first_exit) + 1] if first_exit else []
-    return bool(reachable) and not any(
-        isinstance(node, ast.Return) for statement in reachable for node in walk(statement)
-    )
+    for count, statement in enumerate(method.body, 1):
+        if not falls_through([statement]):
+            return not any(isinstance(node, ast.Return) for earlier in method.body[:count] for node in walk(earlier))
+    return False
 
 
 def is_stub(method: ast.FunctionDef) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 from gradfix.analysis.functions.uses import class_uses
 from gradfix.analysis.graph import origins
 from gradfix.analysis.names import Package, class_of_self, global_meanings, meanings, module_at, qualified_name
-from gradfix.analysis.syntax import Module, Project, Site, last_name, per_round, per_run
+from gradfix.analysis.syntax import Module, Project, Site, called_name, per_round, per_run
 from gradfix.source.document import may_hold_word
 
 _IMPORTERS = ("import_module", "__import__")
@@ -16,22 +16,10 @@ def unclear_uses(cls: Site) -> list[Site]:
     """Places that may or may not mean the class: ambiguous or untraced names, and look-ups by a string."""
     assert isinstance(cls.node, ast.ClassDef)
     name = cls.node.name
-    found = [
-        instance.site
-        for instance in class_uses(cls).instances
-        if len(meanings(instance.module, instance.call.func)) > 1
-    ]
+    found = [made.site for made in class_uses(cls).instances if len(meanings(made.module, made.call.func)) > 1]
     for module in cls.project.modules_mentioning(name):
-        untraced = [
-            mention
-            for mention in module.mentions(name)
-            if isinstance(mention.ctx, ast.Load) and not meanings(module, mention)
-        ]
-        found += [
-            Site(module, mention)
-            for mention in untraced
-            if not class_of_self(module, getattr(mention, "value", mention))
-        ]
+        untraced = [use for use in module.mentions(name) if isinstance(use.ctx, ast.Load) and not meanings(module, use)]
+        found += [Site(module, use) for use in untraced if not class_of_self(module, getattr(use, "value", use))]
         found += _named_by_string(module, cls, name)
     for namespace, key in _lookups(cls.project):
         if getattr(key.node, "value", name) == name or not isinstance(key.node, ast.Constant):
@@ -56,13 +44,8 @@ def _lookups(project: Project) -> list[tuple[Module | None, Site]]:
     found: list[tuple[Module | None, Site]] = []
     for word in ("getattr", "vars", "__dict__", "globals", "locals", "eval"):
         for module in project.modules_mentioning(word):
-            for node in module.mentions(word):
-                if lookup := _lookup_at(module, node):
-                    owner, key = lookup
-                    found += [
-                        (namespace, Site(module, key))
-                        for namespace in (_modules_meant(module, owner) if owner else [module])
-                    ]
+            for owner, key in filter(None, (_lookup_at(module, node) for node in module.mentions(word))):
+                found += [(namespace, Site(module, key)) for namespace in _modules_meant(module, owner)]
     return found
 
 
@@ -80,12 +63,10 @@ def _lookup_at(module: Module, node: ast.Name | ast.Attribute) -> tuple[ast.expr
     return None
 
 
-def _modules_meant(module: Module, node: ast.expr) -> list[Module | None]:
-    if isinstance(node, ast.Subscript) and qualified_name(module, node.value) == "sys.modules":
+def _modules_meant(module: Module, node: ast.expr | None) -> list[Module | None]:
+    if not node or (isinstance(node, ast.Subscript) and qualified_name(module, node.value) == "sys.modules"):
         return [module]
-    if module.mentions(*_IMPORTERS) and any(
-        isinstance(made, ast.Call) and last_name(made.func) in _IMPORTERS for _, made in origins(Site(module, node))
-    ):
+    if module.mentions(*_IMPORTERS) and any(called_name(made) in _IMPORTERS for _, made in origins(Site(module, node))):
         return [None]
     packages = [meaning for meaning in meanings(module, node) if isinstance(meaning, Package)]
     return [found for package in packages if (found := module_at(module, package))]

@@ -8,7 +8,9 @@ from gradfix.analysis.graph import attribute_reads, destinations, follow, goes_t
 from gradfix.analysis.names import (
     class_of_method,
     class_of_self,
+    classes_meant,
     find_member,
+    is_class,
     is_nn_module,
     is_super_call,
     meanings,
@@ -18,7 +20,7 @@ from gradfix.analysis.names import (
     relatives,
     subclasses,
 )
-from gradfix.analysis.syntax import Module, Project, Site, assignment_targets, has_decorator, per_round
+from gradfix.analysis.syntax import Module, Project, Site, assignment_targets, calls_at, has_decorator, per_round
 
 
 @dataclass
@@ -91,9 +93,8 @@ def is_added_elsewhere(cls: Site, name: str) -> bool:
     """Whether instances get a member that the class body lacks: from a subclass, or by `F.name = ...`."""
     below = subclasses(cls)
     uses = [use for owner in (cls, *below) for use in class_uses(owner).members]
-    return any(find_member(subclass, name) for subclass in below) or any(
-        module.attribute_of(node) == name for module, node in uses
-    )
+    is_assigned = any(module.attribute_of(node) == name for module, node in uses)
+    return is_assigned or any(find_member(subclass, name) for subclass in below)
 
 
 def _reads_through_instances(cls: Site) -> list[Site]:
@@ -104,9 +105,8 @@ def _reads_through_instances(cls: Site) -> list[Site]:
 
 def is_applied_twice(site: Site) -> bool:
     """Whether this is the `F` of `F.apply(a)(x)`, which stands for `F(a)(x)`."""
-    module, node = site
-    call = module.call_of(module.parent(node)) if module.attribute_of(node) == "apply" else None
-    return bool(call and module.call_of(call))
+    call = site.module.method_call(site.node, "apply")
+    return bool(call and site.module.call_of(call))
 
 
 def _values_of_cls(cls: Site) -> list[Site]:
@@ -135,7 +135,8 @@ def _unseen_reads(module: Module, call: ast.Call) -> list[Site]:
     found = []
     for target in assignment_targets(module, call):
         if isinstance(target, ast.Attribute) and (holder := class_of_self(module, target.value)):
-            found += [access for access in outside_attributes(holder, target.attr) if not _is_stored(access)]
+            accesses = outside_attributes(holder, target.attr)
+            found += [access for access in accesses if isinstance(getattr(access.node, "ctx", None), ast.Load)]
             found += _fetches(module.project, target.attr)
     return found
 
@@ -150,27 +151,19 @@ def _fetches(project: Project, name: str) -> list[Site]:
     ]
 
 
-def _is_stored(site: Site) -> bool:
-    return not isinstance(getattr(site.node, "ctx", None), ast.Load)
-
-
 def outside_attributes(cls: Site, name: str) -> list[Site]:
     """Each `x.name` in the project where `x` is no `self`, module or class, so that it may be an instance of `cls`."""
     return [
         Site(module, node)
         for module in filter(None, map(cls.project.module, cls.project.mentioning(name)))
         for node in module.attributes(name)
-        if not class_of_self(module, node.value)
-        and not is_super_call(node.value)
-        and not _is_namespace(module, node.value)
+        if not (class_of_self(module, node.value) or is_super_call(node.value) or _is_namespace(module, node.value))
     ]
 
 
 def _is_namespace(module: Module, node: ast.expr) -> bool:
     found = meanings(module, node)
-    return bool(found) and not any(
-        isinstance(member, Site) and not isinstance(member.node, ast.ClassDef) for member in found
-    )
+    return bool(found) and all(is_class(symbol) for symbol in found if isinstance(symbol, Site))
 
 
 def stands_beside_modules(use: Site) -> bool:
@@ -180,19 +173,15 @@ def stands_beside_modules(use: Site) -> bool:
     others = [child for child in ast.iter_child_nodes(parent) if child is not node]
     return isinstance(parent, ast.Dict | ast.List | ast.Tuple | ast.IfExp) and any(
         (qualified_name(module, other) or "").removeprefix("torch.nn.")[:1].isupper()
-        or any(
-            isinstance(cls, Site) and isinstance(cls.node, ast.ClassDef) and is_nn_module(cls)
-            for cls in meanings(module, other)
-        )
+        or any(map(is_nn_module, classes_meant(module, other)))
         for other in others
     )
 
 
 def family_of(cls: Site) -> list[Site]:
     """Every class that is linked to this one by inheritance, in a fixed order."""
-    return sorted(
-        follow([cls], relatives).steps, key=lambda found: (str(found.module.path), found.module.span(found.node))
-    )
+    family = follow([cls], relatives).steps
+    return sorted(family, key=lambda member: (str(member.module.path), member.module.span(member.node)))
 
 
 @per_round(on_cycle=())
@@ -205,5 +194,4 @@ def onward_uses(value: Site) -> tuple[Site, ...]:
 
 def is_called_as_instance(cls: Site) -> bool:
     """Whether a class that is used as a value at this place is seen to be constructed, and the instance called."""
-    made = [Site(module, call) for module, node in onward_uses(cls) if (call := module.call_of(node))]
-    return any(module.call_of(node) for instance in made for module, node in onward_uses(instance))
+    return any(calls_at(onward_uses(Site(*made))) for made in calls_at(onward_uses(cls)))

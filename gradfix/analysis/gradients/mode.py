@@ -107,4 +107,4 @@ def _to_switch(site: Site) -> Sequence[Site | Mark]:
         return [Mark.LOST]
     if is_run_by_autograd(Site(site.module, function)):
         return [Mark.END]
-    return [Site(caller.module, caller.call) for caller in invocations(Site(site.module, function))] or [Mark.LOST]
+    return [caller.site for caller in invocations(Site(site.module, function))] or [Mark.LOST]

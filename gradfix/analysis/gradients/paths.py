@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from gradfix.analysis.gradients.mode import records_no_graph
 from gradfix.analysis.graph import callees, follow, invocations, is_widely_used, reads_of
 from gradfix.analysis.names import class_of_method, is_much, qualified_name, references
-from gradfix.analysis.syntax import FunctionNode, Module, Site, last_name, per_round, scope_of, walk
+from gradfix.analysis.syntax import FunctionNode, Module, Project, Site, is_target, last_name, per_round, scope_of, walk
 from gradfix.analysis.torch_ops import LAYER_SETTINGS, operations_with
 
 # The gradient does not come back through these attributes and methods, nor through functions of these names.
@@ -58,11 +58,15 @@ def _follow(start: Site, skipped: frozenset[str], paths: Paths) -> Paths:
 def _next(site: Site, paths: Paths) -> list[Site]:
     module, node = site
     parent = module.parent(node)
-    if isinstance(node, ast.arg) or isinstance(getattr(node, "ctx", None), ast.Store):
+    if is_target(node):
         return _after_store(site, paths)
     match parent:
-        case ast.Attribute():
-            return _through_attribute(module, parent, paths)
+        case ast.Attribute(attr="backward"):
+            paths.backward_calls.append(Site(module, parent))
+        case ast.Attribute(attr="numpy"):
+            paths.reaches_numpy = True
+        case ast.Attribute(attr=name):
+            return [Site(module, parent)] if name not in CUTS and isinstance(parent.ctx, ast.Load) else []
         case ast.Call() if parent.func is not node:
             return _through_argument(module, parent, node, paths)
         case ast.keyword() if isinstance(call := module.parent(parent), ast.Call):
@@ -77,13 +81,11 @@ def _next(site: Site, paths: Paths) -> list[Site]:
             return _after_return(Site(module, scope_of(module, parent)), paths)
         case ast.Lambda() | ast.Yield() | ast.YieldFrom() | ast.arguments():
             paths.leaves_sight = True
-        case ast.Compare() | ast.FormattedValue():
-            pass
-        case ast.IfExp(test=test) if test is node:
-            pass
-        case ast.Subscript() if parent.value is not node or not isinstance(parent.ctx, ast.Load):
-            pass
-        case ast.expr():
+        case ast.Subscript(value, _, context):
+            return [Site(module, parent)] if value is node and isinstance(context, ast.Load) else []
+        case ast.IfExp(test):
+            return [] if test is node else [Site(module, parent)]
+        case ast.expr() if not isinstance(parent, ast.Compare | ast.FormattedValue):
             return [Site(module, parent)]
     return []
 
@@ -122,16 +124,6 @@ def _into(module: Module, container: ast.expr, paths: Paths) -> list[Site]:
     return [Site(module, name) for name in later if is_local and isinstance(name.ctx, ast.Load)]
 
 
-def _through_attribute(module: Module, attribute: ast.Attribute, paths: Paths) -> list[Site]:
-    if attribute.attr == "backward":
-        paths.backward_calls.append(Site(module, attribute))
-    elif attribute.attr == "numpy":
-        paths.reaches_numpy = True
-    elif attribute.attr not in CUTS and isinstance(attribute.ctx, ast.Load):
-        return [Site(module, attribute)]
-    return []
-
-
 def _through_argument(module: Module, call: ast.Call, argument: ast.AST, paths: Paths) -> list[Site]:
     name = qualified_name(module, call.func) or ""
     package, short = name.partition(".")[0], name.rpartition(".")[2]
@@ -153,12 +145,11 @@ def _through_argument(module: Module, call: ast.Call, argument: ast.AST, paths: 
 
 
 def _through_other_call(module: Module, call: ast.Call, argument: ast.AST, paths: Paths) -> list[Site]:
-    assert isinstance(argument, ast.expr)
     called = callees(module, call)
     if any(callee.applies for callee in called):
         return [Site(module, call)]
     inside = [Site(callee.function.module, found) for callee in called if (found := callee.parameter_for(argument))]
-    if inside and not any(getattr(callee.function.node, "name", "") in ("__init__", "forward") for callee in called):
+    if inside and not any(callee.name in ("__init__", "forward") for callee in called):
         return inside
     if not inside and isinstance(module.parent(call), ast.Expr):
         if isinstance(call.func, ast.Attribute):
@@ -184,14 +175,13 @@ def _after_return(function: Site, paths: Paths) -> list[Site]:
         paths.leaves_sight = True
         return []
     calls = invocations(function)
-    paths.leaves_sight = paths.leaves_sight or not calls or _has_other_callers(function, len(calls))
-    return [Site(call.module, call.call) for call in calls]
+    if not paths.leaves_sight:
+        paths.leaves_sight = not calls or _has_other_callers(function.project, function.node.name, len(calls))
+    return [call.site for call in calls]
 
 
-def _has_other_callers(function: Site, known: int) -> bool:
-    assert isinstance(function.node, FunctionNode)
-    name = function.node.name
-    project, in_code = function.project, re.compile(rf"^[^#\n]*\b{name}\b", re.MULTILINE).search
+def _has_other_callers(project: Project, name: str, known: int) -> bool:
+    in_code = re.compile(rf"^[^#\n]*\b{name}\b", re.MULTILINE).search
     if is_much(project, [path for path in project.mentioning(name) if in_code(project.text(path))]):
         return True
     return sum(len(module.mentions(name)) for module in project.modules_mentioning(name, in_code)) > known

@@ -2,13 +2,12 @@
 
 import ast
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gradfix.analysis.gradients.mode import records_no_graph, runs_untracked
 from gradfix.analysis.gradients.paths import CUTS
 from gradfix.analysis.graph import (
-    Invocation,
     Mark,
     arguments_for,
     attribute_reads,
@@ -20,16 +19,18 @@ from gradfix.analysis.graph import (
     reads_of,
     results_of,
 )
-from gradfix.analysis.names import class_of_self, is_class, is_nn_module, meanings, qualified_name
+from gradfix.analysis.names import class_of_self, classes_meant, is_nn_module, meanings, qualified_name
 from gradfix.analysis.syntax import (
     Module,
     Site,
     argument,
     assigned_value,
+    called_name,
     has_unpacking,
     is_target,
     is_true,
     last_name,
+    passed_values,
     per_round,
     reaching,
 )
@@ -41,7 +42,7 @@ _WITHOUT_PARAMETERS = (
     "ReLU", "LeakyReLU", "ELU", "GELU", "SiLU", "Tanh", "Sigmoid", "Soft", "Hard", "LogSoft", "Dropout", "Flatten",
     "Identity", "MaxPool", "AvgPool", "AdaptiveAvg", "AdaptiveMax", "Upsample", "Buffer",
 )  # fmt: skip
-_FIRST_PART = (ast.Subscript, ast.ListComp, ast.GeneratorExp)
+_LAYER_OR_CLASS = ("forward", "__init__")
 _Steps = Sequence[Site | Mark]
 
 
@@ -97,9 +98,15 @@ def _operands(value: Site) -> _Steps:
             return direct_sources(value) or [Mark.LOST if class_of_self(module, owner) else Site(module, owner)]
         case ast.Call():
             return _call_operands(module, node)
+    return [] if isinstance(node, ast.JoinedStr) else _parts(module, node)
+
+
+def _parts(module: Module, node: ast.AST) -> list[Site]:
+    """The parts of an expression that pass their gradient on to it."""
+    match node:
         case ast.ListComp(part) | ast.GeneratorExp(part) | ast.Subscript(part):
             return [Site(module, part)]
-        case ast.Compare() | ast.Lambda() | ast.JoinedStr() | ast.stmt():
+        case ast.Compare() | ast.Lambda() | ast.stmt():
             return []
     return [Site(module, part) for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr)]
 
@@ -114,39 +121,33 @@ def computed_from(value: Site, stops: frozenset[str] = frozenset()) -> list[Site
         module, node = site
         if last_name(getattr(node, "func", node)) in _UNTRACKED | stops and not isinstance(node, ast.Name):
             return []
-        if isinstance(node, ast.arg | ast.Compare | ast.Lambda | ast.stmt) or makes_leaf(module, node):
+        if isinstance(node, ast.arg) or makes_leaf(module, node):
             return []
         if isinstance(node, ast.expr) and is_target(node):
             return [*(part for part in _stored(module, node) if isinstance(part, Site)), *_writes_into(site)]
         if isinstance(node, ast.Call):
             return [Site(module, node.func), *(Site(module, given) for given in _needed_arguments(module, node))]
-        parts = [getattr(node, "elt", None) or getattr(node, "value", None)] if type(node) in _FIRST_PART else None
-        return direct_sources(site) or [
-            Site(module, part) for part in parts or ast.iter_child_nodes(node) if isinstance(part, ast.expr)
-        ]
+        return direct_sources(site) or _parts(module, node)
 
     return list(follow([value], step, is_local=True).steps)
 
 
-def _writes_into(variable: Site) -> list[Site]:
+def _writes_into(variable: Site) -> Iterator[Site]:
     """What `x[i] = ...`, `x.add_(...)` and `x.append(...)` put into a local variable."""
-    found: list[ast.AST | None] = []
-    module = variable.module
-    for _, read in (
-        (reads_of(variable) or ()) if module.function_of(variable.node) and type(variable.node) is ast.Name else ()
-    ):
+    module, node = variable
+    is_local = module.function_of(node) and type(node) is ast.Name
+    for _, read in (reads_of(variable) or ()) if is_local else ():
         parent, name = module.parent(read), module.attribute_of(read)
-        if isinstance(parent, ast.Subscript) and parent.value is read:
-            found.append(assigned_value(module, parent))
-        elif name == "append" or has_inplace_name(name):
-            found.append(module.call_of(parent))
-    return [Site(module, node) for node in found if node]
+        if isinstance(parent, ast.Subscript) and parent.value is read and (value := assigned_value(module, parent)):
+            yield Site(module, value)
+        elif (name == "append" or has_inplace_name(name)) and (call := module.call_of(parent)):
+            yield Site(module, call)
 
 
 @per_round(on_cycle=[])
 def _needed_arguments(module: Module, call: ast.Call) -> list[ast.expr]:
     given = _operands_among(call)
-    helpers = [helper for helper in possible_callees(module, call) if not _is_layer_or_class(helper)]
+    helpers = [helper for helper in possible_callees(module, call) if helper.name not in _LAYER_OR_CLASS]
     if not helpers or has_unpacking(call):
         return given
     needed = {step.node for helper in helpers for result in results_of(helper) for step in computed_from(result)}
@@ -155,12 +156,8 @@ def _needed_arguments(module: Module, call: ast.Call) -> list[ast.expr]:
 
 def _operands_among(call: ast.Call) -> list[ast.expr]:
     """`x.type_as(y)` and `x.view_as(y)` take no number from `y`."""
-    is_pattern = (last_name(call.func) or "").removesuffix("_").endswith("_as") or last_name(call.func) == "to"
-    return [] if is_pattern else [*call.args, *(named.value for named in call.keywords)]
-
-
-def _is_layer_or_class(helper: Invocation) -> bool:
-    return getattr(helper.function.node, "name", "") in ("forward", "__init__")
+    is_pattern = called_name(call).removesuffix("_").endswith("_as") or called_name(call) == "to"
+    return [] if is_pattern else passed_values(call)
 
 
 def makes_leaf(module: Module, node: ast.AST) -> bool:
@@ -172,9 +169,7 @@ def makes_leaf(module: Module, node: ast.AST) -> bool:
 
 
 def _flag_of(call: ast.Call) -> ast.expr | None:
-    return argument(
-        call, {"requires_grad_": 0, "Parameter": 1, "Variable": 1}.get(last_name(call.func) or ""), "requires_grad"
-    )
+    return argument(call, {"requires_grad_": 0, "Parameter": 1, "Variable": 1}.get(called_name(call)), "requires_grad")
 
 
 def differentiations(module: Module) -> list[tuple[ast.Call, ast.expr]]:
@@ -184,10 +179,8 @@ def differentiations(module: Module) -> list[tuple[ast.Call, ast.expr]]:
         if name := qualified_name(module, call.func):
             output = argument(call, 0, "outputs") or argument(call, None, "tensors")
             found += [(call, output)] if output and name.startswith("torch.autograd.") else []
-        elif (
-            isinstance(call.func, ast.Attribute) and call.func.attr == "backward" and not possible_callees(module, call)
-        ):
-            found.append((call, call.func.value))
+        elif isinstance(call.func, ast.Attribute) and call.func.attr == "backward":
+            found += [] if possible_callees(module, call) else [(call, call.func.value)]
     return found
 
 
@@ -227,7 +220,7 @@ def _call_operands(module: Module, call: ast.Call) -> _Steps:
         is_plain = library_name(module, call) or full_name.partition(".")[0] in sys.stdlib_module_names
         return operands if is_plain else [*operands, Mark.LOST]
     helpers = possible_callees(module, call)
-    if helpers and not any(map(_is_layer_or_class, helpers)):
+    if helpers and not any(helper.name in _LAYER_OR_CLASS for helper in helpers):
         return [result for helper in helpers for result in results_of(helper)]
     if any(helper.applies for helper in helpers):
         return operands
@@ -239,7 +232,7 @@ def _makes_layer(module: Module, call: ast.Call) -> bool:
     namespace, _, name = (qualified_name(module, call.func) or "").rpartition(".")
     if namespace.startswith("torch.nn"):
         return name[:1].isupper() and not name.startswith(_WITHOUT_PARAMETERS) and not name.endswith("Loss")
-    return any(isinstance(cls, Site) and is_class(cls) and is_nn_module(cls) for cls in meanings(module, call.func))
+    return any(map(is_nn_module, classes_meant(module, call.func)))
 
 
 def is_leaf(module: Module, node: ast.AST) -> bool:

@@ -10,6 +10,7 @@ from gradfix.analysis.graph.attributes import (
     constructions,
     direct_sources,
     is_buffer,
+    making_calls,
     reads_of,
     returned_values,
     wrapped_module,

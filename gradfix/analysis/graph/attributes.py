@@ -54,6 +54,11 @@ def held_values(site: Site) -> tuple[Site, ...]:
     return tuple(dict.fromkeys([*trail.ends, *trail.lost]))
 
 
+def making_calls(site: Site) -> list[tuple[Module, ast.Call]]:
+    """Those of them that are calls."""
+    return [(module, node) for module, node in held_values(site) if isinstance(node, ast.Call)]
+
+
 def direct_sources(site: Site) -> list[Site]:
     """One step back through a variable, an attribute or a choice."""
     module, node = site
@@ -135,9 +140,7 @@ def classes_of(site: Site) -> tuple[Site, ...]:
     if cls := class_of_self(*site):
         return (cls,)
     found: list[Site] = []
-    for module, node in held_values(site):
-        if not isinstance(node, ast.Call):
-            continue
+    for module, node in making_calls(site):
         if wrapped := wrapped_module(module, node):
             found += classes_of(Site(module, wrapped))
         for callee in held_values(Site(module, node.func)):

@@ -9,11 +9,11 @@ from gradfix.analysis.names import (
     AutogradFunction,
     autograd_function,
     class_of_method,
+    classes_meant,
     find_member,
     is_class,
     is_nn_module,
     is_super_call,
-    meanings,
 )
 from gradfix.analysis.syntax import (
     Fact,
@@ -71,15 +71,17 @@ class Invocation(NamedTuple):
 def callees(module: Module, call: ast.Call) -> tuple[Invocation, ...]:
     """The project's functions that a call may run. Calling a class runs `__init__`; calling a Module, `forward`."""
     func = call.func
-    applied = [each for function in _applied_functions(module, func) if (each := _application(module, call, function))]
+    applied = [
+        Invocation(module, call, function.forward.site, function.forward.implicit, function)
+        for function in _applied_functions(module, func)
+        if function.forward
+    ]
     found: list[tuple[Site | None, bool]] = []
     if isinstance(func, ast.Attribute) and is_super_call(func.value):
         owner = module.enclosing(call, ast.ClassDef)
         found.append((find_member(Site(module, owner), func.attr, skip_own=True) if owner else None, True))
-    elif isinstance(func, ast.Attribute) and (
-        owners := [symbol for symbol in meanings(module, func.value) if is_class(symbol)]
-    ):
-        found += [(find_member(site, func.attr), False) for site in owners if isinstance(site, Site)]
+    elif isinstance(func, ast.Attribute):
+        found += [(find_member(cls, func.attr), False) for cls in classes_meant(module, func.value)]
     for origin in held_values(Site(module, func)):
         if is_class(origin):
             found.append((find_member(origin, "__init__"), True))
@@ -87,9 +89,8 @@ def callees(module: Module, call: ast.Call) -> tuple[Invocation, ...]:
             found.append((origin, True))
     for cls in classes_of(Site(module, func)):
         if not any(invocation.applies and invocation.applies.cls == cls for invocation in applied):
-            found.append(
-                (find_member(cls, "__call__") or (find_member(cls, "forward") if is_nn_module(cls) else None), True)
-            )
+            method = find_member(cls, "__call__") or (find_member(cls, "forward") if is_nn_module(cls) else None)
+            found.append((method, True))
     return tuple(applied) + tuple(
         Invocation(module, call, function, _implicit_parameters(function, on_instance))
         for function, on_instance in dict.fromkeys(found)
@@ -108,14 +109,6 @@ def _applied_functions(module: Module, func: ast.expr) -> list[AutogradFunction]
     return list(dict.fromkeys(found))
 
 
-def _application(module: Module, call: ast.Call, function: AutogradFunction) -> Invocation | None:
-    forward = function.forward
-    if not forward:
-        return None
-    implicit = len(positional_parameters(forward.node)) - len(forward.parameters)
-    return Invocation(module, call, forward.site, implicit, function)
-
-
 def _implicit_parameters(function: Site, on_instance: bool) -> int:
     assert isinstance(function.node, FunctionNode)
     if not class_of_method(*function) or has_decorator(function.node, "staticmethod"):
@@ -125,8 +118,8 @@ def _implicit_parameters(function: Site, on_instance: bool) -> int:
 
 def parameters_for(invocation: Invocation, value: ast.AST, slots: Slots) -> list[tuple[ast.arg, Slots]]:
     """The parameters that may receive what an argument holds in `slots`, and where it is in each."""
-    function, call, parent = invocation.function.node, invocation.call, invocation.module.parent(value)
-    assert isinstance(function, FunctionNode | ast.Lambda) and isinstance(value, ast.expr)
+    function, call, parent = invocation.definition, invocation.call, invocation.module.parent(value)
+    assert isinstance(value, ast.expr)
     if parameter := invocation.parameter_for(value):
         return [(parameter, slots)]
     if isinstance(parent, ast.keyword):
@@ -151,8 +144,7 @@ def parameters_for(invocation: Invocation, value: ast.AST, slots: Slots) -> list
 
 def settled_flags(invocation: Invocation) -> frozenset[Fact]:
     """The tests in a function that the call decides, by passing a constant such as `inplace=False`."""
-    module, function = invocation.function
-    assert isinstance(function, FunctionNode | ast.Lambda)
+    module, function = invocation.function.module, invocation.definition
     found = []
     for parameter in all_parameters(function):
         default = None if has_unpacking(invocation.call) else default_of(function, parameter)

@@ -35,17 +35,19 @@ from gradfix.analysis.syntax import (
     always_reaches,
     binding_of,
     body_of,
+    called_name,
     contradict,
     ends_tangled,
     facts_at,
     facts_of,
     is_target,
-    last_name,
     may_follow,
+    mentions_like,
     per_round,
     reaching,
     same_code,
     tensor_facts,
+    uses_after,
     uses_of,
 )
 
@@ -92,11 +94,11 @@ def _walk(start: Alias) -> Trail[Alias]:
     visited: dict[Alias, set[ast.Name]] = defaultdict(set)
 
     def step(alias: Alias) -> list[Alias]:
-        binding = binding_of(*alias.site) if is_target(alias.node) else None
-        if not binding or not ends_tangled(alias.module, uses := uses_of(alias.module, binding)):
+        uses = uses_after(*alias.site) if is_target(alias.node) else []
+        if not ends_tangled(alias.module, uses):
             return [later for later in next_aliases(alias) if len(later.slots) <= DEEPEST_NESTING]
         # The bindings of a tangled variable have nearly the same uses.
-        known = visited[alias.at(binding.scope)]
+        known = visited[alias.at(uses[-1])]
         new = [use for use in uses if use not in known]
         known.update(new)
         return [alias.at(use) for use in new]
@@ -140,11 +142,8 @@ def next_aliases(alias: Alias) -> list[Alias]:
         case ast.AugAssign(target) if alias.slots:
             return [alias.at(target, shuffled(alias.slots))]
         case ast.For(target, iterated) | ast.comprehension(target, iterated) if iterated is node:
-            if (
-                alias.slots
-                and len(getattr(module.parent(parent), "generators", ())) == 1
-                and not getattr(parent, "ifs", ())
-            ):
+            is_only_loop = getattr(module.parent(parent), "generators", ()) == [parent]
+            if alias.slots and is_only_loop and not getattr(parent, "ifs", ()):
                 alias = alias._replace(turn=alias.slots[0] if isinstance(alias.slots[0], int) else None)
             return _assigned(alias.at(node, alias.slots[1:], Link.SAME if alias.slots else Link.VIEW), target)
     return _viewed(alias) or _passed(alias)
@@ -163,8 +162,7 @@ def _assigned(alias: Alias, target: ast.expr) -> list[Alias]:
 def is_container(module: Module, node: ast.expr) -> bool:
     """Whether the value is seen to be made as a list, a dictionary or a set."""
     made = [value.left if isinstance(value, ast.BinOp) else value for _, value in origins(Site(module, node))]
-    makers = [last_name(part.func) for part in made if isinstance(part, ast.Call)]
-    return any(isinstance(part, _Display) for part in made) or not _CONTAINER_TYPES.isdisjoint(makers)
+    return any(isinstance(part, _Display) or called_name(part) in _CONTAINER_TYPES for part in made)
 
 
 def _viewed(alias: Alias) -> list[Alias]:
@@ -174,7 +172,7 @@ def _viewed(alias: Alias) -> list[Alias]:
     step = None if alias.slots or is_target(outer) else sharing(module, outer)
     if not step or step.operand is not node:
         return []
-    name = last_name(outer.func) if isinstance(outer, ast.Call) else None
+    name = called_name(outer)
     if alias.link is Link.ARRAY and name == "flatten":
         return []
     link = Link.DETACHED if name in ("from_numpy", "as_tensor") and alias.link is Link.ARRAY else alias.link
@@ -217,18 +215,12 @@ def _readers(alias: Alias) -> list[ast.expr]:
 
 def _is_entry_replaced(module: Module, container: ast.Name) -> bool:
     """Whether this is `items[key]`, after an `items[key] = ...`."""
-    entry = module.parent(container)
-    stores = (
-        [module.parent(mention) for mention in module.names(container.id)] if isinstance(entry, ast.Subscript) else []
-    )
+    if not isinstance(entry := module.parent(container), ast.Subscript):
+        return False
     return any(
-        isinstance(store, ast.Subscript)
-        and isinstance(entry, ast.Subscript)
-        and isinstance(statement := module.parent(store), ast.Assign)
-        and is_target(store)
-        and always_precedes(module, statement, entry)
-        and same_code(store, entry)
-        for store in stores
+        is_target(store) and always_precedes(module, statement, entry) and same_code(store, entry)
+        for store in map(module.parent, module.names(container.id))
+        if isinstance(store, ast.Subscript) and isinstance(statement := module.parent(store), ast.Assign)
     )
 
 
@@ -262,13 +254,5 @@ def receivers(alias: Alias) -> list[tuple[Invocation, Alias]]:
 
 def later_mentions(module: Module, place: ast.expr) -> list[ast.expr]:
     """Where the same variable or attribute may be read after this place, in the same function."""
-    body = body_of(module, place)
-    return [
-        mention
-        for mention in module.mentions(last_name(place) or "")
-        if mention is not place
-        and (not is_target(mention) or isinstance(module.parent(mention), ast.AugAssign))
-        and body_of(module, mention) is body
-        and same_code(mention, place)
-        and may_follow(module, place, mention)
-    ]
+    reads = [mention for mention in mentions_like(module, place) if not is_target(mention) or module.update_of(mention)]
+    return [read for read in reads if read is not place and may_follow(module, place, read)]

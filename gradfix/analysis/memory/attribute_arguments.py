@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gradfix.analysis.graph import Invocation, follow, possible_callees, reads_of
 from gradfix.analysis.memory.aliases import Alias, later_mentions
-from gradfix.analysis.syntax import FunctionNode, Module, Site, is_target, last_name, positional_parameters
+from gradfix.analysis.syntax import Module, Site, is_target, positional_parameters
 
 
 def lent_aliases(alias: Alias) -> list[tuple[ast.Call, Alias]]:
@@ -19,7 +19,7 @@ def lent_aliases(alias: Alias) -> list[tuple[ast.Call, Alias]]:
     return [
         (helper.call, alias._replace(module=home, node=access, facts=frozenset()))
         for owner in owners
-        for helper, parameter in _helpers_given(module, owner)
+        for helper, parameter in helpers_given(module, owner)
         for home, access in _accesses(parameter, store.attr)
     ]
 
@@ -31,27 +31,23 @@ def _accesses(helper: Site, name: str) -> list[Site]:
         uses = reads_of(parameter) or []
         return [] if any(_assigns(*use, name) for use in uses) else uses
 
-    holders = follow(
-        [helper], lambda parameter: [given for use in reads(parameter) for _, given in _helpers_given(*use)]
-    )
+    holders = follow([helper], lambda holder: [given for use in reads(holder) for _, given in helpers_given(*use)])
     uses = [use for parameter in holders.steps for use in reads(parameter)]
     return [Site(module, module.parent(use)) for module, use in uses if module.attribute_of(use) == name]
 
 
 def _assigns(module: Module, owner: ast.AST, name: str) -> bool:
     access = module.parent(owner)
-    is_update = isinstance(module.parent(access), ast.AugAssign)
-    return module.attribute_of(owner) == name and is_target(access) and not is_update
+    return module.attribute_of(owner) == name and is_target(access) and not module.update_of(access)
 
 
-def _helpers_given(module: Module, owner: ast.AST) -> Iterator[tuple[Invocation, Site]]:
+def helpers_given(module: Module, owner: ast.AST) -> Iterator[tuple[Invocation, Site]]:
     """The functions that get an object, as an argument or as their `self`, each with the parameter that it becomes."""
-    if (call := module.call_taking(owner)) and isinstance(owner, ast.expr):
+    if call := module.call_taking(owner):
         for helper in possible_callees(module, call):
             if parameter := helper.parameter_for(owner):
                 yield helper, Site(helper.function.module, parameter)
-    elif module.attribute_of(owner) and (call := module.call_of(module.parent(owner))):
+    elif (name := module.attribute_of(owner)) and (call := module.method_call(owner, name)):
         for helper in possible_callees(module, call):
-            home, method = helper.function
-            if helper.implicit and isinstance(method, FunctionNode) and method.name == last_name(call.func):
-                yield from ((helper, Site(home, first)) for first in positional_parameters(method)[:1])
+            if helper.implicit and helper.name == name and (parameters := positional_parameters(helper.definition)):
+                yield helper, Site(helper.function.module, parameters[0])

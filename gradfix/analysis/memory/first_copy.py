@@ -36,8 +36,4 @@ def _statements_around(module: Module, node: ast.AST, variable: ast.AST) -> list
     """The statements that hold `node`, outermost first, without those that also hold the variable's assignment."""
     around = [above for above in module.ancestors(node) if isinstance(above, ast.stmt)]
     body = body_of(module, variable)
-    return [
-        statement
-        for statement in reversed(around)
-        if module.contains(body, statement) and not module.contains(statement, variable)
-    ]
+    return [outer for outer in around[::-1] if module.contains(body, outer) and not module.contains(outer, variable)]

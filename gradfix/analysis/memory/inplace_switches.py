@@ -26,9 +26,6 @@ def _is_picked_by_kind(layer: Site, name: str) -> bool:
 
 @per_round(on_cycle=())
 def _switched_layers(project: Project) -> tuple[Site, ...]:
-    return tuple(
-        Site(module, access.value)
-        for module in project.modules_mentioning("inplace", _SWITCH.search)
-        for access in module.attributes("inplace")
-        if is_true(assigned_value(module, access))
-    )
+    modules = project.modules_mentioning("inplace", _SWITCH.search)
+    stores = [(module, store) for module in modules for store in module.stores("inplace")]
+    return tuple(Site(module, store.value) for module, store in stores if is_true(assigned_value(module, store)))

@@ -3,7 +3,7 @@
 import ast
 from typing import NamedTuple
 
-from gradfix.analysis.graph import classes_of, destinations, origins
+from gradfix.analysis.graph import classes_of, destinations, making_calls, origins
 from gradfix.analysis.memory.aliases import Alias, aliases, is_container, receivers
 from gradfix.analysis.memory.attribute_arguments import lent_aliases
 from gradfix.analysis.memory.inplace_switches import is_switched_to_inplace
@@ -15,6 +15,7 @@ from gradfix.analysis.syntax import (
     Module,
     Site,
     argument,
+    called_name,
     integer,
     is_true,
     last_name,
@@ -22,14 +23,9 @@ from gradfix.analysis.syntax import (
     positional_parameters,
     same_code,
 )
-from gradfix.analysis.torch_ops import has_inplace_name
+from gradfix.analysis.torch_ops import RESHAPERS, has_inplace_name
 
 _NO_EDITS = frozenset({"requires_grad_", "detach_", "share_memory_", "rename_", "_coalesced_"})
-# These change the tensor object, and not the memory that its views share.
-_RESHAPINGS = frozenset({
-    "t_", "transpose_", "swapaxes_", "swapdims_", "squeeze_", "unsqueeze_", "resize_", "resize_as_", "as_strided_",
-    "set_",
-})  # fmt: skip
 _OPERATOR_METHODS = frozenset({"__iadd__", "__isub__", "__imul__", "__itruediv__", "__ipow__", "__setitem__"})
 _OPERATOR_FUNCTIONS = frozenset({f"operator.{name.strip('_')}" for name in _OPERATOR_METHODS})
 _ARRAY_METHODS = frozenset({"fill", "sort", "put", "itemset", "partition"})
@@ -80,11 +76,9 @@ def _mutations_at(alias: Alias) -> list[Mutation]:
         updates_data = isinstance(node, ast.AugAssign) and alias.module.attribute_of(alias.node) == "data"
         link = max(alias.link, Link.DETACHED) if updates_data else alias.link
         return [Mutation(alias, node, Site(alias.module, node), link, alias.likely)]
-    inner = [(invocation.call, edit) for invocation, parameter in receivers(alias) for edit in mutations(parameter)]
-    inner += [
-        (call, edit) for call, parameter in (*_mapped(alias), *lent_aliases(alias)) for edit in mutations(parameter)
-    ]
-    return [edit._replace(alias=alias, node=call) for call, edit in inner]
+    passed = [(invocation.call, parameter) for invocation, parameter in receivers(alias)]
+    passed += [*_mapped(alias), *lent_aliases(alias)]
+    return [edit._replace(alias=alias, node=call) for call, parameter in passed for edit in mutations(parameter)]
 
 
 def _mapped(alias: Alias) -> list[tuple[ast.Call, Alias]]:
@@ -102,13 +96,9 @@ def _mapped(alias: Alias) -> list[tuple[ast.Call, Alias]]:
 
 def _direct_edit(alias: Alias) -> ast.AST | None:
     module, node = alias.site
-    parent = module.parent(node)
     if call := module.call_taking(node):
         return call if _call_edits(alias, call) else None
-    if alias.slots:
-        is_out = isinstance(parent, ast.keyword) and parent.arg == "out"
-        return module.parent(parent) if is_out else None
-    match parent:
+    match parent := None if alias.slots else module.parent(node):
         case ast.AugAssign(target, operator) if target is node and not isinstance(operator, ast.MatMult):
             return parent
         case ast.Subscript(value, index, ast.Store()) if value is node:
@@ -132,7 +122,7 @@ def _call_of_bound(module: Module, method: ast.Attribute) -> ast.Call | None:
 
 
 def _method_edits(name: str, link: Link) -> bool:
-    if name in _RESHAPINGS:
+    if name in RESHAPERS:
         return link <= Link.CONVERTED
     if link is Link.ARRAY and name in _ARRAY_METHODS:
         return True
@@ -166,11 +156,10 @@ def input_editors(layer: Site, own_modules: bool = True) -> tuple[Site, ...]:
     found: list[Site] = []
     for module, node in origins(layer, True):
         if isinstance(node, ast.Name) and isinstance(loop := module.parent(node), ast.For):
-            lists = [origin for origin in origins(Site(module, loop.iter)) if isinstance(origin.node, ast.expr)]
-            found += [editor for site in lists for listed in _members(site) for editor in input_editors(listed)]
+            found += _listed_editors(Site(module, loop.iter), None)
         elif isinstance(node, ast.Subscript):
-            found += [editor for site in _indexed_layers(module, node) for editor in input_editors(site)]
-        elif isinstance(node, ast.Call) and last_name(node.func) == "Sequential":
+            found += _listed_editors(Site(module, node.value), integer(node.slice))
+        elif called_name(node) == "Sequential":
             found += _first_editors(_members(Site(module, node)))
         elif isinstance(node, ast.Call) and _is_inplace_layer(module, node):
             found.append(Site(module, node))
@@ -179,14 +168,13 @@ def input_editors(layer: Site, own_modules: bool = True) -> tuple[Site, ...]:
     return tuple(found)
 
 
-def _indexed_layers(module: Module, element: ast.Subscript) -> list[Site]:
-    lists = [_members(origin) for origin in origins(Site(module, element.value)) if isinstance(origin.node, ast.expr)]
-    index = integer(element.slice)
-    return [layer for layers in lists for layer in (layers if index is None else layers[index:][:1] or layers)]
+def _listed_editors(listing: Site, index: int | None) -> list[Site]:
+    lists = [_members(origin) for origin in origins(listing)]
+    chosen = [layer for layers in lists for layer in (layers if index is None else layers[index:][:1] or layers)]
+    return [editor for layer in chosen for editor in input_editors(layer)]
 
 
 def _members(site: Site) -> list[Site]:
-    assert isinstance(site.node, ast.expr)
     return [Site(site.module, part) for part in members(site.module, site.node) if part is not site.node]
 
 
@@ -210,40 +198,34 @@ def layer_inputs(layer: Site) -> list[Alias]:
 
 def is_passing_layer(layer: Site) -> bool:
     """Whether one of PyTorch's layers may give back its input, or a view of it."""
-    made = [
-        (origin, last_name(origin.node.func)) for origin in origins(layer, True) if isinstance(origin.node, ast.Call)
-    ]
+    made = [(origin, called_name(origin.node)) for origin in origins(layer, True)]
     return any(name in _PASSING_LAYERS or (name == "Sequential" and _only_passes(site)) for site, name in made)
 
 
 def _only_passes(stack: Site) -> bool:
-    names = [last_name(site.node.func) if isinstance(site.node, ast.Call) else None for site in _members(stack)]
+    names = [called_name(site.node) for site in _members(stack)]
     return _PASSING_LAYERS.issuperset(names) if names else stays_empty(stack)
 
 
 def _is_inplace_layer(module: Module, call: ast.Call) -> bool:
     if own := classes_of(Site(module, call)):
-        return any(_inherits_inplace_layer(site, Site(module, call)) for site in own)
+        return any(_inherits_inplace_layer(cls, module, call) for cls in own)
     if is_switched_to_inplace(module, call):
         return True
-    makers = [origin for origin in origins(Site(module, call.func)) if isinstance(origin.node, ast.Call)]
-    return any(_sets_inplace(maker, None) for maker in makers) or _sets_inplace(
-        Site(module, call), last_name(call.func)
-    )
+    makers = making_calls(Site(module, call.func))
+    return any(_sets_inplace(*maker) for maker in makers) or _sets_inplace(module, call, called_name(call))
 
 
-def _sets_inplace(call: Site, layer_name: str | None) -> bool:
-    assert isinstance(call.node, ast.Call)
-    return _may_be_set(call.module, argument(call.node, INPLACE_POSITIONS.get((layer_name or "").lower()), "inplace"))
+def _sets_inplace(module: Module, call: ast.Call, layer_name: str = "") -> bool:
+    return _may_be_set(module, argument(call, INPLACE_POSITIONS.get(layer_name.lower()), "inplace"))
 
 
-def _inherits_inplace_layer(cls: Site, construction: Site) -> bool:
+def _inherits_inplace_layer(cls: Site, module: Module, construction: ast.Call) -> bool:
     """Whether it is a subclass such as `class Clipped(nn.Hardtanh)`, which keeps PyTorch's `forward`."""
     if find_member(cls, "forward"):
         return False
     calls = [construction]
     if init := find_member(cls, "__init__"):
-        calls = [
-            Site(init.module, call) for call in init.module.calls("__init__") if init.module.contains(init.node, call)
-        ]
-    return any(_sets_inplace(call, base.rpartition(".")[2]) for call in calls for base in external_bases(cls))
+        module = init.module
+        calls = [call for call in module.calls("__init__") if module.contains(init.node, call)]
+    return any(_sets_inplace(module, call, base.rpartition(".")[2]) for call in calls for base in external_bases(cls))

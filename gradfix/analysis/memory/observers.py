@@ -1,8 +1,9 @@
 """Whether anything else could notice that a tensor is edited in place."""
 
 import ast
+from collections.abc import Iterable
 
-from gradfix.analysis.graph import ADDING_METHODS, has_unseen_callers, invocations, key_of, keys_match
+from gradfix.analysis.graph import ADDING_METHODS, Invocation, has_unseen_callers, invocations, key_of, keys_match
 from gradfix.analysis.memory.aliases import Alias, aliases, is_container, is_returned, receivers, trail
 from gradfix.analysis.memory.provenance import Birth, sources
 from gradfix.analysis.memory.views import reads_only_metadata
@@ -13,10 +14,10 @@ from gradfix.analysis.syntax import (
     Site,
     assignment_targets,
     body_of,
+    called_name,
     integer,
     is_name,
     is_target,
-    last_name,
     may_follow,
     per_round,
     same_code,
@@ -57,16 +58,18 @@ def _escapes_helper(root: Alias) -> bool:
 
 
 def _is_observed_by_callers(parameter: Alias, by_strangers: bool) -> bool:
-    function = body_of(*parameter.site)
-    calls = invocations(Site(parameter.module, function)) if isinstance(function, FunctionNode) else ()
-    assert isinstance(parameter.node, ast.arg)
-    given = [(call, call.argument_for(parameter.node)) for call in calls]
-    if by_strangers and (not calls or has_unseen_callers(Site(parameter.module, function))):
+    function = Site(parameter.module, body_of(*parameter.site))
+    calls = invocations(function) if isinstance(function.node, FunctionNode) else ()
+    if by_strangers and (not calls or has_unseen_callers(function)):
         return True
-    return any(
-        not value or is_observed(invocation.module, value, invocation.call, None, by_strangers)
-        for invocation, value in given
-    )
+    assert isinstance(parameter.node, ast.arg)
+    return is_observed_after(calls, parameter.node, by_strangers)
+
+
+def is_observed_after(calls: Iterable[Invocation], parameter: ast.arg, by_strangers: bool = True) -> bool:
+    """Whether the edit of a parameter could be seen after one of these calls."""
+    given = [(call, call.argument_for(parameter)) for call in calls]
+    return any(not value or is_observed(call.module, value, call.call, None, by_strangers) for call, value in given)
 
 
 def _is_read_later(root: Alias, value: ast.AST, edit: ast.AST, own_name: str | None) -> bool:
@@ -139,20 +142,16 @@ def is_kept(alias: Alias) -> bool:
         return isinstance(node, ast.Attribute)
     if call := module.call_taking(node):
         is_optimized = (qualified_name(module, call.func) or "").startswith("torch.optim.")
-        inside = (other for _, parameter in receivers(alias) for other in aliases(parameter))
-        return (
-            last_name(call.func) in _KEEPING_CALLS
-            or is_optimized
-            or _makes_record(alias, call)
-            or any(map(is_kept, inside))
-        )
+        if called_name(call) in _KEEPING_CALLS or is_optimized or _makes_record(alias, call):
+            return True
+        return any(is_kept(other) for _, parameter in receivers(alias) for other in aliases(parameter))
     entries = [target for target in assignment_targets(module, node) if isinstance(target, ast.Subscript)]
     return isinstance(module.parent(node), ast.Yield) or any(_may_hold_references(module, entry) for entry in entries)
 
 
 def _makes_record(alias: Alias, call: ast.Call) -> bool:
     """Whether the call looks like that of a class with no `__init__` to read, such as a named tuple."""
-    return (last_name(call.func) or "")[:1].isupper() and not library_name(alias.module, call) and not receivers(alias)
+    return called_name(call)[:1].isupper() and not library_name(alias.module, call) and not receivers(alias)
 
 
 def _may_hold_references(module: Module, entry: ast.Subscript) -> bool:

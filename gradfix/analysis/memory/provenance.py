@@ -8,6 +8,7 @@ from gradfix.analysis.graph import (
     Invocation,
     Slots,
     applications_at,
+    direct_sources,
     follow,
     key_of,
     keys_match,
@@ -21,12 +22,13 @@ from gradfix.analysis.limits import DEEPEST_NESTING
 from gradfix.analysis.memory.aliases import Alias, next_aliases
 from gradfix.analysis.memory.mutations import input_editors, is_passing_layer
 from gradfix.analysis.memory.views import SPLITS, TENSOR_METHODS, Link, may_return_hidden_view, returns_tuple, sharing
-from gradfix.analysis.names import function_of_method, qualified_name
+from gradfix.analysis.names import function_around, qualified_name
 from gradfix.analysis.syntax import (
     Module,
     Site,
     answer_so_far,
     body_of,
+    called_name,
     contradict,
     facts_at,
     has_decorator,
@@ -34,9 +36,10 @@ from gradfix.analysis.syntax import (
     is_target,
     last_name,
     may_follow,
+    mentions_like,
+    passed_values,
     per_round,
     reaching,
-    same_code,
     tensor_facts,
 )
 from gradfix.analysis.torch_ops import library_name
@@ -47,6 +50,7 @@ _LOOKUPS = frozenset({
     "getattr", "next", "get", "pop", "setdefault", "items", "values", "Parameter", "parameters", "named_parameters",
     "buffers", "named_buffers", "get_parameter", "get_buffer", "state_dict",
 })  # fmt: skip
+_MAKE_TUPLES = SPLITS | {"tuple", "list"}
 
 
 class Birth(Enum):
@@ -110,7 +114,7 @@ def _steps(alias: Alias) -> list[Alias | Source]:
     slots = alias.slots
     if isinstance(node, ast.arg):
         return [_born(alias, Birth.PARAMETER, packed=getattr(module.parent(node), "vararg", None) is node)]
-    is_stored = is_target(node) and not isinstance(module.parent(node), ast.AugAssign)
+    is_stored = is_target(node) and not module.update_of(node)
     is_tensor_index = isinstance(node, ast.Subscript) and not is_stored and not sharing(module, node)
     if not is_tensor_index and (is_stored or not is_target(node)) and (parts := packed_from(module, node, slots)):
         return [_back(alias, *part) for part in parts]
@@ -126,30 +130,19 @@ def _steps(alias: Alias) -> list[Alias | Source]:
             if {body_of(module, binding.node) for binding in bindings} == {body}:
                 return [_back(alias, binding.node, slots) for binding in bindings]
             return [_born(alias, Birth.OUTSIDE)]
-        case ast.IfExp(_, first, second):
-            return [_back(alias, first, slots), _back(alias, second, slots)]
-        case ast.BoolOp(_, values):
-            return [_back(alias, value, slots) for value in values]
-        case ast.NamedExpr(_, value):
-            return [_back(alias, value, slots)]
+        case ast.IfExp() | ast.BoolOp() | ast.NamedExpr():
+            return [_back(alias, choice.node, slots) for choice in direct_sources(alias.site)]
         case ast.Subscript(value, index) if not is_tensor_index:
             is_element = not isinstance(index, ast.Slice | ast.Tuple)
             return [_back(alias, value, (key_of(index), *slots)) if is_element else _back(alias, value, (), Link.VIEW)]
         case ast.Attribute() if step := sharing(module, node):
             return [_back(alias, step.operand, (), step.link)]
         case ast.Attribute():
-            return [
-                _born(alias, Birth.OUTSIDE),
-                *(_back(alias, attribute, slots) for attribute in _earlier_stores(module, node)),
-            ]
+            stores = [store for store in mentions_like(module, node) if is_target(store) and store is not node]
+            earlier = [_back(alias, store, slots) for store in stores if may_follow(module, store, node)]
+            return [_born(alias, Birth.OUTSIDE), *earlier]
     is_outside = isinstance(node, ast.List | ast.Dict | ast.DictComp | ast.stmt | ast.alias)
     return [_born(alias, Birth.OUTSIDE if is_outside else Birth.FRESH)]
-
-
-def _earlier_stores(module: Module, read: ast.Attribute) -> list[ast.Attribute]:
-    stores = [access for access in module.attributes(read.attr) if is_target(access) and access is not read]
-    near = [store for store in stores if body_of(module, store) is body_of(module, read)]
-    return [attribute for attribute in near if same_code(attribute, read) and may_follow(module, attribute, read)]
 
 
 def _call_steps(alias: Alias, call: ast.Call) -> list[Alias | Source]:
@@ -198,8 +191,7 @@ def _asks_an_object(module: Module, call: ast.Call) -> bool:
         return True
     if call.func.attr.removesuffix("_") in TENSOR_METHODS:
         return False
-    method = module.function_of(call)
-    is_in_function = method and function_of_method(Site(module, method)) and isinstance(call.func.value, ast.Name)
+    is_in_function = function_around(module, call) and isinstance(call.func.value, ast.Name)
     is_own = last_name(call.func.value) in ("ctx", "self") or qualified_name(module, call.func)
     return bool(is_in_function and not is_own and values_of(module, call.func.value).seen_as(Kind.OTHER, Kind.MODULE))
 
@@ -222,20 +214,13 @@ def opaque_arguments(source: Source) -> list[Site]:
         is_method = isinstance(call.func, ast.Attribute) and call.func.attr in TENSOR_METHODS
         if not library.startswith("torch.ops.") if library else is_method:
             return []
-    given = [
-        passed.value if isinstance(passed, ast.Starred | ast.keyword) else passed
-        for passed in (*call.args, *call.keywords)
-    ]
-    return [Site(module, part) for part in given]
+    return [Site(module, given.value if isinstance(given, ast.Starred) else given) for given in passed_values(call)]
 
 
 def is_tuple(value: Site) -> bool:
     """Whether the value may be written as a tuple or list."""
-    return any(
-        isinstance(made, ast.Tuple | ast.List | ast.ListComp)
-        or (isinstance(made, ast.Call) and last_name(made.func) in SPLITS | {"tuple", "list"})
-        for _, made in origins(value)
-    )
+    displays = ast.Tuple | ast.List | ast.ListComp
+    return any(isinstance(made, displays) or called_name(made) in _MAKE_TUPLES for _, made in origins(value))
 
 
 def _through_helper(alias: Alias, helper: Invocation) -> list[Alias | Source]:

@@ -4,7 +4,7 @@ import ast
 from typing import NamedTuple
 
 from gradfix.analysis.graph import calls_of, follow
-from gradfix.analysis.syntax import Module, Site, body_of, is_name, last_name, per_module
+from gradfix.analysis.syntax import Module, Site, body_of, is_name, last_name, passed_values, per_module
 from gradfix.analysis.torch_ops import OPERATIONS, has_inplace_name
 from gradfix.analysis.values import Dtype, Kind, Values, values_of
 
@@ -32,7 +32,7 @@ class Update(NamedTuple):
     def operands(self) -> list[ast.expr]:
         if isinstance(self.statement, ast.AugAssign):
             return [self.statement.value]
-        return [passed for call in self.calls for passed in (*call.args, *(given.value for given in call.keywords))]
+        return [passed for call in self.calls for passed in passed_values(call)]
 
 
 @per_module

@@ -5,8 +5,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from gradfix.analysis.graph import origins
-from gradfix.analysis.names import function_of_method, qualified_name
-from gradfix.analysis.syntax import Module, Site, argument, is_true, keyword, last_name
+from gradfix.analysis.names import function_around, qualified_name
+from gradfix.analysis.syntax import Module, Site, argument, called_name, is_true, keyword, last_name, passed_values
 from gradfix.analysis.torch_ops import (
     OPERATIONS,
     TUPLE_GIVEN_A_DIMENSION,
@@ -40,6 +40,7 @@ class Sharing(NamedTuple):
 SPLITS = operations_with("pieces")
 TENSOR_METHODS = frozenset(OPERATIONS)
 _HIDDEN_VIEWS = operations_with("hidden") | {"meshgrid", "broadcast_tensors"}
+_MAY_GIVE_TUPLES = TUPLE_RESULTS | TUPLE_GIVEN_A_DIMENSION | {"unique", "where"}
 _REORDERINGS = operations_with("view", shape="rank") - {"narrow"} | {"expand", "expand_as"}
 _VIEWS = operations_with("view")
 _CONVERSIONS = operations_with("conversion")
@@ -104,10 +105,7 @@ def may_return_hidden_view(call: ast.Call) -> bool:
 
 def returns_tuple(call: ast.Call) -> bool:
     """Whether a function or method of PyTorch gives several tensors."""
-    return last_name(call.func) in TUPLE_RESULTS | TUPLE_GIVEN_A_DIMENSION | {
-        "unique",
-        "where",
-    } or "ops" in ast.unparse(call.func).split(".")
+    return called_name(call) in _MAY_GIVE_TUPLES or "ops" in ast.unparse(call.func).split(".")
 
 
 def _function_sharing(call: ast.Call, name: str) -> Sharing | None:
@@ -133,7 +131,7 @@ def _method_sharing(module: Module, call: ast.Call, method: ast.Attribute) -> Sh
         return Sharing(receiver, Link.ARRAY)
     if name not in _METHODS or (name in ("to", "type") and _makes_a_copy(call)):
         return None
-    reordered = isinstance(receiver, ast.Call) and last_name(receiver.func) in _REORDERINGS
+    reordered = called_name(receiver) in _REORDERINGS
     usually_copies = name in ("double", "half", "bfloat16") or (reordered and name in ("contiguous", "reshape"))
     return Sharing(receiver, _METHODS[name], name in SPLITS, not usually_copies)
 
@@ -144,10 +142,8 @@ def _is_tensor_or_receiver(module: Module, value: ast.expr, receiver: ast.expr) 
 
 
 def _makes_a_copy(call: ast.Call) -> bool:
-    given = [*call.args, *(named.value for named in call.keywords)]
-    return (
-        not given or is_true(argument(call, None, "copy")) or any(last_name(part) in _INTEGER_TYPES for part in given)
-    )
+    given = set(map(last_name, passed_values(call)))
+    return not given or is_true(argument(call, None, "copy")) or not given.isdisjoint(_INTEGER_TYPES)
 
 
 def _gathers(module: Module, index: ast.expr) -> bool:
@@ -160,8 +156,7 @@ def _gathers(module: Module, index: ast.expr) -> bool:
     if all(map(_looks_like_selection, found)):
         return True
     # Values are dear to work out in a large network, so only a Function's own methods get the exact answer.
-    method = module.function_of(index)
-    if not method or not function_of_method(Site(module, method)):
+    if not function_around(module, index):
         return False
     values = values_of(module, index)
     return values.seen_as(Kind.TENSOR, Kind.ARRAY) and not values.seen_as(Kind.NUMBER) and values.rank != 0
@@ -171,17 +166,14 @@ def _looks_like_selection(node: ast.AST) -> bool:
     match node:
         case ast.BinOp(op=ast.BitAnd() | ast.BitOr()) | ast.UnaryOp(ast.Invert()):
             return True
-        case ast.Call(func):
-            return last_name(func) in _SELECTIONS
-    return isinstance(node, ast.Compare | ast.List | ast.ListComp)
+    return called_name(node) in _SELECTIONS or isinstance(node, ast.Compare | ast.List | ast.ListComp)
 
 
 def inplace_flag(call: ast.Call, name: str) -> ast.expr | None:
     """What a call of `torch.nn.functional.<name>` passes for `inplace`."""
     position = INPLACE_POSITIONS.get(name.replace("_", ""))
-    return argument(
-        call, None if position is None else position + 1 + ("dropout" in name or name == "rrelu"), "inplace"
-    )
+    takes_training = "dropout" in name or name == "rrelu"
+    return argument(call, None if position is None else position + 1 + takes_training, "inplace")
 
 
 def reads_only_metadata(module: Module, node: ast.AST) -> bool:

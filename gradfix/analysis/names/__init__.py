@@ -4,6 +4,7 @@ from gradfix.analysis.names.borrowed_methods import assigned_backward, assigned_
 from gradfix.analysis.names.classes import (
     class_of_method,
     class_of_self,
+    classes_meant,
     external_bases,
     find_member,
     inherits,
@@ -27,6 +28,7 @@ from gradfix.analysis.names.custom_functions import (
     Method,
     autograd_function,
     autograd_functions,
+    function_around,
     function_of_method,
     parameter_uses,
     undefined_context_names,

@@ -26,6 +26,11 @@ def is_class(symbol: object) -> bool:
     return isinstance(symbol, Site) and isinstance(symbol.node, ast.ClassDef)
 
 
+def classes_meant(module: Module, node: ast.AST) -> list[Site]:
+    """The project's classes that a name or dotted name may mean."""
+    return [symbol for symbol in meanings(module, node) if isinstance(symbol, Site) and is_class(symbol)]
+
+
 @per_round(on_cycle=())
 def lineage(cls: Site) -> tuple[Site | External, ...]:
     """The class and its known ancestors, in the order in which Python looks for a method."""

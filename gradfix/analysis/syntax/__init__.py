@@ -1,8 +1,8 @@
 """The trees, scopes and control flow of one file, and the project that holds the files."""
 
-from gradfix.analysis.syntax.flow import ends_tangled, is_tangled, reaching, reaching_end, uses_of
+from gradfix.analysis.syntax.flow import ends_tangled, is_tangled, reaching, reaching_end, uses_after, uses_of
 from gradfix.analysis.syntax.memo import answer_so_far, per_module, per_round, per_run
-from gradfix.analysis.syntax.module import Module, Site
+from gradfix.analysis.syntax.module import Module, Site, calls_at
 from gradfix.analysis.syntax.paths import (
     Fact,
     Loop,
@@ -13,6 +13,7 @@ from gradfix.analysis.syntax.paths import (
     facts_at,
     facts_of,
     may_follow,
+    mentions_like,
     settled_parts,
     tensor_facts,
 )
@@ -36,7 +37,10 @@ from gradfix.analysis.syntax.tree import (
     FunctionNode,
     all_parameters,
     argument,
+    called_name,
+    caught_names,
     code_statements,
+    decorator_names,
     default_of,
     falls_through,
     has_decorator,
@@ -50,6 +54,7 @@ from gradfix.analysis.syntax.tree import (
     keyword,
     last_name,
     parent_map,
+    passed_values,
     positional_parameters,
     same_code,
     walk,

@@ -23,12 +23,10 @@ def consumers(site: Site, carry: Callable[[Module, ast.AST], ast.AST | None]) ->
             return [Place(module, operation.call)]
         if not slots and (carried := _rearranged(module, node) or carry(module, node)):
             return [Place(module, carried)]
-        is_iterated = not slots and _is_iterated(module, node)
-        return (
-            later_places(Place(module, node, (None,)) if is_iterated else place)
-            if len(slots) <= DEEPEST_NESTING
-            else []
-        )
+        if len(slots) > DEEPEST_NESTING:
+            return []
+        is_iterated = not slots and getattr(module.parent(node), "iter", None) is node
+        return later_places(Place(module, node, (None,)) if is_iterated else place)
 
     trail = follow([Place(*site)], step)
     uses = [end for end in (*trail.ends, *trail.lost) if not (end.slots and end.module.attribute_of(end.node))]
@@ -39,10 +37,6 @@ def _item_used(trail: Trail[Place], use: Place) -> Site:
     """`mask`, and not the tuple, in `x[mask, 0]`."""
     before = trail.steps[use]
     return before.site if use.slots and before and before.module.parent(before.node) is use.node else use.site
-
-
-def _is_iterated(module: Module, node: ast.AST) -> bool:
-    return getattr(module.parent(node), "iter", None) is node
 
 
 def _rearranged(module: Module, node: ast.AST) -> ast.AST | None:

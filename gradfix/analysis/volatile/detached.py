@@ -31,7 +31,6 @@ _NEW_METHODS = words("new_zeros new_ones new_empty new_full new_tensor")
 SIZE_QUERIES = operations_with("query") - {"requires_grad", "grad", "grad_fn", "retain_grad"}
 # Methods that may return the tensor itself or a view of it. Their arguments give the result no graph.
 SAME_MEMORY = operations_with("view", "conversion") | operations_with(element="cast")
-RESHAPERS = words("resize_ resize_as_ set_ squeeze_ unsqueeze_ t_ transpose_")
 
 
 def is_factory(module: Module, call: ast.Call) -> bool:

@@ -4,7 +4,8 @@ import ast
 
 from gradfix.analysis.graph import Mark, callees, destinations, follow, origins
 from gradfix.analysis.syntax import Module, Site
-from gradfix.analysis.volatile.detached import RESHAPERS, SIZE_QUERIES
+from gradfix.analysis.torch_ops import RESHAPERS
+from gradfix.analysis.volatile.detached import SIZE_QUERIES
 
 
 def would_expose_data(module: Module, call: ast.Call, data: ast.expr) -> bool:

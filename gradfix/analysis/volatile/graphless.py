@@ -37,16 +37,9 @@ from gradfix.analysis.syntax import (
     reaching,
     walk,
 )
-from gradfix.analysis.torch_ops import OPERATIONS, as_operation, has_inplace_name, operation_on, words
+from gradfix.analysis.torch_ops import OPERATIONS, RESHAPERS, as_operation, has_inplace_name, operation_on, words
 from gradfix.analysis.values import Kind, values_of
-from gradfix.analysis.volatile.detached import (
-    RESHAPERS,
-    SAME_MEMORY,
-    SIZE_QUERIES,
-    is_constructor,
-    is_factory,
-    is_tensor_data,
-)
+from gradfix.analysis.volatile.detached import SAME_MEMORY, SIZE_QUERIES, is_constructor, is_factory, is_tensor_data
 from gradfix.analysis.volatile.refills import is_spent_between
 from gradfix.analysis.volatile.training import functions_named
 from gradfix.analysis.volatile.wrappers import truth, wrappers

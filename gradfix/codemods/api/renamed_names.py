@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import is_catalogued, supports_older_than, uses_of_import
+from gradfix.analysis.age import is_catalogued, supports_older_than
 from gradfix.analysis.graph import origins
-from gradfix.analysis.syntax import Module, Site, argument, last_name, same_code
+from gradfix.analysis.syntax import Module, Site, argument, last_name, same_code, uses_after
 from gradfix.codemods.libraries.tables.renamed import DEPRECATED_IN_TORCH, REMOVED_FROM_TORCH, REMOVED_FROM_TORCHVISION
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
@@ -98,7 +98,7 @@ def renamed_torchvision_name(module: Module) -> Iterator[Diagnostic]:
 def _uses_of_scale(module: Module, node: ast.AST) -> list[ast.AST]:
     statement = module.statement_of(node)
     if isinstance(statement, ast.ImportFrom):
-        return [use for alias in statement.names if alias.name == "Scale" for use in uses_of_import(module, alias)]
+        return [use for alias in statement.names if alias.name == "Scale" for use in uses_after(module, alias)]
     return [node] if last_name(node) == "Scale" else []
 
 

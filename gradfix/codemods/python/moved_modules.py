@@ -12,11 +12,10 @@ from gradfix.analysis.age import (
     is_reexported,
     library_calls,
     shows_python2,
-    uses_of_import,
 )
 from gradfix.analysis.graph import destinations
 from gradfix.analysis.names import qualified_name
-from gradfix.analysis.syntax import Module, Site, integer, last_name, visible_bindings, walk
+from gradfix.analysis.syntax import Module, Site, integer, last_name, uses_after, visible_bindings, walk
 from gradfix.analysis.torch_ops import words
 from gradfix.analysis.values import values_of
 from gradfix.codemods.rule import Diagnostic, Turn, rule
@@ -200,7 +199,7 @@ def _dissolved_imports(module: Module) -> Iterator[Diagnostic]:
             continue
         if not is_lost_import(module, alias, name) or not _is_standard(module, name):
             continue
-        if isinstance(statement, ast.Import) and not uses_of_import(module, alias) and not is_reexported(module, alias):
+        if isinstance(statement, ast.Import) and not uses_after(module, alias) and not is_reexported(module, alias):
             yield Diagnostic(alias, f"Python 3 has no module `{name}`.", Fix.safe(remove_import(module, alias)))
         elif f"{name}.{alias.name}" not in _MEMBERS or isinstance(statement, ast.Import):
             yield Diagnostic(alias, f"Python 3 has no module `{name}`; import what is used from its new place.")

@@ -18,10 +18,9 @@ from gradfix.analysis.age import (
     shows_python2,
     shows_python3,
     sibling,
-    uses_of_import,
 )
 from gradfix.analysis.names import LIBRARIES, global_meanings, layout
-from gradfix.analysis.syntax import Module, Project, Site, alias_name, unused_name
+from gradfix.analysis.syntax import Module, Project, Site, alias_name, unused_name, uses_after
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import string
@@ -121,7 +120,7 @@ def _implicit_names(module: Module, statement: _Import) -> dict[ast.alias, Path]
             used = [imported.name for imported in statement.names]
         else:
             location = sibling(module, alias.name)
-            uses = uses_of_import(module, alias) if location and (alias.asname or "." not in alias.name) else []
+            uses = uses_after(module, alias) if location and (alias.asname or "." not in alias.name) else []
             used = [name for use in uses if (name := module.attribute_of(use))]
         # One missing name may be a slip in code that never runs.
         if location and (not used or any(may_define(module.project, location, name) for name in used)):

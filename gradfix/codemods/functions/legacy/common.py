@@ -2,7 +2,7 @@
 
 import ast
 
-from gradfix.analysis.functions import differentiates_twice, effects, has_plain_signature, self_accesses
+from gradfix.analysis.functions import differentiates_twice, effects, has_plain_signature, stores_of
 from gradfix.analysis.graph import origins
 from gradfix.analysis.names import INPLACE_FUNCTION, AutogradFunction, Method, assigned_entry_point, inherits
 from gradfix.analysis.syntax import (
@@ -96,14 +96,12 @@ def once_differentiable(module: Module, at: ast.AST) -> Code:
 
 def _keeps_intermediate(function: AutogradFunction) -> bool:
     read = effects(function.cls, "backward").found
-    for module, method in effects(function.cls, "forward").methods:
-        assert isinstance(method, ast.FunctionDef)
-        for access in self_accesses(module, method):
-            if isinstance(access.ctx, ast.Store) and access.attr in read:
-                value = assigned_value(module, access)
-                if not value or _is_computed_tensor(module, value):
-                    return True
-    return False
+    kept = [
+        (module, assigned_value(module, store))
+        for module, store in stores_of(function.cls, "forward")
+        if store.attr in read
+    ]
+    return any(not value or _is_computed_tensor(module, value) for module, value in kept)
 
 
 def _is_computed_tensor(module: Module, value: ast.expr) -> bool:
