@@ -7,6 +7,11 @@ from gradfix.analysis.functions.boundary import (
     input_aliases,
     is_dirty_input,
     is_left_to_forward,
+    is_state,
+    is_tensor_input,
+    kept_for_backward,
+    makes_buffer,
+    output_aliases,
     outputs,
     passed_to,
     returned_inputs,
@@ -14,35 +19,30 @@ from gradfix.analysis.functions.boundary import (
     tensor_parameters,
     written_methods,
 )
-from gradfix.analysis.functions.contexts import Context, is_adapter, shared_context, with_subclasses
-from gradfix.analysis.functions.gradient_faults import Fault, Problem, gradient_faults, is_no_tensor_input
+from gradfix.analysis.functions.contexts import Context, context_calls, is_adapter, shared_context, with_subclasses
 from gradfix.analysis.functions.hazards import (
     Hazard,
     argument_edits,
     builds_graph,
+    expects_error,
     harmful_edits,
     hazard_of,
     needed_edits,
+    reads_saved_tensors,
     result_edits,
-    updated_results,
     view_updates,
 )
-from gradfix.analysis.functions.lost_state import overwritten_buffers, overwritten_variables, replaced_saves
-from gradfix.analysis.functions.non_tensors import is_never_tensor, may_be_non_tensor
-from gradfix.analysis.functions.overwrites import (
-    Effect,
-    overwritten_arguments,
-    overwritten_intermediates,
-    owner_of,
-    saved_tensors,
-    unmarked_edits,
+from gradfix.analysis.functions.non_tensors import (
+    NON_TENSORS,
+    describes_a_tensor,
+    is_never_tensor,
+    is_setting_of_a_layer,
 )
-from gradfix.analysis.functions.passed_values import gets_any_value, is_filled_later
-from gradfix.analysis.functions.reach import differentiates_twice, is_exported
+from gradfix.analysis.functions.overwrites import saved_tensors, unmarked_edits
 from gradfix.analysis.functions.repeats import calls_leading_to, may_be_passed_once_freed
 from gradfix.analysis.functions.results import LIST, NONE, SINGLE, UNKNOWN, is_tuple_length, result_lengths
-from gradfix.analysis.functions.saving import READERS, context_parameter, saving_calls, unsavable
 from gradfix.analysis.functions.signatures import (
+    Inputs,
     has_plain_signature,
     input_name,
     inputs_of,
@@ -51,6 +51,7 @@ from gradfix.analysis.functions.signatures import (
     never_has_gradient,
     output_counts,
     output_tuples,
+    returned_items,
     takes_gradients,
     users_of_backward,
 )
@@ -65,9 +66,7 @@ from gradfix.analysis.functions.state import (
     self_uses,
     stores_of,
 )
-from gradfix.analysis.functions.stray_backwards import misspelt_backward, stray_backward
 from gradfix.analysis.functions.stubs import is_stub
-from gradfix.analysis.functions.unclear_uses import unclear_uses, unreadable_mentions
 from gradfix.analysis.functions.uses import (
     Instance,
     class_uses,
@@ -75,8 +74,6 @@ from gradfix.analysis.functions.uses import (
     instance_at,
     is_added_elsewhere,
     is_applied_twice,
-    is_called_as_instance,
     onward_uses,
     outside_attributes,
-    stands_beside_modules,
 )

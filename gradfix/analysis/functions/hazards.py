@@ -13,11 +13,10 @@ from gradfix.analysis.functions.boundary import (
     output_aliases,
     passed_to,
     returned_inputs,
-    single_outputs,
 )
 from gradfix.analysis.functions.contexts import with_subclasses
 from gradfix.analysis.gradients import any_tracked, may_be_differentiated, runs_untracked
-from gradfix.analysis.graph import Invocation, applications, applications_at, callees, destinations
+from gradfix.analysis.graph import Invocation, applications, callees, destinations
 from gradfix.analysis.memory import (
     Alias,
     Birth,
@@ -150,27 +149,6 @@ def _handed_applications(function: AutogradFunction) -> list[Invocation]:
         for module, call in calls
         if isinstance(call, ast.Call)
     ]
-
-
-def updated_results(module: Module, update: Update) -> list[tuple[AutogradFunction, Hazard]]:
-    """The Functions whose result an update edits though it must not."""
-    found = []
-    for source in sources(Alias(module, update.variable)):
-        where, call = source.route[-1].site
-        if source.birth is not Birth.APPLICATION or not isinstance(call, ast.Call):
-            continue
-        for application in applications_at(where, call):
-            function = application.applies
-            assert function and function.forward
-            for output in single_outputs(function.forward):
-                edits = [edit for edit in result_edits(application, output) if edit.site.node is update.node]
-                harmful = [edit for edit in edits if edit.link <= Link.VIEW and not edit.is_after_backward]
-                hazard = hazard_of(function, output) if harmful else None
-                if not hazard or runs_untracked(module, update.node) or expects_error(module, update.node):
-                    continue
-                if any(builds_graph(application, edit) for edit in harmful):
-                    found.append((function, hazard))
-    return found
 
 
 def view_updates(function: AutogradFunction, forward: Method, output: Output) -> list[tuple[Module, Update]]:

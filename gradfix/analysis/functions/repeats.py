@@ -1,13 +1,12 @@
-"""Whether a Function runs again while the graph of an earlier call is still waiting for its backward pass."""
+"""The calls that lead to a Function, and whether a backward pass may go through one of them twice."""
 
 import ast
-from itertools import combinations, product
+from itertools import product
 
-from gradfix.analysis.gradients import paths_from, runs_untracked
+from gradfix.analysis.gradients import paths_from
 from gradfix.analysis.graph import applications, calls_of, constructions, follow
-from gradfix.analysis.memory import Alias, aliases, is_kept
 from gradfix.analysis.names import AutogradFunction, class_of_method
-from gradfix.analysis.syntax import Comprehension, Loop, Module, Site, body_of, is_target, keyword, may_follow
+from gradfix.analysis.syntax import Site, body_of, keyword, may_follow
 
 
 def calls_leading_to(function: AutogradFunction, with_constructions: bool = False) -> list[Site]:
@@ -22,16 +21,6 @@ def calls_leading_to(function: AutogradFunction, with_constructions: bool = Fals
     return list(follow([application.site for application in applications(function)], outer_calls).steps)
 
 
-def runs_twice_in_a_graph(function: AutogradFunction) -> bool:
-    calls = [site for site in calls_leading_to(function, with_constructions=True) if not runs_untracked(*site)]
-    is_listed = any(isinstance(above, Comprehension) for module, call in calls for above in module.ancestors(call))
-    return (
-        is_listed
-        or any(outlives_its_turn(*site) for site in calls)
-        or any(_share_a_graph(*pair) for pair in combinations(calls, 2))
-    )
-
-
 def may_be_passed_once_freed(function: AutogradFunction) -> bool:
     """Whether a backward pass that frees the saved tensors may be followed by another through the same call."""
     makers = calls_leading_to(function)
@@ -44,29 +33,3 @@ def may_be_passed_once_freed(function: AutogradFunction) -> bool:
             if not keeps and other is module and made and all(may_follow(module, first, second, at) for at in made):
                 return True
     return False
-
-
-def _share_a_graph(one: Site, other: Site) -> bool:
-    module, body = one.module, body_of(*one)
-    if body is not body_of(*other):
-        return False
-    first, second = sorted((one.node, other.node), key=lambda each: module.span(each).end)
-    ends = range(module.span(first).end, module.span(second).end)
-    has_pass_between = any(module.span(call).end in ends for call in module.calls("backward", "grad"))
-    return may_follow(module, first, second, first) and not has_pass_between
-
-
-def outlives_its_turn(module: Module, call: ast.AST) -> bool:
-    """Whether the call is in a loop that builds up one graph: its result is carried on, and no pass is run inside."""
-    loop = next((above for above in module.ancestors(call) if isinstance(above, Loop)), None)
-    if not loop or any(module.contains(loop, other) for other in module.calls("backward", "grad", "step", "item")):
-        return False
-    statement = module.statement_of(call)
-    carried = [target.id for target in getattr(statement, "targets", ()) if isinstance(target, ast.Name)]
-    is_fed_back = any(
-        module.contains(statement, mention) and not is_target(mention) for mention in module.names(*carried)
-    )
-    return is_fed_back or any(
-        is_kept(alias) or isinstance(module.statement_of(alias.node), ast.AugAssign)
-        for alias in aliases(Alias(module, call))
-    )

@@ -8,10 +8,8 @@ from gradfix.analysis.graph import attribute_reads, destinations, follow, goes_t
 from gradfix.analysis.names import (
     class_of_method,
     class_of_self,
-    classes_meant,
     find_member,
     is_class,
-    is_nn_module,
     is_super_call,
     meanings,
     parameter_uses,
@@ -20,7 +18,7 @@ from gradfix.analysis.names import (
     relatives,
     subclasses,
 )
-from gradfix.analysis.syntax import Module, Project, Site, assignment_targets, calls_at, has_decorator, per_round
+from gradfix.analysis.syntax import Module, Project, Site, assignment_targets, has_decorator, per_round
 
 
 @dataclass
@@ -166,18 +164,6 @@ def _is_namespace(module: Module, node: ast.expr) -> bool:
     return bool(found) and all(is_class(symbol) for symbol in found if isinstance(symbol, Site))
 
 
-def stands_beside_modules(use: Site) -> bool:
-    """Whether a class is one choice among `nn.Module` classes, so that it is built and called like them."""
-    module, node = use
-    parent = module.parent(node)
-    others = [child for child in ast.iter_child_nodes(parent) if child is not node]
-    return isinstance(parent, ast.Dict | ast.List | ast.Tuple | ast.IfExp) and any(
-        (qualified_name(module, other) or "").removeprefix("torch.nn.")[:1].isupper()
-        or any(map(is_nn_module, classes_meant(module, other)))
-        for other in others
-    )
-
-
 def family_of(cls: Site) -> list[Site]:
     """Every class that is linked to this one by inheritance, in a fixed order."""
     family = follow([cls], relatives).steps
@@ -190,8 +176,3 @@ def onward_uses(value: Site) -> tuple[Site, ...]:
     idle = ast.Attribute | ast.Subscript | ast.Compare
     ends = [end for end in goes_to(value).ends if not (end.slots and isinstance(end.module.parent(end.node), idle))]
     return tuple(dict.fromkeys(end.site for end in ends))
-
-
-def is_called_as_instance(cls: Site) -> bool:
-    """Whether a class that is used as a value at this place is seen to be constructed, and the instance called."""
-    return any(calls_at(onward_uses(Site(*made))) for made in calls_at(onward_uses(cls)))

@@ -7,12 +7,8 @@ from gradfix.analysis.functions import (
     LIST,
     NONE,
     SINGLE,
-    Fault,
-    Problem,
-    gradient_faults,
     input_name,
     inputs_of,
-    is_no_tensor_input,
     is_tuple_length,
     may_run_backward,
     result_lengths,
@@ -21,6 +17,7 @@ from gradfix.analysis.functions import (
 from gradfix.analysis.graph import invocations
 from gradfix.analysis.names import AutogradFunction, Method, autograd_functions
 from gradfix.analysis.syntax import Module, Site, is_none, last_name
+from gradfix.codemods.functions._gradient_faults import Fault, Problem, gradient_faults, is_no_tensor_input
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.code import Operand, replace

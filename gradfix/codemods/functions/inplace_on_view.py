@@ -6,14 +6,18 @@ from itertools import filterfalse
 
 from gradfix.analysis.functions import (
     Hazard,
+    builds_graph,
+    expects_error,
     hazard_of,
     needed_edits,
     outputs,
+    result_edits,
     single_outputs,
-    updated_results,
     view_updates,
     written_methods,
 )
+from gradfix.analysis.gradients import runs_untracked
+from gradfix.analysis.graph import applications_at
 from gradfix.analysis.memory import (
     Alias,
     Birth,
@@ -26,6 +30,7 @@ from gradfix.analysis.memory import (
     sources,
     updates,
 )
+from gradfix.analysis.names import AutogradFunction
 from gradfix.analysis.syntax import Module
 from gradfix.codemods.functions._pieces import edited_pieces
 from gradfix.codemods.rule import Diagnostic, Turn, rule
@@ -104,7 +109,7 @@ def _in_forward(module: Module) -> Iterator[Diagnostic]:
 
 def _in_callers(module: Module) -> Iterator[Diagnostic]:
     for update in updates(module).values() if module.project.ever_mentions("Function") else ():
-        results = [result for result in updated_results(module, update) if result[1] is not Hazard.KEPT]
+        results = [result for result in _updated_results(module, update) if result[1] is not Hazard.KEPT]
         if not results or not may_update_tensor(module, update):
             continue
         function, hazard = max(results, key=lambda each: each[1] is Hazard.SAVED)
@@ -147,4 +152,25 @@ def _without_plain_form(module: Module) -> Iterator[Diagnostic]:
 
 def _is_known_update(edit: LaterEdit) -> bool:
     update = updates(edit.site.module).get(edit.site.node)
-    return bool(update and updated_results(edit.site.module, update))
+    return bool(update and _updated_results(edit.site.module, update))
+
+
+def _updated_results(module: Module, update: Update) -> list[tuple[AutogradFunction, Hazard]]:
+    """The Functions whose result an update edits though it must not."""
+    found = []
+    for source in sources(Alias(module, update.variable)):
+        where, call = source.route[-1].site
+        if source.birth is not Birth.APPLICATION or not isinstance(call, ast.Call):
+            continue
+        for application in applications_at(where, call):
+            function = application.applies
+            assert function and function.forward
+            for output in single_outputs(function.forward):
+                edits = [edit for edit in result_edits(application, output) if edit.site.node is update.node]
+                harmful = [edit for edit in edits if edit.link <= Link.VIEW and not edit.is_after_backward]
+                hazard = hazard_of(function, output) if harmful else None
+                if not hazard or runs_untracked(module, update.node) or expects_error(module, update.node):
+                    continue
+                if any(builds_graph(application, edit) for edit in harmful):
+                    found.append((function, hazard))
+    return found

@@ -3,23 +3,17 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.functions import (
-    gradient_faults,
-    is_stub,
-    never_has_gradient,
-    output_counts,
-    saving_calls,
-    takes_gradients,
-    unsavable,
-)
+from gradfix.analysis.functions import context_calls, is_stub, never_has_gradient, output_counts, takes_gradients
 from gradfix.analysis.gradients import Sources, may_be_differentiated, records_no_graph, sources_of
 from gradfix.analysis.graph import Invocation, classes_of, instance_uses
 from gradfix.analysis.memory import edits_parameter
 from gradfix.analysis.names import AutogradFunction, class_of_method, external_bases, function_of_method, qualified_name
 from gradfix.analysis.syntax import Module, Site, integer, is_name, walk
 from gradfix.analysis.values import Kind, values_of
+from gradfix.codemods.functions._gradient_faults import gradient_faults
 from gradfix.codemods.functions.data_arguments.intent import doubt, is_read_out
 from gradfix.codemods.functions.data_arguments.routes import Pass, Route, route_of
+from gradfix.codemods.functions.saved_scalars.saving import unsavable
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace
@@ -155,7 +149,7 @@ def _would_raise(function: AutogradFunction) -> bool:
     takes_all = all(takes_gradients(function.backward, length) for length in output_counts(function))
     return (
         not takes_all
-        or any(unsavable(*saving) for saving in saving_calls(function))
+        or any(unsavable(*saving) for saving in context_calls(function, "save_for_backward"))
         or bool(owner and gradient_faults(owner))
     )
 
@@ -215,7 +209,7 @@ def _may_save_a_number(application: Invocation) -> bool:
     """Whether an input of unknown kind, for which `backward` returns `None`, is saved."""
     function = application.applies
     assert function and function.forward
-    saved = [given for _, call in saving_calls(function) for given in call.args]
+    saved = [given for _, call in context_calls(function, "save_for_backward") for given in call.args]
     return any(
         any(is_name(part, parameter.arg) for part in saved)
         and not values_of(function.forward.module, parameter).seen_as(Kind.TENSOR, Kind.NONE)

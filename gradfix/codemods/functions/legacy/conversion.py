@@ -7,12 +7,9 @@ from gradfix.analysis.functions import (
     class_uses,
     family_of,
     instance_at,
-    is_exported,
     lasting_attributes,
     onward_uses,
     outside_attributes,
-    unclear_uses,
-    unreadable_mentions,
 )
 from gradfix.analysis.graph import only_runs_as_plain_code
 from gradfix.analysis.names import AutogradFunction, autograd_function, find_member, is_store, own_member
@@ -21,7 +18,9 @@ from gradfix.codemods.functions.legacy.callable import CallableForm
 from gradfix.codemods.functions.legacy.common import Unfit, lacks_context
 from gradfix.codemods.functions.legacy.constructor import constructor_of, lacks_settings
 from gradfix.codemods.functions.legacy.direct import DirectForm
+from gradfix.codemods.functions.legacy.reach import is_exported
 from gradfix.codemods.functions.legacy.type_tests import TYPE_TESTS, function_tests
+from gradfix.codemods.functions.legacy.unclear_uses import unclear_uses, unreadable_mentions
 from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.lists import arguments_of
 from gradfix.rewrite.statements import add_method

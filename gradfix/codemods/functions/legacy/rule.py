@@ -3,23 +3,20 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.functions import (
-    class_uses,
-    instance_at,
-    is_applied_twice,
-    is_called_as_instance,
-    stands_beside_modules,
-)
+from gradfix.analysis.functions import class_uses, instance_at, is_applied_twice, onward_uses
 from gradfix.analysis.graph import origins
 from gradfix.analysis.names import (
     AutogradFunction,
     autograd_function,
     autograd_functions,
+    classes_meant,
     is_class,
+    is_nn_module,
     meanings,
     possible_function_names,
+    qualified_name,
 )
-from gradfix.analysis.syntax import Module, Site, last_name
+from gradfix.analysis.syntax import Module, Site, calls_at, last_name
 from gradfix.codemods.functions.legacy.common import CODE, NAME
 from gradfix.codemods.functions.legacy.constructions import construction_faults, is_ready
 from gradfix.codemods.functions.legacy.contexts import outdated_context_use, unbound_contexts
@@ -196,7 +193,24 @@ def _class_faults(function: AutogradFunction) -> Iterator[Diagnostic]:
             function.node, f"`{function.name}` {fault}; {conversion.remedy}.", conversion.fix, note * is_unseen
         )
     elif is_ready(function) and any(
-        stands_beside_modules(escape) or is_called_as_instance(escape) for escape in class_uses(function.cls).escapes
+        _stands_beside_modules(escape) or _is_called_as_instance(escape) for escape in class_uses(function.cls).escapes
     ):
         message = f"`{function.name}` is passed on to be used like a Module, and calling an instance of it raises."
         yield Diagnostic(function.node, message, Fix.safe(accept_calls(function)))
+
+
+def _stands_beside_modules(use: Site) -> bool:
+    """Whether a class is one choice among `nn.Module` classes, so that it is built and called like them."""
+    module, node = use
+    parent = module.parent(node)
+    others = [child for child in ast.iter_child_nodes(parent) if child is not node]
+    return isinstance(parent, ast.Dict | ast.List | ast.Tuple | ast.IfExp) and any(
+        (qualified_name(module, other) or "").removeprefix("torch.nn.")[:1].isupper()
+        or any(map(is_nn_module, classes_meant(module, other)))
+        for other in others
+    )
+
+
+def _is_called_as_instance(cls: Site) -> bool:
+    """Whether a class that is used as a value at this place is seen to be constructed, and the instance called."""
+    return any(calls_at(onward_uses(Site(*made))) for made in calls_at(onward_uses(cls)))

@@ -4,11 +4,13 @@ import ast
 import keyword
 from dataclasses import dataclass
 
-from gradfix.analysis.functions import Context, may_be_non_tensor, never_has_gradient, unsavable
+from gradfix.analysis.functions import Context, never_has_gradient
 from gradfix.analysis.graph import origins
 from gradfix.analysis.names import class_of_method, find_member, function_of_method, self_attributes
 from gradfix.analysis.syntax import Module, Site, assignment_targets, last_name
 from gradfix.analysis.values import Kind, values_of
+from gradfix.codemods.functions.saved_scalars.non_tensors import may_be_non_tensor
+from gradfix.codemods.functions.saved_scalars.saving import unsavable
 
 # For each saved value, the attribute that it moves to, or None if it stays.
 Layout = tuple[str | None, ...]

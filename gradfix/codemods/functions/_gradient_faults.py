@@ -5,9 +5,18 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from gradfix.analysis.functions.non_tensors import is_never_tensor
-from gradfix.analysis.functions.results import LIST, NONE, SINGLE, result_lengths
-from gradfix.analysis.functions.signatures import Inputs, inputs_of, may_run_backward, returned_items, users_of_backward
+from gradfix.analysis.functions import (
+    LIST,
+    NONE,
+    SINGLE,
+    Inputs,
+    inputs_of,
+    is_never_tensor,
+    may_run_backward,
+    result_lengths,
+    returned_items,
+    users_of_backward,
+)
 from gradfix.analysis.graph import origins
 from gradfix.analysis.names import AutogradFunction, Method, parameter_uses
 from gradfix.analysis.syntax import Site, default_of, falls_through, is_none, last_name, walk

@@ -9,11 +9,9 @@ from gradfix.analysis.functions import (
     Output,
     argument_edits,
     builds_graph,
-    gets_any_value,
     gradients_for,
     harmful_edits,
     hazard_of,
-    is_filled_later,
     outputs,
     result_edits,
     returned_inputs,
@@ -26,6 +24,7 @@ from gradfix.analysis.memory import Alias, Link, aliases, is_observed, mutations
 from gradfix.analysis.names import AutogradFunction, Method, parameter_uses, subclasses
 from gradfix.analysis.syntax import Module, Site, contradict, default_of, facts_at, may_follow, tensor_facts
 from gradfix.analysis.values import Kind, values_of
+from gradfix.codemods.functions.returned_input.passed_values import gets_any_value, is_filled_later
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import call_method, replace

@@ -4,8 +4,7 @@ import ast
 from collections.abc import Iterator
 from itertools import pairwise
 
-from gradfix.analysis.functions.boundary import gradients_for, kept_for_backward
-from gradfix.analysis.functions.repeats import runs_twice_in_a_graph
+from gradfix.analysis.functions import gradients_for, kept_for_backward
 from gradfix.analysis.gradients import sources_of
 from gradfix.analysis.memory import Alias, Birth, Mutation, mutations, sources
 from gradfix.analysis.names import AutogradFunction, Method, meanings
@@ -22,6 +21,7 @@ from gradfix.analysis.syntax import (
     walk,
 )
 from gradfix.analysis.values import Kind, values_of
+from gradfix.codemods.functions.overwritten_tensors.overlaps import runs_twice_in_a_graph
 
 
 def overwritten_buffers(function: AutogradFunction, forward: Method) -> Iterator[tuple[ast.expr, Mutation]]:

@@ -3,7 +3,7 @@
 import ast
 from pathlib import Path
 
-from gradfix.analysis.functions.uses import class_uses
+from gradfix.analysis.functions import class_uses
 from gradfix.analysis.graph import origins
 from gradfix.analysis.names import Package, class_of_self, global_meanings, meanings, module_at, qualified_name
 from gradfix.analysis.syntax import Module, Project, Site, called_name, per_round, per_run

@@ -2,11 +2,10 @@
 
 import ast
 
-from gradfix.analysis.functions.contexts import context_calls
-from gradfix.analysis.functions.non_tensors import may_be_non_tensor
 from gradfix.analysis.graph import only_runs_as_plain_code, origins
-from gradfix.analysis.names import AutogradFunction, function_around
+from gradfix.analysis.names import function_around
 from gradfix.analysis.syntax import Module, Site
+from gradfix.codemods.functions.saved_scalars.non_tensors import may_be_non_tensor
 
 # Each way to save, with the method that then reads `saved_tensors`.
 READERS = {"save_for_backward": "backward", "save_for_forward": "jvp"}
@@ -15,11 +14,6 @@ READERS = {"save_for_backward": "backward", "save_for_forward": "jvp"}
 def unsavable(module: Module, call: ast.Call) -> list[ast.expr]:
     """The arguments of a saving call that are seen to be neither a tensor nor `None`."""
     return [given for given in call.args if may_be_non_tensor(Site(module, given))]
-
-
-def saving_calls(function: AutogradFunction) -> list[tuple[Module, ast.Call]]:
-    """Each `ctx.save_for_backward(...)` that the Function makes, also in helpers."""
-    return context_calls(function, "save_for_backward")
 
 
 def context_parameter(module: Module, call: ast.Call) -> Site | None:

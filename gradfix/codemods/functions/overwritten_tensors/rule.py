@@ -4,17 +4,10 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.functions import (
-    Effect,
     Hazard,
     calls_leading_to,
     hazard_of,
     needed_edits,
-    overwritten_arguments,
-    overwritten_buffers,
-    overwritten_intermediates,
-    overwritten_variables,
-    owner_of,
-    replaced_saves,
     saved_tensors,
     single_outputs,
     unmarked_edits,
@@ -24,6 +17,17 @@ from gradfix.analysis.memory import Alias, Birth, Mutation, copy_point, mutation
 from gradfix.analysis.names import AutogradFunction, Method
 from gradfix.analysis.syntax import Module, Site, always_precedes, body_of, is_name, is_target, keyword, same_code
 from gradfix.analysis.values import Kind, values_of
+from gradfix.codemods.functions.overwritten_tensors.lost_state import (
+    overwritten_buffers,
+    overwritten_variables,
+    replaced_saves,
+)
+from gradfix.codemods.functions.overwritten_tensors.overwrites import (
+    Effect,
+    overwritten_arguments,
+    overwritten_intermediates,
+    owner_of,
+)
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.code import call_method

@@ -1,0 +1,1 @@
+"""GF114: a tensor that is kept for `backward` is overwritten."""

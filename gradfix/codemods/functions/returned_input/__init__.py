@@ -1,0 +1,1 @@
+"""GF102: `forward` returns one of its inputs."""
