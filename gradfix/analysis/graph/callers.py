@@ -106,13 +106,17 @@ def _uses_of_own_instances(cls: Site) -> list[Site]:
     return follow([use for made in constructions(cls) for use in destinations(made, True)], onward, is_local=True).ends
 
 
-@per_round(on_cycle=False)
 def is_widely_used(function: Site) -> bool:
     """Whether so many files may use a function, or its class, that its callers are not worth reading."""
     module, node = class_of_method(*function) or function
     if not isinstance(node, FunctionNode | ast.ClassDef) or scope_of(module, node) is not module.tree:
         return False
-    return is_much(module.project, files_that_may_use(module, node.name))
+    return _is_widely_imported(module, node.name)
+
+
+@per_round(on_cycle=False)
+def _is_widely_imported(module: Module, name: str) -> bool:
+    return is_much(module.project, files_that_may_use(module, name))
 
 
 @per_round(on_cycle=())

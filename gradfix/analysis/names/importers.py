@@ -19,6 +19,7 @@ def is_much(project: Project, paths: list[Path]) -> bool:
     return size > MOST_USING_TEXT or (size > MOST_USING_TEXT_WHEN_LARGE and project.is_large)
 
 
+@per_round(on_cycle=[])
 def files_that_may_use(home: Module, word: str, owner: str | None = None) -> list[Path]:
     """The files in which `word` may mean what it means at the top of `home`, or in its class `owner`."""
     project = home.project
@@ -26,10 +27,11 @@ def files_that_may_use(home: Module, word: str, owner: str | None = None) -> lis
     if len(mentioning) <= FEW_FILES and not is_much(project, mentioning):
         return mentioning
     providers, found = [home.path], {home.path}
+    namers = set(project.mentioning(owner or word))
     for provider in providers:
         reached = _reach(project, provider) - found
         found |= reached
-        providers += [path for path in reached if (owner or word) in _imported_words(project, path)]
+        providers += [path for path in reached & namers if (owner or word) in _imported_words(project, path)]
     return [path for path in mentioning if path in found]
 
 
@@ -55,7 +57,8 @@ def _importers(project: Project, path: Path) -> list[Path]:
     routes = {"*", location.name, *location.parts[len(project.root.parts) - 1 :]}
     found = [other for other in project.mentioning(location.name) if routes & _imported_words(project, other)]
     if path.stem == "__init__":
-        inside = [other for other in project.paths if str(other).startswith(str(location))]
+        prefix = str(location)
+        inside = [other for other in project.paths if str(other).startswith(prefix)]
         found += [other for other in inside if _OWN_PACKAGE in _imported_words(project, other)]
     return found
 
