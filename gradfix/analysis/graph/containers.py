@@ -121,6 +121,10 @@ def packed_from(module: Module, node: ast.AST, slots: Slots) -> list[tuple[ast.A
             return [(item, slots[1:])]
         case ast.Call(ast.Name(name), [whole]) if slots and name in _SAME_ORDER | _OTHER_ORDER:
             return [(whole, slots if name in _SAME_ORDER else shuffled(slots))]
+        case ast.Call(ast.Attribute(table, "values"), []) if slots:
+            return [(table, shuffled(slots))]
+        case ast.Call(ast.Attribute(table, "items"), []) if slots[1:2] == (1,):
+            return [(table, (None, *slots[2:]))]
         case ast.Call(ast.Name("zip"), wholes) if len(slots) > 1:
             return [(whole, (None, *slots[2:])) for whole in wholes if keys_match(position_in(wholes, whole), slots[1])]
         case ast.Call(ast.Name("enumerate"), [whole, *_]) if slots[1:2] == (1,):

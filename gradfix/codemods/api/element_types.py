@@ -219,7 +219,7 @@ def _diagnose(module: Module, node: ast.AST, tensor: ast.expr, floats: list[ast.
 
 
 def _is_whole(module: Module, operand: ast.expr) -> bool:
-    literals = [number(source.node) for source in origins(Site(module, operand))]
+    literals = [number(source.node) for source in origins(Site(module, operand), True)]
     return all(literal is not None and literal % 1 == 0 for literal in literals)
 
 

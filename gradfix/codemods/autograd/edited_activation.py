@@ -9,12 +9,14 @@ from gradfix.analysis.gradients import is_tracked, paths_from, runs_untracked
 from gradfix.analysis.graph import (
     Mark,
     Trail,
+    arguments_for,
     callees,
     classes_of,
     comes_from,
     destinations,
     direct_sources,
     follow,
+    key_of,
     members,
     possible_callees,
     results_of,
@@ -91,7 +93,11 @@ def edited_activation(module: Module) -> Iterator[Diagnostic]:
     if not imports_library(module, "torch"):
         return
     for write, target in writes(module):
-        if _is_local(target) and (trail := _to_activation(module, target)).ends and _raises(module, write, trail):
+        if (
+            _is_local(target)
+            and (trail := _to_activation(module, target, write)).ends
+            and _raises(module, write, trail)
+        ):
             yield Diagnostic(write, _message(module, write, trail.ends[0]), _repair(module, write, trail))
     for call in module.calls(*_DROPOUTS):
         if (flag := _inplace_flag(module, call)) and (activation := _activation_before(module, call)):
@@ -111,8 +117,17 @@ def _is_local(target: ast.expr) -> bool:
     return isinstance(target, ast.Name | ast.Call)
 
 
-def _to_activation(module: Module, tensor: ast.expr) -> Trail[Site]:
+def _to_activation(module: Module, tensor: ast.expr, write: ast.AST | None = None) -> Trail[Site]:
     starts = [binding.node for binding in reaching(module, tensor)] if isinstance(tensor, ast.Name) else [tensor]
+    # `features[i] += x` edits an item of a list, where `features[i] = x` only replaces it.
+    if isinstance(write, ast.AugAssign) and write.target is module.parent(tensor):
+        is_list = any(isinstance(node, ast.List | ast.ListComp) for _, node in origins(Site(module, tensor)))
+        items = (
+            comes_from(Site(module, tensor), slots=(key_of(getattr(write.target, "slice", None)),)).ends
+            if is_list
+            else []
+        )
+        starts = [item.node for item in items if item.module is module and not item.slots] or starts
     return follow([Site(module, start) for start in starts], _same_memory)
 
 
@@ -120,6 +135,8 @@ def _same_memory(site: Site) -> Sequence[Site | Mark]:
     module, node = site
     if isinstance(node, ast.Name | ast.IfExp):
         return direct_sources(site)
+    if isinstance(node, ast.arg):
+        return [given for given in arguments_for(site) if not runs_untracked(*given)]
     if isinstance(node, ast.Call) and _saves_result(module, node):
         return [Mark.END]
     if step := sharing(module, node):
@@ -215,8 +232,10 @@ def _raises(module: Module, write: ast.AST, trail: Trail[Site]) -> bool:
     is_tensor = values_of(*activation).seen_as(Kind.TENSOR, Kind.UNKNOWN)
     if not is_tensor or runs_untracked(module, write) or (is_in_graph := is_tracked(*activation)) is False:
         return False
-    paths = paths_from(trail.route_to(activation)[0])
-    is_in_layer = getattr(module.function_of(write), "name", None) == "forward"
+    route = trail.route_to(activation)
+    # A helper need not return what it edits.
+    paths = paths_from(activation if any(isinstance(step.node, ast.arg) for step in route) else route[0])
+    is_in_layer = any(getattr(_function_of(step), "name", None) == "forward" for step in (route[0], activation))
     # An edit of the others always raised in training, so where it survives it is mostly in code for inference.
     if _is_relu(*activation):
         return bool(paths.backward_calls or (paths.leaves_sight and (is_in_layer or is_in_graph)))
@@ -234,15 +253,18 @@ def _repair(module: Module, write: ast.AST, trail: Trail[Site]) -> Fix:
     update = updates(module).get(write)
     if update and not is_observed(module, update.variable, write, update.variable.id):
         return Fix.safe(out_of_place(module, update))
-    # A clone where the tensor arrives in this function keeps every other name for it.
-    routes = [
-        [step for step in trail.route_to(end) if module.function_of(write) is _function_of(step)] for end in trail.ends
-    ]
-    arrivals = dict.fromkeys(route[-1].node for route in routes)
-    calls = [node for node in arrivals if isinstance(node, ast.Call)]
-    is_copy = all(not sharing(module, call) for call in calls)
-    edits = [edit for call in calls for edit in call_method(module, call, "clone")]
+    arrivals = dict.fromkeys(_arrival(trail.route_to(end)) for end in trail.ends)
+    calls = [(home, node) for home, node in arrivals if isinstance(node, ast.Call)]
+    is_copy = all(not sharing(*call) for call in calls)
+    edits = [edit for home, call in calls for edit in call_method(home, call, "clone")]
     return (Fix.safe if is_copy else Fix.unsafe)(edits) if len(calls) == len(arrivals) else MANUAL
+
+
+def _arrival(route: list[Site]) -> Site:
+    """Where the tensor enters the outermost function that holds it. A clone there keeps every other name for it."""
+    passed = [later for step, later in pairwise(route) if isinstance(step.node, ast.arg)]
+    holder = _function_of([route[0], *passed][-1])
+    return [step for step in route if _function_of(step) is holder][-1]
 
 
 def _function_of(site: Site) -> ast.AST | None:

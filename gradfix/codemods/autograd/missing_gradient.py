@@ -10,11 +10,13 @@ from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import (
     Comprehension,
     FunctionNode,
+    Loop,
     Module,
     Site,
     assigned_value,
     body_of,
     facts_at,
+    falls_through,
     is_target,
     last_name,
     same_code,
@@ -138,10 +140,21 @@ def _use_of_zeros(module: Module, call: ast.Call) -> Site | None:
     return None
 
 
+def _statements_after(module: Module, statement: ast.stmt) -> list[ast.stmt]:
+    """The rest of the block, and what follows a loop or a `with` that it ends."""
+    block, index = module.place_of(statement)
+    outer = module.parent(statement)
+    rest = block[index + 1 :]
+    return (
+        [*rest, *_statements_after(module, outer)]
+        if isinstance(outer, Loop | ast.With) and falls_through(rest)
+        else rest
+    )
+
+
 def _running_after(module: Module, statement: ast.stmt) -> Iterator[Site]:
     """The nodes of the next statements and of the helpers that they call, up to a backward pass."""
-    block, index = module.place_of(statement)
-    for later in block[index + 1 :]:
+    for later in _statements_after(module, statement):
         nodes = [] if isinstance(later, FunctionNode) else list(walk(later))
         calls = [node for node in nodes if isinstance(node, ast.Call)]
         if any(last_name(call.func) == "backward" for call in calls):
@@ -154,8 +167,7 @@ def _running_after(module: Module, statement: ast.stmt) -> Iterator[Site]:
 
 def _trains_before(module: Module, zero_grad: ast.Call, use: Site) -> bool:
     """Whether a helper may run a backward pass on the way to the use."""
-    block, index = module.place_of(module.statement_of(zero_grad))
-    for later in block[index + 1 :]:
+    for later in _statements_after(module, module.statement_of(zero_grad)):
         calls = [node for node in walk(later) if isinstance(node, ast.Call)]
         if any(call_may_train(module, call) for call in calls):
             return True
@@ -168,7 +180,7 @@ def _trains_before(module: Module, zero_grad: ast.Call, use: Site) -> bool:
 def _is_next(module: Module, zero_grad: ast.Call, step: ast.Call) -> bool:
     """With anything between them, a call that cannot be read may make the gradients."""
     block, index = module.place_of(module.statement_of(zero_grad))
-    return block[index + 1] is module.statement_of(step)
+    return module.statement_of(step) in block[index + 1 : index + 2]
 
 
 def _needs_zeros(module: Module, gradient: ast.Attribute) -> bool:

@@ -9,7 +9,7 @@ from gradfix.analysis.age import is_caught, is_old
 from gradfix.analysis.gradients import GradMode, computed_from, is_tracked, makes_leaf, runs_untracked, switched_mode
 from gradfix.analysis.graph import Mark, attribute_stores, calls_of, classes_of, direct_sources, follow, origins
 from gradfix.analysis.memory import Link, sharing
-from gradfix.analysis.names import external_bases, qualified_name, references
+from gradfix.analysis.names import class_of_self, external_bases, qualified_name, references
 from gradfix.analysis.syntax import (
     Module,
     Site,
@@ -130,9 +130,16 @@ def _to_leaf(site: Site) -> Sequence[Site | Mark]:
     if step := sharing(module, node):
         return [Site(module, step.operand) if step.link is Link.VIEW else Mark.LOST]
     if isinstance(node, ast.Attribute) and not (is_target(node) and assigned_value(module, node)):
-        stores = [store for store in attribute_stores(module, node) if store != site]
+        stores = [store for store in attribute_stores(module, node) if store != site] or _registered(module, node)
         return stores or [Mark.END if _OF_LAYERS.fullmatch(node.attr) and _is_layer(module, node.value) else Mark.LOST]
     return direct_sources(site) or [Mark.LOST]
+
+
+def _registered(module: Module, member: ast.Attribute) -> list[Site]:
+    owner = module.enclosing(member, ast.ClassDef) if class_of_self(module, member.value) else None
+    calls = [call for call in module.calls("register_parameter") if owner and module.contains(owner, call)]
+    named = [call for call in calls if getattr(argument(call, 0, "name"), "value", None) == member.attr]
+    return [Site(module, value) for call in named if (value := argument(call, 1, "param"))]
 
 
 def _names_a_weight(module: Module, name: ast.expr) -> bool:

@@ -1,14 +1,14 @@
 """GF118. A graph that a Function builds for itself, with grad mode off."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from gradfix.analysis.age import is_caught
 from gradfix.analysis.functions import gradients_for, has_plain_signature
 from gradfix.analysis.gradients import computed_from, differentiations, is_run_by_autograd, makes_leaf, switched_mode
-from gradfix.analysis.graph import invocations, origins, possible_callees, results_of
+from gradfix.analysis.graph import Mark, follow, invocations, origins, possible_callees, results_of
 from gradfix.analysis.names import function_of_method
-from gradfix.analysis.syntax import FunctionNode, Module, Site, returns_of
+from gradfix.analysis.syntax import FunctionNode, Module, Site, last_name, returns_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import expression
@@ -86,14 +86,21 @@ def with_grad_enabled(module: Module, nodes: list[ast.AST]) -> list[Edit]:
 
 def _is_inside_function(module: Module, method: FunctionNode | None) -> bool:
     """Whether it is `forward` or `backward`, or a helper that only they call."""
-    if not method:
-        return False
-    site = Site(module, method)
+    return method is not None and follow([Site(module, method)], _callers, lambda trail: trail.lost).proves(bool)
+
+
+def _callers(site: Site) -> Sequence[Site | Mark]:
     if is_run_by_autograd(site) and (function := function_of_method(site)):
-        return all(has_plain_signature(hook) for hook in (function.forward, function.backward) if hook)
-    calls = [] if method.decorator_list else [caller.site for caller in invocations(site)]
-    owners = [Site(home, home.function_of(call) or home.tree) for home, call in calls]
-    return bool(calls) and all(map(is_run_by_autograd, owners)) and not any(switched_mode(*call) for call in calls)
+        hooks = filter(None, (function.forward, function.backward))
+        return [Mark.END if all(map(has_plain_signature, hooks)) else Mark.LOST]
+    if not isinstance(site.node, FunctionNode) or any(
+        last_name(decorator) != "staticmethod" for decorator in site.node.decorator_list
+    ):
+        return [Mark.LOST]
+    calls = [caller.site for caller in invocations(site)]
+    if not calls or any(switched_mode(*call) for call in calls):
+        return [Mark.LOST]
+    return [Site(home, home.function_of(call) or home.tree) for home, call in calls]
 
 
 def _is_lost(module: Module, node: ast.AST) -> bool:

@@ -212,7 +212,7 @@ def _steps_of(module: Module, compose: ast.Call) -> list[ast.AST]:
 
 def _gets_grey_images(module: Module, pipeline: ast.AST) -> bool:
     if call := module.call_of(pipeline):
-        images = [node for item in call.args for _, node in origins(Site(module, item)) if isinstance(node, ast.Call)]
+        images = [node for item in call.args for _, node in origins(Site(module, item), True) if type(node) is ast.Call]
         made = [image for image in images if last_name(image.func) in ("convert", "new")]
         return any(getattr(argument(image, 0, "mode"), "value", None) == "L" for image in made)
     taker = module.call_taking(pipeline)

@@ -160,8 +160,8 @@ def _undotted(module: Module, literal: ast.expr) -> list[Edit]:
 def buffer_over_attribute(module: Module) -> Iterator[Diagnostic]:
     """`register_buffer` names an attribute that the constructor has set, which now raises.
 
-    If the buffer is that attribute or its `data`, or the attribute is `None`, the assignment becomes a registration.
-    Otherwise the attribute hid the buffer, and a person must say which was meant.
+    If the buffer is that attribute or is made in the same way, or the attribute is `None`, the assignment becomes a
+    registration. Otherwise the attribute hid the buffer, and a person must say which was meant.
 
     Before:
 
@@ -275,9 +275,12 @@ def _merged(module: Module, call: ast.Call, statement: ast.stmt, store: ast.Assi
         buffer = buffer.value
     if not buffer or len(store.targets) > 1 or len(call.args) != 2 or store not in module.block_of(statement):
         return MANUAL
-    is_same_variable = isinstance(buffer, ast.Name) and same_code(buffer, store.value)
-    is_same_variable = is_same_variable and origins(Site(module, buffer)) == origins(Site(module, store.value))
-    if not (_is(buffer, attribute) or is_same_variable) or _is_parameter(Site(module, store.value)):
+    pairs = [pair for pair in zip(walk(buffer), walk(store.value), strict=False) if isinstance(pair[0], ast.Name)]
+    is_alike = same_code(buffer, store.value) and all(
+        origins(Site(module, one)) == origins(Site(module, other)) or qualified_name(module, one)
+        for one, other in pairs
+    )
+    if not (_is(buffer, attribute) or is_alike) or _is_parameter(Site(module, store.value)):
         return MANUAL
     template = "{}({}, {}" + ", {}" * len(call.keywords) + ")"
     texts = [module.source(node) for node in (call.func, call.args[0])]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from gradfix.analysis.age import RANK_TESTS, age_before, is_guarded, may_be_older_than, silent_fix
-from gradfix.analysis.graph import Mark, Place, appended_inside, earlier_places, follow, goes_to
+from gradfix.analysis.graph import Mark, Place, appended_inside, destinations, earlier_places, follow, goes_to
 from gradfix.analysis.limits import DEEPEST_NESTING
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, integer, is_target, last_name, reaching, walk
@@ -152,7 +152,20 @@ def _items_of(container: Place) -> list[Place]:
             return [Place(module, given.value, slots[1:]) for given in keywords if given.arg]
         case ast.BinOp(left, ast.Add(), right):
             return [Place(module, side, (None, *slots[1:])) for side in (left, right)]
-    return [*_without_marks(container), *appended_inside(container)]
+    return [*_without_marks(container), *appended_inside(container), *_summed_into(container)]
+
+
+def _summed_into(container: Place) -> list[Place]:
+    """The `x` of each `table[key] += x`."""
+    uses = destinations(container.site) if not isinstance(container.node, ast.Name | ast.Attribute | ast.arg) else ()
+    entries = [(home, home.parent(use)) for home, use in uses]
+    return [
+        Place(home, update.value, container.slots[1:])
+        for home, entry in entries
+        if isinstance(entry, ast.Subscript)
+        and isinstance(update := home.parent(entry), ast.AugAssign)
+        and update.target is entry
+    ]
 
 
 def _without_marks(place: Place) -> list[Place]:
