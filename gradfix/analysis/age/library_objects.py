@@ -151,13 +151,19 @@ def _of_item(module: Module, item: ast.Subscript) -> list[str]:
 def _chosen_classes(module: Module, maker: ast.AST) -> list[str]:
     """The classes that a variable holds, and `package.*` for one that is looked up, as in `getattr(datasets, name)`."""
     names = []
-    for where, node in origins(Site(module, maker)):
+    sources = origins(Site(module, maker))
+    for where, node in (*sources, *(cls for source in sources for cls in _table_entries(*source))):
         match node:
             case ast.Call(ast.Name("getattr"), [package, _]) | ast.Subscript(ast.Attribute(package, "__dict__")):
                 names.append(f"{qualified_name(where, package)}.*")
             case ast.Name() | ast.Attribute() if (last_name(node) or "")[:1].isupper():
                 names.append(qualified_name(where, node) or "")
     return [name for name in names if name.rpartition(".")[0] in (*_GATHERING, "torch.optim.lr_scheduler")]
+
+
+def _table_entries(module: Module, item: ast.AST) -> list[Site]:
+    tables = origins(Site(module, item.value)) if isinstance(item, ast.Subscript) else ()
+    return [Site(home, entry) for home, table in tables if isinstance(table, ast.Dict) for entry in table.values]
 
 
 _STEPS = {name.rpartition(".")[2] for name in _GIVES}

@@ -38,6 +38,9 @@ def overlapping_write(module: Module) -> Iterator[Diagnostic]:
     """
     for statement in module.nodes(ast.Assign):
         target, value = statement.targets[0], statement.value
+        if isinstance(target, ast.Subscript) and _is_permuted(module, target, value):
+            message = "PyTorch now refuses to scatter a tensor into itself; clone the source."
+            yield Diagnostic(value, message, Fix.safe(call_method(module, value, "clone")))
         if not (isinstance(target, ast.Subscript) and isinstance(value, ast.Subscript)):
             continue
         is_down = _is_shift(target.slice, value.slice)
@@ -53,6 +56,13 @@ def overlapping_write(module: Module) -> Iterator[Diagnostic]:
 
 def _is_same(first: ast.expr, second: ast.expr) -> bool:
     return ast.unparse(first) == ast.unparse(second)
+
+
+def _is_permuted(module: Module, target: ast.Subscript, value: ast.expr) -> bool:
+    """`x[order] = x`."""
+    if last_name(target.value) != last_name(value) or not _is_same(target.value, value):
+        return False
+    return all(values_of(module, part).certainly(Kind.TENSOR) for part in (value, target.slice))
 
 
 def _is_shift(early: ast.expr, late: ast.expr) -> bool:

@@ -18,6 +18,7 @@ from gradfix.analysis.graph import (
     follow,
     key_of,
     members,
+    origins,
     possible_callees,
     results_of,
     returned_values,
@@ -122,11 +123,8 @@ def _to_activation(module: Module, tensor: ast.expr, write: ast.AST | None = Non
     # `features[i] += x` edits an item of a list, where `features[i] = x` only replaces it.
     if isinstance(write, ast.AugAssign) and write.target is module.parent(tensor):
         is_list = any(isinstance(node, ast.List | ast.ListComp) for _, node in origins(Site(module, tensor)))
-        items = (
-            comes_from(Site(module, tensor), slots=(key_of(getattr(write.target, "slice", None)),)).ends
-            if is_list
-            else []
-        )
+        key = key_of(getattr(write.target, "slice", None))
+        items = comes_from(Site(module, tensor), slots=(key,)).ends if is_list else []
         starts = [item.node for item in items if item.module is module and not item.slots] or starts
     return follow([Site(module, start) for start in starts], _same_memory)
 

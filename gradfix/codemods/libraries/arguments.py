@@ -29,7 +29,7 @@ from gradfix.rewrite.lists import set_arguments
 
 _CALLEES = {name for check in CHECKS for name in check.places}
 _ADAMS = ("torch.optim.Adam", "torch.optim.AdamW")
-_METHODS = {name for name in _CALLEES if name.startswith(("PIL.", "matplotlib.figure."))}
+_METHODS = {name for name in _CALLEES if name.startswith(("PIL.", "matplotlib.figure.", "matplotlib.axes."))}
 
 
 @rule("GF282", "refused-argument", turn=Turn.LATE)
@@ -48,7 +48,9 @@ def refused_argument(module: Module) -> Iterator[Diagnostic]:
     | `np.array` | a ragged literal; a number out of range; `copy=False` | `dtype=object`; `astype`; `asarray` |
     | `KFold` | `random_state` without `shuffle` | dropped |
     | `open`, `plt.style.use`, NumPy's `dtype` | `"rU"`, `"seaborn"`, `"Float32"` | today's spelling |
-    | `random.seed` | a date or a tuple | `hash(...)` |
+    | `imshow`, `SGDClassifier`, `pd.set_option` and others | `"low"`, `"log"`, `"precision"` | today's spelling |
+    | `LogisticRegression` | an `l1` penalty with no solver | `liblinear`, the old default |
+    | `random.seed` | a date, a tuple or NumPy's integer | `hash(...)` or `int(...)` |
     | `nll_loss`, `cross_entropy` | a column of classes | `squeeze(1)` |
     | `uniform_` | the upper bound first | swapped (unsafe) |
     | `inception_v3` | `aux_logits=False` with weights | none |

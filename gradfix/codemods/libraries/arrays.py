@@ -3,21 +3,29 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import is_caught, spelled_names
-from gradfix.analysis.graph import origins
+from gradfix.analysis.age import is_caught, library_calls, spelled_names
+from gradfix.analysis.gradients import is_tracked, paths_from, runs_untracked
+from gradfix.analysis.graph import members, origins
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, Site, is_name
-from gradfix.analysis.values import Dtype, Kind, rank_is_proved, values_of
-from gradfix.codemods.libraries.forms import around
+from gradfix.analysis.values import Dtype, Kind, rank_is_proved, uses_torch, values_of
+from gradfix.codemods.libraries.forms import around, rewritten
 from gradfix.codemods.rule import Diagnostic, Turn, rule
-from gradfix.model import Fix
+from gradfix.model import MANUAL, Fix
+from gradfix.rewrite.code import replace
+
+_PLOT = "matplotlib.pyplot.plot"
+_OVER_LISTS = ("numpy.sum", "numpy.mean", "numpy.array", "numpy.asarray", _PLOT)
 
 
-@rule("GF284", "array-conversion", triggers=("numpy",), turn=Turn.LATE)
+@rule("GF284", "array-conversion", triggers=("numpy", "pyplot"), turn=Turn.LATE)
 def array_conversion(module: Module) -> Iterator[Diagnostic]:
     """NumPy no longer takes an array of one element for a number, nor a list of slices for a tuple.
 
     The first is reported in `float`, in `int` and in a store to one element, if the array is seen to have dimensions.
+
+    Nor does NumPy take a list of tensors that need a gradient. `np.sum` and `np.mean` of such losses become sums that
+    keep the graph, as they did, `plt.plot` gets them detached, and `np.array` is reported.
 
     Before:
 
@@ -37,6 +45,11 @@ def array_conversion(module: Module) -> Iterator[Diagnostic]:
     corner = image[tuple([slice(0, 8), slice(0, 8)])]
     ```
     """
+    for call, name in library_calls(module, _OVER_LISTS) if uses_torch(module.project) else ():
+        for given in call.args if name == _PLOT else call.args[:1]:
+            if (items := _tracked_items(module, given)) and not is_caught(module, call):
+                message = f"`{module.brief(given)}` holds tensors that need a gradient, which NumPy now refuses."
+                yield Diagnostic(given, message, _without_numpy(module, call, name, given, items))
     if "numpy" not in spelled_names(module):
         return
     for number in _used_as_numbers(module):
@@ -50,6 +63,32 @@ def array_conversion(module: Module) -> Iterator[Diagnostic]:
         if isinstance(subscript.slice, ast.Name | ast.List) and _lists_slices(Site(module, subscript.slice)):
             fix = Fix.safe(around(module, "lambda x: tuple(x)", subscript.slice))
             yield Diagnostic(subscript.slice, "NumPy now needs a tuple of slices as an index, and not a list.", fix)
+
+
+def _tracked_items(module: Module, given: ast.expr) -> list[Site]:
+    if not any(isinstance(node, ast.List | ast.ListComp) for _, node in origins(Site(module, given))):
+        return []
+    items = members(Site(module, given))
+    if not all(values_of(*item).certainly(Kind.TENSOR) for item in items):
+        return []
+    return items if any(is_tracked(*item) and _is_trained(item) for item in items) else []
+
+
+def _is_trained(tensor: Site) -> bool:
+    """A caller may have switched grad mode off, unless this is a script's own code or is differentiated."""
+    is_on = not tensor.module.function_of(tensor.node) or paths_from(origins(tensor)[0]).backward_calls
+    return bool(is_on) and not runs_untracked(*tensor)
+
+
+def _without_numpy(module: Module, call: ast.Call, name: str, given: ast.expr, items: list[Site]) -> Fix:
+    if name == _PLOT:
+        return Fix.safe(replace(module, given, "[value.detach() for value in {}]", given))
+    are_numbers = all(value.has_one_element for item in items for value in values_of(*item).each)
+    if not are_numbers or len(call.args) + len(call.keywords) > 1 or not isinstance(call.func, ast.Attribute):
+        return MANUAL
+    if name == "numpy.sum":
+        return Fix.safe(rewritten(module, "lambda a: sum(a)", call))
+    return Fix.safe(rewritten(module, "lambda a: torch.stack(a).mean()", call)) if name == "numpy.mean" else MANUAL
 
 
 def _used_as_numbers(module: Module) -> Iterator[ast.expr]:

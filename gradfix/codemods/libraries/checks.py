@@ -198,6 +198,25 @@ def _text(rewrite: Callable[[str], str]) -> Callable[[Module, ast.Call, ast.expr
     return check
 
 
+def _renamed(names: dict[object, object]) -> Callable[[Module, ast.Call, ast.expr], Fix | None]:
+    """A check of a literal that has another spelling today."""
+
+    def check(module: Module, call: ast.Call, given: ast.expr) -> Fix | None:
+        old = given.value if isinstance(given, ast.Constant) else integer(given)
+        if old not in names:
+            return None
+        new = names[old]
+        return Fix.safe(replace(module, given, "{}", string(module, new, given) if isinstance(new, str) else str(new)))
+
+    return check
+
+
+def _old_solver(module: Module, call: ast.Call, given: ast.expr) -> Fix | None:
+    if getattr(given, "value", None) != "l1" or keyword(call, "solver") or has_unpacking(call):
+        return None
+    return Fix.safe(add_arguments(module, call, named(module, "solver", string(module, "liblinear", call))))
+
+
 def _digits(module: Module, call: ast.Call, given: ast.expr) -> Fix | None:
     text = given.value if isinstance(given, ast.Constant) else None
     is_code = isinstance(text, str) and re.fullmatch(r"[1-9]{3}", text)
@@ -213,6 +232,8 @@ def _generator(module: Module, call: ast.Call, given: ast.expr) -> Fix | None:
 def _any_seed(module: Module, call: ast.Call, given: ast.expr) -> Fix | None:
     sources = origins(Site(module, given))
     names = [qualified_name(where, node.func) or "" for where, node in sources if isinstance(node, ast.Call)]
+    if any(re.fullmatch(r"numpy\.u?int\d+", name) for name in names):
+        return Fix.safe(around(module, "lambda x: int(x)", given))
     is_hashed = any(isinstance(node, ast.Tuple) for _, node in sources) or any(name in _MOMENTS for name in names)
     return Fix.safe(around(module, "lambda x: hash(x)", given)) if is_hashed else None
 
@@ -253,7 +274,30 @@ def _at(owner: str, names: str, *places: int | str) -> dict[str, tuple[int | str
     return {f"{owner}.{name}": places for name in names.split()}
 
 
+def _respelled(places: dict[str, tuple[int | str, ...]], names: dict[object, object]) -> _Check:
+    return _Check("now spells this value in another way", _renamed(names), places)
+
+
+def _plotting(names: str, *places: int | str) -> dict[str, tuple[int | str, ...]]:
+    return _at("matplotlib.pyplot", names, *places) | _at("matplotlib.axes.Axes", names, *places)
+
+
+_DISPLAY_OPTIONS = ("precision", "max_rows", "max_columns")
 CHECKS = (
+    _respelled(_plotting("imshow", "origin"), {"low": "lower", "bottom": "lower"}),
+    _respelled(_plotting("axis", 0), {"normal": "auto"}),
+    _respelled(_plotting("scatter", "c", "color", "edgecolor", "edgecolors", "facecolors"), {"": "none"}),
+    _respelled(_at("sklearn.linear_model", "SGDClassifier", 0, "loss"), {"log": "log_loss"}),
+    _respelled(_at("sklearn.cluster", "KMeans", "algorithm"), {"full": "lloyd", "auto": "lloyd"}),
+    _respelled(_at("sklearn.ensemble", "RandomForestClassifier", "max_features"), {"auto": "sqrt"}),
+    _respelled(_at("torchvision.models", "SqueezeNet squeezenet.SqueezeNet", 0, "version"), {1.0: "1_0", 1.1: "1_1"}),
+    _respelled(_at("pandas", "set_option", 0), {name: f"display.{name}" for name in _DISPLAY_OPTIONS}),
+    _respelled(_at("pandas", "date_range", "freq"), {"H": "h", "T": "min", "S": "s", "M": "ME"}),
+    _Check(
+        "now needs a solver for an `l1` penalty",
+        _old_solver,
+        _at("sklearn.linear_model", "LogisticRegression", 0, "penalty"),
+    ),
     _Check(
         "now needs a number, and not its digits",
         _digits,

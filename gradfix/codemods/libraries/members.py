@@ -7,6 +7,7 @@ from gradfix.analysis.age import (
     has_lost_member,
     is_defined_in_project,
     is_fallback,
+    is_old,
     library_classes,
     lost_members,
     may_be_receiver,
@@ -23,7 +24,7 @@ from gradfix.codemods.libraries.tables.advice import GONE_FROM_TENSOR, GONE_MEMB
 from gradfix.codemods.libraries.tables.rewritten import LINEAR_ALGEBRA, MEMBERS, Member
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Fix
-from gradfix.rewrite.code import Operand, rename, replace
+from gradfix.rewrite.code import Operand, rename, replace, string
 from gradfix.rewrite.imports import spell
 
 _OF_OTHER_RULES = {*LINEAR_ALGEBRA, *GONE_FROM_TENSOR, *words("iteritems next has_key volatile tostring")}
@@ -71,6 +72,18 @@ def removed_member(module: Module) -> Iterator[Diagnostic]:
         if isinstance(node.ctx, ast.Load) and (owner := _loser(module, node, node.attr in measured)):
             advice = f"; {GONE_MEMBERS[node.attr]}" if node.attr in GONE_MEMBERS else ""
             yield Diagnostic(node, f"`{owner}{node.attr}` was removed{advice}.", _fix(module, node, owner))
+    # Code that knows both names is written for either release.
+    for call in module.calls("getattr", "hasattr") if "creator" in module.text and "grad_fn" not in module.text else ():
+        variable, name = argument(call, 0), argument(call, 1)
+        if variable and name and getattr(name, "value", None) == "creator" and _is_variable(module, variable):
+            fix = Fix.safe(replace(module, name, "{}", string(module, "grad_fn", name)))
+            yield Diagnostic(name, "`Tensor.creator` is now `grad_fn`, so this finds nothing.", fix)
+
+
+def _is_variable(module: Module, node: ast.expr) -> bool:
+    values = values_of(module, node).without(Kind.NONE)
+    is_open = values.certainly(Kind.TENSOR, Kind.UNKNOWN) and "torch" in spelled_names(module) and is_old(module)
+    return (values.certainly(Kind.TENSOR) or is_open) and not is_defined_in_project(module, "creator")
 
 
 def _is_in_use(module: Module, row: Member, libraries: set[str]) -> bool:

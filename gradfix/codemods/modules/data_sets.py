@@ -15,7 +15,7 @@ from gradfix.analysis.age import (
 )
 from gradfix.analysis.graph import classes_of, destinations, goes_to, members, origins
 from gradfix.analysis.names import find_member, is_store, qualified_name, self_attributes
-from gradfix.analysis.syntax import Module, Site, argument, facts_at, integer, last_name, same_code, walk
+from gradfix.analysis.syntax import Module, Site, argument, facts_at, integer, is_target, last_name, same_code, walk
 from gradfix.analysis.torch_ops import words
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Edit, Fix
@@ -24,20 +24,22 @@ from gradfix.rewrite.lists import set_elements
 from gradfix.rewrite.statements import assignment, replace_statement
 
 _FIELDS = {"train_data": "data", "test_data": "data", "train_labels": "targets", "test_labels": "targets"}
+_TENSORS = {"data_tensor": "({0}, *{1}.tensors[1:])", "target_tensor": "({1}.tensors[0], {0})"}
 _CIFAR = {f"torchvision.datasets.{name}" for name in ("CIFAR10", "CIFAR100", "*")}
 _DIGITS = {f"torchvision.datasets.{name}" for name in ("MNIST", "FashionMNIST", "EMNIST", "KMNIST", "QMNIST")}
 _EXTENSIONS = "torchvision.datasets.folder.IMG_EXTENSIONS"
 _FROZEN = words("batch_size batch_sampler sampler drop_last dataset")
 
 
-@rule("GF289", "data-set-attribute", triggers=(*_FIELDS, "IMG_EXTENSIONS"))
+@rule("GF289", "data-set-attribute", triggers=(*_FIELDS, *_TENSORS, "IMG_EXTENSIONS"))
 def data_set_attribute(module: Module) -> Iterator[Diagnostic]:
     """The arrays of torchvision's CIFAR and MNIST data sets are now called `data` and `targets`.
 
     CIFAR has lost `train_data`, `train_labels`, `test_data` and `test_labels`: reading one raises, and setting one has
     no effect. MNIST still lets them be read, but not set. A subclass that serves its own arrays is left alone.
 
-    The rule also covers `IMG_EXTENSIONS.append`, since that list is now a tuple.
+    The rule also covers a `TensorDataset` whose `data_tensor` or `target_tensor` is set, which has no effect today, and
+    additions to `IMG_EXTENSIONS`, since that list is now a tuple.
 
     Before:
 
@@ -68,9 +70,23 @@ def data_set_attribute(module: Module) -> Iterator[Diagnostic]:
         is_only_meaning = classes <= _CIFAR | _DIGITS or not is_defined_in_project(module, node.attr)
         fix = Fix.safe if is_only_meaning and not is_taken else Fix.unsafe
         yield Diagnostic(node, f"The data set's `{node.attr}` is now `{new}`.", fix(rename(module, node, new)))
+    for store in filter(is_target, module.attributes(*_TENSORS)):
+        owner = Site(module, store.value)
+        if library_classes(owner) == {"torch.utils.data.TensorDataset"} and not classes_of(owner):
+            yield Diagnostic(store, f"The data set's `{store.attr}` is now in `tensors`.", _into_tensors(module, store))
     for use, _ in library_uses(module, [_EXTENSIONS]):
+        if isinstance(total := module.parent(use), ast.BinOp) and ast.List in (type(total.left), type(total.right)):
+            yield Diagnostic(use, "`IMG_EXTENSIONS` is now a tuple.", Fix.safe(replace(module, use, "list({})", use)))
         if module.attribute_of(use) in ("append", "extend") and (call := module.call_of(module.parent(use))):
             yield Diagnostic(call, "`IMG_EXTENSIONS` is now a tuple.", _extended(module, use, call))
+
+
+def _into_tensors(module: Module, store: ast.Attribute) -> Fix:
+    statement = module.parent(store)
+    if not isinstance(statement, ast.Assign) or len(statement.targets) > 1:
+        return MANUAL
+    pair = replace(module, statement.value, _TENSORS[store.attr], statement.value, module.source(store.value))
+    return Fix.safe(rename(module, store, "tensors"), pair)
 
 
 def _is_as_written(store: Site) -> bool:

@@ -66,7 +66,7 @@ def early_scheduler_step(module: Module) -> Iterator[Diagnostic]:
     ```
 
     A move would change the schedule if the step has a condition that varies, if a `continue` could skip it, or if the
-    scheduler's state is saved. Then `StepLR`, `MultiStepLR`, `LambdaLR` and a class that computes its rate from the
+    scheduler's state is read. Then `StepLR`, `MultiStepLR`, `LambdaLR` and a class that computes its rate from the
     epoch get `last_epoch = -1` after they are made. For the others, a flag on the scheduler skips the first step.
 
     The fix is safe if the code is known to be older than 1.1, and unsafe if it only looks old.
@@ -98,8 +98,9 @@ def early_scheduler_step(module: Module) -> Iterator[Diagnostic]:
 
 
 def _is_saved(module: Module, made: dict[Site, str]) -> bool:
-    """A saved state would lack the moved step when training is resumed."""
-    return any(made.keys() & schedulers_in(module, node.value).keys() for node in module.attributes("state_dict"))
+    """A saved state would lack the moved step when training is resumed, and `last_epoch` would count on too soon."""
+    readers = module.attributes("state_dict", "last_epoch")
+    return any(made.keys() & schedulers_in(module, node.value).keys() for node in readers)
 
 
 def _moved(module: Module, step: ast.Call, holder: Site) -> list[Edit]:

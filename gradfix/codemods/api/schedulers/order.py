@@ -20,9 +20,13 @@ def schedulers_in(module: Module, node: ast.expr) -> dict[Site, str]:
         if isinstance(made := value.origin, Site):
             names = external_bases(made) if is_class(made) else [_constructor(*made)]
             found.update((made, name.removeprefix(_HOME)) for name in names if name.startswith(_HOME))
-    if not found and f"{_HOME}*" in library_classes(Site(module, node)):
-        return {made: "*" for made in origins(Site(module, node), True) if f"{_HOME}*" in library_classes(made)}
+    if not found and _is_scheduler(Site(module, node)):
+        return {made: "*" for made in origins(Site(module, node), True) if _is_scheduler(made)}
     return found
+
+
+def _is_scheduler(value: Site) -> bool:
+    return any(name.startswith(_HOME) for name in library_classes(value))
 
 
 def _constructor(module: Module, node: ast.AST) -> str:

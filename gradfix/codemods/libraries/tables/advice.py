@@ -89,6 +89,7 @@ GONE_ELSEWHERE = {
     "sklearn.externals.six": "install the `six` package, and import that",
     "sklearn.datasets.fetch_mldata": "use `sklearn.datasets.fetch_openml`",
     "sklearn.mixture.GMM": "use `sklearn.mixture.GaussianMixture`",
+    "sklearn.utils.testing": "use `numpy.testing`",
     "sklearn.lda": "use `sklearn.discriminant_analysis`",
     "sklearn.metrics.plot_confusion_matrix": "use `ConfusionMatrixDisplay.from_estimator`",
     "matplotlib.pyplot.register_cmap": "use `matplotlib.colormaps.register`",

@@ -20,7 +20,13 @@ _SCALES: Keywords = {
     **dict.fromkeys(("nonposx", "nonposy"), "nonpositive"),
     **dict.fromkeys(("linthreshx", "linthreshy"), "linthresh"),
 }
-_SAVING: Keywords = {"frameon": {False: 'facecolor="none"', True: "", None: ""}, "papertype": {None: ""}}
+_SAVING: Keywords = {
+    "frameon": {False: 'facecolor="none"', True: "", None: ""},
+    "papertype": {None: ""},
+    "quality": {number: f"pil_kwargs=dict(quality={number})" for number in range(1, 101)},
+    # `savefig` ignored what it did not know.
+    **dict.fromkeys(("figsize", "bbox", "box_inches", "bbox_inch", "tight_layout", "cmap"), ""),
+}
 _READING: Keywords = {
     "delim_whitespace": {True: 'sep=r"\\s+"', False: ""},
     "error_bad_lines": {False: 'on_bad_lines="warn"', True: ""},
@@ -42,9 +48,11 @@ KEYWORDS: dict[str, Keywords] = {
     **_for("torchvision.datasets", "LSUN LSUNClass", {"db_path": "root"}),
     **_for("numpy", "histogram histogram2d histogramdd", {"normed": "density"}),
     **_for("numpy", "percentile quantile nanpercentile nanquantile", {"interpolation": "method"}),
+    "numpy.unravel_index": {"dims": "shape"},
     "numpy.reshape": {"newshape": "shape"},
     **_for("scipy.linalg", "eigh eigvalsh", {"eigvals": "subset_by_index", "turbo": ""}),
     "scipy.linalg.solve": {"sym_pos": {True: 'assume_a="pos"', False: ""}},
+    "sklearn.metrics.auc": {"reorder": {False: ""}},
     "sklearn.manifold.TSNE": {"n_iter": "max_iter"},
     "sklearn.preprocessing.OneHotEncoder": {"sparse": "sparse_output"},
     "sklearn.cluster.KMeans": {"n_jobs": "", "precompute_distances": ""},
@@ -56,6 +64,8 @@ KEYWORDS: dict[str, Keywords] = {
     "pandas.read_excel": {"sheetname": "sheet_name"},
     "pandas.DataFrame.to_csv": {"line_terminator": "lineterminator"},
     **_plotting("hist hist2d", {"normed": "density"}),
+    **_plotting("text", {"withdash": {False: ""}}),
+    **_plotting("plot", {"LineWidth": "linewidth", "MarkerSize": "markersize", "Color": "color"}),
     **_plotting("grid", {"b": "visible"}),
     **_plotting("boxplot", {"labels": "tick_labels"}),
     **_for("matplotlib.pyplot", "xscale yscale semilogx semilogy", _SCALES),
