@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gradfix.analysis.age.changes import spelled_names
 from gradfix.analysis.age.compatibility import is_fallback
 from gradfix.analysis.age.libraries import library_calls
-from gradfix.analysis.graph import classes_of, comes_from, origins
+from gradfix.analysis.graph import attribute_definitions, classes_of, comes_from, origins
 from gradfix.analysis.names import (
     External,
     external_bases,
@@ -136,7 +136,17 @@ def _made_by(module: Module, node: ast.AST) -> Collection[str]:
         return _loaded_by(Site(module, source.value))
     if source is not node and source.attr in _RETURNING_SELF:
         return library_classes(Site(module, source.value))
+    if source is node and source.attr not in _STEPS:
+        return _held_by_argument(module, source)
     return _given(Site(module, source.value), source.attr) if source.attr in _STEPS else []
+
+
+def _held_by_argument(module: Module, member: ast.Attribute) -> list[str]:
+    """As in `data.loader`, where an instance of the project's class arrives as `data`."""
+    classes = [cls for owner in origins(Site(module, member.value), True) for cls in classes_of(owner)]
+    return [
+        name for cls in classes for store in attribute_definitions(cls, member.attr) for name in library_classes(store)
+    ]
 
 
 def _of_item(module: Module, item: ast.Subscript) -> list[str]:

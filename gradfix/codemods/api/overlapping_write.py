@@ -10,13 +10,14 @@ from gradfix.model import Fix
 from gradfix.rewrite.code import call_method
 
 
-@rule("GF292", "overlapping-write", triggers=(":]", "expand", ".t()"), turn=Turn.LATE)
+@rule("GF292", "overlapping-write", triggers=(":]", "expand", ".t()", "perm", "argsort"), turn=Turn.LATE)
 def overlapping_write(module: Module) -> Iterator[Diagnostic]:
     """A tensor is written from memory that it shares, which PyTorch now refuses.
 
     A shift towards the start, as in a stack of frames, read each element before overwriting it, so a `clone` gives the
-    same numbers. A shift towards the end, `x += x.t()`, and arithmetic in place on the result of `expand` gave numbers
-    that depended on the order of the writes. The `clone` then gives what was probably meant, and is unsafe.
+    same numbers. A shift towards the end, `x[order] = x`, `x += x.t()`, and arithmetic in place on the result of
+    `expand` gave numbers that depended on the order of the writes. The `clone` then gives what was probably meant, and
+    is unsafe.
 
     Before:
 
@@ -40,7 +41,7 @@ def overlapping_write(module: Module) -> Iterator[Diagnostic]:
         target, value = statement.targets[0], statement.value
         if isinstance(target, ast.Subscript) and _is_permuted(module, target, value):
             message = "PyTorch now refuses to scatter a tensor into itself; clone the source."
-            yield Diagnostic(value, message, Fix.safe(call_method(module, value, "clone")))
+            yield Diagnostic(value, message, Fix.unsafe(call_method(module, value, "clone")))
         if not (isinstance(target, ast.Subscript) and isinstance(value, ast.Subscript)):
             continue
         is_down = _is_shift(target.slice, value.slice)

@@ -213,10 +213,16 @@ def _object_in(place: Place) -> str | None:
             return "a NumPy value"
         case ast.Call(func) if qualified_name(module, func) in _OTHER_CLASSES:
             return f"a `{last_name(func)}`"
+        case ast.Call(func) if any(_is_named_tuple(*cls) for cls in origins(Site(module, func))):
+            return f"a `{last_name(func)}`"
         case ast.Call(ast.Attribute(owner, method)) if method not in ("item", "tolist"):
             if operand_values(module, owner).certainly(Kind.ARRAY):
                 return "a NumPy value"
     return _described(operand_values(module, node))
+
+
+def _is_named_tuple(module: Module, cls: ast.AST) -> bool:
+    return isinstance(cls, ast.Call) and qualified_name(module, cls.func) == "collections.namedtuple"
 
 
 def _described(values: Values) -> str | None:

@@ -95,7 +95,7 @@ def edited_activation(module: Module) -> Iterator[Diagnostic]:
         return
     for write, target in writes(module):
         if (
-            _is_local(target)
+            (_is_local(target) or _stored_before(module, target))
             and (trail := _to_activation(module, target, write)).ends
             and _raises(module, write, trail)
         ):
@@ -118,8 +118,20 @@ def _is_local(target: ast.expr) -> bool:
     return isinstance(target, ast.Name | ast.Call)
 
 
+def _stored_before(module: Module, attribute: ast.expr) -> ast.expr | None:
+    """What the statement before this one gave an attribute. Other stores are not followed."""
+    if not isinstance(attribute, ast.Attribute):
+        return None
+    block, index = module.place_of(module.statement_of(attribute))
+    match block[index - 1] if index else None:
+        case ast.Assign([ast.Attribute(_, name) as target], value) if name == attribute.attr:
+            return value if ast.unparse(target) == ast.unparse(attribute) else None
+    return None
+
+
 def _to_activation(module: Module, tensor: ast.expr, write: ast.AST | None = None) -> Trail[Site]:
     starts = [binding.node for binding in reaching(module, tensor)] if isinstance(tensor, ast.Name) else [tensor]
+    starts = [stored] if (stored := _stored_before(module, tensor)) else starts
     # `features[i] += x` edits an item of a list, where `features[i] = x` only replaces it.
     if isinstance(write, ast.AugAssign) and write.target is module.parent(tensor):
         is_list = any(isinstance(node, ast.List | ast.ListComp) for _, node in origins(Site(module, tensor)))

@@ -7,7 +7,17 @@ from itertools import groupby
 
 from gradfix.analysis.age import is_caught, is_old
 from gradfix.analysis.gradients import GradMode, computed_from, is_tracked, makes_leaf, runs_untracked, switched_mode
-from gradfix.analysis.graph import Mark, attribute_stores, calls_of, classes_of, direct_sources, follow, origins
+from gradfix.analysis.graph import (
+    Mark,
+    arguments_for,
+    attribute_stores,
+    calls_of,
+    classes_of,
+    direct_sources,
+    follow,
+    has_unseen_callers,
+    origins,
+)
 from gradfix.analysis.memory import Link, sharing
 from gradfix.analysis.names import class_of_self, external_bases, qualified_name, references
 from gradfix.analysis.syntax import (
@@ -15,13 +25,14 @@ from gradfix.analysis.syntax import (
     Site,
     argument,
     assigned_value,
-    facts_at,
+    body_of,
     is_name,
     is_none,
     is_target,
     last_name,
     reaching,
     same_code,
+    walk,
 )
 from gradfix.analysis.values import imports_library, values_of
 from gradfix.codemods.autograd._writes import writes
@@ -125,6 +136,8 @@ def _to_leaf(site: Site) -> Sequence[Site | Mark]:
     whole = assigned_value(module, parent) if is_target(node) and isinstance(parent, ast.Tuple) else None
     if whole and (split := sharing(module, whole)) and split.pieces:
         return [Site(module, split.operand)]
+    if isinstance(node, ast.arg) and not has_unseen_callers(Site(module, body_of(module, node))):
+        return arguments_for(site) or [Mark.LOST]
     if isinstance(node, ast.Call) and is_name(node.func, "getattr") and len(node.args) == 2:
         return [Mark.END if _names_a_weight(module, node.args[1]) and _is_layer(module, node.args[0]) else Mark.LOST]
     if step := sharing(module, node):
@@ -162,15 +175,31 @@ def _takes_parameters(variable: ast.AST, target: ast.expr, source: ast.expr) -> 
 
 def _is_layer(module: Module, owner: ast.expr) -> bool:
     """Whether it is one of PyTorch's layers. In old code, an unknown object with a `weight` passes for one."""
+    if isinstance(owner, ast.Subscript) and _is_layer(module, owner.value):
+        return True
     site = Site(module, owner)
     kinds = [base for cls in classes_of(site) for base in external_bases(cls) if base != "torch.nn.Module"]
     made = [(home, node) for home, node in origins(site, True) if isinstance(node, ast.Call)]
     kinds += [qualified_name(home, call.func) or "" for home, call in made]
-    tests = [test for test in module.calls("isinstance") if len(test.args) == 2 and same_code(test.args[0], owner)]
-    facts = facts_at(module, owner)
-    tested = [test.args[1] for test in tests if any(holds and ast.unparse(test) in fact for fact, holds in facts)]
+    tested = _tested_classes(module, owner)
     kinds += [qualified_name(module, cls) or "" for given in tested for cls in getattr(given, "elts", [given])]
     return any(kind.startswith("torch.nn.") for kind in kinds) or (is_old(module) and bool(tested or not kinds))
+
+
+def _tested_classes(module: Module, value: ast.expr) -> list[ast.expr]:
+    """The classes of each `isinstance(value, ...)` or `type(value) == ...` that the value stands under."""
+    found = []
+    branches = [above for above in module.ancestors(value) if isinstance(above, ast.If)]
+    for branch in (branch for branch in branches if any(module.contains(inner, value) for inner in branch.body)):
+        for test in walk(branch.test):
+            match test:
+                case ast.Call(ast.Name("isinstance"), [subject, cls]) if same_code(subject, value):
+                    found.append(cls)
+                case ast.Compare(ast.Call(ast.Name("type"), [subject]), [ast.Eq() | ast.Is() | ast.In()], [cls]):
+                    found += [cls] * same_code(subject, value)
+        if any(isinstance(test, ast.Not) for test in walk(branch.test)):
+            return []
+    return found
 
 
 def _is_parameter(leaf: Site) -> bool:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.functions import input_name, users_of_backward
-from gradfix.analysis.graph import goes_to
+from gradfix.analysis.graph import destinations, goes_to
 from gradfix.analysis.names import AutogradFunction, Method, autograd_functions
 from gradfix.analysis.syntax import Module, Site, integer, is_none, is_target, last_name, reaching, settled_parts, walk
 from gradfix.codemods.rule import Diagnostic, rule
@@ -100,7 +100,10 @@ def _reads_other_branch(module: Module, index: ast.expr) -> bool:
 def _misplaced_flags(backward: Method) -> Iterator[tuple[ast.expr, int]]:
     """The index of each flag under which one other input's gradient is made, with that input's position."""
     module = backward.module
-    flags = [module.parent(access) for access in backward.context_attributes("needs_input_grad")]
+    wholes = [
+        use for access in backward.context_attributes("needs_input_grad") for use in destinations(Site(module, access))
+    ]
+    flags = [module.parent(use.node) for use in wholes if use.module is module]
     indexes = {flag: flag.slice for flag in flags if isinstance(flag, ast.Subscript)}
     for choice in (node for node in walk(backward.node) if isinstance(node, ast.If | ast.IfExp)):
         required = [indexes[part] for part, holds in settled_parts(choice.test, True) if holds and part in indexes]

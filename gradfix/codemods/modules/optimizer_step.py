@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.age import library_classes
-from gradfix.analysis.graph import classes_of, origins
+from gradfix.analysis.graph import classes_of, comes_from
 from gradfix.analysis.names import find_member, subclasses
 from gradfix.analysis.syntax import Module, Site, assigned_value, integer, is_target, keyword, last_name, walk
 from gradfix.codemods.rule import Diagnostic, rule
@@ -15,7 +15,7 @@ from gradfix.rewrite.imports import spell
 _COUNTING = {f"torch.optim.{name}" for name in ("Adam", "AdamW", "Adamax", "Adagrad", "Adadelta", "RMSprop")}
 
 
-@rule("GF288", "optimizer-step-count", triggers=(".state[",))
+@rule("GF288", "optimizer-step-count", triggers=(".state[", ".state."))
 def optimizer_step_count(module: Module) -> Iterator[Diagnostic]:
     """An optimizer's state is filled in by hand with an integer `step`, where PyTorch now needs a tensor.
 
@@ -42,7 +42,7 @@ def optimizer_step_count(module: Module) -> Iterator[Diagnostic]:
     ```
     """
     for state, count in _stored_counts(module):
-        if (value := integer(count)) is not None and any(map(_is_stepped_by_torch, origins(Site(module, state)))):
+        if (value := integer(count)) is not None and any(map(_is_stepped_by_torch, _tables_of(module, state))):
             fix = Fix.safe(replace(module, count, f"{{}}({value}.0)", spell(module, "torch.tensor", count)))
             yield Diagnostic(count, "The optimizer now needs the `step` in its state to be a tensor.", fix)
 
@@ -70,11 +70,18 @@ def _count_in(mapping: ast.expr) -> ast.expr | None:
     return given.value if given else None
 
 
+def _tables_of(module: Module, entry: ast.expr) -> list[Site]:
+    """What the mapping is an entry of."""
+    if isinstance(entry, ast.Subscript):
+        return [Site(module, entry.value)]
+    return [step.site for step in comes_from(Site(module, entry)).steps if len(step.slots) == 1]
+
+
 def _is_stepped_by_torch(state: Site) -> bool:
     module, node = state
-    if not (isinstance(node, ast.Subscript) and isinstance(node.value, ast.Attribute) and node.value.attr == "state"):
+    if not (isinstance(node, ast.Attribute) and node.attr == "state"):
         return False
-    optimizer = Site(module, node.value.value)
+    optimizer = Site(module, node.value)
     family = [member for cls in classes_of(optimizer) for member in (cls, *subclasses(cls))]
     steps = [step.node for cls in family if (step := find_member(cls, "step"))]
     is_inherited = all(any(last_name(part) == "step" for part in walk(step)) for step in steps)

@@ -8,9 +8,10 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from gradfix.analysis.age import age_before
-from gradfix.analysis.graph import Slots, origins
-from gradfix.analysis.names import external_calls, qualified_name
+from gradfix.analysis.graph import Slots, classes_of, comes_from, origins
+from gradfix.analysis.names import external_calls, find_member, parameter_uses, qualified_name
 from gradfix.analysis.syntax import (
+    FunctionNode,
     Module,
     Site,
     argument,
@@ -33,6 +34,7 @@ _SIZES = {
     "numpy.random.permutation": (0,),
 }
 _TAKE_A_KEY = ("get", "add", "setdefault", "pop", "discard", "remove")
+_UNPICKLING = {"pickle.load", "cPickle.load", "torch.load"}
 _TAKE_KEYS = ("builtins.set", "builtins.frozenset", "collections.Counter")
 
 
@@ -50,6 +52,7 @@ class Table(Enum):
 
     YES = auto()
     MAYBE = auto()
+    UNPICKLED = auto()  # it may also be a list or an array
     NO = auto()
 
 
@@ -64,7 +67,7 @@ class Need(NamedTuple):
 
 
 def needs_of_numbers(module: Module) -> Iterator[Need]:
-    for call, _ in external_calls(module, ["json.dump", "json.dumps"]):
+    for call, _ in external_calls(module, ["json.dump", "json.dumps", "yaml.safe_dump"]):
         if (content := argument(call, 0, "obj")) and not keyword(call, "default") and not keyword(call, "cls"):
             yield Need(content, Role.JSON)
     for call, _ in external_calls(module, ["builtins.round"]):
@@ -97,7 +100,19 @@ def _keys(module: Module) -> Iterator[Need]:
             yield from (Need(items, Role.KEY, (None,), table=table) for items in key.args)
         elif not any(isinstance(part, ast.Slice) for part in parts):
             yield from (Need(part, Role.KEY, table=table) for part in parts if not isinstance(part, ast.Constant))
-    yield from (Need(node.key, Role.KEY, takes_vectors=True) for node in module.nodes(ast.DictComp))
+    written = [node.key for node in module.nodes(ast.DictComp)] + [node.elt for node in module.nodes(ast.SetComp)]
+    written += [key for node in module.nodes(ast.Dict) for key in node.keys if key]
+    written += [item for node in module.nodes(ast.Set) for item in node.elts]
+    yield from (Need(key, Role.KEY, takes_vectors=True) for key in written if not isinstance(key, ast.Constant))
+    for call in module.calls("dict", "OrderedDict", "map"):
+        match call:
+            case ast.Call(_, [ast.Call(ast.Name("zip"), [keys, _])]):
+                yield Need(keys, Role.KEY, (None,))
+            case ast.Call(ast.Name("map"), [ast.Attribute(table, "get" | "__getitem__"), keys]):
+                yield Need(keys, Role.KEY, (None,), table=table)
+            case ast.Call(ast.Name("map"), [ast.Lambda(taken, ast.Subscript(table, key)), keys]):
+                if [parameter.arg for parameter in taken.args] == [last_name(key)]:
+                    yield Need(keys, Role.KEY, (None,), table=table)
     for call, _ in external_calls(module, _TAKE_KEYS):
         yield from (Need(keys, Role.KEY, (None,)) for keys in call.args)
     for method in module.attributes("update"):
@@ -174,4 +189,21 @@ def is_table(module: Module, node: ast.expr) -> Table:
         return Table.NO
     if values.seen_as(Kind.MAPPING) or SET in values.each:
         return Table.YES
-    return Table.MAYBE if operand_values(module, node).certainly(Kind.UNKNOWN) else Table.NO
+    if not operand_values(module, node).certainly(Kind.UNKNOWN):
+        return Table.YES if any(map(_looks_keys_up, classes_of(Site(module, node)))) else Table.NO
+    loaders = [end for end in comes_from(Site(module, node)).ends if isinstance(end.node, ast.Call)]
+    names = {qualified_name(end.module, getattr(end.node, "func", node)) for end in loaders}
+    return Table.UNPICKLED if names and names <= _UNPICKLING else Table.MAYBE
+
+
+def _looks_keys_up(cls: Site) -> bool:
+    """Whether the `__getitem__` of a class, such as a vocabulary, hands its key to a dictionary."""
+    method = find_member(cls, "__getitem__")
+    if not method or not isinstance(method.node, FunctionNode) or len(method.node.args.args) != 2:
+        return False
+    for use in parameter_uses(method.module, method.node.args.args[1]):
+        match method.module.parent(use):
+            case ast.Subscript(table) | ast.Call(ast.Attribute(table, "get")):
+                if table is not use and operand_values(method.module, table).certainly(Kind.MAPPING):
+                    return True
+    return False

@@ -10,7 +10,7 @@ from gradfix.analysis.limits import DEEPEST_NESTING
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, integer, is_target, last_name, reaching, walk
 from gradfix.analysis.torch_ops import after_update, as_operation, in_arithmetic, operation_on
-from gradfix.analysis.values import Kind, hints, operand_values, uses_torch
+from gradfix.analysis.values import Dtype, Kind, hints, operand_values, uses_torch
 from gradfix.codemods.api.python_numbers.needs import SCALAR_TENSORS, Need, Role, Table, is_table, needs_of_numbers
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
@@ -70,8 +70,9 @@ def tensor_for_number(module: Module) -> Iterator[Diagnostic]:
 def _diagnose(module: Module, need: Need, place: Place) -> Diagnostic:
     home, node, slots = place
     assert isinstance(node, ast.expr)
-    # `tolist` is right for a number and for a vector, and text may be made of either.
-    may_be_vector = slots or (need.role is Role.TEXT and operand_values(home, node).rank != 0)
+    # `tolist` is right for a number and for a vector, and text or an array's index may be either.
+    takes_either = need.role is Role.TEXT or (need.table and is_table(module, need.table) is Table.UNPICKLED)
+    may_be_vector = slots or (takes_either and operand_values(home, node).rank != 0)
     edits = replace_group(home, node, "{}.tolist()" if may_be_vector else "{}.item()", node)
     gave = "held Python numbers" if slots else "was a Python number"
     where = "" if home is module else f" ({place.site.where})"
@@ -93,8 +94,13 @@ def _faulty_places(module: Module, need: Need) -> Iterator[Place]:
         Kind.TENSOR
     ):
         return
+    if table is Table.UNPICKLED and values.dtype is not Dtype.INTEGER:
+        table = Table.MAYBE
     trail = follow([Place(module, need.node, need.slots)], partial(_earlier, need.role is Role.JSON))
-    takes_vectors = need.takes_vectors and not (need.role is Role.TEXT and _is_kept_text(module, need.node))
+    # A parameter may be a key as it is, but hardly a row of integers.
+    is_key_by_value = need.role is Role.KEY and values.dtype is Dtype.INTEGER
+    is_kept_text = need.role is Role.TEXT and _is_kept_text(module, need.node)
+    takes_vectors = need.takes_vectors and not is_key_by_value and not is_kept_text
     needs_proof = takes_vectors or table is Table.MAYBE or not was_number
     if not trail.ends and not need.slots and values.certainly(Kind.TENSOR) and values.rank == 0:
         # The value is known, though the way that it came is not.
