@@ -34,7 +34,7 @@ _SIZES = {
     "numpy.random.permutation": (0,),
 }
 _TAKE_A_KEY = ("get", "add", "setdefault", "pop", "discard", "remove")
-_UNPICKLING = {"pickle.load", "cPickle.load", "torch.load"}
+_UNPICKLING = {"pickle.load", "cPickle.load"}
 _TAKE_KEYS = ("builtins.set", "builtins.frozenset", "collections.Counter")
 
 
