@@ -20,7 +20,8 @@ _TAKE_A_TENSOR = {*OPERATIONS, "where"} - {"cat", "stack", "grad", "einsum", "me
 def saved_tensors_not_unpacked(module: Module) -> Iterator[Diagnostic]:
     """`backward` computes with the whole tuple `ctx.saved_tensors`.
 
-    `saved_tensors` is a tuple even if one tensor was saved, so arithmetic on it, or a tensor's method, raises.
+    `saved_tensors` is a tuple even if one tensor was saved, so arithmetic on it, or a tensor's method, raises, and
+    `== 0` is silently false.
 
     Before:
 
@@ -63,7 +64,7 @@ def saved_tensors_not_unpacked(module: Module) -> Iterator[Diagnostic]:
             uses = _uses(Site(module, saved))
             if not (failing := [use for use in uses if _needs_tensor(*use)]):
                 continue
-            problem = f"`{failing[0].module.brief(failing[0].node)}` is a tuple, which raises at {failing[0].where}"
+            problem = f"`{failing[0].module.brief(failing[0].node)}` is a tuple, not a tensor, at {failing[0].where}"
             saves = [call for _, call in context_calls(function, "save_for_backward")]
             is_one = saves and all(len(call.args) == 1 and not has_unpacking(call) for call in saves)
             if is_one and not any(_needs_tuple(*use) for use in uses):
@@ -116,6 +117,8 @@ def _needs_tensor(module: Module, use: ast.AST) -> bool:
             return not isinstance(operator, ast.Not)
         case ast.Compare(left, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()]):
             return True
+        case ast.Compare(left, [ast.Eq() | ast.NotEq()], [right]):
+            return values_of(module, right if left is use else left).certainly(Kind.NUMBER, Kind.TENSOR)
         case ast.Call(func) if last_name(func) in _TAKE_A_TENSOR:
             is_method = isinstance(func, ast.Attribute) and values_of(module, func.value).certainly(Kind.TENSOR)
             return is_method or is_torch_call(module, parent)

@@ -4,7 +4,7 @@ from torch import nn
 
 class Net(nn.Linear):
     def forward(self, x):
-        self.total = super().forward(x)
+        self.total = x.mm(self.weight)
         self.total += x
         self.hidden = torch.relu(self.total)
         self.hidden += x
