@@ -45,6 +45,8 @@ _DISTINCTIVE = {
     (2, 0): "setup_context untyped_storage",
 }
 _WORDS = {word: release for release, words in _DISTINCTIVE.items() for word in words.split()}
+# The `match` statement needs Python 3.10, on which no older PyTorch runs.
+_MATCH = {"case": (1, 11)}
 # With a requirement of one of these releases, no old PyTorch can be installed.
 _COMPANIONS = {"python": (3, 10), "torchvision": (0, 8)}
 INTRODUCED = {f"torch.{name}": release for release, names in _NAMES.items() for name in names.split()}
@@ -80,6 +82,8 @@ def needs_newer(project: Project, path: Path, pin: Release) -> bool:
     module = project.module(path) if names else None
     if not module or not names:
         return False
+    if names & _MATCH.keys() and module.nodes(ast.Match):
+        return True
     given = [node for node in module.nodes(ast.keyword) if node.arg in names]
     members = [node for node in module.attributes(*(names & _WORDS.keys())) if not qualified_name(module, node)]
     methods = [node for node in module.nodes(ast.FunctionDef) if node.name == "setup_context" and node.name in names]
@@ -91,7 +95,7 @@ def needs_newer(project: Project, path: Path, pin: Release) -> bool:
 def _newer_names(project: Project, pin: Release) -> dict[Path, set[str]]:
     """For each file, the names and keywords from after the release that it seems to mention."""
     found = defaultdict(set)
-    for name, since in (INTRODUCED | _KEYWORDS | _WORDS).items():
+    for name, since in (INTRODUCED | _KEYWORDS | _WORDS | _MATCH).items():
         for path in project.mentioning(name.rpartition(".")[2]) if since > pin else ():
             found[path].add(name)
     return found

@@ -191,12 +191,19 @@ def _sign(module: Module, is_claimed: bool) -> _Sign:
 
 
 def _one_surely_runs(module: Module, nodes: list[ast.AST]) -> bool:
-    """Whether calls lead to one of the nodes from the top of a file, behind no test but that of `__name__`."""
+    """Whether calls lead to one of the nodes from the top of a file, behind no test.
+
+    That of `__name__` counts only in a file that is imported too, where it may guard a forgotten self-test.
+    """
+    imported = {link.imported for link in import_links(module.project)}
 
     def callers(place: Site) -> list[Site | Mark]:
         where, node = place
-        tests = [test for test, _ in conditions_of(where, node) if not is_name(getattr(test, "left", None), "__name__")]
-        if tests or is_caught(where, node, {"NameError", "AttributeError"}) or where.enclosing(node, ast.Lambda):
+        tests = [getattr(test, "left", test) for test, _ in conditions_of(where, node)]
+        if any(where.path in imported or not is_name(test, "__name__") for test in tests):
+            return []
+        is_aside = where.enclosing(node, ast.Lambda) or where.enclosing(node, ast.Assert)
+        if is_aside or is_caught(where, node, {"NameError", "AttributeError"}):
             return []
         function = where.function_of(node)
         return [call.site for call in invocations(Site(where, function))] if function else [Mark.END]

@@ -15,6 +15,7 @@ from gradfix.source.draft import open_draft
 
 _LIST_FILE = re.compile(r".*requirements.*\.(?:txt|in)|(?:.*env|conda).*\.ya?ml")
 _MAIN_FILE = re.compile(r"(?:requirements|env|environment|conda)\.(?:txt|ya?ml)")
+_PAST = re.compile(r"old|legacy|paper|orig")
 _INCLUDE = re.compile(r"(?:-r|-c|--requirement|--constraint)[\s=]*(\S+)")
 _CONDA = re.compile(r"(?:[\w/-]+::)?([\w-]+)(?:\s*=\s*|\s+)(\d[\w.]*?)(?:\.?\*)?(?:[=\s]\w.*)?")
 _WHEEL = re.compile(r"(?:^|[/\s])(\w+)-(\d[\d.]*\d)[^/\s]*\.whl")
@@ -56,7 +57,7 @@ def wishes_in(folder: Path) -> Iterator[Wish]:
             with suppress(ValueError, TypeError, AttributeError, RecursionError, configparser.Error):
                 yield from readers[name](path)
         elif _LIST_FILE.fullmatch(name):
-            is_variant = "requirements.txt" in files and not _MAIN_FILE.fullmatch(name)
+            is_variant = bool(_PAST.search(name)) or ("requirements.txt" in files and not _MAIN_FILE.fullmatch(name))
             yield from (Wish(text, is_variant) for text in _listed(path, {path.resolve()}))
 
 
@@ -85,12 +86,15 @@ def _setup_script(path: Path) -> Iterator[Wish]:
     for table in (node for node in nodes if isinstance(node, ast.Dict)):
         given += [(getattr(key, "value", None), value) for key, value in zip(table.keys, table.values, strict=True)]
     chosen = {part for node in nodes if isinstance(node, ast.If | ast.IfExp) for part in walk(node)}
+    compared = {part for node in nodes if isinstance(node, ast.Compare) for part in walk(node)}
     for name, value in given:
         for text, node in _strings(value, nodes) if name in ("install_requires", "extras_require") else ():
             # A file with a usual name is read anyway.
             is_file = text.endswith(".txt") and "\0" not in text and not _LIST_FILE.fullmatch(text.lower())
             entries = _listed(path.parent / text, set()) if is_file else [_without_wheel(text)]
-            yield from (Wish(entry, name == "extras_require", node in chosen) for entry in entries)
+            yield from (
+                Wish(entry, name == "extras_require", node in chosen) for entry in entries if node not in compared
+            )
 
 
 def _strings(start: ast.AST, nodes: list[ast.AST]) -> Iterator[tuple[str, ast.AST]]:

@@ -23,13 +23,17 @@ def calls_leading_to(function: AutogradFunction, with_constructions: bool = Fals
 
 def may_be_passed_once_freed(function: AutogradFunction) -> bool:
     """Whether a backward pass that frees the saved tensors may be followed by another through the same call."""
-    makers = calls_leading_to(function)
     for application in applications(function):
-        passes = paths_from(application.site).backward_calls
-        for (module, first), (other, second) in product(passes, repeat=2):
+        paths = paths_from(application.site)
+        for (module, first), (other, second) in product(paths.backward_calls, repeat=2):
             call = module.call_of(first) or first
             keeps = isinstance(call, ast.Call) and (keyword(call, "retain_graph") or keyword(call, "create_graph"))
-            made = [node for home, node in makers if home is module and body_of(home, node) is body_of(home, first)]
-            if not keeps and other is module and made and all(may_follow(module, first, second, at) for at in made):
+            arrival = next((site.node for site in paths.trail if body_of(*site) is body_of(module, first)), None)
+            if (
+                not keeps
+                and other is module
+                and body_of(module, second) is body_of(module, first)
+                and may_follow(module, first, second, arrival)
+            ):
                 return True
     return False

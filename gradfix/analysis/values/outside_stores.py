@@ -14,7 +14,7 @@ def is_set_from_outside(project: Project, name: str) -> bool:
         stores = [node for node in module.attributes(name) if isinstance(node.ctx, ast.Store)]
         if not all(class_of_self(module, node.value) or class_of_context(module, node.value) for node in stores):
             return True
-    for word in ("setattr", "__dict__", "vars", "set_defaults"):
+    for word in ("setattr", "__setattr__", "__dict__", "vars", "set_defaults", "parse_args"):
         for module in project.modules_mentioning(word):
             if any(_may_set(module, node, name) for node in module.mentions(word)):
                 return True
@@ -23,8 +23,10 @@ def is_set_from_outside(project: Project, name: str) -> bool:
 
 def _may_set(module: Module, mention: ast.AST, name: str) -> bool:
     call = module.call_of(mention)
-    if call and last_name(mention) == "setattr":
-        key = argument(call, 1)
+    if call and last_name(mention) == "parse_args":
+        return argument(call, 1, "namespace") is not None
+    if call and last_name(mention) in ("setattr", "__setattr__"):
+        key = argument(call, max(len(call.args) - 2, 0))
         return not isinstance(key, ast.Constant) or key.value == name
     if call and last_name(mention) == "set_defaults":
         return any(given.arg in (name, None) for given in call.keywords)

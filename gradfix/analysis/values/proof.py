@@ -86,6 +86,9 @@ def _is_doubtful(site: Site, is_guessed: bool) -> bool:
     if isinstance(node, ast.arg) and isinstance(function := body_of(module, node), FunctionNode):
         is_hooked = function.name == "forward" and module.project.ever_mentions("register_forward_pre_hook")
         return is_guessed or is_hooked or is_wrapped(function)
+    # The field of a data class only has a default there.
+    if isinstance(field := module.parent(node), ast.AnnAssign) and isinstance(module.parent(field), ast.ClassDef):
+        return True
     # The statement stands for what its target holds before it runs.
     is_read = not is_store(site)
     node = node.target if isinstance(node, ast.AugAssign) else node

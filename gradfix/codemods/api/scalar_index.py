@@ -149,14 +149,21 @@ def _has_one_element(values: Values, is_legacy_form: bool) -> bool:
 
 def _may_be_a_row(module: Module, node: ast.Subscript, values: Values) -> bool:
     """A tensor of one element may have any rank, and then `[0]` runs. A number must do wherever the result goes."""
-    if _has_scalar(values) or is_old(module):
+    if _has_scalar(values):
         return False
+    if is_old(module):
+        return any(_is_iterated(*use) for use in destinations(Site(module, node)))
     is_old_idiom = "data" in _unwrapped(node.value)[1]
     for where, use, slots in goes_to(Site(module, node)).ends:
         is_returned = isinstance(where.parent(use), ast.Return)
         if not ((slots or is_returned) and is_old_idiom) and not _takes_number(where, use):
             return True
     return False
+
+
+def _is_iterated(module: Module, use: ast.AST) -> bool:
+    parent = module.parent(use)
+    return getattr(parent, "iter", None) is use or last_name(getattr(parent, "func", parent)) in ("list", "len")
 
 
 def _unindexed(module: Module, node: ast.Subscript, values: Values) -> list[Edit]:

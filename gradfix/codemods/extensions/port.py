@@ -73,7 +73,8 @@ def _only_complains(module: Module, alias: ast.alias) -> bool:
     ]
     statements = [statement for handler in handlers for statement in handler.body]
     is_helpless = all(isinstance(statement, ast.Raise | ast.Expr | ast.Pass) for statement in statements)
-    return bool(statements) and is_helpless and "cpp_extension" not in module.text
+    names = [*imported_names(module).values(), *(node.attr for node in module.attributes("cpp_extension"))]
+    return bool(statements) and is_helpless and not any("cpp_extension" in name for name in names)
 
 
 def is_build_script(module: Module) -> bool:

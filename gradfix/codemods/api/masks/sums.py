@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from gradfix.analysis.age import Age, age_before, decides, is_guarded, is_old
 from gradfix.analysis.graph import Place, comes_from, members, origins
+from gradfix.analysis.memory import Alias, mutations
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import (
     Module,
@@ -100,7 +101,9 @@ def _is_at_most_one(tested: Site) -> bool:
         values = operand_values(place.module, place.node)
         return values.dtype is Dtype.BOOL or _is_sum_of_masks(place.module, place.node)
 
-    return all(map(is_mask, comes_from(tested, uncast).ends)) or is_old(tested.module)
+    trail = comes_from(tested, uncast)
+    is_edited = any(uncast(*step.site) and any(mutations(Alias(*step.site))) for step in trail.steps)
+    return (all(map(is_mask, trail.ends)) and not is_edited) or is_old(tested.module)
 
 
 def _is_sum_of_masks(module: Module, node: ast.AST) -> bool:
