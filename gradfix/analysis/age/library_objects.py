@@ -253,8 +253,6 @@ def method_calls_on(module: Module, wanted: Collection[str]) -> Iterator[tuple[a
     methods = {name.rpartition(".")[2] for name in wanted if name.partition(".")[0] in spelled}
     for member in module.attributes(*sorted(methods)):
         if (call := module.call_of(member)) and not qualified_name(module, member):
-            names = sorted(
-                name for cls in receiver_classes(module, member) if (name := f"{cls}.{member.attr}") in wanted
-            )
+            names = [name for cls in receiver_classes(module, member) if (name := f"{cls}.{member.attr}") in wanted]
             if names and not is_fallback(module, call):
-                yield call, Callee(names[0])
+                yield call, Callee(min(names))

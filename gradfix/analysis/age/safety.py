@@ -7,8 +7,8 @@ from gradfix.analysis.age.compatibility import conditions_of
 from gradfix.analysis.age.newer_calls import needs_newer
 from gradfix.analysis.age.pins import MAINTAINED, Release
 from gradfix.analysis.age.pytorch import age_before, age_of, is_old, may_be_older_than
-from gradfix.analysis.graph import Mark, calls_of, follow
-from gradfix.analysis.syntax import Module, Site, is_name, last_name, walk
+from gradfix.analysis.graph import Mark, calls_around, follow
+from gradfix.analysis.syntax import Module, Site, called_name, caught_names, is_name, walk
 from gradfix.analysis.values import elements_are_proved, rank_is_proved
 from gradfix.model import Edit, Fix
 
@@ -41,11 +41,8 @@ def silent_fix(module: Module, change: Release, edits: Iterable[Edit]) -> Fix:
 def _is_expected(failure: Site) -> bool:
     """Whether the error is caught there, or by a caller that names it. A caller's handler for any error only logs."""
 
-    def callers(place: Site) -> list[Site | Mark]:
-        if is_caught(*place, any_error=place == failure):
-            return [Mark.END]
-        function = place.module.function_of(place.node)
-        return [call.site for call in calls_of(Site(place.module, function))] if function else []
+    def callers(place: Site) -> Sequence[Site | Mark]:
+        return [Mark.END] if is_caught(*place, any_error=place == failure) else calls_around(place)
 
     return bool(follow([failure], callers, until=lambda trail: trail.ends).ends)
 
@@ -55,7 +52,7 @@ def is_caught(module: Module, node: ast.AST, errors: set[str] = _FAILURES, any_e
     errors = errors | _ANY_ERROR if any_error else errors
     for parent in module.ancestors(node):
         if isinstance(parent, ast.With):
-            if any(last_name(getattr(item.context_expr, "func", item)) in _EXPECTING for item in parent.items):
+            if any(called_name(item.context_expr) in _EXPECTING for item in parent.items):
                 return True
         elif isinstance(parent, ast.Try) and any(module.contains(statement, node) for statement in parent.body):
             if any(_goes_on(handler, errors) for handler in parent.handlers):
@@ -66,8 +63,7 @@ def is_caught(module: Module, node: ast.AST, errors: set[str] = _FAILURES, any_e
 
 
 def _goes_on(handler: ast.ExceptHandler, errors: set[str]) -> bool:
-    caught = set(map(last_name, walk(handler.type or ast.Name("Exception"))))
-    return bool(caught & errors) and not any(isinstance(node, ast.Raise) for node in walk(handler))
+    return bool(caught_names(handler) & errors) and not any(isinstance(node, ast.Raise) for node in walk(handler))
 
 
 def decides(source: Site, faulty: Sequence[Site], uses: Sequence[Site]) -> bool:

@@ -9,7 +9,7 @@ from gradfix.analysis.names import (
     is_class,
     is_super_call,
     meaning,
-    parameter_uses,
+    parameter_attributes,
     project_lineage,
 )
 from gradfix.analysis.syntax import (
@@ -22,6 +22,7 @@ from gradfix.analysis.syntax import (
     is_target,
     per_round,
     positional_parameters,
+    uses_after,
     walk,
 )
 
@@ -41,13 +42,12 @@ def receiver(method: ast.FunctionDef) -> ast.arg | None:
 
 
 def self_uses(module: Module, method: ast.FunctionDef) -> list[ast.Name]:
-    return parameter_uses(module, receiver(method))
+    return uses_after(module, receiver(method))
 
 
 def self_accesses(module: Module, method: ast.FunctionDef) -> list[ast.Attribute]:
     """Each `self.name` in the method."""
-    parents = map(module.parent, self_uses(module, method))
-    return [parent for parent in parents if isinstance(parent, ast.Attribute)]
+    return parameter_attributes(module, receiver(method))
 
 
 def inherited_calls(module: Module, method: ast.FunctionDef) -> list[ast.Call]:

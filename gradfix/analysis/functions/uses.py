@@ -12,13 +12,12 @@ from gradfix.analysis.names import (
     is_class,
     is_super_call,
     meanings,
-    parameter_uses,
     qualified_name,
     references,
     relatives,
     subclasses,
 )
-from gradfix.analysis.syntax import Module, Project, Site, assignment_targets, has_decorator, per_round
+from gradfix.analysis.syntax import Module, Project, Site, assignment_targets, has_decorator, per_round, uses_after
 
 
 @dataclass
@@ -111,7 +110,7 @@ def _values_of_cls(cls: Site) -> list[Site]:
     """Each place where a classmethod constructs or hands out its `cls`."""
     module = cls.module
     methods = [method for method in own_methods(cls) if has_decorator(method, "classmethod") and method.args.args]
-    uses = [use for method in methods for use in parameter_uses(module, method.args.args[0])]
+    uses = [use for method in methods for use in uses_after(module, method.args.args[0])]
     return [Site(module, use) for use in uses if not module.attribute_of(use) and not is_super_call(module.parent(use))]
 
 

@@ -18,6 +18,7 @@ from gradfix.analysis.graph.attributes import (
 from gradfix.analysis.graph.callees import Invocation, callees, parameters_for, results_of, settled_flags
 from gradfix.analysis.graph.callers import (
     arguments_for,
+    calls_around,
     calls_of,
     destinations,
     has_unseen_callers,

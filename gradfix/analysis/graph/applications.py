@@ -14,11 +14,7 @@ _ALIAS = re.compile(r"\.apply\b(?!\()")
 
 def applications(function: AutogradFunction) -> list[Invocation]:
     """The calls in sight that run this Function's `forward` under autograd, also through a subclass."""
-    return (
-        [invocation for invocation in invocations(function.forward.site) if invocation.applies]
-        if function.forward
-        else []
-    )
+    return [call for call in invocations(function.forward.site) if call.applies] if function.forward else []
 
 
 def applications_at(module: Module, call: ast.Call) -> list[Invocation]:

@@ -14,7 +14,6 @@ from gradfix.analysis.names import (
     is_store,
     meanings,
     modules_of_relatives,
-    parameter_uses,
     qualified_name,
     references,
     relatives,
@@ -28,22 +27,20 @@ from gradfix.analysis.syntax import (
     Site,
     argument,
     assigned_value,
-    binding_of,
+    called_name,
+    calls_at,
     ends_tangled,
     is_tangled,
     is_target,
-    last_name,
     per_round,
     reaching,
     returns_of,
-    uses_of,
+    uses_after,
 )
 
 _WORD = re.compile(r"\w")
 # Methods and wrappers of an `nn.Module` whose result is called like the module itself.
 _SAME_MODULE = frozenset({"cuda", "cpu", "to", "eval", "train", "float", "double", "half"})
-
-
 _MODULE_WRAPPERS = frozenset({"torch.nn.DataParallel", "torch.nn.parallel.DistributedDataParallel"})
 
 
@@ -87,7 +84,7 @@ def direct_sources(site: Site) -> list[Site]:
 def attribute_stores(module: Module, read: ast.Attribute) -> list[Site]:
     """What may give its value to an attribute of an instance, or of a Function's context."""
     if cls := class_of_context(module, read.value):
-        return [access for access in _context_attributes(cls, read.attr) if is_store(access)]
+        return _context_stores(cls, read.attr)
     if module.call_of(read) and not _may_be_member(module.project, read.attr):
         return []
     return [store for cls in classes_of(Site(module, read.value)) for store in attribute_definitions(cls, read.attr)]
@@ -117,14 +114,10 @@ def class_of_context(module: Module, node: ast.AST) -> Site | None:
 
 
 @per_round(on_cycle=[])
-def _context_attributes(cls: Site, name: str) -> list[Site]:
-    family = relatives(cls)
-    return [
-        Site(module, node)
-        for module in modules_of_relatives(cls)
-        for node in module.attributes(name)
-        if class_of_context(module, node.value) in family
-    ]
+def _context_stores(cls: Site, name: str) -> list[Site]:
+    """Each `ctx.name = ...` in the static methods of a Function and of its relatives."""
+    stores = [(module, store) for module in modules_of_relatives(cls) for store in module.stores(name)]
+    return [Site(module, store) for module, store in stores if class_of_context(module, store.value) in relatives(cls)]
 
 
 @per_round(on_cycle=())
@@ -155,9 +148,7 @@ def wrapped_module(module: Module, call: ast.Call) -> ast.expr | None:
     """`model`, for `model.cuda()` or `DataParallel(model)`."""
     if isinstance(call.func, ast.Attribute) and call.func.attr in _SAME_MODULE:
         return call.func.value
-    is_wrapper = (last_name(call.func) or "").endswith("Parallel") and qualified_name(
-        module, call.func
-    ) in _MODULE_WRAPPERS
+    is_wrapper = called_name(call).endswith("Parallel") and qualified_name(module, call.func) in _MODULE_WRAPPERS
     return argument(call, 0, "module") if is_wrapper else None
 
 
@@ -165,17 +156,15 @@ def reads_of(target: Site) -> list[Site] | None:
     """The places that may read what is stored in a variable or on `self`; None for other targets."""
     module, node = target
     if isinstance(node, ast.arg):
-        return [Site(module, use) for use in parameter_uses(module, node)]
+        return [Site(module, use) for use in uses_after(module, node)]
     if isinstance(node, ast.Name):
         cls = class_of_method(module, node)
-        binding = binding_of(module, node)
-        if ends_tangled(module, uses := uses_of(module, binding) if binding else []):
+        if ends_tangled(module, uses := uses_after(module, node)):
             return None
         updates = [Site(module, use) for use in uses if is_target(use)]
         return list(dict.fromkeys([*references(target), *updates, *(attribute_reads(cls, node.id) if cls else ())]))
     if isinstance(node, ast.Attribute) and (cls := class_of_self(module, node.value)):
-        stores = filter(is_store, self_attributes(cls, node.attr))
-        updates = [store for store in stores if isinstance(store.module.parent(store.node), ast.AugAssign)]
+        updates = [access for access in self_attributes(cls, node.attr) if access.module.update_of(access.node)]
         return [*attribute_reads(cls, node.attr), *updates]
     return None
 
@@ -195,7 +184,7 @@ def attribute_reads(cls: Site, name: str) -> list[Site]:
 
 @per_round(on_cycle=[])
 def constructions(cls: Site) -> list[Site]:
-    return [Site(use.module, call) for use in references(cls) if (call := use.module.call_of(use.node))]
+    return [Site(*call) for call in calls_at(references(cls))]
 
 
 def returned_values(function: Site) -> list[Site]:

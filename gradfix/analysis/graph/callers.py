@@ -24,9 +24,10 @@ from gradfix.analysis.syntax import (
     Site,
     assignment_targets,
     body_of,
+    called_name,
+    calls_at,
     default_of,
     has_unpacking,
-    last_name,
     per_round,
     scope_of,
 )
@@ -48,7 +49,7 @@ def _next_places(through_returns: bool, site: Site) -> Sequence[Site | Mark]:
         return [Site(module, parent)]
     if through_returns and isinstance(parent, ast.Return | ast.Lambda):
         calls = calls_of(Site(module, body_of(module, node)))
-        return [Site(caller.module, caller.call) for caller in calls] or [Mark.END]
+        return [caller.site for caller in calls] or [Mark.END]
     reads = [reads_of(Site(module, target)) for target in assignment_targets(module, node)]
     return [read for group in reads for read in group or ()] if reads and None not in reads else [Mark.END]
 
@@ -57,8 +58,13 @@ def calls_of(function: Site) -> Sequence[Invocation]:
     """The calls in sight of a function or lambda, unless it is too widely used for them to be read."""
     if not isinstance(function.node, ast.Lambda):
         return () if is_widely_used(function) else invocations(function)
-    calls = [(module, module.call_of(node)) for module, node in destinations(function)]
-    return [Invocation(module, call, function, 0) for module, call in calls if call]
+    return [Invocation(module, call, function, 0) for module, call in calls_at(destinations(function))]
+
+
+def calls_around(place: Site) -> list[Site]:
+    """The same for the function in which a place stands."""
+    function = place.module.function_of(place.node)
+    return [call.site for call in calls_of(Site(place.module, function))] if function else []
 
 
 @per_round(on_cycle=True)
@@ -76,18 +82,16 @@ def _is_handed_on(function: Site) -> bool:
     cls = class_of_method(*function)
     if cls and getattr(function.node, "name", None) not in ("forward", "__call__"):
         return False
-    named = (
-        [use for owner in (cls, *subclasses(cls)) for use in apply_references(owner)] if cls else references(function)
-    )
+    owners = (cls, *subclasses(cls)) if cls else ()
+    named = [use for owner in owners for use in apply_references(owner)] if cls else references(function)
     places = [place for use in named for place in destinations(use, True)]
     return any(_is_argument_or_item(*place) for place in (*places, *(instance_uses(cls) if cls else ())))
 
 
 def _is_argument_or_item(module: Module, node: ast.AST) -> bool:
-    call = module.call_taking(node)
-    return isinstance(module.parent(node), ast.List | ast.Tuple | ast.Dict | ast.ListComp) or bool(
-        call and last_name(call.func) not in ("print", "isinstance")
-    )
+    if call := module.call_taking(node):
+        return called_name(call) not in ("print", "isinstance")
+    return isinstance(module.parent(node), ast.List | ast.Tuple | ast.Dict | ast.ListComp)
 
 
 @per_round(on_cycle=())
@@ -133,10 +137,8 @@ def invocations(function: Site) -> tuple[Invocation, ...]:
             members = [Site(module, module.parent(node)) for word in words for module, node in uses.get(word, ())]
             callables += [place for member in members for place in destinations(member, True)]
             callables += uses.get(None, ()) if name in _RUN_BY_A_CALL else ()
-    calls = [(module, call) for module, node in dict.fromkeys(callables) if (call := module.call_of(node))]
-    return tuple(
-        invocation for module, call in calls for invocation in callees(module, call) if invocation.function == function
-    )
+    calls = calls_at(dict.fromkeys(callables))
+    return tuple(invocation for call in calls for invocation in callees(*call) if invocation.function == function)
 
 
 def _is_run_from_outside(method: Site) -> bool:

@@ -21,7 +21,7 @@ from gradfix.analysis.graph.containers import (
 from gradfix.analysis.graph.indirect_callees import possible_callees
 from gradfix.analysis.graph.walker import Mark, Trail, follow
 from gradfix.analysis.limits import DEEPEST_NESTING
-from gradfix.analysis.names import meanings, parameter_uses, qualified_name
+from gradfix.analysis.names import meanings, qualified_name
 from gradfix.analysis.syntax import (
     FunctionNode,
     Module,
@@ -30,12 +30,13 @@ from gradfix.analysis.syntax import (
     all_parameters,
     assigned_value,
     body_of,
+    called_name,
     default_of,
     falls_through,
     is_target,
-    last_name,
     reaching,
     same_code,
+    uses_after,
 )
 
 # A question's own edges, such as those through arithmetic: the nodes that come next, or None to leave it to the graph.
@@ -74,9 +75,8 @@ def goes_to(value: Site, carry: Carrier | None = None, slots: Slots = ()) -> Tra
 
 def members(container: Site) -> list[Site]:
     """Everything that a list, tuple or dictionary is written or filled with; nothing if a part is out of sight."""
-    trail = follow(
-        [Place(*container, (None,))], lambda place: _step(earlier_places, None, place) if place.slots else [Mark.END]
-    )
+    start = Place(*container, (None,))
+    trail = follow([start], lambda place: _step(earlier_places, None, place) if place.slots else [Mark.END])
     return [end.site for end in trail.ends] if trail.proves(lambda end: not end.slots) else []
 
 
@@ -95,7 +95,7 @@ def earlier_places(place: Place) -> _Steps:
         given = arguments_for(place.site)
         is_open = has_unseen_callers(Site(module, body_of(module, node)))
         return [*(Place(*value, slots) for value in given), *[Mark.LOST] * is_open] if given else _OUT_OF_SIGHT
-    if isinstance(update := module.parent(node), ast.AugAssign) and update.target is node:
+    if update := module.update_of(node):
         if not (slots and isinstance(node, ast.Name) and isinstance(update.value, ast.List)):
             return [Mark.END]
         before = [Place(module, binding.node, slots) for binding in reaching(module, node)]
@@ -126,8 +126,8 @@ def added_to(container: Place) -> Iterator[Place | Mark]:
         parent, method = module.parent(use), module.attribute_of(use)
         if method in ADDING_METHODS and (call := module.call_of(parent)) and call.args:
             yield Place(module, call.args[-1], shuffled(container.slots) if method == "extend" else inner)
-        elif isinstance(parent, ast.AugAssign) and parent.target is use:
-            yield Place(module, parent.value, shuffled(container.slots))
+        elif update := module.update_of(use):
+            yield Place(module, update.value, shuffled(container.slots))
         elif isinstance(parent, ast.Subscript) and parent.value is use and is_target(parent):
             if keys_match(key_of(parent.slice), key):
                 yield Place(module, value, inner) if (value := assigned_value(module, parent)) else Mark.LOST
@@ -140,12 +140,11 @@ def added_to(container: Place) -> Iterator[Place | Mark]:
 def appended_inside(container: Place) -> list[Place]:
     """What a list is given while it sits in another container, as in `history["loss"].append(x)`."""
     module, node, slots = container
-    is_table = isinstance(node, ast.Call) and last_name(node.func) == "defaultdict"
+    is_table = called_name(node) == "defaultdict"
     if not is_table and not (isinstance(node, ast.List) and isinstance(module.parent(node), ast.Dict | ast.List)):
         return []
     uses = [use for use in goes_to(container.site, slots=(None,) * is_table).ends if not use.slots]
-    methods = [(where, where.parent(use)) for where, use, _ in uses if where.attribute_of(use) == "append"]
-    calls = [(where, call) for where, method in methods if (call := where.call_of(method))]
+    calls = [(where, call) for where, use, _ in uses if (call := where.method_call(use, "append"))]
     return [Place(where, item, slots[1 + is_table :]) for where, call in calls for item in call.args]
 
 
@@ -153,7 +152,7 @@ def later_places(place: Place) -> _Steps:
     """One step on."""
     module, node, slots = place
     if isinstance(node, ast.arg):
-        return [Place(module, use, slots) for use in parameter_uses(module, node)]
+        return [Place(module, use, slots) for use in uses_after(module, node)]
     if step := through_container(module, node, slots):
         return [Place(module, *step)]
     match parent := module.parent(node):

@@ -7,7 +7,7 @@ from itertools import takewhile
 from gradfix.analysis.graph.callers import destinations, invocations
 from gradfix.analysis.graph.origins import origins
 from gradfix.analysis.names import apply_references, class_of_method, function_of_method, qualified_name, references
-from gradfix.analysis.syntax import FunctionNode, Module, Site, argument, positional_parameters
+from gradfix.analysis.syntax import FunctionNode, Module, Site, calls_at, keyword, positional_parameters
 
 
 def indirect_arguments(parameter: Site) -> list[Site]:
@@ -19,26 +19,14 @@ def indirect_arguments(parameter: Site) -> list[Site]:
     parameters, site = positional_parameters(function), Site(module, function)
     if node not in parameters:
         return []
-    starred = [
-        invocation
-        for invocation in invocations(site)
-        if any(isinstance(arg, ast.Starred) for arg in invocation.call.args)
-    ]
-    lists = [
-        (invocation.implicit, values)
-        for invocation in starred
-        for values in _spread(invocation.module, invocation.call.args)
-    ]
+    starred = [caller for caller in invocations(site) if ast.Starred in map(type, caller.call.args)]
+    lists = [(caller.implicit, values) for caller in starred for values in _spread(caller.module, caller.call.args)]
     named = []
     for where, partial, implicit in _partials(site):
-        calls = [
-            (use.module, call) for use in destinations(Site(where, partial)) if (call := use.module.call_of(use.node))
-        ]
+        calls = calls_at(destinations(Site(where, partial)))
         later = [values for caller, call in calls for values in _spread(caller, call.args)] or [[]]
         lists += [(implicit, first + rest) for first in _spread(where, partial.args[1:]) for rest in later]
-        named += [
-            Site(at, value) for at, call in ((where, partial), *calls) if (value := argument(call, None, node.arg))
-        ]
+        named += [Site(at, word.value) for at, call in ((where, partial), *calls) if (word := keyword(call, node.arg))]
     position = parameters.index(node)
     return named + [values[position - implicit] for implicit, values in lists if 0 <= position - implicit < len(values)]
 
@@ -48,17 +36,12 @@ def _partials(function: Site) -> Iterator[tuple[Module, ast.Call, int]]:
     owner = function_of_method(function)
     forward = owner.forward if owner else None
     if owner and forward and forward.site == function:
-        values = apply_references(owner.cls)
-        implicit = len(positional_parameters(forward.node)) - len(forward.parameters)
+        values, implicit = apply_references(owner.cls), forward.implicit
     else:
         values, implicit = [] if class_of_method(*function) else list(references(function)), 0
     for module, node in (place for value in values for place in destinations(value)):
-        call = module.parent(node)
-        if (
-            isinstance(call, ast.Call)
-            and call.args[:1] == [node]
-            and qualified_name(module, call.func) == "functools.partial"
-        ):
+        call = module.call_taking(node)
+        if call and call.args[:1] == [node] and qualified_name(module, call.func) == "functools.partial":
             yield module, call, implicit
 
 
@@ -67,9 +50,8 @@ def _spread(module: Module, arguments: list[ast.expr]) -> list[list[Site]]:
     first: list[Site] = []
     for given in arguments:
         if isinstance(given, ast.Starred):
-            return [first + items for source in origins(Site(module, given.value)) for items in _items(source)] or [
-                first
-            ]
+            lists = [items for source in origins(Site(module, given.value)) for items in _items(source)]
+            return [first + items for items in lists or [[]]]
         first.append(Site(module, given))
     return [first]
 

@@ -6,14 +6,7 @@ from gradfix.analysis.graph.attributes import class_of_context, classes_of
 from gradfix.analysis.graph.callees import Invocation, callees
 from gradfix.analysis.graph.origins import origins
 from gradfix.analysis.names import class_of_method, find_member, is_class, qualified_name
-from gradfix.analysis.syntax import (
-    FunctionNode,
-    Module,
-    Site,
-    has_decorator,
-    last_name,
-    per_round,
-)
+from gradfix.analysis.syntax import FunctionNode, Module, Site, has_decorator, last_name, per_round
 
 
 @per_round(on_cycle=())
@@ -61,7 +54,6 @@ def _unwrapped(value: Site) -> list[tuple[Site, int]]:
             return [(origin, len(given)) for origin in origins(Site(module, function))]
         case ast.Subscript(table):
             tables = [(where, made) for where, made in origins(Site(module, table)) if isinstance(made, ast.Dict)]
-            return [
-                (origin, 0) for where, table in tables for item in table.values for origin in origins(Site(where, item))
-            ]
+            items = [Site(where, item) for where, table in tables for item in table.values]
+            return [(origin, 0) for item in items for origin in origins(item)]
     return [(value, 0)]

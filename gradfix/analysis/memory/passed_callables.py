@@ -5,8 +5,8 @@ import ast
 from gradfix.analysis.graph import destinations, follow, instance_uses, origins
 from gradfix.analysis.memory.aliases import Alias, receivers
 from gradfix.analysis.memory.layers import uniform_lists
-from gradfix.analysis.names import parameter_uses, references
-from gradfix.analysis.syntax import FunctionNode, Module, Site, all_parameters, default_of
+from gradfix.analysis.names import references
+from gradfix.analysis.syntax import FunctionNode, Module, Site, all_parameters, default_of, uses_after
 
 
 def layer_uses(cls: Site) -> list[Site]:
@@ -44,7 +44,7 @@ def _parameter_reads(place: Site) -> list[Site]:
         Site(where, use)
         for where, parameter in parameters
         if isinstance(parameter, ast.arg)
-        for use in parameter_uses(where, parameter)
+        for use in uses_after(where, parameter)
     ]
 
 

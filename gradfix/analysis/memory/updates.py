@@ -3,7 +3,7 @@
 import ast
 from typing import NamedTuple
 
-from gradfix.analysis.graph import calls_of, follow
+from gradfix.analysis.graph import calls_around, follow
 from gradfix.analysis.syntax import Module, Site, body_of, is_name, last_name, passed_values, per_module
 from gradfix.analysis.torch_ops import OPERATIONS, has_inplace_name
 from gradfix.analysis.values import Dtype, Kind, Values, values_of
@@ -98,9 +98,4 @@ def _is_wider(values: Values, own: Dtype | None) -> bool:
 
 def _files_that_supply(module: Module, update: Update) -> set[Module]:
     """The file of the update, and those of the calls that lead to it."""
-
-    def callers(place: Site) -> list[Site]:
-        function = place.module.function_of(place.node)
-        return [call.site for call in calls_of(Site(place.module, function))] if function else []
-
-    return {place.module for place in follow([Site(module, update.statement)], callers).steps}
+    return {place.module for place in follow([Site(module, update.statement)], calls_around).steps}

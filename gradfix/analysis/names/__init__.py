@@ -30,7 +30,7 @@ from gradfix.analysis.names.custom_functions import (
     autograd_functions,
     function_around,
     function_of_method,
-    parameter_uses,
+    parameter_attributes,
     undefined_context_names,
 )
 from gradfix.analysis.names.function_names import possible_function_names

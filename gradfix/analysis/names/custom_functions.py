@@ -10,7 +10,6 @@ from gradfix.analysis.names.classes import (
     class_of_method,
     external_bases,
     find_member,
-    is_store,
     own_member,
     project_lineage,
     subclasses,
@@ -21,16 +20,15 @@ from gradfix.analysis.syntax import (
     Module,
     Site,
     assignment_targets,
-    binding_of,
     bindings_in,
+    calls_at,
     has_decorator,
     has_unpacking,
-    is_name,
     last_name,
     per_round,
     positional_parameters,
     returns_of,
-    uses_of,
+    uses_after,
     visible_bindings,
     walk,
 )
@@ -82,10 +80,8 @@ class Method:
 
     def context_attributes(self, *names: str) -> list[ast.Attribute]:
         """Each `ctx.name` in the method, read or stored; with no names, all of them."""
-        parents = [self.module.parent(use) for use in parameter_uses(self.module, self.context)]
-        return [
-            parent for parent in parents if isinstance(parent, ast.Attribute) and (not names or parent.attr in names)
-        ]
+        accesses = parameter_attributes(self.module, self.context)
+        return [access for access in accesses if not names or access.attr in names]
 
     def context_calls(self, name: str) -> list[ast.Call]:
         """Each `ctx.name(...)` in the method."""
@@ -138,13 +134,10 @@ class AutogradFunction:
         """Whether `forward` may rightly take no context: the method can also be added from outside the class."""
         if any(find_member(relative, "setup_context") for relative in (self.cls, *subclasses(self.cls))):
             return True
-        if any(
-            base.partition(".")[0] not in ("torch", "builtins", "abc", "typing") for base in external_bases(self.cls)
-        ):
+        if {base.partition(".")[0] for base in external_bases(self.cls)} - {"torch", "builtins", "abc", "typing"}:
             return True
         modules = self.cls.project.modules_mentioning("setup_context", lambda text: ".setup_context" in text)
-        stores = [Site(module, access) for module in modules for access in module.attributes("setup_context")]
-        owners = [meaning(module, getattr(node, "value", node)) for module, node in filter(is_store, stores)]
+        owners = [meaning(module, store.value) for module in modules for store in module.stores("setup_context")]
         return self.cls in owners or bool(owners and self.node.decorator_list)
 
     def owns(self, method: Method | None) -> bool:
@@ -173,12 +166,7 @@ class AutogradFunction:
         first, second, *_ = [*positional_parameters(node), None, None]
         if is_classmethod or (_acts_as_context(module, second) and not _acts_as_context(module, first)):
             return True, True
-        if (
-            first
-            and second
-            and (first.arg, second.arg) == ("self", "ctx")
-            and self._is_spare_self(module, first, second)
-        ):
+        if first and second and _is_spare_self(module, first, second):
             return True, True
         if first and first.arg not in _CONTEXT_NAMES and not _acts_as_context(module, first):
             spare = self._spare_parameters(node)
@@ -200,37 +188,33 @@ class AutogradFunction:
             return {1}
         # A `backward` that takes too few gradients has no spare parameter either, so the names must agree.
         is_all_gradients = len({parameter.arg[0] for parameter in parameters}) == 1
-        values = [statement.value for statement in forward.returns] * is_all_gradients
+        values = [result.node for result in forward.results] * is_all_gradients
         return {len(parameters) - len(value.elts) for value in values if isinstance(value, ast.Tuple)}
 
-    def _is_spare_self(self, module: Module, first: ast.arg, second: ast.arg) -> bool:
-        """`forward(self, ctx, x)`, where `ctx` is no input that happens to have this name."""
-        uses = parameter_uses(module, second)
-        return (
-            not _acts_as_context(module, first)
-            and all(module.attribute_of(use) for use in uses)
-            and not any(module.call_of(module.parent(use)) for use in uses)
-        )
+
+def _is_spare_self(module: Module, first: ast.arg, second: ast.arg) -> bool:
+    """`forward(self, ctx, x)`, where `ctx` is no input that happens to have this name."""
+    if (first.arg, second.arg) != ("self", "ctx") or _acts_as_context(module, first):
+        return False
+    uses = uses_after(module, second)
+    return all(module.attribute_of(use) and not module.call_of(module.parent(use)) for use in uses)
 
 
 def _calls_of_apply(cls: Site) -> list[ast.Call]:
     """The calls of `F.apply`, and of its aliases, that spell out their arguments."""
     methods = apply_references(cls)
     aliases = [Site(module, target) for module, node in methods for target in assignment_targets(module, node)]
-    calls = [
-        module.call_of(node) for module, node in (*methods, *(use for alias in aliases for use in references(alias)))
-    ]
-    return [call for call in calls if call and not has_unpacking(call)]
+    uses = [*methods, *(use for alias in aliases for use in references(alias))]
+    return [call for _, call in calls_at(uses) if not has_unpacking(call)]
 
 
-def parameter_uses(module: Module, parameter: ast.arg | None) -> list[ast.Name]:
-    """The places that may read the value that was passed for a parameter."""
-    binding = binding_of(module, parameter) if parameter else None
-    return uses_of(module, binding) if binding else []
+def parameter_attributes(module: Module, parameter: ast.arg | None) -> list[ast.Attribute]:
+    """Each `parameter.name`, read or stored."""
+    return [parent for parent in map(module.parent, uses_after(module, parameter)) if isinstance(parent, ast.Attribute)]
 
 
 def _acts_as_context(module: Module, parameter: ast.arg | None) -> bool:
-    return any(module.attribute_of(use) in CONTEXT_API for use in parameter_uses(module, parameter))
+    return any(module.attribute_of(use) in CONTEXT_API for use in uses_after(module, parameter))
 
 
 def _lacks_context(module: Module, method: ast.FunctionDef, first: ast.arg | None) -> bool:
@@ -245,7 +229,7 @@ def _lacks_context(module: Module, method: ast.FunctionDef, first: ast.arg | Non
     cls = module.parent(method)
     stored = {node.attr for node in walk(cls) if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)}
     known = stored | {node.name for node in walk(cls) if isinstance(node, ast.FunctionDef)}
-    return any(_is_used_as_tensor(module, use, known) for use in parameter_uses(module, first))
+    return any(_is_used_as_tensor(module, use, known) for use in uses_after(module, first))
 
 
 def _is_used_as_tensor(module: Module, use: ast.Name, context_attributes: set[str]) -> bool:
@@ -254,12 +238,10 @@ def _is_used_as_tensor(module: Module, use: ast.Name, context_attributes: set[st
         is_tensor_like = module.call_of(parent) or parent.attr in ("shape", "data", "T")
         return bool(is_tensor_like) and parent.attr not in context_attributes
     if isinstance(parent, ast.Call):
-        return (qualified_name(module, parent.func) or "").partition(".")[0] in ("torch", "numpy") and (
-            last_name(parent.func) not in ("forward", "backward")
-        )
+        package = (qualified_name(module, parent.func) or "").partition(".")[0]
+        return package in ("torch", "numpy") and last_name(parent.func) not in ("forward", "backward")
     if isinstance(parent, ast.Assign) and isinstance(alias := parent.targets[0], ast.Name):
-        binding = binding_of(module, alias)
-        later = [mention for mention in (uses_of(module, binding) if binding else ()) if mention.lineno > use.lineno]
+        later = [mention for mention in uses_after(module, alias) if mention.lineno > use.lineno]
         return any(_is_used_as_tensor(module, name, context_attributes) for name in later)
     if isinstance(parent, ast.Compare):
         return not isinstance(parent.ops[0], ast.Is | ast.IsNot)
@@ -269,11 +251,8 @@ def _is_used_as_tensor(module: Module, use: ast.Name, context_attributes: set[st
 
 def undefined_context_names(module: Module, method: ast.FunctionDef) -> list[ast.Name]:
     """Each `self.x` or `ctx.x` in a method that has no such name."""
-    return [
-        name
-        for name in module.names("self", "ctx")
-        if module.attribute_of(name) and module.contains(method, name) and not visible_bindings(module, name.id, name)
-    ]
+    inside = [name for name in module.names("self", "ctx") if module.contains(method, name)]
+    return [name for name in inside if module.attribute_of(name) and not visible_bindings(module, name.id, name)]
 
 
 @per_round()
@@ -316,10 +295,8 @@ def _own_adapter(cls: Site) -> Site | None:
     if not member or not isinstance(method := member.node, ast.FunctionDef) or not method.args.args:
         return None
     match method.body[-1]:
-        case ast.Return(ast.Call(ast.Attribute(owner, "apply"), [ast.Starred(), last])) if is_name(
-            last, method.args.args[0].arg
-        ):
-            adapter = meaning(cls.module, owner)
+        case ast.Return(ast.Call(ast.Attribute(owner, "apply"), [ast.Starred(), ast.Name(last)])):
+            adapter = meaning(cls.module, owner) if last == method.args.args[0].arg else None
             return adapter if isinstance(adapter, Site) and _delegation(adapter, "forward") else None
     return None
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 from itertools import groupby, takewhile
 from pathlib import Path
 
-from gradfix.analysis.syntax import Module, Project, per_module, per_round
+from gradfix.analysis.syntax import Module, Project, per_module, per_round, walk
 
 LIBRARIES = frozenset({"torch", "torchvision", "functorch", "numpy", "scipy", "six"})
 
@@ -85,12 +85,7 @@ def _rank(module: Module, location: Path, parts: tuple[str, ...]) -> tuple[int, 
 @per_module
 def _added_to_sys_path(module: Module) -> frozenset[str]:
     """The folder names that the file adds to `sys.path`, itself or by importing a neighbour such as `_init_paths`."""
-    names = [
-        imported.name
-        for statement in module.nodes(ast.Import)
-        for imported in statement.names
-        if "path" in imported.name
-    ]
+    names = [alias.name for statement in module.nodes(ast.Import) for alias in statement.names if "path" in alias.name]
     files = [layout(module.project).files.get(module.path.parent / name) for name in names]
     neighbours = filter(None, map(module.project.module, filter(None, files)))
     return frozenset().union(*map(_spelled_folders, (module, *neighbours)))
@@ -100,7 +95,5 @@ def _spelled_folders(module: Module) -> frozenset[str]:
     if "sys.path" not in module.text:
         return frozenset()
     statements = {module.statement_of(node) for node in module.attributes("path") if module.source(node) == "sys.path"}
-    constants = [
-        node.value for statement in statements for node in ast.walk(statement) if isinstance(node, ast.Constant)
-    ]
+    constants = [node.value for statement in statements for node in walk(statement) if isinstance(node, ast.Constant)]
     return frozenset(Path(constant).name for constant in constants if isinstance(constant, str))

@@ -194,9 +194,7 @@ def star_sources(module: Module, statement: ast.ImportFrom, name: str | None = N
     """The project's modules that a star import takes its names from; with a `name`, those that could give it."""
     groups = _sources(module, statement)
     packages = [site for site in (groups[0] if groups else ()) if isinstance(site, Package)]
-    return [
-        source for package in packages if _may_give(module, package, name) and (source := module_at(module, package))
-    ]
+    return list(filter(None, (module_at(module, package) for package in packages if _may_give(module, package, name))))
 
 
 def _may_give(asker: Module, package: Package, name: str | None) -> bool:

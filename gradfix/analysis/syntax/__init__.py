@@ -26,6 +26,7 @@ from gradfix.analysis.syntax.scopes import (
     binding_of,
     bindings_by_scope,
     bindings_in,
+    other_binders,
     returns_of,
     scope_of,
     unused_name,

@@ -115,11 +115,8 @@ def always_reaches(loop: ast.For, statement: ast.stmt) -> bool:
             has_turns = count > 0
         case _:
             has_turns = isinstance(loop.iter, ast.Tuple | ast.List) and bool(loop.iter.elts)
-    return (
-        has_turns
-        and statement in loop.body
-        and not any(isinstance(part, ast.Break | ast.Continue) for part in walk(loop))
-    )
+    jumps = (part for part in walk(loop) if isinstance(part, ast.Break | ast.Continue)) if has_turns else ()
+    return has_turns and statement in loop.body and not any(jumps)
 
 
 @per_module

@@ -55,7 +55,7 @@ def alias_name(alias: ast.alias) -> str:
 
 
 @per_module
-def _other_binders(module: Module) -> dict[str, list[ast.AST]]:
+def other_binders(module: Module) -> dict[str, list[ast.AST]]:
     """The nodes, other than plain names, that bind each name."""
     binders: dict[str, list[ast.AST]] = defaultdict(list)
     for parameter in module.nodes(ast.arg):
@@ -80,7 +80,7 @@ def bindings_by_scope(module: Module, name: str) -> dict[ast.AST, list[Binding]]
     stores = [node for node in module.names(name) if type(node.ctx) is ast.Store and not _only_declares(module, node)]
     found: dict[ast.AST, list[Binding]] = {}
     declarations, nonlocals = _declarations(module), []
-    for node in (*_other_binders(module).get(name, ()), *stores):
+    for node in (*other_binders(module).get(name, ()), *stores):
         scope = scope_of(module, node)
         while isinstance(scope, Comprehension) and isinstance(module.parent(node), ast.NamedExpr):
             scope = scope_of(module, scope)
@@ -176,8 +176,6 @@ def returns_of(module: Module, function: FunctionNode) -> list[ast.Return]:
 def unused_name(module: Module, wanted: str, within: ast.AST | None = None) -> str:
     """`wanted`, with underscores added until no code in `within` (by default the file) uses it."""
     within = within or module.tree
-    while any(
-        module.contains(within, mention) for mention in (*module.names(wanted), *_other_binders(module).get(wanted, ()))
-    ):
+    while any(module.contains(within, use) for use in (*module.names(wanted), *other_binders(module).get(wanted, ()))):
         wanted += "_"
     return wanted

@@ -114,20 +114,13 @@ def positional_parameters(function: FunctionNode | ast.Lambda) -> list[ast.arg]:
 
 def all_parameters(function: FunctionNode | ast.Lambda) -> list[ast.arg]:
     args = function.args
-    return [
-        parameter
-        for parameter in (*args.posonlyargs, *args.args, args.vararg, *args.kwonlyargs, args.kwarg)
-        if parameter
-    ]
+    return list(filter(None, (*args.posonlyargs, *args.args, args.vararg, *args.kwonlyargs, args.kwarg)))
 
 
 def default_of(function: FunctionNode | ast.Lambda, parameter: ast.arg) -> ast.expr | None:
-    args = function.args
-    pairs = [
-        *zip(reversed(positional_parameters(function)), reversed(args.defaults), strict=False),
-        *zip(args.kwonlyargs, args.kw_defaults, strict=True),
-    ]
-    return next((default for other, default in pairs if other is parameter), None)
+    parameters = [*positional_parameters(function), *function.args.kwonlyargs]
+    defaults = [*function.args.defaults, *function.args.kw_defaults]
+    return dict(zip(reversed(parameters), reversed(defaults), strict=False)).get(parameter)
 
 
 def decorator_names(function: FunctionNode) -> list[str | None]:

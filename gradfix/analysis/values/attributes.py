@@ -13,6 +13,7 @@ from gradfix.analysis.names import (
     find_member,
     is_class,
     is_store,
+    modules_of_relatives,
     relatives,
 )
 from gradfix.analysis.syntax import (
@@ -22,6 +23,7 @@ from gradfix.analysis.syntax import (
     argument,
     has_decorator,
     is_name,
+    is_target,
     last_name,
     same_code,
     walk,
@@ -59,7 +61,7 @@ def _store_just_before(module: Module, read: ast.Attribute) -> ast.expr | None:
         for target in earlier.targets if isinstance(earlier, ast.Assign) else [earlier.target]:
             if last_name(target) == read.attr and same_code(target, read):
                 return target
-            stored = [part for part in walk(target) if is_store(Site(module, part))]
+            stored = [part for part in walk(target) if is_target(part)]
             if any(last_name(node) in (read.attr, read.value.id) for node in stored):
                 return None
         if any(isinstance(node, ast.Call) and _is_given(node, read.value.id) for node in walk(earlier.value)):
@@ -132,11 +134,7 @@ def _context_stores(function: AutogradFunction, name: str) -> list[Site]:
 
 def _saved_tensors(function: AutogradFunction) -> Values:
     methods = filter(None, (function.forward, function.setup_context))
-    saves = [
-        Site(definition.module, call)
-        for definition in methods
-        for call in definition.context_calls("save_for_backward")
-    ]
+    saves = [Site(method.module, call) for method in methods for call in method.context_calls("save_for_backward")]
     return union([just(Value(Kind.SEQUENCE, origin=call)) for call in saves] or [just(sequence(TENSOR))])
 
 
@@ -145,7 +143,7 @@ def _registered(cls: Site, name: str) -> list[Site]:
     family = relatives(cls)
     return [
         Site(module, value)
-        for module in dict.fromkeys(relative.module for relative in family)
+        for module in modules_of_relatives(cls)
         for call in module.calls("register_buffer", "register_parameter", "add_module")
         if getattr(argument(call, 0, "name"), "value", None) == name and (value := argument(call, 1, "tensor"))
         if isinstance(call.func, ast.Attribute) and class_of_self(module, call.func.value) in family

@@ -3,7 +3,7 @@
 import ast
 
 from gradfix.analysis.graph import Slots, comes_from
-from gradfix.analysis.syntax import Module, Project, Site, is_target, last_name, per_round
+from gradfix.analysis.syntax import Module, Project, Site, last_name, per_round
 from gradfix.analysis.values.model import ANYTHING, Values, union
 from gradfix.analysis.values.query import values_of
 
@@ -20,7 +20,7 @@ def values_by_name(module: Module, node: ast.AST) -> Values:
 @per_round()
 def _stored_as(project: Project, name: str, slots: Slots) -> Values:
     modules = project.modules_mentioning(name, lambda text: f".{name}" in text)
-    stores = [Site(module, node) for module in modules for node in module.attributes(name) if is_target(node)]
+    stores = [Site(module, node) for module in modules for node in module.stores(name)]
     if not slots:
         return union([values_of(*store) for store in stores] or [ANYTHING])
     items = [end for store in stores for end in comes_from(store, slots=slots).ends]

@@ -57,9 +57,8 @@ def _operation(solver: Solver, module: Module, node: ast.AST) -> Values | None:
             return union((solver.of(module, body), solver.of(module, orelse)))
         case ast.BoolOp(logic, [*firsts, last]):
             earlier = union(solver.of(module, part) for part in firsts)
-            return union(
-                (earlier.without(Kind.NONE) if isinstance(logic, ast.Or) else earlier, solver.of(module, last))
-            )
+            kept = earlier.without(Kind.NONE) if isinstance(logic, ast.Or) else earlier
+            return union((kept, solver.of(module, last)))
     return None
 
 

@@ -2,7 +2,6 @@
 
 import ast
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -14,10 +13,10 @@ from gradfix.analysis.syntax import (
     Module,
     Project,
     Site,
-    alias_name,
     argument,
     assigned_value,
     last_name,
+    other_binders,
     per_module,
     positional_parameters,
     returns_of,
@@ -121,7 +120,7 @@ def _step(hint: Hint, word: _Word) -> list[_Word | Mark]:
     if re.search(hint.names, name.lower()):
         return [Mark.END]
     leads = _leads(hint, module, _all_given(module, name))
-    for node in _definitions(module).get(name, ()) if Mark.END not in leads else ():
+    for node in other_binders(module).get(name, ()) if Mark.END not in leads else ():
         if isinstance(node, ast.arg):
             leads += _passed(hint, module, node)
         elif isinstance(node, ast.alias) and not module.project.is_large:
@@ -179,7 +178,7 @@ def _given(module: Module, name: str) -> Iterator[ast.expr | None]:
             yield _source(module, parent)
         elif isinstance(parent, ast.Attribute) and parent.attr in ADDING_METHODS and (call := module.call_of(parent)):
             yield from call.args
-    for definition in _definitions(module).get(name, ()):
+    for definition in other_binders(module).get(name, ()):
         if isinstance(definition, ast.FunctionDef):
             yield from (statement.value for statement in returns_of(module, definition))
         elif isinstance(definition, ast.ClassDef):
@@ -218,18 +217,3 @@ def _passed(hint: Hint, module: Module, parameter: ast.arg) -> list[_Word | Mark
         for caller in callers
         for lead in _leads(hint, caller, (argument(call, position, parameter.arg) for call in caller.calls(name)))
     ]
-
-
-@per_module
-def _definitions(module: Module) -> dict[str, list[ast.AST]]:
-    """The functions, classes, parameters and imports that have each name."""
-    found: dict[str, list[ast.AST]] = defaultdict(list)
-    for function in module.nodes(ast.FunctionDef):
-        found[function.name].append(function)
-    for cls in module.nodes(ast.ClassDef):
-        found[cls.name].append(cls)
-    for parameter in module.nodes(ast.arg):
-        found[parameter.arg].append(parameter)
-    for alias in module.nodes(ast.alias):
-        found[alias_name(alias)].append(alias)
-    return found

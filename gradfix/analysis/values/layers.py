@@ -8,18 +8,13 @@ from gradfix.analysis.values.factories import loss
 from gradfix.analysis.values.model import ANYTHING, TENSOR, UNKNOWN, Kind, Value, Values, as_tensor, just, sequence
 from gradfix.analysis.values.operators import floating
 
-_GROUPS = (
-    tables.LOSS_MODULES,
-    tables.RANK_KEEPING_LAYERS,
-    tables.BATCH_LAYERS,
-    tables.OTHER_LAYERS,
-)
+_LAYERS = {*tables.LOSS_MODULES, *tables.RANK_KEEPING_LAYERS, *tables.BATCH_LAYERS, *tables.OTHER_LAYERS}
 
 
 def layer_name(full_name: str) -> str | None:
     """`Linear`, for `torch.nn.Linear`."""
     name = full_name.rpartition(".")[2]
-    return name if full_name.startswith("torch.nn.") and any(name in group for group in _GROUPS) else None
+    return name if full_name.startswith("torch.nn.") and name in _LAYERS else None
 
 
 def layer_result(name: str, construction: Arguments, inputs: Values) -> Values:

@@ -5,8 +5,9 @@ import ast
 from gradfix.analysis.syntax import Module, Project, per_run
 from gradfix.analysis.values import model
 from gradfix.analysis.values.expressions import evaluate
-from gradfix.analysis.values.model import Dtype, Kind, Value, Values, one_of
+from gradfix.analysis.values.model import Kind, Value, Values, one_of
 from gradfix.analysis.values.solver import Solver, Witness
+from gradfix.analysis.values.tables import DTYPE_NAMES
 from gradfix.model import Expression, Seen
 
 _ASKABLE = ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.BinOp | ast.UnaryOp | ast.Compare | ast.arg
@@ -21,14 +22,6 @@ _PLAIN = {
     "mapping": Value(Kind.MAPPING),
     "bytes": model.OTHER,
     "set": model.SET,
-}
-_DTYPES = {
-    "bool": Dtype.BOOL,
-    "uint8": Dtype.BYTE,
-    **dict.fromkeys(("int8", "int16", "int32", "int64"), Dtype.INTEGER),
-    **dict.fromkeys(("float16", "bfloat16"), Dtype.HALF),
-    "float32": Dtype.FLOAT,
-    "float64": Dtype.DOUBLE,
 }
 
 
@@ -83,7 +76,7 @@ def observed_classes(module: Module, member: ast.Attribute) -> frozenset[str]:
 def _value_seen(seen: Seen) -> Value:
     if seen.kind in ("tensor", "array"):
         is_single = bool(seen.shape) and set(seen.shape) == {1}
-        return Value(Kind(seen.kind), _DTYPES.get(seen.dtype), len(seen.shape), is_single)
+        return Value(Kind(seen.kind), DTYPE_NAMES.get(seen.dtype), len(seen.shape), is_single)
     if seen.kind == "sequence":
         parts = list(map(_value_seen, seen.parts))
         return model.sequence(*parts[:1] if len(set(parts)) == 1 else parts if seen.type == "tuple" else ())

@@ -83,11 +83,8 @@ def arithmetic(operator: ast.operator, left: Value, right: Value) -> Value:
     if isinstance(operator, ast.Add | ast.Mult) and {left.kind, right.kind} & {Kind.SEQUENCE, Kind.SHAPE}:
         return _joined(operator, left, right)
     result = broadcast(left, right)
-    if (
-        result.kind is Kind.UNKNOWN
-        and isinstance(operator, _BITWISE | ast.Mult)
-        and left.dtype is right.dtype is Dtype.BOOL
-    ):
+    are_masks = left.dtype is right.dtype is Dtype.BOOL
+    if are_masks and result.kind is Kind.UNKNOWN and isinstance(operator, _BITWISE | ast.Mult):
         return result.with_dtype(Dtype.BOOL)
     if isinstance(operator, ast.MatMult):
         return result.with_rank(product_rank(left.rank, right.rank))
@@ -127,10 +124,8 @@ def _joined(operator: ast.operator, left: Value, right: Value) -> Value:
 
 def in_place(operator: ast.operator, left: Value, right: Value) -> Value:
     """`left += right`, which keeps the element type and shape of a tensor or an array."""
-    result = arithmetic(operator, left, right)
-    if left.kind in (Kind.TENSOR, Kind.ARRAY) and not isinstance(operator, ast.MatMult):
-        return left
-    return result
+    is_kept = left.kind in (Kind.TENSOR, Kind.ARRAY) and not isinstance(operator, ast.MatMult)
+    return left if is_kept else arithmetic(operator, left, right)
 
 
 def comparison(left: Value, right: Value) -> Value:

@@ -4,14 +4,14 @@ import ast
 
 from gradfix.analysis.graph import class_of_context
 from gradfix.analysis.names import class_of_self
-from gradfix.analysis.syntax import Module, Project, argument, last_name, per_round
+from gradfix.analysis.syntax import Module, Project, argument, is_target, last_name, per_round
 
 
 @per_round()
 def is_set_from_outside(project: Project, name: str) -> bool:
     """Whether an attribute of this name may be stored other than through `self` or `ctx`."""
     for module in project.modules_mentioning(name):
-        stores = [node for node in module.attributes(name) if isinstance(node.ctx, ast.Store)]
+        stores = module.stores(name)
         if not all(class_of_self(module, node.value) or class_of_context(module, node.value) for node in stores):
             return True
     for word in ("setattr", "__setattr__", "__dict__", "vars", "set_defaults", "parse_args"):
@@ -31,5 +31,4 @@ def _may_set(module: Module, mention: ast.AST, name: str) -> bool:
     if call and last_name(mention) == "set_defaults":
         return any(given.arg in (name, None) for given in call.keywords)
     table = call or mention
-    is_stored = any(isinstance(getattr(node, "ctx", None), ast.Store) for node in (table, module.parent(table)))
-    return is_stored or module.attribute_of(table) == "update"
+    return is_target(table) or is_target(module.parent(table)) or module.attribute_of(table) == "update"

@@ -14,7 +14,7 @@ from gradfix.analysis.names import (
     qualified_name,
     subclasses,
 )
-from gradfix.analysis.syntax import FunctionNode, Module, Site, falls_through, last_name, per_module, scope_of
+from gradfix.analysis.syntax import FunctionNode, Module, Site, decorator_names, falls_through, per_module, scope_of
 from gradfix.analysis.torch_ops import words
 from gradfix.analysis.values import tables
 from gradfix.analysis.values.arguments import Arguments
@@ -47,6 +47,14 @@ from gradfix.analysis.values.usage import is_tensor_call
 from gradfix.analysis.values.variables import annotated, instance_of
 
 _SAME_MODULE = words("cuda cpu to eval train float double half type")
+_KNOWN_BASES = (
+    "torch.nn.",
+    "torch.autograd.Function",
+    "torch.autograd.function.",
+    "torch.optim",
+    "builtins.object",
+    "abc.",
+)
 _TRANSPARENT_DECORATORS = words("staticmethod classmethod no_grad once_differentiable script abstractmethod")
 
 
@@ -55,9 +63,7 @@ def call_result(solver: Solver, module: Module, call: ast.Call) -> Values:
     if not isinstance(func, ast.Attribute) or meanings(module, func):
         return solver.of(module, func).expand(lambda callee: _called(callee, arguments))
     if is_super_call(func.value):
-        return union(
-            [solver.shared(_returned, invocation.function) for invocation in callees(module, call)] or [ANYTHING]
-        )
+        return union([solver.shared(_returned, callee.function) for callee in callees(module, call)] or [ANYTHING])
     if func.attr == "parse_args":
         return just(PARSED_OPTIONS)
     owners = solver.of(module, func.value)
@@ -133,15 +139,7 @@ def _called(callee: Value, arguments: Arguments) -> Values:
 
 def _is_opaque(cls: Site) -> bool:
     """Whether an instance may be a tensor, a container or a number."""
-    known = (
-        "torch.nn.",
-        "torch.autograd.Function",
-        "torch.autograd.function.",
-        "builtins.object",
-        "abc.",
-        "torch.optim",
-    )
-    return any(not name.startswith(known) or name == "torch.nn.Parameter" for name in external_bases(cls))
+    return any(not name.startswith(_KNOWN_BASES) or name == "torch.nn.Parameter" for name in external_bases(cls))
 
 
 def _instance_result(instance: Value, arguments: Arguments, inputs: Values | None, nesting: int) -> Values:
@@ -151,22 +149,18 @@ def _instance_result(instance: Value, arguments: Arguments, inputs: Values | Non
         return ANYTHING
     if is_class(origin):
         return solver.shared(_returned_by_instance, origin)
-    name = (
-        layer_name(qualified_name(origin.module, origin.node.func) or "") if isinstance(origin.node, ast.Call) else None
-    )
-    if not name or not isinstance(origin.node, ast.Call):
+    module, made = origin
+    if not isinstance(made, ast.Call) or not (name := layer_name(qualified_name(module, made.func) or "")):
         return ANYTHING
-    construction = Arguments(solver, origin.module, origin.node)
+    construction = Arguments(solver, module, made)
     if name in tables.LOSS_MODULES:
         solver.guess(lambda: is_set_from_outside(origin.project, "reduction"))
         return just(TENSOR) if _is_reconfigured(origin) else layer_result(name, construction, ANYTHING)
     found = inputs or arguments.values(0, "input")
     if name == "Sequential" or name.endswith("DataParallel"):
-        layers = written_layers(origin.node)
+        layers = written_layers(made)
         for layer in (layers or ())[: None if name == "Sequential" else 1]:
-            found = union(
-                [_instance_result(value, arguments, found, nesting + 1) for value in construction.of(layer).each]
-            )
+            found = union([_instance_result(one, arguments, found, nesting + 1) for one in construction.of(layer).each])
         return found if layers else ANYTHING
     return layer_result(name, construction, found)
 
@@ -178,10 +172,7 @@ def _returned_by_instance(solver: Solver, cls: Site) -> Values:
 
 def _is_reconfigured(loss: Site) -> bool:
     """Whether `reduction` is assigned to after the loss is made."""
-    stores = [
-        attribute.value for attribute in loss.module.attributes("reduction") if isinstance(attribute.ctx, ast.Store)
-    ]
-    return any(loss in origins(Site(loss.module, source), True) for source in stores)
+    return any(loss in origins(Site(loss.module, store.value), True) for store in loss.module.stores("reduction"))
 
 
 @per_module
@@ -196,17 +187,14 @@ def _generators(module: Module) -> set[ast.AST]:
 
 def is_wrapped(function: FunctionNode) -> bool:
     """Whether a decorator may change what the function is given, or what it returns."""
-    names = (last_name(getattr(decorator, "func", decorator)) for decorator in function.decorator_list)
-    return not _TRANSPARENT_DECORATORS.issuperset(names)
+    return not _TRANSPARENT_DECORATORS.issuperset(decorator_names(function))
 
 
 def _returned(solver: Solver, function: Site) -> Values:
     module, node = function
     if isinstance(node, ast.Lambda):
         return solver.of(module, node.body)
-    if not isinstance(node, ast.FunctionDef):
-        return ANYTHING
-    if is_wrapped(node):
+    if not isinstance(node, ast.FunctionDef) or is_wrapped(node):
         return ANYTHING
     if node in _generators(module):
         return just(OTHER)

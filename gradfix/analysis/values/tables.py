@@ -40,7 +40,7 @@ DTYPE_NAMES = {
     **dict.fromkeys(words("bool bool_"), Dtype.BOOL),
     "uint8": Dtype.BYTE,
     **dict.fromkeys(words("int8 int16 int32 int64 short int long int_ intp"), Dtype.INTEGER),
-    **dict.fromkeys(words("half float16"), Dtype.HALF),
+    **dict.fromkeys(words("half float16 bfloat16"), Dtype.HALF),
     **dict.fromkeys(words("float float32"), Dtype.FLOAT),
     **dict.fromkeys(words("double float64"), Dtype.DOUBLE),
 }

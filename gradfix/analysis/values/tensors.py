@@ -60,11 +60,8 @@ def _has_second_operand(arguments: Arguments) -> bool:
 
 
 def _elementwise(tensor: Value, name: str, arguments: Arguments) -> Values:
-    result = just(tensor)
-    for operand in (
-        *arguments.positional,
-        *(given.value for given in arguments.call.keywords if given.arg in _OPERANDS),
-    ):
+    result, named = just(tensor), [given.value for given in arguments.call.keywords if given.arg in _OPERANDS]
+    for operand in (*arguments.positional, *named):
         result = pairwise(broadcast, result, arguments.of(operand))
     if name in tables.COMPARISONS:
         return result.map(lambda value: value.with_dtype(Dtype.BOOL))
@@ -170,9 +167,8 @@ def _new_shape(tensor: Value, name: str, arguments: Arguments) -> Value | None:
     if name in tables.SHAPED_AS:
         return tensor.with_rank(arguments.values(0).rank)
     if name == "unsqueeze":
-        return Value(
-            Kind.TENSOR, tensor.dtype, None if tensor.rank is None else tensor.rank + 1, tensor.has_one_element
-        )
+        rank = None if tensor.rank is None else tensor.rank + 1
+        return Value(Kind.TENSOR, tensor.dtype, rank, tensor.has_one_element)
     if name == "squeeze":
         is_bare = tensor.has_one_element and (not arguments.node(0, "dim") or tensor.rank in (0, 1))
         return tensor.with_rank(0 if is_bare else None)

@@ -6,14 +6,14 @@ from gradfix.analysis.names import is_torch_call
 from gradfix.analysis.syntax import (
     Module,
     Project,
-    binding_of,
+    called_name,
     ends_tangled,
     integer,
     keyword,
     last_name,
     per_module,
     per_run,
-    uses_of,
+    uses_after,
 )
 from gradfix.analysis.torch_ops import words
 from gradfix.analysis.values import tables
@@ -25,9 +25,7 @@ _CHANGES_RANK = words("unsqueeze_ squeeze_ resize_ resize_as_ set_")
 _TENSOR_METHODS = tables.TENSOR_ONLY | words("dim numel nelement numpy topk t")
 _ALSO_IN_PANDAS = words("eq ne lt le gt ge pow abs")
 _ON_DATA = frozenset({*tables.REDUCTIONS, *tables.PRESERVING, *tables.CASTS, *tables.ARITHMETIC}) - {"copy"}
-_TAKE_A_TENSOR = frozenset({*tables.REDUCTIONS, *tables.PRESERVING, *tables.FLOATING, *tables.LOSS_FUNCTIONS}) - {
-    "normal"
-}
+_TAKE_A_TENSOR = {*tables.REDUCTIONS, *tables.PRESERVING, *tables.FLOATING, *tables.LOSS_FUNCTIONS} - {"normal"}
 
 
 @per_module
@@ -78,9 +76,7 @@ def refined_by_use(module: Module, target: ast.AST, values: Values) -> Values:
     """The values of a variable, given that the code which uses it runs."""
     if not values.seen_as(Kind.UNKNOWN, Kind.TENSOR):
         return values
-    binding = binding_of(module, target)
-    uses = uses_of(module, binding) if binding else []
-    if ends_tangled(module, uses):
+    if ends_tangled(module, uses := uses_after(module, target)):
         return values.map(_without_rank)
     calls = [call for use in uses if (call := _method_call(module, use))]
     if any(last_name(call.func) in _CHANGES_RANK and isinstance(module.parent(call), ast.Expr) for call in calls):
@@ -88,7 +84,7 @@ def refined_by_use(module: Module, target: ast.AST, values: Values) -> Values:
     is_differentiated = any(map(_is_plain_backward, calls))
     if not is_differentiated and not (values.seen_as(Kind.UNKNOWN) and _is_used_as_tensor(module, uses, calls)):
         return values
-    if any(_is_tested(module, use) for use in uses):
+    if any(called_name(module.parent(use)) in _TYPE_TESTS for use in uses):
         return values
     values = values.map(lambda value: as_tensor(value) if value.kind is Kind.UNKNOWN and value != PANDAS else value)
     return values.map(_with_one_element) if is_differentiated else values
@@ -110,11 +106,6 @@ def _method_call(module: Module, use: ast.expr) -> ast.Call | None:
     if isinstance(parent, ast.Attribute) and parent.attr == "data" and module.attribute_of(parent) in _CHANGES_RANK:
         parent = module.parent(parent)
     return module.call_of(parent) if isinstance(parent, ast.Attribute) else None
-
-
-def _is_tested(module: Module, use: ast.expr) -> bool:
-    parent = module.parent(use)
-    return isinstance(parent, ast.Call) and last_name(parent.func) in _TYPE_TESTS
 
 
 def _is_plain_backward(call: ast.Call) -> bool:

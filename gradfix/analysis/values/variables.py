@@ -12,7 +12,6 @@ from gradfix.analysis.syntax import (
     assigned_value,
     default_of,
     has_decorator,
-    is_name,
     last_name,
     positional_parameters,
     reaching,
@@ -54,9 +53,8 @@ def stored(solver: Solver, module: Module, target: ast.expr) -> Values:
     if isinstance(parent, ast.Tuple | ast.List):
         return _unpacked(solver, module, parent, parent.elts.index(target))
     if isinstance(parent, ast.withitem):
-        return solver.of(module, parent.context_expr).map(
-            lambda value: value if value == model.TEXT_FILE else model.UNKNOWN
-        )
+        managers = solver.of(module, parent.context_expr)
+        return managers.map(lambda value: value if value == model.TEXT_FILE else model.UNKNOWN)
     return just(sequence()) if isinstance(parent, ast.Starred) else ANYTHING
 
 
@@ -67,11 +65,11 @@ def _before_update(solver: Solver, module: Module, target: ast.expr) -> Values:
 
 
 def _iterated(solver: Solver, module: Module, iterable: ast.expr) -> Values:
-    if isinstance(iterable, ast.Call) and iterable.args and last_name(iterable.func) in ("tqdm", "reversed", "list"):
-        return _iterated(solver, module, iterable.args[0])
-    if isinstance(iterable, ast.Call) and is_name(iterable.func, "xrange"):
-        return just(model.INTEGER)
     match iterable:
+        case ast.Call(func, [inner, *_]) if last_name(func) in ("tqdm", "reversed", "list"):
+            return _iterated(solver, module, inner)
+        case ast.Call(ast.Name("xrange")):
+            return just(model.INTEGER)
         case ast.Call(ast.Attribute(mapping, "values"), []):
             return _entries(solver, module, mapping)
     return elements(solver, solver.of(module, iterable))

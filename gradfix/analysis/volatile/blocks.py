@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from gradfix.analysis.syntax import FunctionNode, Module, Site, walk
+from gradfix.analysis.syntax import FunctionNode, Module, Site, is_target, walk
 from gradfix.analysis.volatile.conditions import Condition
 from gradfix.analysis.volatile.places import variable_key
 from gradfix.analysis.volatile.statements import ScopeFlow
@@ -56,10 +56,8 @@ def _inner_blocks(statement: ast.stmt) -> list[list[ast.stmt]]:
 
 
 def _with_inner(statement: ast.stmt) -> list[ast.stmt]:
-    return [
-        statement,
-        *(inner for block in _inner_blocks(statement) for other in block for inner in _with_inner(other)),
-    ]
+    children = [child for block in _inner_blocks(statement) for child in block]
+    return [statement, *(inner for child in children for inner in _with_inner(child))]
 
 
 class _Runs:
@@ -92,17 +90,15 @@ class _Runs:
         return [self._wanted[inner] for inner in _with_inner(statement) if inner in self._wanted]
 
     def _fits(self, statement: ast.stmt, when: Condition | None) -> bool:
-        if isinstance(statement, FunctionNode | ast.ClassDef) or any(
-            taint.when != when for taint in self._taints(statement)
-        ):
+        is_definition = isinstance(statement, FunctionNode | ast.ClassDef)
+        if is_definition or any(taint.when != when for taint in self._taints(statement)):
             return False
         effects = [self._flow.by_statement[inner] for inner in _with_inner(statement)]
         if any(effect.builds or effect.cleared for effect in effects) or suspends(statement):
             return False
-        if when and statement not in self._wanted:
-            stored = [node for node in walk(statement) if isinstance(getattr(node, "ctx", None), ast.Store)]
-            if any(when.depends_on(variable_key(target) or "") for target in stored):
-                return False
+        stored = filter(is_target, walk(statement)) if when and statement not in self._wanted else ()
+        if when and any(when.depends_on(variable_key(target) or "") for target in stored):
+            return False
         return not may_train(Site(self._flow.module, statement))
 
     def _has_inline_body(self, statement: ast.stmt) -> bool:

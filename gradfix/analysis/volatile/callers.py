@@ -52,10 +52,8 @@ def _may_mean(module: Module, call: ast.Call, function: Site) -> bool:
 def _fits(call: ast.Call, function: FunctionNode, implicit: int) -> bool:
     if has_unpacking(call) or function.args.vararg or function.args.kwarg:
         return True
-    positional, names = (
-        positional_parameters(function)[implicit:],
-        {parameter.arg for parameter in all_parameters(function)},
-    )
+    positional = positional_parameters(function)[implicit:]
+    names = {parameter.arg for parameter in all_parameters(function)}
     enough = len(call.args) + len(call.keywords) >= len(positional) - len(function.args.defaults)
     return enough and len(call.args) <= len(positional) and all(named.arg in names for named in call.keywords)
 

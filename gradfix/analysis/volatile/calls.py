@@ -5,7 +5,7 @@ import sys
 
 from gradfix.analysis.graph import ADDING_METHODS, Invocation, callees, invocations, results_of
 from gradfix.analysis.names import class_of_self, qualified_name
-from gradfix.analysis.syntax import Site, last_name, walk
+from gradfix.analysis.syntax import Site, last_name, passed_values, walk
 from gradfix.analysis.values import Kind, values_of
 from gradfix.analysis.volatile.conditions import Condition, condition_of
 from gradfix.analysis.volatile.detached import SAME_MEMORY, SIZE_QUERIES, is_factory
@@ -25,10 +25,6 @@ _PLAIN_LIBRARIES = (sys.stdlib_module_names | {"numpy", "scipy", "cv2", "matplot
     "functools", "itertools", "operator", "collections", "random", "threading", "concurrent", "multiprocessing",
 }  # fmt: skip
 _CALLING_BUILTINS = frozenset({"getattr", "setattr", "filter", "eval", "exec", "super", "vars", "locals"})
-
-
-def _arguments(call: ast.Call) -> list[ast.expr]:
-    return [*call.args, *(named.value for named in call.keywords)]
 
 
 def _only_counts(callee: Invocation) -> bool:
@@ -55,7 +51,7 @@ class Calls(Expressions):
         return combined([seed, value]) if isinstance(value, Taint) else seed
 
     def _wrapper(self, wrapper: Wrapper) -> Value:
-        self.cut(_arguments(wrapper.call))
+        self.cut(passed_values(wrapper.call))
         plain = Plain.INERT if truth(wrapper.requires_grad) is False else Plain.LIVE
         return (wrapper.volatile and self.flagged(Site(self.module, wrapper.call), wrapper.volatile)) or plain
 
@@ -82,18 +78,18 @@ class Calls(Expressions):
         if full_name and (value := self._iteration(node, name)):
             return value
         if library == "builtins" and name in _COMPUTING_BUILTINS:
-            return self.operate(_arguments(node))
+            return self.operate(passed_values(node))
         if (library in _PLAIN_LIBRARIES and name not in _CALLING_BUILTINS) or full_name.startswith("torchvision.utils"):
-            return self.cut(_arguments(node))
+            return self.cut(passed_values(node))
         if isinstance(node.func, ast.Attribute) and not full_name and not callees(self.module, node):
             return self._method(node, node.func, before)
         if (called := callees(self.module, node)) and all(map(_only_counts, called)):
-            return self.cut(_arguments(node))
+            return self.cut(passed_values(node))
         if called and all(self.is_pure(callee.function) for callee in called):
-            return self.operate(_arguments(node))
+            return self.operate(passed_values(node))
         function = self.evaluate(node.func)
         if isinstance(function, Taint) and function.is_input:
-            self.cut(_arguments(node))
+            self.cut(passed_values(node))
             return function
         return self._unknown(node, function, before)
 
@@ -113,12 +109,12 @@ class Calls(Expressions):
 
     def _torch_call(self, node: ast.Call, name: str) -> Value:
         if is_factory(self.module, node):
-            return self.cut(_arguments(node))
+            return self.cut(passed_values(node))
         if name[:1].isupper() or any(named.arg == "requires_grad" for named in node.keywords):
             before = self.effects.builds, self.effects.calls_out
-            values = [self.evaluate(given) for given in _arguments(node)]
+            values = [self.evaluate(given) for given in passed_values(node)]
             return self.compute(values, before) if tainted(values) else Plain.LIVE
-        return self.operate(_arguments(node), is_difference="loss" in name or "entropy" in name)
+        return self.operate(passed_values(node), is_difference="loss" in name or "entropy" in name)
 
     def _iteration(self, node: ast.Call, name: str) -> Value | None:
         if name in _SAME_ITEMS and len(node.args) == 1:
@@ -138,13 +134,12 @@ class Calls(Expressions):
 
     def _method(self, node: ast.Call, method: ast.Attribute, before: tuple[bool, bool]) -> Value:
         name, is_statement = method.attr, isinstance(self.module.parent(node), ast.Expr)
-        if name in _GRAPHLESS_METHODS or (name == "train" and is_statement and not call_may_train(self.module, node)):
-            return self.cut([method.value, *_arguments(node)])
-        if is_factory(self.module, node):
-            return self.cut([method.value, *_arguments(node)])
+        sets_mode = name == "train" and is_statement and not call_may_train(self.module, node)
+        if name in _GRAPHLESS_METHODS or sets_mode or is_factory(self.module, node):
+            return self.cut([method.value, *passed_values(node)])
         receiver = self.evaluate(method.value)
         if name in SAME_MEMORY or name in ("values", "clone"):
-            self.cut(_arguments(node))
+            self.cut(passed_values(node))
             return receiver if isinstance(receiver, Taint) else self.compute([receiver], before)
         if name == "detach_":
             self.bind(method.value, Plain.INERT)
@@ -156,22 +151,20 @@ class Calls(Expressions):
             return Plain.LIVE
         if is_statement and name in _STORING_METHODS and node.args and not call_may_train(self.module, node):
             items = [self.evaluate(given) for given in node.args]
-            self.store_in(
-                method.value,
-                items[-1] if name == "insert" or len(items) == 1 else container([(None, item) for item in items]),
-            )
+            is_single = name == "insert" or len(items) == 1
+            self.store_in(method.value, items[-1] if is_single else container([(None, item) for item in items]))
             return Plain.INERT
         if receiver is Plain.LIVE:
             value = self._unknown(node, self.state.get(variable_key(method) or "", receiver), before)
         else:
-            value = self.compute([receiver, *map(self.operand, _arguments(node))], before)
+            value = self.compute([receiver, *map(self.operand, passed_values(node))], before)
         if name.endswith("_") and not (isinstance(receiver, Taint) and receiver == value):
             self.store_in(method.value, value)
         return value
 
     def _unknown(self, node: ast.Call, function: Value, before: tuple[bool, bool]) -> Value:
         """A call of a model or of other code that may bring in parameters."""
-        given = {given: self.evaluate(given) for given in _arguments(node)}
+        given = {given: self.evaluate(given) for given in passed_values(node)}
         read = [self.on_this_path(self.state[key]) for key in self._attributes_of(node, ast.Load) if key in self.state]
         taints = tainted([function, *given.values(), *read])
         if taints and call_may_train(self.module, node):
@@ -196,9 +189,7 @@ class Calls(Expressions):
         if not isinstance(node.func, ast.Attribute) or not class_of_self(self.module, node.func.value):
             return []
         inside = [inner for callee in callees(self.module, node) for inner in walk(callee.function.node)]
-        names = {
-            access.attr for access in inside if isinstance(access, ast.Attribute) and isinstance(access.ctx, context)
-        }
+        names = {part.attr for part in inside if isinstance(part, ast.Attribute) and isinstance(part.ctx, context)}
         return [f"{last_name(node.func.value)}.{name}" for name in sorted(names)]
 
     def _hand_over(self, node: ast.Call, given: dict[ast.expr, Value], taints: list[Taint]) -> None:

@@ -11,8 +11,7 @@ from gradfix.analysis.values import Dtype, Kind, values_of
 
 _SWITCHES = ("training", "requires_grad")
 _REPEATABLE = ast.Name | ast.Attribute | ast.Constant | ast.Compare | ast.BoolOp | ast.UnaryOp | ast.Tuple | ast.List
-_PAIRS = {ast.Eq: ("==", "!="), ast.Is: ("is", "is not"), ast.In: ("in", "not in")}
-_NEGATIVE = {ast.NotEq: ast.Eq, ast.IsNot: ast.Is, ast.NotIn: ast.In}
+_PAIRS = {ast.Eq | ast.NotEq: ("==", "!="), ast.Is | ast.IsNot: ("is", "is not"), ast.In | ast.NotIn: ("in", "not in")}
 
 
 @dataclass(frozen=True)
@@ -66,14 +65,11 @@ def _from_text(text: str, is_flag: bool) -> Condition:
     node = ast.parse(text, mode="eval").body
     reads = frozenset(ast.unparse(inner) for inner in walk(node) if last_name(inner))
     if isinstance(node, ast.Compare) and len(node.ops) == 1:
-        operator = type(node.ops[0])
-        positive = next((value for negative, value in _NEGATIVE.items() if negative is operator), operator)
-        words = next((pair for value, pair in _PAIRS.items() if value is positive), None)
+        words = next((pair for kinds, pair in _PAIRS.items() if isinstance(node.ops[0], kinds)), None)
         if words and not any(isinstance(side, ast.BoolOp | ast.Compare) for side in (node.left, *node.comparators)):
             left, right = (ast.get_source_segment(text, side) for side in (node.left, *node.comparators))
-            return Condition(
-                f"{left} {words[0]} {right}", f"{left} {words[1]} {right}", reads, True, positive is not operator
-            )
+            is_negated = isinstance(node.ops[0], ast.NotEq | ast.IsNot | ast.NotIn)
+            return Condition(f"{left} {words[0]} {right}", f"{left} {words[1]} {right}", reads, True, is_negated)
     opposite = f"not ({text})" if isinstance(node, ast.BoolOp) else f"not {text}"
     return Condition(text, opposite, reads, is_flag or isinstance(node, ast.Compare))
 
@@ -100,8 +96,9 @@ def translated(
         result = condition_of(module, given[node.id])
     elif all(isinstance(value, ast.Name | ast.Attribute | ast.Constant) for value in given.values()):
         node = _Substitution(given).visit(node)
-        result = _folded(node) if not any(isinstance(inner, ast.Name) for inner in walk(node)) else None
-        if result is None and any(isinstance(inner, ast.Name) for inner in walk(node)):
+        if not any(isinstance(inner, ast.Name) for inner in walk(node)):
+            result = _folded(node)
+        else:
             is_repeatable = all(isinstance(inner, _REPEATABLE) for inner in walk(node))
             result = _from_text(ast.unparse(node), condition.is_boolean) if is_repeatable else None
     else:
@@ -120,12 +117,8 @@ class _Substitution(ast.NodeTransformer):
 def _folded(node: ast.expr) -> bool | None:
     """The value of a comparison of constants."""
     match node:
-        case ast.Compare(
-            left=ast.Constant(value=left), ops=[ast.Eq() | ast.Is()], comparators=[ast.Constant(value=right)]
-        ):
+        case ast.Compare(ast.Constant(left), [ast.Eq() | ast.Is()], [ast.Constant(right)]):
             return left == right
-        case ast.Compare(
-            left=ast.Constant(value=left), ops=[ast.In()], comparators=[ast.Tuple(elts=all_) | ast.List(elts=all_)]
-        ):
-            return any(isinstance(item, ast.Constant) and item.value == left for item in all_)
+        case ast.Compare(ast.Constant(left), [ast.In()], [ast.Tuple(items) | ast.List(items)]):
+            return any(isinstance(item, ast.Constant) and item.value == left for item in items)
     return None

@@ -10,6 +10,7 @@ from gradfix.analysis.syntax import (
     Site,
     argument,
     assigned_value,
+    called_name,
     keyword,
     last_name,
     per_round,
@@ -75,16 +76,15 @@ def is_tensor_data(module: Module, node: ast.expr) -> bool:
         return True
     if values.seen_as(Kind.OTHER, Kind.MODULE, Kind.MAPPING) or classes_of(Site(module, node.value)):
         return False
-    made = [origin for _, origin in origins(Site(module, node.value)) if isinstance(origin, ast.Call)]
-    return not any("pack" in (last_name(call.func) or "").lower() for call in made) and not _has_data_field(module)
+    is_packed = any("pack" in called_name(made).lower() for _, made in origins(Site(module, node.value)))
+    return not is_packed and not _has_data_field(module)
 
 
 @per_round(on_cycle=False)
 def _has_data_field(module: Module) -> bool:
     """Whether the file has objects other than tensors with a `.data`."""
-    stores = [attribute for attribute in module.attributes("data") if isinstance(attribute.ctx, ast.Store)]
     makers = module.mentions("PackedSequence", "pack_padded_sequence", "pack_sequence", "namedtuple")
-    return bool(makers) or any(class_of_self(module, store.value) for store in stores)
+    return bool(makers) or any(class_of_self(module, store.value) for store in module.stores("data"))
 
 
 def own_bindings(module: Module, name: ast.Name) -> list[Binding]:

@@ -3,9 +3,10 @@
 import ast
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 
 from gradfix.analysis.graph import origins
-from gradfix.analysis.syntax import Comprehension, Site, is_literal
+from gradfix.analysis.syntax import Comprehension, Site, is_literal, walk
 from gradfix.analysis.volatile.conditions import Condition, condition_of
 from gradfix.analysis.volatile.detached import SIZE_QUERIES
 from gradfix.analysis.volatile.places import Places, item_key, variable_key
@@ -40,19 +41,14 @@ class Expressions(Places):
                 return value
             case ast.Tuple() | ast.List() | ast.Set():
                 is_fixed = not any(isinstance(element, ast.Starred) for element in node.elts)
-                return container(
-                    [(i if is_fixed else None, self.evaluate(element)) for i, element in enumerate(node.elts)]
-                )
+                return container([(i if is_fixed else None, self.evaluate(item)) for i, item in enumerate(node.elts)])
             case ast.Dict():
                 pairs = zip(node.keys, node.values, strict=True)
                 return container([(key and item_key(key), self.evaluate(value)) for key, value in pairs])
             case ast.IfExp():
                 return self._choice(node)
             case ast.BoolOp():
-                first, *others = map(self.evaluate, node.values)
-                for other in others:
-                    first = joined(first, other)
-                return first
+                return reduce(joined, map(self.evaluate, node.values))
             case ast.Lambda() | ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
                 return self._nested(node)
         return self.cut([child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)])
@@ -143,9 +139,7 @@ class Expressions(Places):
             value = self.evaluate(node.body)
             value = value if isinstance(value, Taint) else Plain.LIVE
         else:
-            local = [
-                inner.id for loop in node.generators for inner in ast.walk(loop.target) if isinstance(inner, ast.Name)
-            ]
+            local = [part.id for loop in node.generators for part in walk(loop.target) if isinstance(part, ast.Name)]
             for loop in node.generators:
                 self.bind(loop.target, self.element(loop.iter))
                 self.cut(loop.ifs)

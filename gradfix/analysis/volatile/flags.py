@@ -3,8 +3,18 @@
 import ast
 
 from gradfix.analysis.graph import classes_of, destinations, invocations, origins
-from gradfix.analysis.names import class_of_self, inherits, meanings, qualified_name
-from gradfix.analysis.syntax import Module, Project, Site, argument, is_name, keyword, last_name, per_round
+from gradfix.analysis.names import class_of_self, classes_meant, inherits, meanings, qualified_name
+from gradfix.analysis.syntax import (
+    Module,
+    Project,
+    Site,
+    argument,
+    bindings_by_scope,
+    is_name,
+    keyword,
+    last_name,
+    per_round,
+)
 from gradfix.analysis.values import Kind, imports_library, values_of
 from gradfix.analysis.volatile.detached import outermost_alias
 from gradfix.analysis.volatile.wrappers import VARIABLE, Wrapper, wrappers
@@ -21,9 +31,7 @@ def is_tensor_flag(module: Module, node: ast.Attribute) -> bool:
         return False
     if last_name(node.value) in _OPTIONS or classes_of(Site(module, node.value)) or qualified_name(module, node.value):
         return False
-    is_class = any(
-        isinstance(meaning, Site) and isinstance(meaning.node, ast.ClassDef) for meaning in meanings(module, node.value)
-    )
+    is_class = bool(classes_meant(module, node.value))
     return not is_class and imports_library(module, "torch") and not _has_own_field(module.project)
 
 
@@ -32,11 +40,7 @@ def _has_own_field(project: Project) -> bool:
     for module in project.modules_mentioning("volatile"):
         if any(class_of_self(module, attribute.value) for attribute in module.attributes("volatile")):
             return True
-        declared = [
-            *module.names("volatile"),
-            *(function for function in module.nodes(ast.FunctionDef) if function.name == "volatile"),
-        ]
-        if any(isinstance(module.parent(module.statement_of(declaration)), ast.ClassDef) for declaration in declared):
+        if any(isinstance(scope, ast.ClassDef) for scope in bindings_by_scope(module, "volatile")):
             return True
     return False
 
@@ -77,9 +81,8 @@ def _stands_for_variable(definition: Site) -> bool:
     inside = [wrapper.call for wrapper in wrappers(module).values() if module.contains(node, wrapper.call)]
     name = node.args.kwarg.arg
     given = [call for call in inside if any(not named.arg and is_name(named.value, name) for named in call.keywords)]
-    return bool(given) and not any(
-        _is_computed_with(*use) for call in given for use in destinations(Site(module, call))
-    )
+    uses = [use for call in given for use in destinations(Site(module, call))]
+    return bool(given) and not any(_is_computed_with(*use) for use in uses)
 
 
 def _is_computed_with(module: Module, use: ast.AST) -> bool:
@@ -90,9 +93,7 @@ def _is_computed_with(module: Module, use: ast.AST) -> bool:
 
 def hidden_flags(module: Module) -> list[ast.Call]:
     """Each `Variable(x, **options)` in a file that spells out such an option, or a helper that is given one."""
-    calls = [
-        wrapper.call for wrapper in wrappers(module).values() if any(not given.arg for given in wrapper.call.keywords)
-    ]
+    calls = [call for call, *_ in wrappers(module).values() if any(not given.arg for given in call.keywords)]
     if not calls:
         return []
     is_spelled = any(constant.value == "volatile" for constant in module.nodes(ast.Constant))
@@ -104,19 +105,11 @@ def hidden_flags(module: Module) -> list[ast.Call]:
 def _is_given_flag(module: Module, call: ast.Call) -> bool:
     helper = module.function_of(call)
     callers = invocations(Site(module, helper)) if helper and helper.args.kwarg else ()
-    return any(
-        keyword(caller.call, "volatile") and caller.call not in flag_wrappers(caller.module) for caller in callers
-    )
+    return any(keyword(outer, "volatile") and outer not in flag_wrappers(home) for home, outer, *_ in callers)
 
 
 def flags_in(module: Module) -> list[ast.Call | ast.Assign]:
     """Each `Variable(..., volatile=flag)` and `x.volatile = flag`."""
-    statements = [module.parent(attribute) for attribute in module.attributes("volatile")]
-    return [
-        *(wrapper.call for wrapper in flag_wrappers(module).values() if wrapper.volatile),
-        *(
-            statement
-            for statement in statements
-            if isinstance(statement, ast.Assign) and assigned_flag(module, statement)
-        ),
-    ]
+    statements = [parent for parent in map(module.parent, module.stores("volatile")) if isinstance(parent, ast.Assign)]
+    calls = [wrapper.call for wrapper in flag_wrappers(module).values() if wrapper.volatile]
+    return [*calls, *(statement for statement in statements if assigned_flag(module, statement))]

@@ -15,10 +15,11 @@ from gradfix.analysis.graph import (
     comes_from,
     follow,
     goes_to,
+    making_calls,
     origins,
     returned_values,
 )
-from gradfix.analysis.names import find_member, parameter_uses, qualified_name
+from gradfix.analysis.names import find_member, qualified_name
 from gradfix.analysis.syntax import (
     FunctionNode,
     Module,
@@ -33,8 +34,10 @@ from gradfix.analysis.syntax import (
     is_target,
     keyword,
     last_name,
+    passed_values,
     per_round,
     reaching,
+    uses_after,
     walk,
 )
 from gradfix.analysis.torch_ops import OPERATIONS, RESHAPERS, as_operation, has_inplace_name, operation_on, words
@@ -119,7 +122,7 @@ def _operands(module: Module, node: ast.AST, is_item: bool) -> list[Place] | Non
     """What the expression passes a graph on from. None if it may have one of its own."""
     if isinstance(node, ast.Constant) or _can_have_no_graph(module, node):
         return []
-    if isinstance(update := module.parent(node), ast.AugAssign) and update.target is node:
+    if update := module.update_of(node):
         earlier = _before_update(module, update)
         return [*earlier, Place(module, update.value)] if earlier else None
     match node:
@@ -162,7 +165,7 @@ def _call_operands(module: Module, call: ast.Call, is_item: bool) -> list[Place]
         return items
     if has_unpacking(call) or keyword(call, "out") or truth(argument(call, None, "requires_grad")) is not False:
         return None
-    given = [Place(module, value) for value in (*call.args, *(named.value for named in call.keywords))]
+    given = [Place(module, value) for value in passed_values(call)]
     if is_constructor(module, call):
         return given
     if not (operation := as_operation(module, call)) or operation.name in _ATTACHING:
@@ -184,9 +187,7 @@ def _yielded(module: Module, call: ast.Call) -> list[Place]:
     for cls in classes_of(Site(module, call)):
         sources += filter(None, [find_member(cls, "__iter__")])
         getters = filter(None, (find_member(cls, name) for name in ("__next__", "next", "__getitem__")))
-        items += [
-            item for getter in getters if isinstance(getter.node, FunctionNode) for item in returned_values(getter)
-        ]
+        items += [item for get in getters if isinstance(get.node, FunctionNode) for item in returned_values(get)]
     for where, function in sources:
         yields = [node for node in walk(function) if isinstance(node, ast.Yield | ast.YieldFrom) and node.value]
         items += [Site(where, node.value) for node in yields if node.value and body_of(where, node) is function]
@@ -195,12 +196,7 @@ def _yielded(module: Module, call: ast.Call) -> list[Place]:
 
 def _brings_in_weights(function: Site) -> bool:
     made = [source for source in origins(function) if isinstance(source.node, FunctionNode | ast.Lambda)]
-    return any(sources_of(result).trainable for source in made for result in _results(source))
-
-
-def _results(function: Site) -> Sequence[Site]:
-    module, node = function
-    return [Site(module, node.body)] if isinstance(node, ast.Lambda) else returned_values(function)
+    return any(sources_of(result).trainable for source in made for result in returned_values(source))
 
 
 def _kept_by_dataset(dataset: Site) -> list[Place] | None:
@@ -297,8 +293,7 @@ def _runs_a_library(module: Module, call: ast.Call) -> bool:
     """Whether it calls a library's function, or a layer of a library that holds no other layers."""
     if qualified_name(module, call.func):
         return True
-    makers = [(where, node.func) for where, node in origins(Site(module, call.func)) if isinstance(node, ast.Call)]
-    names = [qualified_name(*maker) or "" for maker in makers]
+    names = [qualified_name(where, made.func) or "" for where, made in making_calls(Site(module, call.func))]
     return bool(names) and all(name.startswith("torch.nn.") and not name.endswith(_HOLDERS) for name in names)
 
 
@@ -325,7 +320,7 @@ def _edit_at(module: Module, use: ast.AST) -> tuple[Edits, Sequence[ast.AST]]:
     if name in RESHAPERS or (name == "data" and module.attribute_of(parent) in RESHAPERS):
         return Edits.RESHAPED, ()
     call = module.call_of(parent) if has_inplace_name(name) else None
-    return Edits.NONE, [*call.args, *(named.value for named in call.keywords)] if call else ()
+    return Edits.NONE, passed_values(call) if call else ()
 
 
 @per_round(on_cycle=True)
@@ -339,5 +334,5 @@ def _may_edit_arguments(project: Project, name: str | None) -> bool:
         if isinstance(function, ast.FunctionDef) and not is_run_by_autograd(Site(module, function))
         for parameter in all_parameters(function)
         if parameter.arg != "self"
-        for edit in (_edit_at(module, use) for use in parameter_uses(module, parameter))
+        for edit in (_edit_at(module, use) for use in uses_after(module, parameter))
     )

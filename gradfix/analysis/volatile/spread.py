@@ -74,7 +74,7 @@ class Spread:
                 # An input still has to be guarded. A result only matters where it is certainly volatile.
                 is_sure = is_certain and not taint.when
                 is_sure |= taint.is_input and (is_certain or is_only_candidate(function))
-                yield Site(call.module, call.call), taint if is_sure else taint.doubted()
+                yield call.site, taint if is_sure else taint.doubted()
 
     def _to_readers(self, scope: Site, holder: ast.expr, taint: Taint) -> Iterator[tuple[Site, Taint]]:
         module = scope.module
@@ -131,12 +131,8 @@ def _owners_are_used_without_grad(method: Site) -> bool:
         if not isinstance(owner, ast.Name):
             return False
         scope = running_scope(module, call)
-        later = [
-            name
-            for name in module.names(owner.id)
-            if name.lineno > call.lineno and running_scope(module, name) == scope
-        ]
-        passed = [use for use in later if isinstance(use.ctx, ast.Load) and not module.attribute_of(use)]
+        later = [use for use in module.names(owner.id) if use.lineno > call.lineno and isinstance(use.ctx, ast.Load)]
+        passed = [use for use in later if running_scope(module, use) == scope and not module.attribute_of(use)]
         if not passed or not all(is_under_no_grad(module, use) for use in passed):
             return False
     return bool(calls)

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Mapping
+from functools import reduce
 
 from gradfix.analysis.names import class_of_method
 from gradfix.analysis.syntax import (
@@ -58,9 +59,7 @@ class ScopeFlow(Calls):
         found = [(value, facts) for value, facts in self._results.values() if isinstance(value, Taint)]
         if not found:
             return None
-        result: Value = found[0][0]
-        for value, _ in found[1:]:
-            result = joined(result, value)
+        result = reduce(joined, list[Value](value for value, _ in found))
         others = [facts for value, facts in self._results.values() if not isinstance(value, Taint)]
         if others:
             common = frozenset.intersection(*(facts for _, facts in found))
@@ -112,7 +111,8 @@ class ScopeFlow(Calls):
             case ast.Expr():
                 self.evaluate(statement.value)
             case ast.If():
-                self._branch(statement)
+                self.cut([statement.test])
+                self._alternatives([statement.body, statement.orelse], self.test(statement.test))
             case ast.For() | ast.AsyncFor() | ast.While():
                 self._loop(statement)
             case ast.With() | ast.AsyncWith():
@@ -122,9 +122,8 @@ class ScopeFlow(Calls):
                         self.bind(item.optional_vars, Plain.LIVE)
                 self._block(statement.body)
             case ast.Try() | ast.TryStar():
-                self._alternatives(
-                    [statement.body + statement.orelse, *(handler.body for handler in statement.handlers)]
-                )
+                handlers = [handler.body for handler in statement.handlers]
+                self._alternatives([statement.body + statement.orelse, *handlers])
                 self._block(statement.finalbody)
             case ast.Match():
                 self._alternatives([[], *(case.body for case in statement.cases)])
@@ -134,9 +133,8 @@ class ScopeFlow(Calls):
                 self.effects.leaks = True
 
     def _is_argument(self, node: ast.expr) -> bool:
-        return isinstance(node, ast.Name) and any(
-            isinstance(binding.node, ast.arg) for binding in reaching(self.module, node)
-        )
+        bindings = reaching(self.module, node) if isinstance(node, ast.Name) else []
+        return any(isinstance(binding.node, ast.arg) for binding in bindings)
 
     def _assign(self, target: ast.expr, value: Value, source: ast.expr) -> None:
         if isinstance(target, ast.Attribute) and target.attr == "requires_grad" and truth(source) is not False:
@@ -167,10 +165,6 @@ class ScopeFlow(Calls):
         values = [assigned_value(self.module, node) for node in nodes if not isinstance(node, ast.arg)]
         unpacked = [node for node in nodes if isinstance(self.module.statement_of(node), ast.For)]
         return bool(nodes) and not unpacked and not any(isinstance(value, ast.Name | ast.Attribute) for value in values)
-
-    def _branch(self, statement: ast.If) -> None:
-        self.cut([statement.test])
-        self._alternatives([statement.body, statement.orelse], self.test(statement.test))
 
     def _alternatives(self, blocks: list[list[ast.stmt]], test: Condition | None = None) -> None:
         """Run one of the blocks. With a test there are two, and it holds in the first."""

@@ -62,9 +62,8 @@ class Taint:
             return item.within(when, min(certainty, item.certainty))
 
         parts = tuple((key, inner(item) if isinstance(item, Taint) else item) for key, item in self.parts)
-        return replace(
-            self, when=when, certainty=certainty, parts=parts, any_item=self.any_item and inner(self.any_item)
-        )
+        any_item = self.any_item and inner(self.any_item)
+        return replace(self, when=when, certainty=certainty, parts=parts, any_item=any_item)
 
     def item(self, key: object = None) -> Value:
         """What indexing or iterating gives."""
@@ -85,11 +84,8 @@ def tainted(values: Iterable[Value]) -> list[Taint]:
 
 def may_be_live(value: Value) -> bool:
     if isinstance(value, Taint):
-        return (
-            value.when is not None
-            or value.certainty < Certainty.SURE
-            or any(may_be_live(part) for _, part in value.parts)
-        )
+        is_doubtful = value.when is not None or value.certainty < Certainty.SURE
+        return is_doubtful or any(may_be_live(part) for _, part in value.parts)
     return value is Plain.LIVE
 
 
@@ -113,17 +109,14 @@ def container(items: Sequence[tuple[object, Value]]) -> Value:
     if not (taints := tainted(values)):
         return Plain.LIVE if Plain.LIVE in values else Plain.INERT
     is_mixed = len(taints) < len(values) or any(taint.is_mixed for taint in taints)
-    return replace(
-        combined(taints), is_mixed=is_mixed, parts=tuple(items) if is_mixed or items[0][0] is not None else ()
-    )
+    parts = tuple(items) if is_mixed or items[0][0] is not None else ()
+    return replace(combined(taints), is_mixed=is_mixed, parts=parts)
 
 
 def series(item: Value) -> Value:
-    return (
-        replace(item, parts=((None, item),) if item.is_mixed else (), any_item=item)
-        if isinstance(item, Taint)
-        else item
-    )
+    if not isinstance(item, Taint):
+        return item
+    return replace(item, parts=((None, item),) if item.is_mixed else (), any_item=item)
 
 
 def joined(first: Value, second: Value, test: Condition | None = None) -> Value:

@@ -6,14 +6,11 @@ from gradfix.analysis.graph import possible_callees
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, Project, Site, last_name, per_round, walk
 
-_GRADIENT_FUNCTIONS = ("torch.autograd.grad", "torch.autograd.backward")
-
 
 def is_backward(module: Module, call: ast.Call) -> bool:
-    name = last_name(call.func)
-    return name in ("backward", "reinforce") or (
-        name == "grad" and qualified_name(module, call.func) in _GRADIENT_FUNCTIONS
-    )
+    if (name := last_name(call.func)) == "grad":
+        return qualified_name(module, call.func) == "torch.autograd.grad"
+    return name in ("backward", "reinforce")
 
 
 @per_round(on_cycle=False)
@@ -35,12 +32,7 @@ def _may_run(module: Module, call: ast.Call) -> list[Site]:
 @per_round(on_cycle=())
 def functions_named(project: Project, name: str) -> tuple[Site, ...]:
     modules = project.modules_mentioning(name, lambda text: f"def {name}" in text)
-    return tuple(
-        Site(module, function)
-        for module in modules
-        for function in module.nodes(ast.FunctionDef)
-        if function.name == name
-    )
+    return tuple(Site(home, node) for home in modules for node in home.nodes(ast.FunctionDef) if node.name == name)
 
 
 @per_round(on_cycle=False)
@@ -56,6 +48,4 @@ def may_train(site: Site) -> bool:
 
 
 def call_may_train(module: Module, call: ast.Call) -> bool:
-    if is_backward(module, call):
-        return True
-    return any(may_train(callee) for callee in _may_run(module, call))
+    return is_backward(module, call) or any(may_train(callee) for callee in _may_run(module, call))

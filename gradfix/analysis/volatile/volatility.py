@@ -45,18 +45,15 @@ class _Verdicts:
     def __init__(self, flags: list[Site]) -> None:
         spread = Spread(flags)
         self.by_node = {flag.node: Group([flag]) for flag in flags}
-        every = [
-            (Site(flow.module, node), value)
-            for flow in spread.flows.values()
-            for node, value in flow.by_statement.items()
-        ]
+        flows = spread.flows.values()
+        every = [(Site(flow.module, node), effects) for flow in flows for node, effects in flow.by_statement.items()]
         self._idle = {flag for _, effects in every for target in effects.trained_targets for flag in target.flags}
         self._used = {flag for _, effects in every for need in effects.needs for flag in need.flags}
         doubts = [doubt for found in spread.doubts.values() for doubt in found]
         doubts += [doubt for found in spread.shelved.values() for doubt in found if not doubt.flags <= self._used]
         doubts += [doubt for _, effects in every for doubt in effects.doubts]
         doubts += _unvisited(flags, spread)
-        blocks = [block for flow in spread.flows.values() for block in self._blocks(flow, doubts)]
+        blocks = [block for flow in flows for block in self._blocks(flow, doubts)]
         for block in blocks:
             self._merge(block.flags).blocks.append(block)
         for site, effects in every:
@@ -68,9 +65,7 @@ class _Verdicts:
             for flag in doubt.flags:
                 group = self.by_node[flag.node]
                 group.doubt = group.doubt or doubt
-        self.by_node.update(
-            {clearing.node: group for group in list(self.by_node.values()) for clearing in group.clearings}
-        )
+        self.by_node |= {clearing.node: group for group in self.by_node.values() for clearing in group.clearings}
 
     def _merge(self, flags: frozenset[Site]) -> Group:
         ordered = sorted(flags, key=lambda site: (str(site.module.path), site.module.span(site.node)))
@@ -86,9 +81,7 @@ class _Verdicts:
     def _blocks(self, flow: ScopeFlow, doubts: list[Doubt]) -> list[Block]:
         wanted: dict[ast.stmt, Taint] = {}
         for statement, effects in flow.by_statement.items():
-            needs = [
-                need for need in effects.needs if need.certainty > Certainty.FAINT and not need.flags <= self._idle
-            ]
+            needs = [need for need in effects.needs if need.certainty > Certainty.FAINT and need.flags - self._idle]
             if not needs or _is_handled(Site(flow.module, statement), effects):
                 continue
             taint = combined(needs)

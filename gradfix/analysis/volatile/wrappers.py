@@ -30,12 +30,8 @@ def wrappers(module: Module) -> dict[ast.AST, Wrapper]:
     """Each call of `Variable` in the file."""
     if "Variable" not in module.text:
         return {}
-    return {
-        call: Wrapper(
-            call, argument(call, 0, "data"), argument(call, 1, "requires_grad"), argument(call, 2, "volatile")
-        )
-        for call, _ in external_calls(module, {VARIABLE})
-    }
+    calls, parameters = external_calls(module, {VARIABLE}), list(enumerate(("data", "requires_grad", "volatile")))
+    return {call: Wrapper(call, *(argument(call, *parameter) for parameter in parameters)) for call, _ in calls}
 
 
 def truth(node: ast.expr | None) -> bool | None:

@@ -3,8 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.names import parameter_uses
-from gradfix.analysis.syntax import Module, Site, default_of, keyword, reaching, walk
+from gradfix.analysis.syntax import Module, Site, default_of, keyword, reaching, uses_after, walk
 from gradfix.analysis.volatile import (
     Block,
     Group,
@@ -165,7 +164,7 @@ def _callers_arguments(module: Module, flag: ast.expr) -> list[Edit]:
     bindings = reaching(module, flag) if isinstance(flag, ast.Name) and flag.id == "volatile" else []
     if not function or len(bindings) != 1 or not isinstance(parameter := bindings[0].node, ast.arg):
         return []
-    if not default_of(function, parameter) or parameter_uses(module, parameter) != [flag]:
+    if not default_of(function, parameter) or uses_after(module, parameter) != [flag]:
         return []
     return [
         edit

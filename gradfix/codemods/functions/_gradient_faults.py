@@ -18,8 +18,8 @@ from gradfix.analysis.functions import (
     users_of_backward,
 )
 from gradfix.analysis.graph import origins
-from gradfix.analysis.names import AutogradFunction, Method, parameter_uses
-from gradfix.analysis.syntax import Site, default_of, falls_through, is_none, last_name, walk
+from gradfix.analysis.names import AutogradFunction, Method
+from gradfix.analysis.syntax import Site, default_of, falls_through, is_none, last_name, uses_after, walk
 from gradfix.analysis.values import Kind, values_of
 
 
@@ -75,7 +75,7 @@ def _is_plainly_right(function: AutogradFunction, backward: Method) -> bool:
 def _is_used_as_tensor(forward: Method, position: int) -> bool:
     if position >= len(forward.parameters) or default_of(forward.node, parameter := forward.parameters[position]):
         return False
-    parents = [forward.module.parent(use) for use in parameter_uses(forward.module, parameter)]
+    parents = [forward.module.parent(use) for use in uses_after(forward.module, parameter)]
     may_be_none = any(isinstance(parent, ast.Compare) and is_none(parent.comparators[0]) for parent in parents)
     return any(isinstance(parent, ast.Attribute) for parent in parents) and not may_be_none
 

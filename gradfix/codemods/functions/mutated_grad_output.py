@@ -7,15 +7,8 @@ from itertools import permutations
 from gradfix.analysis.functions import outputs, tensor_parameters, written_methods
 from gradfix.analysis.gradients import is_run_by_autograd
 from gradfix.analysis.memory import Alias, Link, Mutation, aliases, copy_point, mutations, parameter_alias, trail
-from gradfix.analysis.names import (
-    AutogradFunction,
-    Method,
-    assigned_backward,
-    autograd_functions,
-    function_of_method,
-    parameter_uses,
-)
-from gradfix.analysis.syntax import Loop, Module, Site, contradict, facts_at, is_name, is_target, may_follow
+from gradfix.analysis.names import AutogradFunction, Method, assigned_backward, autograd_functions, function_of_method
+from gradfix.analysis.syntax import Loop, Module, Site, contradict, facts_at, is_name, is_target, may_follow, uses_after
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
@@ -134,7 +127,7 @@ def _clone(function: AutogradFunction, backward: Method, parameter: ast.arg, edi
 
 def _only_renaming(gradient: Alias, parameter: ast.arg, anchor: ast.stmt, edit: Mutation) -> ast.expr | None:
     """`grad.contiguous()` in `name = grad.contiguous()`, if the gradient is used nowhere else."""
-    if not isinstance(anchor, ast.Assign) or len(parameter_uses(gradient.module, parameter)) > 1:
+    if not isinstance(anchor, ast.Assign) or len(uses_after(gradient.module, parameter)) > 1:
         return None
     steps = trail(gradient, edit.alias)
     is_plain = any(step.node is anchor.value and step.link <= Link.CONVERTED and not step.slots for step in steps)
@@ -167,5 +160,5 @@ def _is_present(module: Module, parameter: ast.arg, anchor: ast.stmt) -> bool:
         return True
     if isinstance(anchor, ast.If | Loop | ast.With | ast.Try | ast.FunctionDef):
         return False
-    uses = [use for use in parameter_uses(module, parameter) if module.contains(anchor, use)]
+    uses = [use for use in uses_after(module, parameter) if module.contains(anchor, use)]
     return all(isinstance(module.parent(use), ast.Attribute | ast.Subscript | ast.AugAssign) for use in uses)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gradfix.analysis.functions import class_uses, result_lengths, written_methods
 from gradfix.analysis.memory import Alias, mutations, reads_only_metadata
-from gradfix.analysis.names import AutogradFunction, Method, parameter_uses, relatives
+from gradfix.analysis.names import AutogradFunction, Method, relatives
 from gradfix.analysis.syntax import (
     Binding,
     Module,
@@ -15,6 +15,7 @@ from gradfix.analysis.syntax import (
     is_target,
     reaching,
     unused_name,
+    uses_after,
     uses_of,
     walk,
 )
@@ -92,7 +93,7 @@ def _split(function: AutogradFunction, forward: Method) -> list[Edit]:
     assert forward.context
     module, arguments = forward.module, forward.node.args
     _check_class(function, forward)
-    holders = dict.fromkeys(_holder(forward, use) for use in parameter_uses(module, forward.context))
+    holders = dict.fromkeys(_holder(forward, use) for use in uses_after(module, forward.context))
     moved = sorted(holders, key=module.span)
     copied, result = _needed_beside(forward, moved)
     inputs, output = (unused_name(module, name, forward.node) for name in ("inputs", "output"))

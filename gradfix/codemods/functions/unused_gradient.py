@@ -15,8 +15,8 @@ from gradfix.analysis.functions import (
 from gradfix.analysis.gradients import CUTS, computed_from, paths_from
 from gradfix.analysis.graph import applications, goes_to, origins
 from gradfix.analysis.memory import reads_only_metadata
-from gradfix.analysis.names import AutogradFunction, autograd_functions, parameter_uses
-from gradfix.analysis.syntax import Module, Site, assignment_targets, last_name
+from gradfix.analysis.names import AutogradFunction, autograd_functions
+from gradfix.analysis.syntax import Module, Site, assignment_targets, last_name, uses_after
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 
 
@@ -65,14 +65,14 @@ def unused_gradient(module: Module) -> Iterator[Diagnostic]:
 
 
 def _is_used(module: Module, gradient: ast.arg) -> bool:
-    uses = parameter_uses(module, gradient)
+    uses = uses_after(module, gradient)
     return any(not reads_only_metadata(module, use) for use in uses) or bool(module.calls("locals"))
 
 
 def _gives_gradient(function: AutogradFunction) -> bool:
     """Zeros stop the gradient on purpose, and a `forward` that reads no input only makes an edge in the graph."""
     assert function.forward and function.backward
-    if not any(parameter_uses(function.forward.module, inputs) for inputs in tensor_parameters(function.forward)):
+    if not any(uses_after(function.forward.module, inputs) for inputs in tensor_parameters(function.forward)):
         return False
     returned = [value for inputs in tensor_parameters(function.forward) for value in gradients_for(function, inputs)]
     made = [origin.node for value in returned for origin in origins(Site(function.backward.module, value))]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gradfix.analysis.age import age_before
 from gradfix.analysis.graph import Slots, classes_of, comes_from, origins
-from gradfix.analysis.names import external_calls, find_member, parameter_uses, qualified_name
+from gradfix.analysis.names import external_calls, find_member, qualified_name
 from gradfix.analysis.syntax import (
     FunctionNode,
     Module,
@@ -22,6 +22,7 @@ from gradfix.analysis.syntax import (
     keyword,
     last_name,
     may_follow,
+    uses_after,
 )
 from gradfix.analysis.torch_ops import has_inplace_name
 from gradfix.analysis.values import SET, Kind, hints, operand_values, tables, values_by_name
@@ -201,7 +202,7 @@ def _looks_keys_up(cls: Site) -> bool:
     method = find_member(cls, "__getitem__")
     if not method or not isinstance(method.node, FunctionNode) or len(method.node.args.args) != 2:
         return False
-    for use in parameter_uses(method.module, method.node.args.args[1]):
+    for use in uses_after(method.module, method.node.args.args[1]):
         match method.module.parent(use):
             case ast.Subscript(table) | ast.Call(ast.Attribute(table, "get")):
                 if table is not use and operand_values(method.module, table).certainly(Kind.MAPPING):

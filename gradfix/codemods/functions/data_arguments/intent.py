@@ -5,7 +5,7 @@ import re
 
 from gradfix.analysis.gradients import Paths, Sources, paths_from, sources_of
 from gradfix.analysis.graph import Invocation, destinations, origins
-from gradfix.analysis.names import class_of_method, is_nn_module, is_store, parameter_uses, self_attributes
+from gradfix.analysis.names import class_of_method, is_nn_module, is_store, self_attributes
 from gradfix.analysis.syntax import (
     Module,
     Site,
@@ -16,6 +16,7 @@ from gradfix.analysis.syntax import (
     last_name,
     returns_of,
     same_code,
+    uses_after,
     walk,
 )
 from gradfix.analysis.torch_ops import has_inplace_name
@@ -185,7 +186,7 @@ def _is_saved(application: Invocation, parameter: ast.arg | None) -> bool:
     module = application.function.module
     if parameter is None or application.applies.setup_context:
         return True
-    places = [place.node for use in parameter_uses(module, parameter) for place in destinations(Site(module, use))]
+    places = [place.node for use in uses_after(module, parameter) for place in destinations(Site(module, use))]
     return any(_is_kept(module, module.statement_of(place)) for place in places if place in module.parents)
 
 

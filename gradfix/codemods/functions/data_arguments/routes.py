@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from gradfix.analysis.gradients import CUTS
 from gradfix.analysis.graph import Invocation, callees, follow, origins, reads_of
-from gradfix.analysis.names import parameter_uses, qualified_name
-from gradfix.analysis.syntax import Module, Site, assignment_targets, is_name
+from gradfix.analysis.names import qualified_name
+from gradfix.analysis.syntax import Module, Site, assignment_targets, is_name, uses_after
 from gradfix.analysis.torch_ops import has_inplace_name
 
 
@@ -49,7 +49,7 @@ def _in_wrappers(site: Site) -> list[Site]:
     if any(callee.applies for callee in called):
         return []
     parameters = [(callee.function.module, callee.parameter_for(node)) for callee in called]
-    return [Site(where, use) for where, parameter in parameters for use in parameter_uses(where, parameter)]
+    return [Site(where, use) for where, parameter in parameters for use in uses_after(where, parameter)]
 
 
 def _next(site: Site, route: Route) -> list[Site]:

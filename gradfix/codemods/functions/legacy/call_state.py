@@ -16,11 +16,9 @@ from gradfix.analysis.functions import (
     self_uses,
 )
 from gradfix.analysis.graph import callees
-from gradfix.analysis.names import CONTEXT_API, AutogradFunction, find_member, is_store, is_super_call, parameter_uses
-from gradfix.analysis.syntax import Module, Site, last_name
-from gradfix.codemods.functions.legacy.common import (
-    Unfit,
-)
+from gradfix.analysis.names import CONTEXT_API, AutogradFunction, find_member, is_store, is_super_call
+from gradfix.analysis.syntax import Module, Site, last_name, uses_after
+from gradfix.codemods.functions.legacy.common import Unfit
 
 
 class CallState:
@@ -98,7 +96,7 @@ class CallState:
                 continue
             lent = True
             for callee in callees(module, parent) if isinstance(parent, ast.Call) else ():
-                uses = parameter_uses(callee.function.module, callee.parameter_for(use))
+                uses = uses_after(callee.function.module, callee.parameter_for(use))
                 if any(callee.function.module.attribute_of(name) in CONTEXT_API for name in uses):
                     raise Unfit(f"the function at {callee.function.where} uses the instance as a context")
         return lent

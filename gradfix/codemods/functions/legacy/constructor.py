@@ -18,7 +18,6 @@ from gradfix.analysis.names import (
     Method,
     find_member,
     is_store,
-    parameter_uses,
     qualified_name,
     relatives,
     undefined_context_names,
@@ -34,6 +33,7 @@ from gradfix.analysis.syntax import (
     is_literal,
     last_name,
     positional_parameters,
+    uses_after,
     visible_bindings,
     walk,
 )
@@ -142,7 +142,7 @@ class Constructor:
     def keeps_a_tensor(self) -> bool:
         """Whether it stores an argument that the methods go on to use as only a tensor can be."""
         module = self.module
-        uses = [use for parameter in self.parameters for use in parameter_uses(module, parameter)]
+        uses = [use for parameter in self.parameters for use in uses_after(module, parameter)]
         kept = {last_name(target) for use in uses for target in assignment_targets(module, use)}
         accesses = [
             attribute
@@ -204,7 +204,7 @@ def _set_by_other_code(function: AutogradFunction) -> set[str]:
 
 
 def _lends_context(method: Method) -> bool:
-    return not all(map(method.module.attribute_of, parameter_uses(method.module, method.context)))
+    return not all(map(method.module.attribute_of, uses_after(method.module, method.context)))
 
 
 def constructor_of(function: AutogradFunction) -> Constructor | None:

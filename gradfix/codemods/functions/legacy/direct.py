@@ -24,12 +24,11 @@ from gradfix.analysis.names import (
     Method,
     find_member,
     is_super_call,
-    parameter_uses,
     project_lineage,
     subclasses,
     undefined_context_names,
 )
-from gradfix.analysis.syntax import Site, all_parameters, default_of, has_decorator, visible_bindings, walk
+from gradfix.analysis.syntax import Site, all_parameters, default_of, has_decorator, uses_after, visible_bindings, walk
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.functions.legacy.common import (
     Unfit,
@@ -45,10 +44,7 @@ from gradfix.codemods.functions.legacy.sites import Passed, settings_for_forward
 from gradfix.model import Edit
 from gradfix.rewrite.code import rename
 from gradfix.rewrite.lists import arguments_of, insert_parameter, set_arguments, set_parameters
-from gradfix.rewrite.statements import (
-    decorate,
-    remove_statements,
-)
+from gradfix.rewrite.statements import decorate, remove_statements
 
 # Attributes that a `ctx` already has.
 _TAKEN = frozenset({
@@ -119,10 +115,10 @@ class DirectForm:
             if method.context and method.context.arg not in ("self", "cls")
         ]
         receivers = [receiver(method) for method in own_methods(self._cls)]
-        own = {use for receiver in receivers for use in (receiver, *parameter_uses(self._module, receiver))}
+        own = {use for receiver in receivers for use in (receiver, *uses_after(self._module, receiver))}
         own.update(name for method in self._entries for name in undefined_context_names(self._module, method.node))
         own.update(
-            use for method in self._entries for use in (method.context, *parameter_uses(self._module, method.context))
+            use for method in self._entries for use in (method.context, *uses_after(self._module, method.context))
         )
         taken = {getattr(node, "id", getattr(node, "arg", "")) for node in walk(self._cls.node) if node not in own}
         return next(name for name in (*named, "ctx", "context", "ctx_", "ctx__") if name not in taken)
@@ -186,7 +182,7 @@ class DirectForm:
         if has_decorator(node, "classmethod") or (node.name == "forward" and self._function.setup_context):
             return edits
         if method.instance:
-            if parameter_uses(module, method.instance):
+            if uses_after(module, method.instance):
                 raise Unfit(f"`{node.name}` uses both `{method.instance.arg}` and a context")
             edits += set_parameters(
                 module, node, [parameter for parameter in all_parameters(node) if parameter is not method.instance]
@@ -232,7 +228,7 @@ class DirectForm:
         """Rename `self`: to the class where it reaches a member of the class, and else to the context."""
         module = self._module
         edits = rename(module, parameter, self._context) if parameter and parameter.arg != self._context else []
-        for use in parameter_uses(module, parameter):
+        for use in uses_after(module, parameter):
             access = module.parent(use)
             if isinstance(access, ast.Attribute) and (changed := self._use_class(access)):
                 edits += changed
@@ -249,7 +245,7 @@ class DirectForm:
         call = self._module.parent(use)
         helpers = callees(self._module, call) if isinstance(call, ast.Call) else ()
         given = [(helper.function.module, helper.parameter_for(use)) for helper in helpers]
-        names = {module.attribute_of(use) for module, parameter in given for use in parameter_uses(module, parameter)}
+        names = {module.attribute_of(use) for module, parameter in given for use in uses_after(module, parameter)}
         is_state = all(
             name
             and not name.startswith("__")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gradfix.analysis.functions import harmful_edits, may_be_passed_once_freed, outputs
 from gradfix.analysis.graph import origins
-from gradfix.analysis.names import AutogradFunction, Method, autograd_functions, parameter_uses, subclasses
+from gradfix.analysis.names import AutogradFunction, Method, autograd_functions, subclasses
 from gradfix.analysis.syntax import (
     Module,
     Site,
@@ -16,6 +16,7 @@ from gradfix.analysis.syntax import (
     is_target,
     reaching,
     unused_name,
+    uses_after,
     visible_bindings,
 )
 from gradfix.codemods.rule import Diagnostic
@@ -87,7 +88,7 @@ def _is_same(module: Module, first: ast.AST | None, second: ast.AST) -> bool:
 def saved_instead(store: ast.Attribute, forward: Method, backward: Method) -> list[Edit] | None:
     module, statement = forward.module, forward.module.statement_of(store)
     accesses, reads = forward.context_attributes(store.attr), backward.context_attributes(store.attr)
-    uses = [use for method in (forward, backward) for use in parameter_uses(module, method.context)]
+    uses = [use for method in (forward, backward) for use in uses_after(module, method.context)]
     # A helper that gets the context may read the attribute, or the saved tensors.
     if not reads or any(map(is_target, reads)) or not all(map(module.attribute_of, uses)):
         return None

@@ -3,7 +3,7 @@
 import ast
 
 from gradfix.analysis.functions import class_uses, inherited_calls, own_methods, receiver, self_accesses
-from gradfix.analysis.names import AutogradFunction, Method, find_member, parameter_uses, subclasses
+from gradfix.analysis.names import AutogradFunction, Method, find_member, subclasses
 from gradfix.analysis.syntax import (
     all_parameters,
     bindings_in,
@@ -11,6 +11,7 @@ from gradfix.analysis.syntax import (
     has_unpacking,
     scope_of,
     unused_name,
+    uses_after,
     visible_bindings,
     walk,
 )
@@ -82,7 +83,7 @@ def _require_fit_arguments(constructor: Constructor, forward: Method) -> None:
 
 def _is_treated_as_tensor(constructor: Constructor, parameter: ast.arg) -> bool:
     module = constructor.module
-    uses = parameter_uses(module, parameter)
+    uses = uses_after(module, parameter)
     copying = [statement for statement in constructor.work() if getattr(statement, "value", None) in uses]
     copies = {name for statement in copying for name in constructor.attributes_set_by(statement)}
     accesses = [access for method in own_methods(constructor.function.cls) for access in self_accesses(module, method)]

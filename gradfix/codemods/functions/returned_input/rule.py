@@ -21,8 +21,8 @@ from gradfix.analysis.functions import (
 from gradfix.analysis.gradients import runs_untracked
 from gradfix.analysis.graph import Invocation, applications, arguments_for
 from gradfix.analysis.memory import Alias, Link, aliases, is_observed, mutations, parameter_alias
-from gradfix.analysis.names import AutogradFunction, Method, parameter_uses, subclasses
-from gradfix.analysis.syntax import Module, Site, contradict, default_of, facts_at, may_follow, tensor_facts
+from gradfix.analysis.names import AutogradFunction, Method, subclasses
+from gradfix.analysis.syntax import Module, Site, contradict, default_of, facts_at, may_follow, tensor_facts, uses_after
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.functions.returned_input.passed_values import gets_any_value, is_filled_later
 from gradfix.codemods.rule import Diagnostic, rule
@@ -149,7 +149,7 @@ def _is_tensor(function: AutogradFunction, forward: Method, parameter: ast.arg, 
     is_tested = any(
         contradict(facts_at(module, statement), tensor_facts(parameter.arg)) for statement in forward.returns
     )
-    is_tested |= any(_is_type_test(module, use) for use in parameter_uses(module, parameter))
+    is_tested |= any(_is_type_test(module, use) for use in uses_after(module, parameter))
     is_bias = any(getattr(site.node, "attr", None) == "bias" for site in arguments_for(Site(module, parameter)))
     if (
         values.each
