@@ -2,21 +2,9 @@
 
 import ast
 
-from gradfix.analysis.graph import classes_of, origins
-from gradfix.analysis.names import class_of_self, qualified_name
-from gradfix.analysis.syntax import (
-    Binding,
-    Module,
-    Site,
-    argument,
-    assigned_value,
-    called_name,
-    keyword,
-    last_name,
-    per_round,
-    reaching,
-    uses_of,
-)
+from gradfix.analysis.graph import origins
+from gradfix.analysis.names import qualified_name
+from gradfix.analysis.syntax import Module, Site, argument, keyword, last_name
 from gradfix.analysis.torch_ops import OPERATIONS, has_inplace_name, operations_with, words
 from gradfix.analysis.values import Kind, values_of
 from gradfix.analysis.volatile.wrappers import truth
@@ -67,40 +55,6 @@ def _is_no_tensor(module: Module, node: ast.expr) -> bool:
     return values_of(module, node).certainly(Kind.NUMBER, Kind.ARRAY, Kind.SEQUENCE, Kind.SHAPE)
 
 
-def is_tensor_data(module: Module, node: ast.expr) -> bool:
-    """Whether `node` is `.data` of a tensor, and not the field of a data set, a batch or a packed sequence."""
-    if not isinstance(node, ast.Attribute) or node.attr != "data" or class_of_self(module, node.value):
-        return False
-    values = values_of(module, node.value)
-    if values.certainly(Kind.TENSOR):
-        return True
-    if values.seen_as(Kind.OTHER, Kind.MODULE, Kind.MAPPING) or classes_of(Site(module, node.value)):
-        return False
-    is_packed = any("pack" in called_name(made).lower() for _, made in origins(Site(module, node.value)))
-    return not is_packed and not _has_data_field(module)
-
-
-@per_round(on_cycle=False)
-def _has_data_field(module: Module) -> bool:
-    """Whether the file has objects other than tensors with a `.data`."""
-    makers = module.mentions("PackedSequence", "pack_padded_sequence", "pack_sequence", "namedtuple")
-    return bool(makers) or any(class_of_self(module, store.value) for store in module.stores("data"))
-
-
-def own_bindings(module: Module, name: ast.Name) -> list[Binding]:
-    """The bindings that `name` may read, with those that `x = x.cuda()` passes on."""
-    bindings = list(reaching(module, name))
-    for binding in bindings:
-        value = assigned_value(module, binding.node)
-        if value and isinstance(root := memory_root(value), ast.Name) and root.id == name.id:
-            bindings += [earlier for earlier in reaching(module, root) if earlier not in bindings]
-    return bindings
-
-
-def other_uses(module: Module, name: ast.Name, bindings: list[Binding]) -> list[ast.Name]:
-    return [use for binding in bindings for use in uses_of(module, binding) if use is not name]
-
-
 def memory_root(node: ast.expr) -> ast.expr:
     """The expression whose memory the value may share: `x` for `x[0].cuda().zero_()`."""
     while True:
@@ -123,17 +77,3 @@ def outermost_alias(module: Module, node: ast.AST) -> ast.AST:
             node = call
         else:
             return node
-
-
-def is_loaded_batch(module: Module, target: ast.AST) -> bool:
-    """Whether a loop takes the target from a `DataLoader`."""
-    while isinstance(parent := module.parent(target), ast.Tuple | ast.List):
-        target = parent
-    if not isinstance(parent, ast.For):
-        return False
-    source = parent.iter
-    while isinstance(source, ast.Call) and last_name(source.func) in ("enumerate", "tqdm", "iter") and source.args:
-        source = source.args[0]
-    found = origins(Site(module, source), True)
-    names = [qualified_name(where, node.func) if isinstance(node, ast.Call) else None for where, node in found]
-    return bool(names) and all(name and name.startswith("torch.") and name.endswith(".DataLoader") for name in names)

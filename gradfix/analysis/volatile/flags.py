@@ -2,19 +2,9 @@
 
 import ast
 
-from gradfix.analysis.graph import classes_of, destinations, invocations, origins
+from gradfix.analysis.graph import classes_of, destinations, origins
 from gradfix.analysis.names import class_of_self, classes_meant, inherits, meanings, qualified_name
-from gradfix.analysis.syntax import (
-    Module,
-    Project,
-    Site,
-    argument,
-    bindings_by_scope,
-    is_name,
-    keyword,
-    last_name,
-    per_round,
-)
+from gradfix.analysis.syntax import Module, Project, Site, argument, bindings_by_scope, is_name, last_name, per_round
 from gradfix.analysis.values import Kind, imports_library, values_of
 from gradfix.analysis.volatile.detached import outermost_alias
 from gradfix.analysis.volatile.wrappers import VARIABLE, Wrapper, wrappers
@@ -89,23 +79,6 @@ def _is_computed_with(module: Module, use: ast.AST) -> bool:
     """Whether a helper does more with its new tensor than hand it back."""
     parent = module.parent(outermost_alias(module, use))
     return isinstance(parent, ast.BinOp) or (isinstance(parent, ast.Call) and last_name(parent.func) != "append")
-
-
-def hidden_flags(module: Module) -> list[ast.Call]:
-    """Each `Variable(x, **options)` in a file that spells out such an option, or a helper that is given one."""
-    calls = [call for call, *_ in wrappers(module).values() if any(not given.arg for given in call.keywords)]
-    if not calls:
-        return []
-    is_spelled = any(constant.value == "volatile" for constant in module.nodes(ast.Constant))
-    if is_spelled or any(keyword(call, "volatile") for call in module.calls("dict")):
-        return calls
-    return [call for call in calls if _is_given_flag(module, call)]
-
-
-def _is_given_flag(module: Module, call: ast.Call) -> bool:
-    helper = module.function_of(call)
-    callers = invocations(Site(module, helper)) if helper and helper.args.kwarg else ()
-    return any(keyword(outer, "volatile") and outer not in flag_wrappers(home) for home, outer, *_ in callers)
 
 
 def flags_in(module: Module) -> list[ast.Call | ast.Assign]:

@@ -3,18 +3,11 @@
 import ast
 from collections.abc import Iterator
 
+from gradfix.analysis.graph import invocations
 from gradfix.analysis.syntax import Module, Site, default_of, keyword, reaching, uses_after, walk
-from gradfix.analysis.volatile import (
-    Block,
-    Group,
-    calls_of,
-    flag_wrappers,
-    flags_in,
-    hidden_flags,
-    is_clearing,
-    truth,
-    volatile_groups,
-)
+from gradfix.analysis.volatile import calls_of, flag_wrappers, flags_in, truth, wrappers
+from gradfix.codemods.api.volatile_flag.blocks import Block
+from gradfix.codemods.api.volatile_flag.groups import Group, is_clearing, volatile_groups
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.code import expression
@@ -78,7 +71,7 @@ def volatile_flag(module: Module) -> Iterator[Diagnostic]:
     helper keeps its `volatile` parameter, for callers out of sight. The flag stays, and is reported, if the tensor
     gets out of sight, is only sometimes volatile, or is an input of something that is trained.
     """
-    for call in hidden_flags(module):
+    for call in _hidden_flags(module):
         yield Diagnostic(call, f"{_IGNORED}, and `**` may pass it here; {_ADVICE}.")
     for node in flags_in(module):
         group = volatile_groups(module.project).get(node)
@@ -173,3 +166,20 @@ def _callers_arguments(module: Module, flag: ast.expr) -> list[Edit]:
         if not any(isinstance(node, ast.Call) for node in walk(given))
         for edit in remove_arguments(where, call, given)
     ]
+
+
+def _hidden_flags(module: Module) -> list[ast.Call]:
+    """Each `Variable(x, **options)` in a file that spells out such an option, or a helper that is given one."""
+    calls = [call for call, *_ in wrappers(module).values() if any(not given.arg for given in call.keywords)]
+    if not calls:
+        return []
+    is_spelled = any(constant.value == "volatile" for constant in module.nodes(ast.Constant))
+    if is_spelled or any(keyword(call, "volatile") for call in module.calls("dict")):
+        return calls
+    return [call for call in calls if _is_given_flag(module, call)]
+
+
+def _is_given_flag(module: Module, call: ast.Call) -> bool:
+    helper = module.function_of(call)
+    callers = invocations(Site(module, helper)) if helper and helper.args.kwarg else ()
+    return any(keyword(outer, "volatile") and outer not in flag_wrappers(home) for home, outer, *_ in callers)

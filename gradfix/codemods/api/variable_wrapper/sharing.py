@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.graph import Mark, destinations, follow, origins
-from gradfix.analysis.names import is_class
+from gradfix.analysis.names import is_class, qualified_name
 from gradfix.analysis.syntax import (
     Binding,
     Module,
@@ -15,22 +15,22 @@ from gradfix.analysis.syntax import (
     is_target,
     last_name,
     per_round,
+    reaching,
     scope_of,
+    uses_of,
     visible_bindings,
 )
 from gradfix.analysis.torch_ops import as_operation, has_inplace_name, operations_with
-from gradfix.analysis.volatile.detached import (
+from gradfix.analysis.volatile import (
     SIZE_QUERIES,
     is_constructor,
     is_factory,
-    is_loaded_batch,
-    is_tensor_data,
+    is_under_no_grad,
     memory_root,
-    other_uses,
     outermost_alias,
-    own_bindings,
+    wrappers,
 )
-from gradfix.analysis.volatile.wrappers import is_under_no_grad, wrappers
+from gradfix.codemods.api.variable_wrapper.exposure import is_tensor_data
 
 _NEW_OBJECT = operations_with("new", "detached")
 _CONTAINERS = ("tuple", "list", "dict", "partial", "Parameter")
@@ -44,7 +44,7 @@ def is_unshared(module: Module, node: ast.expr) -> bool:
         return is_unshared(module, root.body) and is_unshared(module, root.orelse)
     if not isinstance(root, ast.Name):
         return _is_new_object(module, root)
-    bindings = own_bindings(module, root)
+    bindings = _own_bindings(module, root)
     if not bindings or not all(_runs_once_per_binding(module, root, binding) for binding in bindings):
         return False
     for binding in bindings:
@@ -55,7 +55,7 @@ def is_unshared(module: Module, node: ast.expr) -> bool:
             continue
         if len(assignment_targets(module, value)) > 1 or not is_unshared(module, value):
             return False
-    return all(_is_finished_with(module, use, root) for use in other_uses(module, root, bindings))
+    return all(_is_finished_with(module, use, root) for use in _other_uses(module, root, bindings))
 
 
 def _is_new_object(module: Module, node: ast.expr) -> bool:
@@ -148,3 +148,31 @@ def _may_keep_arguments(module: Module, call: ast.Call) -> bool:
     if isinstance(module.parent(call), ast.Expr) or last_name(call.func) in _CONTAINERS:
         return True
     return any(map(is_class, origins(Site(module, call.func))))
+
+
+def _own_bindings(module: Module, name: ast.Name) -> list[Binding]:
+    """The bindings that `name` may read, with those that `x = x.cuda()` passes on."""
+    bindings = list(reaching(module, name))
+    for binding in bindings:
+        value = assigned_value(module, binding.node)
+        if value and isinstance(root := memory_root(value), ast.Name) and root.id == name.id:
+            bindings += [earlier for earlier in reaching(module, root) if earlier not in bindings]
+    return bindings
+
+
+def _other_uses(module: Module, name: ast.Name, bindings: list[Binding]) -> list[ast.Name]:
+    return [use for binding in bindings for use in uses_of(module, binding) if use is not name]
+
+
+def is_loaded_batch(module: Module, target: ast.AST) -> bool:
+    """Whether a loop takes the target from a `DataLoader`."""
+    while isinstance(parent := module.parent(target), ast.Tuple | ast.List):
+        target = parent
+    if not isinstance(parent, ast.For):
+        return False
+    source = parent.iter
+    while isinstance(source, ast.Call) and last_name(source.func) in ("enumerate", "tqdm", "iter") and source.args:
+        source = source.args[0]
+    found = origins(Site(module, source), True)
+    names = [qualified_name(where, node.func) if isinstance(node, ast.Call) else None for where, node in found]
+    return bool(names) and all(name and name.startswith("torch.") and name.endswith(".DataLoader") for name in names)

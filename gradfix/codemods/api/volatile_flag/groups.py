@@ -8,12 +8,19 @@ from gradfix.analysis.gradients import GradMode, switched_mode
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Project, Site, is_name, last_name, per_round, walk
 from gradfix.analysis.torch_ops import OPERATIONS
-from gradfix.analysis.volatile.blocks import Block, blocks_for
-from gradfix.analysis.volatile.flags import flags_in
-from gradfix.analysis.volatile.spread import Spread, running_scope
-from gradfix.analysis.volatile.statements import ScopeFlow
-from gradfix.analysis.volatile.taint import Certainty, Doubt, Effects, Taint, combined
-from gradfix.analysis.volatile.wrappers import truth
+from gradfix.analysis.volatile import (
+    Certainty,
+    Doubt,
+    Effects,
+    ScopeFlow,
+    Spread,
+    Taint,
+    combined,
+    flags_in,
+    running_scope,
+    truth,
+)
+from gradfix.codemods.api.volatile_flag.blocks import Block, blocks_for
 
 
 @dataclass

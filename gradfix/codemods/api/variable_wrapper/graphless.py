@@ -42,10 +42,17 @@ from gradfix.analysis.syntax import (
 )
 from gradfix.analysis.torch_ops import OPERATIONS, RESHAPERS, as_operation, has_inplace_name, operation_on, words
 from gradfix.analysis.values import Kind, values_of
-from gradfix.analysis.volatile.detached import SAME_MEMORY, SIZE_QUERIES, is_constructor, is_factory, is_tensor_data
-from gradfix.analysis.volatile.refills import is_spent_between
-from gradfix.analysis.volatile.training import functions_named
-from gradfix.analysis.volatile.wrappers import truth, wrappers
+from gradfix.analysis.volatile import (
+    SAME_MEMORY,
+    SIZE_QUERIES,
+    functions_named,
+    is_constructor,
+    is_factory,
+    truth,
+    wrappers,
+)
+from gradfix.codemods.api.variable_wrapper.exposure import is_tensor_data
+from gradfix.codemods.api.variable_wrapper.refills import is_spent_between
 
 _WITHOUT_TENSORS = words("numpy scipy math cv2 PIL pandas sklearn skimage h5py json os")
 _PLAIN_BUILTINS = words("len int float bool range str")

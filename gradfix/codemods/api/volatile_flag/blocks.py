@@ -5,11 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from gradfix.analysis.syntax import FunctionNode, Module, Site, is_target, walk
-from gradfix.analysis.volatile.conditions import Condition
-from gradfix.analysis.volatile.places import variable_key
-from gradfix.analysis.volatile.statements import ScopeFlow
-from gradfix.analysis.volatile.taint import Taint
-from gradfix.analysis.volatile.training import may_train
+from gradfix.analysis.volatile import Condition, ScopeFlow, Taint, may_train, variable_key
 
 
 class Block(NamedTuple):

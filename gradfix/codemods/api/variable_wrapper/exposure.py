@@ -2,10 +2,12 @@
 
 import ast
 
-from gradfix.analysis.graph import Mark, callees, destinations, follow, origins
-from gradfix.analysis.syntax import Module, Site
+from gradfix.analysis.graph import Mark, callees, classes_of, destinations, follow, origins
+from gradfix.analysis.names import class_of_self
+from gradfix.analysis.syntax import Module, Site, called_name, per_round
 from gradfix.analysis.torch_ops import RESHAPERS
-from gradfix.analysis.volatile.detached import SIZE_QUERIES
+from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.volatile import SIZE_QUERIES
 
 
 def would_expose_data(module: Module, call: ast.Call, data: ast.expr) -> bool:
@@ -70,3 +72,23 @@ def is_reshaped_later(module: Module, call: ast.Call) -> bool:
     if not module.attributes(*RESHAPERS):
         return False
     return any(where.attribute_of(use) in RESHAPERS for where, use in destinations(Site(module, call)))
+
+
+def is_tensor_data(module: Module, node: ast.expr) -> bool:
+    """Whether `node` is `.data` of a tensor, and not the field of a data set, a batch or a packed sequence."""
+    if not isinstance(node, ast.Attribute) or node.attr != "data" or class_of_self(module, node.value):
+        return False
+    values = values_of(module, node.value)
+    if values.certainly(Kind.TENSOR):
+        return True
+    if values.seen_as(Kind.OTHER, Kind.MODULE, Kind.MAPPING) or classes_of(Site(module, node.value)):
+        return False
+    is_packed = any("pack" in called_name(made).lower() for _, made in origins(Site(module, node.value)))
+    return not is_packed and not _has_data_field(module)
+
+
+@per_round(on_cycle=False)
+def _has_data_field(module: Module) -> bool:
+    """Whether the file has objects other than tensors with a `.data`."""
+    makers = module.mentions("PackedSequence", "pack_padded_sequence", "pack_sequence", "namedtuple")
+    return bool(makers) or any(class_of_self(module, store.value) for store in module.stores("data"))

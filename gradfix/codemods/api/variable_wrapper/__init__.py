@@ -1,0 +1,1 @@
+"""GF220: whether a call of `Variable` can go, or must be spelled out."""
