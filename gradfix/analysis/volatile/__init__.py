@@ -2,7 +2,6 @@
 
 from gradfix.analysis.volatile.callers import calls_of
 from gradfix.analysis.volatile.conditions import Condition, is_boolean
-from gradfix.analysis.volatile.counts import is_count
 from gradfix.analysis.volatile.detached import (
     FACTORIES,
     SAME_MEMORY,
