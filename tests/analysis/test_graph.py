@@ -7,6 +7,7 @@ from support import module_of
 
 from gradfix.analysis.graph import Mark, comes_from, follow, goes_to, invocations, possible_callees, walker
 from gradfix.analysis.limits import MOST_BINDINGS
+from gradfix.analysis.memory import Alias, Birth, Link, mutations, sources
 from gradfix.analysis.syntax import CUT_SHORT, Site, always_precedes, facts_at, may_follow, per_round
 
 
@@ -169,3 +170,22 @@ def test_a_walk_loses_sight_of_a_tangled_variable():
 def test_many_choices_with_few_reads_are_followed():
     source = "x = 0\n" + "if c():\n  x = 1\n" * (MOST_BINDINGS + 1) + "probe(x)"
     assert comes_from(probed(source)).proves(lambda end: isinstance(end.node, ast.Constant))
+
+
+def test_the_sources_of_a_chain_of_views_do_not_depend_on_earlier_questions():
+    source = "def f(x, c):\n  x = x if c else x.detach() * 2\n" + "  x = x.view(-1)\n  x += 1\n  x = x.cpu()\n" * 3
+
+    def answers(order):
+        module = module_of(source)
+        targets = [update.target for update in module.nodes(ast.AugAssign)]
+        found = {target.lineno: sources(Alias(module, target)) for target in order(targets)}
+        return {line: {(source.birth, source.link) for source in each} for line, each in found.items()}
+
+    assert answers(list) == answers(reversed)
+    assert answers(list)[10] == {(Birth.PARAMETER, Link.VIEW), (Birth.FRESH, Link.VIEW)}
+
+
+def test_every_edit_of_a_tangled_variable_is_found():
+    module = module_of("def f(x):\n" + "  if c():\n    x = x.view(-1)\n    x += 1\n" * (MOST_BINDINGS + 1))
+    edits = mutations(Alias(module, module.nodes(ast.arg)[0]))
+    assert {edit.node for edit in edits} == set(module.nodes(ast.AugAssign))

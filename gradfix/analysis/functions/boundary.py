@@ -89,17 +89,13 @@ def _outputs(module: Module, node: ast.expr, slots: Slots = ()) -> list[Output]:
     tuples = [made for made in found if isinstance(made, ast.Tuple) and body_of(module, made) is body_of(module, node)]
     if tuples and tuples == found:
         return [output for value in tuples for output in _outputs(module, value)]
-    is_packed = _gives_tuple(Site(module, node)) or any(_is_vararg(module, part) for part in found)
+    is_packed = _gives_tuple(Site(module, node)) or any(map(module.is_vararg, found))
     return [Output(node, (None,), packed=True) if is_packed else Output(node)]
 
 
 def _gives_tuple(value: Site) -> bool:
     helpers = [callee for call in making_calls(value) for callee in callees(*call)]
     return is_tuple(value) or any(is_tuple(result) for helper in helpers for result in returned_values(helper.function))
-
-
-def _is_vararg(module: Module, node: ast.AST) -> bool:
-    return getattr(module.parent(node), "vararg", None) is node
 
 
 def output_alias(method: Method, output: Output) -> Alias:

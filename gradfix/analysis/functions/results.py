@@ -8,6 +8,7 @@ from gradfix.analysis.syntax import (
     Module,
     Site,
     assigned_value,
+    body_of,
     integer,
     is_none,
     last_name,
@@ -90,10 +91,9 @@ def _of_stored_name(module: Module, name: ast.Name) -> set[int]:
 
 
 def _of_parameter(module: Module, parameter: ast.arg) -> int:
-    arguments = module.parent(parameter)
-    if isinstance(arguments, ast.arguments) and parameter is arguments.vararg:
+    if module.is_vararg(parameter):
         return SOME_TUPLE
-    method = module.parent(arguments)
+    method = body_of(module, parameter)
     is_input = getattr(method, "name", "") in ("forward", "backward") and function_of_method(Site(module, method))
     return SINGLE if is_input else UNKNOWN
 

@@ -113,7 +113,7 @@ def _steps(alias: Alias) -> list[Alias | Source]:
     module, node = alias.site
     slots = alias.slots
     if isinstance(node, ast.arg):
-        return [_born(alias, Birth.PARAMETER, packed=getattr(module.parent(node), "vararg", None) is node)]
+        return [_born(alias, Birth.PARAMETER, packed=module.is_vararg(node))]
     is_stored = is_target(node) and not module.update_of(node)
     is_tensor_index = isinstance(node, ast.Subscript) and not is_stored and not sharing(module, node)
     if not is_tensor_index and (is_stored or not is_target(node)) and (parts := packed_from(module, node, slots)):

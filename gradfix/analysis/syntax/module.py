@@ -117,6 +117,10 @@ class Module:
         parent = self.parents[node]
         return parent if type(parent) is ast.AugAssign and parent.target is node else None
 
+    def is_vararg(self, node: ast.AST) -> bool:
+        """Whether the node is the `args` of `def f(*args)`."""
+        return getattr(self.parents[node], "vararg", None) is node
+
     @cached_property
     def parent(self) -> Callable[[ast.AST], ast.AST]:
         """`parent(node)` is the node that holds `node`. The tree is its own parent."""
