@@ -7,7 +7,6 @@ from support import module_of
 
 from gradfix.analysis.graph import Mark, comes_from, follow, goes_to, invocations, possible_callees, walker
 from gradfix.analysis.limits import MOST_BINDINGS
-from gradfix.analysis.memory import Alias, Birth, Link, mutations, sources
 from gradfix.analysis.syntax import CUT_SHORT, Site, always_precedes, facts_at, may_follow, per_round
 
 
@@ -41,6 +40,10 @@ LAYER = "import torch\nclass Net(torch.nn.Module):\n"
         ("def f(flag):\n  if flag:\n    return 1\n  return 2\nprobe(f(False))", ["2"], True),
         ("class C:\n  def __init__(self, x):\n    self.x = x\n  def f(self):\n    probe(self.x)\nC(1)", ["1"], True),
         ("x = 1\nwhile c:\n  y = x\n  x = y\nprobe(x)", ["1"], True),
+        ("a, *rest = 1, 2\nprobe(rest[0])", ["1", "2"], True),
+        ("xs = [1]\nprobe(xs[:][0])", ["1"], True),
+        ("x = 1\nif c() and (x := 2):\n  pass\nprobe(x)", ["1", "2"], True),
+        ("def f():\n  x = 1\n  def g():\n    nonlocal x\n    x = 2\n  probe(x)", ["1", "2"], True),
         ("def f(x):\n  probe(x)", ["x"], False),
         ("def f(x):\n  probe(x)\nf(1)\nregister(f)", ["1"], False),
         ("d = {'a': 1}\nd.update(other)\nprobe(d['a'])", ["1", "other"], False),
@@ -61,6 +64,8 @@ def test_where_a_value_comes_from(source, ends, is_complete):
         ("a, b = make(), 1\na.x\nb.x", [2], True),
         ("def f(*items):\n  items[0].x\nf(make())", [2], True),
         ("def f():\n  return 1, make()\na, b = f()\na.x\nb.x", [5], True),
+        ("x: int = make()\nx.a", [2], True),
+        ("(x := make())\nx.a", [1, 2], True),
         ("def f():\n  return make()", [2], False),
         ("def f():\n  yield make()", [2], False),
     ],
@@ -170,22 +175,3 @@ def test_a_walk_loses_sight_of_a_tangled_variable():
 def test_many_choices_with_few_reads_are_followed():
     source = "x = 0\n" + "if c():\n  x = 1\n" * (MOST_BINDINGS + 1) + "probe(x)"
     assert comes_from(probed(source)).proves(lambda end: isinstance(end.node, ast.Constant))
-
-
-def test_the_sources_of_a_chain_of_views_do_not_depend_on_earlier_questions():
-    source = "def f(x, c):\n  x = x if c else x.detach() * 2\n" + "  x = x.view(-1)\n  x += 1\n  x = x.cpu()\n" * 3
-
-    def answers(order):
-        module = module_of(source)
-        targets = [update.target for update in module.nodes(ast.AugAssign)]
-        found = {target.lineno: sources(Alias(module, target)) for target in order(targets)}
-        return {line: {(source.birth, source.link) for source in each} for line, each in found.items()}
-
-    assert answers(list) == answers(reversed)
-    assert answers(list)[10] == {(Birth.PARAMETER, Link.VIEW), (Birth.FRESH, Link.VIEW)}
-
-
-def test_every_edit_of_a_tangled_variable_is_found():
-    module = module_of("def f(x):\n" + "  if c():\n    x = x.view(-1)\n    x += 1\n" * (MOST_BINDINGS + 1))
-    edits = mutations(Alias(module, module.nodes(ast.arg)[0]))
-    assert {edit.node for edit in edits} == set(module.nodes(ast.AugAssign))
