@@ -37,10 +37,16 @@ def _gives_pairs_of_tensors(module: Module, dataset: ast.AST) -> bool:
 
 
 def _stacked(solver: Solver, sample: Value) -> Value:
-    """Only bytes are told: the dataset in sight may be one of several, and a wrong rank or type would mislead."""
+    """Only bytes and numbers are told: the dataset may be one of several, and a wrong rank or type would mislead."""
     written = sample.origin.node if isinstance(sample.origin, Site) else None
     if not isinstance(written, ast.Tuple) or any(isinstance(part, ast.Starred) for part in written.elts):
         return UNKNOWN
     fields = [element(solver, sample, position) for position in range(len(written.elts))]
-    parts = [TENSOR.with_dtype(Dtype.BYTE) if field.dtype is Dtype.BYTE else UNKNOWN for field in fields]
-    return sequence(*parts) if any(part.dtype for part in parts) else UNKNOWN
+    parts = list(map(_batch_of, fields))
+    return sequence(*parts) if set(parts) != {UNKNOWN} else UNKNOWN
+
+
+def _batch_of(field: Values) -> Value:
+    if field.dtype is Dtype.BYTE:
+        return TENSOR.with_dtype(Dtype.BYTE)
+    return TENSOR if field.certainly(Kind.NUMBER) else UNKNOWN

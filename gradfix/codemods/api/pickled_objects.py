@@ -189,6 +189,8 @@ def _contents(place: Place) -> Sequence[Place | Mark]:
     if not slots and not is_target(node) and _object_in(place):
         return [Mark.END]
     match node:
+        case ast.Call(ast.Attribute(_, "parse_known_args")) if slots == (0,):
+            return [Mark.END]
         case ast.Call(func, _, keywords) if last_name(func) in ("dict", "OrderedDict"):
             added = [item for item in added_to(Place(module, node, (None,))) if isinstance(item, Place)]
             return [*(Place(module, given.value) for given in keywords), *added]

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from gradfix.analysis.age import is_caught
+from gradfix.analysis.age import is_caught, is_old
 from gradfix.analysis.gradients import is_tracked, paths_from, runs_untracked
 from gradfix.analysis.graph import (
     Mark,
@@ -165,7 +165,8 @@ def _saves_result(module: Module, call: ast.Call) -> bool:
         operation and operation.name.removesuffix("_") in KEEP_THEIR_RESULT and not possible_callees(module, call)
     )
     made = [] if qualified_name(module, call.func) else _final_layers(Site(module, call.func))
-    return all(map(_is_saving_layer, made)) if made else bool(is_function)
+    # In code that runs today, a ReLU among several choices may be one that is never taken.
+    return (any if is_old(module) else all)(map(_is_saving_layer, made)) if made else bool(is_function)
 
 
 def _final_layers(model: Site) -> list[Site]:

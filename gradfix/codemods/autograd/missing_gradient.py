@@ -74,9 +74,10 @@ def missing_gradient(module: Module) -> Iterator[Diagnostic]:
     """
     for call in module.calls("zero_grad"):
         is_plain = not call.args and not call.keywords and isinstance(module.parent(call), ast.Expr)
-        if (use := _use_of_zeros(module, call) if is_plain else None) and not (
-            callees(module, call) or _trains_before(module, call, use)
-        ):
+        routes = _routes_after(module, module.statement_of(call)) if is_plain else []
+        uses = [(route, use) for route in routes if (use := _use_of_zeros(module, call, route))]
+        use = next((use for route, use in uses if not _trains_before(module, route, use)), None)
+        if use and not callees(module, call):
             message = f"`zero_grad()` leaves `None`, and {use.where} needs the zeros that it used to leave."
             yield Diagnostic(call, message, Fix.safe(keeping_zeros(module, call)))
         elif is_plain and (link := _lasting_link(module, call)):
@@ -122,12 +123,12 @@ def _lasting_link(module: Module, zero_grad: ast.Call) -> Site | None:
     return None
 
 
-def _use_of_zeros(module: Module, call: ast.Call) -> Site | None:
+def _use_of_zeros(module: Module, call: ast.Call, route: list[ast.stmt]) -> Site | None:
     """The first use of a gradient that the call cleared, if it comes before any backward pass or new gradient."""
     if not isinstance(call.func, ast.Attribute):
         return None
     cleared = call.func.value
-    for home, node in _running_after(module, module.statement_of(call)):
+    for home, node in _running_in(module, route):
         if isinstance(node, ast.Call) and last_name(node.func) == "step" and not node.args:
             is_own = isinstance(node.func, ast.Attribute) and home is module and same_code(node.func.value, cleared)
             if is_own:
@@ -140,21 +141,19 @@ def _use_of_zeros(module: Module, call: ast.Call) -> Site | None:
     return None
 
 
-def _statements_after(module: Module, statement: ast.stmt) -> list[ast.stmt]:
-    """The rest of the block, and what follows a loop or a `with` that it ends."""
+def _routes_after(module: Module, statement: ast.stmt) -> list[list[ast.stmt]]:
+    """The rest of the block, then what follows a loop or a `with` that it ends, or the next turn of that loop."""
     block, index = module.place_of(statement)
-    outer = module.parent(statement)
-    rest = block[index + 1 :]
-    return (
-        [*rest, *_statements_after(module, outer)]
-        if isinstance(outer, Loop | ast.With) and falls_through(rest)
-        else rest
-    )
+    outer, rest = module.parent(statement), block[index + 1 :]
+    if not isinstance(outer, Loop | ast.With) or not falls_through(rest):
+        return [rest]
+    again = [block[:index]] if isinstance(outer, Loop) else []
+    return [[*rest, *later] for later in (*_routes_after(module, outer), *again)]
 
 
-def _running_after(module: Module, statement: ast.stmt) -> Iterator[Site]:
-    """The nodes of the next statements and of the helpers that they call, up to a backward pass."""
-    for later in _statements_after(module, statement):
+def _running_in(module: Module, route: list[ast.stmt]) -> Iterator[Site]:
+    """The nodes of the statements and of the helpers that they call, up to a backward pass."""
+    for later in route:
         nodes = [] if isinstance(later, FunctionNode) else list(walk(later))
         calls = [node for node in nodes if isinstance(node, ast.Call)]
         if any(last_name(call.func) == "backward" for call in calls):
@@ -165,9 +164,9 @@ def _running_after(module: Module, statement: ast.stmt) -> Iterator[Site]:
         yield from (Site(home, node) for home, function in helpers for node in walk(function))
 
 
-def _trains_before(module: Module, zero_grad: ast.Call, use: Site) -> bool:
+def _trains_before(module: Module, route: list[ast.stmt], use: Site) -> bool:
     """Whether a helper may run a backward pass on the way to the use."""
-    for later in _statements_after(module, module.statement_of(zero_grad)):
+    for later in route:
         calls = [node for node in walk(later) if isinstance(node, ast.Call)]
         if any(call_may_train(module, call) for call in calls):
             return True

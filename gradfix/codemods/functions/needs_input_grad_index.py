@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.functions import input_name, users_of_backward
-from gradfix.analysis.graph import destinations, goes_to
+from gradfix.analysis.graph import destinations, goes_to, reads_of
 from gradfix.analysis.names import AutogradFunction, Method, autograd_functions
 from gradfix.analysis.syntax import Module, Site, integer, is_none, is_target, last_name, reaching, settled_parts, walk
 from gradfix.codemods.rule import Diagnostic, rule
@@ -125,6 +125,8 @@ def _positions_served(backward: Method, choice: ast.If | ast.IfExp) -> set[int |
         if any(isinstance(part, ast.Return | ast.Raise) for part in parts):
             return set()
         values = [part.value for part in parts if isinstance(part, ast.Assign) and not is_none(part.value)]
+        updated = [Site(module, part.target) for part in parts if isinstance(part, ast.AugAssign)]
+        values += [read.node for target in updated for read in reads_of(target) or () if not is_target(read.node)]
     found: set[int | None] = set()
     for step in (step for value in values for step in goes_to(Site(module, value)).steps):
         if not module.contains(backward.node, step.node) or module.contains(choice, step.node):

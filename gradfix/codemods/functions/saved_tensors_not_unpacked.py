@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator, Sequence
 
-from gradfix.analysis.functions import context_calls, written_methods
+from gradfix.analysis.functions import context_calls, users_of_backward, written_methods
 from gradfix.analysis.graph import Mark, callees, follow, reads_of
 from gradfix.analysis.names import is_torch_call
 from gradfix.analysis.syntax import Module, Site, assignment_targets, has_unpacking, last_name
@@ -65,7 +65,8 @@ def saved_tensors_not_unpacked(module: Module) -> Iterator[Diagnostic]:
             if not (failing := [use for use in uses if _needs_tensor(*use)]):
                 continue
             problem = f"`{failing[0].module.brief(failing[0].node)}` is a tuple, not a tensor, at {failing[0].where}"
-            saves = [call for _, call in context_calls(function, "save_for_backward")]
+            users = users_of_backward(function) or [function]
+            saves = [call for user in users for _, call in context_calls(user, "save_for_backward")]
             is_one = saves and all(len(call.args) == 1 and not has_unpacking(call) for call in saves)
             if is_one and not any(_needs_tuple(*use) for use in uses):
                 yield Diagnostic(saved, f"{problem}.", Fix.safe(unpacked(module, saved)))

@@ -81,7 +81,7 @@ def removed_member(module: Module) -> Iterator[Diagnostic]:
 
 
 def _is_variable(module: Module, node: ast.expr) -> bool:
-    values = values_of(module, node).without(Kind.NONE)
+    values = values_of(module, node).without(Kind.NONE, Kind.SEQUENCE)
     is_open = values.certainly(Kind.TENSOR, Kind.UNKNOWN) and "torch" in spelled_names(module) and is_old(module)
     return (values.certainly(Kind.TENSOR) or is_open) and not is_defined_in_project(module, "creator")
 
@@ -110,6 +110,8 @@ def _loser(module: Module, node: ast.Attribute, is_measured: bool) -> str:
 def _goes_without_receiver(module: Module, node: ast.Attribute, row: Member) -> bool:
     if qualified_name(module, node.value) or classes_of(Site(module, node.value)):
         return False
+    if node.attr == "creator" and _is_variable(module, node.value):
+        return True
     values = values_of(module, node.value)
     # A row without a replacement may be of a name that lists have too.
     if "pandas.DataFrame" in row.classes and row.new and PANDAS in values.each:

@@ -64,11 +64,13 @@ def dotted_module_name(module: Module) -> Iterator[Diagnostic]:
     for name, parts in literals.items():
         if isinstance(name, ast.Constant) and name.value in _YOUNG_METHODS:
             yield Diagnostic(name, f"`Module` now has a method `{name.value}`; choose another name. {_CHECKPOINTS}")
-        if dotted := [part for part in parts if _has_dot(module, part)]:
-            edits = [edit for part in dotted for edit in _undotted(module, part)]
-            texts = {ast.dump(part) for part in dotted}
-            is_elsewhere = any(ast.dump(other) in texts for other in module.nodes(ast.Constant) if other not in known)
-            is_elsewhere = is_elsewhere or any(_has_other_uses(Site(module, part), names) for part in dotted)
+        if dotted := [part for part in parts if _has_dot(*part)]:
+            edits = [edit for part in dotted for edit in _undotted(*part)]
+            texts = {ast.dump(part.node) for part in dotted}
+            homes = dict.fromkeys([module, *(part.module for part in dotted)])
+            others = [other for home in homes for other in home.nodes(ast.Constant) if Site(home, other) not in known]
+            is_elsewhere = any(ast.dump(other) in texts for other in others)
+            is_elsewhere = is_elsewhere or any(_has_other_uses(part, names) for part in dotted)
             fix = Fix.unsafe(edits) if is_elsewhere else Fix.safe(edits)
             yield Diagnostic(name, f"A name in a module may no longer hold a dot; use `_`. {_CHECKPOINTS}", fix)
     for call in module.calls(*_REGISTERING):
@@ -102,7 +104,7 @@ def _given_names(module: Module) -> Iterator[ast.expr]:
         if name and len(call.args) + len(call.keywords) > 1 and _is_refused(module, name) and not callees(module, call):
             yield name
     for call, _ in function_calls(module, ["torch.nn.Sequential"]) if module.calls("OrderedDict") else ():
-        sources = origins(Site(module, call.args[0])) if len(call.args) == 1 else ()
+        sources = origins(Site(module, call.args[0]), True) if len(call.args) == 1 else ()
         for where, table in sources:
             if where is module and isinstance(table, ast.Call) and last_name(table.func) == "OrderedDict":
                 yield from _keys_of(module, table)
@@ -110,10 +112,10 @@ def _given_names(module: Module) -> Iterator[ast.expr]:
 
 def _is_refused(module: Module, name: ast.expr) -> bool:
     parts = _literal_parts(Site(module, name))
-    return getattr(name, "value", None) in _YOUNG_METHODS or any(_has_dot(module, part) for part in parts)
+    return getattr(name, "value", None) in _YOUNG_METHODS or any(_has_dot(*part) for part in parts)
 
 
-def _has_dot(module: Module, literal: ast.expr) -> bool:
+def _has_dot(module: Module, literal: ast.AST) -> bool:
     return "." in _FIELD.sub("", module.source(literal))
 
 
@@ -130,27 +132,30 @@ def _keys_of(module: Module, table: ast.Call) -> Iterator[ast.expr]:
             yield store.slice
 
 
-def _literal_parts(name: Site) -> list[ast.expr]:
+def _literal_parts(name: Site) -> list[Site]:
     """The strings and format strings that the name is made of."""
-    parts: list[ast.expr] = []
     # A name that has passed a test for dots is judged only by what is written near it.
-    is_tested = any("'.'" in test for test, _ in facts_at(*name))
-    for module, node in origins(name) if is_tested else [end.site for end in comes_from(name).ends if not end.slots]:
-        if module is not name.module:
-            continue
-        if isinstance(node, ast.JoinedStr) or (isinstance(node, ast.Constant) and isinstance(node.value, str)):
-            parts.append(node)
-        elif isinstance(node, ast.BinOp):
-            sides = [node.left, node.right] if isinstance(node.op, ast.Add) else [node.left]
-            parts += [
-                part for side in sides if not isinstance(side, ast.Name) for part in _literal_parts(Site(module, side))
-            ]
-        elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr in _JOINING:
-            parts += [node.func.value] if isinstance(node.func.value, ast.Constant) else []
-    return parts
+    if any("'.'" in test for test, _ in facts_at(*name)):
+        parts = [Site(module, part) for module, node in origins(name) for part in _templates(module, node) or [node]]
+    else:
+        parts = [end.site for end in comes_from(name, _templates).ends if not end.slots]
+    return [
+        part
+        for part in parts
+        if isinstance(part.node, ast.JoinedStr) or isinstance(getattr(part.node, "value", None), str)
+    ]
 
 
-def _undotted(module: Module, literal: ast.expr) -> list[Edit]:
+def _templates(module: Module, node: ast.AST) -> list[ast.AST] | None:
+    match node:
+        case ast.BinOp(left, operator, right):
+            return [left, right] if isinstance(operator, ast.Add) else [left]
+        case ast.Call(ast.Attribute(ast.Constant() as template, name)) if name in _JOINING:
+            return [template]
+    return None
+
+
+def _undotted(module: Module, literal: ast.AST) -> list[Edit]:
     start = module.span(literal).start
     bare = _FIELD.sub(lambda field: " " * len(field[0]), module.source(literal))
     return [Edit(module.path, start + at, start + at + 1, ("_",)) for at, letter in enumerate(bare) if letter == "."]
@@ -206,14 +211,16 @@ def buffer_over_attribute(module: Module) -> Iterator[Diagnostic]:
         if stores and is_in_constructor and not _may_be_buffer_already(module, attribute.attr, earlier):
             fix = _merged(module, call, statement, stores[0], attribute)
             yield Diagnostic(call, message, _declared(module, call, stores[0]) if fix is MANUAL else fix)
-        elif not is_in_constructor and (store := _set_by_constructor(module, attribute)):
+        elif not (stores and is_in_constructor) and (store := _set_by_constructor(module, call, attribute)):
             yield Diagnostic(call, message, _declared(module, call, store))
 
 
-def _set_by_constructor(module: Module, attribute: ast.Attribute) -> ast.Assign | None:
+def _set_by_constructor(module: Module, call: ast.Call, attribute: ast.Attribute) -> ast.Assign | None:
     """The assignment that every instance starts with, if nothing deletes the attribute or registers it first."""
     cls = class_of_self(module, attribute.value)
     constructor = find_member(cls, "__init__") if cls else None
+    if cls and constructor and constructor.node is module.function_of(call):
+        constructor = find_member(cls, "__init__", skip_own=True)
     if not constructor or constructor.module is not module or not isinstance(constructor.node, FunctionNode):
         return None
     is_deleted = any(isinstance(access.ctx, ast.Del) for access in module.attributes(attribute.attr))

@@ -5,10 +5,22 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from gradfix.analysis.age import RANK_TESTS, age_before, is_guarded, may_be_older_than, silent_fix
-from gradfix.analysis.graph import Mark, Place, appended_inside, destinations, earlier_places, follow, goes_to
+from gradfix.analysis.graph import (
+    Invocation,
+    Mark,
+    Place,
+    appended_inside,
+    classes_of,
+    destinations,
+    earlier_places,
+    follow,
+    goes_to,
+    origins,
+    results_of,
+)
 from gradfix.analysis.limits import DEEPEST_NESTING
-from gradfix.analysis.names import qualified_name
-from gradfix.analysis.syntax import Module, integer, is_target, last_name, reaching, walk
+from gradfix.analysis.names import class_of_method, find_member, qualified_name
+from gradfix.analysis.syntax import Module, Site, integer, is_target, last_name, reaching, walk
 from gradfix.analysis.torch_ops import after_update, as_operation, in_arithmetic, operation_on
 from gradfix.analysis.values import Dtype, Kind, hints, operand_values, uses_torch
 from gradfix.codemods.api.python_numbers.needs import SCALAR_TENSORS, Need, Role, Table, is_table, needs_of_numbers
@@ -175,7 +187,35 @@ def _summed_into(container: Place) -> list[Place]:
 
 
 def _without_marks(place: Place) -> list[Place]:
-    return [earlier for earlier in earlier_places(place) if isinstance(earlier, Place)]
+    found = [earlier for earlier in earlier_places(place) if isinstance(earlier, Place)]
+    return found or [Place(*value, place.slots) for value in _across_method(place.site)]
+
+
+def _across_method(site: Site) -> list[Site]:
+    """One step back through the method of an object that arrives as an argument, as a vocabulary or a model does."""
+    module, node = site
+    if isinstance(node, ast.Call):
+        return [value for run in _methods_run_by(module, node) for value in results_of(run)]
+    method = module.function_of(node) if isinstance(node, ast.arg) else None
+    if not isinstance(node, ast.arg) or not method or not class_of_method(module, method):
+        return []
+    calls = [
+        (home, call) for home in module.project.modules_mentioning(method.name) for call in home.calls(method.name)
+    ]
+    runs = [run for call in calls for run in _methods_run_by(*call) if run.function.node is method]
+    return [Site(run.module, given) for run in runs if (given := run.argument_for(node))]
+
+
+def _methods_run_by(module: Module, call: ast.Call) -> list[Invocation]:
+    if not isinstance(call.func, ast.Attribute) or call.func.attr == "__init__" or qualified_name(module, call.func):
+        return []
+    classes = [cls for owner in origins(Site(module, call.func.value), True) for cls in classes_of(owner)]
+    methods = filter(None, (find_member(cls, call.func.attr) for cls in classes))
+    return [
+        Invocation(module, call, method, 1)
+        for method in methods
+        if isinstance(method.node, ast.FunctionDef) and not method.node.decorator_list
+    ]
 
 
 def _is_tensor(place: Place) -> bool:

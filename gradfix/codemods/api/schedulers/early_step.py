@@ -6,7 +6,17 @@ from collections.abc import Iterator
 from gradfix.analysis.age import age_before, is_fallback, may_be_older_than
 from gradfix.analysis.graph import constructions
 from gradfix.analysis.names import find_member, is_class, qualified_name
-from gradfix.analysis.syntax import Module, Site, argument, assignment_targets, facts_at, is_target, last_name, walk
+from gradfix.analysis.syntax import (
+    Module,
+    Site,
+    argument,
+    assignment_targets,
+    facts_at,
+    integer,
+    is_target,
+    last_name,
+    walk,
+)
 from gradfix.analysis.torch_ops import OPERATIONS
 from gradfix.codemods.api.schedulers.order import schedulers_in, steps_of, training_after
 from gradfix.codemods.rule import Diagnostic, Turn, rule
@@ -175,7 +185,8 @@ def _started_again(made: dict[Site, str]) -> list[Edit]:
         for module, call in _constructions(origin):
             assert isinstance(call, ast.Call)
             targets, statement = assignment_targets(module, call), module.statement_of(call)
-            is_resumed = argument(call, None if is_class(origin) else _CAN_START_AGAIN[name], "last_epoch")
+            start = argument(call, None if is_class(origin) else _CAN_START_AGAIN[name], "last_epoch")
+            is_resumed = start and integer(start) != -1
             if is_resumed or len(targets) != 1 or not starts_line(module, statement):
                 return []
             edits += insert_after(module, statement, comment(_REASON), f"{module.source(targets[0])}.last_epoch = -1")

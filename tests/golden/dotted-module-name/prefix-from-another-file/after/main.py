@@ -1,0 +1,5 @@
+from torch import nn
+
+from blocks import add_block
+
+add_block(nn.Sequential(), "encoder_1", "Done.")

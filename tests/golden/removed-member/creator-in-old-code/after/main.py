@@ -1,0 +1,5 @@
+import torch
+
+
+def is_result(variable):
+    return torch.is_tensor(variable) and variable.grad_fn is not None
