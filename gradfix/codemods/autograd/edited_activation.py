@@ -203,12 +203,14 @@ def _last_of_subclass(layer: Site) -> list[Site]:
 
 
 def _results_of_own(layer: Site) -> list[Site]:
-    forwards = [find_member(cls, "forward") for cls in classes_of(layer) if is_nn_module(cls)]
+    """In code that may run today, a layer with a choice may have been made without its activation."""
+    forwards = [forward for cls in classes_of(layer) if is_nn_module(cls) and (forward := find_member(cls, "forward"))]
     return [
         value
-        for forward in forwards
-        if forward and isinstance(forward.node, FunctionNode)
-        for value in returned_values(forward)
+        for home, forward in forwards
+        if isinstance(forward, FunctionNode)
+        and (is_old(home) or not any(isinstance(node, ast.If | ast.IfExp) for node in walk(forward)))
+        for value in returned_values(Site(home, forward))
     ]
 
 

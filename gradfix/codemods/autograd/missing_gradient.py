@@ -112,13 +112,13 @@ def _lasting_link(module: Module, zero_grad: ast.Call) -> Site | None:
     helpers = [helper.function for call in calls if steps and call.args for helper in callees(module, call)]
     statements += [Site(home, node) for home, function in helpers for node in walk(function)]
     clears = [call for call in module.calls("zero_grad") if body_of(module, call) is body_of(module, zero_grad)]
-    # Where each model is cleared, and the link is made anew every time, nothing has changed.
-    clears_only_shared = clears == [zero_grad] and any(same_code(step, zero_grad.func.value) for step in steps)
-    for home, node in statements if steps and not callees(module, zero_grad) else ():
+    clears_shared = any(same_code(step, zero_grad.func.value) for step in steps)
+    # Where both models are cleared, the link is made anew every time, and nothing has changed.
+    for home, node in statements if steps and clears == [zero_grad] and not callees(module, zero_grad) else ():
         match node:
             case ast.Assign([ast.Attribute(_, "grad" | "_grad") as target], ast.Attribute(_, "grad" | "_grad")):
                 is_once = (f"{ast.unparse(target.value)}.grad is None", True) in facts_at(home, node)
-                if is_once or clears_only_shared:
+                if is_once or clears_shared:
                     return Site(home, node)
     return None
 

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import is_caught, library_calls, spelled_names
+from gradfix.analysis.age import is_caught, is_old, library_calls, spelled_names
 from gradfix.analysis.gradients import is_tracked, paths_from, runs_untracked
 from gradfix.analysis.graph import members, origins
 from gradfix.analysis.names import qualified_name
@@ -75,8 +75,9 @@ def _tracked_items(module: Module, given: ast.expr) -> list[Site]:
 
 
 def _is_trained(tensor: Site) -> bool:
-    """A caller may have switched grad mode off, unless this is a script's own code or is differentiated."""
-    is_on = not tensor.module.function_of(tensor.node) or paths_from(origins(tensor)[0]).backward_calls
+    """A caller may have switched grad mode off, unless this is an old script's own code or is differentiated."""
+    is_script = is_old(tensor.module) and not tensor.module.function_of(tensor.node)
+    is_on = is_script or paths_from(origins(tensor)[0]).backward_calls
     return bool(is_on) and not runs_untracked(*tensor)
 
 

@@ -13,6 +13,7 @@ from gradfix.analysis.syntax import (
     Module,
     Site,
     argument,
+    assigned_value,
     facts_at,
     is_none,
     is_target,
@@ -256,8 +257,13 @@ def _declared(module: Module, call: ast.Call, store: ast.Assign) -> Fix:
     # A tensor enters `state_dict` sooner than it did, and a buffer takes nothing but tensors.
     function = module.function_of(call)
     is_reached = function and not facts_at(module, call) and calls_of(Site(module, function))
-    is_only_store = sum(map(is_target, module.attributes(target.attr))) == 1
-    make = Fix.safe if is_reached or (is_none(store.value) and is_only_store) else Fix.unsafe
+    later = [
+        assigned_value(module, node)
+        for node in module.attributes(target.attr)
+        if is_target(node) and node is not target
+    ]
+    are_tensors = all(value and values_of(module, value).certainly(Kind.TENSOR, Kind.NONE) for value in later)
+    make = Fix.safe if (is_reached and are_tensors) or (is_none(store.value) and not later) else Fix.unsafe
     return make(replace_statement(module, store, registration))
 
 

@@ -106,7 +106,9 @@ def _faulty_places(module: Module, need: Need) -> Iterator[Place]:
         Kind.TENSOR
     ):
         return
-    if table is Table.UNPICKLED and values.dtype is not Dtype.INTEGER:
+    # An unpickled tensor would take a list of lists for one index on each axis.
+    entry = Place(module, module.parent(need.node))
+    if table is Table.UNPICKLED and (values.dtype is not Dtype.INTEGER or _is_needed_as_tensor(entry)):
         table = Table.MAYBE
     trail = follow([Place(module, need.node, need.slots)], partial(_earlier, need.role is Role.JSON))
     # A parameter may be a key as it is, but hardly a row of integers.
