@@ -198,9 +198,16 @@ def _bound_by(module: Module, target: ast.Name) -> Collection[str]:
 
 
 def _loaded_by(loader: Site) -> list[str]:
-    calls = [(module, node) for module, node in origins(loader, True) if isinstance(node, ast.Call)]
-    given = [(module, argument(call, 0, "dataset")) for module, call in calls if last_name(call.func) == "DataLoader"]
-    return [cls for module, dataset in given if dataset for cls in library_classes(Site(module, dataset))]
+    loaders = [end for end in comes_from(loader).ends if last_name(getattr(end.node, "func", end.node)) == "DataLoader"]
+    given = [(module, argument(call, 0, "dataset")) for module, call, _ in loaders if isinstance(call, ast.Call)]
+    made = [
+        end.site
+        for module, dataset in given
+        if dataset
+        for end in comes_from(Site(module, dataset)).ends
+        if not end.slots
+    ]
+    return [cls for dataset in made for cls in library_classes(dataset)]
 
 
 def library_callee(module: Module, call: ast.Call) -> Callee | None:

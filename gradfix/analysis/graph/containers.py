@@ -45,6 +45,8 @@ def through_container(module: Module, node: ast.AST, slots: Slots) -> tuple[ast.
             return parent, (key_of(key), *slots)
         case ast.ListComp() | ast.GeneratorExp() | ast.DictComp():
             return parent, (None, *slots)
+        case ast.keyword(str() as name) if is_name(getattr(table := module.parent(parent), "func", None), "dict"):
+            return table, (name, *slots)
         case ast.Call(ast.Name("zip")):
             return parent, (None, position_in(parent.args, node), *slots[1:])
         case ast.Call(ast.Name("enumerate")):

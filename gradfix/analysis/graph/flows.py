@@ -141,7 +141,8 @@ def appended_inside(container: Place) -> list[Place]:
     """What a list is given while it sits in another container, as in `history["loss"].append(x)`."""
     module, node, slots = container
     is_table = called_name(node) == "defaultdict"
-    if not is_table and not (isinstance(node, ast.List) and isinstance(module.parent(node), ast.Dict | ast.List)):
+    is_inner = isinstance(node, ast.List) and isinstance(module.parent(node), ast.Dict | ast.List | ast.keyword)
+    if not is_table and not is_inner:
         return []
     uses = [use for use in goes_to(container.site, slots=(None,) * is_table).ends if not use.slots]
     calls = [(where, call) for where, use, _ in uses if (call := where.method_call(use, "append"))]

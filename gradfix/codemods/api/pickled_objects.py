@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gradfix.analysis.age import is_old, library_calls, requires_at_least, supports_older_than
+from gradfix.analysis.age import is_old, library_calls, library_classes, requires_at_least, supports_older_than
 from gradfix.analysis.graph import (
     Key,
     Mark,
@@ -45,7 +45,9 @@ from gradfix.rewrite.lists import add_arguments, named
 _HAS_WEIGHTS_ONLY, _REFUSES_OBJECTS = (1, 13), (2, 6)
 _OF_MODULES = words("eval train state_dict parameters named_parameters modules children forward zero_grad module")
 _GIVE_NUMPY = ("numpy.", "sklearn.metrics.", "scipy.")
-_OTHER_CLASSES = words("collections.defaultdict collections.deque datetime.datetime.now pathlib.Path easydict.EasyDict")
+_OTHER_CLASSES = words("""
+    builtins.range collections.defaultdict collections.deque datetime.datetime.now pathlib.Path easydict.EasyDict
+""")
 _ARRAY_SAVERS = ("numpy.save", "numpy.savez", "numpy.savez_compressed")
 _RISK = "which lets the file run any code"
 
@@ -215,6 +217,8 @@ def _object_in(place: Place) -> str | None:
             return "a NumPy value"
         case ast.Call(func) if qualified_name(module, func) in _OTHER_CLASSES:
             return f"a `{last_name(func)}`"
+        case ast.Call() if any(cls.startswith("sklearn.") for cls in library_classes(place.site)):
+            return "an estimator of scikit-learn"
         case ast.Call(func) if any(_is_named_tuple(*cls) for cls in origins(Site(module, func))):
             return f"a `{last_name(func)}`"
         case ast.Call(ast.Attribute(owner, method)) if method not in ("item", "tolist"):

@@ -106,22 +106,32 @@ def _misplaced_flags(backward: Method) -> Iterator[tuple[ast.expr, int]]:
     flags = [module.parent(use.node) for use in wholes if use.module is module]
     indexes = {flag: flag.slice for flag in flags if isinstance(flag, ast.Subscript)}
     for choice in (node for node in walk(backward.node) if isinstance(node, ast.If | ast.IfExp)):
-        required = [indexes[part] for part, holds in settled_parts(choice.test, True) if holds and part in indexes]
+        outcome = not (choice.orelse and _gives_nothing(choice.body))
+        required = [indexes[part] for part, holds in settled_parts(choice.test, outcome) if holds and part in indexes]
         if len(required) != 1 or (number := integer(required[0])) is None or number < 0:
             continue
-        positions = _positions_served(backward, choice)
+        positions = _positions_served(backward, choice, outcome)
         tested = {integer(index) for index in indexes.values() if module.contains(choice, index)}
         if len(positions) == 1 and (position := positions.pop()) is not None and position not in tested:
             yield required[0], position
 
 
-def _positions_served(backward: Method, choice: ast.If | ast.IfExp) -> set[int | None]:
+def _gives_nothing(branch: ast.expr | list[ast.stmt]) -> bool:
+    if isinstance(branch, list):
+        return all(isinstance(statement, ast.Assign) and is_none(statement.value) for statement in branch)
+    return is_none(branch)
+
+
+def _positions_served(backward: Method, choice: ast.If | ast.IfExp, outcome: bool) -> set[int | None]:
     """Where in the `return` the values of a branch go; None stands for any other use after the branch."""
     module = backward.module
-    if isinstance(choice, ast.IfExp):
-        values: list[ast.AST] = [choice.body] if is_none(choice.orelse) else []
+    taken, other = (choice.body, choice.orelse) if outcome else (choice.orelse, choice.body)
+    if not _gives_nothing(other):
+        return set()
+    if isinstance(taken, ast.expr):
+        values: list[ast.AST] = [taken]
     else:
-        parts = [] if choice.orelse else [part for statement in choice.body for part in walk(statement)]
+        parts = [part for statement in taken for part in walk(statement)]
         if any(isinstance(part, ast.Return | ast.Raise) for part in parts):
             return set()
         values = [part.value for part in parts if isinstance(part, ast.Assign) and not is_none(part.value)]

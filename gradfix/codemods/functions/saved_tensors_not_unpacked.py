@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from gradfix.analysis.functions import context_calls, users_of_backward, written_methods
 from gradfix.analysis.graph import Mark, callees, follow, reads_of
 from gradfix.analysis.names import is_torch_call
-from gradfix.analysis.syntax import Module, Site, assignment_targets, has_unpacking, last_name
+from gradfix.analysis.syntax import Module, Site, assignment_targets, has_unpacking, is_name, last_name
 from gradfix.analysis.torch_ops import OPERATIONS, index_holder
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule
@@ -122,7 +122,7 @@ def _needs_tensor(module: Module, use: ast.AST) -> bool:
             return values_of(module, right if left is use else left).certainly(Kind.NUMBER, Kind.TENSOR)
         case ast.Call(func) if last_name(func) in _TAKE_A_TENSOR:
             is_method = isinstance(func, ast.Attribute) and values_of(module, func.value).certainly(Kind.TENSOR)
-            return is_method or is_torch_call(module, parent)
+            return is_method or is_torch_call(module, parent) or is_name(func, "abs")
     return False
 
 

@@ -95,6 +95,7 @@ def _keys(module: Module) -> Iterator[Need]:
         pairs += [(test.left, test.comparators[0])] if isinstance(test.ops[0], ast.In | ast.NotIn) else []
     for method in module.attributes(*_TAKE_A_KEY):
         pairs += [(call.args[0], method.value)] if (call := module.call_of(method)) and call.args else []
+    pairs = [(spelled, table) for key, table in pairs for spelled in _as_spelled(module, key)]
     for key, table in pairs:
         parts = key.elts if isinstance(key, ast.Tuple) else [key]
         if isinstance(key, ast.Call) and is_name(key.func, "tuple"):
@@ -119,6 +120,15 @@ def _keys(module: Module) -> Iterator[Need]:
     for method in module.attributes("update"):
         if (call := module.call_of(method)) and len(call.args) == 1 and _collects_keys(module, method.value):
             yield Need(call.args[0], Role.KEY, (None,))
+
+
+def _as_spelled(module: Module, key: ast.expr) -> list[ast.expr]:
+    """A key of several numbers is often put together first."""
+    is_followed = isinstance(key, ast.Name) and age_before(module, SCALAR_TENSORS)
+    made = [node for home, node in origins(Site(module, key)) if home is module] if is_followed else []
+    tuples: list[ast.expr] = [node for node in made if isinstance(node, ast.Tuple)]
+    tuples += [node for node in made if isinstance(node, ast.Call) and is_name(node.func, "tuple")]
+    return tuples or [key]
 
 
 def _collects_keys(module: Module, table: ast.expr) -> bool:
