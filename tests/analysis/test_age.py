@@ -79,6 +79,7 @@ def test_only_an_upper_bound_is_a_pin(project, line, release):
         ({"setup.py": "setup(**{'install_requires': ['torch==1.1.0']})"}, (1, 1)),
         ({"setup.py": "setup(install_requires=list(open('deps.txt')))", "deps.txt": "torch==1.1.0"}, (1, 1)),
         ({"pyproject.toml": '[tool.poetry.group.main.dependencies]\ntorch = "1.1.0"'}, (1, 1)),
+        ({"setup.py": "if __name__ == '__main__': setup(install_requires=['torch', 'torch==1.1.0'])"}, (1, 1)),
         ({"setup.cfg": "install_requires = torch==1.1.0"}, None),
         ({"Pipfile": '[packages]\ntorch = {version = "==1.1.0"}'}, (1, 1)),
         ({"pyproject.toml": '[project]\ndependencies = ["torch==1.1.0"]'}, (1, 1)),

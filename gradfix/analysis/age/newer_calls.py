@@ -25,8 +25,9 @@ _NAMES = {
     (1, 7): "linalg maximum minimum amax amin outer clip count_nonzero hstack vstack movedim quantile nn.SiLU "
     "nn.functional.silu nn.Unflatten atleast_1d atleast_2d nansum logit polar",
     (1, 8): "fx nan_to_num tile diff kron swapaxes broadcast_to tensor_split nn.LazyLinear "
-    "column_stack xlogy nn.LazyConv2d nn.PixelUnshuffle use_deterministic_algorithms",
-    (1, 9): "inference_mode special permute nn.Mish nn.HuberLoss take_along_dim nn.functional.huber_loss",
+    "column_stack xlogy nn.LazyConv2d nn.PixelUnshuffle use_deterministic_algorithms profiler",
+    (1, 9): "inference_mode special permute nn.Mish nn.HuberLoss take_along_dim nn.functional.huber_loss "
+    "nn.utils.parametrize nn.utils.parametrizations",
     (1, 10): "autocast isin concat cov optim.RAdam optim.NAdam optim.lr_scheduler.LinearLR "
     "aminmax nanmean optim.lr_scheduler.SequentialLR autograd.graph",
     (1, 11): "argwhere asarray adjoint",
@@ -35,12 +36,18 @@ _NAMES = {
     "optim.lr_scheduler.LRScheduler",
     (2, 4): "nn.RMSNorm nn.functional.rms_norm get_default_device",
 }
-_KEYWORDS = {"weights_only": (1, 13), "label_smoothing": (1, 10), "use_reentrant": (1, 11), "indexing": (1, 10)}
+_KEYWORDS = {
+    "approximate": (1, 12),
+    "weights_only": (1, 13),
+    "label_smoothing": (1, 10),
+    "use_reentrant": (1, 11),
+    "indexing": (1, 10),
+}
 # No other library has these keywords and members, so they count on any object.
 _DISTINCTIVE = {
     (1, 5): "memory_format",
     (1, 7): "set_to_none persistent_workers amax amin movedim",
-    (1, 8): "rounding_mode register_full_backward_hook",
+    (1, 8): "rounding_mode nan_to_num register_full_backward_hook",
     (1, 11): "mT mH",
     (2, 0): "setup_context untyped_storage",
 }

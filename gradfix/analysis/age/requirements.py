@@ -85,7 +85,8 @@ def _setup_script(path: Path) -> Iterator[Wish]:
     given = [(node.arg, node.value) for node in nodes if isinstance(node, ast.keyword)]
     for table in (node for node in nodes if isinstance(node, ast.Dict)):
         given += [(getattr(key, "value", None), value) for key, value in zip(table.keys, table.values, strict=True)]
-    chosen = {part for node in nodes if isinstance(node, ast.If | ast.IfExp) for part in walk(node)}
+    choices = [node for node in nodes if isinstance(node, ast.If | ast.IfExp)]
+    chosen = {part for node in choices if "__name__" not in map(last_name, walk(node.test)) for part in walk(node)}
     compared = {part for node in nodes if isinstance(node, ast.Compare) for part in walk(node)}
     for name, value in given:
         for text, node in _strings(value, nodes) if name in ("install_requires", "extras_require") else ():

@@ -7,8 +7,8 @@ only for a fix that is about to be called safe.
 import ast
 from collections.abc import Callable, Collection
 
-from gradfix.analysis.graph import callees, destinations, follow, has_unseen_callers
-from gradfix.analysis.names import is_store, qualified_name
+from gradfix.analysis.graph import callees, calls_of, destinations, follow, has_unseen_callers
+from gradfix.analysis.names import class_of_method, is_store, qualified_name
 from gradfix.analysis.syntax import (
     FunctionNode,
     Module,
@@ -16,6 +16,7 @@ from gradfix.analysis.syntax import (
     Site,
     argument,
     body_of,
+    is_target,
     keyword,
     last_name,
     per_round,
@@ -85,7 +86,10 @@ def _is_doubtful(site: Site, is_guessed: bool) -> bool:
         return any(_may_change_container(*use) for use in destinations(site))
     if isinstance(node, ast.arg) and isinstance(function := body_of(module, node), FunctionNode):
         is_hooked = function.name == "forward" and module.project.ever_mentions("register_forward_pre_hook")
-        return is_guessed or is_hooked or is_wrapped(function)
+        is_handed_on = not class_of_method(module, function) and has_unseen_callers(Site(module, function))
+        return (
+            is_guessed or is_hooked or is_wrapped(function) or (is_handed_on and bool(calls_of(Site(module, function))))
+        )
     # The field of a data class only has a default there.
     if isinstance(field := module.parent(node), ast.AnnAssign) and isinstance(module.parent(field), ast.ClassDef):
         return True
@@ -110,8 +114,9 @@ def _is_doubtful(site: Site, is_guessed: bool) -> bool:
 
 
 def _may_change_container(module: Module, use: ast.AST) -> bool:
-    call = module.call_taking(use)
-    return module.attribute_of(use) in _REORDERING or bool(call and callees(module, call))
+    call, item = module.call_taking(use), module.parent(module.parent(use))
+    is_stored_inside = isinstance(item, ast.Subscript) and is_target(item) and item.value is module.parent(use)
+    return is_stored_inside or module.attribute_of(use) in _REORDERING or bool(call and callees(module, call))
 
 
 def _given_other_data(module: Module) -> set[str | None]:

@@ -13,6 +13,7 @@ from gradfix.analysis.graph import (
     attribute_stores,
     calls_of,
     classes_of,
+    destinations,
     direct_sources,
     follow,
     has_unseen_callers,
@@ -73,7 +74,8 @@ def write_to_leaf(module: Module) -> Iterator[Diagnostic]:
 
     A leaf that serves as a buffer for computed tensors is only reported: it should need no gradient itself. A frozen
     parameter is left alone, as is a function in new code whose callers are out of sight. Integers that are assigned
-    to a leaf's `data` are reported.
+    to a leaf's `data` are reported. In code that shows no age, the fix is unsafe if the written value needs a
+    gradient. A weight that `weight_norm`, pruning or a parametrization computes is no leaf.
     """
     no_leaves: set[Site] = set()
     leaves = [(write, _written_leaf(Site(module, target), write, no_leaves)) for write, target in writes(module)]
@@ -81,12 +83,15 @@ def write_to_leaf(module: Module) -> Iterator[Diagnostic]:
     statements = {module.statement_of(write): (write, leaf) for write, leaf in reversed(found)}
     for statement, (write, leaf) in statements.items():
         problem = f"`{module.brief(write)}` writes to a leaf that needs a gradient, which raises"
-        if not _is_parameter(leaf) and any(is_tracked(module, value) for value in _written_values(write)):
+        carries_gradient = any(is_tracked(module, value) for value in _written_values(write))
+        if carries_gradient and not _is_parameter(leaf):
             yield Diagnostic(write, f"{problem}; make the buffer without `requires_grad`.")
         elif write is statement or isinstance(statement, ast.Expr):
             runs = (list(run) for _, run in groupby(module.block_of(statement), lambda other: other in statements))
             edits = without_grad(module, next(run for run in runs if statement in run))
-            yield Diagnostic(write, f"{problem}.", Fix.safe(edits) if edits else MANUAL)
+            # Code out of sight may have frozen the parameter, and then the write runs and passes the gradient on.
+            make = Fix.unsafe if carries_gradient and not is_old(module) else Fix.safe
+            yield Diagnostic(write, f"{problem}.", make(edits) if edits else MANUAL)
         else:
             yield Diagnostic(write, f"{problem}; write under `torch.no_grad()`, or compute a new tensor.")
     for store in filter(is_target, module.attributes("data")):
@@ -183,6 +188,11 @@ def _is_layer(module: Module, owner: ast.expr) -> bool:
     kinds += [qualified_name(home, call.func) or "" for home, call in made]
     tested = _tested_classes(module, owner)
     kinds += [qualified_name(module, cls) or "" for given in tested for cls in getattr(given, "elts", [given])]
+    # `weight_norm`, pruning and parametrizations put a computed tensor in the weight's place.
+    takers = [(home, home.call_taking(use)) for layer in origins(site) for home, use in destinations(layer)]
+    wrappers = [*kinds, *(qualified_name(home, call.func) or "" for home, call in takers if call)]
+    if any(name.startswith("torch.nn.utils.") for name in wrappers):
+        return False
     return any(kind.startswith("torch.nn.") for kind in kinds) or (is_old(module) and bool(tested or not kinds))
 
 

@@ -72,6 +72,8 @@ def _is_of_unknown_kind(value: Site) -> bool:
     if not values_of(module, node).seen_as(Kind.UNKNOWN):
         return False
     match node:
+        case ast.Call(ast.Name(), [ast.Starred(), *_]):  # a wrapper of any function
+            return True
         case ast.Call(func):
             name = qualified_name(module, func)
             return last_name(func) in _LOOKUPS or bool(name and not name.startswith("torch"))
@@ -83,6 +85,8 @@ def _is_of_unknown_kind(value: Site) -> bool:
             return not is_first or _is_of_unknown_kind(Site(module, unpacking.value))
         case ast.arg() if isinstance(function := body_of(module, node), ast.FunctionDef):
             return function.name != "forward" and any(references(Site(module, function)))
+        case ast.arg():
+            return True
     return isinstance(node, ast.Name | ast.Attribute | ast.Starred | ast.keyword)
 
 

@@ -67,7 +67,8 @@ def _use_as_operand(site: Site, operation: ast.BinOp) -> SizeUse | None:
     is_mult = isinstance(operation.op, ast.Mult)
     if is_mult and isinstance(other, ast.List | ast.Tuple):
         # An array times a list of numbers is an array.
-        holds_numbers = values_of(module, other.elts[0]).seen_as(Kind.NUMBER, Kind.UNKNOWN) if other.elts else True
+        items = [getattr(item, "elts", None) or [item] for item in other.elts[:1]]
+        holds_numbers = all(values_of(module, row[0]).seen_as(Kind.NUMBER, Kind.UNKNOWN) for row in items)
         is_sure = not holds_numbers or (len(other.elts) == 1 and ran_on_python2(module))
         return SizeUse(site, "a repeat count", Need.CERTAIN if is_sure else Need.UNLESS_DATA)
     if is_mult and isinstance(getattr(other, "value", None), str):
