@@ -25,7 +25,6 @@ from gradfix.analysis.memory import (
     Mutation,
     Update,
     aliases,
-    calls_at,
     is_observed,
     is_returned,
     later_edits,
@@ -38,7 +37,17 @@ from gradfix.analysis.memory import (
     with_handed_on,
 )
 from gradfix.analysis.names import AutogradFunction, Method, apply_references
-from gradfix.analysis.syntax import Module, Site, body_of, called_name, may_follow, passed_values, per_round, same_code
+from gradfix.analysis.syntax import (
+    Module,
+    Site,
+    body_of,
+    called_name,
+    calls_at,
+    may_follow,
+    passed_values,
+    per_round,
+    same_code,
+)
 from gradfix.analysis.values import Kind, values_of
 
 
@@ -144,11 +153,7 @@ def _handed_applications(function: AutogradFunction) -> list[Invocation]:
     assert function.forward
     places = [place for use in apply_references(function.cls) for place in destinations(use)]
     calls = calls_at([site for site in with_handed_on(places) if site not in places])
-    return [
-        Invocation(module, call, function.forward.site, 1, function)
-        for module, call in calls
-        if isinstance(call, ast.Call)
-    ]
+    return [Invocation(module, call, function.forward.site, 1, function) for module, call in calls]
 
 
 def view_updates(function: AutogradFunction, forward: Method, output: Output) -> list[tuple[Module, Update]]:

@@ -15,7 +15,7 @@ from gradfix.analysis.memory.first_copy import copy_point
 from gradfix.analysis.memory.layers import members as layers_in
 from gradfix.analysis.memory.mutations import Mutation, edits_parameter, mutations, parameter_alias
 from gradfix.analysis.memory.observers import is_kept, is_observed, is_observed_after
-from gradfix.analysis.memory.passed_callables import calls_at, with_handed_on
+from gradfix.analysis.memory.passed_callables import with_handed_on
 from gradfix.analysis.memory.provenance import Birth, is_tuple, opaque_arguments, sources
 from gradfix.analysis.memory.shared_views import relies_on_sharing
 from gradfix.analysis.memory.updates import TWINNED, Update, may_update_tensor, may_widen, updates

@@ -9,10 +9,20 @@ from gradfix.analysis.graph import destinations, follow, invocations, reads_of
 from gradfix.analysis.memory.aliases import Alias, aliases, is_returned, trail
 from gradfix.analysis.memory.layers import following
 from gradfix.analysis.memory.mutations import input_editors, is_passing_layer, layer_inputs, mutations
-from gradfix.analysis.memory.passed_callables import calls_at, layer_uses, with_handed_on
+from gradfix.analysis.memory.passed_callables import layer_uses, with_handed_on
 from gradfix.analysis.memory.views import Link
 from gradfix.analysis.names import class_of_method
-from gradfix.analysis.syntax import FunctionNode, Project, Site, always_precedes, body_of, is_target, per_round
+from gradfix.analysis.syntax import (
+    FunctionNode,
+    Module,
+    Project,
+    Site,
+    always_precedes,
+    body_of,
+    calls_at,
+    is_target,
+    per_round,
+)
 
 
 class LaterEdit(NamedTuple):
@@ -54,18 +64,16 @@ def later_edits(start: Alias) -> tuple[LaterEdit, ...]:
         arrival, is_untracked = stage.start.site, stage.is_untracked
         for edit in mutations(stage.start):
             value, is_late = None if edit.alias.slots else edit.alias.node, comes_after_backward(arrival, edit.node)
-            found.append(
-                LaterEdit(edit.site, value, edit.link, stage.entry_before(edit.alias), arrival, is_late, is_untracked)
-            )
+            entry = stage.entry_before(edit.alias)
+            found.append(LaterEdit(edit.site, value, edit.link, entry, arrival, is_late, is_untracked))
         for alias in aliases(stage.start):
             calls, editors = _receivers(alias) if is_returned(alias) else ([], [])
             reads = _reads_in_other_methods(alias)
             entry = stage.entry_before(alias) if calls or editors or reads else None
             found.extend(LaterEdit(layer, None, alias.link, entry, arrival, False, is_untracked) for layer in editors)
             for module, call in calls:
-                yield _Stage(
-                    alias._replace(module=module, node=call), entry, is_untracked or runs_untracked(module, call)
-                )
+                result = alias._replace(module=module, node=call)
+                yield _Stage(result, entry, is_untracked or runs_untracked(module, call))
             yield from (_Stage(read, entry, is_untracked) for read in reads)
 
     follow([_Stage(start)], step)
@@ -83,20 +91,18 @@ def comes_after_backward(start: Site, edit: ast.AST) -> bool:
     """Whether a `backward()` is called between the two places."""
     module = start.module
     passes = [module.statement_of(call) for call in module.calls("backward")]
-    return any(
-        module.span(backward) > module.span(start.node) and always_precedes(module, backward, edit)
-        for backward in passes
-    )
+    later = [backward for backward in passes if module.span(backward) > module.span(start.node)]
+    return any(always_precedes(module, backward, edit) for backward in later)
 
 
-def _receivers(returned: Alias) -> tuple[list[Site], list[Site]]:
+def _receivers(returned: Alias) -> tuple[list[tuple[Module, ast.Call]], list[Site]]:
     """The calls that give a returned value, and the in-place layers that it is fed to."""
     function = Site(returned.module, body_of(*returned.site))
     if isinstance(function.node, ast.Lambda):
         return calls_at(with_handed_on(list(destinations(function)))), []
     if not isinstance(function.node, FunctionNode) or is_run_by_autograd(function):
         return [], []
-    calls = [Site(invocation.module, invocation.call) for invocation in invocations(function)]
+    calls = [(invocation.module, invocation.call) for invocation in invocations(function)]
     cls = class_of_method(*function) if function.node.name == "forward" and not returned.slots else None
     layers = list(follow(layer_uses(cls) if cls else [], _layers_giving_result).steps)
     editors = [later for layer in layers for later in following(layer)[0] if input_editors(later)]
@@ -111,6 +117,4 @@ def _layers_giving_result(layer: Site) -> list[Site]:
 
 
 def _gives_back_input(layer: Site) -> bool:
-    return is_passing_layer(layer) or any(
-        is_returned(alias) for start in layer_inputs(layer) for alias in aliases(start)
-    )
+    return is_passing_layer(layer) or any(any(map(is_returned, aliases(start))) for start in layer_inputs(layer))

@@ -2,20 +2,18 @@
 
 import ast
 
-from gradfix.analysis.graph import destinations, follow, instance_uses, origins
-from gradfix.analysis.memory.aliases import Alias, receivers
+from gradfix.analysis.graph import Place, destinations, follow, instance_uses, later_places, origins, reads_of
 from gradfix.analysis.memory.layers import uniform_lists
 from gradfix.analysis.names import references
-from gradfix.analysis.syntax import FunctionNode, Module, Site, all_parameters, default_of, uses_after
+from gradfix.analysis.syntax import Module, Site, calls_at
 
 
 def layer_uses(cls: Site) -> list[Site]:
     """The uses of a class's instances, also where the class itself is an argument, as in `Block(act=Swish)`."""
     named = references(cls)
     makers = [site for site in with_handed_on(list(named)) if site not in named]
-    return with_handed_on(
-        [*instance_uses(cls), *(place for site in calls_at(makers) for place in destinations(site, True))]
-    )
+    made = [place for call in calls_at(makers) for place in destinations(Site(*call), True)]
+    return with_handed_on([*instance_uses(cls), *made])
 
 
 def with_handed_on(places: list[Site]) -> list[Site]:
@@ -28,24 +26,12 @@ def with_handed_on(places: list[Site]) -> list[Site]:
     return list(follow(places, later_uses).steps)
 
 
-def calls_at(places: list[Site]) -> list[Site]:
-    return [Site(module, call) for module, node in places if (call := module.call_of(node))]
-
-
 def _parameter_reads(place: Site) -> list[Site]:
-    module, node = place
-    parameters = [alias.site for _, alias in receivers(Alias(module, node)) if not alias.slots]
-    function = module.parent(module.parent(node))
-    if isinstance(module.parent(node), ast.arguments) and isinstance(function, FunctionNode):
-        parameters += [
-            Site(module, parameter) for parameter in all_parameters(function) if default_of(function, parameter) is node
-        ]
-    return [
-        Site(where, use)
-        for where, parameter in parameters
-        if isinstance(parameter, ast.arg)
-        for use in uses_after(where, parameter)
-    ]
+    """The reads of the parameter that a callable is an argument or the default of."""
+    is_passed = place.module.call_taking(place.node) or isinstance(place.module.parent(place.node), ast.arguments)
+    steps = [step for step in later_places(Place(*place)) if isinstance(step, Place)] if is_passed else []
+    parameters = [step.site for step in steps if isinstance(step.node, ast.arg) and not step.slots]
+    return [read for parameter in parameters for read in reads_of(parameter) or ()]
 
 
 def _elements(place: Site) -> list[Site]:

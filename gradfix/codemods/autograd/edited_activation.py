@@ -23,22 +23,14 @@ from gradfix.analysis.graph import (
     results_of,
     returned_values,
 )
-from gradfix.analysis.memory import (
-    INPLACE_POSITIONS,
-    Link,
-    calls_at,
-    inplace_flag,
-    is_observed,
-    layers_in,
-    sharing,
-    updates,
-)
+from gradfix.analysis.memory import INPLACE_POSITIONS, Link, inplace_flag, is_observed, layers_in, sharing, updates
 from gradfix.analysis.names import external_bases, find_member, is_nn_module, qualified_name
 from gradfix.analysis.syntax import (
     FunctionNode,
     Module,
     Site,
     argument,
+    calls_at,
     facts_at,
     is_true,
     last_name,
@@ -301,7 +293,7 @@ def _activation_before(module: Module, dropout: ast.Call) -> Site | None:
             made = _final_layers(Site(module, before)) if layer is dropout else []
             if made and all(map(_is_saving_layer, made)):
                 return Site(module, before)
-        calls = calls_at(list(destinations(Site(module, dropout))))
+        calls = [Site(*call) for call in calls_at(destinations(Site(module, dropout)))]
     inputs = [(home, call.args[0]) for home, call in calls if isinstance(call, ast.Call) and call.args]
     ends = [
         end for home, given in inputs if not runs_untracked(home, given) for end in _to_activation(home, given).ends
