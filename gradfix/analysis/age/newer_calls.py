@@ -65,12 +65,9 @@ def outdated_pins(project: Project) -> frozenset[Path | None]:
     found = set[Path | None]()
     for path in project.paths:
         _, pin, folder = bounds_at(project, path.parent, "torch")
-        if (
-            pin
-            and folder
-            and folder not in found
-            and (needs_newer(project, path, pin) or _is_overtaken(project, folder, pin))
-        ):
+        if not pin or not folder or folder in found:
+            continue
+        if needs_newer(project, path, pin) or _is_overtaken(project, folder, pin):
             found.add(folder)
     return frozenset(found)
 

@@ -98,16 +98,14 @@ def _is_doubtful(site: Site, is_guessed: bool) -> bool:
     node = node.target if isinstance(node, ast.AugAssign) else node
     if not isinstance(node, ast.Name | ast.Attribute) or is_guessed or qualified_name(module, node):
         return is_guessed
-    if last_name(node) in _given_other_data(module):
+    # `x.data = ...` may bring another element type and rank.
+    if any(last_name(store.value) == last_name(node) for store in module.stores("data")):
         return True
     if isinstance(node, ast.Name) or not is_read:
         return body_of(module, node) is module.tree and bool(module.calls("exec", "globals"))
     owner = values_of(module, node.value)
-    if (
-        owner.certainly(Kind.TENSOR, Kind.ARRAY, Kind.SEQUENCE)
-        or node.attr in ("data", "shape")
-        or module.call_of(node)
-    ):
+    is_of_library = node.attr in ("data", "shape") or owner.certainly(Kind.TENSOR, Kind.ARRAY, Kind.SEQUENCE)
+    if is_of_library or module.call_of(node):
         return False
     is_buffer = owner.seen_as(Kind.MODULE) and values_of(*site).seen_as(Kind.TENSOR)
     return is_set_from_outside(module.project, node.attr) or (is_buffer and _retypes_modules(module.project))
@@ -117,11 +115,6 @@ def _may_change_container(module: Module, use: ast.AST) -> bool:
     call, item = module.call_taking(use), module.parent(module.parent(use))
     is_stored_inside = isinstance(item, ast.Subscript) and is_target(item) and item.value is module.parent(use)
     return is_stored_inside or module.attribute_of(use) in _REORDERING or bool(call and callees(module, call))
-
-
-def _given_other_data(module: Module) -> set[str | None]:
-    """The names of the tensors that get `x.data = ...`, which may bring another element type and rank."""
-    return {last_name(node.value) for node in module.attributes("data") if isinstance(node.ctx, ast.Store)}
 
 
 @per_round()
