@@ -57,7 +57,16 @@ from gradfix.analysis.age.python2_names import (
     is_lost_import,
     lost_builtins,
 )
-from gradfix.analysis.age.pytorch import Age, age_before, age_note, age_of, is_old, is_younger_than, may_be_older_than
+from gradfix.analysis.age.pytorch import (
+    Age,
+    age_before,
+    age_note,
+    age_of,
+    is_maintained,
+    is_old,
+    is_younger_than,
+    may_be_older_than,
+)
 from gradfix.analysis.age.records import Record
 from gradfix.analysis.age.safety import decides, failure_fix, is_caught, silent_fix, surely_reaches
 from gradfix.analysis.age.value_guards import LAYOUT_TESTS, RANK_TESTS, is_guarded

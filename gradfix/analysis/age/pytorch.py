@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 
 from gradfix.analysis.age.history import release_in_history
 from gradfix.analysis.age.newer_calls import needs_newer, outdated_pins
-from gradfix.analysis.age.pins import MAINTAINED, Release, bounds_at, bounds_of
+from gradfix.analysis.age.pins import MAINTAINED, Release, bounds_at, bounds_of, requires_at_least
 from gradfix.analysis.age.readme import release_in_readme
 from gradfix.analysis.age.records import record_in
-from gradfix.analysis.syntax import Module, Project, per_run
+from gradfix.analysis.syntax import Module, Project, per_round, per_run
 from gradfix.model import MANUAL, Edit, Fix
 
 # Each pattern starts with a literal, which keeps a search of every file fast.
@@ -104,6 +104,20 @@ def age_of(module: Module) -> Age | None:
 def is_old(module: Module) -> bool:
     """Whether the code shows its age, in any way."""
     return age_before(module, MAINTAINED) is not None
+
+
+@per_round()
+def is_maintained(module: Module) -> bool:
+    """Whether the code shows no age, and its project requires or uses a release that came after the old idioms."""
+    return not is_old(module) and (
+        requires_at_least(module, "torch", MAINTAINED) or _uses_recent_release(module.project)
+    )
+
+
+@per_run
+def _uses_recent_release(project: Project) -> bool:
+    major, minor = MAINTAINED
+    return any(needs_newer(project, path, (major, minor - 1)) for path in project.paths)
 
 
 def age_before(module: Module, change: Release) -> Age | None:

@@ -16,7 +16,8 @@ from gradfix.analysis.torch_ops import (
     operations,
     words,
 )
-from gradfix.analysis.values import CASTS, Dtype, Kind, hints, number, operand_values
+from gradfix.analysis.values import CASTS, Dtype, Kind, number, operand_values
+from gradfix.codemods.api import hints
 from gradfix.codemods.api._float_factories import GAVE_FLOATS, held_floats
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Edit, Fix

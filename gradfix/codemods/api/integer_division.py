@@ -41,11 +41,11 @@ from gradfix.analysis.values import (
     Kind,
     Value,
     Values,
-    hints,
     number,
     operand_values,
     values_of,
 )
+from gradfix.codemods.api import hints
 from gradfix.codemods.api._float_factories import held_floats
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix

@@ -7,7 +7,8 @@ from gradfix.analysis.age import RANK_TESTS, failure_fix, is_guarded
 from gradfix.analysis.graph import members, origins
 from gradfix.analysis.names import external_calls
 from gradfix.analysis.syntax import Module, Site, argument
-from gradfix.analysis.values import Kind, hints, values_of
+from gradfix.analysis.values import Kind, values_of
+from gradfix.codemods.api import hints
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.rewrite.renames import rename_use
 

@@ -8,7 +8,8 @@ from gradfix.analysis.age import RANK_TESTS, age_before, age_of, failure_fix, is
 from gradfix.analysis.graph import destinations, goes_to, origins
 from gradfix.analysis.syntax import Module, Site, integer, is_name, last_name, walk
 from gradfix.analysis.torch_ops import consumers, in_arithmetic, index_holder, operation_taking
-from gradfix.analysis.values import Kind, Values, hints, imports_library, uses_torch, values_of
+from gradfix.analysis.values import Kind, Values, imports_library, uses_torch, values_of
+from gradfix.codemods.api import hints
 from gradfix.codemods.api._counts import is_count
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from gradfix.analysis.age import RANK_TESTS, failure_fix, is_guarded, is_old
 from gradfix.analysis.syntax import Module, Site, walk
-from gradfix.analysis.values import Kind, hints, operand_values
+from gradfix.analysis.values import Kind, operand_values
+from gradfix.codemods.api import hints
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.rewrite.statements import assignment, replace_statement
 

@@ -7,7 +7,8 @@ from gradfix.analysis.age import age_before, age_of, decides, failure_fix, is_gu
 from gradfix.analysis.graph import callees, origins
 from gradfix.analysis.syntax import Module, Site, walk
 from gradfix.analysis.torch_ops import consumers, in_arithmetic, index_holder, operation_taking, operations
-from gradfix.analysis.values import Dtype, Kind, hints, imports_library, number, operand_values, values_of
+from gradfix.analysis.values import Dtype, Kind, imports_library, number, operand_values, values_of
+from gradfix.codemods.api import hints
 from gradfix.codemods.api.masks.contents import is_zero_or_one, makes_byte_masks
 from gradfix.codemods.api.masks.recognition import (
     BOOLEAN_COMPARISONS,

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from functools import partial
 
-from gradfix.analysis.age import failure_fix, is_guarded, is_old, silent_fix
+from gradfix.analysis.age import failure_fix, is_guarded, is_maintained, is_old, silent_fix
 from gradfix.analysis.graph import origins
 from gradfix.analysis.syntax import Module, Site, default_of, last_name, positional_parameters, walk
 from gradfix.analysis.torch_ops import consumers, in_arithmetic, index_holder, operations
@@ -14,13 +14,13 @@ from gradfix.analysis.values import (
     Dtype,
     Kind,
     Values,
-    hints,
     imports_library,
     number,
     operand_values,
     uses_torch,
     values_of,
 )
+from gradfix.codemods.api import hints
 from gradfix.codemods.api.masks.recognition import (
     BOOLEAN_COMPARISONS,
     is_boolean,
@@ -109,6 +109,9 @@ def _inversion(module: Module, node: ast.BinOp) -> Diagnostic | None:
     mask = node.right
     if hints.is_spoiled(hints.MASK, mask):
         return None
+    is_used_as_mask = any(is_mask_argument(*use) for use in consumers(Site(module, node), _combined))
+    if is_maintained(module) and not is_used_as_mask and not hints.may_be(hints.MASK, module, mask):
+        return None
     values = operand_values(module, mask)
     message = f"`{module.brief(node)}` subtracts a boolean mask, which is an error."
     repair = partial(failure_fix, Site(module, node), elements=[mask])
@@ -121,7 +124,6 @@ def _inversion(module: Module, node: ast.BinOp) -> Diagnostic | None:
     )
     if not could_be_mask:
         return None
-    is_used_as_mask = any(is_mask_argument(*use) for use in consumers(Site(module, node), _combined))
     if is_mask(values) or is_used_as_mask or (values.dtype is Dtype.BOOL and _compares_an_input(module, mask)):
         return Diagnostic(node, message, repair(replace(module, node, "{} == 0", mask)))
     if may_be(values, Dtype.BOOL) and module.attribute_of(node) == "float":

@@ -18,7 +18,8 @@ from gradfix.analysis.syntax import (
     uses_of,
 )
 from gradfix.analysis.torch_ops import after_update, as_operation, consumers, in_arithmetic, operation_on, operations
-from gradfix.analysis.values import CASTS, TENSOR_ONLY, Dtype, Kind, hints, number, operand_values
+from gradfix.analysis.values import CASTS, TENSOR_ONLY, Dtype, Kind, number, operand_values
+from gradfix.codemods.api import hints
 from gradfix.codemods.api.masks.recognition import BOOLEAN_COMPARISONS, is_boolean, selects
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix

@@ -25,7 +25,8 @@ from gradfix.analysis.syntax import (
     uses_after,
 )
 from gradfix.analysis.torch_ops import has_inplace_name
-from gradfix.analysis.values import SET, Kind, hints, operand_values, tables, values_by_name
+from gradfix.analysis.values import SET, Kind, operand_values, tables, values_by_name
+from gradfix.codemods.api import hints
 
 SCALAR_TENSORS = (0, 4)
 _CONVERSION = re.compile(r"%[-+ #\d.]*([a-zA-Z%])")

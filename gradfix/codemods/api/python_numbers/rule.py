@@ -22,7 +22,8 @@ from gradfix.analysis.limits import DEEPEST_NESTING
 from gradfix.analysis.names import class_of_method, find_member, qualified_name
 from gradfix.analysis.syntax import Module, Site, integer, is_target, last_name, reaching, walk
 from gradfix.analysis.torch_ops import after_update, as_operation, in_arithmetic, operation_on
-from gradfix.analysis.values import Dtype, Kind, hints, operand_values, uses_torch
+from gradfix.analysis.values import Dtype, Kind, operand_values, uses_torch
+from gradfix.codemods.api import hints
 from gradfix.codemods.api.python_numbers.needs import SCALAR_TENSORS, Need, Role, Table, is_table, needs_of_numbers
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix

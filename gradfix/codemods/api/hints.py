@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
+from gradfix.analysis.age import is_maintained
 from gradfix.analysis.graph import ADDING_METHODS, Mark, follow, is_widely_used
 from gradfix.analysis.names import binding_meanings, files_that_may_use
 from gradfix.analysis.syntax import (
@@ -22,8 +23,7 @@ from gradfix.analysis.syntax import (
     returns_of,
 )
 from gradfix.analysis.torch_ops import words
-from gradfix.analysis.values import tables
-from gradfix.analysis.values.observed import ask
+from gradfix.analysis.values import ask, tables
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +75,10 @@ class _Word(NamedTuple):
 
 
 def may_be(hint: Hint, module: Module, node: ast.AST) -> bool:
-    """Whether the code shows a way from one of the makers to the expression, or a name on that way suggests it."""
+    """Whether the code shows a way from one of the makers to the expression, or a name on that way suggests it.
+
+    Maintained code has long met the errors that these rules look for, so there only a maker in the file counts.
+    """
     if ask(module, node):
         return True
     leads = _leads(hint, module, [node])
@@ -117,16 +120,21 @@ def _step(hint: Hint, word: _Word) -> list[_Word | Mark]:
     module, name = word
     if (known := _answers(module, hint).get(name)) is not None:
         return [Mark.END] * known
-    if re.search(hint.names, name.lower()):
+    if not is_maintained(module) and re.search(hint.names, name.lower()):
         return [Mark.END]
     leads = _leads(hint, module, _all_given(module, name))
     for node in other_binders(module).get(name, ()) if Mark.END not in leads else ():
         if isinstance(node, ast.arg):
             leads += _passed(hint, module, node)
-        elif isinstance(node, ast.alias) and not module.project.is_large:
+        elif isinstance(node, ast.alias) and _may_leave(module):
             sources = [symbol for symbol in binding_meanings(module, node) if isinstance(symbol, Site)]
             leads += [_Word(source.module, node.name) for source in sources]
     return leads
+
+
+def _may_leave(module: Module) -> bool:
+    """Whether a walk may go on in other files. In a large project it would spend all its time parsing."""
+    return not module.project.is_large and not is_maintained(module)
 
 
 def _leads(hint: Hint, module: Module, expressions: Iterable[ast.AST | None]) -> list[_Word | Mark]:
@@ -197,19 +205,16 @@ def _source(module: Module, target: ast.AST) -> ast.expr | None:
 
 
 def _passed(hint: Hint, module: Module, parameter: ast.arg) -> list[_Word | Mark]:
-    """What the calls of the function's name pass: in this file, and for a top-level function in any other.
-
-    In a large project these walks would spend all their time parsing, so they stay in the file.
-    """
+    """What the calls of the function's name pass: in this file, and for a top-level function in any other."""
     function = module.parent(module.parent(parameter))
     if not isinstance(function, ast.FunctionDef) or parameter.arg in ("self", "ctx"):
         return []
     listed = [node for node in positional_parameters(function) if node.arg not in ("self", "ctx")]
     position, owner = listed.index(parameter) if parameter in listed else None, module.parent(function)
-    if function.name == "forward" and position:
+    if function.name == "forward" and position and not is_maintained(module):
         return [Mark.END]
     name = getattr(owner, "name", "") if function.name == "__init__" else function.name
-    is_shared = owner is module.tree and not module.project.is_large and not is_widely_used(Site(module, function))
+    is_shared = owner is module.tree and _may_leave(module) and not is_widely_used(Site(module, function))
     paths = files_that_may_use(module, name) if is_shared else [module.path]
     callers = filter(None, (module.project.module(path) for path in paths if f"{name}(" in module.project.text(path)))
     return [
