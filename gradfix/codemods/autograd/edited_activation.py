@@ -95,7 +95,9 @@ def edited_activation(module: Module) -> Iterator[Diagnostic]:
     for call in module.calls(*_DROPOUTS):
         if (flag := _inplace_flag(module, call)) and (activation := _activation_before(module, call)):
             is_used = not isinstance(module.parent(call), ast.Expr)
-            fix = Fix.safe(replace(module, flag, "False")) if is_used else MANUAL
+            given = argument(call, 0, "input") if (last_name(call.func) or "").islower() else None
+            make = Fix.unsafe if given and is_observed(module, given, call) else Fix.safe
+            fix = make(replace(module, flag, "False")) if is_used else MANUAL
             yield Diagnostic(call, _message(module, call, activation), fix)
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from gradfix.analysis.age import age_before, function_calls, is_caught
+from gradfix.analysis.age import age_before, function_calls, is_caught, is_defined_in_project, is_old
 from gradfix.analysis.graph import callees, calls_of, comes_from, destinations, goes_to, origins
 from gradfix.analysis.names import class_of_self, find_member, qualified_name
 from gradfix.analysis.syntax import (
@@ -72,7 +72,9 @@ def dotted_module_name(module: Module) -> Iterator[Diagnostic]:
             others = [other for home in homes for other in home.nodes(ast.Constant) if Site(home, other) not in known]
             is_elsewhere = any(ast.dump(other) in texts for other in others)
             is_elsewhere = is_elsewhere or any(_has_other_uses(part, names) for part in dotted)
-            fix = Fix.unsafe(edits) if is_elsewhere else Fix.safe(edits)
+            method = last_name(getattr(module.call_taking(name), "func", name)) or ""
+            may_be_own = method in _REGISTERING and not is_old(module) and is_defined_in_project(module, method)
+            fix = Fix.unsafe(edits) if is_elsewhere or may_be_own else Fix.safe(edits)
             yield Diagnostic(name, f"A name in a module may no longer hold a dot; use `_`. {_CHECKPOINTS}", fix)
     for call in module.calls(*_REGISTERING):
         given = argument(call, 0, "name")
