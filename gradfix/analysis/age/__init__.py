@@ -68,5 +68,5 @@ from gradfix.analysis.age.pytorch import (
     may_be_older_than,
 )
 from gradfix.analysis.age.records import Record
-from gradfix.analysis.age.safety import decides, failure_fix, is_caught, silent_fix, surely_reaches
+from gradfix.analysis.age.safety import decides, failure_fix, is_caught, is_uncalled, silent_fix, surely_reaches
 from gradfix.analysis.age.value_guards import LAYOUT_TESTS, RANK_TESTS, is_guarded

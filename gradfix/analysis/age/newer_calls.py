@@ -9,7 +9,7 @@ from gradfix.analysis.age.libraries import library_uses
 from gradfix.analysis.age.pins import MAINTAINED, Release, bounds_at
 from gradfix.analysis.age.readme import advises_maintained_release
 from gradfix.analysis.names import is_torch_call, qualified_name
-from gradfix.analysis.syntax import Module, Project, per_round, per_run
+from gradfix.analysis.syntax import Project, per_round, per_run
 
 _NAMES = {
     (0, 4): "no_grad set_grad_enabled device tensor where full as_tensor float32 int64 nn.init.xavier_uniform_",
@@ -88,10 +88,11 @@ def needs_newer(project: Project, path: Path, pin: Release) -> bool:
         return False
     if names & _MATCH.keys() and module.nodes(ast.Match):
         return True
-    given = [node for node in module.nodes(ast.keyword) if node.arg in names]
+    calls = [(call, given) for call in module.nodes(ast.Call) for given in call.keywords if given.arg in names]
+    given = [node for call, node in calls if node.arg in _WORDS or is_torch_call(module, call)]
     members = [node for node in module.attributes(*(names & _WORDS.keys())) if not qualified_name(module, node)]
     methods = [node for node in module.nodes(ast.FunctionDef) if node.name == "setup_context" and node.name in names]
-    written = [*(node for node in given if node.arg in _WORDS or _is_given_to_torch(module, node)), *members, *methods]
+    written = [*given, *members, *methods]
     return any(library_uses(module, names)) or not all(is_fallback(module, node) for node in written)
 
 
@@ -103,8 +104,3 @@ def _newer_names(project: Project, pin: Release) -> dict[Path, set[str]]:
         for path in project.mentioning(name.rpartition(".")[2]) if since > pin else ():
             found[path].add(name)
     return found
-
-
-def _is_given_to_torch(module: Module, given: ast.keyword) -> bool:
-    call = module.parent(given)
-    return isinstance(call, ast.Call) and is_torch_call(module, call)

@@ -17,7 +17,7 @@ from gradfix.analysis.age.python2_claims import python2_claims
 from gradfix.analysis.age.python2_guards import futures, handles_both
 from gradfix.analysis.age.records import record_in
 from gradfix.analysis.age.safety import failure_fix, is_caught
-from gradfix.analysis.graph import Mark, follow, invocations
+from gradfix.analysis.graph import Mark, destinations, follow, invocations, origins
 from gradfix.analysis.names import LIBRARIES, layout
 from gradfix.analysis.syntax import Module, Project, Site, integer, is_name, per_module, per_run, walk
 from gradfix.analysis.values import imports_library
@@ -80,7 +80,7 @@ def is_certainly_python2(module: Module) -> bool:
 
 
 def _verdict(module: Module) -> _Verdict:
-    if _has_python2_syntax(module):
+    if module.project.draft(module.path).has_python2_syntax:
         return _Verdict.CERTAIN
     if stated := module.project.settings.from_python:
         return _Verdict.CERTAIN if stated == 2 and module.path not in _python3_files(module.project) else _Verdict.NONE
@@ -93,17 +93,14 @@ def _python3_files(project: Project) -> frozenset[Path]:
     return frozenset(path for path in project.paths if _is_python3(project, path))
 
 
-def _has_python2_syntax(module: Module) -> bool:
-    return module.project.draft(module.path).has_python2_syntax
-
-
 @per_run
 def _verdicts(project: Project) -> dict[Path, _Verdict]:
     claims = python2_claims(project)
     suspects = (project.module(path) for path in project.paths if _is_suspect(project, path, bool(claims)))
     signs = {module.path: sign for module in suspects if module and (sign := _sign(module, bool(claims)))}
     unloadable = {path: _Verdict.CERTAIN for path, sign in signs.items() if sign is _Sign.FAILS_TO_LOAD}
-    witnesses = {path for path in signs if not _is_vendored(project, path)}
+    depth = len(project.root.parts)
+    witnesses = {path for path in signs if not any(map(_VENDOR_FOLDER.fullmatch, path.parent.parts[depth:]))}
     newer = (path for path in project.paths if path not in signs and _is_python3(project, path))
     dissent = len(list(islice(newer, len(witnesses) + claims)))
     if dissent == len(witnesses) + claims:
@@ -142,17 +139,10 @@ def _reach(start: set[Path], links: Iterable[tuple[Path, Path]]) -> set[Path]:
     following = defaultdict(list)
     for source, target in links:
         following[source].append(target)
-    reached, waiting = set(start), list(start)
-    while waiting:
-        new = set(following[waiting.pop()]) - reached
+    reached, new = set(start), start
+    while new := {target for source in new for target in following[source]} - reached:
         reached |= new
-        waiting += new
     return reached
-
-
-def _is_vendored(project: Project, path: Path) -> bool:
-    folders = path.parent.parts[len(project.root.parts) :]
-    return any(_VENDOR_FOLDER.fullmatch(name) for name in folders)
 
 
 def _is_suspect(project: Project, path: Path, is_claimed: bool) -> bool:
@@ -167,7 +157,7 @@ def _is_suspect(project: Project, path: Path, is_claimed: bool) -> bool:
 
 
 def _sign(module: Module, is_claimed: bool) -> _Sign:
-    if _has_python2_syntax(module):
+    if module.project.draft(module.path).has_python2_syntax:
         return _Sign.FAILS_TO_LOAD
     if shows_python3(module):
         return _Sign.NONE
@@ -191,9 +181,9 @@ def _sign(module: Module, is_claimed: bool) -> _Sign:
 
 
 def _one_surely_runs(module: Module, nodes: list[ast.AST]) -> bool:
-    """Whether calls lead to one of the nodes from the top of a file, behind no test.
+    """Whether calls lead to one of the nodes from the top of a file, behind no test and in no empty loop.
 
-    That of `__name__` counts only in a file that is imported too, where it may guard a forgotten self-test.
+    The test of `__name__` counts only in a file that is imported too, where it may guard a forgotten self-test.
     """
     imported = {link.imported for link in import_links(module.project)}
 
@@ -205,8 +195,13 @@ def _one_surely_runs(module: Module, nodes: list[ast.AST]) -> bool:
         is_aside = where.enclosing(node, ast.Lambda) or where.enclosing(node, ast.Assert)
         if is_aside or is_caught(where, node, {"NameError", "AttributeError"}):
             return []
-        function = where.function_of(node)
-        return [call.site for call in invocations(Site(where, function))] if function else [Mark.END]
+        loops = [Site(where, loop.iter) for loop in where.ancestors(node) if isinstance(loop, ast.For)]
+        if any(getattr(made.node, "elts", None) == [] for loop in loops for made in origins(loop, True)):
+            return []
+        if not (function := where.function_of(node)):
+            return [Mark.END]
+        is_lazy = any(isinstance(part, ast.Yield) for part in walk(function))
+        return [call.site for call in invocations(Site(where, function)) if not is_lazy or destinations(call.site)]
 
     return bool(follow((Site(module, node) for node in nodes), callers, until=lambda trail: trail.ends).ends)
 

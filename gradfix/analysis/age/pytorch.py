@@ -18,6 +18,7 @@ _SIGNS = {
     "0.1": (r"retain_variables\s*=",),
     "0.3": (r"volatile\s*=\s*(?!False)\w", r"loss\w*\.data(?:\.cpu\(\))?\[0\]", r"\.reinforce\("),
     "variable": (r"from torch\.autograd import [^\n]*\bVariable\b", r"autograd\.Variable\("),
+    "wrapper": (r"Variable(?:[(:)]| as )",),
     "legacy": (
         r"torch\.utils\.ffi",
         r"size_average\s*=\s*False",
@@ -62,6 +63,8 @@ class Age:
     is_exact: bool = False
     newest: Release | None = None
     source: str = ""
+    # An unused import is the only sign. That is enough for a report.
+    is_faint: bool = False
 
     @property
     def version(self) -> str:
@@ -103,7 +106,7 @@ def age_of(module: Module) -> Age | None:
 
 def is_old(module: Module) -> bool:
     """Whether the code shows its age, in any way."""
-    return age_before(module, MAINTAINED) is not None
+    return bool((age := age_before(module, MAINTAINED)) and not age.is_faint)
 
 
 @per_round()
@@ -181,7 +184,7 @@ def _inferred_age(project: Project) -> Age | None:
 
 
 def _at_most(release: Release, idioms: Age | None) -> Age:
-    return replace(idioms, release=min(release, idioms.release)) if idioms else Age(release)
+    return replace(idioms, release=min(release, idioms.release), is_faint=False) if idioms else Age(release)
 
 
 def _is_contradicted(project: Project, files: Counter[str], release: Release) -> bool:
@@ -194,9 +197,10 @@ def _is_contradicted(project: Project, files: Counter[str], release: Release) ->
 def _by_idioms(files: Counter[str]) -> Age:
     if files["0.1"] and not files["0.2"]:
         return Age((0, 1))
-    if files["0.1"] or files["0.3"] or (files["variable"] and not files["0.4"]):
+    is_faint = not any(files[sign] for sign in ("0.1", "0.3", "legacy", "wrapper"))
+    if files["0.1"] or files["0.3"] or (files["variable"] and not files["0.4"] and not is_faint):
         return Age((0, 3), oldest=(0, 2) if files["0.2"] or files["0.4"] else (0, 1))
-    return Age((1, 1))
+    return Age((1, 1), is_faint=is_faint)
 
 
 def _signs_in(text: str) -> set[str]:

@@ -13,7 +13,8 @@ _FURTHER = re.compile(rf"[\s*`)]*(?:,|/|&|-|~|or|and|to)\s*{_RELEASE}")
 _OPEN_ENDED = re.compile(r"[>≥]|\d\s*\+|\b(?:later|above|higher|newer|greater|up|least|minimum|latest|master)\b", re.I)
 _IS_PAST = re.compile(
     r"\b(?:no|not|never|drop\w*|port(?:ed|ing)?|original\w*|former\w*|old(?:er)?|unsupported|previous\w*|earlier|"
-    r"first|initial\w*|legacy|branch|tag|upgrad\w*|migrat\w*|moved|once|used|instead|since|until|before)\b|n't",
+    r"first|initial\w*|legacy|branch|tag|upgrad\w*|migrat\w*|moved|once|used|instead|since|until|before|"
+    r"compared|baselines?|authors')(?!\w)|n't",
     re.I,
 )
 _PAST_TENSE = re.compile(r"\b(?:was|were)\b(?! (?:\w+ )?tested)", re.I)
@@ -25,7 +26,7 @@ def readme_sentences(root: Path) -> list[str]:
 
 
 def is_about_the_past(sentence: str) -> bool:
-    """Whether the sentence denies what it names, or tells of an earlier state of the project."""
+    """Whether the sentence denies what it names, or tells of other work or an earlier state of this one."""
     return bool(_IS_PAST.search(sentence) or _PAST_TENSE.search(sentence))
 
 

@@ -24,18 +24,20 @@ def failure_fix(
     module = place.module
     age = age_before(module, MAINTAINED)
     is_safe = bool(age and age.is_stated) or all(elements_are_proved(module, node) for node in elements)
-    is_safe = is_safe and bool(age or (all(rank_is_proved(module, node) for node in ranks) and not _is_expected(place)))
+    if is_safe and not is_old(module):
+        is_safe = all(rank_is_proved(module, node) for node in ranks) and not _is_expected(place)
     return Fix.safe(edits) if is_safe else Fix.unsafe(edits)
 
 
 def silent_fix(module: Module, change: Release, edits: Iterable[Edit]) -> Fix:
-    """The fix for a place that runs today, but hardly as its author meant. Any sign of age will do.
+    """The fix for a place that runs today, but hardly as its author meant. Any but a faint sign of age will do.
 
     A pin that is out of date is no such sign, in a file that calls what came with the change or after it.
     """
     age, before = age_of(module), (change[0], change[1] - 1)
     is_ported = age and age.is_exact and not age.is_stated and needs_newer(module.project, module.path, before)
-    return Fix.safe(edits) if may_be_older_than(module, change) and not is_ported else Fix.unsafe(edits)
+    is_shown = age and not age.is_faint and may_be_older_than(module, change)
+    return Fix.safe(edits) if is_shown and not is_ported else Fix.unsafe(edits)
 
 
 def _is_expected(failure: Site) -> bool:
@@ -55,15 +57,12 @@ def is_caught(module: Module, node: ast.AST, errors: set[str] = _FAILURES, any_e
             if any(called_name(item.context_expr) in _EXPECTING for item in parent.items):
                 return True
         elif isinstance(parent, ast.Try) and any(module.contains(statement, node) for statement in parent.body):
-            if any(_goes_on(handler, errors) for handler in parent.handlers):
+            handlers = [handler for handler in parent.handlers if caught_names(handler) & errors]
+            if not all(any(isinstance(part, ast.Raise) for part in walk(handler)) for handler in handlers):
                 return True
         elif isinstance(parent, ast.FunctionDef):
             break
     return False
-
-
-def _goes_on(handler: ast.ExceptHandler, errors: set[str]) -> bool:
-    return bool(caught_names(handler) & errors) and not any(isinstance(node, ast.Raise) for node in walk(handler))
 
 
 def decides(source: Site, faulty: Sequence[Site], uses: Sequence[Site]) -> bool:
@@ -71,7 +70,7 @@ def decides(source: Site, faulty: Sequence[Site], uses: Sequence[Site]) -> bool:
     return len(faulty) == len(uses) or is_old(source.module) or any(surely_reaches(source, use) for use in faulty)
 
 
-def _is_uncalled(module: Module, node: ast.AST) -> bool:
+def is_uncalled(module: Module, node: ast.AST) -> bool:
     function = module.function_of(node)
     if not function or function.name == "forward" or function.name.startswith("__") or function.decorator_list:
         return False
@@ -80,7 +79,7 @@ def _is_uncalled(module: Module, node: ast.AST) -> bool:
 
 def surely_reaches(source: Site, use: Site) -> bool:
     """Whether no test, handler or uncalled function stands before the use that does not stand before the source too."""
-    if _is_uncalled(*use) and not _is_uncalled(*source):
+    if is_uncalled(*use) and not is_uncalled(*source):
         return False
     passed = set(conditions_of(*source))
     tests = [test for test, holds in conditions_of(*use) if (test, holds) not in passed]

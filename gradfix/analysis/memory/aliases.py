@@ -59,7 +59,7 @@ class Alias(NamedTuple):
     """An expression, target or parameter that may share the tensor's memory, or hold it in `slots`.
 
     `likely` is unset after a step that usually copies. `facts` are the outcomes of tests that the caller settles.
-    Inside a comprehension, `turn` is the value's position in the sequence that it runs through.
+    Inside a comprehension, `turn` is the value's position or key in the container that it runs through.
     """
 
     module: Module
@@ -128,8 +128,11 @@ def next_aliases(alias: Alias) -> list[Alias]:
         return [alias.at(part) for part in _readers(alias)]
     if packed := through_container(module, node, alias.slots):
         outer, slots = packed
-        if isinstance(outer, ast.ListComp | ast.GeneratorExp):
+        if isinstance(outer, ast.ListComp | ast.GeneratorExp | ast.DictComp):
             return [alias._replace(node=outer, slots=(alias.turn, *slots[1:]), turn=None)]
+        match module.parent(module.parent(outer)):
+            case ast.DictComp(key, _, [ast.comprehension(ast.Tuple([first, _]))]) if called_name(outer) == "items":
+                alias = alias._replace(turn=alias.slots[0] if same_code(key, first) else None)
         return [alias.at(outer, slots)]
     parent = module.parent(node)
     match parent:
@@ -142,7 +145,9 @@ def next_aliases(alias: Alias) -> list[Alias]:
         case ast.AugAssign(target) if alias.slots:
             return [alias.at(target, shuffled(alias.slots))]
         case ast.For(target, iterated) | ast.comprehension(target, iterated) if iterated is node:
-            is_only_loop = getattr(module.parent(parent), "generators", ()) == [parent]
+            is_only_loop = hasattr(whole := module.parent(parent), "elt") and getattr(whole, "generators", ()) == [
+                parent
+            ]
             if alias.slots and is_only_loop and not getattr(parent, "ifs", ()):
                 alias = alias._replace(turn=alias.slots[0] if isinstance(alias.slots[0], int) else None)
             return _assigned(alias.at(node, alias.slots[1:], Link.SAME if alias.slots else Link.VIEW), target)

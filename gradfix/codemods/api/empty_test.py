@@ -68,6 +68,9 @@ def empty_tensor_test(module: Module) -> Iterator[Diagnostic]:
         message = f"`{module.brief(count)}` told an empty tensor before PyTorch 0.4; today one has a dimension."
         edits = replace(module, count, "{}.numel()", attribute.value)
         older = age_before(module, _SCALAR_TENSORS)
+        is_scalar = operand_values(module, attribute.value).rank == 0
+        if is_scalar and not (older and older.is_stated):
+            continue
         if not is_rank:
             yield Diagnostic(count, message, silent_fix(module, _SCALAR_TENSORS, edits) if older else Fix.unsafe(edits))
         elif older:

@@ -145,6 +145,8 @@ def _earlier(is_nested: bool, place: Place) -> Sequence[Place | Mark]:
     if len(slots) > DEEPEST_NESTING or is_target(node):
         return [] if len(slots) > DEEPEST_NESTING else _without_marks(place)
     values = operand_values(module, node)
+    if slots and values.seen_as(Kind.MAPPING) and _is_iterated(module, node):
+        return []  # that gives the keys, and the trail is one of values
     if slots:
         return [Mark.END] if values.certainly(Kind.TENSOR) else _items_of(place)
     inside = [place._replace(slots=(None,))] if is_nested and values.seen_as(Kind.SEQUENCE, Kind.MAPPING) else []
@@ -164,6 +166,13 @@ def _earlier(is_nested: bool, place: Place) -> Sequence[Place | Mark]:
             return [Mark.END]
     earlier = _without_marks(place)
     return [*earlier, *inside] if earlier else [Mark.END, *inside]
+
+
+def _is_iterated(module: Module, node: ast.AST) -> bool:
+    match module.parent(node):
+        case ast.For() | ast.comprehension() | ast.Call(ast.Name("list" | "tuple" | "sorted" | "iter" | "enumerate")):
+            return True
+    return False
 
 
 def _items_of(container: Place) -> list[Place]:

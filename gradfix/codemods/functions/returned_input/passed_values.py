@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import pairwise
 
 from gradfix.analysis.age import is_old
 from gradfix.analysis.gradients import is_run_by_autograd, runs_untracked
@@ -10,7 +11,9 @@ from gradfix.analysis.graph import (
     Mark,
     Place,
     Trail,
+    attribute_definitions,
     class_of_context,
+    classes_of,
     comes_from,
     destinations,
     follow,
@@ -25,6 +28,7 @@ from gradfix.analysis.memory import (
     aliases,
     aliases_with_helpers,
     comes_after_backward,
+    layers_in,
     mutations,
     parameter_alias,
     sharing,
@@ -38,6 +42,7 @@ from gradfix.analysis.syntax import (
     assigned_value,
     assignment_targets,
     body_of,
+    called_name,
     is_target,
     keyword,
     last_name,
@@ -48,14 +53,20 @@ from gradfix.analysis.values import Kind, values_of
 
 _STORAGE = ("storage", "untyped_storage")
 _LOOKUPS = ("get", "pop", "getattr", "next")
+_RECURRENT = ("RNN", "GRU", "LSTM", "LSTMCell")
 _CONSTRUCTORS = ("__init__", "reset_parameters")
 
 
 def gets_any_value(function: AutogradFunction, parameter: ast.arg) -> bool:
-    """Whether the Function is put on values of unknown kind. Old PyTorch let it return only tensors."""
+    """Whether the Function is put on values of unknown kind. Old PyTorch let it return only tensors.
+
+    An old idiom does not outweigh a use on every entry of a dictionary.
+    """
     assert function.forward
     module = function.forward.module
-    if is_old(module):
+    if is_old(module) and not any(
+        use.module.enclosing(use.node, ast.DictComp) for use in apply_references(function.cls)
+    ):
         return False
     given = origins(Site(module, parameter), True)
     if values_of(module, parameter).certainly(Kind.TENSOR):
@@ -84,10 +95,30 @@ def _is_of_unknown_kind(value: Site) -> bool:
             is_first = getattr(module.parent(node), "elts", [node])[0] is node and isinstance(unpacking.value, ast.Call)
             return not is_first or _is_of_unknown_kind(Site(module, unpacking.value))
         case ast.arg() if isinstance(function := body_of(module, node), ast.FunctionDef):
-            return function.name != "forward" and any(references(Site(module, function)))
+            if function.name == "forward":
+                return _follows_a_tuple(Site(module, function))
+            return any(references(Site(module, function)))
         case ast.arg():
             return True
     return isinstance(node, ast.Name | ast.Attribute | ast.Starred | ast.keyword)
+
+
+def _follows_a_tuple(forward: Site) -> bool:
+    """Whether a `Sequential` has the layer behind one that gives several results."""
+    cls = forward.module.enclosing(forward.node, ast.ClassDef)
+    for module, mention in references(Site(forward.module, cls)) if cls else ():
+        stacks = [above for above in module.ancestors(mention) if called_name(above) == "Sequential"]
+        for before, layer in pairwise(layers_in(module, stacks[-1]) if stacks else ()):
+            if module.contains(layer, mention) and _gives_a_tuple(Site(module, before)):
+                return True
+    return False
+
+
+def _gives_a_tuple(layer: Site) -> bool:
+    methods = [method for cls in classes_of(layer) for method in attribute_definitions(cls, "forward")]
+    results = [part.value for method in methods for part in walk(method.node) if isinstance(part, ast.Return)]
+    is_recurrent = any(called_name(made.node) in _RECURRENT for made in origins(layer))
+    return is_recurrent or any(isinstance(result, ast.Tuple) for result in results)
 
 
 def is_filled_later(function: AutogradFunction, parameter: ast.arg) -> bool:
@@ -211,8 +242,12 @@ def _hidden_writes(holder: Alias, is_cut: bool) -> Iterator[Site]:
 def _may_run_after(write: Site, passes: list[Site]) -> bool:
     module, body = write.module, body_of(*write)
     beside = [place for place in passes if body_of(*place) is body]
+    if not beside and body is module.tree:
+        # A script writes between whole calls, which only a result that is kept outlives.
+        calls = [(home, call) for home, node in passes if (call := home.call_taking(node))]
+        return any(isinstance(target, ast.Attribute) for call in calls for target in assignment_targets(*call))
     if not beside:
-        return getattr(body, "name", None) not in _CONSTRUCTORS and body is not module.tree
+        return getattr(body, "name", None) not in _CONSTRUCTORS
     return any(
         may_follow(module, place.node, write.node, place.node) and not comes_after_backward(place, write.node)
         for place in beside

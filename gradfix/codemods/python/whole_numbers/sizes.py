@@ -35,8 +35,16 @@ def size_use(start: Site, across_calls: bool) -> SizeUse | None:
     for place, use in sorted(uses.items(), key=lambda item: item[1].need is not Need.CERTAIN):
         route = [passed.site for passed in trail.route_to(place)]
         if not _checks_type(place.site) and not any(map(_becomes_array, route[:-1])):
-            return use
+            return use._replace(need=Need.LIKELY) if any(map(_is_tested_for_float, trail.steps)) else use
     return None
+
+
+def _is_tested_for_float(place: Place) -> bool:
+    """Code that singles out a float may make it whole before it is used."""
+    match place.module.parent(place.node):
+        case ast.Call(ast.Name("isinstance"), [_, ast.Name("float")]):
+            return not place.slots
+    return False
 
 
 def _use_at(site: Site, is_bare: bool) -> SizeUse | None:

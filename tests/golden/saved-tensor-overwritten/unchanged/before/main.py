@@ -63,3 +63,21 @@ for _ in range(2):
     y.sum().backward()
     with torch.no_grad():
         x -= x.grad
+
+
+class StateByName(Function):
+    @staticmethod
+    def forward(ctx, x):
+        path = torch.stack([x * step for step in range(3)])
+        ctx.save_for_backward(path)
+        return path
+
+    @staticmethod
+    def backward(ctx, grad):
+        (path,) = ctx.saved_tensors
+        state = {"total": torch.zeros_like(path[0]), "row": path[-1]}
+        for step in range(3):
+            state["row"] = path[step]
+            state["total"] += grad[step] * step
+            state = {name: value.detach() for name, value in state.items()}
+        return state["total"]
