@@ -112,7 +112,7 @@ def is_old(module: Module) -> bool:
 @per_round()
 def is_maintained(module: Module) -> bool:
     """Whether the code shows no age, and its project requires or uses a release that came after the old idioms."""
-    return not is_old(module) and (
+    return not age_before(module, MAINTAINED) and (
         requires_at_least(module, "torch", MAINTAINED) or _uses_recent_release(module.project)
     )
 
@@ -198,8 +198,8 @@ def _by_idioms(files: Counter[str]) -> Age:
     if files["0.1"] and not files["0.2"]:
         return Age((0, 1))
     is_faint = not any(files[sign] for sign in ("0.1", "0.3", "legacy", "wrapper"))
-    if files["0.1"] or files["0.3"] or (files["variable"] and not files["0.4"] and not is_faint):
-        return Age((0, 3), oldest=(0, 2) if files["0.2"] or files["0.4"] else (0, 1))
+    if files["0.1"] or files["0.3"] or (files["variable"] and not files["0.4"]):
+        return Age((0, 3), oldest=(0, 2) if files["0.2"] or files["0.4"] else (0, 1), is_faint=is_faint)
     return Age((1, 1), is_faint=is_faint)
 
 
