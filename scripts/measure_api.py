@@ -17,7 +17,7 @@ from typing import Any
 
 LIBRARIES = "torch torchvision numpy scipy PIL sklearn pandas matplotlib h5py yaml".split()  # noqa: SIM905
 PROBE = Path(__file__).resolve().with_name("api_probe.py")
-DATA = PROBE.parents[1] / "gradfix/analysis/age/changes.tsv"
+DATA = PROBE.parents[1] / "gradfix/codemods/libraries/changes.tsv"
 
 
 def measure(old: Path, new: Path, libraries: list[str]) -> Any:
@@ -29,7 +29,7 @@ def measure(old: Path, new: Path, libraries: list[str]) -> Any:
 
 
 def by_owner(found: Any) -> dict[str, dict[str, Any]]:
-    """What became of each name in each module, in the form that `analysis/age/changes.py` describes."""
+    """What became of each name in each module, in the form that `codemods/libraries/changes.py` describes."""
     owners: dict[str, dict[str, Any]] = defaultdict(lambda: defaultdict(dict))
     for path in found["gone"]:
         owner, _, name = path.rpartition(".")

@@ -1,15 +1,5 @@
 """Which releases and which Python the code was written for, and where it already copes with several."""
 
-from gradfix.analysis.age.changes import (
-    SignatureChange,
-    changed_methods,
-    has_lost_member,
-    is_gone,
-    lost_members,
-    signature_change,
-    spelled_names,
-    successor,
-)
 from gradfix.analysis.age.compatibility import is_fallback
 from gradfix.analysis.age.history import forget_history
 from gradfix.analysis.age.libraries import (
@@ -24,6 +14,7 @@ from gradfix.analysis.age.libraries import (
     library_mentions,
     library_uses,
     listed_prefix,
+    spelled_names,
     written_uses,
 )
 from gradfix.analysis.age.library_objects import (

@@ -5,9 +5,8 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from gradfix.analysis.age.changes import spelled_names
 from gradfix.analysis.age.compatibility import is_fallback
-from gradfix.analysis.age.libraries import library_calls
+from gradfix.analysis.age.libraries import library_calls, spelled_names
 from gradfix.analysis.graph import attribute_definitions, classes_of, comes_from, origins
 from gradfix.analysis.names import (
     External,

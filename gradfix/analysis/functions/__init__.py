@@ -1,4 +1,4 @@
-"""Custom Functions: their uses, their state, and the tensors and gradients that they take and return."""
+"""Custom Functions: their uses, and the tensors and gradients that they take and return."""
 
 from gradfix.analysis.functions.boundary import (
     Output,
@@ -55,17 +55,6 @@ from gradfix.analysis.functions.signatures import (
     takes_gradients,
     users_of_backward,
 )
-from gradfix.analysis.functions.state import (
-    ENTRY_POINTS,
-    effects,
-    inherited_calls,
-    lasting_attributes,
-    own_methods,
-    receiver,
-    self_accesses,
-    self_uses,
-    stores_of,
-)
 from gradfix.analysis.functions.stubs import is_stub
 from gradfix.analysis.functions.uses import (
     Instance,
@@ -76,4 +65,5 @@ from gradfix.analysis.functions.uses import (
     is_applied_twice,
     onward_uses,
     outside_attributes,
+    own_methods,
 )

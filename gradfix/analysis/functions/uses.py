@@ -3,7 +3,6 @@
 import ast
 from dataclasses import dataclass, field
 
-from gradfix.analysis.functions.state import own_methods
 from gradfix.analysis.graph import attribute_reads, destinations, follow, goes_to
 from gradfix.analysis.names import (
     class_of_method,
@@ -175,3 +174,8 @@ def onward_uses(value: Site) -> tuple[Site, ...]:
     idle = ast.Attribute | ast.Subscript | ast.Compare
     ends = [end for end in goes_to(value).ends if not (end.slots and isinstance(end.module.parent(end.node), idle))]
     return tuple(dict.fromkeys(end.site for end in ends))
+
+
+def own_methods(cls: Site) -> list[ast.FunctionDef]:
+    assert isinstance(cls.node, ast.ClassDef)
+    return [function for function in cls.module.nodes(ast.FunctionDef) if class_of_method(cls.module, function) == cls]

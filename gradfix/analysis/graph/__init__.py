@@ -48,7 +48,6 @@ from gradfix.analysis.graph.flows import (
     later_places,
     members,
 )
-from gradfix.analysis.graph.indirect_arguments import indirect_arguments
 from gradfix.analysis.graph.indirect_callees import possible_callees
 from gradfix.analysis.graph.origins import origins
 from gradfix.analysis.graph.walker import Mark, Trail, follow

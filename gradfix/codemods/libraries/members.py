@@ -4,12 +4,10 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.age import (
-    has_lost_member,
     is_defined_in_project,
     is_fallback,
     is_old,
     library_classes,
-    lost_members,
     may_be_receiver,
     receiver_classes,
     spelled_names,
@@ -19,6 +17,7 @@ from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, Site, argument, has_unpacking
 from gradfix.analysis.torch_ops import words
 from gradfix.analysis.values import PANDAS, Kind, values_of
+from gradfix.codemods.libraries.changes import has_lost_member, lost_members
 from gradfix.codemods.libraries.forms import rewritten
 from gradfix.codemods.libraries.tables.advice import GONE_FROM_TENSOR, GONE_MEMBERS
 from gradfix.codemods.libraries.tables.rewritten import LINEAR_ALGEBRA, MEMBERS, Member

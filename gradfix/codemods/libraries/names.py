@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from gradfix.analysis.age import is_gone, listed_prefix, spelled_names, successor
+from gradfix.analysis.age import listed_prefix, spelled_names
 from gradfix.analysis.names import layout
 from gradfix.analysis.syntax import Module
 from gradfix.analysis.torch_ops import words
+from gradfix.codemods.libraries.changes import is_gone, successor
 from gradfix.codemods.libraries.helpers import HELPERS
 from gradfix.codemods.libraries.reporting import removed_names, renamed_names
 from gradfix.codemods.libraries.tables.advice import GONE_ELSEWHERE, GONE_FROM_SCIENCE, GONE_FROM_TORCH

@@ -5,20 +5,18 @@ from collections.abc import Iterator
 
 from gradfix.analysis.age import (
     Callee,
-    SignatureChange,
     age_before,
-    changed_methods,
     function_calls,
     is_fallback,
     may_be_receiver,
     method_calls_on,
     receiver_classes,
     short_name,
-    signature_change,
     spelled_names,
 )
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, Project, argument, has_unpacking, keyword, last_name, per_round, walk
+from gradfix.codemods.libraries.changes import SignatureChange, changed_methods, signature_change
 from gradfix.codemods.libraries.forms import rewritten
 from gradfix.codemods.libraries.tables.keywords import EXACT_ONLY_FOR, KEYWORDS, OLD_DEFAULTS
 from gradfix.codemods.libraries.tables.rewritten import OLD_CALLS

@@ -4,9 +4,9 @@ import ast
 import re
 from collections.abc import Iterator
 
-from gradfix.analysis.age import successor
 from gradfix.analysis.graph import comes_from
 from gradfix.analysis.syntax import Module, Site
+from gradfix.codemods.libraries.changes import successor
 from gradfix.codemods.libraries.tables import renamed
 from gradfix.codemods.libraries.tables.keywords import EXACT_ONLY_FOR, KEYWORDS
 from gradfix.codemods.rule import Diagnostic, rule

@@ -3,22 +3,20 @@
 import ast
 from collections.abc import Iterator, Sequence
 
-from gradfix.analysis.functions import (
-    ENTRY_POINTS,
-    class_uses,
-    effects,
-    inherited_calls,
-    lasting_attributes,
-    outside_attributes,
-    own_methods,
-    receiver,
-    self_accesses,
-    self_uses,
-)
+from gradfix.analysis.functions import class_uses, outside_attributes, own_methods
 from gradfix.analysis.graph import callees
 from gradfix.analysis.names import CONTEXT_API, AutogradFunction, find_member, is_store, is_super_call
 from gradfix.analysis.syntax import Module, Site, last_name, uses_after
 from gradfix.codemods.functions.legacy.common import Unfit
+from gradfix.codemods.functions.legacy.state import (
+    ENTRY_POINTS,
+    effects,
+    inherited_calls,
+    lasting_attributes,
+    receiver,
+    self_accesses,
+    self_uses,
+)
 
 
 class CallState:

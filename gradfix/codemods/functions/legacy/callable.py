@@ -3,15 +3,7 @@
 import ast
 from collections.abc import Sequence
 
-from gradfix.analysis.functions import (
-    ENTRY_POINTS,
-    class_uses,
-    effects,
-    inherited_calls,
-    receiver,
-    self_accesses,
-    self_uses,
-)
+from gradfix.analysis.functions import class_uses
 from gradfix.analysis.graph import origins
 from gradfix.analysis.names import (
     CONTEXT_API,
@@ -35,6 +27,14 @@ from gradfix.codemods.functions.legacy.common import (
     realign_needs_input_grad,
     require_editable,
     require_written_methods,
+)
+from gradfix.codemods.functions.legacy.state import (
+    ENTRY_POINTS,
+    effects,
+    inherited_calls,
+    receiver,
+    self_accesses,
+    self_uses,
 )
 from gradfix.codemods.functions.legacy.type_tests import function_tests, widen_tests
 from gradfix.model import Edit

@@ -2,7 +2,7 @@
 
 import ast
 
-from gradfix.analysis.functions import effects, has_plain_signature, stores_of
+from gradfix.analysis.functions import has_plain_signature
 from gradfix.analysis.graph import origins
 from gradfix.analysis.names import INPLACE_FUNCTION, AutogradFunction, Method, assigned_entry_point, inherits
 from gradfix.analysis.syntax import (
@@ -18,6 +18,7 @@ from gradfix.analysis.syntax import (
 )
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.functions.legacy.reach import differentiates_twice
+from gradfix.codemods.functions.legacy.state import effects, stores_of
 from gradfix.model import Edit
 from gradfix.rewrite.code import Code, replace
 from gradfix.rewrite.imports import spell

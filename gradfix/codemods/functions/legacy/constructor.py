@@ -3,16 +3,7 @@
 import ast
 from dataclasses import dataclass
 
-from gradfix.analysis.functions import (
-    ENTRY_POINTS,
-    Instance,
-    class_uses,
-    effects,
-    inherited_calls,
-    outside_attributes,
-    own_methods,
-    self_accesses,
-)
+from gradfix.analysis.functions import Instance, class_uses, outside_attributes, own_methods
 from gradfix.analysis.names import (
     AutogradFunction,
     Method,
@@ -39,6 +30,7 @@ from gradfix.analysis.syntax import (
 )
 from gradfix.analysis.values import is_tensor_call
 from gradfix.codemods.functions.legacy.common import Unfit, is_pure
+from gradfix.codemods.functions.legacy.state import ENTRY_POINTS, effects, inherited_calls, self_accesses
 
 _NUMBER_MAKERS = frozenset({"int", "float", "bool", "abs", "min", "max", "_single", "_pair", "_triple"})
 _PLAIN_NODES = (ast.Name, ast.Constant, ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.IfExp, ast.Tuple)

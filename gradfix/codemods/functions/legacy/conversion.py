@@ -3,14 +3,7 @@
 import ast
 from dataclasses import dataclass
 
-from gradfix.analysis.functions import (
-    class_uses,
-    family_of,
-    instance_at,
-    lasting_attributes,
-    onward_uses,
-    outside_attributes,
-)
+from gradfix.analysis.functions import class_uses, family_of, instance_at, onward_uses, outside_attributes
 from gradfix.analysis.graph import only_runs_as_plain_code
 from gradfix.analysis.names import AutogradFunction, autograd_function, find_member, is_store, own_member
 from gradfix.analysis.syntax import Site, has_decorator, last_name, per_round
@@ -19,6 +12,7 @@ from gradfix.codemods.functions.legacy.common import Unfit, lacks_context
 from gradfix.codemods.functions.legacy.constructor import constructor_of, lacks_settings
 from gradfix.codemods.functions.legacy.direct import DirectForm
 from gradfix.codemods.functions.legacy.reach import is_exported
+from gradfix.codemods.functions.legacy.state import lasting_attributes
 from gradfix.codemods.functions.legacy.type_tests import TYPE_TESTS, function_tests
 from gradfix.codemods.functions.legacy.unclear_uses import unclear_uses, unreadable_mentions
 from gradfix.model import MANUAL, Edit, Fix

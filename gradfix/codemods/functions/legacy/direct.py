@@ -3,19 +3,7 @@
 import ast
 from functools import cached_property
 
-from gradfix.analysis.functions import (
-    ENTRY_POINTS,
-    Instance,
-    class_uses,
-    effects,
-    has_plain_signature,
-    inherited_calls,
-    is_added_elsewhere,
-    lasting_attributes,
-    own_methods,
-    receiver,
-    self_uses,
-)
+from gradfix.analysis.functions import Instance, class_uses, has_plain_signature, is_added_elsewhere, own_methods
 from gradfix.analysis.gradients import sources_of
 from gradfix.analysis.graph import callees
 from gradfix.analysis.names import (
@@ -41,6 +29,14 @@ from gradfix.codemods.functions.legacy.common import (
 from gradfix.codemods.functions.legacy.constructor import Constructor, constructor_of, lacks_settings
 from gradfix.codemods.functions.legacy.merging import leads, merge_into_forward
 from gradfix.codemods.functions.legacy.sites import Passed, settings_for_forward, use_apply
+from gradfix.codemods.functions.legacy.state import (
+    ENTRY_POINTS,
+    effects,
+    inherited_calls,
+    lasting_attributes,
+    receiver,
+    self_uses,
+)
 from gradfix.model import Edit
 from gradfix.rewrite.code import rename
 from gradfix.rewrite.lists import arguments_of, insert_parameter, set_arguments, set_parameters

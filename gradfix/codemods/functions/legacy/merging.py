@@ -2,7 +2,7 @@
 
 import ast
 
-from gradfix.analysis.functions import class_uses, inherited_calls, own_methods, receiver, self_accesses
+from gradfix.analysis.functions import class_uses, own_methods
 from gradfix.analysis.names import AutogradFunction, Method, find_member, subclasses
 from gradfix.analysis.syntax import (
     all_parameters,
@@ -19,6 +19,7 @@ from gradfix.analysis.torch_ops import OPERATIONS
 from gradfix.codemods.functions.legacy.common import Unfit, inplace_flag
 from gradfix.codemods.functions.legacy.constructor import Constructor
 from gradfix.codemods.functions.legacy.gradients import pad_gradients
+from gradfix.codemods.functions.legacy.state import inherited_calls, receiver, self_accesses
 from gradfix.model import Edit
 from gradfix.rewrite.code import Operand, rename
 from gradfix.rewrite.lines import starts_line

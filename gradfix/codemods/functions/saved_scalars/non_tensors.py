@@ -9,7 +9,6 @@ from gradfix.analysis.graph import (
     attribute_definitions,
     callees,
     classes_of,
-    indirect_arguments,
     origins,
     results_of,
 )
@@ -29,6 +28,7 @@ from gradfix.analysis.syntax import (
 )
 from gradfix.analysis.torch_ops import TUPLE_GIVEN_A_DIMENSION, operations_with
 from gradfix.analysis.values import Kind, values_of
+from gradfix.codemods.functions.saved_scalars.indirect_arguments import indirect_arguments
 
 _GIVE_ONE_TENSOR = operations_with("new") - TUPLE_GIVEN_A_DIMENSION
 

@@ -5,7 +5,6 @@
 may be the name of another that it equals.
 """
 
-import ast
 import json
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,10 +13,6 @@ from functools import cache, lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any
-
-from gradfix.analysis.age.libraries import imported_names
-from gradfix.analysis.names import External, global_meanings, star_imports
-from gradfix.analysis.syntax import Module, alias_name, per_round, visible_bindings
 
 
 @dataclass(frozen=True)
@@ -110,37 +105,3 @@ def changed_methods(library: str) -> dict[str, list[str]]:
         for name in change.get("signatures", ()):
             found[name].append(cls)
     return dict(found)
-
-
-@per_round(on_cycle=frozenset())
-def spelled_names(module: Module) -> frozenset[str]:
-    """Every full name that the file may spell through its imports, with its parents. It is a quick first sieve."""
-    found = set(imported_names(module).values())
-    roots = [
-        (alias_name(alias), name if alias.asname or "." not in alias.name else alias_name(alias))
-        for alias, name in imported_names(module).items()
-    ]
-    if stars := star_imports(module):
-        words = {node.id for node in module.nodes(ast.Name)}
-        found.update(f"{star.module}.{word}" for star in stars if not star.level for word in words)
-        names = [node.value for node in module.nodes(ast.Attribute) if isinstance(node.value, ast.Name)]
-        owners = {name.id for name in names if _may_be_global(module, name)}
-        symbols = [(word, symbol) for word in sorted(owners) for symbol in global_meanings(module, word)]
-        roots += [(word, symbol.name) for word, symbol in symbols if isinstance(symbol, External)]
-    for word, root in set(roots):
-        for node in module.names(word):
-            name, parent = root, module.parent(node)
-            while isinstance(parent, ast.Attribute):
-                name, parent = f"{name}.{parent.attr}", module.parent(parent)
-            found.add(name)
-    return frozenset[str]().union(*map(_with_parents, found))
-
-
-def _may_be_global(module: Module, name: ast.Name) -> bool:
-    bindings = visible_bindings(module, name.id, name)
-    return not bindings or bindings[0].scope is module.tree
-
-
-@lru_cache(maxsize=4096)
-def _with_parents(name: str) -> list[str]:
-    return [name.rsplit(".", cut)[0] for cut in range(name.count(".") + 1)]

@@ -4,8 +4,7 @@ import ast
 from collections.abc import Iterator
 from itertools import takewhile
 
-from gradfix.analysis.graph.callers import destinations, invocations
-from gradfix.analysis.graph.origins import origins
+from gradfix.analysis.graph import destinations, invocations, origins
 from gradfix.analysis.names import apply_references, class_of_method, function_of_method, qualified_name, references
 from gradfix.analysis.syntax import FunctionNode, Module, Site, calls_at, keyword, positional_parameters
 

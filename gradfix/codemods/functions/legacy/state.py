@@ -29,11 +29,6 @@ from gradfix.analysis.syntax import (
 ENTRY_POINTS = ("forward", "backward")
 
 
-def own_methods(cls: Site) -> list[ast.FunctionDef]:
-    assert isinstance(cls.node, ast.ClassDef)
-    return [function for function in cls.module.nodes(ast.FunctionDef) if class_of_method(cls.module, function) == cls]
-
-
 def receiver(method: ast.FunctionDef) -> ast.arg | None:
     """The parameter that stands for the instance. A half-migrated `forward` keeps it in spite of `@staticmethod`."""
     is_static = has_decorator(method, "staticmethod") and method.name not in ENTRY_POINTS
