@@ -232,7 +232,9 @@ def _is_before_any_pass(module: Module, gradient: ast.Attribute) -> bool:
     nodes = [
         node for node in (*module.nodes(ast.Call), *module.attributes("grad")) if module.span(node).start in between
     ]
-    return not is_conditional and not any(_may_give_gradient(module, node) for node in nodes)
+    if is_conditional or any(_may_give_gradient(module, node) for node in nodes):
+        return False
+    return not any(call_may_train(module, node) for node in nodes if isinstance(node, ast.Call))
 
 
 def _may_give_gradient(module: Module, node: ast.AST) -> bool:
@@ -240,4 +242,4 @@ def _may_give_gradient(module: Module, node: ast.AST) -> bool:
         return is_target(node)
     name = last_name(node.func)
     is_for_effect = isinstance(module.parent(node), ast.Expr) and not has_inplace_name(name) and name != "print"
-    return is_for_effect or name in ("step", "gradcheck") or call_may_train(module, node)
+    return is_for_effect or name in ("step", "gradcheck")

@@ -85,7 +85,7 @@ def step_before_backward(module: Module) -> Iterator[Diagnostic]:
     for call, output in (backward for action in passes for backward in _at_each_call(module, action)):
         if not any(_may_come_before(module, step.call, call) for step in steps):
             continue
-        nodes = [node for home, node in _graph_of(Site(module, output)) if home is module]
+        nodes = [node for _, node in _graph_of(Site(module, output))]
         runs = [node for node in nodes if isinstance(node, ast.Call) and _is_checked(module, node)]
         stale = {run: step.call for run in runs for step in steps if _is_stale(module, run, step, call)}
         if stale:
@@ -114,20 +114,26 @@ def _at_each_call(module: Module, action: _Action) -> list[_Action]:
 
 
 def _graph_of(loss: Site) -> list[Site]:
-    """What the loss is computed from, also inside the helpers of this file that return a part of it."""
+    """What the loss is computed from in its file, also inside the helpers there that return a part of it."""
+
+    graph: list[Site] = []
 
     def returned_parts(value: Site) -> list[Site]:
-        results = [step for step in computed_from(value) if step.module is loss.module and _is_returned(*step)]
-        ends = [end for result in results for end in comes_from(result).ends]
-        return [end.site for end in ends if not end.slots and not isinstance(end.node, ast.Tuple)]
+        steps = [step for step in computed_from(value) if step.module is loss.module]
+        graph.extend(steps)
+        ends = [end for step in steps if _is_returned(*step) for end in comes_from(step).ends]
+        parts = [end.site for end in ends if end.module is loss.module and not end.slots]
+        return [part for part in parts if not isinstance(part.node, ast.Tuple)]
 
-    return [step for part in follow([loss], returned_parts).steps for step in computed_from(part)]
+    follow([loss], returned_parts)
+    return list(dict.fromkeys(graph))
 
 
 def _is_returned(module: Module, node: ast.AST) -> bool:
-    """Whether it is a helper's result, or a variable that an item of one may be unpacked into."""
+    """Whether it is the result of a helper of this file, or a variable that an item of one may be unpacked into."""
     if isinstance(node, ast.Call):
-        return any(getattr(helper.function.node, "name", "") != "forward" for helper in callees(module, node))
+        helpers = [helper.function for helper in callees(module, node)]
+        return any(home is module and getattr(function, "name", "") != "forward" for home, function in helpers)
     is_unpacked = is_target(node) and isinstance(module.parent(node), ast.Tuple)
     value = getattr(module.statement_of(node), "value", None) if is_unpacked else None
     return isinstance(value, ast.Call) and _is_returned(module, value)
