@@ -10,7 +10,8 @@ import sys
 import pytest
 from support import TESTS, assert_close
 
-from gradfix.analysis.age import changes, signature_change
+from gradfix.codemods.libraries import changes
+from gradfix.codemods.libraries.changes import signature_change
 from gradfix.codemods.libraries.helpers import HELPERS
 from gradfix.codemods.libraries.tables.keywords import KEYWORDS
 from gradfix.codemods.libraries.tables.renamed import RENAMED_ELSEWHERE

@@ -90,8 +90,8 @@ def _on_host(module: Module, call: ast.Call, given: ast.expr) -> Fix | None:
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
             target = argument(node, 0, "device")
             is_move = node.func.attr == "to" and target and not qualified_name(site.module, target)
-            if node.func.attr == "cuda" or (is_move and getattr(target, "value", None) != "cpu"):
-                return [Mark.END]
+            if node.func.attr == "cuda" or is_move:
+                return [] if getattr(target, "value", None) == "cpu" else [Mark.END]
             is_wrapper = node.func.attr == "Variable" and node.args
             return (
                 []

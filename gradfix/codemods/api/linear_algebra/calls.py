@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gradfix.analysis.age import library_uses
+from gradfix.analysis.age import is_old, library_uses
 from gradfix.analysis.graph import origins
 from gradfix.analysis.syntax import Module, Site, assignment_targets, has_unpacking, integer, keyword
 from gradfix.analysis.values import uses_torch, values_of
-from gradfix.codemods.api._tensor_calls import is_tensor_method, method_calls
+from gradfix.codemods.api._tensor_calls import is_proved_tensor, is_tensor_method, method_calls
+from gradfix.model import Fix
 from gradfix.rewrite.code import Code, Operand, expression
 from gradfix.rewrite.imports import spell
 from gradfix.rewrite.lists import arguments_of
@@ -36,6 +37,11 @@ class OldCall:
     name: str
     signature: Signature
     written: list[ast.expr | ast.keyword]
+    is_sure: bool = True
+
+    def graded(self, fix: Fix) -> Fix:
+        """A method that may be another library's gets no safe fix."""
+        return fix if self.is_sure or not fix.edits else Fix.unsafe(fix.edits)
 
     def bind(self) -> dict[str, ast.expr] | None:
         """The arguments by parameter; None if `*` hides some or they do not fit, as with `out=`."""
@@ -65,9 +71,14 @@ def old_uses(module: Module, signatures: Mapping[str, Signature]) -> Iterator[tu
         name, call = full_name.rpartition(".")[2], module.call_of(node)
         yield node, name, OldCall(module, call, name, signatures[name], arguments_of(call)) if call else None
     for call, method in method_calls(module, signatures):
-        if is_tensor_method(module, call, _is_torch_only(module, call, method)):
+        signature, is_torch_only = signatures[method.attr], _is_torch_only(module, call, method)
+        # A pair has no methods of a tensor.
+        is_no_pair = signature.fields and module.attribute_of(call) not in (None, *signature.fields)
+        if not is_no_pair and is_tensor_method(module, call, is_torch_only):
+            is_sure = is_torch_only or is_old(module) or _is_taken_apart(module, call)
+            is_sure = is_sure or is_proved_tensor(module, method.value)
             written = [method.value, *arguments_of(call)]
-            yield method, method.attr, OldCall(module, call, method.attr, signatures[method.attr], written)
+            yield method, method.attr, OldCall(module, call, method.attr, signature, written, is_sure)
 
 
 def full_names(signatures: Mapping[str, Signature]) -> set[str]:

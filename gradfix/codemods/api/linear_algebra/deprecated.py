@@ -57,7 +57,8 @@ def deprecated_linear_algebra(module: Module) -> Iterator[Diagnostic]:
         if is_catalogued(module, node):
             continue
         message = f"`torch.{name}` {_fate(name)}; use `torch.{_SUCCESSORS[name]}`."
-        yield Diagnostic(node, message, _fix(module, node, name, old))
+        fix = _fix(module, node, name, old)
+        yield Diagnostic(node, message, old.graded(fix) if old else fix)
     for alias, name, edits in stale_imports(module, full_names(SIGNATURES)):
         yield Diagnostic(alias, f"`{name}` {_fate(name)}; drop its import.", Fix.safe(edits))
 

@@ -78,7 +78,8 @@ def removed_linear_algebra(module: Module) -> Iterator[Diagnostic]:
     gradient to one triangle, and the successors share it between both.
 
     A call with `out=` or `info=` is reported. Methods whose names other libraries share, such as `solve`, are
-    rewritten only on a value that is seen to be a tensor.
+    rewritten only on a value that is seen to be a tensor. In code that shows no age, that fix is unsafe unless PyTorch
+    made the value, or the result is taken apart as a pair.
 
     Before:
 
@@ -105,7 +106,8 @@ def removed_linear_algebra(module: Module) -> Iterator[Diagnostic]:
             edits = _rewritten(old)
         else:
             edits = replace(module, node, "{}", helper(module, name, node)) if name in HELPERS else []
-        yield Diagnostic(node, _message(name), Fix.safe(edits) if edits else MANUAL)
+        fix = Fix.safe(edits) if edits else MANUAL
+        yield Diagnostic(node, _message(name), old.graded(fix) if old else fix)
     for alias, name, edits in stale_imports(module, _FULL_NAMES):
         yield Diagnostic(alias, f"`{name}` was removed; drop its import.", Fix.safe(edits))
     for mention, name in library_mentions(module, _FULL_NAMES):
