@@ -35,6 +35,14 @@ def test_in_maintained_code_a_mask_is_followed_within_its_file(project, name, te
     assert places(project) == [("together.py", "GF202")]
 
 
+def test_in_maintained_code_a_layout_is_followed_within_its_file(project):
+    project.write("def flat(x):\n    return (x * 2).view(-1)\n", "helper.py")
+    project.write("import torch\nfrom helper import flat\nflat(torch.ones(2, 3).t())\n")
+    assert places(project) == [("helper.py", "GF206")]
+    project.write("torch>=2\n", "requirements.txt")
+    assert places(project) == []
+
+
 def test_old_idioms_outrank_one_recent_call(project):
     project.write(MAINTAINED[1][1], "norms.py")
     write_apart(project)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gradfix.analysis.age import LAYOUT_TESTS, failure_fix, is_guarded
+from gradfix.analysis.age import LAYOUT_TESTS, failure_fix, is_guarded, is_maintained
 from gradfix.analysis.graph import Mark, follow, origins
 from gradfix.analysis.memory import relies_on_sharing
 from gradfix.analysis.syntax import Module, Project, Site, integer, keyword, last_name, per_run
@@ -99,6 +99,9 @@ def _is_strided(site: Site) -> bool:
 def _layouts_before(layout: _Layout) -> Iterator[_Layout | Mark]:
     site, is_computed, is_image = layout
     for module, node in origins(site, True):
+        # Through a library's shared helpers, some transposed tensor reaches almost every place.
+        if module is not site.module and is_maintained(site.module):
+            continue
         operation = as_operation(module, node)
         if operation and operation.name in ("t", "transpose", "permute"):
             fits = not is_image or list(map(integer, operation.call.args)) == _CHANNELS_FIRST
