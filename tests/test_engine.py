@@ -5,6 +5,7 @@ import pytest
 
 import gradfix
 from gradfix import config
+from gradfix.analysis.syntax import Project
 from gradfix.codemods import all_rules
 from gradfix.codemods.rule import Diagnostic, Rule
 from gradfix.engine import batches, planning
@@ -94,6 +95,7 @@ def test_a_rule_that_fails_becomes_a_finding(plan_with, monkeypatch):
 
 def test_processes_give_the_same_plan(project, monkeypatch):
     monkeypatch.setattr(batches, "BATCH_SIZE", 50)
+    monkeypatch.setattr(Project, "is_large", True)
     legacy = "import torch\nclass F(torch.autograd.Function):\n    def forward(self, x):\n        return x\n"
     for number in range(4):
         project.write(legacy, f"ops{number}.py")

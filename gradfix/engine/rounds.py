@@ -8,7 +8,7 @@ from gradfix.analysis.syntax import Project
 from gradfix.codemods.rule import Rule, Turn
 from gradfix.config import per_file_ignorer
 from gradfix.engine.applying import compatible, make_fixes
-from gradfix.engine.batches import BATCH_SIZE, check_in_batches
+from gradfix.engine.batches import check_in_batches
 from gradfix.engine.checking import Outcomes, Report, Work
 from gradfix.engine.lost_evidence import record_lost_age
 from gradfix.model import Change, Finding, Guidance, Place, Plan, Safety, Spot
@@ -42,8 +42,7 @@ class Run:
         everything = sorted(self._project.targets, key=str)
         self._outdated = {path: set(self._codes) for path in everything}
         # Between batches trees may be lost, and parsing them twice costs more than waiting saves.
-        can_wait = sum(len(self._project.text(path)) for path in everything) <= BATCH_SIZE
-        early = {rule.code for rule in self._rules if rule.turn is not Turn.LATE or not can_wait}
+        early = {rule.code for rule in self._rules if rule.turn is not Turn.LATE or self._project.is_large}
         work: Work = {path: self._take_outdated(path, early) for path in everything}
         rounds = 0
         while work:

@@ -20,13 +20,12 @@ from gradfix.analysis.syntax import Module, Site, integer, last_name, walk
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.python.whole_numbers.integers import Was, python2_type
 from gradfix.codemods.python.whole_numbers.size_arguments import Need
-from gradfix.codemods.python.whole_numbers.sizes import SizeUse, size_use
+from gradfix.codemods.python.whole_numbers.sizes import SizeUse, may_be_whole, size_use
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.operators import floor_divide
 
 _Division = ast.BinOp | ast.AugAssign
-_NOT_WHOLE = {"float", "sqrt", "exp", "log", "mean", "std", "norm", "pi", "Path"}
 
 
 @rule("GF310", "python2-division", triggers=("/",))
@@ -60,9 +59,7 @@ def python2_division(module: Module) -> Iterator[Diagnostic]:
     ```
     """
     operations: list[_Division] = [*module.nodes(ast.BinOp), *module.nodes(ast.AugAssign)]
-    divisions = [
-        operation for operation in operations if isinstance(operation.op, ast.Div) and _may_be_whole(operation)
-    ]
+    divisions = [node for node in operations if isinstance(node.op, ast.Div) and may_be_whole(*_operands(node))]
     if not divisions or "division" in futures(module):
         return
     is_python2 = shows_python2(module)
@@ -70,21 +67,6 @@ def python2_division(module: Module) -> Iterator[Diagnostic]:
         found = None if _is_truncated(module, division) else _check(module, division, is_python2)
         if found and not handles_both(module, division):
             yield found
-
-
-def _may_be_whole(division: _Division) -> bool:
-    """A quick look for floats and paths, which spares most divisions the analysis."""
-    waiting = list(_operands(division))
-    while waiting:
-        node = waiting.pop()
-        if isinstance(node, ast.BinOp):
-            waiting += [node.left, node.right]
-        elif isinstance(node, ast.Constant | ast.JoinedStr):
-            if integer(node) is None:
-                return False
-        elif last_name(node.func if isinstance(node, ast.Call) else node) in _NOT_WHOLE:
-            return False
-    return True
 
 
 def _operands(division: _Division) -> tuple[ast.expr, ast.expr]:

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from gradfix.analysis.age import ran_on_python2, shows_python2
 from gradfix.analysis.graph import Mark, Place, classes_of, follow, later_places, origins, shuffled
-from gradfix.analysis.syntax import Site, assignment_targets, last_name, same_code, walk
+from gradfix.analysis.syntax import Site, assignment_targets, integer, last_name, same_code, walk
 from gradfix.analysis.torch_ops import after_update
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.python.whole_numbers.size_arguments import Need, need_of_argument
 
 _PASS_THROUGH = ("min", "max", "abs", "tuple", "list", "_pair", "_triple", "_single")
 _TAKE_FLOAT_SLICES = ("loc", "at", "ix", "mgrid", "ogrid", "r_", "c_")
+_NOT_WHOLE = {"float", "sqrt", "exp", "log", "mean", "std", "norm", "pi", "Path"}
 INDEX = "an index"
 
 
@@ -20,6 +21,21 @@ class SizeUse(NamedTuple):
     site: Site
     role: str
     need: Need = Need.CERTAIN
+
+
+def may_be_whole(*operands: ast.expr) -> bool:
+    """A quick look for floats and paths, which spares most arithmetic the analysis."""
+    waiting = list(operands)
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, ast.BinOp):
+            waiting += [node.left, node.right]
+        elif isinstance(node, ast.Constant | ast.JoinedStr):
+            if integer(node) is None:
+                return False
+        elif last_name(node.func if isinstance(node, ast.Call) else node) in _NOT_WHOLE:
+            return False
+    return True
 
 
 def size_use(start: Site, across_calls: bool) -> SizeUse | None:
@@ -130,7 +146,7 @@ def _passes_on(parent: ast.AST, node: ast.AST) -> bool:
     """Whether `parent` is a float, or holds one, just because `node` is."""
     if isinstance(parent, ast.BinOp):
         other = parent.left if parent.right is node else parent.right
-        return not isinstance(other, ast.Constant) or type(other.value) is int
+        return may_be_whole(other)
     if isinstance(parent, ast.Call):
         return isinstance(parent.func, ast.Name) and parent.func.id in _PASS_THROUGH
     if isinstance(parent, ast.UnaryOp):
