@@ -211,4 +211,6 @@ class Project:
         original = Project(self.root, self.targets, self.settings)
         original.lasting, original.paths = self.lasting, self.paths
         original._drafts = {path: draft.as_found() for path, draft in self._drafts.items()}
+        if not self._is_edited:
+            original._index, original._indexed = self._index, self._indexed
         return original
