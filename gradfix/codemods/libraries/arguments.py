@@ -21,7 +21,8 @@ from gradfix.analysis.syntax import (
     integer,
 )
 from gradfix.analysis.values import Kind, values_of
-from gradfix.codemods.libraries.checks import CHECKS, float_pair
+from gradfix.codemods.libraries.checks import CHECKS
+from gradfix.codemods.libraries.refusals import float_pair
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace, string
