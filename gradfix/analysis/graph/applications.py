@@ -28,18 +28,17 @@ def applications_at(module: Module, call: ast.Call) -> list[Invocation]:
 
 def applications_in(module: Module) -> list[Invocation]:
     """The calls of `F.apply` in a file, also under another name."""
-    aliases = _names_for_apply(module.project) if possible_function_names(module.project) else None
-    calls = [] if aliases is None else module.calls(*sorted({"apply", *aliases}))
-    return [found for call in calls for found in callees(module, call) if found.applies]
+    names = _names_for_apply(module.project) if possible_function_names(module.project) else ()
+    return [found for call in module.calls(*names) for found in callees(module, call) if found.applies]
 
 
 @per_round()
-def _names_for_apply(project: Project) -> set[str]:
-    """The words that `F.apply` may be assigned to. The text is searched, since few of its files need a tree."""
+def _names_for_apply(project: Project) -> list[str]:
+    """`apply`, and the words that `F.apply` may be assigned to. The text is searched, to spare parsing."""
     texts = map(project.text, project.mentioning("apply"))
     openings = [text[max(use.start() - 200, 0) : use.start()] for text in texts for use in _ALIAS.finditer(text)]
     targets = [opening.rpartition("=")[0].rpartition("\n")[2] for opening in openings]
-    return {word for target in targets for word in re.findall(r"\w+", target)}
+    return sorted({"apply", *re.findall(r"\w+", " ".join(targets))})
 
 
 def only_runs_as_plain_code(function: AutogradFunction) -> bool:

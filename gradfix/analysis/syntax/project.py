@@ -79,7 +79,7 @@ class Project:
         return draft
 
     def text(self, path: Path) -> str:
-        self.consulted |= 1 << self._numbers.get(path, 0)
+        self.consulted |= self.bit_of(path)
         return self.draft(path).text
 
     def module(self, path: Path) -> Module | None:

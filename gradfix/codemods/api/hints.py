@@ -141,14 +141,15 @@ def _leads(hint: Hint, module: Module, expressions: Iterable[ast.AST | None]) ->
     """The names that the expressions are made of, or the end if they hold a maker."""
     waiting, found = list(expressions), list[_Word | Mark]()
     for node in waiting:
-        name = node.id if type(node) is ast.Name else node.attr if type(node) is ast.Attribute else None
-        if node and name and name != "data":
+        if node is None:
+            continue
+        if (name := last_name(node)) and name != "data":
             if name in hint.makers and (type(node) is ast.Attribute or module.call_of(node)):
                 return [Mark.END]
             found.append(_Word(module, name))
         elif type(node) is ast.Compare or (type(node) is ast.Constant and node.value == "uint8"):
             return [Mark.END]
-        elif node and type(node) is not ast.Constant and not is_spoiled(hint, node):
+        elif type(node) is not ast.Constant and not is_spoiled(hint, node):
             waiting += _parts(module, node)
     return found
 
