@@ -80,6 +80,13 @@ def test_only_an_upper_bound_is_a_pin(project, line, release):
         ({"setup.py": "setup(install_requires=list(open('deps.txt')))", "deps.txt": "torch==1.1.0"}, (1, 1)),
         ({"pyproject.toml": '[tool.poetry.group.main.dependencies]\ntorch = "1.1.0"'}, (1, 1)),
         ({"setup.py": "if __name__ == '__main__': setup(install_requires=['torch', 'torch==1.1.0'])"}, (1, 1)),
+        ({"setup.py": "def needs():\n    return ['torch==1.1.0']\nsetup(install_requires=needs())"}, (1, 1)),
+        ({"setup.py": "def needs():\n    warn('torch<1.6')\n    return []\nsetup(install_requires=needs())"}, None),
+        ({"setup.py": "setup(install_requires=['torch>=1.2'])", "requirements/minimum.txt": "torch==1.2.0"}, None),
+        ({"setup.py": "setup(extras_require={'paper': ['torch==1.1.0'], 'torch': ['torch']})"}, None),
+        ({"setup.cfg": "[options]\ninstall_requires = file: deps.txt", "deps.txt": "torch==1.1.0"}, (1, 1)),
+        ({"pyproject.toml": '[tool.setuptools.dynamic]\ndependencies.file = "a"', "a": "torch==1.1.0"}, (1, 1)),
+        ({"environment.yml": 'dependencies:\n  - pip:\n    - "torch==0.4.1"'}, (0, 4)),
         ({"setup.cfg": "install_requires = torch==1.1.0"}, None),
         ({"Pipfile": '[packages]\ntorch = {version = "==1.1.0"}'}, (1, 1)),
         ({"pyproject.toml": '[project]\ndependencies = ["torch==1.1.0"]'}, (1, 1)),
@@ -110,6 +117,11 @@ def test_the_lower_bound_is_the_oldest_that_is_named(project):
         ("torch.inference_mode()", False),
         ("from torch.cuda import amp\namp.autocast()", False),
         ("x.div(2, rounding_mode='floor')", False),
+        ("from torch.linalg import norm", False),
+        ("torch.ones(2).clip(0, 1)", False),
+        ("array.clip(0, 1)", True),
+        ("torch.ones(2, 2).permute(1, 0)", True),
+        ("torch.sort(x, stable=True)", False),
         ("# torch.inference_mode()", True),
         ("if hasattr(torch, 'compile'):\n    torch.compile(f)", True),
     ],
@@ -130,6 +142,13 @@ def test_the_nearest_pin_counts(project):
     project.write("import torch\n").write("import torch\n", "old/net/model.py")
     assert age_of(project.module()).release == (2, 1)
     assert age_of(project.module("old/net/model.py")).release == (0, 4)
+
+
+@pytest.mark.parametrize(("source", "is_stated"), [("import old.model", False), ("import os", True)])
+def test_a_newer_project_outranks_the_pin_of_a_folder_that_it_imports(project, source, is_stated):
+    project.write("torch>=2.1", "requirements.txt").write("torch==0.4.1", "old/requirements.txt")
+    project.write(source).write("import torch\n", "old/model.py")
+    assert age_of(project.module("old/model.py")).is_stated == is_stated
 
 
 def test_the_flag_overrides_a_pin(project):
@@ -183,6 +202,8 @@ def commit(project, day):
         ("PyTorch 0.4+", None),
         ("PyTorch 1.0 or later", None),
         ("PyTorch 0.3 is not supported.", None),
+        ("PyTorch 1.4 fails with a segmentation fault.", None),
+        ("The checkpoints come from PyTorch 0.4.1.", None),
         ("It was written for PyTorch 0.4.", None),
         ("PyTorch 0.3.1\n\nUpdate: ported to PyTorch 1.5.", None),
         ("torchvision 0.2.1", None),

@@ -5,58 +5,31 @@ from collections import defaultdict
 from pathlib import Path
 
 from gradfix.analysis.age.compatibility import is_fallback
-from gradfix.analysis.age.libraries import library_uses
+from gradfix.analysis.age.libraries import library_mentions
+from gradfix.analysis.age.packages import import_links
 from gradfix.analysis.age.pins import MAINTAINED, Release, bounds_at
 from gradfix.analysis.age.readme import advises_maintained_release
 from gradfix.analysis.names import is_torch_call, qualified_name
-from gradfix.analysis.syntax import Project, per_round, per_run
+from gradfix.analysis.syntax import Module, Project, per_round, per_run
+from gradfix.analysis.values import Kind, values_of
 
-_NAMES = {
-    (0, 4): "no_grad set_grad_enabled device tensor where full as_tensor float32 int64 nn.init.xavier_uniform_",
-    (1, 0): "nn.CTCLoss nn.CELU broadcast_tensors jit.script",
-    (1, 1): "bool BoolTensor nn.Identity nn.SyncBatchNorm nn.MultiheadAttention repeat_interleave "
-    "cdist nn.functional.one_hot optim.lr_scheduler.CyclicLR optim.lr_scheduler.CosineAnnealingWarmRestarts",
-    (1, 2): "nn.Flatten nn.Transformer nn.TransformerEncoderLayer optim.AdamW nn.functional.gelu "
-    "nn.TransformerEncoder utils.data.IterableDataset bitwise_not",
-    (1, 3): "logical_not logical_xor optim.lr_scheduler.OneCycleLR bfloat16",
-    (1, 4): "nn.GELU optim.lr_scheduler.MultiplicativeLR",
-    (1, 5): "true_divide square cummax logical_and logical_or channels_last autograd.functional",
-    (1, 6): "cuda.amp nn.Hardswish view_as_real view_as_complex logaddexp searchsorted bucketize",
-    (1, 7): "linalg maximum minimum amax amin outer clip count_nonzero hstack vstack movedim quantile nn.SiLU "
-    "nn.functional.silu nn.Unflatten atleast_1d atleast_2d nansum logit polar",
-    (1, 8): "fx nan_to_num tile diff kron swapaxes broadcast_to tensor_split nn.LazyLinear "
-    "column_stack xlogy nn.LazyConv2d nn.PixelUnshuffle use_deterministic_algorithms profiler",
-    (1, 9): "inference_mode special permute nn.Mish nn.HuberLoss take_along_dim nn.functional.huber_loss "
-    "nn.utils.parametrize nn.utils.parametrizations",
-    (1, 10): "autocast isin concat cov optim.RAdam optim.NAdam optim.lr_scheduler.LinearLR "
-    "aminmax nanmean optim.lr_scheduler.SequentialLR autograd.graph",
-    (1, 11): "argwhere asarray adjoint",
-    (1, 12): "amp backends.mps set_float32_matmul_precision nn.Dropout1d",
-    (2, 0): "compile func set_default_device nn.functional.scaled_dot_product_attention vmap "
-    "optim.lr_scheduler.LRScheduler",
-    (2, 4): "nn.RMSNorm nn.functional.rms_norm get_default_device",
-}
-_KEYWORDS = {
-    "approximate": (1, 12),
-    "weights_only": (1, 13),
-    "label_smoothing": (1, 10),
-    "use_reentrant": (1, 11),
-    "indexing": (1, 10),
-}
-# No other library has these keywords and members, so they count on any object.
-_DISTINCTIVE = {
-    (1, 5): "memory_format",
-    (1, 7): "set_to_none persistent_workers amax amin movedim",
-    (1, 8): "rounding_mode nan_to_num register_full_backward_hook",
-    (1, 11): "mT mH",
-    (2, 0): "setup_context untyped_storage",
-}
-_WORDS = {word: release for release, words in _DISTINCTIVE.items() for word in words.split()}
+_ROWS = [line.split("\t") for line in Path(__file__).with_name("introduced.tsv").read_text("utf-8").splitlines()]
+
+
+def _listed(wanted: str) -> dict[str, Release]:
+    rows = [(release.partition("."), names.split()) for kind, release, names in _ROWS if kind == wanted]
+    return {name: (int(major), int(minor)) for (major, _, minor), names in rows for name in names}
+
+
+INTRODUCED = {f"torch.{name}": release for name, release in _listed("name").items()}
+# A keyword counts in a call of PyTorch. No other library has the words, so they count on any object.
+_KEYWORDS, _WORDS = _listed("keyword"), _listed("word")
+# Any other function came together with the tensor's method of that name.
+_OLDER_AS_METHOD = {"torch.permute", "torch.unflatten"}
 # The `match` statement needs Python 3.10, on which no older PyTorch runs.
 _MATCH = {"case": (1, 11)}
 # With a requirement of one of these releases, no old PyTorch can be installed.
-_COMPANIONS = {"python": (3, 10), "torchvision": (0, 8)}
-INTRODUCED = {f"torch.{name}": release for release, names in _NAMES.items() for name in names.split()}
+_COMPANIONS = {"python": (3, 10), "torchvision": (0, 8), "numpy": (2, 0)}
 
 
 @per_run
@@ -78,7 +51,15 @@ def _is_overtaken(project: Project, folder: Path, pin: Release) -> bool:
     is_required = any(
         bounds.folder == folder and (bounds.oldest or (0, 0)) >= _COMPANIONS[name] for name, bounds in oldest.items()
     )
-    return pin < MAINTAINED and (is_required or advises_maintained_release(folder))
+    return pin < MAINTAINED and (is_required or advises_maintained_release(folder) or _is_used_anew(project, folder))
+
+
+def _is_used_anew(project: Project, folder: Path) -> bool:
+    """Whether code around the folder requires a recent release, and imports from it."""
+    if folder == project.root or (bounds_at(project, folder.parent, "torch").oldest or (0, 0)) < MAINTAINED:
+        return False
+    importers = [link.importer for link in import_links(project) if link.imported.is_relative_to(folder)]
+    return not all(importer.is_relative_to(folder) for importer in importers)
 
 
 def needs_newer(project: Project, path: Path, pin: Release) -> bool:
@@ -92,8 +73,14 @@ def needs_newer(project: Project, path: Path, pin: Release) -> bool:
     given = [node for call, node in calls if node.arg in _WORDS or is_torch_call(module, call)]
     members = [node for node in module.attributes(*(names & _WORDS.keys())) if not qualified_name(module, node)]
     methods = [node for node in module.nodes(ast.FunctionDef) if node.name == "setup_context" and node.name in names]
-    written = [*given, *members, *methods]
-    return any(library_uses(module, names)) or not all(is_fallback(module, node) for node in written)
+    written = [*given, *members, *methods, *_tensor_calls(module, names - _OLDER_AS_METHOD)]
+    return any(library_mentions(module, names)) or not all(is_fallback(module, node) for node in written)
+
+
+def _tensor_calls(module: Module, names: set[str]) -> list[ast.Attribute]:
+    found = module.attributes(*sorted(name.removeprefix("torch.") for name in names if name.count(".") == 1))
+    called = [method for method in found if module.call_of(method) and not qualified_name(module, method)]
+    return [method for method in called if values_of(module, method.value).certainly(Kind.TENSOR)]
 
 
 @per_round()

@@ -78,7 +78,7 @@ def _allowed(wishes: list[Wish], library: str) -> tuple[Release | None, Release 
     newest = max((high for _, high in ranges if high), default=None)
     # A bare `torch` in setup.py agrees with a pin elsewhere. A newer requirement does not, nor a bare alternative.
     is_conditional = all(wish.is_conditional for wish in needed if wish.newest)
-    is_open = bool(needed) and is_conditional and not all(high for _, high in ranges)
+    is_open = is_conditional and not all(high for _, high in ranges)
     lows = [wish.oldest for wish in parsed if wish.oldest]
     if newest and (is_open or max(lows, default=newest) > newest):
         return oldest, None

@@ -18,8 +18,8 @@ from gradfix.analysis.age.python2_guards import futures, handles_both
 from gradfix.analysis.age.records import record_in
 from gradfix.analysis.age.safety import failure_fix, is_caught
 from gradfix.analysis.graph import Mark, destinations, follow, invocations, origins
-from gradfix.analysis.names import LIBRARIES, layout
-from gradfix.analysis.syntax import Module, Project, Site, integer, is_name, per_module, per_run, walk
+from gradfix.analysis.names import LIBRARIES, class_of_method, layout, own_member, subclasses
+from gradfix.analysis.syntax import Module, Project, Site, falls_through, integer, is_name, per_module, per_run, walk
 from gradfix.analysis.values import imports_library
 from gradfix.model import Edit, Fix
 
@@ -181,7 +181,7 @@ def _sign(module: Module, is_claimed: bool) -> _Sign:
 
 
 def _one_surely_runs(module: Module, nodes: list[ast.AST]) -> bool:
-    """Whether calls lead to one of the nodes from the top of a file, behind no test and in no empty loop.
+    """Whether calls lead to one of the nodes from the top of a file, behind no test, override or empty loop.
 
     The test of `__name__` counts only in a file that is imported too, where it may guard a forgotten self-test.
     """
@@ -192,7 +192,9 @@ def _one_surely_runs(module: Module, nodes: list[ast.AST]) -> bool:
         tests = [getattr(test, "left", test) for test, _ in conditions_of(where, node)]
         if any(where.path in imported or not is_name(test, "__name__") for test in tests):
             return []
-        is_aside = where.enclosing(node, ast.Lambda) or where.enclosing(node, ast.Assert)
+        is_aside = any(where.enclosing(node, kind) for kind in (ast.Lambda, ast.Assert, ast.ExceptHandler))
+        block, index = where.place_of(where.statement_of(node))
+        is_aside = is_aside or not falls_through(block[:index])
         if is_aside or is_caught(where, node, {"NameError", "AttributeError"}):
             return []
         loops = [Site(where, loop.iter) for loop in where.ancestors(node) if isinstance(loop, ast.For)]
@@ -200,6 +202,9 @@ def _one_surely_runs(module: Module, nodes: list[ast.AST]) -> bool:
             return []
         if not (function := where.function_of(node)):
             return [Mark.END]
+        cls = class_of_method(where, function)
+        if cls and any(own_member(heir, function.name) for heir in subclasses(cls)):
+            return []
         is_lazy = any(isinstance(part, ast.Yield) for part in walk(function))
         return [call.site for call in invocations(Site(where, function)) if not is_lazy or destinations(call.site)]
 

@@ -14,7 +14,8 @@ _OPEN_ENDED = re.compile(r"[>≥]|\d\s*\+|\b(?:later|above|higher|newer|greater|
 _IS_PAST = re.compile(
     r"\b(?:no|not|never|drop\w*|port(?:ed|ing)?|original\w*|former\w*|old(?:er)?|unsupported|previous\w*|earlier|"
     r"first|initial\w*|legacy|branch|tag|upgrad\w*|migrat\w*|moved|once|used|instead|since|until|before|"
-    r"compared|baselines?|authors')(?!\w)|n't",
+    r"compared|baselines?|authors'|fail\w*|avoid|crash\w*|broken|bugs?|incompatible|rewritten|tutorial|"
+    r"(?:comes?|came|converted) from)(?!\w)|n't",
     re.I,
 )
 _PAST_TENSE = re.compile(r"\b(?:was|were)\b(?! (?:\w+ )?tested)", re.I)

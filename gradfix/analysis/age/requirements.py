@@ -15,7 +15,7 @@ from gradfix.source.draft import open_draft
 
 _LIST_FILE = re.compile(r".*requirements.*\.(?:txt|in)|(?:.*env|conda).*\.ya?ml")
 _MAIN_FILE = re.compile(r"(?:requirements|env|environment|conda)\.(?:txt|ya?ml)")
-_PAST = re.compile(r"old|legacy|paper|orig")
+_VARIANT = re.compile(r"old|legacy|paper|orig|lowest|(?<![a-z])(?:min|minim\w+|docs?)(?![a-z])")
 _INCLUDE = re.compile(r"(?:-r|-c|--requirement|--constraint)[\s=]*(\S+)")
 _CONDA = re.compile(r"(?:[\w/-]+::)?([\w-]+)(?:\s*=\s*|\s+)(\d[\w.]*?)(?:\.?\*)?(?:[=\s]\w.*)?")
 _WHEEL = re.compile(r"(?:^|[/\s])(\w+)-(\d[\d.]*\d)[^/\s]*\.whl")
@@ -57,13 +57,14 @@ def wishes_in(folder: Path) -> Iterator[Wish]:
             with suppress(ValueError, TypeError, AttributeError, RecursionError, configparser.Error):
                 yield from readers[name](path)
         elif _LIST_FILE.fullmatch(name):
-            is_variant = bool(_PAST.search(name)) or ("requirements.txt" in files and not _MAIN_FILE.fullmatch(name))
+            is_variant = bool(_VARIANT.search(name)) or ("requirements.txt" in files and not _MAIN_FILE.fullmatch(name))
             yield from (Wish(text, is_variant) for text in _listed(path, {path.resolve()}))
 
 
 def _listed(path: Path, visited: set[Path]) -> Iterator[str]:
     for line in read_text(path).splitlines():
         entry = re.split(r"(?:^|\s)#|\s--|\\$", line.strip().removeprefix("- ").strip())[0].strip()
+        entry = entry.strip(entry[0]) if entry.startswith(("'", '"')) else entry
         if include := _INCLUDE.fullmatch(entry):
             included = path.parent / include[1]
             if "\0" not in entry and included.is_file() and included.resolve() not in visited:
@@ -99,7 +100,7 @@ def _setup_script(path: Path) -> Iterator[Wish]:
 
 
 def _strings(start: ast.AST, nodes: list[ast.AST]) -> Iterator[tuple[str, ast.AST]]:
-    """The lines of the strings in an expression, and of those that are put into the variables that it names."""
+    """The lines of the strings in an expression, and of those that the variables and functions in it give."""
     parts, followed = [start], set[str]()
     for part in parts:
         for node in walk(part):
@@ -108,6 +109,8 @@ def _strings(start: ast.AST, nodes: list[ast.AST]) -> Iterator[tuple[str, ast.AS
             elif isinstance(node, ast.Name) and node.id not in followed:
                 followed.add(node.id)
                 parts += [other for other in nodes if _fills(other, node.id)]
+                helpers = [other for other in nodes if isinstance(other, ast.FunctionDef) and other.name == node.id]
+                parts += [other for helper in helpers for other in walk(helper) if isinstance(other, ast.Return)]
 
 
 def _fills(node: ast.AST, variable: str) -> bool:
@@ -122,15 +125,24 @@ def _fills(node: ast.AST, variable: str) -> bool:
 def _setup_config(path: Path) -> Iterator[Wish]:
     config = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=("#",))
     config.read_string(read_text(path))
-    yield from map(Wish, config.get("options", "install_requires", fallback="").splitlines())
+    required = config.get("options", "install_requires", fallback="")
+    names = required.removeprefix("file:").split(",") if required.startswith("file:") else None
+    yield from _in_files(path, names) if names else map(Wish, required.splitlines())
     extras = config["options.extras_require"].values() if "options.extras_require" in config else ()
     yield from (Wish(line, is_optional=True) for extra in extras for line in extra.splitlines())
+
+
+def _in_files(beside: Path, names: str | list[str]) -> Iterator[Wish]:
+    for name in [names] if isinstance(names, str) else names:
+        yield from map(Wish, _listed(beside.parent / name.strip(), set()))
 
 
 def _toml(path: Path) -> Iterator[Wish]:
     document = tomllib.loads(read_text(path))
     project, poetry = document.get("project", {}), document.get("tool", {}).get("poetry", {})
     yield from (Wish(_without_wheel(text)) for text in project.get("dependencies", ()))
+    dynamic = document.get("tool", {}).get("setuptools", {}).get("dynamic", {})
+    yield from _in_files(path, dynamic.get("dependencies", {}).get("file", []))
     extras = [*project.get("optional-dependencies", {}).values(), *document.get("dependency-groups", {}).values()]
     yield from (Wish(text, is_optional=True) for extra in extras for text in extra if isinstance(text, str))
     if "requires-python" in project:
