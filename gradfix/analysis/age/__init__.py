@@ -22,6 +22,7 @@ from gradfix.analysis.age.library_objects import (
     function_calls,
     library_callee,
     library_classes,
+    may_be_of_another_class,
     may_be_receiver,
     method_calls_on,
     receiver_classes,

@@ -19,7 +19,7 @@ from gradfix.analysis.names import (
     own_member,
     qualified_name,
 )
-from gradfix.analysis.syntax import Module, Project, Site, argument, last_name, per_round
+from gradfix.analysis.syntax import Module, Project, Site, argument, is_none, last_name, per_round
 from gradfix.analysis.values import Kind, observed_classes, values_of
 
 _FRAME, _SERIES, _GROUP = "pandas.DataFrame", "pandas.Series", "h5py.Group"
@@ -35,14 +35,10 @@ def _giving(cls: str, owner: str, names: str) -> dict[str, str]:
 
 # The class of what a function, method or attribute gives. `[]` stands for an item, and `0` or `1` for a part of a pair.
 _GIVES = {
-    **_giving(
-        _FRAME, "pandas", "read_csv read_table read_excel read_json read_hdf read_pickle merge get_dummies concat"
-    ),
+    **_giving(_FRAME, "pandas", "read_csv read_table read_excel read_json read_hdf merge get_dummies concat"),
     **_giving(_FRAME, _FRAME, f"{_SAME_TABLE} T from_dict from_records join merge reset_index set_index transpose"),
     **_giving(_SERIES, _SERIES, f"{_SAME_TABLE} map value_counts"),
-    **_giving(_SERIES, _FRAME, "[]"),
     **_giving("pandas.indexer", _FRAME, "loc iloc ix"),
-    **_giving(_SERIES, "pandas.indexer", "[]"),
     **_giving(_FIGURE, "matplotlib.pyplot", "figure gcf subplots.0"),
     **_giving(_AXES, "matplotlib.pyplot", "gca subplot axes subplot2grid subplots.1"),
     **_giving(_AXES, _FIGURE, "add_subplot add_axes gca"),
@@ -111,6 +107,12 @@ def receiver_classes(module: Module, member: ast.Attribute) -> frozenset[str]:
     return frozenset(name for kind, name in _OF_KIND.items() if values.certainly(kind))
 
 
+def may_be_of_another_class(value: Site) -> bool:
+    """Whether the value also has a source that is no library's class, or whose class is not seen."""
+    sources = [source for source in origins(value, True) if not is_none(source.node)]
+    return bool(library_classes(value)) and not all(_made_by(*source) for source in sources)
+
+
 def may_be_receiver(project: Project, cls: str) -> bool:
     """A quick test of whether `receiver_classes` can give this class anywhere in the project."""
     is_watched = project.settings.guidance.observed is not None
@@ -121,7 +123,7 @@ def _made_by(module: Module, node: ast.AST) -> Collection[str]:
     if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
         return _bound_by(module, node)
     if isinstance(node, ast.Subscript):
-        return _given(Site(module, node.value), "[]") or _of_item(module, node)
+        return _given(Site(module, node.value), "[]") or _part_of_frame(module, node) or _of_item(module, node)
     source = node.func if isinstance(node, ast.Call) else node
     if name := qualified_name(module, source):
         return [_GIVES.get(name, name)] if name in _GIVES or (last_name(source) or "")[:1].isupper() else []
@@ -146,6 +148,15 @@ def _held_by_argument(module: Module, member: ast.Attribute) -> list[str]:
     return [
         name for cls in classes for store in attribute_definitions(cls, member.attr) for name in library_classes(store)
     ]
+
+
+def _part_of_frame(module: Module, item: ast.Subscript) -> list[str]:
+    """A label selects a column and two select a cell. A mask, a list or a slice may leave a frame."""
+    owners, key = library_classes(Site(module, item.value)), item.slice
+    if owners == {_FRAME}:
+        return [_SERIES] if isinstance(key, ast.Constant) else [_FRAME, _SERIES]
+    is_cell = isinstance(key, ast.Tuple) and not any(isinstance(part, ast.Slice | ast.List) for part in key.elts)
+    return [_FRAME, _SERIES] if "pandas.indexer" in owners and not is_cell else []
 
 
 def _of_item(module: Module, item: ast.Subscript) -> list[str]:

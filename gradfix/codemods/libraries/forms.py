@@ -7,8 +7,10 @@ builtins or full names. The first parameter of a member's form is the receiver.
 import ast
 from functools import cache
 
-from gradfix.analysis.syntax import Module, has_unpacking, parent_map
-from gradfix.model import Edit
+from gradfix.analysis.age import is_old, may_be_of_another_class
+from gradfix.analysis.names import qualified_name
+from gradfix.analysis.syntax import Module, Site, has_unpacking, parent_map
+from gradfix.model import Edit, Fix, Safety
 from gradfix.rewrite.code import Code, Operand, expression, replace, string
 from gradfix.rewrite.lists import arguments_of
 from gradfix.rewrite.renames import spelled
@@ -21,6 +23,14 @@ def rewritten(module: Module, form: str, node: ast.expr, receiver: ast.expr | No
     if bound is None or (has_unpacking(call) and not _parse(form).args.vararg):
         return []
     return replace(module, node, "{}", _filled(module, form, bound, node))
+
+
+def for_receiver(module: Module, member: ast.expr, fix: Fix) -> Fix:
+    """In code that may run today, a receiver that may also be something else makes the fix of its member unsafe."""
+    if fix.safety is not Safety.SAFE or not isinstance(member, ast.Attribute) or qualified_name(module, member):
+        return fix
+    is_open = may_be_of_another_class(Site(module, member.value)) and not is_old(module)
+    return Fix.unsafe(fix.edits) if is_open else fix
 
 
 def around(module: Module, form: str, node: ast.expr) -> list[Edit]:

@@ -17,7 +17,7 @@ from gradfix.analysis.age import (
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, Project, argument, has_unpacking, keyword, last_name, per_round, walk
 from gradfix.codemods.libraries.changes import SignatureChange, changed_methods, signature_change
-from gradfix.codemods.libraries.forms import rewritten
+from gradfix.codemods.libraries.forms import for_receiver, rewritten
 from gradfix.codemods.libraries.tables.keywords import EXACT_ONLY_FOR, KEYWORDS, OLD_DEFAULTS
 from gradfix.codemods.libraries.tables.rewritten import OLD_CALLS
 from gradfix.codemods.rule import Diagnostic, rule
@@ -31,6 +31,8 @@ _METHODS = [name for name in KEYWORDS if name.split(".")[-2][0].isupper()]
 _AFTER_MEASURED = (1, 1)
 # GF245 and GF250 add what these now require.
 _OF_OTHER_RULES = ("torch.nn.modules.conv.",)
+# The measured signatures are those of a metaclass, and of a function that serves as a method.
+_MISMEASURED = ("enum.", "matplotlib.axes.Axes.table")
 
 
 @rule("GF247", "renamed-keyword")
@@ -47,7 +49,8 @@ def renamed_keyword(module: Module) -> Iterator[Diagnostic]:
     | a parameter became required | the old default, as `Loader` in `yaml.load`; otherwise reported |
 
     A position that now means another parameter is reported only in code from before PyTorch 1.1, and its fix is safe
-    only if that age is stated. A method is checked where the class of its receiver is seen.
+    only if that age is stated. A method is checked where the class of its receiver is seen; a part of a data
+    frame that may be a frame or a column is fixed only if both refuse the call.
 
     Before:
 
@@ -73,7 +76,7 @@ def renamed_keyword(module: Module) -> Iterator[Diagnostic]:
     changed = {name for name in names if name in KEYWORDS or signature_change(name)}
     calls = dict(function_calls(module, changed)) | dict(_changed_method_calls(module))
     for call, callee in calls.items():
-        if not callee.name.startswith(_OF_OTHER_RULES):
+        if not callee.name.startswith(_OF_OTHER_RULES + _MISMEASURED):
             change = signature_change(callee.name) or SignatureChange()
             yield from _lost_keywords(module, call, callee, change)
             yield from _moved_positions(module, call, callee, change)
@@ -104,7 +107,17 @@ def _changed_method_calls(module: Module) -> Iterator[tuple[ast.Call, Callee]]:
             if qualified_name(module, member) or is_fallback(module, call):
                 continue
             names = sorted(f"{cls}.{member.attr}" for cls in receiver_classes(module, member))
-            yield from ((call, Callee(name)) for name in names if signature_change(name))
+            # The receiver may be of any of these classes, so they must all refuse the call, and read it alike.
+            readings = {_reading(call, signature_change(name)) for name in names}
+            if len(readings) == 1 and None not in readings:
+                yield call, Callee(names[-1])
+
+
+def _reading(call: ast.Call, change: SignatureChange | None) -> tuple[str, ...] | None:
+    """The old names of the call's positions that have moved; None if the call still works."""
+    if not change or not _may_break(call, change):
+        return None
+    return tuple(change.moved[: max(len(call.args) - change.kept, 0)])
 
 
 @per_round()
@@ -163,6 +176,7 @@ def _moved_positions(module: Module, call: ast.Call, callee: Callee, change: Sig
     fix = (Fix.safe if is_safe else Fix.unsafe)(set_arguments(module, call, [*items, *call.keywords]))
     if any(name in change.lost and name not in KEYWORDS.get(callee.name, {}) for name in names.values()):
         fix = MANUAL
+    fix = for_receiver(module, call.func, fix)
     yield Diagnostic(late[0], f"`{_last(callee)}` no longer takes `{change.moved[0]}` at this position.", fix)
 
 
