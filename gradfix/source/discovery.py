@@ -59,7 +59,7 @@ def _walk(top: str, use_gitignore: bool) -> Iterator[str]:
         if (entries := _entries(folder)) is None:
             yield folder
             continue
-        if folder != top and _is_generated(folder, entries):
+        if folder != top and _is_generated(folder, entries, bool(wanted.listed)):
             continue
         if folder == top or ".git" in entries:
             wanted = _Filter(listed_by_git(folder))
@@ -121,8 +121,8 @@ def _is_skipped_name(name: str) -> bool:
     return name in _NEVER_SOURCE or name.endswith((".egg-info", ".egg", ".dist-info"))
 
 
-def _is_generated(folder: str, entries: dict[str, os.DirEntry[str]]) -> bool:
-    """Whether a folder is a virtual environment or build output, judged by what it holds."""
+def _is_generated(folder: str, entries: dict[str, os.DirEntry[str]], is_listed: bool = False) -> bool:
+    """Whether a folder is a virtual environment or build output, judged by what it holds and whether git lists it."""
     if "pyvenv.cfg" in entries or "conda-meta" in entries:
         return True
     parent, name = os.path.split(folder)
@@ -130,4 +130,7 @@ def _is_generated(folder: str, entries: dict[str, os.DirEntry[str]]) -> bool:
         return False
     if name in _ENVIRONMENT_NAMES:
         return name != "env" or any(os.path.exists(f"{folder}/{scripts}/activate") for scripts in ("bin", "Scripts"))
+    # A build puts its copies of the source in folders below.
+    if is_listed and any(map(_is_source_name, entries)):
+        return False
     return name in _BUILD_NAMES and not os.path.exists(os.path.join(parent, "__init__.py"))

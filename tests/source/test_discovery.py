@@ -97,6 +97,12 @@ def test_environments_and_build_output_are_skipped(tmp_path):
     assert found(tmp_path) == []
 
 
+def test_a_build_folder_of_tracked_source_is_kept(tmp_path):
+    make(tmp_path, "build/net.py", "dist/lib/copy.py")
+    subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
+    assert found(tmp_path) == ["build/net.py"]
+
+
 def test_source_folders_with_such_names_are_kept(tmp_path):
     names = ["build/__init__.py", "env/maze.py", "pkg/__init__.py", "pkg/dist/sync.py"]
     make(tmp_path, *names)
