@@ -3,7 +3,7 @@
 import ast
 
 from gradfix.analysis.graph import key_of, keys_match
-from gradfix.analysis.memory import TWINNED, Update, may_widen
+from gradfix.analysis.memory import TWINNED, Update
 from gradfix.analysis.syntax import (
     Comprehension,
     Module,
@@ -21,6 +21,7 @@ from gradfix.rewrite.code import Code, Operand, call_method, expression, rename,
 from gradfix.rewrite.imports import spell
 from gradfix.rewrite.precedence import OPERATOR_TEXT
 from gradfix.rewrite.statements import assignment, insert_after, insert_before, replace_statement
+from gradfix.rewrite.widening import may_widen
 
 
 def out_of_place(module: Module, update: Update) -> list[Edit]:

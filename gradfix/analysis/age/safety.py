@@ -7,7 +7,8 @@ from gradfix.analysis.age.compatibility import conditions_of
 from gradfix.analysis.age.newer_calls import needs_newer
 from gradfix.analysis.age.pins import MAINTAINED, Release
 from gradfix.analysis.age.pytorch import age_before, age_of, is_old, may_be_older_than
-from gradfix.analysis.graph import Mark, calls_around, follow
+from gradfix.analysis.graph import Mark, calls_around, follow, instance_uses
+from gradfix.analysis.names import class_of_method, subclasses
 from gradfix.analysis.syntax import Module, Site, called_name, caught_names, is_name, walk
 from gradfix.analysis.values import elements_are_proved, rank_is_proved
 from gradfix.model import Edit, Fix
@@ -72,6 +73,10 @@ def decides(source: Site, faulty: Sequence[Site], uses: Sequence[Site]) -> bool:
 
 def is_uncalled(module: Module, node: ast.AST) -> bool:
     function = module.function_of(node)
+    if function and function.name == "__len__" and (cls := class_of_method(module, function)):
+        is_plain = all(is_name(base, "object") for base in getattr(cls.node, "bases", ())) and not subclasses(cls)
+        uses = instance_uses(cls)
+        return is_plain and bool(uses) and not any(home.call_taking(use) for home, use in uses)
     if not function or function.name == "forward" or function.name.startswith("__") or function.decorator_list:
         return False
     return not any(other.mentions(function.name) for other in module.project.modules_mentioning(function.name))

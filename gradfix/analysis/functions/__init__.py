@@ -39,7 +39,7 @@ from gradfix.analysis.functions.non_tensors import (
     is_setting_of_a_layer,
 )
 from gradfix.analysis.functions.overwrites import saved_tensors, unmarked_edits
-from gradfix.analysis.functions.repeats import calls_leading_to, may_be_passed_once_freed
+from gradfix.analysis.functions.repeats import calls_leading_to
 from gradfix.analysis.functions.results import LIST, NONE, SINGLE, UNKNOWN, is_tuple_length, result_lengths
 from gradfix.analysis.functions.signatures import (
     Inputs,
@@ -59,9 +59,7 @@ from gradfix.analysis.functions.stubs import is_stub
 from gradfix.analysis.functions.uses import (
     Instance,
     class_uses,
-    family_of,
     instance_at,
-    is_added_elsewhere,
     is_applied_twice,
     onward_uses,
     outside_attributes,

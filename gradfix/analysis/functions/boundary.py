@@ -9,6 +9,7 @@ from gradfix.analysis.gradients import is_tracked
 from gradfix.analysis.graph import (
     Slots,
     applications,
+    behind,
     callees,
     has_unseen_callers,
     keys_match,
@@ -80,7 +81,7 @@ def _outputs(module: Module, node: ast.expr, slots: Slots = ()) -> list[Output]:
     if isinstance(node, ast.IfExp):
         return [*_outputs(module, node.body, slots), *_outputs(module, node.orelse, slots)]
     if isinstance(node, ast.Starred):
-        return [Output(node.value, (None,), packed=True)]
+        return [Output(node.value, (behind(module.parent(node)),), packed=True)]
     if slots:
         return [Output(node, slots)]
     if isinstance(node, ast.Tuple):
@@ -175,7 +176,18 @@ def gradients_for(function: AutogradFunction, parameter: ast.arg) -> list[ast.ex
     """What `backward` may return for an input, other than None."""
     index, results = _position(function, parameter), outputs(function.backward) if function.backward else []
     placed = [result.node for result in results if keys_match((result.slots or (0,))[0], index)]
-    return [gradient for gradient in placed if not is_none(gradient)]
+    given = [gradient for gradient in placed if not is_none(gradient)]
+    return [gradient for gradient in given if index is None or index >= _opening_nones(gradient)]
+
+
+def _opening_nones(gradients: ast.expr) -> int:
+    """How many `None`s a sum such as `(None,) * 2 + rest` starts with."""
+    match gradients:
+        case ast.BinOp(left, ast.Add()):
+            return _opening_nones(left)
+        case ast.BinOp(ast.Tuple([item]), ast.Mult(), ast.Constant(int() as times)):
+            return times * is_none(item)
+    return [*map(is_none, getattr(gradients, "elts", ())), False].index(False)
 
 
 def is_state(function: AutogradFunction, parameter: ast.arg) -> bool:

@@ -60,6 +60,8 @@ def _lengths(module: Module, node: ast.AST) -> frozenset[int] | set[int]:
 
 
 def _combined(lefts: frozenset[int], operator: ast.operator, right: Site) -> set[int]:
+    if isinstance(operator, ast.Mult) and SINGLE in lefts:
+        return {SINGLE}
     found = set()
     # The left side is empty while a loop's `x += y` is being followed back to itself.
     for first in lefts or {UNKNOWN}:

@@ -3,18 +3,15 @@
 import ast
 from dataclasses import dataclass, field
 
-from gradfix.analysis.graph import attribute_reads, destinations, follow, goes_to
+from gradfix.analysis.graph import attribute_reads, destinations, goes_to
 from gradfix.analysis.names import (
     class_of_method,
     class_of_self,
-    find_member,
     is_class,
     is_super_call,
     meanings,
     qualified_name,
     references,
-    relatives,
-    subclasses,
 )
 from gradfix.analysis.syntax import Module, Project, Site, assignment_targets, has_decorator, per_round, uses_after
 
@@ -85,14 +82,6 @@ def class_uses(cls: Site) -> Uses:
     return uses
 
 
-def is_added_elsewhere(cls: Site, name: str) -> bool:
-    """Whether instances get a member that the class body lacks: from a subclass, or by `F.name = ...`."""
-    below = subclasses(cls)
-    uses = [use for owner in (cls, *below) for use in class_uses(owner).members]
-    is_assigned = any(module.attribute_of(node) == name for module, node in uses)
-    return is_assigned or any(find_member(subclass, name) for subclass in below)
-
-
 def _reads_through_instances(cls: Site) -> list[Site]:
     """Each `self.F`, for a class that is nested in another."""
     outer = class_of_method(*cls)
@@ -160,12 +149,6 @@ def outside_attributes(cls: Site, name: str) -> list[Site]:
 def _is_namespace(module: Module, node: ast.expr) -> bool:
     found = meanings(module, node)
     return bool(found) and all(is_class(symbol) for symbol in found if isinstance(symbol, Site))
-
-
-def family_of(cls: Site) -> list[Site]:
-    """Every class that is linked to this one by inheritance, in a fixed order."""
-    family = follow([cls], relatives).steps
-    return sorted(family, key=lambda member: (str(member.module.path), member.module.span(member.node)))
 
 
 @per_round(on_cycle=())

@@ -30,6 +30,7 @@ from gradfix.analysis.graph.containers import (
     ADDING_METHODS,
     Key,
     Slots,
+    behind,
     key_of,
     keys_match,
     packed_from,

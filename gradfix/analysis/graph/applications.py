@@ -7,7 +7,7 @@ from gradfix.analysis.graph.callees import Invocation, callees
 from gradfix.analysis.graph.callers import instance_uses, invocations
 from gradfix.analysis.graph.origins import origins
 from gradfix.analysis.names import AutogradFunction, possible_function_names
-from gradfix.analysis.syntax import Module, Project, Site, per_round
+from gradfix.analysis.syntax import Module, Project, Site, is_target, last_name, per_round, walk
 
 _ALIAS = re.compile(r"\.apply\b(?!\()")
 
@@ -34,11 +34,11 @@ def applications_in(module: Module) -> list[Invocation]:
 
 @per_round()
 def _names_for_apply(project: Project) -> list[str]:
-    """`apply`, and the words that `F.apply` may be assigned to. The text is searched, to spare parsing."""
-    texts = map(project.text, project.mentioning("apply"))
-    openings = [text[max(use.start() - 200, 0) : use.start()] for text in texts for use in _ALIAS.finditer(text)]
-    targets = [opening.rpartition("=")[0].rpartition("\n")[2] for opening in openings]
-    return sorted({"apply", *re.findall(r"\w+", " ".join(targets))})
+    """`apply`, and the names that `F.apply` is assigned to."""
+    modules = project.modules_mentioning("apply", _ALIAS.search)
+    holders = [home.statement_of(use) for home in modules for use in home.attributes("apply") if not home.call_of(use)]
+    parts = [part for holder in holders if isinstance(holder, ast.Assign | ast.AnnAssign) for part in walk(holder)]
+    return sorted({"apply", *filter(None, map(last_name, filter(is_target, parts)))})
 
 
 def only_runs_as_plain_code(function: AutogradFunction) -> bool:

@@ -1,11 +1,12 @@
 """How a value moves into and out of tuples, lists and dictionaries."""
 
 import ast
+import sys
 
 from gradfix.analysis.syntax import Module, integer, is_name, is_target
 
-# Where a value sits in nested containers, outermost first. None stands for any place.
-Key = int | str | None
+# Where a value sits in nested containers, outermost first. None stands for any place, and a range for some.
+Key = int | str | range | None
 Slots = tuple[Key, ...]
 
 ADDING_METHODS = frozenset({"append", "appendleft", "insert", "add", "extend"})
@@ -21,7 +22,16 @@ def key_of(index: ast.AST | None) -> Key:
 
 
 def keys_match(first: Key, second: Key) -> bool:
-    return first is None or second is None or first == second
+    if first is None or second is None or first == second:
+        return True
+    some, other = (first, second) if type(first) is range else (second, first)
+    return type(some) is range and (type(other) is range or (type(other) is int and other in some))
+
+
+def behind(display: ast.AST) -> Key:
+    """The places after the items that a list or tuple is written with, up to its first `*`."""
+    starred = [isinstance(item, ast.Starred) for item in getattr(display, "elts", ())]
+    return range(count, sys.maxsize) if (count := [*starred, True].index(True)) else None
 
 
 def position_in(items: list[ast.expr], item: ast.AST) -> int | None:
@@ -63,9 +73,9 @@ def _out_of_container(module: Module, node: ast.AST, slots: Slots) -> tuple[ast.
             is_read = isinstance(parent.ctx, ast.Load) or isinstance(module.parent(parent), ast.AugAssign)
             return (parent, slots[1:]) if is_read else None
         case ast.Starred() if isinstance(module.parent(parent), ast.Tuple | ast.List):
-            return module.parent(parent), shuffled(slots)
+            return module.parent(parent), (behind(module.parent(parent)), *slots[1:])
         case ast.BinOp(left, ast.Add()):
-            return parent, slots if left is node else shuffled(slots)
+            return parent, slots if left is node else (behind(left), *slots[1:])
         case ast.Call(ast.Name(name)) if name in _SAME_ORDER | _OTHER_ORDER:
             return parent, slots if name in _SAME_ORDER else shuffled(slots)
         case ast.Call(func) if is_name(func, "next"):

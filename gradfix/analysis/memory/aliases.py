@@ -13,6 +13,7 @@ from gradfix.analysis.graph import (
     Key,
     Slots,
     Trail,
+    behind,
     follow,
     key_of,
     origins,
@@ -149,7 +150,7 @@ def next_aliases(alias: Alias) -> list[Alias]:
                 parent
             ]
             if alias.slots and is_only_loop and not getattr(parent, "ifs", ()):
-                alias = alias._replace(turn=alias.slots[0] if isinstance(alias.slots[0], int) else None)
+                alias = alias._replace(turn=alias.slots[0] if isinstance(alias.slots[0], int | range) else None)
             return _assigned(alias.at(node, alias.slots[1:], Link.SAME if alias.slots else Link.VIEW), target)
     return _viewed(alias) or _passed(alias)
 
@@ -191,7 +192,8 @@ def _passed(alias: Alias) -> list[Alias]:
         return []
     if isinstance(call.func, ast.Attribute) and call.func.attr in ADDING_METHODS:
         is_added = call.func.attr != "add" or is_container(module, call.func.value)
-        slots = shuffled(alias.slots) if call.func.attr == "extend" else (None, *alias.slots)
+        made = origins(Site(module, call.func.value)) if call.func.attr in ("append", "extend") else ()
+        slots = (behind(made[0].node) if len(made) == 1 else None, *alias.slots[call.func.attr == "extend" :])
         return [alias.at(part, slots) for part in later_mentions(module, call.func.value)] if is_added else []
     return [
         other._replace(module=module, node=call, facts=alias.facts, turn=alias.turn)

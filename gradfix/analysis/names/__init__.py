@@ -1,6 +1,6 @@
 """What a name means: imports, symbols, classes and their members."""
 
-from gradfix.analysis.names.borrowed_methods import assigned_backward, assigned_entry_point, mixin_users
+from gradfix.analysis.names.borrowed_methods import mixin_users
 from gradfix.analysis.names.classes import (
     class_of_method,
     class_of_self,

@@ -9,6 +9,7 @@ from gradfix.analysis.values.outside_stores import is_set_from_outside
 from gradfix.analysis.values.proof import (
     elements_are_proved,
     has_elements_of,
+    is_proved_tensor,
     rank_is_proved,
     rank_rests_on_unseen_callers,
 )

@@ -14,7 +14,11 @@ def is_set_from_outside(project: Project, name: str) -> bool:
         stores = module.stores(name)
         if not all(class_of_self(module, node.value) or class_of_context(module, node.value) for node in stores):
             return True
-    for word in ("setattr", "__setattr__", "__dict__", "vars", "set_defaults", "parse_args"):
+        # As in `type("Fine", (Base,), {"step": 0.5})`.
+        tables = [argument(call, 2) for call in module.calls("type")]
+        if any(getattr(key, "value", None) == name for table in tables for key in getattr(table, "keys", ())):
+            return True
+    for word in ("setattr", "__setattr__", "__dict__", "vars", "set_defaults", "parse_args", "exec"):
         for module in project.modules_mentioning(word):
             if any(_may_set(module, node, name) for node in module.mentions(word)):
                 return True
@@ -30,5 +34,7 @@ def _may_set(module: Module, mention: ast.AST, name: str) -> bool:
         return not isinstance(key, ast.Constant) or key.value == name
     if call and last_name(mention) == "set_defaults":
         return any(given.arg in (name, None) for given in call.keywords)
+    if last_name(mention) == "exec":
+        return call is not None and isinstance(mention, ast.Name)
     table = call or mention
     return is_target(table) or is_target(module.parent(table)) or module.attribute_of(table) == "update"

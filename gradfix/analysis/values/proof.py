@@ -5,10 +5,20 @@ only for a fix that is about to be called safe.
 """
 
 import ast
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 
-from gradfix.analysis.graph import callees, calls_of, destinations, follow, has_unseen_callers
-from gradfix.analysis.names import class_of_method, is_store, qualified_name
+from gradfix.analysis.graph import (
+    Mark,
+    callees,
+    calls_of,
+    destinations,
+    follow,
+    goes_to,
+    has_unseen_callers,
+    origins,
+    reads_of,
+)
+from gradfix.analysis.names import class_of_method, is_store, is_torch_call, qualified_name
 from gradfix.analysis.syntax import (
     FunctionNode,
     Module,
@@ -21,7 +31,7 @@ from gradfix.analysis.syntax import (
     last_name,
     per_round,
 )
-from gradfix.analysis.torch_ops import words
+from gradfix.analysis.torch_ops import RESHAPERS, words
 from gradfix.analysis.values import tables
 from gradfix.analysis.values.model import Kind
 from gradfix.analysis.values.outside_stores import is_set_from_outside
@@ -38,7 +48,35 @@ def elements_are_proved(module: Module, node: ast.AST) -> bool:
 
 
 def rank_is_proved(module: Module, node: ast.AST) -> bool:
-    return not any(_is_doubtful(*ground) for ground in _grounds(Site(module, node), _sets_rank).items())
+    grounds = _grounds(Site(module, node), _sets_rank)
+    return not any(_is_doubtful(*ground) for ground in grounds.items()) and not any(map(_is_reshaped, grounds))
+
+
+def is_proved_tensor(module: Module, node: ast.expr) -> bool:
+    """Whether PyTorch made the value. An object with a `size()`, or its product with a tensor, only looks like one."""
+
+    def operands(value: Site) -> Iterator[Site | Mark]:
+        for home, made in origins(value, True):
+            match made:
+                case ast.Call() if is_torch_call(home, made):
+                    yield Mark.END
+                case ast.Call(ast.Attribute(owner)) | ast.Subscript(owner) | ast.UnaryOp(_, owner):
+                    yield Site(home, owner)
+                case ast.Attribute(owner, "T" | "mT" | "data"):
+                    yield Site(home, owner)
+                case ast.BinOp(left, _, right):
+                    yield from (Site(home, left), Site(home, right))
+                case _:
+                    yield Mark.END if _is_declared(home, made) else Mark.LOST
+
+    return follow([Site(module, node)], operands).proves(bool)
+
+
+def _is_declared(module: Module, node: ast.AST) -> bool:
+    """Whether it is a number, or a parameter that is annotated as a tensor."""
+    annotation = getattr(node, "annotation", None)
+    is_annotated = annotation is not None and qualified_name(module, annotation) == "torch.Tensor"
+    return is_annotated or values_of(module, node).certainly(Kind.NUMBER)
 
 
 def rank_rests_on_unseen_callers(tensor: Site) -> bool:
@@ -111,6 +149,14 @@ def _is_doubtful(site: Site, is_guessed: bool) -> bool:
     return is_set_from_outside(module.project, node.attr) or (is_buffer and _retypes_modules(module.project))
 
 
+def _is_reshaped(variable: Site) -> bool:
+    """Whether a helper, or another name, changes the tensor's shape in place."""
+    if not isinstance(variable.node, ast.Name) or not any(map(variable.project.ever_mentions, RESHAPERS)):
+        return False
+    reads = (reads_of(variable) or ()) if is_target(variable.node) else ()
+    return any(home.attribute_of(use) in RESHAPERS for read in reads for home, use, _ in goes_to(read).ends)
+
+
 def _may_change_container(module: Module, use: ast.AST) -> bool:
     call, item = module.call_taking(use), module.parent(module.parent(use))
     is_stored_inside = isinstance(item, ast.Subscript) and is_target(item) and item.value is module.parent(use)
@@ -121,8 +167,8 @@ def _may_change_container(module: Module, use: ast.AST) -> bool:
 def _retypes_modules(project: Project) -> bool:
     """`Module.type` converts integer buffers too, unlike `to` and `float`."""
     modules = project.modules_mentioning("type", lambda text: ".type(" in text)
-    receivers = [(module, node.value) for module in modules for node in module.attributes("type")]
-    return any(values_of(*receiver).seen_as(Kind.MODULE) for receiver in receivers)
+    calls = [(module, node) for module in modules for node in module.attributes("type") if module.call_of(node)]
+    return any(values_of(module, node.value).seen_as(Kind.MODULE, Kind.UNKNOWN) for module, node in calls)
 
 
 def _is_open(site: Site) -> bool:

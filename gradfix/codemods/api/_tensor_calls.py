@@ -5,8 +5,8 @@ import re
 from collections.abc import Collection, Iterator
 
 from gradfix.analysis.age import is_defined_in_project, is_fallback
-from gradfix.analysis.graph import Mark, callees, classes_of, follow, origins
-from gradfix.analysis.names import External, Package, is_torch_call, meanings, qualified_name
+from gradfix.analysis.graph import callees, classes_of, origins
+from gradfix.analysis.names import External, Package, meanings
 from gradfix.analysis.syntax import Module, Site, last_name, walk
 from gradfix.analysis.values import Kind, values_of
 
@@ -37,33 +37,6 @@ def _is_tensor(module: Module, receiver: ast.expr, method: str) -> bool:
     # Only its other uses speak for a tensor, and a replay buffer has a `size()` as well as an `add(a, b)`.
     is_instance = any(isinstance(node, ast.Call) and (last_name(node.func) or "")[:1].isupper() for _, node in sources)
     return not (is_instance or classes_of(Site(module, receiver)) or is_defined_in_project(module, method))
-
-
-def is_proved_tensor(module: Module, node: ast.expr) -> bool:
-    """Whether PyTorch made the value. An object with a `size()`, or its product with a tensor, only looks like one."""
-
-    def operands(value: Site) -> Iterator[Site | Mark]:
-        for home, made in origins(value, True):
-            match made:
-                case ast.Call() if is_torch_call(home, made):
-                    yield Mark.END
-                case ast.Call(ast.Attribute(owner)) | ast.Subscript(owner) | ast.UnaryOp(_, owner):
-                    yield Site(home, owner)
-                case ast.Attribute(owner, "T" | "mT" | "data"):
-                    yield Site(home, owner)
-                case ast.BinOp(left, _, right):
-                    yield from (Site(home, left), Site(home, right))
-                case _:
-                    yield Mark.END if _is_declared(home, made) else Mark.LOST
-
-    return follow([Site(module, node)], operands).proves(bool)
-
-
-def _is_declared(module: Module, node: ast.AST) -> bool:
-    """Whether it is a number, or a parameter that is annotated as a tensor."""
-    annotation = getattr(node, "annotation", None)
-    is_annotated = annotation is not None and qualified_name(module, annotation) == "torch.Tensor"
-    return is_annotated or values_of(module, node).certainly(Kind.NUMBER)
 
 
 def method_calls(module: Module, names: Collection[str]) -> Iterator[tuple[ast.Call, ast.Attribute]]:

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from gradfix.analysis.age import is_maintained
 from gradfix.analysis.gradients import any_tracked, is_tracked, runs_untracked
 from gradfix.analysis.memory import (
     Alias,
@@ -92,6 +93,8 @@ def _loop_over(module: Module, update: Update) -> ast.For | None:
 def _check_split(module: Module, split: ast.Call, base: ast.expr, edits: list[LaterEdit]) -> list[Diagnostic]:
     """Repair each edit on its own; failing that, clone the pieces if the tensor is only seen through them."""
     judged = [(later, raises) for later in edits if (raises := _raises(Site(module, base), later)) is not False]
+    # Maintained code would have met the error.
+    judged = [(later, raises) for later, raises in judged if raises or not is_maintained(module)]
     found = [_check(module, split, edit, bool(raises)) for edit, raises in judged]
     stuck = [diagnostic for diagnostic in found if diagnostic.fix is MANUAL]
     is_sure = any(raises for _, raises in judged)

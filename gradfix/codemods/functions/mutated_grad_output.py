@@ -7,8 +7,20 @@ from itertools import permutations
 from gradfix.analysis.functions import outputs, tensor_parameters, written_methods
 from gradfix.analysis.gradients import is_run_by_autograd
 from gradfix.analysis.memory import Alias, Link, Mutation, aliases, copy_point, mutations, parameter_alias, trail
-from gradfix.analysis.names import AutogradFunction, Method, assigned_backward, autograd_functions, function_of_method
-from gradfix.analysis.syntax import Loop, Module, Site, contradict, facts_at, is_name, is_target, may_follow, uses_after
+from gradfix.analysis.names import AutogradFunction, Method, autograd_functions, function_of_method, meaning, own_member
+from gradfix.analysis.syntax import (
+    Loop,
+    Module,
+    Site,
+    assigned_value,
+    contradict,
+    facts_at,
+    is_name,
+    is_target,
+    may_follow,
+    positional_parameters,
+    uses_after,
+)
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
@@ -60,10 +72,23 @@ def mutated_grad_output(module: Module) -> Iterator[Diagnostic]:
         yield from _check(function, backward)
     seen = set()
     for function in autograd_functions(module):
-        name, method = assigned_backward(function) or (None, None)
+        name, method = _assigned_backward(function) or (None, None)
         if method and method.node not in seen and not is_run_by_autograd(method.site):
             seen.add(method.node)
             yield from _check(function, method, None if method.module is module else name)
+
+
+def _assigned_backward(function: AutogradFunction) -> tuple[ast.AST, Method] | None:
+    """For `backward = staticmethod(fn)` in the class: that name, and `fn`."""
+    member = own_member(function.cls, "backward")
+    value = assigned_value(*member) if member else None
+    while isinstance(value, ast.Call) and len(value.args) == 1 and not is_name(value.func, "classmethod"):
+        value = value.args[0]
+    found = meaning(function.module, value) if value else None
+    if not member or not isinstance(found, Site) or not isinstance(found.node, ast.FunctionDef):
+        return None
+    parameters = positional_parameters(found.node)
+    return member.node, Method(found.module, found.node, None, next(iter(parameters), None), tuple(parameters[1:]))
 
 
 def _check(function: AutogradFunction, backward: Method, place: ast.AST | None = None) -> Iterator[Diagnostic]:

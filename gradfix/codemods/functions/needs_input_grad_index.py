@@ -138,7 +138,7 @@ def _positions_served(backward: Method, choice: ast.If | ast.IfExp, outcome: boo
         updated = [Site(module, part.target) for part in parts if isinstance(part, ast.AugAssign)]
         values += [read.node for target in updated for read in reads_of(target) or () if not is_target(read.node)]
     found: set[int | None] = set()
-    for step in (step for value in values for step in goes_to(Site(module, value)).steps):
+    for step in (step for value in values for step in goes_to(Site(module, value)).steps if step.module is module):
         if not module.contains(backward.node, step.node) or module.contains(choice, step.node):
             continue
         statement = module.statement_of(step.node)

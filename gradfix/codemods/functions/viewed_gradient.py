@@ -8,7 +8,7 @@ from gradfix.analysis.functions import calls_leading_to, tensor_parameters, writ
 from gradfix.analysis.graph import callees, goes_to
 from gradfix.analysis.memory import Alias, mutations, parameter_alias
 from gradfix.analysis.names import AutogradFunction, Method
-from gradfix.analysis.syntax import Module, Site, integer, last_name
+from gradfix.analysis.syntax import Module, Site, decorator_names, integer, last_name
 from gradfix.analysis.torch_ops import Operation, in_arithmetic, operation_on, operations_with, words
 from gradfix.analysis.values import values_of
 from gradfix.codemods.rule import Diagnostic, rule
@@ -19,6 +19,7 @@ _KEEP_STRIDES = (
     operations_with("new", "conversion", "detached", shape="same") | operations_with("new", shape="broadcast")
 ) - {"contiguous"}
 # The backward pass of these hands on a gradient that is not contiguous.
+_PLAIN_DECORATORS = words("staticmethod classmethod once_differentiable custom_bwd")
 _MAKE_STRIDES = words("t T mT transpose permute movedim swapaxes einsum cat stack channels_last")
 
 
@@ -102,5 +103,8 @@ def _may_merge(module: Module, view: Operation) -> bool:
 
 
 def _may_get_strides(function: AutogradFunction) -> bool:
+    """A decorator of `backward` may make the gradients contiguous."""
+    if function.backward and not _PLAIN_DECORATORS.issuperset(decorator_names(function.backward.node)):
+        return False
     users = dict.fromkeys(call.module for call in calls_leading_to(function, with_constructions=True))
     return any(not user.contains(function.node, node) for user in users for node in user.attributes(*_MAKE_STRIDES))

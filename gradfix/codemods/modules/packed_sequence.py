@@ -53,7 +53,8 @@ def packed_sequence_pair(module: Module) -> Iterator[Diagnostic]:
         value = statement.value
         is_tested = any(scope is module.function_of(value) and same_code(node, value) for scope, node in tested)
         is_packed = Site(module, value) in made or (is_tested and _is_guarded(module, statement))
-        if is_packed and _is_taken_as_pair(module, value):
+        # Where one of several layers may run, PyTorch's own gives a pair.
+        if is_packed and _is_taken_as_pair(module, value) and not _runs_recurrent_layer(Site(module, value)):
             yield _diagnose(value, module, value)
     for pair in _inner_pairs(module) if made else ():
         if comes_from(Site(module, pair)).proves(lambda end: _gives_packed(end, made)):

@@ -2,9 +2,17 @@
 
 import ast
 
-from gradfix.analysis.functions import has_plain_signature
-from gradfix.analysis.graph import origins
-from gradfix.analysis.names import INPLACE_FUNCTION, AutogradFunction, Method, assigned_entry_point, inherits
+from gradfix.analysis.functions import class_uses, has_plain_signature
+from gradfix.analysis.graph import follow, origins
+from gradfix.analysis.names import (
+    INPLACE_FUNCTION,
+    AutogradFunction,
+    Method,
+    find_member,
+    inherits,
+    relatives,
+    subclasses,
+)
 from gradfix.analysis.syntax import (
     Module,
     Site,
@@ -31,14 +39,29 @@ class Unfit(Exception):
     """A form of conversion would not be right here. The message completes "because ..."."""
 
 
+def family_of(cls: Site) -> list[Site]:
+    """Every class that is linked to this one by inheritance, in a fixed order."""
+    family = follow([cls], relatives).steps
+    return sorted(family, key=lambda member: (str(member.module.path), member.module.span(member.node)))
+
+
+def is_added_elsewhere(cls: Site, name: str) -> bool:
+    """Whether instances get a member that the class body lacks: from a subclass, or by `F.name = ...`."""
+    below = subclasses(cls)
+    uses = [use for owner in (cls, *below) for use in class_uses(owner).members]
+    is_assigned = any(module.attribute_of(node) == name for module, node in uses)
+    return is_assigned or any(find_member(subclass, name) for subclass in below)
+
+
 def require_editable(site: Site) -> None:
     if not may_edit(site, CODE, NAME):
         raise Unfit(f"{site.where} may not be changed")
 
 
 def require_written_methods(function: AutogradFunction) -> None:
-    if name := assigned_entry_point(function):
-        raise Unfit(f"`{name}` is assigned, and not written as a method")
+    for name in ("forward", "backward"):
+        if (member := find_member(function.cls, name)) and isinstance(member.node, ast.Name):
+            raise Unfit(f"`{name}` is assigned, and not written as a method")
 
 
 def is_pure(node: ast.AST) -> bool:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.functions import Instance, family_of
+from gradfix.analysis.functions import Instance
 from gradfix.analysis.names import (
     FUNCTION_BASES,
     AutogradFunction,
@@ -14,7 +14,7 @@ from gradfix.analysis.names import (
 )
 from gradfix.analysis.syntax import Site, may_edit
 from gradfix.analysis.values import Kind, values_of
-from gradfix.codemods.functions.legacy.common import CODE, NAME, Unfit
+from gradfix.codemods.functions.legacy.common import CODE, NAME, Unfit, family_of
 from gradfix.codemods.functions.legacy.constructor import constructor_of, lacks_settings
 from gradfix.codemods.functions.legacy.contexts import unbound_contexts
 from gradfix.codemods.functions.legacy.conversion import accept_calls, fault_of

@@ -3,10 +3,11 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.functions import is_added_elsewhere, outside_attributes
+from gradfix.analysis.functions import outside_attributes
 from gradfix.analysis.graph import only_runs_as_plain_code
 from gradfix.analysis.names import AutogradFunction, Method, is_store, is_super_call, undefined_context_names
 from gradfix.analysis.syntax import has_decorator, is_name, walk
+from gradfix.codemods.functions.legacy.common import is_added_elsewhere
 from gradfix.codemods.functions.legacy.conversion import fault_of
 from gradfix.codemods.functions.legacy.direct import unset_attributes
 from gradfix.codemods.rule import Diagnostic

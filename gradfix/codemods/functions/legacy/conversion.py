@@ -3,12 +3,20 @@
 import ast
 from dataclasses import dataclass
 
-from gradfix.analysis.functions import class_uses, family_of, instance_at, onward_uses, outside_attributes
+from gradfix.analysis.functions import class_uses, instance_at, onward_uses, outside_attributes
 from gradfix.analysis.graph import only_runs_as_plain_code
-from gradfix.analysis.names import AutogradFunction, autograd_function, find_member, is_store, own_member
+from gradfix.analysis.names import (
+    AutogradFunction,
+    Method,
+    autograd_function,
+    find_member,
+    is_store,
+    own_member,
+    subclasses,
+)
 from gradfix.analysis.syntax import Site, has_decorator, last_name, per_round
 from gradfix.codemods.functions.legacy.callable import CallableForm
-from gradfix.codemods.functions.legacy.common import Unfit, lacks_context
+from gradfix.codemods.functions.legacy.common import Unfit, family_of, lacks_context
 from gradfix.codemods.functions.legacy.constructor import constructor_of, lacks_settings
 from gradfix.codemods.functions.legacy.direct import DirectForm
 from gradfix.codemods.functions.legacy.reach import is_exported
@@ -44,7 +52,7 @@ def fault_of(function: AutogradFunction) -> str | None:
         name = method.node.name
         if lacks_context(function, method) and (method.parameters or not method.node.args.vararg):
             return f"has no `ctx` parameter in `{name}`"
-        if method.instance and not has_decorator(method.node, "classmethod"):
+        if method.instance and not has_decorator(method.node, "classmethod") and not _is_only_a_base(function, method):
             return f"has a `{method.instance.arg}` before `ctx` in `{name}`, which PyTorch does not pass"
         if not method.is_static:
             return f"lacks `@staticmethod` on `{name}`"
@@ -53,6 +61,13 @@ def fault_of(function: AutogradFunction) -> str | None:
     if constructor and forward and constructor.is_idle and not find_member(cls, "__init__", skip_own=True):
         return "has an `__init__` that nothing needs"
     return _member_through_context(function) if methods else None
+
+
+def _is_only_a_base(function: AutogradFunction, method: Method) -> bool:
+    """Whether every subclass overrides the static method, so that only they call it, with arguments of their choice."""
+    heirs, uses = subclasses(function.cls), class_uses(function.cls)
+    is_overridden = bool(heirs) and all(find_member(heir, method.node.name) != method.site for heir in heirs)
+    return has_decorator(method.node, "staticmethod") and is_overridden and not (uses.applied or uses.instances)
 
 
 def _member_through_context(function: AutogradFunction) -> str | None:

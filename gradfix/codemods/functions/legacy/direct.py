@@ -3,7 +3,7 @@
 import ast
 from functools import cached_property
 
-from gradfix.analysis.functions import Instance, class_uses, has_plain_signature, is_added_elsewhere, own_methods
+from gradfix.analysis.functions import Instance, class_uses, has_plain_signature, own_methods
 from gradfix.analysis.gradients import sources_of
 from gradfix.analysis.graph import callees
 from gradfix.analysis.names import (
@@ -21,6 +21,7 @@ from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.functions.legacy.common import (
     Unfit,
     double_backward_guard,
+    is_added_elsewhere,
     lacks_context,
     realign_needs_input_grad,
     require_editable,

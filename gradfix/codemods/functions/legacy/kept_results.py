@@ -2,18 +2,23 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import product
 
-from gradfix.analysis.functions import harmful_edits, may_be_passed_once_freed, outputs
-from gradfix.analysis.graph import origins
+from gradfix.analysis.functions import harmful_edits, outputs
+from gradfix.analysis.gradients import paths_from
+from gradfix.analysis.graph import applications, origins
 from gradfix.analysis.names import AutogradFunction, Method, autograd_functions, subclasses
 from gradfix.analysis.syntax import (
     Module,
     Site,
     assigned_value,
+    body_of,
     code_statements,
     has_unpacking,
     integer,
     is_target,
+    keyword,
+    may_follow,
     reaching,
     unused_name,
     uses_after,
@@ -58,7 +63,25 @@ def is_edited_later(function: AutogradFunction, forward: Method) -> bool:
 
 def is_needed_again(function: AutogradFunction, backward: Method) -> bool:
     """A backward pass frees what was saved, but no attribute, so a second one works only as long as nothing is."""
-    return not backward.context_attributes("saved_tensors", "saved_variables") and may_be_passed_once_freed(function)
+    return not backward.context_attributes("saved_tensors", "saved_variables") and _may_be_passed_once_freed(function)
+
+
+def _may_be_passed_once_freed(function: AutogradFunction) -> bool:
+    """Whether a backward pass that frees the saved tensors may be followed by another through the same call."""
+    for application in applications(function):
+        paths = paths_from(application.site)
+        for (module, first), (other, second) in product(paths.backward_calls, repeat=2):
+            call = module.call_of(first) or first
+            keeps = isinstance(call, ast.Call) and (keyword(call, "retain_graph") or keyword(call, "create_graph"))
+            arrival = next((site.node for site in paths.trail if body_of(*site) is body_of(module, first)), None)
+            if (
+                not keeps
+                and other is module
+                and body_of(module, second) is body_of(module, first)
+                and may_follow(module, first, second, arrival)
+            ):
+                return True
+    return False
 
 
 def stores_of_results(forward: Method) -> list[ast.Attribute]:

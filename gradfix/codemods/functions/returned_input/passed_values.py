@@ -54,6 +54,7 @@ from gradfix.analysis.values import Kind, values_of
 _STORAGE = ("storage", "untyped_storage")
 _LOOKUPS = ("get", "pop", "getattr", "next")
 _RECURRENT = ("RNN", "GRU", "LSTM", "LSTMCell")
+_WEIGHTS = ("parameters", "named_parameters", "buffers", "named_buffers")
 _CONSTRUCTORS = ("__init__", "reset_parameters")
 
 
@@ -140,7 +141,9 @@ def is_filled_later(function: AutogradFunction, parameter: ast.arg) -> bool:
     writes = [write for write in writes if not is_run_by_autograd(Site(write.module, body_of(*write)))]
     if any(_may_run_after(write, passes) for write in writes):
         return True
-    is_lasting = any(isinstance(place.node, ast.Attribute) for place in history.steps)
+    is_lasting = any(
+        isinstance(place.node, ast.Attribute) or called_name(place.node) in _WEIGHTS for place in history.steps
+    )
     return any(_is_in_flight(holder) or _shares_with_an_attribute(holder) for holder in holders) or (
         is_lasting and _is_followed_by_a_fill(passes)
     )
@@ -228,14 +231,15 @@ def _shares_with_an_attribute(holder: Alias) -> bool:
 
 
 def _hidden_writes(holder: Alias, is_cut: bool) -> Iterator[Site]:
-    """The edits that autograd does not see, and the calls into other packages that may be such edits."""
+    """The edits that autograd does not see, and the calls into other packages or threads that may be such edits."""
     for edit in mutations(holder):
         is_data = any(last_name(part) == "data" for part in walk(edit.write.node))
         if is_cut or edit.link > Link.VIEW or is_data or runs_untracked(*edit.write):
             yield edit.site
     for module, node in (alias.site for alias in aliases(holder)):
         call = module.call_taking(node)
-        if call and (qualified_name(module, call.func) or "").startswith(("torch.distributed.", "torch.ops.")):
+        name = (qualified_name(module, call.func) or called_name(call)) if call else ""
+        if call and (name.startswith(("torch.distributed.", "torch.ops.", "threading.")) or name == "submit"):
             yield Site(module, call)
 
 

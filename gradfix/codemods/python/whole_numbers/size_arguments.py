@@ -31,7 +31,7 @@ _FUNCTIONS = {
     **_taking(range(1), "numpy.", "zeros ones empty full eye identity ndarray"),
     **_taking(range(1), "torch.", "Size full"),
     **_taking(range(1, 4), "torch.", "reshape narrow chunk split topk kthvalue select roll triu tril multinomial"),
-    **_taking(range(1, 2), "numpy.", "reshape tile repeat split array_split roll pad resize random.choice"),
+    **_taking(range(1, 2), "numpy.", "reshape tile split array_split roll pad resize random.choice"),
     **_taking(range(1, 2), "", "random.sample cv2.resize torch.utils.data.DataLoader"),
     **_taking(range(1, 2), "torch.nn.functional.", "pad interpolate upsample upsample_bilinear upsample_nearest"),
     **_taking(range(1, 2), "torch.nn.functional.", "pixel_shuffle group_norm"),

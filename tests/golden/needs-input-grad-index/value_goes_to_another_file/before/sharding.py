@@ -1,0 +1,2 @@
+def spread(tensor):
+    return tensor
