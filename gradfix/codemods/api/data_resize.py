@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from gradfix.analysis.age import age_before, age_of, is_guarded, silent_fix
 from gradfix.analysis.graph import origins
 from gradfix.analysis.syntax import Module, Site, is_name, last_name, same_code, walk
-from gradfix.analysis.torch_ops import Operation, operation_on, operations
+from gradfix.analysis.torch_ops import RESHAPERS, Operation, operation_on, operations
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.rewrite.statements import assignment, replace_statement
 
-_RESHAPERS = ("resize_", "resize_as_", "set_", "squeeze_", "unsqueeze_", "t_", "transpose_")
+_RESHAPERS = sorted(RESHAPERS)
 # From this release on, `.data` is a tensor of its own that shares only the storage.
 _SEPARATE_DATA = (1, 1)
 

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from gradfix.analysis.age import is_caught, is_old
+from gradfix.analysis.age import is_caught, is_maintained, is_old
 from gradfix.analysis.gradients import is_tracked, paths_from, runs_untracked
 from gradfix.analysis.graph import (
     Mark,
@@ -81,7 +81,8 @@ def edited_activation(module: Module) -> Iterator[Diagnostic]:
     ```
 
     A layer loses its `inplace=True`, and any other edit gets a clone to work on. Code that runs without gradients, or
-    only outside training, is left alone.
+    only outside training, is left alone. In code that shows no age and no backward pass, the fix is unsafe if a forward
+    hook may hold the result.
     """
     if not imports_library(module, "torch"):
         return
@@ -245,7 +246,8 @@ def _raises(module: Module, write: ast.AST, trail: Trail[Site]) -> bool:
     is_in_layer = any(getattr(_function_of(step), "name", None) == "forward" for step in (route[0], activation))
     # An edit of the others always raised in training, so where it survives it is mostly in code for inference.
     if _is_relu(*activation):
-        return bool(paths.backward_calls or (paths.leaves_sight and (is_in_layer or is_in_graph)))
+        may_be_trained = is_in_layer or (is_in_graph and not is_maintained(module))
+        return bool(paths.backward_calls or (paths.leaves_sight and may_be_trained))
     return bool(paths.backward_calls and is_in_graph and not facts)
 
 
@@ -259,12 +261,22 @@ def _is_relu(module: Module, call: ast.AST) -> bool:
 def _repair(module: Module, write: ast.AST, trail: Trail[Site]) -> Fix:
     update = updates(module).get(write)
     if update and not is_observed(module, update.variable, write, update.variable.id):
-        return Fix.safe(out_of_place(module, update))
+        return (Fix.unsafe if _may_be_hooked(trail) else Fix.safe)(out_of_place(module, update))
     arrivals = dict.fromkeys(_arrival(trail.route_to(end)) for end in trail.ends)
     calls = [(home, node) for home, node in arrivals if isinstance(node, ast.Call)]
     is_copy = all(not sharing(*call) for call in calls)
     edits = [edit for home, call in calls for edit in call_method(home, call, "clone")]
-    return (Fix.safe if is_copy else Fix.unsafe)(edits) if len(calls) == len(arrivals) else MANUAL
+    make = Fix.safe if is_copy and not _may_be_hooked(trail) else Fix.unsafe
+    return make(edits) if len(calls) == len(arrivals) else MANUAL
+
+
+def _may_be_hooked(trail: Trail[Site]) -> bool:
+    """Whether a forward hook may keep a layer's result and see the edit, in code that may never run `backward`."""
+    module, activation = trail.ends[0]
+    if is_old(module) or not module.project.has_name("register_forward_hook"):
+        return False
+    is_layer = not qualified_name(module, getattr(activation, "func", activation))
+    return is_layer and not paths_from(trail.route_to(trail.ends[0])[0]).backward_calls
 
 
 def _arrival(route: list[Site]) -> Site:

@@ -89,8 +89,9 @@ def write_to_leaf(module: Module) -> Iterator[Diagnostic]:
         elif write is statement or isinstance(statement, ast.Expr):
             runs = (list(run) for _, run in groupby(module.block_of(statement), lambda other: other in statements))
             edits = without_grad(module, next(run for run in runs if statement in run))
-            # Code out of sight may have frozen the parameter, and then the write runs and passes the gradient on.
-            make = Fix.unsafe if carries_gradient and not is_old(module) else Fix.safe
+            # Code out of sight may have frozen or replaced the parameter, and then the write passes a gradient on.
+            may_run = carries_gradient or module.project.has_name("functional_call")
+            make = Fix.unsafe if may_run and not is_old(module) else Fix.safe
             yield Diagnostic(write, f"{problem}.", make(edits) if edits else MANUAL)
         else:
             yield Diagnostic(write, f"{problem}; write under `torch.no_grad()`, or compute a new tensor.")
@@ -191,9 +192,14 @@ def _is_layer(module: Module, owner: ast.expr) -> bool:
     # `weight_norm`, pruning and parametrizations put a computed tensor in the weight's place.
     takers = [(home, home.call_taking(use)) for layer in origins(site) for home, use in destinations(layer)]
     wrappers = [*kinds, *(qualified_name(home, call.func) or "" for home, call in takers if call)]
-    if any(name.startswith("torch.nn.utils.") for name in wrappers):
+    if any(name.startswith("torch.nn.utils.") for name in wrappers) or any(_loads_frozen(call) for _, call in made):
         return False
     return any(kind.startswith("torch.nn.") for kind in kinds) or (is_old(module) and bool(tested or not kinds))
+
+
+def _loads_frozen(layer: ast.Call) -> bool:
+    freezes = argument(layer, 1, "freeze")
+    return last_name(layer.func) == "from_pretrained" and getattr(freezes, "value", True) is not False
 
 
 def _tested_classes(module: Module, value: ast.expr) -> list[ast.expr]:

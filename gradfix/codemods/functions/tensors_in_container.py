@@ -100,6 +100,9 @@ def _is_table_of_tensors(module: Module, value: ast.expr) -> bool:
 
 
 def _is_container(module: Module, value: ast.expr) -> bool:
+    """What is a tensor on another path has been told apart by a test, which is not followed."""
+    if isinstance(value, ast.Name) and values_of(module, value).seen_as(Kind.TENSOR):
+        return False
     sources = [node for _, node in origins(Site(module, value), True)]
     displays = ast.Tuple | ast.List | ast.ListComp | ast.Dict
     return any(

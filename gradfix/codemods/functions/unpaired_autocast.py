@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gradfix.analysis.functions import written_methods
 from gradfix.analysis.names import Method, qualified_name
 from gradfix.analysis.syntax import Module, argument, has_decorator, is_none, last_name, walk
-from gradfix.analysis.torch_ops import words
+from gradfix.analysis.torch_ops import operations_with, words
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.code import expression
@@ -18,7 +18,7 @@ _AUTOCAST = words("""
     mm bmm mv matmul addmm addbmm baddbmm addmv linear einsum conv1d conv2d conv3d conv_transpose1d conv_transpose2d
     conv_transpose3d conv1d_input conv2d_input conv3d_input conv1d_weight conv2d_weight conv3d_weight
 """)
-_OWN_CASTS = words("autocast to type type_as float half bfloat16")
+_OWN_CASTS = operations_with("conversion", element="cast") | operations_with(element="given") | {"autocast"}
 
 
 @rule("GF125", "unpaired-autocast", triggers=("custom_fwd", "custom_bwd"))

@@ -91,6 +91,8 @@ def _has_named_columns(module: Module, frame: ast.AST) -> bool:
     uses = [where.parent(use) for where, use in destinations(Site(module, frame))]
     if any(last_name(member) == "rename" or (last_name(member) == "columns" and is_target(member)) for member in uses):
         return False
+    if any(is_target(item) and integer(getattr(item, "slice", None)) is not None for item in uses):
+        return False
     if qualified_name(module, frame.func) in ("pandas.read_csv", "pandas.read_table"):
         header, names = argument(frame, None, "header"), keyword(frame, "names")
         return not names and (not header or integer(header) is not None)

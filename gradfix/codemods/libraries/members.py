@@ -18,7 +18,7 @@ from gradfix.analysis.syntax import Module, Site, argument, has_unpacking
 from gradfix.analysis.torch_ops import words
 from gradfix.analysis.values import PANDAS, Kind, values_of
 from gradfix.codemods.libraries.changes import has_lost_member, lost_members
-from gradfix.codemods.libraries.forms import rewritten
+from gradfix.codemods.libraries.forms import for_receiver, rewritten
 from gradfix.codemods.libraries.tables.advice import GONE_FROM_TENSOR, GONE_MEMBERS
 from gradfix.codemods.libraries.tables.rewritten import LINEAR_ALGEBRA, MEMBERS, Member
 from gradfix.codemods.rule import Diagnostic, rule
@@ -38,7 +38,8 @@ def removed_member(module: Module) -> Iterator[Diagnostic]:
     fixed, among them a tensor's `creator`, `TensorDataset.data_tensor`, h5py's `value`, pandas' `as_matrix`, a font's
     `getsize` and an XML element's `getchildren`.
 
-    A member that the project itself defines, or tests for with `hasattr`, is left alone.
+    A member that the project itself defines, or tests for with `hasattr`, is left alone. In code that shows no age, the
+    fix is unsafe if the receiver may also be something else.
 
     Before:
 
@@ -70,7 +71,8 @@ def removed_member(module: Module) -> Iterator[Diagnostic]:
     for node in module.attributes(*sorted(measured | listed)):
         if isinstance(node.ctx, ast.Load) and (owner := _loser(module, node, node.attr in measured)):
             advice = f"; {GONE_MEMBERS[node.attr]}" if node.attr in GONE_MEMBERS else ""
-            yield Diagnostic(node, f"`{owner}{node.attr}` was removed{advice}.", _fix(module, node, owner))
+            fix = for_receiver(module, node, _fix(module, node, owner))
+            yield Diagnostic(node, f"`{owner}{node.attr}` was removed{advice}.", fix)
     # Code that knows both names is written for either release.
     for call in module.calls("getattr", "hasattr") if "creator" in module.text and "grad_fn" not in module.text else ():
         variable, name = argument(call, 0), argument(call, 1)

@@ -4,7 +4,8 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.age import supports_older_than
-from gradfix.analysis.syntax import Module, last_name, visible_bindings
+from gradfix.analysis.names import qualified_name
+from gradfix.analysis.syntax import Module, Project, assigned_value, last_name, per_round, visible_bindings
 from gradfix.codemods.libraries.tables.renamed import RENAMED_IN_NUMPY
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
@@ -22,7 +23,7 @@ def renamed_numpy_name(module: Module) -> Iterator[Diagnostic]:
     `np.int`, `np.float`, `np.object` and `np.str` were the builtins, so `np.float` meant double precision. NumPy 2
     also dropped spellings such as `np.Inf`, `np.float_` and `np.product`. `np.bool` and `np.long` exist again and
     stay, as does code that already tries both names. The fix is unsafe if the project's requirements allow a NumPy
-    that lacks the new name.
+    that lacks the new name, or if a file sets the old one to another type.
 
     Before:
 
@@ -51,7 +52,19 @@ def renamed_numpy_name(module: Module) -> Iterator[Diagnostic]:
             release = "{}.{}".format(*since)
             yield Diagnostic(node, f"`{old}` was removed; require NumPy {release} to use `{new}`.", Fix.unsafe(edits))
         else:
-            yield Diagnostic(node, f"`{old}` was removed; use `{new}`.", Fix.safe(edits))
+            make = Fix.unsafe if _is_put_back(module.project, old, new) else Fix.safe
+            yield Diagnostic(node, f"`{old}` was removed; use `{new}`.", make(edits))
+
+
+@per_round()
+def _is_put_back(project: Project, old: str, new: str) -> bool:
+    """Whether a file gives NumPy the name again with another meaning, as in `np.float = np.float32`."""
+    name = old.rpartition(".")[2]
+    homes = project.modules_mentioning(name, lambda text: f".{name} =" in text)
+    stores = [(home, store) for home in homes for store in home.stores(name)]
+    values = [assigned_value(home, store) for home, store in stores if qualified_name(home, store.value) == "numpy"]
+    alike = (new.rpartition(".")[2], f"{name}_", _SCALAR_TYPES.get(name))
+    return any(value and last_name(value) not in alike for value in values)
 
 
 def _is_dtype(module: Module, node: ast.AST) -> bool:

@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from gradfix.analysis.age import age_before, age_of, decides, failure_fix, is_guarded, silent_fix
 from gradfix.analysis.graph import callees, origins
 from gradfix.analysis.syntax import Module, Site, walk
-from gradfix.analysis.torch_ops import consumers, in_arithmetic, index_holder, operation_taking, operations
+from gradfix.analysis.torch_ops import (
+    consumers,
+    in_arithmetic,
+    index_holder,
+    operation_taking,
+    operations,
+    operations_with,
+)
 from gradfix.analysis.values import Dtype, Kind, imports_library, number, operand_values, values_of
 from gradfix.codemods.api import hints
 from gradfix.codemods.api.masks.contents import is_zero_or_one, makes_byte_masks
@@ -24,7 +31,7 @@ from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import Code, expression, replace
 
-_WEIGHING = ("float", "double", "half", "long", "int", "type", "type_as", "to", "sum")
+_WEIGHING = (operations_with(element="cast") - {"bool", "byte"}) | operations_with(element="given") | {"sum"}
 
 
 @rule("GF204", "byte-mask", triggers=("masked_", "where", "[", "&=", "|=", "*="), turn=Turn.LATE)

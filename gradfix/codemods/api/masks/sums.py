@@ -17,7 +17,15 @@ from gradfix.analysis.syntax import (
     unused_name,
     uses_of,
 )
-from gradfix.analysis.torch_ops import after_update, as_operation, consumers, in_arithmetic, operation_on, operations
+from gradfix.analysis.torch_ops import (
+    after_update,
+    as_operation,
+    consumers,
+    in_arithmetic,
+    operation_on,
+    operations,
+    operations_with,
+)
 from gradfix.analysis.values import CASTS, TENSOR_ONLY, Dtype, Kind, number, operand_values
 from gradfix.codemods.api import hints
 from gradfix.codemods.api.masks.recognition import BOOLEAN_COMPARISONS, is_boolean, selects
@@ -29,7 +37,7 @@ from gradfix.rewrite.statements import assignment, insert_before, replace_statem
 
 _METHODS = {"eq": ast.Eq, "ne": ast.NotEq, "gt": ast.Gt, "ge": ast.GtE, "lt": ast.Lt, "le": ast.LtE}
 _ADDERS = ("operator.add", "operator.iadd", "operator.__add__", "torch.add")
-_KEEPS_COUNT = ("float", "long", "int", "double", "byte", "max", "numpy")
+_KEEPS_COUNT = (operations_with(element="cast") - {"bool"}) | {"max", "numpy"}
 _MIRRORED = {ast.Gt: ast.Lt, ast.Lt: ast.Gt, ast.GtE: ast.LtE, ast.LtE: ast.GtE}
 
 

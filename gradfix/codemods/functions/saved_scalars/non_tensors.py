@@ -51,14 +51,12 @@ def may_be_non_tensor(site: Site) -> bool:
     if sources := _sources(site):
         if _is_declared_tensor(site):
             sources = [source for source in sources if not values_of(*source).seen_as(Kind.TENSOR)]
-        elif isinstance(node, ast.Call) and _is_tensor_or_tuple(site):
-            return False
         return any(map(may_be_non_tensor, sources)) or _is_declared_non_tensor(site, sources)
     if _is_tensor_function(module, node):
         return False
     values = values_of(module, node)
     if values.seen_as(Kind.TENSOR, Kind.UNKNOWN):
-        values = values.without(Kind.SEQUENCE)
+        values = values.without(Kind.SEQUENCE, Kind.MAPPING)
     is_seen = values.seen_as(*NON_TENSORS) and not _updates_a_tensor(module, node)
     return is_seen or _is_made_of_non_tensors(module, node)
 
@@ -66,12 +64,6 @@ def may_be_non_tensor(site: Site) -> bool:
 def _is_declared_tensor(site: Site) -> bool:
     """Then an argument that is a tensor on some path is taken to come by that path."""
     return bool(getattr(site.node, "annotation", None)) and values_of(*site).certainly(Kind.TENSOR, Kind.NONE)
-
-
-def _is_tensor_or_tuple(site: Site) -> bool:
-    values = values_of(*site)
-    is_mixed = values.seen_as(Kind.TENSOR) and values.seen_as(Kind.SEQUENCE)
-    return is_mixed and not values.without(Kind.SEQUENCE).seen_as(*NON_TENSORS)
 
 
 def _without_other_mode(choices: list[Site]) -> list[Site]:

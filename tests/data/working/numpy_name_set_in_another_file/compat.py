@@ -1,0 +1,2 @@
+import numpy as np
+np.int = np.int32
