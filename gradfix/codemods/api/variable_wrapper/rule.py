@@ -66,9 +66,9 @@ def variable_wrapper(module: Module) -> Iterator[Diagnostic]:
     In `if torch.is_tensor(x): x = Variable(x)` the cut was probably never meant, so the wrapper's removal is an unsafe
     fix.
     """
-    busy = _scopes_awaiting_no_grad(module)
-    found = [wrapper for wrapper in wrappers(module).values() if _can_go(module, wrapper)]
-    found = [wrapper for wrapper in found if module.function_of(wrapper.call) not in busy] if busy else found
+    plain = [wrapper for wrapper in wrappers(module).values() if wrapper.is_plain]
+    busy = _scopes_awaiting_no_grad(module) if plain else set()
+    found = [wrapper for wrapper in plain if module.function_of(wrapper.call) not in busy and _can_go(module, wrapper)]
     needless = {
         wrapper.call: wrapper.data
         for wrapper in found
@@ -99,7 +99,7 @@ def _scopes_awaiting_no_grad(module: Module) -> set[ast.AST | None]:
 
 
 def _can_go(module: Module, wrapper: Wrapper) -> bool:
-    if not wrapper.is_plain or _is_type_test(module, wrapper.call):
+    if _is_type_test(module, wrapper.call):
         return False
     return not wrapper.data or is_none(wrapper.data) or not _may_be_none(module, wrapper.data)
 
