@@ -1,12 +1,14 @@
 """Makes as many of a round's fixes as go together, each whole or not at all."""
 
+import ast
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
-from gradfix.analysis.syntax import Project
+from gradfix.analysis.syntax import Module, Project
 from gradfix.engine.checking import Report
-from gradfix.model import Edit
+from gradfix.model import Edit, Replacement
 from gradfix.rewrite.alignment import realignments
 from gradfix.rewrite.merge import conflict, flatten
 from gradfix.source.document import CannotRender
@@ -82,11 +84,12 @@ def _edited(
     """The file with these fixes, or the reason why it would not do."""
     edits = tuple(edit for report in reports for edit in report.fix.edits if edit.path == path)
     if edits not in checked:
-        checked[edits] = _validated(project.draft(path), edits)
+        checked[edits] = _validated(project, path, edits)
     return checked[edits]
 
 
-def _validated(old: Draft, edits: tuple[Edit, ...]) -> Draft | str:
+def _validated(project: Project, path: Path, edits: tuple[Edit, ...]) -> Draft | str:
+    old = project.draft(path)
     replacements = flatten(old.text, edits)
     new = old.edited(replacements)
     if shifts := realignments(old.text, replacements, new.text):
@@ -97,7 +100,21 @@ def _validated(old: Draft, edits: tuple[Edit, ...]) -> Draft | str:
         new.render()
     except CannotRender as error:
         return f"the repair does not fit the form of {old.path.name} ({error})"
+    module = None if project.is_large else project.module(path)
+    if module and not compile_error(old.edited(sorted([*replacements, *_untouched_bodies(module, replacements)])).text):
+        return new
     # A file may parse and yet not compile, as with a stray `return`. Then it only has to go on parsing.
     if (problem := compile_error(new.text)) and (not compile_error(old.text) or not new.parse()):
         return f"the result would not compile ({problem})"
     return new
+
+
+def _untouched_bodies(module: Module, replacements: Sequence[Replacement]) -> Iterator[Replacement]:
+    """`pass` for the body of each function and method without an edit, which there is no need to compile again."""
+    members = (member for top in module.tree.body for member in (top.body if type(top) is ast.ClassDef else [top]))
+    for function in (member for member in members if type(member) is ast.FunctionDef):
+        (start, end), first = module.span(function), module.span(function.body[0]).start
+        # An edit on the next line may carry the body on.
+        following = bisect_left(replacements, start, key=lambda edit: edit.end)
+        if following == len(replacements) or module.text[end : replacements[following].start].strip():
+            yield Replacement(first, end, "pass")

@@ -21,10 +21,8 @@ def record_lost_age(project: Project, left: Mapping[Path, Sequence[Report]], rul
     }
     if not records:
         return
-    later = Project(project.root, project.targets, project.settings)
-    later.paths, later.is_ignored = project.paths, project.is_ignored
+    later = project.twin(Draft(draft.path, decode(draft.path, draft.render())) for draft in changed)
     forget_history(later)
-    later.adopt(Draft(draft.path, decode(draft.path, draft.render())) for draft in changed)
     counts = {path: Counter(report.code for report in left[path]) for path in records}
     again = check_batch(later, {path: [rule for rule in rules if rule.code in counts[path]] for path in records})
     for path, record in records.items():

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from gradfix.analysis.age.requirements import Wish, wishes_in
-from gradfix.analysis.syntax import Module, Project
+from gradfix.analysis.syntax import Module, Project, per_module
 
 if TYPE_CHECKING:
     from packaging.requirements import Requirement
@@ -37,6 +37,7 @@ class _Range(NamedTuple):
     is_conditional: bool
 
 
+@per_module
 def bounds_of(module: Module, library: str) -> Bounds:
     """What the nearest folder that bounds `torch`, `numpy` or another library allows."""
     return bounds_at(module.project, module.path.parent, library)

@@ -75,16 +75,16 @@ def _unique(symbols: Iterable[Symbol]) -> tuple[Symbol, ...]:
 
 def meanings(module: Module, node: ast.AST) -> tuple[Symbol, ...]:
     """Everything that a name or dotted name may mean; nothing for other expressions, or if unknown."""
-    return _meanings(module, node) if isinstance(node, ast.Name | ast.Attribute) else ()
+    if type(node) is not ast.Attribute:
+        return _meanings(module, node) if type(node) is ast.Name else ()
+    owners = meanings(module, node.value)
+    if len(owners) < 2:
+        return owners and _member(module, owners[0], node.attr)
+    return _unique(found for owner in owners for found in _member(module, owner, node.attr))
 
 
 @per_round(on_cycle=())
-def _meanings(module: Module, node: ast.Name | ast.Attribute) -> tuple[Symbol, ...]:
-    if isinstance(node, ast.Attribute):
-        owners = meanings(module, node.value)
-        if len(owners) == 1:
-            return _member(module, owners[0], node.attr)
-        return _unique(found for owner in owners for found in _member(module, owner, node.attr))
+def _meanings(module: Module, node: ast.Name) -> tuple[Symbol, ...]:
     bindings = reaching(module, node)
     if not bindings or bindings[0].scope is module.tree:
         starred = _from_star_imports(module, node.id, bindings)
@@ -111,11 +111,16 @@ def is_torch_call(module: Module, call: ast.Call) -> bool:
 
 def external_uses(module: Module, wanted: Collection[str]) -> Iterator[tuple[ast.Name | ast.Attribute, str]]:
     """Each expression that means one of these full names, with that name."""
-    endings = {name.rpartition(".")[2] for name in wanted}
+    endings = _endings(frozenset(wanted))
     endings |= {imported.asname for imported in module.nodes(ast.alias) if imported.asname and imported.name in endings}
-    for node in module.mentions(*sorted(endings)):
+    for node in module.mentions(*sorted(module.words & endings)):
         if isinstance(node.ctx, ast.Load) and (name := qualified_name(module, node)) and name in wanted:
             yield node, name
+
+
+@lru_cache(maxsize=256)
+def _endings(names: frozenset[str]) -> frozenset[str]:
+    return frozenset(name.rpartition(".")[2] for name in names)
 
 
 def external_calls(module: Module, wanted: Collection[str]) -> Iterator[tuple[ast.Call, str]]:
@@ -164,9 +169,14 @@ def _sources(module: Module, statement: ast.ImportFrom) -> list[tuple[Symbol, ..
 def _member(asker: Module, owner: Symbol, name: str) -> tuple[Symbol, ...]:
     if isinstance(owner, External):
         return (_external(f"{owner.name}.{name}"),)
+    is_plain = isinstance(owner, Site) and type(owner.node) is not ast.ClassDef
+    return () if is_plain else _project_member(asker, owner, name)
+
+
+@per_round(on_cycle=())
+def _project_member(asker: Module, owner: Site | Package, name: str) -> tuple[Symbol, ...]:
     if isinstance(owner, Site):
-        is_class = isinstance(owner.node, ast.ClassDef)
-        return _of_bindings(owner.module, bindings_in(owner.module, owner.node, name)) if is_class else ()
+        return _of_bindings(owner.module, bindings_in(owner.module, owner.node, name))
     source = module_at(asker, owner)
     if source and (found := global_meanings(source, name)):
         return found

@@ -12,21 +12,23 @@ from gradfix.analysis.syntax.project import CUT_SHORT, Project
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Result = TypeVar("_Result")
-_MISSING = object()
 
 
 def per_module(function: _Function) -> _Function:
     """Cache a fact that depends on one module's text alone. The module is the first argument."""
 
-    @functools.wraps(function)
     def cached(module: Module, *args: Any) -> Any:
-        answers = module.memo[function]
-        result = answers.get(args, _MISSING)
-        if result is _MISSING:
-            result = answers[args] = function(module, *args)
-        return result
+        if args not in (answers := module.memo[function]):
+            answers[args] = function(module, *args)
+        return answers[args]
 
-    return cast(_Function, cached)
+    # These are the most frequent calls of all, and take half the time without `*`.
+    def cached_by_one(module: Module, key: object) -> Any:
+        if key not in (answers := module.memo[function]):
+            answers[key] = function(module, key)
+        return answers[key]
+
+    return cast(_Function, functools.wraps(function)(cached_by_one if function.__code__.co_argcount == 2 else cached))
 
 
 def per_round(on_cycle: object = None) -> Callable[[_Function], _Function]:
@@ -51,7 +53,7 @@ def per_round(on_cycle: object = None) -> Callable[[_Function], _Function]:
             project.depth += 1
             position, outer, outer_start = len(unsettled), project.consulted, project.cycle_start
             unsettled[key] = (on_cycle, 0, position)
-            project.consulted = args[0].bit if hasattr(args[0], "bit") else args[0].module.bit
+            project.consulted = getattr(args[0], "module", args[0]).bit if args[0] is not project else 0
             project.cycle_start = position
             try:
                 entry = function(*args), project.consulted
@@ -59,7 +61,7 @@ def per_round(on_cycle: object = None) -> Callable[[_Function], _Function]:
                 project.depth -= 1
                 cycle_start = project.cycle_start
                 project.consulted |= outer
-                project.cycle_start = min(outer_start, cycle_start)
+                project.cycle_start = outer_start if outer_start < cycle_start else cycle_start
                 while cycle_start == position and len(unsettled) > position:
                     unsettled.popitem()
             if cycle_start == position:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, KeysView
+from copy import copy
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
@@ -34,6 +35,12 @@ class Module:
 
     def __repr__(self) -> str:
         return f"Module({self.path})"
+
+    def within(self, project: Project) -> Module:
+        """The same tree and indexes, for another project with the same files."""
+        twin = copy(self)
+        twin.project, twin.memo = project, defaultdict(dict)
+        return twin
 
     @cached_property
     def parents(self) -> dict[ast.AST, ast.AST]:
@@ -70,6 +77,11 @@ class Module:
     def nodes(self, kind: type[_Node]) -> list[_Node]:
         """Every node of exactly this type, outer ones first."""
         return self._by_type.get(kind, [])
+
+    @property
+    def words(self) -> KeysView[str]:
+        """Each name and attribute name in the code."""
+        return self._by_name.keys()
 
     def mentions(self, *names: str) -> list[ast.Name | ast.Attribute]:
         """Every `name` and `anything.name`."""

@@ -39,8 +39,6 @@ class Project:
     kept until one of the files changes, or one of the words enters or leaves a file.
     """
 
-    bit = 0
-
     def __init__(self, root: Path, targets: Iterable[Path], settings: Settings) -> None:
         self.root = root
         self.targets = frozenset(targets)
@@ -59,6 +57,9 @@ class Project:
         self._drafts: dict[Path, Draft] = {}
         self._modules: dict[Path, Module | None] = {}
         self._is_edited = False
+        # The modules that fixes have replaced, and the project whose trees spare this one from parsing.
+        self._originals: dict[Path, Module] = {}
+        self._lender: Project | None = None
         self._indexed: dict[Path, str] = {}
 
     @cached_property
@@ -86,14 +87,21 @@ class Project:
         """The parsed file, with any Python 2 syntax repaired; None if it cannot be read or parsed."""
         if path not in self._modules:
             draft = self.draft(path)
-            tree = draft.parse()
-            self._modules[path] = Module(self, path, draft.text, tree) if tree else None
+            if lent := self._lender and self._lender._parsed_as(draft):
+                self._modules[path] = lent.within(self)
+            else:
+                tree = draft.parse()
+                self._modules[path] = Module(self, path, draft.text, tree) if tree else None
             self._set_parsed_size(self.parsed_size + len(draft.text))
             if draft.python2_repairs:
                 self._reindex(draft)
         module = self._modules[path]
         self.consulted |= module.bit if module else 0
         return module
+
+    def _parsed_as(self, draft: Draft) -> Module | None:
+        known = self._modules.get(draft.path), self._originals.get(draft.path)
+        return next((module for module in known if module and module.text == draft.text), None)
 
     def mentioning(self, word: str) -> list[Path]:
         """The files in which `word` stands as a whole word, in code or not."""
@@ -159,6 +167,8 @@ class Project:
             self._is_edited = self._is_edited or draft.is_changed
             if old := self._modules.pop(draft.path, None):
                 old.memo.clear()
+                if self._size < LEAST_PARSED:
+                    self._originals.setdefault(draft.path, old)
                 self._set_parsed_size(self.parsed_size - len(old.text))
             self._reindex(draft)
         for answers in self.memo.values() if changed else ():
@@ -166,9 +176,12 @@ class Project:
                 del answers[question]
         return changed
 
-    def adopt(self, drafts: Iterable[Draft]) -> None:
-        """Take these for what is on disk, before anything is read."""
-        self._drafts.update((draft.path, draft) for draft in drafts)
+    def twin(self, drafts: Iterable[Draft]) -> Project:
+        """A project of the same files that has drawn no conclusions, and takes these drafts for what is on disk."""
+        twin = Project(self.root, self.targets, self.settings)
+        twin.paths, twin.is_ignored, twin._lender = self.paths, self.is_ignored, self
+        twin._drafts = {draft.path: draft for draft in drafts}
+        return twin
 
     @cached_property
     def _size(self) -> int:
@@ -198,7 +211,7 @@ class Project:
         self.memo.clear()
         for module in filter(None, self._modules.values()):
             module.memo.clear()
-        self._modules.clear()
+        self._modules, self._originals = {}, {}
         if self.is_large and self.parsed_size:
             gc.collect(0)
         self._set_parsed_size(0)
@@ -208,9 +221,8 @@ class Project:
         # What is parsed for one question about a large project must not stay, nor sway when others `forget`.
         if not self._is_edited and not self.is_large:
             return self
-        original = Project(self.root, self.targets, self.settings)
-        original.lasting, original.paths = self.lasting, self.paths
-        original._drafts = {path: draft.as_found() for path, draft in self._drafts.items()}
+        original = self.twin(draft.as_found() for draft in self._drafts.values())
+        original.lasting = self.lasting
         if not self._is_edited:
             original._index, original._indexed = self._index, self._indexed
         return original
