@@ -7,7 +7,7 @@ from gradfix.analysis.age import age_before, is_fallback, may_be_older_than, sil
 from gradfix.analysis.graph import callees, classes_of
 from gradfix.analysis.syntax import Module, Site, integer, is_name, walk
 from gradfix.analysis.values import Kind, imports_library, operand_values
-from gradfix.codemods.rule import Diagnostic, Turn, rule
+from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace
 
@@ -15,7 +15,7 @@ _SCALAR_TENSORS = (0, 4)
 _AGAINST_NOTHING = {(ast.Eq, 0), (ast.NotEq, 0), (ast.Gt, 0), (ast.LtE, 0), (ast.Lt, 1), (ast.GtE, 1)}
 
 
-@rule("GF267", "empty-tensor-test", triggers=(".size()", ".dim()", ".ndimension()", ".shape"), turn=Turn.LATE)
+@rule("GF267", "empty-tensor-test", triggers=(".size()", ".dim()", ".ndimension()", ".shape"))
 def empty_tensor_test(module: Module) -> Iterator[Diagnostic]:
     """A tensor is tested for being empty by its having no dimensions.
 

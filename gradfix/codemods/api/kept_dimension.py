@@ -19,7 +19,7 @@ from gradfix.analysis.syntax import (
 )
 from gradfix.analysis.torch_ops import Operation, as_operation, in_arithmetic, operation_on, operations
 from gradfix.analysis.values import Kind, imports_library, option_declarations, tables, values_of
-from gradfix.codemods.rule import Diagnostic, Turn, rule
+from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.lists import add_arguments, named
 
@@ -28,7 +28,7 @@ _REDUCTIONS = ("sum", "prod", "mean", "std", "var", "norm", "max", "min", "media
 _SAME_SHAPE = frozenset({*tables.PRESERVING, *tables.FLOATING, *tables.ARITHMETIC, *tables.DIVISIONS, *tables.CASTS})
 
 
-@rule("GF208", "kept-dimension", triggers=["getattr(", *(f".{name}(" for name in _REDUCTIONS)], turn=Turn.LATE)
+@rule("GF208", "kept-dimension", triggers=["getattr(", *(f".{name}(" for name in _REDUCTIONS)])
 def kept_dimension(module: Module) -> Iterator[Diagnostic]:
     """A reduction whose result is expected to keep its dimension.
 

@@ -7,7 +7,7 @@ from gradfix.analysis.age import is_old, library_calls
 from gradfix.analysis.graph import destinations
 from gradfix.analysis.syntax import Module, Site, argument, has_unpacking
 from gradfix.analysis.values import operand_values, rank_is_proved, rank_rests_on_unseen_callers
-from gradfix.codemods.rule import Diagnostic, Turn, rule
+from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.lists import add_arguments, named
 
@@ -15,7 +15,7 @@ _FUNCTIONS = frozenset(f"torch.nn.functional.{name}" for name in ("softmax", "lo
 _LAYERS = frozenset(f"torch.nn.{name}" for name in ("Softmax", "LogSoftmax", "Softmin"))
 
 
-@rule("GF210", "softmax-dim", triggers=("oftmax", "oftmin"), turn=Turn.LATE)
+@rule("GF210", "softmax-dim", triggers=("oftmax", "oftmin"))
 def softmax_dim(module: Module) -> Iterator[Diagnostic]:
     """`softmax` with no `dim`, on an input whose rank is known.
 

@@ -11,7 +11,7 @@ from gradfix.analysis.memory import relies_on_sharing
 from gradfix.analysis.syntax import Module, Project, Site, integer, keyword, last_name, per_run
 from gradfix.analysis.torch_ops import Operation, as_operation, operations, words
 from gradfix.analysis.values import Kind, tables, values_of
-from gradfix.codemods.rule import Diagnostic, Turn, rule
+from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.rewrite.code import rename
 
 _ALIASES = words("detach cpu cuda Variable")
@@ -26,7 +26,7 @@ _IMAGE_OPERATIONS = words("conv2d max_pool2d avg_pool2d batch_norm")
 _CHANNELS_FIRST = [0, 3, 1, 2]
 
 
-@rule("GF206", "strided-view", triggers=(".view(",), turn=Turn.LATE)
+@rule("GF206", "strided-view", triggers=(".view(",))
 def strided_view(module: Module) -> Iterator[Diagnostic]:
     """`view` flattens a result that now keeps the layout of a transposed input.
 

@@ -9,7 +9,7 @@ from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, Site, argument, has_unpacking, keyword
 from gradfix.analysis.values import Kind, operand_values
 from gradfix.codemods.python._text_uses import rejects_bytes, same_kind
-from gradfix.codemods.rule import Diagnostic, Turn, rule
+from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import Operand, replace, string
 from gradfix.rewrite.lists import add_arguments, named
@@ -20,7 +20,7 @@ _TABLES = ("csv.reader", "csv.writer", "csv.DictReader", "csv.DictWriter")
 _READS = {"read": (), "readline": (), "readlines": (None,)}
 
 
-@rule("GF332", "binary-file-of-text", triggers=("b'", 'b"', "gzip", "bz2"), turn=Turn.LATE)
+@rule("GF332", "binary-file-of-text", triggers=("b'", 'b"', "gzip", "bz2"))
 def binary_file_of_text(module: Module) -> Iterator[Diagnostic]:
     """A file is opened in binary mode and used for text, which made no difference in Python 2.
 

@@ -30,7 +30,7 @@ from gradfix.analysis.syntax import (
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.python._iteration import Lazy, is_consumed, list_use
 from gradfix.codemods.python._receivers import has_own_method, is_advanced, is_from_pandas
-from gradfix.codemods.rule import Diagnostic, Turn, rule
+from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace, string
 from gradfix.rewrite.renames import spelled
@@ -43,7 +43,7 @@ _NEVER_RUNS = "it is called for its effects and would never run"
 _USED_TWICE = "its result is used more than once"
 
 
-@rule("GF305", "lazy-result", triggers=(*_BUILTINS, *_VIEWS), turn=Turn.LATE)
+@rule("GF305", "lazy-result", triggers=(*_BUILTINS, *_VIEWS))
 def lazy_result(module: Module) -> Iterator[Diagnostic]:
     """The result of `map`, `filter`, `zip`, `range` or `dict.keys` is used as a list, which it no longer is.
 

@@ -7,7 +7,7 @@ from gradfix.analysis.age import library_calls, python3_failure_fix
 from gradfix.analysis.graph import origins
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, Site, argument, has_unpacking
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.rewrite.code import replace, string
 from gradfix.rewrite.lists import add_arguments
 
@@ -16,7 +16,7 @@ _FILE_POSITION = {"pickle.load": 0, "pickle.dump": 1, "pickle.Unpickler": 0, "pi
 _OPEN = ("builtins.open", "io.open")
 
 
-@rule("GF312", "pickle-text-file", triggers=("pickle",))
+@rule("GF312", "pickle-text-file", triggers=("pickle",), turn=Turn.AFTER_FIXES)
 def pickle_text_file(module: Module) -> Iterator[Diagnostic]:
     """A pickle is read from or written to a file in text mode, which Python 3 refuses.
 

@@ -133,7 +133,7 @@ def _needs_bytes(module: Module, use: ast.AST, is_item: bool) -> bool:
     return is_taken and not rejects_bytes(module, use, is_item) and not _shows_bytes(module, use, is_item)
 
 
-@rule("GF331", "python2-pickle", triggers=("ickle",), turn=Turn.LATE)
+@rule("GF331", "python2-pickle", triggers=("ickle",))
 def python2_pickle(module: Module) -> Iterator[Diagnostic]:
     """Python 2 code loads a pickle of NumPy arrays, which Python 3 cannot decode by default.
 

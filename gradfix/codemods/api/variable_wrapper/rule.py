@@ -18,7 +18,7 @@ from gradfix.codemods.api.variable_wrapper.graphless import (
 )
 from gradfix.codemods.api.variable_wrapper.sharing import is_loaded_batch, is_unshared, needs_no_detaching
 from gradfix.codemods.api.volatile_flag.groups import volatile_groups
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.assignments import dropped_assignments
 from gradfix.rewrite.code import Code, expression, replace
@@ -26,7 +26,7 @@ from gradfix.rewrite.imports import spell
 from gradfix.rewrite.lists import named, with_arguments
 
 
-@rule("GF220", "variable-wrapper", triggers=("Variable",))
+@rule("GF220", "variable-wrapper", triggers=("Variable",), turn=Turn.AFTER_FIXES)
 def variable_wrapper(module: Module) -> Iterator[Diagnostic]:
     """`Variable(...)` has been deprecated since PyTorch 0.4.
 

@@ -8,7 +8,7 @@ from gradfix.analysis.syntax import Module, Site, default_of, keyword, reaching,
 from gradfix.analysis.volatile import calls_of, flag_wrappers, flags_in, truth, wrappers
 from gradfix.codemods.api.volatile_flag.blocks import Block
 from gradfix.codemods.api.volatile_flag.groups import Group, is_clearing, volatile_groups
-from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.code import expression
 from gradfix.rewrite.imports import spell
@@ -20,7 +20,7 @@ _IGNORED = "`volatile` is ignored now, so the graph that it left out is built"
 _ADVICE = "put `with torch.no_grad():` around the code that should record none"
 
 
-@rule("GF222", "volatile-flag", triggers=("volatile", "Variable"))
+@rule("GF222", "volatile-flag", triggers=("volatile", "Variable"), turn=Turn.AFTER_FIXES)
 def volatile_flag(module: Module) -> Iterator[Diagnostic]:
     """`volatile` is ignored, so evaluation builds a graph and a volatile target gets gradients.
 
