@@ -1,16 +1,16 @@
 """Follows a Function's `ctx` through its methods, its subclasses and the helpers that are given it."""
 
 import ast
+from collections.abc import Callable
 from typing import NamedTuple
 
-from gradfix.analysis.graph import arguments_for, destinations, follow, origins, reads_of
+from gradfix.analysis.graph import destinations, follow, reads_of
 from gradfix.analysis.memory import helpers_given
 from gradfix.analysis.names import (
     AutogradFunction,
     autograd_function,
     autograd_functions,
     find_member,
-    function_around,
     qualified_name,
     subclasses,
 )
@@ -60,40 +60,19 @@ def with_subclasses(function: AutogradFunction) -> list[AutogradFunction]:
 
 def context_calls(function: AutogradFunction, name: str) -> list[tuple[Module, ast.Call]]:
     """Each `ctx.name(...)` in `forward` and `setup_context`, and in the helpers that they call."""
-    return calls_at(Site(*access) for access in _context(saving_parameters(function), None).named(name))
+    return calls_at(Site(*access) for access in context_from(saving_parameters(function)).named(name))
 
 
-def shared_context(parameter: Site, reader: str) -> Context:
-    """The context in all the code that must agree with this parameter's function on what is saved for `reader`."""
-    return _context([parameter], reader)
-
-
-def _context(start: list[Site], reader: str | None) -> Context:
-    def linked(parameter: Site) -> list[Site]:
-        return [*_uses(parameter)[1], *(_givers(parameter) + _partners(parameter, reader) if reader else ())]
-
-    parts = [_uses(parameter)[0] for parameter in follow(start, linked).steps]
+def context_from(start: list[Site], related: Callable[[Site], list[Site]] = lambda _: []) -> Context:
+    """The context in these parameters, in those that it is passed to, and in those that are `related` to either."""
+    parts = [_uses(parameter)[0] for parameter in follow(start, lambda site: [*_uses(site)[1], *related(site)]).steps]
     attributes = dict.fromkeys(site for part in parts for site in part.attributes)
     return Context(tuple(attributes), tuple(site for part in parts for site in part.escapes))
-
-
-def _givers(parameter: Site) -> list[Site]:
-    """The parameters whose value is passed on to this one."""
-    given = [origin for value in arguments_for(parameter) for origin in origins(value) if type(origin.node) is ast.arg]
-    return [site for site in given if not ((function := function_around(*site)) and is_adapter(function))]
 
 
 def is_adapter(function: AutogradFunction) -> bool:
     """Whether the Function only runs the methods of classes in the callable form."""
     return function.cls not in [user.cls for user in autograd_functions(function.module)]
-
-
-def _partners(parameter: Site, reader: str) -> list[Site]:
-    """The other methods' contexts, in each class that runs this parameter's method."""
-    function = function_around(*parameter)
-    family = with_subclasses(function) if function else []
-    groups = [saving_parameters(relative) + reading_parameters(relative, reader) for relative in family]
-    return [site for group in groups if parameter in group for site in group]
 
 
 @per_round(on_cycle=(Context((), ()), ()))

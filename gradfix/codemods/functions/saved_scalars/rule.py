@@ -3,12 +3,12 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.functions import Context, shared_context
+from gradfix.analysis.functions import Context
 from gradfix.analysis.syntax import Module, Site, last_name
 from gradfix.codemods.functions.saved_scalars.helpers import read_through_helper, save_through_helper
 from gradfix.codemods.functions.saved_scalars.layouts import READS, Layout, Save, free_attribute, planned_saves
 from gradfix.codemods.functions.saved_scalars.reads import Read, can_unpack, follow
-from gradfix.codemods.functions.saved_scalars.saving import READERS, context_parameter, unsavable
+from gradfix.codemods.functions.saved_scalars.saving import READERS, context_parameter, shared_context, unsavable
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.lists import remove_arguments, set_arguments

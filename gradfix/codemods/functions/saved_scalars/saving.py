@@ -2,7 +2,15 @@
 
 import ast
 
-from gradfix.analysis.graph import only_runs_as_plain_code, origins
+from gradfix.analysis.functions import (
+    Context,
+    context_from,
+    is_adapter,
+    reading_parameters,
+    saving_parameters,
+    with_subclasses,
+)
+from gradfix.analysis.graph import arguments_for, only_runs_as_plain_code, origins
 from gradfix.analysis.names import function_around
 from gradfix.analysis.syntax import Module, Site
 from gradfix.codemods.functions.saved_scalars.non_tensors import may_be_non_tensor
@@ -14,6 +22,25 @@ READERS = {"save_for_backward": "backward", "save_for_forward": "jvp"}
 def unsavable(module: Module, call: ast.Call) -> list[ast.expr]:
     """The arguments of a saving call that are seen to be neither a tensor nor `None`."""
     return [given for given in call.args if may_be_non_tensor(Site(module, given))]
+
+
+def shared_context(parameter: Site, reader: str) -> Context:
+    """The context in all the code that must agree with this parameter's function on what is saved for `reader`."""
+    return context_from([parameter], lambda site: _givers(site) + _partners(site, reader))
+
+
+def _givers(parameter: Site) -> list[Site]:
+    """The parameters whose value is passed on to this one."""
+    given = [origin for value in arguments_for(parameter) for origin in origins(value) if type(origin.node) is ast.arg]
+    return [site for site in given if not ((function := function_around(*site)) and is_adapter(function))]
+
+
+def _partners(parameter: Site, reader: str) -> list[Site]:
+    """The other methods' contexts, in each class that runs this parameter's method."""
+    function = function_around(*parameter)
+    family = with_subclasses(function) if function else []
+    groups = [saving_parameters(relative) + reading_parameters(relative, reader) for relative in family]
+    return [site for group in groups if parameter in group for site in group]
 
 
 def context_parameter(module: Module, call: ast.Call) -> Site | None:
