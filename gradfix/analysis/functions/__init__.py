@@ -19,7 +19,15 @@ from gradfix.analysis.functions.boundary import (
     tensor_parameters,
     written_methods,
 )
-from gradfix.analysis.functions.contexts import Context, context_calls, context_from, is_adapter, with_subclasses
+from gradfix.analysis.functions.contexts import (
+    Context,
+    context_calls,
+    context_from,
+    is_adapter,
+    reading_parameters,
+    saving_parameters,
+    with_subclasses,
+)
 from gradfix.analysis.functions.hazards import (
     Hazard,
     argument_edits,
