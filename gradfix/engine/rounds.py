@@ -171,6 +171,6 @@ def _in_order(findings: list[Finding]) -> tuple[Finding, ...]:
     return tuple(
         sorted(
             unique,
-            key=lambda finding: (str(finding.path), finding.cell or 0, finding.line, finding.column, finding.code),
+            key=lambda found: (str(found.path), found.cell or 0, found.line, found.column, found.code, found.message),
         )
     )

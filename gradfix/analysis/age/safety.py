@@ -79,7 +79,7 @@ def is_uncalled(module: Module, node: ast.AST) -> bool:
         return is_plain and bool(uses) and not any(home.call_taking(use) for home, use in uses)
     if not function or function.name == "forward" or function.name.startswith("__") or function.decorator_list:
         return False
-    return not any(other.mentions(function.name) for other in module.project.modules_mentioning(function.name))
+    return not module.mentions(function.name) and not module.project.has_name(function.name)
 
 
 def surely_reaches(source: Site, use: Site) -> bool:

@@ -9,7 +9,7 @@ from gradfix.analysis.graph.origins import origins
 from gradfix.analysis.names import AutogradFunction, possible_function_names
 from gradfix.analysis.syntax import Module, Project, Site, is_target, last_name, per_round, walk
 
-_ALIAS = re.compile(r"\.apply\b(?!\()")
+_ALIAS = re.compile(r"\.apply\b(?![(`])")
 
 
 def applications(function: AutogradFunction) -> list[Invocation]:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import Age, age_of, is_guarded, is_old
+from gradfix.analysis.age import Age, age_of, is_guarded, is_maintained, is_old
 from gradfix.analysis.graph import Mark, comes_from, destinations, follow, goes_to, origins, reads_of
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import (
@@ -55,8 +55,17 @@ def kept_dimension(module: Module) -> Iterator[Diagnostic]:
     squeezed at once is the same either way, and is left alone.
     """
     for reduction in (*operations(module, *_REDUCTIONS), *_looked_up(module)):
-        if (dim := _dropped_dimension(module, reduction)) and (found := _diagnose(module, reduction, dim)):
-            yield from () if is_guarded(module, reduction.call) else [found]
+        dim = _dropped_dimension(module, reduction) if _may_matter(module, reduction.call) else None
+        if dim and (found := _diagnose(module, reduction, dim)) and not is_guarded(module, reduction.call):
+            yield found
+
+
+def _may_matter(module: Module, reduction: ast.Call) -> bool:
+    """In code that is younger than the change, only an expansion can expect the dimension."""
+    age, expansions = age_of(module), module.attributes("expand", "expand_as")
+    if is_maintained(module):
+        return module.function_of(reduction) in map(module.function_of, expansions)
+    return bool(expansions or (age and min(age.release, age.oldest or age.release) < _SQUEEZED))
 
 
 def _looked_up(module: Module) -> Iterator[Operation]:
@@ -101,7 +110,7 @@ def _dropped_dimension(module: Module, reduction: Operation) -> ast.expr | None:
 def _diagnose(module: Module, reduction: Operation, dim: ast.expr) -> Diagnostic | None:
     call, age = reduction.call, age_of(module)
     message = f"`{module.brief(call)}` kept its dimension before PyTorch 0.2, and drops it today."
-    uses = _uses(module, reduction) if age or module.attributes("expand", "expand_as") else []
+    uses = _uses(module, reduction)
     if any(use.module.attribute_of(use.node) in ("dim", "ndim", "ndimension", "unsqueeze_") for use in uses):
         return None
     is_expanded = integer(dim) != 0 and any(_expands_to_input(module, reduction, use) for use in uses)

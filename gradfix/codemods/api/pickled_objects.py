@@ -134,13 +134,16 @@ def _why_refused(module: Module, load: ast.Call, uses: list[Place]) -> str | Non
         return "this one is used as a model"
     indices = [getattr(where.parent(node), "slice", None) for where, node in direct]
     keys = {key for index in indices if isinstance(key := key_of(index), str)}
-    has_own_saves = any(library_calls(module, ["torch.save"]))
-    for save in _saved_objects(module.project):
-        is_near = save.call.module is module or is_old(module)
-        is_alike = keys & save.keys and (is_near or not has_own_saves) if keys else is_near
-        if is_alike and not _is_other_file(module, load, save):
+    may_be_elsewhere = is_old(module) or (keys and not any(library_calls(module, ["torch.save"])))
+    homes = module.project.modules_mentioning("save", _may_save) if may_be_elsewhere else [module]
+    for save in (save for home in homes for save in _saved_objects(home)):
+        if (not keys or keys & save.keys) and not _is_other_file(module, load, save):
             return f"{save.call.where} saves {save.what}"
     return None
+
+
+def _may_save(text: str) -> bool:
+    return "torch" in text and ("save(" in text or "save as" in text)
 
 
 def _is_other_file(module: Module, load: ast.Call, save: _Save) -> bool:
@@ -159,16 +162,15 @@ def _stems(module: Module, path: ast.expr | None) -> set[str]:
 
 
 @per_round()
-def _saved_objects(project: Project) -> list[_Save]:
+def _saved_objects(module: Module) -> list[_Save]:
     found = []
-    for module in project.modules_mentioning("save", lambda text: "torch" in text):
-        for call, _ in library_calls(module, ["torch.save"]):
-            content = argument(call, 0, "obj")
-            trail = follow([Place(module, content)] if content else [], _contents)
-            if trail.ends:
-                keys = {key for place in trail.steps for key in _keys_at(*place.site) if isinstance(key, str)}
-                what = _object_in(trail.ends[0]) or "an object"
-                found.append(_Save(Site(module, call), what, frozenset(keys)))
+    for call, _ in library_calls(module, ["torch.save"]):
+        content = argument(call, 0, "obj")
+        trail = follow([Place(module, content)] if content else [], _contents)
+        if trail.ends:
+            keys = {key for place in trail.steps for key in _keys_at(*place.site) if isinstance(key, str)}
+            what = _object_in(trail.ends[0]) or "an object"
+            found.append(_Save(Site(module, call), what, frozenset(keys)))
     return found
 
 
@@ -280,7 +282,9 @@ def _why_pickled(module: Module, load: ast.Call) -> str | None:
         return "only those have an `encoding`"
     if any(_unwraps_object(use.module, use.node) for use in goes_to(Site(module, load)).ends if not use.slots):
         return "this one is unwrapped like a saved dictionary"
-    saves = [save for save in _saved_in_arrays(module.project) if save.call.module is module or is_old(module)]
+    words = [name.partition(".")[2] for name in _ARRAY_SAVERS] if is_old(module) else []
+    homes = [home for word in words for home in module.project.modules_mentioning(word)] or [module]
+    saves = (save for home in homes for save in _saved_in_arrays(home))
     save = next((save for save in saves if not _is_other_file(module, load, save)), None)
     return save and f"{save.call.where} saves {save.what}"
 
@@ -305,14 +309,12 @@ def _is_used_as_table(module: Module, unwrapping: ast.AST) -> bool:
 
 
 @per_round()
-def _saved_in_arrays(project: Project) -> list[_Save]:
+def _saved_in_arrays(module: Module) -> list[_Save]:
     found = []
-    modules = {module: None for name in _ARRAY_SAVERS for module in project.modules_mentioning(name.partition(".")[2])}
-    for module in modules:
-        for call, _ in library_calls(module, _ARRAY_SAVERS):
-            contents = [*call.args[1:2], *(given.value for given in call.keywords if given.arg not in ("file", None))]
-            if any(_holds_objects(module, content) for content in contents if not is_none(content)):
-                found.append(_Save(Site(module, call), "objects"))
+    for call, _ in library_calls(module, _ARRAY_SAVERS):
+        contents = [*call.args[1:2], *(given.value for given in call.keywords if given.arg not in ("file", None))]
+        if any(_holds_objects(module, content) for content in contents if not is_none(content)):
+            found.append(_Save(Site(module, call), "objects"))
     return found
 
 

@@ -19,8 +19,6 @@ def writes(module: Module) -> list[tuple[ast.AST, ast.expr]]:
     for entry in filter(is_target, module.nodes(ast.Subscript)):
         is_key = isinstance(entry.slice, ast.Constant) and isinstance(entry.slice.value, str)
         found += [] if is_key else [(module.statement_of(entry), entry.value)]
-    for call in module.nodes(ast.Call):
-        match call.func:
-            case ast.Attribute(owner, name) if has_inplace_name(name) and name not in _KEEP_THE_NUMBERS:
-                found.append((call, owner))
-    return found
+    names = {word for word in module.words if word[-1] == "_" and has_inplace_name(word)} - _KEEP_THE_NUMBERS
+    methods = sorted(module.attributes(*names), key=module.span)
+    return found + [(call, method.value) for method in methods if (call := module.call_of(method))]

@@ -9,6 +9,7 @@ from gradfix.analysis.syntax import Module, Project, Site, assigned_value, assig
 from gradfix.analysis.torch_ops import has_inplace_name, operations_with, words
 from gradfix.analysis.values import Dtype, Kind, number, tables, values_of
 
+BYTE_WORDS = ("ByteTensor", "byte", "uint8")
 _ZERO_OR_ONE = tables.COMPARISONS | words("zeros ones eye zero zeros_like ones_like new_zeros new_ones bernoulli bool")
 _CONSTRUCTORS = words("tensor as_tensor array asarray from_numpy astype Variable") | set(tables.TENSOR_TYPES)
 _COPIES = words("clone triu tril repeat resize resize_as") | operations_with(element="cast")
@@ -89,7 +90,7 @@ def makes_byte_masks(project: Project) -> bool:
                 return False
     return any(
         _is_named_mask(module, call) or is_zero_or_one(module, call)
-        for name in ("ByteTensor", "byte", "uint8")
+        for name in BYTE_WORDS
         for module in project.modules_mentioning(name)
         for call in _byte_makers(module, name)
     )

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import age_before, age_of, decides, failure_fix, is_guarded, silent_fix
+from gradfix.analysis.age import age_before, age_of, decides, failure_fix, is_guarded, is_maintained, silent_fix
 from gradfix.analysis.graph import callees, origins
 from gradfix.analysis.syntax import Module, Site, walk
 from gradfix.analysis.torch_ops import (
@@ -16,7 +16,7 @@ from gradfix.analysis.torch_ops import (
 )
 from gradfix.analysis.values import Dtype, Kind, imports_library, number, operand_values, values_of
 from gradfix.codemods.api import hints
-from gradfix.codemods.api.masks.contents import is_zero_or_one, makes_byte_masks
+from gradfix.codemods.api.masks.contents import BYTE_WORDS, is_zero_or_one, makes_byte_masks
 from gradfix.codemods.api.masks.recognition import (
     BOOLEAN_COMPARISONS,
     MASKED,
@@ -64,7 +64,7 @@ def byte_mask(module: Module) -> Iterator[Diagnostic]:
     In a project that builds masks from bytes and never mentions boolean tensors, a mask that cannot be traced is
     converted too. Bytes that are pixels, labels or flags, and bytes that index a NumPy array, are left alone.
     """
-    for mask in _byte_masks(module):
+    for mask in _byte_masks(module) if _may_meet_bytes(module) else ():
         if not is_guarded(module, mask) and not _awaits_inversion(module, mask):
             verb = "is" if may_be(operand_values(module, mask), Dtype.BYTE) else "may be"
             message = f"`{module.brief(mask)}` {verb} a mask of bytes, where PyTorch wants booleans."
@@ -72,11 +72,28 @@ def byte_mask(module: Module) -> Iterator[Diagnostic]:
             yield Diagnostic(mask, message, failure_fix(Site(module, mask), edits))
 
 
+def _may_meet_bytes(module: Module) -> bool:
+    """Bytes start at one of a few words, unless a run has seen them come from a library."""
+    return _is_watched(module) or any(map(module.project.mentioning, BYTE_WORDS))
+
+
+def _may_index_with_bytes(module: Module) -> bool:
+    """In maintained code, as with the hints, only a maker in the file counts."""
+    is_named = module.mentions(*BYTE_WORDS) or any(text.value == "uint8" for text in module.nodes(ast.Constant))
+    return bool(is_named) or not is_maintained(module) or _is_watched(module)
+
+
+def _is_watched(module: Module) -> bool:
+    return module.project.settings.guidance.observed is not None
+
+
 def _byte_masks(module: Module) -> Iterator[ast.expr]:
     for operation in operations(module, *MASKED, "where"):
         mask = mask_of(operation)
         if mask and (_may_hold_bytes(module, mask) or (operation.name in MASKED and _is_untraced(module, mask))):
             yield from () if callees(module, operation.call) else [mask]
+    if not _may_index_with_bytes(module):
+        return
     for node in module.nodes(ast.Subscript):
         for index in node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]:
             if _holds_bytes(module, index):
@@ -157,7 +174,7 @@ def inverted_byte_mask(module: Module) -> Iterator[Diagnostic]:
     than 1.2, and is reported if only old idioms suggest that.
     `flags & ~bits`, bytes that are seen to exceed 1, and an inverse that is divided by 255, are left alone.
     """
-    for node in module.nodes(ast.UnaryOp):
+    for node in module.nodes(ast.UnaryOp) if _may_meet_bytes(module) else ():
         if _is_untraced_index(module, node) and not is_guarded(module, node):
             message = f"`{module.brief(node)}` selects everything if `{module.brief(node.operand)}` is a mask of bytes."
             edits = replace(module, node, "{} == 0", node.operand)
