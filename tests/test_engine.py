@@ -1,5 +1,6 @@
 import ast
 from dataclasses import replace
+from textwrap import indent
 
 import pytest
 
@@ -41,6 +42,31 @@ def test_a_fix_that_does_not_compile_is_dropped_and_reported(plan_with):
     plan = plan_with("a, b, c\n", renaming([("a", "x"), ("b", "def"), ("c", "z")]))
     assert plan.changes[0].after == b"x, b, z\n"
     assert [(each.fix, "would not compile" in each.message) for each in plan.remaining] == [("manual", True)]
+
+
+@pytest.mark.parametrize("body", ["a = 1\nreturn b", "return (a,\nb)", "if a:\n    return b"])
+def test_a_method_that_stops_compiling_is_noticed_among_untouched_ones(plan_with, body):
+    method = "    def {}(self):\n" + indent(body, " " * 8) + "\n"
+    source = "class C:\n" + method.format("f").replace("b", "c") + method.format("g") + "def h(): return c\n"
+    plan = plan_with(source, renaming([("b", "(yield from await b)")]))
+    assert not plan.changes and "would not compile" in plan.remaining[0].message
+
+
+def test_a_large_project_gets_no_fix_that_an_earlier_one_makes_needless(project, monkeypatch):
+    project.write("import torch\nsteps = torch.linspace(0, 1, 6 / 2)\n")
+    small = gradfix.plan(["."])
+    monkeypatch.setattr(Project, "is_large", True)
+    assert gradfix.plan(["."]) == small
+    assert b"(0, 1, 6 // 2)" in small.changes[0].after
+
+
+def test_a_script_without_a_suffix_keeps_its_way_of_calling(project):
+    legacy = "import torch\nclass F(torch.autograd.Function):\n    def forward(self, x):\n        return x * 2\n"
+    project.write(legacy + "    def backward(self, grad):\n        return grad * 2\n", "ops.py")
+    assert b"__call__" not in gradfix.plan(["."]).changes[0].after
+    project.write("#!/usr/bin/env python\nfrom ops import F\nprint(F()(1))\n", "bin/train")
+    (change,) = gradfix.plan(["."]).changes
+    assert b"__call__" in change.after
 
 
 def test_fixes_that_only_fail_together_take_turns(plan_with):

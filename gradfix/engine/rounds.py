@@ -28,6 +28,7 @@ class Run:
         self._rules = [rule for rule in rules if has_run or not rule.needs_a_run]
         self._names = {rule.code: rule.name for rule in rules}
         self._codes = {rule.code for rule in self._rules}
+        self._late = {rule.code for rule in self._rules if rule.turn is Turn.LATE}
         self._of_runs = {rule.code for rule in rules if rule.needs_a_run}
         self._outcomes: Outcomes = {}
         self._outdated: dict[Path, set[str]] = {}
@@ -35,6 +36,7 @@ class Run:
         self._fixed: list[Finding] = []
         self._new_files: dict[Path, Change] = {}
         self._notes: list[str] = []
+        self._is_edited = False
         ignores = per_file_ignorer(project.settings)
         project.is_ignored = lambda path, code: code not in self._names or ignores(path, code)
 
@@ -42,7 +44,7 @@ class Run:
         everything = sorted(self._project.targets, key=str)
         self._outdated = {path: set(self._codes) for path in everything}
         # Between batches trees may be lost, and parsing them twice costs more than waiting saves.
-        early = {rule.code for rule in self._rules if rule.turn is not Turn.LATE or self._project.is_large}
+        early = self._codes if self._project.is_large else self._codes - self._late
         work: Work = {path: self._take_outdated(path, early) for path in everything}
         rounds = 0
         while work:
@@ -106,12 +108,15 @@ class Run:
         project, exclusive = self._project, {rule.code for rule in self._rules if rule.exclusive}
         wanted = [report for path in self._outcomes for report in self._reports(path) if self._is_wanted(report)]
         while True:
-            fixed, drafts, failures = make_fixes(project, compatible(wanted, exclusive))
+            # In a large project the late rules have run at once, and their fixes wait as they would have.
+            early = [report for report in wanted if report.code not in self._late] if not self._is_edited else []
+            fixed, drafts, failures = make_fixes(project, compatible(early or wanted, exclusive))
             self._declined.update(failures)
             wanted = [report for report in wanted if report not in failures]
             # A fix that failed may have kept another one waiting.
             if fixed or not failures:
                 break
+        self._is_edited = self._is_edited or bool(fixed)
         for report in fixed:
             place = project.draft(report.path).place_on_disk(report.offset)
             self._fixed.append(self._finding(report, place, report.fix.safety, True))
@@ -122,7 +127,7 @@ class Run:
         self._outdated.update((path, set(self._codes)) for path in changed)
         due = {path: {rule.code for rule in self._rules if rule.turn is Turn.AFTER_FIXES} for path in changed}
         for path, code in {(report.path, report.code) for report in set(wanted).difference(fixed)}:
-            if code in self._outdated.get(path, ()):
+            if code in self._outdated.get(path, ()) and not (early and code in self._late):
                 due.setdefault(path, set()).add(code)
         return {path: self._take_outdated(path, due[path]) for path in sorted(due, key=str)}
 

@@ -1,6 +1,7 @@
 """Finds the modules and notebooks of a folder."""
 
 import os
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -22,6 +23,8 @@ _NEVER_SOURCE = frozenset(
 )
 _ENVIRONMENT_NAMES = frozenset({"env", "venv", "virtualenv"})
 _BUILD_NAMES = frozenset({"build", "_build", "dist"})
+_SCRIPT_FOLDERS = (".", "bin", "scripts", "tools")
+_SHEBANG = re.compile(rb"#!.*\bpython")
 # A linked folder may be a data set with very many folders.
 _MOST_LINKED_FOLDERS = 50
 
@@ -48,6 +51,21 @@ def find_files(folder: Path, use_gitignore: bool = True) -> list[Path]:
     for path in _walk(real_top, use_gitignore):
         chosen.setdefault(_identity(path), path)
     return sorted(Path(top, path[len(real_top) :].lstrip(os.sep)) for path in chosen.values())
+
+
+def find_scripts(root: Path) -> list[Path]:
+    """The Python scripts without a suffix, in the folders where projects keep them."""
+    folders = [root / name for name in _SCRIPT_FOLDERS if not (root / name).is_symlink()]
+    entries = [entry for folder in folders for name, entry in (_entries(str(folder)) or {}).items() if "." not in name]
+    return [Path(entry) for entry in entries if entry.is_file(follow_symlinks=False) and _starts_python(entry.path)]
+
+
+def _starts_python(path: str) -> bool:
+    try:
+        with open(path, "rb") as file:
+            return _SHEBANG.match(file.readline(200)) is not None
+    except OSError:
+        return False
 
 
 def _walk(top: str, use_gitignore: bool) -> Iterator[str]:

@@ -14,7 +14,7 @@ from typing import Any
 from gradfix.analysis.limits import LEAST_PARSED, MOST_PARSED, PARSING_MARGIN
 from gradfix.analysis.syntax.module import Module
 from gradfix.model import Settings
-from gradfix.source.discovery import find_files
+from gradfix.source.discovery import find_files, find_scripts
 from gradfix.source.draft import Draft, open_draft
 
 # Words share these bits. Two that collide only cause a needless second check.
@@ -65,7 +65,7 @@ class Project:
     @cached_property
     def paths(self) -> list[Path]:
         # The targets go in first, so that each file has one Path: equal ones are slow to compare.
-        return sorted({*self.targets, *find_files(self.root, use_gitignore=False)}, key=str)
+        return sorted({*self.targets, *find_files(self.root, use_gitignore=False), *find_scripts(self.root)}, key=str)
 
     @cached_property
     def _numbers(self) -> dict[Path, int]:
