@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 
 # A repository's own configuration could name a program for `core.fsmonitor`.
-_LIST_FILES = ("git", "-c", "core.fsmonitor=false", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+_LIST_NEW_FILES = ("git", "-c", "core.fsmonitor=false", "ls-files", "-z", "--others", "--exclude-standard")
 _LAST_COMMIT = ("git", "log", "-1", "--no-show-signature", "--format=%at %ct", "--", "*.py", "*.ipynb")
 # A git hook sets these for its own repository.
 _LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
@@ -14,12 +14,17 @@ _LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 def listed_by_git(folder: str) -> frozenset[str]:
     """The tracked and the unignored entries under `folder`, with their folders. Empty if git knows of none."""
     entries: set[str] = set()
-    for name in os.fsdecode(_ask(_LIST_FILES, folder)).split("\0"):
+    for name in os.fsdecode(_ask((*_LIST_NEW_FILES, "--cached"), folder)).split("\0"):
         name = os.path.normpath(name)
         while name not in ("", ".") and name not in entries:
             entries.add(name)
             name = os.path.dirname(name)
     return frozenset(os.path.join(folder, name) for name in entries)
+
+
+def untracked_files(folder: Path) -> frozenset[Path]:
+    """The files under `folder` that git neither tracks nor ignores."""
+    return frozenset(folder / name for name in os.fsdecode(_ask(_LIST_NEW_FILES, str(folder))).split("\0") if name)
 
 
 def last_python_commit(folder: Path) -> date | None:

@@ -151,6 +151,28 @@ def test_a_newer_project_outranks_the_pin_of_a_folder_that_it_imports(project, s
     assert age_of(project.module("old/model.py")).is_stated == is_stated
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "is_stated"),
+    [
+        ("uv.lock", '[[package]]\nname = "torch"\nversion = "2.5.1"\n', False),
+        ("poetry.lock", '[[package]]\nname = "torch"\nversion = "1.4.0"\n', True),
+        ("uv.lock", '[[package]]\nname = "torchmetrics"\nversion = "1.8.0"\n', True),
+        ("Dockerfile", "FROM pytorch/pytorch:2.3.0-cuda12.1-cudnn8-runtime\n", False),
+        ("Dockerfile.gpu", "RUN pip install torch==1.13.1\n", False),
+        ("Dockerfile", "FROM pytorch/pytorch:1.4-cuda10.1-cudnn7-runtime\n", True),
+    ],
+)
+def test_a_newer_environment_outranks_a_pin(project, name, text, is_stated):
+    project.write("import torch\n").write("torch==1.4.0", "requirements.txt").write(text, name)
+    assert age_of(project.module()).is_stated == is_stated
+
+
+@pytest.mark.parametrize(("release", "fixes"), [("0.4", ["unsafe"]), ("1.0", ["safe"])])
+def test_the_release_in_which_arange_changed_settles_no_quotient(project, release, fixes):
+    project.write("import torch\nhalves = torch.arange(0, 3) / 2\n")
+    assert [finding["fix"] for finding in project.findings("--select", "GF207", "--from-torch", release)] == fixes
+
+
 def test_the_flag_overrides_a_pin(project):
     project.write(WARP).write("torch==1.1.0\n", "requirements.txt")
     assert project.codes("--select", "align-corners", "--from-torch", "1.4") == []
@@ -227,6 +249,12 @@ def test_the_last_commit_bounds_the_release(project, day, fixes):
     commit(project.write(WARP), day)
     commit(project.write("Archived.", "README.md"), "2025-01-01")
     assert [finding["fix"] for finding in project.findings("--select", "GF209")] == fixes
+
+
+def test_the_history_does_not_date_a_file_that_it_lacks(project):
+    commit(project.write(WARP), "2019-11-01")
+    found = project.write(WARP, "new.py").findings("--select", "GF209")
+    assert {finding["path"]: finding["fix"] for finding in found} == {"main.py": "safe", "new.py": "manual"}
 
 
 def test_the_summary_says_what_told_the_age(project):

@@ -2,10 +2,11 @@
 
 from bisect import bisect_right
 from datetime import date
+from pathlib import Path
 
 from gradfix.analysis.age.pins import Release
-from gradfix.analysis.syntax import Project
-from gradfix.source.checkout import last_python_commit
+from gradfix.analysis.syntax import Project, per_run
+from gradfix.source.checkout import last_python_commit, untracked_files
 
 # The first day on which each release, or its preview, could be installed.
 _RELEASED = {
@@ -29,6 +30,11 @@ def release_in_history(project: Project) -> tuple[Release, date] | None:
     day = None if project.lasting.get(forget_history) else last_python_commit(project.root)
     days = list(_RELEASED)
     return (_RELEASED[days[bisect_right(days, day) - 1]], day) if day and days[0] <= day < _YOUNG else None
+
+
+@per_run
+def files_without_history(project: Project) -> frozenset[Path]:
+    return untracked_files(project.root)
 
 
 def forget_history(project: Project) -> None:

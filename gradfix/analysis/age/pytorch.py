@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from gradfix.analysis.age.history import release_in_history
+from gradfix.analysis.age.history import files_without_history, release_in_history
 from gradfix.analysis.age.newer_calls import needs_newer, outdated_pins
 from gradfix.analysis.age.pins import MAINTAINED, Release, bounds_at, bounds_of, requires_at_least
 from gradfix.analysis.age.readme import release_in_readme
@@ -101,7 +101,8 @@ def age_of(module: Module) -> Age | None:
     inferred, record = _inferred_age(project), record_in(module)
     if record.release and not (inferred and inferred.is_exact):
         return Age(record.release, oldest=record.oldest)
-    return inferred
+    is_undated = inferred and inferred.newest and module.path in files_without_history(project)
+    return replace(inferred, is_stated=False, newest=None) if inferred and is_undated else inferred
 
 
 def is_old(module: Module) -> bool:

@@ -9,6 +9,8 @@ from gradfix.analysis.age.requirements import files_in, read_text
 _LINK = re.compile(r"\]\([^)]*\)|https?://\S+")
 _RELEASE = r"v?([012])\.(\d{1,2})(?![\d%])(?:\.[\w*]+)*"
 _PYTORCH = re.compile(rf"(?<![\w/-])(?:py)?torch(?:[\s*`\[(=<>~:_≥-]|version|v(?=\W)|ver\.){{0,14}}{_RELEASE}", re.I)
+_INSTALLED = re.compile(rf'(?:name = "torch"\s+version = "|pytorch/pytorch:){_RELEASE}')
+_ENVIRONMENT = re.compile(r"(?:uv|poetry|pdm)\.lock|dockerfile(?:\.\w+)?")
 _FURTHER = re.compile(rf"[\s*`)]*(?:,|/|&|-|~|or|and|to)\s*{_RELEASE}")
 _OPEN_ENDED = re.compile(r"[>≥]|\d\s*\+|\b(?:later|above|higher|newer|greater|up|least|minimum|latest|master)\b", re.I)
 _IS_PAST = re.compile(
@@ -32,10 +34,10 @@ def is_about_the_past(sentence: str) -> bool:
 
 
 def advises_maintained_release(root: Path) -> bool:
-    """Whether the README speaks in the present of a PyTorch that has no old idioms."""
-    mentions = [
-        found for text in readme_sentences(root) if not is_about_the_past(text) for found in _PYTORCH.finditer(text)
-    ]
+    """Whether the README in the present, a Dockerfile or a lock file names a PyTorch that has no old idioms."""
+    texts = [text for text in readme_sentences(root) if not is_about_the_past(text)]
+    texts += [read_text(path) for name, path in files_in(root).items() if _ENVIRONMENT.fullmatch(name)]
+    mentions = [found for text in texts for pattern in (_PYTORCH, _INSTALLED) for found in pattern.finditer(text)]
     return any((int(found[1]), int(found[2])) >= MAINTAINED for found in mentions)
 
 

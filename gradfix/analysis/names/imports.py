@@ -7,7 +7,7 @@ from collections import defaultdict
 from itertools import groupby, takewhile
 from pathlib import Path
 
-from gradfix.analysis.syntax import Module, Project, per_module, per_round, walk
+from gradfix.analysis.syntax import Module, Project, per_module, per_round, per_run, walk
 
 LIBRARIES = frozenset({"torch", "torchvision", "functorch", "numpy", "scipy", "six"})
 
@@ -36,12 +36,9 @@ class Layout:
             self.by_name[location.name].append(location)
 
 
+@per_run
 def layout(project: Project) -> Layout:
-    # Fixes neither add nor remove files.
-    if Layout not in project.lasting:
-        project.lasting[Layout] = Layout(project)
-    found: Layout = project.lasting[Layout]
-    return found
+    return Layout(project)
 
 
 @per_round()

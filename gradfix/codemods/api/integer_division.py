@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gradfix.analysis.age import (
+    Age,
     age_before,
     failure_fix,
     is_guarded,
@@ -223,6 +224,9 @@ def _diagnose(module: Module, division: _Division, dividend: Values) -> Diagnost
     if operand_values(module, division.divisor).dtype is Dtype.FLOAT:
         advice = "A float divisor was cast to an integer too: check whether the code relies on that."
         return Diagnostic(node, f"{message} {advice}", note=age.note)
+    if age.release == _SCALAR_TENSORS and held_floats(Site(module, division.dividend), Age((0, 3))):
+        doubt = "`arange` gave floats in 0.4.0 and integers in 0.4.1, so check which was meant."
+        return Diagnostic(node, f"{message} {doubt}", Fix.unsafe(_truncating(module, division)), age.note)
     return Diagnostic(node, age.explain(message), age.fix(_truncating(module, division)), age.note)
 
 
