@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Iterator
-from functools import partial
 
 from gradfix.analysis.age import library_classes
 from gradfix.analysis.graph import Mark, calls_of, follow, origins, possible_callees
@@ -86,10 +85,25 @@ def _calls_in(node: ast.AST) -> Iterator[ast.Call]:
 
 def _running(wanted: str, calls: list[Site]) -> list[Site]:
     """The calls that lead to an optimizer's `step`, or to `backward`."""
-    return [call for call in calls if follow([call], partial(_inner_calls, wanted), lambda trail: trail.ends).ends]
+
+    def step(site: Site) -> list[Site | Mark]:
+        return _run_by_call(site, wanted) if isinstance(site.node, ast.Call) else _run_by_function(site, wanted)
+
+    return [call for call in calls if follow([call], step, lambda trail: trail.ends).ends]
 
 
-def _inner_calls(wanted: str, site: Site) -> list[Site | Mark]:
+@per_round(on_cycle=[])
+def _run_by_function(function: Site, wanted: str) -> list[Site | Mark]:
+    """The walk goes from function to function, since many calls lead to the same few."""
+    found: dict[Site | Mark, None] = {}
+    for call in (call for part in ast.iter_child_nodes(function.node) for call in _calls_in(part)):
+        found.update(dict.fromkeys(_run_by_call(Site(function.module, call), wanted)))
+        if Mark.END in found:
+            return [Mark.END]
+    return list(found)
+
+
+def _run_by_call(site: Site, wanted: str) -> list[Site | Mark]:
     module, call = site
     assert isinstance(call, ast.Call)
     method = call.func if isinstance(call.func, ast.Attribute) else None
@@ -101,8 +115,7 @@ def _inner_calls(wanted: str, site: Site) -> list[Site | Mark]:
         return [] if call.args or is_scheduler or wanted != "step" else [Mark.END]
     if method and not functions and not qualified_name(module, method) and method.attr != "train":
         functions = _methods_named(module.project, method.attr)
-    bodies = [(home, part) for home, function in functions for part in ast.iter_child_nodes(function)]
-    return [Site(home, inner) for home, part in bodies for inner in _calls_in(part)]
+    return [*functions]
 
 
 @per_round()
