@@ -124,21 +124,21 @@ def parameters_for(invocation: Invocation, value: ast.AST, slots: Slots) -> list
         return [(parameter, slots)]
     if isinstance(parent, ast.keyword):
         return []
-    is_spread = isinstance(parent, ast.Starred)
-    given = parent if isinstance(parent, ast.Starred) else value
+    given, is_spread = (parent, True) if isinstance(parent, ast.Starred) else (value, False)
+    before_rest = len(positional_parameters(function)) - invocation.implicit
     if (first := position_in(call.args, given)) is None:
         # After a `*`, an argument comes no earlier than the required parameters that are left for it.
         later = call.args[call.args.index(given) :]
-        required = len(positional_parameters(function)) - len(function.args.defaults) - invocation.implicit
         is_counted = not call.keywords and not any(isinstance(argument, ast.Starred) for argument in later)
-        first = max(required - len(later), 0) if is_counted else 0
+        first = max(before_rest - len(function.args.defaults) - len(later), 0) if is_counted else 0
     inner = slots[1:] if is_spread else slots
     named = positional_parameters(function)[invocation.implicit + first :]
     if is_spread and slots and isinstance(key := slots[0], int):
         named = named[key : key + 1]
     elif not is_spread and not function.args.defaults and not function.args.vararg and first:
         named = named[:1]
-    rest = [(function.args.vararg, (None, *inner))] if function.args.vararg else []
+    in_rest = None if is_spread or position_in(call.args, given) is None else first - before_rest
+    rest = [(function.args.vararg, (in_rest, *inner))] if function.args.vararg else []
     return [*((other, inner) for other in named), *rest]
 
 
