@@ -20,6 +20,7 @@ from gradfix.analysis.syntax import (
     Module,
     Site,
     assignment_targets,
+    body_of,
     has_unpacking,
     is_name,
     keyword,
@@ -116,7 +117,7 @@ def integer_division(module: Module) -> Iterator[Diagnostic]:
     other is fixed if `--from-torch` or a pin names a release before 1.6, and reported if only old idioms suggest one;
     the same goes for `//` on a difference. A quotient that is only printed, such as a percentage, is reported and not
     changed. One that is cast back to an integer is left alone, and so is one of an `arange` before 0.4, which held
-    floats.
+    floats. If the dividend is not seen to hold integers, an index in another function must be the quotient's only use.
     """
     for division in _divisions(module):
         if not _is_worth_asking(module, division):
@@ -194,7 +195,11 @@ def _diagnose(module: Module, division: _Division, dividend: Values) -> Diagnost
         sure = [use for use in indexes if len(indexes) == len(uses) or surely_reaches(place, use)]
         if not (sure or is_whole or is_old(module)):
             return None
-        fails = is_old(module) or not all(_may_be_a_key(*use) for use in sure)
+        # A walk through other functions mixes up their callers, so one index among many uses proves little there.
+        is_near = len(indexes) == len(uses) or any(body_of(*use) is body_of(*place) for use in indexes)
+        if not (is_near or is_whole or is_old(module)):
+            return None
+        fails = (is_near or is_whole) and (is_old(module) or not all(_may_be_a_key(*use) for use in sure))
         return Diagnostic(node, message, failure_fix(indexes[0], edits) if fails else Fix.unsafe(edits))
     elif is_whole and _gives_remainder(module, division):
         return Diagnostic(node, message, silent_fix(module, _TRUE_DIVISION, _truncating(module, division)))
