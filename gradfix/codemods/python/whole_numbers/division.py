@@ -33,7 +33,8 @@ def python2_division(module: Module) -> Iterator[Diagnostic]:
     """`/` between integers gave an integer in Python 2, and gives a float now.
 
     It becomes `//` where the result ends up as a size, an index or a range, also through variables, attributes,
-    arguments and returns. A float fails there, so this needs no other sign of Python 2.
+    arguments and returns. A float fails there, so this needs no other sign of Python 2. It does need one where the
+    float may work, as in `np.roll` or in a slice of another library's object.
 
     Anywhere else the value changes without an error. If both sides are certainly integers and the file certainly ran
     on Python 2 alone, the division becomes `//`. If the project only shows signs of Python 2, that is an unsafe fix;

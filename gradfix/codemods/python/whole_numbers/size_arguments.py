@@ -40,6 +40,11 @@ _FUNCTIONS = {
     **_taking(range(1, 4), "", "itertools.islice"),
     **_taking(range(3), "", "builtins.slice"),
 }
+# These take a float today, and round it in their own way.
+_ROUNDING = words(
+    """numpy.array_split numpy.roll numpy.rot90 numpy.tri numpy.tril numpy.triu numpy.triu_indices
+    numpy.tril_indices torchvision.transforms.CenterCrop torchvision.transforms.RandomCrop"""
+)
 _TAKE_SIZE_OR_DATA = ("numpy.random.permutation",)
 # These take floats, and then give other elements.
 _RANGES = ("numpy.arange", "torch.arange")
@@ -71,8 +76,10 @@ class Need(Enum):
 def need_of_argument(module: Module, call: ast.Call, argument: ast.AST, is_bare: bool) -> Need | None:
     """Whether `call` goes wrong if `argument` is a float or, unless it `is_bare`, a tuple that holds one."""
     name, implicit = _library_callee(module, call)
+    need = Need.LIKELY if name in _ROUNDING else Need.CERTAIN
     if isinstance(given := module.parent(argument), ast.keyword):
-        return _need_of_keyword(module, call, name, given.arg)
+        found = _need_of_keyword(module, call, name, given.arg)
+        return need if found is Need.CERTAIN else found
     owner, _, last = name.rpartition(".")
     is_constructor = owner in ("torch", "torch.cuda") and last.endswith("Tensor")
     is_new = not name and last_name(call.func) == "new" and _is_sizing_method(module, call, 0)
@@ -81,7 +88,7 @@ def need_of_argument(module: Module, call: ast.Call, argument: ast.AST, is_bare:
     if name in _RANGES:
         return Need.LIKELY if len(call.args) < 3 and is_bare and is_certainly_python2(module) else None
     position = next(index for index, item in enumerate(call.args) if item is argument) - implicit
-    return Need.CERTAIN if position >= 0 and _takes_size_at(module, call, name, position) else None
+    return need if position >= 0 and _takes_size_at(module, call, name, position) else None
 
 
 def _library_callee(module: Module, call: ast.Call) -> tuple[str, int]:

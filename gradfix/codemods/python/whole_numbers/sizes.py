@@ -1,18 +1,22 @@
 """Where a number ends up as a size, an index or a count, for which Python 3 and PyTorch take no float."""
 
 import ast
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gradfix.analysis.age import ran_on_python2, shows_python2
+from gradfix.analysis.age import ran_on_python2, shows_python2, shows_python3
 from gradfix.analysis.graph import Mark, Place, classes_of, follow, later_places, origins, shuffled
+from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Site, assignment_targets, integer, last_name, same_code, walk
-from gradfix.analysis.torch_ops import after_update
+from gradfix.analysis.torch_ops import after_update, words
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.python.whole_numbers.size_arguments import Need, need_of_argument
 
 _PASS_THROUGH = ("min", "max", "abs", "tuple", "list", "_pair", "_triple", "_single")
 _TAKE_FLOAT_SLICES = ("loc", "at", "ix", "mgrid", "ogrid", "r_", "c_")
+_REFUSE_FLOAT_SLICES = {*sys.stdlib_module_names, *words("torch torchvision numpy scipy cv2 h5py skimage sklearn")}
+_SEQUENCES = (Kind.SEQUENCE, Kind.TENSOR, Kind.ARRAY, Kind.SHAPE, Kind.STRING)
 _NOT_WHOLE = {"float", "sqrt", "exp", "log", "mean", "std", "norm", "pi", "Path"}
 INDEX = "an index"
 
@@ -69,8 +73,10 @@ def _use_at(site: Site, is_bare: bool) -> SizeUse | None:
     if isinstance(parent, ast.Slice):
         subscript = module.enclosing(parent, ast.Subscript)
         is_plain = is_bare and subscript and last_name(subscript.value) not in _TAKE_FLOAT_SLICES
-        is_own = subscript and any(map(classes_of, origins(Site(module, subscript.value), through_calls=True)))
-        return SizeUse(site, "a slice bound", Need.LIKELY if is_own else Need.CERTAIN) if is_plain else None
+        if not is_plain or not subscript:
+            return None
+        is_open = _may_take_float_slices(Site(module, subscript.value))
+        return SizeUse(site, "a slice bound", Need.LIKELY if is_open else Need.CERTAIN)
     if isinstance(parent, ast.Subscript) and parent.slice is node:
         container = values_of(module, parent.value)
         if container.seen_as(Kind.MAPPING) or last_name(parent.value) in _TAKE_FLOAT_SLICES:
@@ -83,6 +89,24 @@ def _use_at(site: Site, is_bare: bool) -> SizeUse | None:
     if call and (need := need_of_argument(module, call, node, is_bare)):
         return SizeUse(site, f"an argument of `{last_name(call.func)}`", need)
     return None
+
+
+def _may_take_float_slices(sliced: Site) -> bool:
+    """Whether it may be an object of the project or of a library that is not known here, such as a sound clip."""
+
+    def makers(value: Site) -> Iterator[Site | Mark]:
+        for module, node in origins(value, through_calls=True):
+            maker = node.func if isinstance(node, ast.Call) else node
+            if name := qualified_name(module, maker):
+                yield from () if name.partition(".")[0] in _REFUSE_FLOAT_SLICES else [Mark.END]
+            elif isinstance(maker, ast.Subscript) or (isinstance(maker, ast.Attribute) and maker is not node):
+                yield Site(module, maker.value)
+
+    if any(map(classes_of, origins(sliced, through_calls=True))):
+        return True
+    if ran_on_python2(sliced.module) or values_of(*sliced).seen_as(*_SEQUENCES):
+        return False
+    return shows_python3(sliced.module) or bool(follow([sliced], makers).ends)
 
 
 def _use_as_operand(site: Site, operation: ast.BinOp) -> SizeUse | None:
