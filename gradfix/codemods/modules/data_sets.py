@@ -9,6 +9,7 @@ from gradfix.analysis.age import (
     is_as_written,
     is_defined_in_project,
     is_fallback,
+    is_old,
     library_classes,
     library_uses,
     receiver_classes,
@@ -217,7 +218,10 @@ def _greyness(module: Module, step: ast.AST) -> list[bool]:
             is_grey = False  # it may repeat the channel
     if is_grey is not None:
         return [is_grey]
-    return [not use.slots and _gets_grey_images(*use.site) for use in goes_to(Site(module, compose)).ends]
+    uses = [[False] if use.slots else _images_at(*use.site) for use in goes_to(Site(module, compose)).ends]
+    # Where the images are chosen, a pipeline that is chosen too is taken to fit them.
+    is_chosen = facts_at(module, step) and not is_old(module)
+    return [grey for images in uses for grey in ([all(images)] if is_chosen else images)]
 
 
 def _steps_of(module: Module, compose: ast.Call) -> list[ast.AST]:
@@ -226,10 +230,19 @@ def _steps_of(module: Module, compose: ast.Call) -> list[ast.AST]:
     return sorted((node for _, node in steps), key=module.span) if all(home is module for home, _ in steps) else []
 
 
-def _gets_grey_images(module: Module, pipeline: ast.AST) -> bool:
+def _images_at(module: Module, pipeline: ast.AST) -> list[bool]:
+    """For each image or data set that this use may bring, whether it is seen to be grey."""
     if call := module.call_of(pipeline):
-        images = [node for item in call.args for _, node in origins(Site(module, item), True) if type(node) is ast.Call]
-        made = [image for image in images if last_name(image.func) in ("convert", "new")]
-        return any(getattr(argument(image, 0, "mode"), "value", None) == "L" for image in made)
-    taker = module.call_taking(pipeline)
-    return taker is not None and not _DIGITS.isdisjoint(library_classes(Site(module, taker)))
+        images = [node for item in call.args for _, node in origins(Site(module, item), True)]
+        return [_is_made_grey(image) for image in images] or [False]
+    if not (taker := module.call_taking(pipeline)):
+        return [False]
+    classes = library_classes(Site(module, taker))
+    has_others = len(origins(Site(module, taker.func))) > len(classes)
+    return [name in _DIGITS for name in classes] + [False] * has_others
+
+
+def _is_made_grey(image: ast.AST) -> bool:
+    if not isinstance(image, ast.Call) or last_name(image.func) not in ("convert", "new"):
+        return False
+    return getattr(argument(image, 0, "mode"), "value", None) == "L"
