@@ -4,7 +4,7 @@ import ast
 import sys
 from collections.abc import Iterator
 
-from gradfix.analysis.age import DISTINCT_BUILTINS, PLAIN_BUILTINS, lost_builtins, python2_fix
+from gradfix.analysis.age import DISTINCT_BUILTINS, PLAIN_BUILTINS, is_caught, lost_builtins, python2_fix
 from gradfix.analysis.names import star_imports, star_sources
 from gradfix.analysis.syntax import Module, has_unpacking, is_literal, is_name, visible_bindings
 from gradfix.codemods.rule import Diagnostic, rule
@@ -49,7 +49,7 @@ def lost_builtin(module: Module) -> Iterator[Diagnostic]:
     `buffer` and `coerce` are reported.
 
     A name that the project defines or imports is left alone, and so is one behind a version check or in a `try` that
-    catches `NameError`.
+    catches `NameError`. In one that catches any error, the fix is safe only in code that ran on Python 2.
 
     Before:
 
@@ -73,7 +73,9 @@ def lost_builtin(module: Module) -> Iterator[Diagnostic]:
     for node in lost_builtins(module, _NAMES):
         if edits := _repair(module, node):
             is_open = node.id in ("long", "file", "cmp") and _has_foreign_star_import(module)
-            fix = python2_fix(module, edits) if is_open else Fix.safe(edits)
+            # Behind a handler for any error, the program runs today without the statement.
+            may_run = is_open or is_caught(module, node, {"NameError"})
+            fix = python2_fix(module, edits) if may_run else Fix.safe(edits)
             yield Diagnostic(node, f"Python 3 has no builtin `{node.id}`.", fix)
         else:
             yield Diagnostic(node, f"Python 3 has no builtin `{node.id}`; {_ADVICE[node.id]}.")
