@@ -27,6 +27,9 @@ from gradfix.rewrite.lists import add_arguments, arguments_of, named, remove_arg
 from gradfix.rewrite.renames import spelled
 
 _METHODS = [name for name in KEYWORDS if name.split(".")[-2][0].isupper()]
+_FRAME, _SERIES = "pandas.DataFrame", "pandas.Series"
+# All that a column accepted at the position where a frame takes labels.
+_FIRST_OF_A_COLUMN = {"sort_values": (0, "index"), "drop_duplicates": ("first", "last", False)}
 # The first PyTorch that is younger than the measured signatures.
 _AFTER_MEASURED = (1, 1)
 # GF245 and GF250 add what these now require.
@@ -106,11 +109,20 @@ def _changed_method_calls(module: Module) -> Iterator[tuple[ast.Call, Callee]]:
                 continue
             if qualified_name(module, member) or is_fallback(module, call):
                 continue
-            names = sorted(f"{cls}.{member.attr}" for cls in receiver_classes(module, member))
+            classes = receiver_classes(module, member)
+            if _SERIES in classes and not _fits_a_column(call):
+                classes |= {_FRAME}
+            names = sorted(f"{cls}.{member.attr}" for cls in classes)
             # The receiver may be of any of these classes, so they must all refuse the call, and read it alike.
             readings = {_reading(call, signature_change(name)) for name in names}
             if len(readings) == 1 and None not in readings:
                 yield call, Callee(names[-1])
+
+
+def _fits_a_column(call: ast.Call) -> bool:
+    """`frame["a"]` is a frame if the labels have levels, and then a first argument may name its columns."""
+    values = _FIRST_OF_A_COLUMN.get(last_name(call.func) or "")
+    return not values or not call.args or getattr(call.args[0], "value", None) in values
 
 
 def _reading(call: ast.Call, change: SignatureChange | None) -> tuple[str, ...] | None:

@@ -21,3 +21,11 @@ def ranked(table, key=None):
 
 ranked(runs["loss"])
 ranked(runs.query("loss < 1"), "loss")
+
+
+def distinct(table):
+    return table.drop_duplicates("last")
+
+
+distinct(runs["loss"])
+distinct(runs.query("loss < 1"))
