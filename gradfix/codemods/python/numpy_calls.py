@@ -1,7 +1,7 @@
 """GF322."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from gradfix.analysis.age import is_fallback, library_calls, library_uses
 from gradfix.analysis.names import qualified_name
@@ -9,7 +9,7 @@ from gradfix.analysis.syntax import Module, argument, has_unpacking, keyword
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Fix
-from gradfix.rewrite.code import expression, rename, replace
+from gradfix.rewrite.code import Operand, expression, rename, replace
 from gradfix.rewrite.imports import spell
 from gradfix.rewrite.lists import arguments_of
 from gradfix.rewrite.stale_imports import stale_imports
@@ -61,12 +61,12 @@ def removed_numpy_call(module: Module) -> Iterator[Diagnostic]:
     for alias, name, edits in stale_imports(module, {*REMOVED_CALLS, _AS_SCALAR}):
         yield Diagnostic(alias, f"`{name}` was removed; drop its import.", Fix.safe(edits))
     for call, _ in library_calls(module, {"numpy.fromstring"}):
-        if not argument(call, 3, "sep") and not has_unpacking(call):
+        separator = argument(call, 3, "sep")
+        if (not separator or getattr(separator, "value", None) == "") and not has_unpacking(call):
             message = "`numpy.fromstring` no longer reads binary data; use `numpy.frombuffer`."
-            can_move = not keyword(call, "string")
-            yield Diagnostic(
-                call, message, _call(module, call, "numpy.frombuffer", "", ".copy()") if can_move else MANUAL
-            )
+            kept = [given for given in arguments_of(call) if given not in (separator, keyword(call, "sep"))]
+            fix = MANUAL if keyword(call, "string") else _call(module, call, kept, "numpy.frombuffer", "", ".copy()")
+            yield Diagnostic(call, message, fix)
     for call, _ in library_calls(module, {"numpy.set_printoptions"}):
         if (threshold := argument(call, 1, "threshold")) and _is_not_a_number(module, threshold):
             fix = Fix.safe(replace(module, threshold, "{}", spell(module, "sys.maxsize", call)))
@@ -88,11 +88,10 @@ def _fix(module: Module, call: ast.Call, name: str) -> Fix:
     new, added, after = REMOVED_CALLS[name]
     if added and not is_lone:
         return MANUAL
-    return _call(module, call, new, added, after)
+    return _call(module, call, arguments_of(call), new, added, after)
 
 
-def _call(module: Module, call: ast.Call, new: str, added: str, after: str) -> Fix:
-    given = arguments_of(call)
+def _call(module: Module, call: ast.Call, given: Sequence[Operand], new: str, added: str, after: str) -> Fix:
     holes = ", ".join(["{}"] * len(given))
     code = expression(module, f"{{}}({holes}{added}){after}", spell(module, new, call), *given)
     return Fix.safe(replace(module, call, "{}", code))
