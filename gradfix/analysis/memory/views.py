@@ -152,11 +152,11 @@ def _gathers(module: Module, index: ast.expr) -> bool:
         return any(_gathers(module, item) for item in index.elts)
     if isinstance(index, ast.Slice | ast.Constant):
         return False
-    found = [origin.node for origin in origins(Site(module, index))]
-    if all(map(_looks_like_selection, found)):
+    if all(_looks_like_selection(origin.node) for origin in origins(Site(module, index))):
         return True
-    # Values are dear to work out in a large network, so only a Function's own methods get the exact answer.
-    if not function_around(module, index):
+    # Values are dear to work out, so only a Function's methods and functions that build indices get the exact answer.
+    builders = map(module.function_of, module.calls("arange"))
+    if not function_around(module, index) and module.function_of(index) not in builders:
         return False
     values = values_of(module, index)
     return values.seen_as(Kind.TENSOR, Kind.ARRAY) and not values.seen_as(Kind.NUMBER) and values.rank != 0
