@@ -12,6 +12,7 @@ from gradfix.analysis.syntax import (
     Site,
     assignment_targets,
     binding_of,
+    is_none,
     last_name,
     same_code,
     unused_name,
@@ -235,10 +236,17 @@ def _is_boolean(module: Module, node: ast.expr) -> bool:
 def _adds_masks(module: Module, left: ast.expr, right: ast.expr, results: list[Site]) -> bool:
     if any(isinstance(side, ast.Constant | ast.List | ast.Tuple | ast.JoinedStr) for side in (left, right)):
         return False
-    if not _is_boolean(module, right) or not _is_boolean(module, left):
+    if not _is_boolean(module, right) or not (_is_boolean(module, left) or _gathers_masks(module, left)):
         return False
     is_tensor = any(operand_values(module, side).seen_as(Kind.TENSOR) for side in (left, right))
     return is_tensor or any(_has_tensor_method(source) for source in results)
+
+
+def _gathers_masks(module: Module, total: ast.expr) -> bool:
+    """Whether a variable that starts as `None` holds only masks and its own sums, whose type it cannot then tell."""
+    others = [source for source in origins(Site(module, total)) if source.node is not module.parent(total)]
+    masks = [source for source in others if not is_none(source.node)]
+    return 0 < len(masks) < len(others) and all(is_boolean(operand_values(*source)) for source in masks)
 
 
 def _has_tensor_method(result: Site) -> bool:
