@@ -33,6 +33,7 @@ def bounds(project, files, library="torch"):
         ("torch==0.3.1", (0, 3)),
         ("Torch[cuda] == 1.0.1.post2  # the last for CUDA 8", (1, 0)),
         ("torch==1.1.0+cu92 --hash=sha256:00", (1, 1)),
+        ("torch==1.2.0+cu92 -f https://example.org/wheels", (1, 2)),
         ("torch==1.1.0 ; sys_platform == 'linux'", (1, 1)),
         ("torch>=0.4,<1.2", (1, 1)),
         ("torch<1", (0, 4)),
@@ -154,6 +155,8 @@ def test_a_newer_project_outranks_the_pin_of_a_folder_that_it_imports(project, s
 @pytest.mark.parametrize(
     ("name", "text", "is_stated"),
     [
+        ("README.md", "Use PyTorch 2.1 to avoid trouble with recent cards.", False),
+        ("README.md", "It crashes on PyTorch 2.1.", True),
         ("uv.lock", '[[package]]\nname = "torch"\nversion = "2.5.1"\n', False),
         ("poetry.lock", '[[package]]\nname = "torch"\nversion = "1.4.0"\n', True),
         ("uv.lock", '[[package]]\nname = "torchmetrics"\nversion = "1.8.0"\n', True),
@@ -220,6 +223,8 @@ def commit(project, day):
         ("Install [PyTorch](http://pytorch.org/v1.9) v0.4.0.", (0, 4)),
         ("The code was tested with pytorch 0.4 and 1.0.", (1, 0)),
         ("pip install torch==1.1.0 torchvision==0.3.0", (1, 1)),
+        ("This tutorial requires PyTorch 1.0.", (1, 0)),
+        ("Avoid PyTorch 1.0.", None),
         ("PyTorch >= 0.4", None),
         ("PyTorch 0.4+", None),
         ("PyTorch 1.0 or later", None),

@@ -16,10 +16,12 @@ _OPEN_ENDED = re.compile(r"[>≥]|\d\s*\+|\b(?:later|above|higher|newer|greater|
 _IS_PAST = re.compile(
     r"\b(?:no|not|never|drop\w*|port(?:ed|ing)?|original\w*|former\w*|old(?:er)?|unsupported|previous\w*|earlier|"
     r"first|initial\w*|legacy|branch|tag|upgrad\w*|migrat\w*|moved|once|used|instead|since|until|before|"
-    r"compared|baselines?|authors'|fail\w*|avoid|crash\w*|broken|bugs?|incompatible|rewritten|tutorial|"
+    r"compared|baselines?|authors'|fails?|crashes|broken|incompatible|rewritten|"
     r"(?:comes?|came|converted) from)(?!\w)|n't",
     re.I,
 )
+# Such a sentence may warn of a release, or advise it as the cure.
+_WARNING = re.compile(r"\b(?:avoid|bugs?|fail\w+|crash\w*)\b", re.I)
 _PAST_TENSE = re.compile(r"\b(?:was|were)\b(?! (?:\w+ )?tested)", re.I)
 
 
@@ -47,7 +49,7 @@ def release_in_readme(root: Path) -> Release | None:
     for sentence in readme_sentences(root):
         for mention in _PYTORCH.finditer(sentence):
             nearby = sentence[max(mention.start() - 10, 0) : mention.end() + 14]
-            if is_about_the_past(sentence) or _OPEN_ENDED.search(nearby):
+            if is_about_the_past(sentence) or _WARNING.search(sentence) or _OPEN_ENDED.search(nearby):
                 return None
             found: re.Match[str] | None = mention
             while found:

@@ -63,7 +63,7 @@ def wishes_in(folder: Path) -> Iterator[Wish]:
 
 def _listed(path: Path, visited: set[Path]) -> Iterator[str]:
     for line in read_text(path).splitlines():
-        entry = re.split(r"(?:^|\s)#|\s--|\\$", line.strip().removeprefix("- ").strip())[0].strip()
+        entry = re.split(r"(?:^|\s)#|\s-|\\$", line.strip().removeprefix("- ").strip())[0].strip()
         entry = entry.strip(entry[0]) if entry.startswith(("'", '"')) else entry
         if include := _INCLUDE.fullmatch(entry):
             included = path.parent / include[1]
