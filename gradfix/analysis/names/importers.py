@@ -1,6 +1,7 @@
 """Which files can reach a module's names, judged from their text so that the others need not be parsed."""
 
 import re
+from functools import lru_cache
 from pathlib import Path
 
 from gradfix.analysis.limits import FEW_FILES, MOST_USING_TEXT, MOST_USING_TEXT_WHEN_LARGE
@@ -64,13 +65,10 @@ def _importers(project: Project, path: Path) -> list[Path]:
 
 
 def _imported_words(project: Project, path: Path) -> frozenset[str]:
-    text = project.text(path)
-    known = project.lasting.setdefault(_words_in_imports, {})
-    if text not in known:
-        known[text] = _words_in_imports(text)
-    return frozenset(known[text])
+    return _words_in_imports(project.text(path))
 
 
+@lru_cache(maxsize=4096)
 def _words_in_imports(text: str) -> frozenset[str]:
     """The words in the file's imports, other than those of libraries. `from a.b import *` also gives `b.*`."""
     words = set[str]()

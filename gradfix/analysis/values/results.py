@@ -19,6 +19,7 @@ from gradfix.analysis.torch_ops import words
 from gradfix.analysis.values import tables
 from gradfix.analysis.values.arguments import Arguments
 from gradfix.analysis.values.attributes import PARSED_OPTIONS, attribute_of
+from gradfix.analysis.values.containers import entry
 from gradfix.analysis.values.factories import torch_function
 from gradfix.analysis.values.layers import layer_name, layer_result, written_layers
 from gradfix.analysis.values.loaders import loader
@@ -82,6 +83,8 @@ def _method_result(owner: Value, func: ast.Attribute, arguments: Arguments) -> V
         return just(array_method(owner, name, arguments))
     if owner.kind is Kind.STRING:
         return just(string_method(name))
+    if owner.kind is Kind.MAPPING and name == "get" and (key := arguments.node(0)):
+        return union((entry(arguments.solver, owner, key), arguments.values(1) if arguments.node(1) else just(NONE)))
     if owner.kind is Kind.MODULE and name in _SAME_MODULE:
         return just(owner)
     if owner.kind is Kind.MODULE and name == "forward":

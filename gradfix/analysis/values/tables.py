@@ -38,7 +38,7 @@ CASTS = {
 TENSOR_TYPES = {f"{name.title()}Tensor": dtype for name, dtype in CASTS.items()} | {"Tensor": Dtype.FLOAT}
 DTYPE_NAMES = {
     **dict.fromkeys(words("bool bool_"), Dtype.BOOL),
-    "uint8": Dtype.BYTE,
+    **dict.fromkeys(words("uint8 ubyte u1"), Dtype.BYTE),
     **dict.fromkeys(words("int8 int16 int32 int64 short int long int_ intp"), Dtype.INTEGER),
     **dict.fromkeys(words("half float16 bfloat16"), Dtype.HALF),
     **dict.fromkeys(words("float float32"), Dtype.FLOAT),

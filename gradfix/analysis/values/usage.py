@@ -79,7 +79,7 @@ def refined_by_use(module: Module, target: ast.AST, values: Values) -> Values:
     if ends_tangled(module, uses := uses_after(module, target)):
         return values.map(_without_rank)
     calls = [call for use in uses if (call := _method_call(module, use))]
-    if any(last_name(call.func) in _CHANGES_RANK and isinstance(module.parent(call), ast.Expr) for call in calls):
+    if any(last_name(call.func) in _CHANGES_RANK and _changes_rank(module, call, values) for call in calls):
         return values.map(_without_rank)
     is_differentiated = any(map(_is_plain_backward, calls))
     if not is_differentiated and not (values.seen_as(Kind.UNKNOWN) and _is_used_as_tensor(module, uses, calls)):
@@ -88,6 +88,13 @@ def refined_by_use(module: Module, target: ast.AST, values: Values) -> Values:
         return values
     values = values.map(lambda value: as_tensor(value) if value.kind is Kind.UNKNOWN and value != PANDAS else value)
     return values.map(_with_one_element) if is_differentiated else values
+
+
+def _changes_rank(module: Module, call: ast.Call, values: Values) -> bool:
+    """`x.resize_(n).fill_(1)` refills a vector, and after `x = x.squeeze_()` the name is a new variable."""
+    is_refill = last_name(call.func) == "resize_" and len(call.args) == values.rank and module.attribute_of(call)
+    targets = getattr(module.statement_of(call), "targets", ())
+    return not is_refill and all(last_name(target) == "data" for target in targets)
 
 
 def _is_used_as_tensor(module: Module, uses: list[ast.Name], calls: list[ast.Call]) -> bool:

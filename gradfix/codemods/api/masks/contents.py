@@ -9,7 +9,8 @@ from gradfix.analysis.syntax import Module, Project, Site, assigned_value, assig
 from gradfix.analysis.torch_ops import has_inplace_name, operations_with, words
 from gradfix.analysis.values import Dtype, Kind, number, tables, values_of
 
-BYTE_WORDS = ("ByteTensor", "byte", "uint8")
+_TYPES = tables.TENSOR_TYPES | tables.CASTS | tables.DTYPE_NAMES
+BYTE_WORDS = [name for name, dtype in _TYPES.items() if dtype is Dtype.BYTE]
 _ZERO_OR_ONE = tables.COMPARISONS | words("zeros ones eye zero zeros_like ones_like new_zeros new_ones bernoulli bool")
 _CONSTRUCTORS = words("tensor as_tensor array asarray from_numpy astype Variable") | set(tables.TENSOR_TYPES)
 _COPIES = words("clone triu tril repeat resize resize_as") | operations_with(element="cast")

@@ -79,7 +79,7 @@ def _may_meet_bytes(module: Module) -> bool:
 
 def _may_index_with_bytes(module: Module) -> bool:
     """In maintained code, as with the hints, only a maker in the file counts."""
-    is_named = module.mentions(*BYTE_WORDS) or any(text.value == "uint8" for text in module.nodes(ast.Constant))
+    is_named = module.mentions(*BYTE_WORDS) or any(text.value in BYTE_WORDS for text in module.nodes(ast.Constant))
     return bool(is_named) or not is_maintained(module) or _is_watched(module)
 
 
