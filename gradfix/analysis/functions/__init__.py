@@ -24,7 +24,6 @@ from gradfix.analysis.functions.contexts import (
     context_calls,
     context_from,
     is_adapter,
-    reading_parameters,
     saving_parameters,
     with_subclasses,
 )

@@ -10,18 +10,14 @@ from gradfix.analysis.names import (
     AutogradFunction,
     autograd_function,
     autograd_functions,
-    find_member,
     qualified_name,
     subclasses,
 )
 from gradfix.analysis.syntax import (
-    FunctionNode,
     Module,
     Site,
     calls_at,
-    has_decorator,
     per_round,
-    positional_parameters,
     walk,
 )
 
@@ -40,18 +36,6 @@ def saving_parameters(function: AutogradFunction) -> list[Site]:
     """The context parameters of `forward` and `setup_context`."""
     methods = (function.forward, function.setup_context)
     return [Site(method.module, method.context) for method in methods if method and method.context]
-
-
-def reading_parameters(function: AutogradFunction, name: str) -> list[Site]:
-    """The context parameter of `backward` or of `jvp`."""
-    if name == "backward":
-        method = function.backward
-        return [Site(method.module, method.context)] if method and method.context else []
-    member = find_member(function.cls, name)
-    if not member or not isinstance(member.node, FunctionNode):
-        return []
-    parameters = positional_parameters(member.node)[has_decorator(member.node, "classmethod") :]
-    return [Site(member.module, parameter) for parameter in parameters[:1]]
 
 
 def with_subclasses(function: AutogradFunction) -> list[AutogradFunction]:

@@ -60,13 +60,12 @@ def _lengths(module: Module, node: ast.AST) -> frozenset[int] | set[int]:
 
 
 def _combined(lefts: frozenset[int], operator: ast.operator, right: Site) -> set[int]:
-    if isinstance(operator, ast.Mult) and SINGLE in lefts:
-        return {SINGLE}
     found = set()
     # The left side is empty while a loop's `x += y` is being followed back to itself.
     for first in lefts or {UNKNOWN}:
         for second in result_lengths(right) or {UNKNOWN}:
-            if not isinstance(operator, ast.Add | ast.Mult):
+            is_scaled = isinstance(operator, ast.Mult) and SINGLE in lefts and first != SINGLE
+            if is_scaled or not isinstance(operator, ast.Add | ast.Mult):
                 found.add(SINGLE)
             elif LIST in (first, second):
                 found.add(LIST)

@@ -192,8 +192,10 @@ def _passed(alias: Alias) -> list[Alias]:
         return []
     if isinstance(call.func, ast.Attribute) and call.func.attr in ADDING_METHODS:
         is_added = call.func.attr != "add" or is_container(module, call.func.value)
+        is_shifted = any(module.attributes("pop", "popleft", "remove", "reverse", "sort")) or module.nodes(ast.Delete)
         made = origins(Site(module, call.func.value)) if call.func.attr in ("append", "extend") else ()
-        slots = (behind(made[0].node) if len(made) == 1 else None, *alias.slots[call.func.attr == "extend" :])
+        inner = alias.slots[call.func.attr == "extend" :]
+        slots = (behind(made[0].node) if len(made) == 1 and not is_shifted else None, *inner)
         return [alias.at(part, slots) for part in later_mentions(module, call.func.value)] if is_added else []
     return [
         other._replace(module=module, node=call, facts=alias.facts, turn=alias.turn)

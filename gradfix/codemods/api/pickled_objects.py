@@ -1,6 +1,7 @@
 """GF263 and GF264. Files that hold pickled objects, which `torch.load` and `np.load` now refuse."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -50,6 +51,7 @@ _OTHER_CLASSES = words("""
 """)
 _ARRAY_SAVERS = ("numpy.save", "numpy.savez", "numpy.savez_compressed")
 _RISK = "which lets the file run any code"
+_SAVE = re.compile(r"save(?:\s*\(| as )")
 
 
 class _Save(NamedTuple):
@@ -135,15 +137,11 @@ def _why_refused(module: Module, load: ast.Call, uses: list[Place]) -> str | Non
     indices = [getattr(where.parent(node), "slice", None) for where, node in direct]
     keys = {key for index in indices if isinstance(key := key_of(index), str)}
     may_be_elsewhere = is_old(module) or (keys and not any(library_calls(module, ["torch.save"])))
-    homes = module.project.modules_mentioning("save", _may_save) if may_be_elsewhere else [module]
+    homes = module.project.modules_mentioning("save", _SAVE.search) if may_be_elsewhere else [module]
     for save in (save for home in homes for save in _saved_objects(home)):
         if (not keys or keys & save.keys) and not _is_other_file(module, load, save):
             return f"{save.call.where} saves {save.what}"
     return None
-
-
-def _may_save(text: str) -> bool:
-    return "torch" in text and ("save(" in text or "save as" in text)
 
 
 def _is_other_file(module: Module, load: ast.Call, save: _Save) -> bool:

@@ -192,14 +192,15 @@ def _is_layer(module: Module, owner: ast.expr) -> bool:
     # `weight_norm`, pruning and parametrizations put a computed tensor in the weight's place.
     takers = [(home, home.call_taking(use)) for layer in origins(site) for home, use in destinations(layer)]
     wrappers = [*kinds, *(qualified_name(home, call.func) or "" for home, call in takers if call)]
-    if any(name.startswith("torch.nn.utils.") for name in wrappers) or any(_loads_frozen(call) for _, call in made):
+    if any(name.startswith("torch.nn.utils.") for name in wrappers) or any(_loads_frozen(*call) for call in made):
         return False
     return any(kind.startswith("torch.nn.") for kind in kinds) or (is_old(module) and bool(tested or not kinds))
 
 
-def _loads_frozen(layer: ast.Call) -> bool:
+def _loads_frozen(module: Module, layer: ast.Call) -> bool:
     freezes = argument(layer, 1, "freeze")
-    return last_name(layer.func) == "from_pretrained" and getattr(freezes, "value", True) is not False
+    flags = origins(Site(module, freezes), True) if freezes else ()
+    return last_name(layer.func) == "from_pretrained" and all(getattr(flag.node, "value", True) for flag in flags)
 
 
 def _tested_classes(module: Module, value: ast.expr) -> list[ast.expr]:

@@ -18,8 +18,8 @@ from gradfix.rewrite.code import rename
 _KEEP_STRIDES = (
     operations_with("new", "conversion", "detached", shape="same") | operations_with("new", shape="broadcast")
 ) - {"contiguous"}
+_PLAIN_DECORATORS = words("staticmethod classmethod once_differentiable custom_bwd no_grad enable_grad autocast")
 # The backward pass of these hands on a gradient that is not contiguous.
-_PLAIN_DECORATORS = words("staticmethod classmethod once_differentiable custom_bwd")
 _MAKE_STRIDES = words("t T mT transpose permute movedim swapaxes einsum cat stack channels_last")
 
 

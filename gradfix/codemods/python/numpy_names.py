@@ -1,6 +1,7 @@
 """GF320."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from gradfix.analysis.age import supports_older_than
@@ -60,11 +61,17 @@ def renamed_numpy_name(module: Module) -> Iterator[Diagnostic]:
 def _is_put_back(project: Project, old: str, new: str) -> bool:
     """Whether a file gives NumPy the name again with another meaning, as in `np.float = np.float32`."""
     name = old.rpartition(".")[2]
-    homes = project.modules_mentioning(name, lambda text: f".{name} =" in text)
-    stores = [(home, store) for home in homes for store in home.stores(name)]
-    values = [assigned_value(home, store) for home, store in stores if qualified_name(home, store.value) == "numpy"]
+    is_set = re.compile(rf"""\.{name}\s*=[^=]|["']{name}["']""").search
+    values = [value for home in project.modules_mentioning(name, is_set) for value in _given_to_numpy(home, name)]
     alike = (new.rpartition(".")[2], f"{name}_", _SCALAR_TYPES.get(name))
     return any(value and last_name(value) not in alike for value in values)
+
+
+def _given_to_numpy(module: Module, name: str) -> list[ast.expr | None]:
+    pairs = [(store.value, assigned_value(module, store)) for store in module.stores(name)]
+    settings = [call.args for call in module.calls("setattr") if len(call.args) == 3]
+    pairs += [(owner, value) for owner, key, value in settings if getattr(key, "value", None) == name]
+    return [value for owner, value in pairs if qualified_name(module, owner) == "numpy"]
 
 
 def _is_dtype(module: Module, node: ast.AST) -> bool:

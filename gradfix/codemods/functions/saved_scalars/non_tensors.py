@@ -50,7 +50,7 @@ def may_be_non_tensor(site: Site) -> bool:
         return True
     if sources := _sources(site):
         if _is_declared_tensor(site):
-            sources = [source for source in sources if not values_of(*source).seen_as(Kind.TENSOR)]
+            sources = [source for source in sources if not _is_tensor_on_its_path(source)]
         return any(map(may_be_non_tensor, sources)) or _is_declared_non_tensor(site, sources)
     if _is_tensor_function(module, node):
         return False
@@ -64,6 +64,12 @@ def may_be_non_tensor(site: Site) -> bool:
 def _is_declared_tensor(site: Site) -> bool:
     """Then an argument that is a tensor on some path is taken to come by that path."""
     return bool(getattr(site.node, "annotation", None)) and values_of(*site).certainly(Kind.TENSOR, Kind.NONE)
+
+
+def _is_tensor_on_its_path(argument: Site) -> bool:
+    """Arithmetic needs only one tensor, but a number that is passed as it is comes whatever is declared."""
+    values = values_of(*argument)
+    return values.seen_as(Kind.TENSOR) and (isinstance(argument.node, ast.BinOp) or not values.seen_as(Kind.NUMBER))
 
 
 def _without_other_mode(choices: list[Site]) -> list[Site]:

@@ -2,17 +2,10 @@
 
 import ast
 
-from gradfix.analysis.functions import (
-    Context,
-    context_from,
-    is_adapter,
-    reading_parameters,
-    saving_parameters,
-    with_subclasses,
-)
+from gradfix.analysis.functions import Context, context_from, is_adapter, saving_parameters, with_subclasses
 from gradfix.analysis.graph import arguments_for, only_runs_as_plain_code, origins
-from gradfix.analysis.names import function_around
-from gradfix.analysis.syntax import Module, Site
+from gradfix.analysis.names import AutogradFunction, find_member, function_around
+from gradfix.analysis.syntax import FunctionNode, Module, Site, has_decorator, positional_parameters
 from gradfix.codemods.functions.saved_scalars.non_tensors import may_be_non_tensor
 
 # Each way to save, with the method that then reads `saved_tensors`.
@@ -39,8 +32,20 @@ def _partners(parameter: Site, reader: str) -> list[Site]:
     """The other methods' contexts, in each class that runs this parameter's method."""
     function = function_around(*parameter)
     family = with_subclasses(function) if function else []
-    groups = [saving_parameters(relative) + reading_parameters(relative, reader) for relative in family]
+    groups = [saving_parameters(relative) + _reading_parameters(relative, reader) for relative in family]
     return [site for group in groups if parameter in group for site in group]
+
+
+def _reading_parameters(function: AutogradFunction, name: str) -> list[Site]:
+    """The context parameter of `backward` or of `jvp`."""
+    if name == "backward":
+        method = function.backward
+        return [Site(method.module, method.context)] if method and method.context else []
+    member = find_member(function.cls, name)
+    if not member or not isinstance(member.node, FunctionNode):
+        return []
+    parameters = positional_parameters(member.node)[has_decorator(member.node, "classmethod") :]
+    return [Site(member.module, parameter) for parameter in parameters[:1]]
 
 
 def context_parameter(module: Module, call: ast.Call) -> Site | None:
