@@ -85,6 +85,9 @@ def _use_at(site: Site, is_bare: bool) -> SizeUse | None:
         return SizeUse(site, INDEX, Need.CERTAIN if is_known else Need.LIKELY)
     if isinstance(parent, ast.BinOp):
         return _use_as_operand(site, parent) if is_bare else None
+    if is_bare and isinstance(parent, ast.Return) and getattr(module.function_of(node), "name", "") == "__len__":
+        # Only `len` refuses a float; `x.__len__()` hands it on.
+        return SizeUse(site, "a length", Need.LIKELY if module.project.has_name("__len__") else Need.CERTAIN)
     call = None if isinstance(parent, ast.Starred) else module.call_taking(node)
     if call and (need := need_of_argument(module, call, node, is_bare)):
         return SizeUse(site, f"an argument of `{last_name(call.func)}`", need)
