@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gradfix.analysis.gradients import CUTS
-from gradfix.analysis.graph import Invocation, callees, follow, origins, reads_of
-from gradfix.analysis.names import qualified_name
+from gradfix.analysis.graph import Invocation, callees, comes_from, follow, origins, reads_of
+from gradfix.analysis.names import autograd_function, classes_meant, qualified_name
 from gradfix.analysis.syntax import Module, Site, assignment_targets, is_name, uses_after
 from gradfix.analysis.torch_ops import has_inplace_name
 
@@ -57,8 +57,9 @@ def _next(site: Site, route: Route) -> list[Site]:
     parent = module.parent(node)
     if (call := _call_given(site)) and isinstance(node, ast.expr):
         applications = [callee for callee in callees(module, call) if callee.applies]
-        route.passes += [Pass(application, node) for application in applications]
-        route.has_other_uses |= not applications
+        handed, is_only_them = ([], True) if applications else _handed_applications(module, call)
+        route.passes += [Pass(application, node) for application in (*applications, *handed)]
+        route.has_other_uses |= not is_only_them
         return []
     if targets := assignment_targets(module, node):
         route.has_other_uses |= not all(isinstance(target, ast.Name) for target in targets)
@@ -70,6 +71,17 @@ def _next(site: Site, route: Route) -> list[Site]:
         return [Site(module, parent)]
     route.has_other_uses |= not isinstance(parent, ast.Compare)
     return []
+
+
+def _handed_applications(module: Module, call: ast.Call) -> tuple[list[Invocation], bool]:
+    """Each `F.apply` that reaches the call as an argument, a default or an entry, and whether nothing else does."""
+    trail, found = comes_from(Site(module, call.func)), []
+    for where, node, slots in trail.ends:
+        if isinstance(node, ast.Attribute) and node.attr == "apply" and not slots:
+            functions = filter(None, map(autograd_function, classes_meant(where, node.value)))
+            forwards = [(function.forward, function) for function in functions if function.forward]
+            found += [Invocation(module, call, method.site, method.implicit, owner) for method, owner in forwards]
+    return found, trail.is_complete and 0 < len(found) == len(trail.ends)
 
 
 def _carries(module: Module, parent: ast.AST, node: ast.AST) -> bool:
