@@ -8,6 +8,7 @@ from gradfix.analysis.age import (
     age_before,
     function_calls,
     is_fallback,
+    is_old,
     may_be_receiver,
     method_calls_on,
     receiver_classes,
@@ -52,7 +53,8 @@ def renamed_keyword(module: Module) -> Iterator[Diagnostic]:
     | a parameter became required | the old default, as `Loader` in `yaml.load`; otherwise reported |
 
     A position that now means another parameter is reported only in code from before PyTorch 1.1, and its fix is safe
-    only if that age is stated. A method is checked where the class of its receiver is seen; a part of a data
+    only if that age is stated. An argument that bears the name of another parameter shows a call for some other
+    release, and is only reported. A method is checked where the class of its receiver is seen; a part of a data
     frame that may be a frame or a column is fixed only if both refuse the call.
 
     Before:
@@ -184,9 +186,11 @@ def _moved_positions(module: Module, call: ast.Call, callee: Callee, change: Sig
     if not (is_refused or age) or any(keyword(call, name) for name in names.values()):
         return
     items: list[Operand] = [named(module, names[item], item) if item in names else item for item in call.args]
-    is_safe = is_refused or (age and age.is_stated)
+    # Where positions have shifted, the call may be for a release between the two that were measured.
+    is_safe = (is_refused and (change.most <= change.kept or is_old(module))) or (age and age.is_stated)
     fix = (Fix.safe if is_safe else Fix.unsafe)(set_arguments(module, call, [*items, *call.keywords]))
-    if any(name in change.lost and name not in KEYWORDS.get(callee.name, {}) for name in names.values()):
+    is_lost = any(name in change.lost and name not in KEYWORDS.get(callee.name, {}) for name in names.values())
+    if is_lost or any(last_name(item) in set(change.moved) - {name} for item, name in names.items()):
         fix = MANUAL
     fix = for_receiver(module, call.func, fix)
     yield Diagnostic(late[0], f"`{_last(callee)}` no longer takes `{change.moved[0]}` at this position.", fix)
