@@ -1,6 +1,7 @@
 """Spells a library's name with the file's own imports, and adds or removes imports and helpers."""
 
 import ast
+import sys
 
 from gradfix.analysis.names import External, binding_meanings, global_meanings, star_imports
 from gradfix.analysis.syntax import Module, alias_name, code_statements, unused_name, visible_bindings
@@ -9,7 +10,7 @@ from gradfix.rewrite.code import Code, text_of
 from gradfix.rewrite.fragments import as_lines
 from gradfix.rewrite.lines import line_end
 from gradfix.rewrite.lists import set_imported_names
-from gradfix.rewrite.statements import remove_statements, start_with_comments
+from gradfix.rewrite.statements import insert_after, remove_statements, start_with_comments
 
 # Importing the package is not enough to reach these.
 _SEPARATE_MODULES = (
@@ -87,9 +88,28 @@ def _through(module: Module, alias: ast.alias, full_name: str, at: ast.AST) -> s
 
 
 def add_import(module: Module, statement: str, needed_at: ast.AST) -> list[Edit]:
-    """Add an import after the file's first run of imports. The same edit from several fixes is made once."""
+    """Add an import after the file's first run of imports, or after a function's own import of the library.
+
+    The same edit from several fixes is made once.
+    """
+    if lazy := _lazy_import(module, statement.split()[1].partition(".")[0], needed_at):
+        return insert_after(module, lazy, statement)
     position = _after_imports(module, needed_at)
     return [Edit(module.path, position, position, as_lines(module, [statement], None))]
+
+
+def _lazy_import(module: Module, package: str, at: ast.AST) -> ast.stmt | None:
+    """The import that brings a library to the node, if only functions import it: the rest may run without it."""
+    imports: list[ast.stmt] = [
+        *(node for node in module.nodes(ast.Import) for alias in node.names if alias.name.split(".")[0] == package),
+        *(node for node in module.nodes(ast.ImportFrom) if (node.module or "").split(".")[0] == package),
+    ]
+    if package in sys.stdlib_module_names or not all(map(module.function_of, imports)):
+        return None
+    earlier = [node for node in imports if node.lineno < getattr(at, "lineno", 0)]
+    return next(
+        (node for node in earlier if module.function_of(node) is module.parent(node) is module.function_of(at)), None
+    )
 
 
 def add_helper(module: Module, name: str, definition: str, needed_at: ast.AST) -> Code:
