@@ -9,7 +9,8 @@ from gradfix.analysis.graph.origins import origins
 from gradfix.analysis.names import AutogradFunction, possible_function_names
 from gradfix.analysis.syntax import Module, Project, Site, is_target, last_name, per_round, walk
 
-_ALIAS = re.compile(r"\.apply\b(?![(`])")
+_UNCALLED = re.compile(r"\.apply\b(?![(`])")
+_OWNER, _ASSIGNED = re.compile(r"\w*$"), re.compile(r"= ?\S+$")
 
 
 def applications(function: AutogradFunction) -> list[Invocation]:
@@ -35,10 +36,15 @@ def applications_in(module: Module) -> list[Invocation]:
 @per_round()
 def _names_for_apply(project: Project) -> list[str]:
     """`apply`, and the names that `F.apply` is assigned to."""
-    modules = project.modules_mentioning("apply", _ALIAS.search)
+    modules = project.modules_mentioning("apply", lambda text: _may_keep_apply(project, text))
     holders = [home.statement_of(use) for home in modules for use in home.attributes("apply") if not home.call_of(use)]
     parts = [part for holder in holders if isinstance(holder, ast.Assign | ast.AnnAssign) for part in walk(holder)]
     return sorted({"apply", *filter(None, map(last_name, filter(is_target, parts)))})
+
+
+def _may_keep_apply(project: Project, text: str) -> bool:
+    lines = (text[text.rfind("\n", 0, use.start()) + 1 : use.start()] for use in _UNCALLED.finditer(text))
+    return any(_ASSIGNED.search(line) or _OWNER.findall(line)[0] in possible_function_names(project) for line in lines)
 
 
 def only_runs_as_plain_code(function: AutogradFunction) -> bool:
