@@ -24,7 +24,7 @@ def data_in_apply(module: Module) -> Iterator[Diagnostic]:
     """A tensor is passed to a Function as `.data`, so the gradient that `backward` computes for it is lost.
 
     `.data` cuts the graph. The parameter behind it is never trained, and nothing says so. The argument is followed
-    through variables, views and the project's wrappers of `apply`.
+    through variables, views and the project's wrappers of `apply`, and into an `apply` that is passed or looked up.
 
     Before:
 

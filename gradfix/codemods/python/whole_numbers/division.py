@@ -20,7 +20,7 @@ from gradfix.analysis.syntax import Module, Site, integer, last_name, walk
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.python.whole_numbers.integers import Was, python2_type
 from gradfix.codemods.python.whole_numbers.size_arguments import Need
-from gradfix.codemods.python.whole_numbers.sizes import SizeUse, may_be_whole, size_use
+from gradfix.codemods.python.whole_numbers.sizes import SLICE_BOUND, SizeUse, may_be_whole, size_use
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.operators import floor_divide
@@ -32,9 +32,9 @@ _Division = ast.BinOp | ast.AugAssign
 def python2_division(module: Module) -> Iterator[Diagnostic]:
     """`/` between integers gave an integer in Python 2, and gives a float now.
 
-    It becomes `//` where the result ends up as a size, an index or a range, also through variables, attributes,
-    arguments and returns. A float fails there, so this needs no other sign of Python 2. It does need one where the
-    float may work, as in `np.roll` or in a slice of another library's object.
+    It becomes `//` where the result ends up as a size, a length, an index or a range, also through variables,
+    attributes, arguments and returns. A float fails there, so this needs no other sign of Python 2. It does need one
+    where the float may work, as in `np.roll`; without one, a slice of an unknown object gets an unsafe fix.
 
     Anywhere else the value changes without an error. If both sides are certainly integers and the file certainly ran
     on Python 2 alone, the division becomes `//`. If the project only shows signs of Python 2, that is an unsafe fix;
@@ -131,7 +131,7 @@ def _was_whole_at(use: SizeUse, module: Module, was: Was) -> bool:
         return True
     is_integer = was is Was.INTEGER and not shows_python3(module)
     if use.need is Need.LIKELY:
-        return is_integer or shows_python2(module)
+        return is_integer or shows_python2(module) or (use.role == SLICE_BOUND and was is Was.INTEGER)
     where, node = use.site
     return is_integer and isinstance(node, ast.expr) and not values_of(where, node).seen_as(Kind.ARRAY)
 

@@ -18,7 +18,7 @@ _TAKE_FLOAT_SLICES = ("loc", "at", "ix", "mgrid", "ogrid", "r_", "c_")
 _REFUSE_FLOAT_SLICES = {*sys.stdlib_module_names, *words("torch torchvision numpy scipy cv2 h5py skimage sklearn")}
 _SEQUENCES = (Kind.SEQUENCE, Kind.TENSOR, Kind.ARRAY, Kind.SHAPE, Kind.STRING)
 _NOT_WHOLE = {"float", "sqrt", "exp", "log", "mean", "std", "norm", "pi", "Path"}
-INDEX = "an index"
+INDEX, SLICE_BOUND = "an index", "a slice bound"
 
 
 class SizeUse(NamedTuple):
@@ -76,7 +76,7 @@ def _use_at(site: Site, is_bare: bool) -> SizeUse | None:
         if not is_plain or not subscript:
             return None
         is_open = _may_take_float_slices(Site(module, subscript.value))
-        return SizeUse(site, "a slice bound", Need.LIKELY if is_open else Need.CERTAIN)
+        return SizeUse(site, SLICE_BOUND, Need.LIKELY if is_open else Need.CERTAIN)
     if isinstance(parent, ast.Subscript) and parent.slice is node:
         container = values_of(module, parent.value)
         if container.seen_as(Kind.MAPPING) or last_name(parent.value) in _TAKE_FLOAT_SLICES:
