@@ -14,19 +14,16 @@ from gradfix.analysis.age import (
     silent_fix,
     surely_reaches,
 )
-from gradfix.analysis.graph import callees, classes_of, goes_to, origins
-from gradfix.analysis.names import qualified_name
+from gradfix.analysis.graph import goes_to, origins
 from gradfix.analysis.syntax import (
     Module,
     Site,
     assignment_targets,
     body_of,
     has_unpacking,
-    is_name,
     keyword,
     last_name,
     same_code,
-    walk,
 )
 from gradfix.analysis.torch_ops import (
     after_update,
@@ -34,7 +31,6 @@ from gradfix.analysis.torch_ops import (
     in_arithmetic,
     index_holder,
     operation_on,
-    operation_taking,
     operations,
     words,
 )
@@ -45,10 +41,10 @@ from gradfix.analysis.values import (
     Values,
     number,
     operand_values,
-    values_of,
 )
 from gradfix.codemods.api import hints
 from gradfix.codemods.api._float_factories import held_floats
+from gradfix.codemods.api.integer_division.indexes import in_index_arithmetic, is_index, is_index_argument, may_be_a_key
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import Operand, expression, replace, string
@@ -63,14 +59,8 @@ _FLOOR_DIVISION = (1, 13)
 # Before this release, a full reduction or a single element of a tensor was a Python number.
 _SCALAR_TENSORS = (0, 4)
 _WHOLE = (Dtype.BYTE, Dtype.INTEGER)
-_KEEPS_INDICES = words("clamp clamp_ clamp_min clamp_max add sub mul abs fmod remainder item tolist numpy")
 _PRINTERS = words("print info debug warning set_description set_postfix")
 _IN_TEXT = ast.JoinedStr | ast.FormattedValue | ast.Tuple | ast.keyword
-_INDEX_POSITIONS = {
-    **dict.fromkeys(("index_select", "gather", "scatter", "scatter_add", "index_add", "index_fill", "index_copy"), 1),
-    "narrow": 1,
-    **dict.fromkeys(("take", "nll_loss"), 0),
-}
 
 
 class _Division(NamedTuple):
@@ -117,7 +107,8 @@ def integer_division(module: Module) -> Iterator[Diagnostic]:
     other is fixed if `--from-torch` or a pin names a release before 1.6, and reported if only old idioms suggest one;
     the same goes for `//` on a difference. A quotient that is only printed, such as a percentage, is reported and not
     changed. One that is cast back to an integer is left alone, and so is one of an `arange` before 0.4, which held
-    floats. If the dividend is not seen to hold integers, an index in another function must be the quotient's only use.
+    floats; for 0.4 itself, where that changed, the fix is unsafe. If the dividend is not seen to hold integers, an
+    index in another function must be the quotient's only use.
     """
     for division in _divisions(module):
         if not _is_worth_asking(module, division):
@@ -144,14 +135,13 @@ def _is_worth_asking(module: Module, division: _Division) -> bool:
     if any(hints.may_be(hints.WHOLE_TENSOR, module, side) for side in (division.dividend, division.divisor)):
         return True
     node: ast.AST = division.node
-    while longer := _in_index_arithmetic(module, node):
+    while longer := in_index_arithmetic(module, node):
         node = longer
     if isinstance(module.statement_of(node), ast.Return) and isinstance(division.dividend, ast.Name):
         return True
     names = [target.id for target in assignment_targets(module, node) if isinstance(target, ast.Name)]
     return any(
-        index_holder(module, mention) or _is_index_argument(module, mention)
-        for mention in (node, *module.names(*names))
+        index_holder(module, mention) or is_index_argument(module, mention) for mention in (node, *module.names(*names))
     )
 
 
@@ -186,21 +176,13 @@ def _diagnose(module: Module, division: _Division, dividend: Values) -> Diagnost
     node, place = division.node, Site(module, division.node)
     starts = after_update(module, node) if isinstance(node, ast.AugAssign) else [place]
     is_whole = _is_whole(dividend) or dividend.certainly(Kind.NUMBER)
-    uses = [use for start in starts for use in consumers(start, _in_index_arithmetic)]
+    uses = [use for start in starts for use in consumers(start, in_index_arithmetic)]
     message = f"`{module.brief(node)}` truncated on integer tensors before PyTorch 1.6, and gives floats today."
     if division.floors:
         message = f"`{module.brief(node)}` rounded negative integers towards zero before PyTorch 1.13."
-    elif indexes := [use for use in uses if _is_index(*use, is_whole)]:
-        edits = _truncating(module, division)
-        sure = [use for use in indexes if len(indexes) == len(uses) or surely_reaches(place, use)]
-        if not (sure or is_whole or is_old(module)):
-            return None
-        # A walk through other functions mixes up their callers, so one index among many uses proves little there.
-        is_near = len(indexes) == len(uses) or any(body_of(*use) is body_of(*place) for use in indexes)
-        if not (is_near or is_whole or is_old(module)):
-            return None
-        fails = (is_near or is_whole) and (is_old(module) or not all(_may_be_a_key(*use) for use in sure))
-        return Diagnostic(node, message, failure_fix(indexes[0], edits) if fails else Fix.unsafe(edits))
+    elif indexes := [use for use in uses if is_index(*use, is_whole)]:
+        fix = _fix_for_index(module, division, indexes, uses, is_whole)
+        return Diagnostic(node, message, fix) if fix else None
     elif is_whole and _gives_remainder(module, division):
         return Diagnostic(node, message, silent_fix(module, _TRUE_DIVISION, _truncating(module, division)))
     if not is_whole:
@@ -235,6 +217,21 @@ def _diagnose(module: Module, division: _Division, dividend: Values) -> Diagnost
     return Diagnostic(node, age.explain(message), age.fix(_truncating(module, division)), age.note)
 
 
+def _fix_for_index(
+    module: Module, division: _Division, indexes: list[Site], uses: list[Site], is_whole: bool
+) -> Fix | None:
+    """None if too little says that the quotient becomes one of the `indexes` among its `uses`."""
+    place, is_only_index = Site(module, division.node), len(indexes) == len(uses)
+    sure = [use for use in indexes if is_only_index or surely_reaches(place, use)]
+    # A walk through other functions mixes up their callers, so one index among many uses proves little there.
+    is_near = is_only_index or any(body_of(*use) is body_of(*place) for use in indexes)
+    if not ((sure and is_near) or is_whole or is_old(module)):
+        return None
+    fails = (is_near or is_whole) and (is_old(module) or not all(may_be_a_key(*use) for use in sure))
+    edits = _truncating(module, division)
+    return failure_fix(indexes[0], edits) if fails else Fix.unsafe(edits)
+
+
 def _is_only_printed(quotient: Site) -> bool:
     trail = goes_to(quotient, _in_report)
     return trail.proves(lambda end: _is_shown(end.module, end.node))
@@ -262,70 +259,6 @@ def _is_shown(module: Module, node: ast.AST) -> bool:
 
 def _tensors(module: Module, division: _Division) -> frozenset[Value]:
     return operand_values(module, division.divisor).only(Kind.TENSOR).each
-
-
-def _in_index_arithmetic(module: Module, node: ast.AST) -> ast.AST | None:
-    operation = operation_on(module, node)
-    if operation and operation.name in _KEEPS_INDICES:
-        return operation.call
-    return in_arithmetic(module, node, ast.Add, ast.Sub, ast.Mult, ast.Mod, ast.Div)
-
-
-def _may_be_a_key(module: Module, node: ast.AST) -> bool:
-    """A dictionary or a data frame takes floats."""
-    holder = module.parent(node)
-    if not isinstance(holder, ast.Subscript) or holder.slice is not node:
-        return False
-    return not values_of(module, holder.value).seen_as(Kind.TENSOR, Kind.ARRAY, Kind.SEQUENCE)
-
-
-def _is_index(module: Module, node: ast.AST, is_whole: bool) -> bool:
-    if holder := index_holder(module, node):
-        indexed = values_of(module, holder.value)
-        return not indexed.seen_as(Kind.MAPPING) and (is_whole or indexed.certainly(Kind.TENSOR))
-    if isinstance(module.parent(node), ast.Slice):
-        sliced = module.enclosing(node, ast.Subscript)
-        return (
-            is_whole
-            and sliced is not None
-            and last_name(sliced.value) != "loc"
-            and not classes_of(Site(module, sliced.value))
-        )
-    return _is_index_argument(module, node) or (is_whole and _needs_whole_number(module, node))
-
-
-def _needs_whole_number(module: Module, node: ast.AST) -> bool:
-    """A class for a loss, or a bound or size. These take floats in other roles, so the dividend must be known."""
-    call = module.parent(node)
-    if not isinstance(call, ast.Call) or node not in call.args:
-        return False
-    if is_name(call.func, "range"):
-        return True
-    if last_name(call.func) in ("view", "reshape"):
-        operation = operation_taking(module, node)
-        return operation is not None and not operation.is_function and not callees(module, call)
-    is_loss = last_name(call.func) == "cross_entropy" or _is_layer(module, call.func, "CrossEntropyLoss", "NLLLoss")
-    # Probabilities, which `cross_entropy` also takes, have a dimension for the classes.
-    return is_loss and call.args[1:2] == [node] and values_of(module, node).rank == 1
-
-
-def _is_index_argument(module: Module, node: ast.AST) -> bool:
-    if operation := operation_taking(module, node):
-        position = _INDEX_POSITIONS.get(operation.name.removesuffix("_"))
-        if position is not None:
-            return operation.argument(position, "index") is node and not callees(module, operation.call)
-        if operation.is_function and operation.name in ("embedding", "one_hot", "bincount"):
-            return operation.operand is node
-    call = module.parent(node)
-    if not isinstance(call, ast.Call) or call.args[:1] != [node] or qualified_name(module, call.func):
-        return False
-    return module.project.ever_mentions("Embedding") and _is_layer(module, call.func, "Embedding")
-
-
-def _is_layer(module: Module, layer: ast.expr, *names: str) -> bool:
-    made = [value.origin for value in values_of(module, layer).only(Kind.MODULE).each if isinstance(value.origin, Site)]
-    makers = [node.func for _, node in (*made, *origins(Site(module, layer))) if isinstance(node, ast.Call)]
-    return any(last_name(part) in names for maker in makers for part in walk(maker))
 
 
 def _gives_remainder(module: Module, division: _Division) -> bool:
