@@ -15,7 +15,14 @@ from gradfix.analysis.graph.attributes import (
     returned_values,
     wrapped_module,
 )
-from gradfix.analysis.graph.callees import Invocation, callees, parameters_for, results_of, settled_flags
+from gradfix.analysis.graph.callees import (
+    Invocation,
+    applications_through,
+    callees,
+    parameters_for,
+    results_of,
+    settled_flags,
+)
 from gradfix.analysis.graph.callers import (
     arguments_for,
     calls_around,

@@ -71,11 +71,7 @@ class Invocation(NamedTuple):
 def callees(module: Module, call: ast.Call) -> tuple[Invocation, ...]:
     """The project's functions that a call may run. Calling a class runs `__init__`; calling a Module, `forward`."""
     func = call.func
-    applied = [
-        Invocation(module, call, function.forward.site, function.forward.implicit, function)
-        for function in _applied_functions(module, func)
-        if function.forward
-    ]
+    applied = applications_through(module, call, Site(module, func))
     found: list[tuple[Site | None, bool]] = []
     if isinstance(func, ast.Attribute) and is_super_call(func.value):
         owner = module.enclosing(call, ast.ClassDef)
@@ -98,15 +94,16 @@ def callees(module: Module, call: ast.Call) -> tuple[Invocation, ...]:
     )
 
 
-def _applied_functions(module: Module, func: ast.expr) -> list[AutogradFunction]:
-    """The Functions that calling `func` runs: it is `F.apply`, an alias of that, or an instance."""
-    instances = [function for cls in classes_of(Site(module, func)) if (function := autograd_function(cls))]
+def applications_through(module: Module, call: ast.Call, callee: Site) -> list[Invocation]:
+    """The Functions that the call runs if it calls `callee`: `F.apply`, an alias of that, or an instance."""
+    instances = [function for cls in classes_of(callee) if (function := autograd_function(cls))]
     found = [instance for instance in instances if instance.adapter or not find_member(instance.cls, "__call__")]
-    for where, node in held_values(Site(module, func)):
+    for where, node in held_values(callee):
         if isinstance(node, ast.Attribute) and node.attr == "apply":
             owner = Site(where, node.value)
             found += filter(None, map(autograd_function, (*held_values(owner), *classes_of(owner))))
-    return list(dict.fromkeys(found))
+    forwards = [(function.forward, function) for function in dict.fromkeys(found) if function.forward]
+    return [Invocation(module, call, forward.site, forward.implicit, function) for forward, function in forwards]
 
 
 def _implicit_parameters(function: Site, on_instance: bool) -> int:

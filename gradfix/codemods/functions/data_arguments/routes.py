@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gradfix.analysis.gradients import CUTS
-from gradfix.analysis.graph import Invocation, callees, comes_from, follow, origins, reads_of
-from gradfix.analysis.names import autograd_function, classes_meant, qualified_name
+from gradfix.analysis.graph import Invocation, applications_through, callees, comes_from, follow, origins, reads_of
+from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, Site, assignment_targets, is_name, uses_after
 from gradfix.analysis.torch_ops import has_inplace_name
 
@@ -75,12 +75,9 @@ def _next(site: Site, route: Route) -> list[Site]:
 
 def _handed_applications(module: Module, call: ast.Call) -> tuple[list[Invocation], bool]:
     """Each `F.apply` that reaches the call as an argument, a default or an entry, and whether nothing else does."""
-    trail, found = comes_from(Site(module, call.func)), []
-    for where, node, slots in trail.ends:
-        if isinstance(node, ast.Attribute) and node.attr == "apply" and not slots:
-            functions = filter(None, map(autograd_function, classes_meant(where, node.value)))
-            forwards = [(function.forward, function) for function in functions if function.forward]
-            found += [Invocation(module, call, method.site, method.implicit, owner) for method, owner in forwards]
+    trail = comes_from(Site(module, call.func))
+    applies = [end.site for end in trail.ends if getattr(end.node, "attr", None) == "apply" and not end.slots]
+    found = [application for apply in applies for application in applications_through(module, call, apply)]
     return found, trail.is_complete and 0 < len(found) == len(trail.ends)
 
 
