@@ -36,7 +36,6 @@ class Run:
         self._fixed: list[Finding] = []
         self._new_files: dict[Path, Change] = {}
         self._notes: list[str] = []
-        self._is_edited = False
         ignores = per_file_ignorer(project.settings)
         project.is_ignored = lambda path, code: code not in self._names or ignores(path, code)
 
@@ -109,14 +108,13 @@ class Run:
         wanted = [report for path in self._outcomes for report in self._reports(path) if self._is_wanted(report)]
         while True:
             # In a large project the late rules have run at once, and their fixes wait as they would have.
-            early = [report for report in wanted if report.code not in self._late] if not self._is_edited else []
+            early = [] if project.is_edited else [report for report in wanted if report.code not in self._late]
             fixed, drafts, failures = make_fixes(project, compatible(early or wanted, exclusive))
             self._declined.update(failures)
             wanted = [report for report in wanted if report not in failures]
             # A fix that failed may have kept another one waiting.
             if fixed or not failures:
                 break
-        self._is_edited = self._is_edited or bool(fixed)
         for report in fixed:
             place = project.draft(report.path).place_on_disk(report.offset)
             self._fixed.append(self._finding(report, place, report.fix.safety, True))

@@ -146,9 +146,8 @@ def next_aliases(alias: Alias) -> list[Alias]:
         case ast.AugAssign(target) if alias.slots:
             return [alias.at(target, shuffled(alias.slots))]
         case ast.For(target, iterated) | ast.comprehension(target, iterated) if iterated is node:
-            is_only_loop = hasattr(whole := module.parent(parent), "elt") and getattr(whole, "generators", ()) == [
-                parent
-            ]
+            whole = module.parent(parent)
+            is_only_loop = hasattr(whole, "elt") and getattr(whole, "generators", ()) == [parent]
             if alias.slots and is_only_loop and not getattr(parent, "ifs", ()):
                 alias = alias._replace(turn=alias.slots[0] if isinstance(alias.slots[0], int | range) else None)
             return _assigned(alias.at(node, alias.slots[1:], Link.SAME if alias.slots else Link.VIEW), target)

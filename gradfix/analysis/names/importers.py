@@ -32,7 +32,7 @@ def files_that_may_use(home: Module, word: str, owner: str | None = None) -> lis
     for provider in providers:
         reached = _reach(project, provider) - found
         found |= reached
-        providers += [path for path in reached & namers if (owner or word) in _imported_words(project, path)]
+        providers += [path for path in reached & namers if (owner or word) in _imported_words(project.text(path))]
     return [path for path in mentioning if path in found]
 
 
@@ -44,7 +44,7 @@ def _reach(project: Project, path: Path) -> frozenset[Path]:
         new = set(_importers(project, provider)) - found
         found |= new
         stars = {f"{_location(provider).name}.*", ".*"}
-        providers += [other for other in new if stars & _imported_words(project, other)]
+        providers += [other for other in new if stars & _imported_words(project.text(other))]
     return frozenset(found)
 
 
@@ -56,20 +56,16 @@ def _location(path: Path) -> Path:
 def _importers(project: Project, path: Path) -> list[Path]:
     location = _location(path)
     routes = {"*", location.name, *location.parts[len(project.root.parts) - 1 :]}
-    found = [other for other in project.mentioning(location.name) if routes & _imported_words(project, other)]
+    found = [other for other in project.mentioning(location.name) if routes & _imported_words(project.text(other))]
     if path.stem == "__init__":
         prefix = str(location)
         inside = [other for other in project.paths if str(other).startswith(prefix)]
-        found += [other for other in inside if _OWN_PACKAGE in _imported_words(project, other)]
+        found += [other for other in inside if _OWN_PACKAGE in _imported_words(project.text(other))]
     return found
 
 
-def _imported_words(project: Project, path: Path) -> frozenset[str]:
-    return _words_in_imports(project.text(path))
-
-
 @lru_cache(maxsize=4096)
-def _words_in_imports(text: str) -> frozenset[str]:
+def _imported_words(text: str) -> frozenset[str]:
     """The words in the file's imports, other than those of libraries. `from a.b import *` also gives `b.*`."""
     words = set[str]()
     position = text.find("import")

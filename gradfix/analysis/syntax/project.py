@@ -56,7 +56,7 @@ class Project:
         self.is_crowded = self.is_full = False
         self._drafts: dict[Path, Draft] = {}
         self._modules: dict[Path, Module | None] = {}
-        self._is_edited = False
+        self.is_edited = False
         # The modules that fixes have replaced, and the project whose trees spare this one from parsing.
         self._originals: dict[Path, Module] = {}
         self._lender: Project | None = None
@@ -164,7 +164,7 @@ class Project:
             words = _changed_words(self.draft(draft.path).vocabulary, draft.vocabulary)
             changed |= reduce(or_, map(_word_bit, words), self.bit_of(draft.path))
             self._drafts[draft.path] = draft
-            self._is_edited = self._is_edited or draft.is_changed
+            self.is_edited = self.is_edited or draft.is_changed
             if old := self._modules.pop(draft.path, None):
                 old.memo.clear()
                 if self._size < LEAST_PARSED:
@@ -219,10 +219,10 @@ class Project:
     def as_found(self) -> Project:
         """The project before any fix."""
         # What is parsed for one question about a large project must not stay, nor sway when others `forget`.
-        if not self._is_edited and not self.is_large:
+        if not self.is_edited and not self.is_large:
             return self
         original = self.twin(draft.as_found() for draft in self._drafts.values())
         original.lasting = self.lasting
-        if not self._is_edited:
+        if not self.is_edited:
             original._index, original._indexed = self._index, self._indexed
         return original

@@ -125,9 +125,8 @@ def _is_doubtful(site: Site, is_guessed: bool) -> bool:
     if isinstance(node, ast.arg) and isinstance(function := body_of(module, node), FunctionNode):
         is_hooked = function.name == "forward" and module.project.ever_mentions("register_forward_pre_hook")
         is_handed_on = not class_of_method(module, function) and has_unseen_callers(Site(module, function))
-        return (
-            is_guessed or is_hooked or is_wrapped(function) or (is_handed_on and bool(calls_of(Site(module, function))))
-        )
+        is_called_too = is_handed_on and bool(calls_of(Site(module, function)))
+        return is_guessed or is_hooked or is_wrapped(function) or is_called_too
     # The field of a data class only has a default there.
     if isinstance(field := module.parent(node), ast.AnnAssign) and isinstance(module.parent(field), ast.ClassDef):
         return True

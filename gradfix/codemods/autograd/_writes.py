@@ -19,6 +19,6 @@ def writes(module: Module) -> list[tuple[ast.AST, ast.expr]]:
     for entry in filter(is_target, module.nodes(ast.Subscript)):
         is_key = isinstance(entry.slice, ast.Constant) and isinstance(entry.slice.value, str)
         found += [] if is_key else [(module.statement_of(entry), entry.value)]
-    names = {word for word in module.words if word[-1] == "_" and has_inplace_name(word)} - _KEEP_THE_NUMBERS
+    names = set(filter(has_inplace_name, module.words)) - _KEEP_THE_NUMBERS
     methods = sorted(module.attributes(*names), key=module.span)
     return found + [(call, method.value) for method in methods if (call := module.call_of(method))]
