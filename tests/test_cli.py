@@ -142,3 +142,9 @@ def test_a_patch_of_a_folder_above_applies_in_the_root(project, monkeypatch):
     patch = gradfix("apply", "--diff", "../src").stdout_bytes
     subprocess.run(["git", "apply"], input=patch, cwd=project.root, check=True)
     assert "Flip.apply(x)" in project.read("src/ops.py")
+
+
+def test_the_quick_exit_keeps_buffered_output_and_the_exit_code(project):
+    project.write(LEGACY)
+    done = run_module("apply", capture_output=True)
+    assert (done.returncode, done.stdout) == (1, gradfix("apply").stdout_bytes)

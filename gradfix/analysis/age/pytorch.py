@@ -88,6 +88,7 @@ class Age:
         return Fix.safe(edits) if self.is_stated else MANUAL
 
 
+@per_round()
 def age_of(module: Module) -> Age | None:
     """None for modern code. A flag outranks a pin, a pin the README and the history, and those the idioms."""
     project = module.project
@@ -124,6 +125,7 @@ def _uses_recent_release(project: Project) -> bool:
     return any(needs_newer(project, path, (major, minor - 1)) for path in project.paths)
 
 
+@per_round()
 def age_before(module: Module, change: Release) -> Age | None:
     """The code's age, if it is or looks older than the release that changed something."""
     age = age_of(module)

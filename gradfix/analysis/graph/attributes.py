@@ -39,6 +39,7 @@ from gradfix.analysis.syntax import (
 )
 
 _WORD = re.compile(r"\w")
+_PASSING_ON = frozenset({ast.Name, ast.Attribute, ast.IfExp, ast.BoolOp, ast.NamedExpr})
 # Methods and wrappers of an `nn.Module` whose result is called like the module itself.
 _SAME_MODULE = frozenset({"cuda", "cpu", "to", "eval", "train", "float", "double", "half"})
 _MODULE_WRAPPERS = frozenset({"torch.nn.DataParallel", "torch.nn.parallel.DistributedDataParallel"})
@@ -47,6 +48,8 @@ _MODULE_WRAPPERS = frozenset({"torch.nn.DataParallel", "torch.nn.parallel.Distri
 @per_round(on_cycle=())
 def held_values(site: Site) -> tuple[Site, ...]:
     """The expressions, `def`s, `class`es and parameters whose value `site` may have, without following calls."""
+    if type(site.node) not in _PASSING_ON:
+        return (site,)
     trail = follow([site], lambda place: direct_sources(place) or [Mark.END])
     return tuple(dict.fromkeys([*trail.ends, *trail.lost]))
 
@@ -59,26 +62,26 @@ def making_calls(site: Site) -> list[tuple[Module, ast.Call]]:
 def direct_sources(site: Site) -> list[Site]:
     """One step back through a variable, an attribute or a choice."""
     module, node = site
-    if isinstance(node, ast.IfExp):
-        return [Site(module, node.body), Site(module, node.orelse)]
-    if isinstance(node, ast.BoolOp):
-        return [Site(module, operand) for operand in node.values]
-    if isinstance(node, ast.NamedExpr):
-        return [Site(module, node.value)]
-    if not isinstance(node, ast.Name | ast.Attribute):
-        return []
-    if isinstance(node.ctx, ast.Store):
+    if type(node) is not ast.Name and type(node) is not ast.Attribute:
+        return [Site(module, option) for option in _options(node)] if type(node) in _PASSING_ON else []
+    if type(node.ctx) is ast.Store:
         value = assigned_value(module, node)
         return [Site(module, value)] if value else []
-    if isinstance(node, ast.Name):
+    if type(node) is ast.Name:
         bindings = reaching(module, node)
         if is_tangled(module, bindings):
             return []
-        if bindings and not any(isinstance(binding.node, ast.alias) for binding in bindings):
+        if bindings and ast.alias not in [type(binding.node) for binding in bindings]:
             return [Site(module, binding.node) for binding in bindings]
     if symbols := meanings(module, node):
         return [symbol for symbol in symbols if isinstance(symbol, Site)]
     return attribute_stores(module, node) if isinstance(node, ast.Attribute) else []
+
+
+def _options(choice: ast.AST) -> list[ast.expr]:
+    if isinstance(choice, ast.IfExp):
+        return [choice.body, choice.orelse]
+    return [choice.value] if isinstance(choice, ast.NamedExpr) else getattr(choice, "values", [])
 
 
 def attribute_stores(module: Module, read: ast.Attribute) -> list[Site]:

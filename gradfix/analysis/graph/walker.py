@@ -1,9 +1,8 @@
 """The one walker. A question supplies the edges; the walker bounds the work and says whether it saw everything."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Generic, Protocol, TypeVar
+from typing import Final, Generic, Protocol, TypeVar
 
 from gradfix.analysis.limits import MOST_STEPS
 from gradfix.analysis.syntax import CUT_SHORT, Project
@@ -21,16 +20,19 @@ class Mark(Enum):
     LOST = auto()  # the value also comes from, or goes to, code that is out of sight
 
 
+# Python 3.11 is slow to look up an Enum's member, and to test for its class.
+_END: Final = Mark.END
+_LOST: Final = Mark.LOST
 _Place = TypeVar("_Place", bound=_InProject)
 
 
-@dataclass
 class Trail(Generic[_Place]):
     """`steps` holds each place that was reached, nearest first, with the one before it."""
 
-    steps: dict[_Place, _Place | None]
-    ends: list[_Place] = field(default_factory=list)
-    lost: list[_Place] = field(default_factory=list)
+    def __init__(self, starts: Iterable[_Place]) -> None:
+        self.steps: dict[_Place, _Place | None] = dict.fromkeys(starts)
+        self.ends: list[_Place] = []
+        self.lost: list[_Place] = []
 
     @property
     def is_complete(self) -> bool:
@@ -59,7 +61,7 @@ def follow(
     conclusion that rests on the walk, however it is cached, can make a safe fix. One that `is_local` to a function
     is bounded by that function's length, and never runs out.
     """
-    trail: Trail[_Place] = Trail(dict.fromkeys(starts))
+    trail = Trail(starts)
     waiting = list(trail.steps)
     for count, place in enumerate(waiting):
         is_spent = not is_local and (count == MOST_STEPS or (count > 0 and place.project.is_full))
@@ -68,8 +70,8 @@ def follow(
             place.project.consulted |= CUT_SHORT * is_spent
             break
         for reached in step(place):
-            if isinstance(reached, Mark):
-                (trail.ends if reached is Mark.END else trail.lost).append(place)
+            if reached is _END or reached is _LOST:
+                (trail.ends if reached is _END else trail.lost).append(place)
             elif reached not in trail.steps:
                 trail.steps[reached] = place
                 waiting.append(reached)

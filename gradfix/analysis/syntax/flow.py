@@ -12,6 +12,7 @@ from gradfix.analysis.syntax.tree import Comprehension, FunctionNode
 
 # None stands for a point that cannot be reached.
 _State = frozenset[Binding] | None
+_PLAIN_STATEMENTS = frozenset({ast.Assign, ast.AugAssign, ast.Expr})
 
 
 @per_module
@@ -87,7 +88,7 @@ def _is_foreign(module: Module, binding: Binding) -> bool:
 
 def _join(*states: _State) -> _State:
     live = [state for state in states if state is not None]
-    return frozenset[Binding]().union(*live) if live else None
+    return live[0].union(*live[1:]) if live else None
 
 
 class _Flow:
@@ -142,6 +143,8 @@ class _Flow:
         return frozenset(binds)
 
     def _statement(self, statement: ast.stmt, state: _State) -> _State:
+        if type(statement) in _PLAIN_STATEMENTS:
+            return self._step(statement, state)
         if isinstance(statement, ast.For | ast.AsyncFor | ast.While):
             return self._loop(statement, state)
         state = self._step(statement, state)
@@ -198,7 +201,7 @@ def _with_ancestors(module: Module, nodes: Sequence[ast.AST]) -> set[ast.AST]:
 def _owner(module: Module, node: ast.AST, scope: ast.AST) -> ast.AST:
     """The statement or handler of `scope` that evaluates `node`; `scope` itself for a parameter."""
     owner = node
-    while not isinstance(owner, ast.stmt | ast.ExceptHandler):
+    while not isinstance(owner, (ast.stmt, ast.ExceptHandler)):
         owner = module.parent(owner)
     while owner is not scope and (outer := scope_of(module, owner)) is not scope and outer is not module.tree:
         owner = outer

@@ -6,7 +6,6 @@ import ast
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, KeysView
 from copy import copy
-from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
@@ -21,7 +20,10 @@ _Node = TypeVar("_Node", bound=ast.AST)
 
 
 class Module:
-    """A file's text and tree. Every index is built on first use."""
+    """A file's text and tree, with the indexes that nearly every question needs.
+
+    They are plain attributes, since Python takes twice as long to read a `cached_property`.
+    """
 
     def __init__(self, project: Project, path: Path, text: str, tree: ast.Module) -> None:
         self.project = project
@@ -31,7 +33,19 @@ class Module:
         self.bit = project.bit_of(path)
         self.memo: dict[object, dict[object, Any]] = defaultdict(dict)
         self.scopes: dict[ast.AST, ast.AST] = {}
+        self.parents = parent_map(tree)
+        # `parent(node)` is the node that holds `node`. The tree is its own parent.
+        self.parent: Callable[[ast.AST], ast.AST] = self.parents.__getitem__
+        self.line_starts = [0, *accumulate([len(line) + 1 for line in text.split("\n")])]
         self._places: dict[ast.stmt, tuple[list[ast.stmt], int]] = {}
+        self._by_type: dict[type[ast.AST], list[Any]] = defaultdict(list)
+        self._by_name: dict[str, list[ast.Name | ast.Attribute]] = defaultdict(list)
+        for node in self.parents:
+            self._by_type[type(node)].append(node)
+        for name in self.nodes(ast.Name):
+            self._by_name[name.id].append(name)
+        for attribute in self.nodes(ast.Attribute):
+            self._by_name[attribute.attr].append(attribute)
 
     def __repr__(self) -> str:
         return f"Module({self.path})"
@@ -41,38 +55,6 @@ class Module:
         twin = copy(self)
         twin.project, twin.memo = project, defaultdict(dict)
         return twin
-
-    @cached_property
-    def parents(self) -> dict[ast.AST, ast.AST]:
-        return parent_map(self.tree)
-
-    @cached_property
-    def _by_type(self) -> dict[type[ast.AST], list[Any]]:
-        index = defaultdict(list)
-        for node in self.parents:
-            index[type(node)].append(node)
-        return index
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[ast.Name | ast.Attribute]]:
-        index: dict[str, list[ast.Name | ast.Attribute]] = defaultdict(list)
-        for name in self.nodes(ast.Name):
-            index[name.id].append(name)
-        for attribute in self.nodes(ast.Attribute):
-            index[attribute.attr].append(attribute)
-        return index
-
-    @cached_property
-    def _stored_attributes(self) -> dict[str, list[ast.Attribute]]:
-        index = defaultdict(list)
-        for attribute in self.nodes(ast.Attribute):
-            if type(attribute.ctx) is ast.Store:
-                index[attribute.attr].append(attribute)
-        return index
-
-    @cached_property
-    def line_starts(self) -> list[int]:
-        return [0, *accumulate([len(line) + 1 for line in self.text.split("\n")])]
 
     def nodes(self, kind: type[_Node]) -> list[_Node]:
         """Every node of exactly this type, outer ones first."""
@@ -91,14 +73,15 @@ class Module:
         return [node for name in names if name in index for node in index[name]]
 
     def names(self, *names: str) -> list[ast.Name]:
-        return [node for node in self.mentions(*names) if type(node) is ast.Name]
+        return [node for name in names for node in self._by_name.get(name, ()) if type(node) is ast.Name]
 
     def attributes(self, *names: str) -> list[ast.Attribute]:
-        return [node for node in self.mentions(*names) if type(node) is ast.Attribute]
+        return [node for name in names for node in self._by_name.get(name, ()) if type(node) is ast.Attribute]
 
     def stores(self, name: str) -> list[ast.Attribute]:
         """Each `anything.name` that is assigned to."""
-        return self._stored_attributes.get(name, [])
+        named = self._by_name.get(name, ())
+        return [node for node in named if type(node) is ast.Attribute and type(node.ctx) is ast.Store]
 
     def calls(self, *names: str) -> list[ast.Call]:
         """Every `name(...)` and `anything.name(...)`."""
@@ -112,8 +95,8 @@ class Module:
     def call_taking(self, node: ast.AST) -> ast.Call | None:
         """The call that has `node` as an argument."""
         parent = self.parents[node]
-        call = self.parents[parent] if isinstance(parent, ast.keyword | ast.Starred) else parent
-        return call if isinstance(call, ast.Call) and call.func is not node else None
+        call = self.parents[parent] if type(parent) in (ast.keyword, ast.Starred) else parent
+        return call if type(call) is ast.Call and call.func is not node else None
 
     def attribute_of(self, node: ast.AST) -> str | None:
         """`name`, if `node` stands in `node.name`."""
@@ -132,11 +115,6 @@ class Module:
     def is_vararg(self, node: ast.AST) -> bool:
         """Whether the node is the `args` of `def f(*args)`."""
         return getattr(self.parents[node], "vararg", None) is node
-
-    @cached_property
-    def parent(self) -> Callable[[ast.AST], ast.AST]:
-        """`parent(node)` is the node that holds `node`. The tree is its own parent."""
-        return self.parents.__getitem__
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while node is not self.tree:

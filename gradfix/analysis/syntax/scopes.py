@@ -15,7 +15,7 @@ _SCOPES = {
 _ASSIGNMENTS = (ast.Assign, ast.AnnAssign, ast.NamedExpr)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Binding:
     """One place that gives a name a value. `node` is a Name, a parameter, an import alias, a `def` or a `class`."""
 

@@ -20,13 +20,12 @@ _LITERALS = {bool: BOOLEAN, int: model.INTEGER, float: model.REAL, str: model.ST
 
 def evaluate(solver: Solver, module: Module, node: ast.AST) -> Values:
     """The values of an expression, a parameter, an assignment's target or a definition."""
-    match node:
-        case ast.Name(ctx=ast.Store()):
-            return refined_by_use(module, node, stored(solver, module, node))
-        case ast.Attribute(ctx=ast.Store()):
-            return stored(solver, module, node)
-        case ast.Name() | ast.Attribute():
+    if type(node) is ast.Name or type(node) is ast.Attribute:
+        if type(node.ctx) is not ast.Store:
             return _named(solver, module, node)
+        values = stored(solver, module, node)
+        return refined_by_use(module, node, values) if type(node) is ast.Name else values
+    match node:
         case ast.Call():
             return call_result(solver, module, node)
         case ast.Constant(value):
@@ -84,7 +83,7 @@ def _named(solver: Solver, module: Module, node: ast.Name | ast.Attribute) -> Va
         bindings = reaching(module, node)
         if is_tangled(module, bindings):
             return solver.shared(_ever_bound, Site(module, bindings[0].scope), node.id)
-        if bindings and not any(isinstance(binding.node, ast.alias) for binding in bindings):
+        if bindings and ast.alias not in [type(binding.node) for binding in bindings]:
             return union([solver.of(module, binding.node) for binding in bindings])
     if symbols := meanings(module, node):
         return union([_symbol(solver, symbol) for symbol in symbols])
