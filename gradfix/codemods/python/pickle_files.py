@@ -3,24 +3,38 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import library_calls, python3_failure_fix
-from gradfix.analysis.graph import origins
+from gradfix.analysis.age import library_calls, python3_failure_fix, shows_python2
+from gradfix.analysis.graph import Place, goes_to, origins
 from gradfix.analysis.names import qualified_name
-from gradfix.analysis.syntax import Module, Site, argument, has_unpacking
+from gradfix.analysis.syntax import Module, Site, argument, has_unpacking, uses_after
 from gradfix.codemods.rule import Diagnostic, Turn, rule
+from gradfix.model import Fix
 from gradfix.rewrite.code import replace, string
 from gradfix.rewrite.lists import add_arguments
 
-_FILE_POSITION = {"pickle.load": 0, "pickle.dump": 1, "pickle.Unpickler": 0, "pickle.Pickler": 0}
-
+# The position and keyword of the file.
+_FILE_PARAMETERS = {
+    "pickle.load": (0, "file"),
+    "pickle.dump": (1, "file"),
+    "pickle.Unpickler": (0, "file"),
+    "pickle.Pickler": (0, "file"),
+    "torch.load": (0, "f"),
+    "torch.save": (1, "f"),
+    "numpy.load": (0, "file"),
+    "numpy.save": (0, "file"),
+    "numpy.savez": (0, "file"),
+    "numpy.savez_compressed": (0, "file"),
+}
+_IN_ANY_MODE = ("close", "flush", "seek", "tell", "name", "fileno")
 _OPEN = ("builtins.open", "io.open")
 
 
-@rule("GF312", "pickle-text-file", triggers=("pickle",), turn=Turn.AFTER_FIXES)
+@rule("GF312", "pickle-text-file", triggers=("open",), turn=Turn.AFTER_FIXES)
 def pickle_text_file(module: Module) -> Iterator[Diagnostic]:
     """A pickle is read from or written to a file in text mode, which Python 3 refuses.
 
-    The file is opened in binary mode instead. GF331 covers pickles of NumPy arrays that Python 2 wrote.
+    The file is opened in binary mode instead, also for `load` and `save` of PyTorch and NumPy. GF331 covers pickles of
+    NumPy arrays that Python 2 wrote. The fix is unsafe if Python 3 code also uses the file in another way.
 
     Before:
 
@@ -40,8 +54,13 @@ def pickle_text_file(module: Module) -> Iterator[Diagnostic]:
         words = pickle.load(source)
     ```
     """
-    files = [argument(call, _FILE_POSITION[name], "file") for call, name in library_calls(module, _FILE_POSITION)]
-    for call in dict.fromkeys(call for file in files if file for call in _openings(module, file)):
+    takers = {
+        opening: name
+        for call, name in library_calls(module, _FILE_PARAMETERS)
+        if (file := argument(call, *_FILE_PARAMETERS[name]))
+        for opening in _openings(module, file)
+    }
+    for call, name in takers.items():
         mode = argument(call, 1, "mode")
         if not mode:
             edits = add_arguments(module, call, string(module, "rb", call))
@@ -49,9 +68,25 @@ def pickle_text_file(module: Module) -> Iterator[Diagnostic]:
             edits = replace(module, mode, "{}", string(module, f"{mode.value!s}b", call))
         else:
             continue
-        yield Diagnostic(
-            call, "`pickle` needs a file in binary mode in Python 3.", python3_failure_fix(Site(module, call), edits)
-        )
+        taker = "pickle" if name.startswith("pickle.") else name
+        message = f"`{taker}` needs a file in binary mode in Python 3."
+        is_shared = not shows_python2(module) and not all(map(_suits_bytes, _uses(module, call)))
+        fix = Fix.unsafe(edits) if is_shared else python3_failure_fix(Site(module, call), edits)
+        yield Diagnostic(call, message, fix)
+
+
+def _uses(module: Module, opening: ast.Call) -> list[Place]:
+    name = getattr(module.parent(opening), "optional_vars", None)
+    files = uses_after(module, name) if name else [opening]
+    return [use for file in files for use in goes_to(Site(module, file)).ends]
+
+
+def _suits_bytes(use: Place) -> bool:
+    """A file that other code reads or writes as text may never reach the pickle."""
+    module, node, _ = use
+    if call := module.call_taking(node):
+        return qualified_name(module, call.func) in _FILE_PARAMETERS
+    return module.attribute_of(node) in _IN_ANY_MODE
 
 
 def _openings(module: Module, file: ast.expr) -> Iterator[ast.Call]:
