@@ -15,6 +15,7 @@ from gradfix.rewrite.statements import insert_after, remove_statements, start_wi
 # Importing the package is not enough to reach these.
 _SEPARATE_MODULES = (
     "collections.abc",
+    "PIL.Image",
     "torch.utils.checkpoint",
     "urllib.",
     "scipy.",
