@@ -119,7 +119,8 @@ RENAMED_ELSEWHERE = {
     **dict.fromkeys(("matplotlib.cm.get_cmap", "matplotlib.pyplot.cm.get_cmap"), "matplotlib.pyplot.get_cmap"),
     **_moved("pandas.io.json", "pandas", "json_normalize"),
     **_moved("pandas.tools.plotting", "pandas.plotting", "scatter_matrix"),
-    **_within("base64", decodestring="decodebytes", encodestring="encodebytes"),
+    # `decodebytes` would refuse the text that Python 2 passed.
+    **_within("base64", decodestring="b64decode", encodestring="encodebytes"),
     **_moved("distutils.core", "setuptools", "setup Extension Command"),
     **_moved("distutils.extension", "setuptools", "Extension"),
     **_moved("distutils.command.build_ext", "setuptools.command.build_ext", "build_ext"),
