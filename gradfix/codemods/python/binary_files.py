@@ -2,13 +2,14 @@
 
 import ast
 from collections.abc import Iterator
+from enum import Enum, auto
 
-from gradfix.analysis.age import handles_both, library_calls, python3_failure_fix
-from gradfix.analysis.graph import goes_to, reads_of
+from gradfix.analysis.age import handles_both, library_calls, python2_fix, python3_failure_fix, shows_python2
+from gradfix.analysis.graph import ADDING_METHODS, goes_to, reads_of
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, Site, argument, has_unpacking, keyword
 from gradfix.analysis.values import Kind, operand_values
-from gradfix.codemods.python._text_uses import rejects_bytes, same_kind
+from gradfix.codemods.python._text_uses import rejects_bytes, same_kind, shows_bytes
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import Operand, replace, string
@@ -20,12 +21,22 @@ _TABLES = ("csv.reader", "csv.writer", "csv.DictReader", "csv.DictWriter")
 _READS = {"read": (), "readline": (), "readlines": (None,)}
 
 
+class _Sign(Enum):
+    """What one use says about a file."""
+
+    NEEDS_TEXT = auto()
+    # It runs today, and gives `b'...'`.
+    SHOWN_AS_TEXT = auto()
+    MAY_NEED_BYTES = auto()
+
+
 @rule("GF332", "binary-file-of-text", triggers=("b'", 'b"', "gzip", "bz2"))
 def binary_file_of_text(module: Module) -> Iterator[Diagnostic]:
     """A file is opened in binary mode and used for text, which made no difference in Python 2.
 
     The file is opened in text mode if it goes to `csv` or `json.dump`, is given text to write, or has its lines split
-    or joined with text. `gzip.open` is binary by default.
+    or joined with text. In Python 2 code, so is one whose lines go to `str` or a format, which give `b'...'` today.
+    `gzip.open` is binary by default.
 
     Before:
 
@@ -60,9 +71,9 @@ def binary_file_of_text(module: Module) -> Iterator[Diagnostic]:
             continue
         files = _reads_of_file(module, call)
         uses = [end.site for file in files for end in goes_to(file, _until_iterated).ends if not end.slots]
-        verdicts = [verdict for use in uses for verdict in _needs_text(*use)]
-        verdicts += [verdict for file in files for verdict in _contents_need_text(file, (None,))]
-        if not any(verdicts) or handles_both(module, call):
+        signs = {sign for use in uses for sign in _signs_of_use(*use)}
+        signs |= {sign for file in files for sign in _signs_of_contents(file, (None,))}
+        if signs <= {_Sign.MAY_NEED_BYTES} or handles_both(module, call):
             continue
         text_mode = string(module, mode.replace("b", "") + letter, call)
         is_table = any(_taker(*use) in _TABLES for use in uses) and not keyword(call, "newline")
@@ -71,7 +82,12 @@ def binary_file_of_text(module: Module) -> Iterator[Diagnostic]:
         edits = (replace(module, given, "{}", text_mode) if given else []) + (
             add_arguments(module, call, *added) if added else []
         )
-        fix = python3_failure_fix(Site(module, call), edits) if all(verdicts) else Fix.unsafe(edits)
+        if _Sign.MAY_NEED_BYTES in signs:
+            fix = Fix.unsafe(edits)
+        elif _Sign.NEEDS_TEXT in signs:
+            fix = python3_failure_fix(Site(module, call), edits)
+        else:
+            fix = python2_fix(module, edits)
         yield Diagnostic(call, "The file is opened for bytes, but is used for text.", fix)
 
 
@@ -92,22 +108,32 @@ def _taker(module: Module, use: ast.AST) -> str | None:
     return qualified_name(module, call.func) if call else None
 
 
-def _needs_text(module: Module, use: ast.AST) -> list[bool]:
-    """True for each sign that the file is one of text, and False for each that it may be one of bytes."""
+def _signs_of_use(module: Module, use: ast.AST) -> list[_Sign]:
     method, taker = module.attribute_of(use), _taker(module, use)
     call = module.call_of(module.parent(use)) if method else None
     if taker in (*_TABLES, "json.dump", "builtins.print"):
-        return [True]
-    if call and call.args and method == "write":
-        return [operand_values(module, call.args[0]).certainly(Kind.STRING)]
+        return [_Sign.NEEDS_TEXT]
+    if call and call.args and method == "write" and operand_values(module, call.args[0]).certainly(Kind.STRING):
+        return [_Sign.NEEDS_TEXT]
     if call and method in _READS:
-        return _contents_need_text(Site(module, call), _READS[method])
-    return (
-        [] if method in ("close", "flush", "name", "closed") or isinstance(module.parent(use), ast.Compare) else [False]
-    )
+        return _signs_of_contents(Site(module, call), _READS[method])
+    is_neutral = method in ("close", "flush", "name", "closed") or isinstance(module.parent(use), ast.Compare)
+    return [] if is_neutral else [_Sign.MAY_NEED_BYTES]
 
 
-def _contents_need_text(contents: Site, slots: tuple[None, ...]) -> list[bool]:
-    ends = goes_to(contents, same_kind, slots).ends
-    decoded = [False for end in ends if end.module.attribute_of(end.node) == "decode"]
-    return [True for end in ends if rejects_bytes(end.module, end.node, bool(end.slots))] + decoded
+def _signs_of_contents(contents: Site, slots: tuple[None, ...]) -> list[_Sign]:
+    uses = [(end.module, end.node, bool(end.slots)) for end in goes_to(contents, same_kind, slots).ends]
+    signs = [_Sign.MAY_NEED_BYTES for module, node, _ in uses if module.attribute_of(node) == "decode"]
+    if any(rejects_bytes(*use) for use in uses):
+        return [_Sign.NEEDS_TEXT, *signs]
+    if not any(shows_bytes(*use) for use in uses) or not shows_python2(contents.module):
+        return signs
+    # Nothing fails today, so every other use of the contents has a say.
+    others = [_Sign.MAY_NEED_BYTES for use in uses if not shows_bytes(*use) and not _takes_either(*use)]
+    return [_Sign.SHOWN_AS_TEXT, *others]
+
+
+def _takes_either(module: Module, use: ast.AST, is_item: bool) -> bool:
+    is_test = getattr(parent := module.parent(use), "test", None) is use or isinstance(parent, ast.UnaryOp)
+    is_filled = is_item and module.attribute_of(use) in (*ADDING_METHODS, "close", "read", "readline", "readlines")
+    return is_test or is_filled or (is_item and _taker(module, use) == "builtins.len")

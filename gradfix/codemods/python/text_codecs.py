@@ -17,7 +17,7 @@ from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, Site, argument, has_unpacking, is_name
 from gradfix.analysis.torch_ops import words
 from gradfix.analysis.values import Kind, operand_values
-from gradfix.codemods.python._text_uses import rejects_bytes, same_kind
+from gradfix.codemods.python._text_uses import formatted_bytes, rejects_bytes, same_kind, shows_bytes
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace, string
@@ -55,7 +55,8 @@ def codec_on_text(module: Module) -> Iterator[Diagnostic]:
     ```
 
     Another codec has to be named where the file is opened, and is reported. An `encode` that drops or replaces
-    characters is followed by a `decode`. Bytes, and values whose source is out of sight, are left alone.
+    characters is followed by a `decode`. Bytes, and values whose source is out of sight, are left alone. The fix
+    is unsafe if `str` or a format made the text of a value that may be bytes, since it would then hold `b'...'`.
     """
     for method in module.attributes("decode", "encode"):
         call = module.call_of(method)
@@ -90,6 +91,10 @@ def _decoded(module: Module, call: ast.Call, text: ast.expr, codec: str) -> Diag
     if codec not in _UNICODE | {"ascii"}:
         return Diagnostic(call, f"{message} Name the encoding where the file is opened, or use `codecs.decode`.")
     edits = replace(module, call, "{}", text)
+    if shown := formatted_bytes(Site(module, text)):
+        home, value = shown
+        advice = f"If `{home.brief(value)}` is bytes, the text holds `b'...'`; decode that value instead."
+        return Diagnostic(call, f"{message} {advice}", Fix.unsafe(edits))
     fix = Fix.safe(edits) if ran_on_python2(module) else failure_fix(Site(module, call), edits, elements=[text])
     return Diagnostic(call, message, fix)
 
@@ -103,7 +108,7 @@ def _encoded(module: Module, call: ast.Call, text: ast.expr, codec: str) -> Diag
     ends = goes_to(Site(module, call), same_kind).ends if is_python2 else []
     uses = [(end.module, end.node, bool(end.slots)) for end in ends] or [(module, call, False)]
     failing = [use for use in uses if rejects_bytes(*use)]
-    shown = [use for use in uses if is_python2 and _shows_bytes(*use)]
+    shown = [use for use in uses if is_python2 and shows_bytes(*use)]
     if not failing and not shown:
         return None
     message = f"`{module.brief(call)}` gives bytes in Python 3, but its result is used as text."
@@ -118,19 +123,10 @@ def _encoded(module: Module, call: ast.Call, text: ast.expr, codec: str) -> Diag
     return Diagnostic(call, message, Fix.safe(edits) if len(failing) == len(uses) else python2_fix(module, edits))
 
 
-def _shows_bytes(module: Module, use: ast.AST, is_item: bool) -> bool:
-    match module.parent(use):
-        case ast.BinOp(template, ast.Mod(), right) if right is use:
-            return operand_values(module, template).certainly(Kind.STRING)
-        case ast.Call(ast.Attribute(_, "format") | ast.Name("print" | "str")):
-            return not is_item
-    return False
-
-
 def _needs_bytes(module: Module, use: ast.AST, is_item: bool) -> bool:
     """Whatever else takes the value, such as a hash or a socket, may want the bytes."""
     is_taken = module.call_taking(use) is not None or module.attribute_of(use) == "decode"
-    return is_taken and not rejects_bytes(module, use, is_item) and not _shows_bytes(module, use, is_item)
+    return is_taken and not rejects_bytes(module, use, is_item) and not shows_bytes(module, use, is_item)
 
 
 @rule("GF331", "python2-pickle", triggers=("ickle",))

@@ -14,6 +14,7 @@ from gradfix.analysis.syntax import (
     last_name,
 )
 from gradfix.analysis.values import observed_forms
+from gradfix.codemods.python._text_uses import formatted_bytes
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.codemods.runs import errors
 from gradfix.codemods.runs.crashes import Crash, crashes
@@ -48,7 +49,13 @@ def _repair(crash: Crash) -> list[Edit]:
         if isinstance(node, ast.Attribute) and _has_been_both(crash, node.value):
             takes_both = spell(module, f"os.fs{node.attr}", node)
             return replace(module, call, "{}({})", takes_both, node.value) if _without_conversion(module, call) else []
-        return _without_conversion(module, call)
+        shown = formatted_bytes(Site(module, node.value)) if isinstance(node, ast.Attribute) else None
+        if not shown:
+            return _without_conversion(module, call)
+        # Without the `decode`, the text would hold `b'...'`.
+        home, value = shown
+        is_bytes = {seen.kind for seen in observed_forms(home, value)} == {"bytes"}
+        return [*_without_conversion(module, call), *call_method(home, value, "decode")] if is_bytes else []
     if crash.says("'ascii' codec"):
         if not isinstance(node, ast.Call) or qualified_name(module, node.func) not in _UNPICKLERS:
             return []

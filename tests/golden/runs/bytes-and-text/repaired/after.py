@@ -19,3 +19,5 @@ with open("table.csv", "w") as table:
     csv.writer(table).writerow([1])
 hashlib.md5("word".encode())
 assert pickle.loads(b"U\x01\xe9.", encoding="latin1") == "\xe9"
+for caption in [b"A cat"]:
+    assert str(caption.decode()).lower() == "a cat"

@@ -18,3 +18,5 @@ with open("table.csv", "wb") as table:
     csv.writer(table).writerow([1])
 hashlib.md5("word")
 assert pickle.loads(b"U\x01\xe9.") == "\xe9"
+for caption in [b"A cat"]:
+    assert str(caption).lower().decode("utf-8") == "a cat"
