@@ -8,14 +8,9 @@ from gradfix.analysis.functions.results import SINGLE, result_lengths
 from gradfix.analysis.functions.stubs import is_stub, only_raises
 from gradfix.analysis.gradients import may_be_differentiated, paths_from, records_no_graph
 from gradfix.analysis.graph import Invocation, applications, only_runs_as_plain_code, origins
-from gradfix.analysis.names import AutogradFunction, Method
-from gradfix.analysis.syntax import Site, decorator_names, default_of, has_unpacking, is_none
+from gradfix.analysis.names import AutogradFunction, Method, is_wrapped
+from gradfix.analysis.syntax import Site, default_of, has_unpacking, is_none
 from gradfix.analysis.values import Kind, values_of
-
-_TRANSPARENT_DECORATORS = frozenset({
-    "staticmethod", "classmethod", "once_differentiable", "custom_fwd", "custom_bwd", "no_grad", "enable_grad",
-    "override", "autocast",
-})  # fmt: skip
 
 
 class Inputs(NamedTuple):
@@ -27,7 +22,7 @@ class Inputs(NamedTuple):
 
 def has_plain_signature(method: Method) -> bool:
     """Whether no decorator may change what the method takes or returns."""
-    return _TRANSPARENT_DECORATORS.issuperset(decorator_names(method.node))
+    return not is_wrapped(*method.site, may_cast=True)
 
 
 def users_of_backward(owner: AutogradFunction) -> list[AutogradFunction]:

@@ -33,6 +33,7 @@ from gradfix.analysis.names.custom_functions import (
     parameter_attributes,
     undefined_context_names,
 )
+from gradfix.analysis.names.decorators import decorator_names, is_wrapped
 from gradfix.analysis.names.function_names import possible_function_names
 from gradfix.analysis.names.importers import files_that_may_use, is_much
 from gradfix.analysis.names.imports import LIBRARIES, find_import, layout

@@ -41,7 +41,6 @@ from gradfix.analysis.syntax.tree import (
     called_name,
     caught_names,
     code_statements,
-    decorator_names,
     default_of,
     falls_through,
     has_decorator,

@@ -123,12 +123,8 @@ def default_of(function: FunctionNode | ast.Lambda, parameter: ast.arg) -> ast.e
     return dict(zip(reversed(parameters), reversed(defaults), strict=False)).get(parameter)
 
 
-def decorator_names(function: FunctionNode) -> list[str | None]:
-    return [called_name(decorator) or last_name(decorator) for decorator in function.decorator_list]
-
-
 def has_decorator(function: FunctionNode, name: str) -> bool:
-    return name in decorator_names(function)
+    return any(name == (called_name(decorator) or last_name(decorator)) for decorator in function.decorator_list)
 
 
 def caught_names(*handlers: ast.ExceptHandler) -> set[str | None]:

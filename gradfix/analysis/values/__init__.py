@@ -5,11 +5,10 @@ from gradfix.analysis.values.by_name import values_by_name
 from gradfix.analysis.values.model import PANDAS, SET, TEXT_FILE, Dtype, Kind, Value, Values
 from gradfix.analysis.values.observed import ask, expression_at, observed_classes, observed_forms, questions_of
 from gradfix.analysis.values.options import option_declarations
-from gradfix.analysis.values.outside_stores import is_set_from_outside
+from gradfix.analysis.values.outside_stores import is_reconfigured, is_set_from_outside
 from gradfix.analysis.values.proof import (
     elements_are_proved,
     has_elements_of,
-    is_proved_tensor,
     rank_is_proved,
     rank_rests_on_unseen_callers,
 )

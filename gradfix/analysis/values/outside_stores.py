@@ -1,10 +1,11 @@
 """Attributes that code other than their object's methods may set, by name or by reflection."""
 
 import ast
+import re
 
-from gradfix.analysis.graph import class_of_context
+from gradfix.analysis.graph import class_of_context, origins
 from gradfix.analysis.names import class_of_self
-from gradfix.analysis.syntax import Module, Project, argument, is_target, last_name, per_round
+from gradfix.analysis.syntax import Module, Project, Site, argument, is_target, last_name, per_round
 
 
 @per_round()
@@ -23,6 +24,20 @@ def is_set_from_outside(project: Project, name: str) -> bool:
             if any(_may_set(module, node, name) for node in module.mentions(word)):
                 return True
     return False
+
+
+def is_reconfigured(made: Site, name: str) -> bool:
+    """Whether the object that a call makes is seen to get another value for an attribute."""
+    modules = dict.fromkeys([made.module, *_modules_setting(made.project, name)])
+    owners = [Site(module, store.value) for module in modules for store in module.stores(name)]
+    calls = [(module, call) for module in modules for call in module.calls("setattr") if call.args]
+    owners += [Site(module, call.args[0]) for module, call in calls if _may_set(module, call.func, name)]
+    return any(made in origins(owner, True) for owner in owners if not class_of_self(*owner))
+
+
+@per_round()
+def _modules_setting(project: Project, name: str) -> list[Module]:
+    return list(project.modules_mentioning(name, re.compile(rf"(?<!self)\.{name} *=[^=]|setattr\(.*{name}").search))
 
 
 def _may_set(module: Module, mention: ast.AST, name: str) -> bool:

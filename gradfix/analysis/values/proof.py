@@ -5,20 +5,18 @@ only for a fix that is about to be called safe.
 """
 
 import ast
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 
 from gradfix.analysis.graph import (
-    Mark,
     callees,
     calls_of,
     destinations,
     follow,
     goes_to,
     has_unseen_callers,
-    origins,
     reads_of,
 )
-from gradfix.analysis.names import class_of_method, is_store, is_torch_call, qualified_name
+from gradfix.analysis.names import class_of_method, is_store, is_wrapped, qualified_name
 from gradfix.analysis.syntax import (
     FunctionNode,
     Module,
@@ -36,7 +34,6 @@ from gradfix.analysis.values import tables
 from gradfix.analysis.values.model import Kind
 from gradfix.analysis.values.outside_stores import is_set_from_outside
 from gradfix.analysis.values.query import values_of, witness_of
-from gradfix.analysis.values.results import is_wrapped
 
 _SETS_ELEMENTS = {*tables.CASTS, *tables.TENSOR_TYPES, *tables.COMPARISONS, *words("argmax argmin nonzero len size")}
 _SETS_RANK = {*tables.RESHAPING, *tables.SIZED_FACTORIES, "flatten", "mm", "bmm", "dot"}
@@ -50,33 +47,6 @@ def elements_are_proved(module: Module, node: ast.AST) -> bool:
 def rank_is_proved(module: Module, node: ast.AST) -> bool:
     grounds = _grounds(Site(module, node), _sets_rank)
     return not any(_is_doubtful(*ground) for ground in grounds.items()) and not any(map(_is_reshaped, grounds))
-
-
-def is_proved_tensor(module: Module, node: ast.expr) -> bool:
-    """Whether PyTorch made the value. An object with a `size()`, or its product with a tensor, only looks like one."""
-
-    def operands(value: Site) -> Iterator[Site | Mark]:
-        for home, made in origins(value, True):
-            match made:
-                case ast.Call() if is_torch_call(home, made):
-                    yield Mark.END
-                case ast.Call(ast.Attribute(owner)) | ast.Subscript(owner) | ast.UnaryOp(_, owner):
-                    yield Site(home, owner)
-                case ast.Attribute(owner, "T" | "mT" | "data"):
-                    yield Site(home, owner)
-                case ast.BinOp(left, _, right):
-                    yield from (Site(home, left), Site(home, right))
-                case _:
-                    yield Mark.END if _is_declared(home, made) else Mark.LOST
-
-    return follow([Site(module, node)], operands).proves(bool)
-
-
-def _is_declared(module: Module, node: ast.AST) -> bool:
-    """Whether it is a number, or a parameter that is annotated as a tensor."""
-    annotation = getattr(node, "annotation", None)
-    is_annotated = annotation is not None and qualified_name(module, annotation) == "torch.Tensor"
-    return is_annotated or values_of(module, node).certainly(Kind.NUMBER)
 
 
 def rank_rests_on_unseen_callers(tensor: Site) -> bool:
@@ -126,7 +96,7 @@ def _is_doubtful(site: Site, is_guessed: bool) -> bool:
         is_hooked = function.name == "forward" and module.project.ever_mentions("register_forward_pre_hook")
         is_handed_on = not class_of_method(module, function) and has_unseen_callers(Site(module, function))
         is_called_too = is_handed_on and bool(calls_of(Site(module, function)))
-        return is_guessed or is_hooked or is_wrapped(function) or is_called_too
+        return is_guessed or is_hooked or is_wrapped(module, function) or is_called_too
     # The field of a data class only has a default there.
     if isinstance(field := module.parent(node), ast.AnnAssign) and isinstance(module.parent(field), ast.ClassDef):
         return True

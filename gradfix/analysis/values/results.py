@@ -2,7 +2,7 @@
 
 import ast
 
-from gradfix.analysis.graph import callees, origins, returned_values
+from gradfix.analysis.graph import callees, returned_values
 from gradfix.analysis.limits import DEEPEST_NESTING
 from gradfix.analysis.names import (
     External,
@@ -10,11 +10,12 @@ from gradfix.analysis.names import (
     find_member,
     is_class,
     is_super_call,
+    is_wrapped,
     meanings,
     qualified_name,
     subclasses,
 )
-from gradfix.analysis.syntax import FunctionNode, Module, Site, decorator_names, falls_through, per_module, scope_of
+from gradfix.analysis.syntax import FunctionNode, Module, Site, falls_through, per_module, scope_of
 from gradfix.analysis.torch_ops import words
 from gradfix.analysis.values import tables
 from gradfix.analysis.values.arguments import Arguments
@@ -40,7 +41,7 @@ from gradfix.analysis.values.model import (
     sequence,
     union,
 )
-from gradfix.analysis.values.outside_stores import is_set_from_outside
+from gradfix.analysis.values.outside_stores import is_reconfigured, is_set_from_outside
 from gradfix.analysis.values.plain import array_method, plain_function, string_method
 from gradfix.analysis.values.solver import Solver
 from gradfix.analysis.values.tensors import tensor_operation
@@ -56,7 +57,6 @@ _KNOWN_BASES = (
     "builtins.object",
     "abc.",
 )
-_TRANSPARENT_DECORATORS = words("staticmethod classmethod no_grad once_differentiable script abstractmethod")
 
 
 def call_result(solver: Solver, module: Module, call: ast.Call) -> Values:
@@ -158,7 +158,7 @@ def _instance_result(instance: Value, arguments: Arguments, inputs: Values | Non
     construction = Arguments(solver, module, made)
     if name in tables.LOSS_MODULES:
         solver.guess(lambda: is_set_from_outside(origin.project, "reduction"))
-        return just(TENSOR) if _is_reconfigured(origin) else layer_result(name, construction, ANYTHING)
+        return just(TENSOR) if is_reconfigured(origin, "reduction") else layer_result(name, construction, ANYTHING)
     found = inputs or arguments.values(0, "input")
     if name == "Sequential" or name.endswith("DataParallel"):
         layers = written_layers(made)
@@ -173,11 +173,6 @@ def _returned_by_instance(solver: Solver, cls: Site) -> Values:
     return union(solver.shared(_returned, method) if method else ANYTHING for method in methods)
 
 
-def _is_reconfigured(loss: Site) -> bool:
-    """Whether `reduction` is assigned to after the loss is made."""
-    return any(loss in origins(Site(loss.module, store.value), True) for store in loss.module.stores("reduction"))
-
-
 @per_module
 def _falls_through(module: Module, function: ast.FunctionDef) -> bool:
     return falls_through(function.body)
@@ -188,16 +183,11 @@ def _generators(module: Module) -> set[ast.AST]:
     return {scope_of(module, node) for node in (*module.nodes(ast.Yield), *module.nodes(ast.YieldFrom))}
 
 
-def is_wrapped(function: FunctionNode) -> bool:
-    """Whether a decorator may change what the function is given, or what it returns."""
-    return not _TRANSPARENT_DECORATORS.issuperset(decorator_names(function))
-
-
 def _returned(solver: Solver, function: Site) -> Values:
     module, node = function
     if isinstance(node, ast.Lambda):
         return solver.of(module, node.body)
-    if not isinstance(node, ast.FunctionDef) or is_wrapped(node):
+    if not isinstance(node, ast.FunctionDef) or is_wrapped(module, node):
         return ANYTHING
     if node in _generators(module):
         return just(OTHER)

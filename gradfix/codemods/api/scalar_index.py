@@ -8,7 +8,7 @@ from gradfix.analysis.age import RANK_TESTS, age_before, age_of, failure_fix, is
 from gradfix.analysis.graph import destinations, goes_to, origins
 from gradfix.analysis.syntax import Module, Site, integer, is_name, last_name, walk
 from gradfix.analysis.torch_ops import consumers, in_arithmetic, index_holder, operation_taking
-from gradfix.analysis.values import Kind, Values, imports_library, uses_torch, values_of
+from gradfix.analysis.values import Kind, Values, imports_library, is_reconfigured, uses_torch, values_of
 from gradfix.codemods.api import hints
 from gradfix.codemods.api._counts import is_count
 from gradfix.codemods.rule import Diagnostic, rule
@@ -260,7 +260,8 @@ def _has_dimensions(module: Module, tensor: ast.expr) -> bool:
 def _is_unreduced(module: Module, node: ast.AST) -> bool:
     if not isinstance(node, ast.Call):
         return False
-    calls = [node, *(source.node for source in origins(Site(module, node.func), True))]
+    layers = origins(Site(module, node.func), True)
+    calls = [node, *(layer.node for layer in layers if not is_reconfigured(layer, "reduction"))]
     flags = {ast.unparse(flag) for call in calls if isinstance(call, ast.Call) for flag in call.keywords}
     return bool(flags & {"reduction='none'", "reduce=False"})
 

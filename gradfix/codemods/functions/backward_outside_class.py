@@ -8,6 +8,7 @@ from gradfix.analysis.names import (
     AutogradFunction,
     autograd_function,
     autograd_functions,
+    decorator_names,
     find_member,
     own_member,
     references,
@@ -128,6 +129,6 @@ def _is_a_method(module: Module, definition: ast.FunctionDef) -> bool:
     is_static = has_decorator(definition, "staticmethod")
     looks_like_one = is_static or first in ("self", "ctx", "context", "cls") or first.startswith("grad")
     is_registered = bool(definition.decorator_list) and not is_static and first != "cls"
-    is_registered &= not has_decorator(definition, "once_differentiable")
+    is_registered &= "once_differentiable" not in decorator_names(module, definition)
     uses = references(Site(module, definition))
     return looks_like_one and not is_registered and all(use.module.call_of(use.node) for use in uses)

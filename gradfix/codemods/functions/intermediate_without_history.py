@@ -7,8 +7,8 @@ from gradfix.analysis.functions import calls_leading_to, gradients_for, outputs,
 from gradfix.analysis.gradients import computed_from, differentiations, paths_from
 from gradfix.analysis.graph import applications, origins
 from gradfix.analysis.memory import aliases, reads_only_metadata
-from gradfix.analysis.names import AutogradFunction, Method
-from gradfix.analysis.syntax import Module, Site, argument, has_decorator, is_target, last_name
+from gradfix.analysis.names import AutogradFunction, Method, decorator_names
+from gradfix.analysis.syntax import Module, Site, argument, is_target, last_name
 from gradfix.analysis.torch_ops import OPERATIONS, words
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 
@@ -48,7 +48,7 @@ def intermediate_without_history(module: Module) -> Iterator[Diagnostic]:
     """
     for function, backward in written_methods(module, "backward") if module.project.mentioning("create_graph") else ():
         forward = function.forward
-        if not forward or forward.module is not module or has_decorator(backward.node, "once_differentiable"):
+        if not forward or forward.module is not module or "once_differentiable" in decorator_names(*backward.site):
             continue
         for saved, reads in saved_tensors(function, backward):
             uses = [alias.node for read in reads for alias in aliases(read) if not alias.slots]

@@ -4,11 +4,11 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.age import LAYOUT_TESTS, is_guarded, is_old
-from gradfix.analysis.functions import calls_leading_to, tensor_parameters, written_methods
-from gradfix.analysis.graph import callees, goes_to
+from gradfix.analysis.functions import calls_leading_to, has_plain_signature, tensor_parameters, written_methods
+from gradfix.analysis.graph import callees, goes_to, origins
 from gradfix.analysis.memory import Alias, mutations, parameter_alias
 from gradfix.analysis.names import AutogradFunction, Method
-from gradfix.analysis.syntax import Module, Site, decorator_names, integer, last_name
+from gradfix.analysis.syntax import Module, Site, integer, last_name, walk
 from gradfix.analysis.torch_ops import Operation, in_arithmetic, operation_on, operations_with, words
 from gradfix.analysis.values import values_of
 from gradfix.codemods.rule import Diagnostic, rule
@@ -18,7 +18,6 @@ from gradfix.rewrite.code import rename
 _KEEP_STRIDES = (
     operations_with("new", "conversion", "detached", shape="same") | operations_with("new", shape="broadcast")
 ) - {"contiguous"}
-_PLAIN_DECORATORS = words("staticmethod classmethod once_differentiable custom_bwd no_grad enable_grad autocast")
 # The backward pass of these hands on a gradient that is not contiguous.
 _MAKE_STRIDES = words("t T mT transpose permute movedim swapaxes einsum cat stack channels_last")
 
@@ -53,19 +52,20 @@ def viewed_gradient(module: Module) -> Iterator[Diagnostic]:
             return grad.reshape(-1, ctx.width)
     ```
 
-    In code that shows no age, a file that uses the Function must have such an operation. `reshape` may copy, so a view
-    that is written to is only reported.
+    In code that shows no age, a file that uses the Function must have such an operation, and the fix is unsafe
+    under a decorator that may change the gradients. `reshape` may copy, so a view that is written to is only reported.
     """
     for function, backward in written_methods(module, "backward"):
         views = [(home, view) for home, view in _views(backward) if _may_merge(home, view)]
         views = [(home, view) for home, view in views if not is_guarded(home, view.call, LAYOUT_TESTS)]
-        for home, view in views if views and (is_old(module) or _may_get_strides(function)) else ():
+        for home, view in views if views and (is_old(module) or _may_get_strides(function, backward)) else ():
             place, where = (view.call, "") if home is module else (backward.node, f" at {Site(home, view.call).where}")
             problem = f"`{home.brief(view.operand)}` has the strides of an incoming gradient, so `view` may raise"
             if mutations(Alias(home, view.call)):
                 yield Diagnostic(place, f"{problem}{where}; make the gradient contiguous first.")
             else:
-                yield Diagnostic(place, f"{problem}{where}.", Fix.safe(reshaped(home, view.call)))
+                make = Fix.safe if is_old(module) or has_plain_signature(backward) else Fix.unsafe
+                yield Diagnostic(place, f"{problem}{where}.", make(reshaped(home, view.call)))
 
 
 def reshaped(module: Module, view: ast.Call) -> list[Edit]:
@@ -102,9 +102,10 @@ def _may_merge(module: Module, view: Operation) -> bool:
     return not is_padded and not is_cast and values_of(module, view.operand).rank not in (0, 1)
 
 
-def _may_get_strides(function: AutogradFunction) -> bool:
-    """A decorator of `backward` may make the gradients contiguous."""
-    if function.backward and not _PLAIN_DECORATORS.issuperset(decorator_names(function.backward.node)):
+def _may_get_strides(function: AutogradFunction, backward: Method) -> bool:
+    """A decorator of `backward` may be seen to make the gradients contiguous."""
+    names = [Site(backward.module, getattr(node, "func", node)) for node in backward.node.decorator_list]
+    if any("contiguous" in map(last_name, walk(decorator.node)) for name in names for decorator in origins(name)):
         return False
     users = dict.fromkeys(call.module for call in calls_leading_to(function, with_constructions=True))
     return any(not user.contains(function.node, node) for user in users for node in user.attributes(*_MAKE_STRIDES))

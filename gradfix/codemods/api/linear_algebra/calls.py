@@ -8,8 +8,9 @@ from typing import NamedTuple
 from gradfix.analysis.age import is_old, library_uses
 from gradfix.analysis.graph import origins
 from gradfix.analysis.syntax import Module, Site, assignment_targets, has_unpacking, integer, keyword
-from gradfix.analysis.values import is_proved_tensor, uses_torch, values_of
+from gradfix.analysis.values import uses_torch, values_of
 from gradfix.codemods.api._tensor_calls import is_tensor_method, method_calls
+from gradfix.codemods.api.linear_algebra.operands import is_proved_tensor
 from gradfix.model import Fix
 from gradfix.rewrite.code import Code, Operand, expression
 from gradfix.rewrite.imports import spell

@@ -8,6 +8,7 @@ from gradfix.analysis.names import (
     INPLACE_FUNCTION,
     AutogradFunction,
     Method,
+    decorator_names,
     find_member,
     inherits,
     relatives,
@@ -18,7 +19,6 @@ from gradfix.analysis.syntax import (
     Site,
     argument,
     assigned_value,
-    has_decorator,
     integer,
     last_name,
     may_edit,
@@ -107,7 +107,7 @@ def double_backward_guard(function: AutogradFunction) -> Code | None:
     A legacy `backward` ran without a graph. A static one is recorded, but not through what `forward` computed.
     """
     backward = function.backward
-    if not backward or has_decorator(backward.node, "once_differentiable"):
+    if not backward or "once_differentiable" in decorator_names(*backward.site):
         return None
     leaves_the_graph = any(last_name(node) in ("numpy", "data", "data_ptr") for node in walk(backward.node))
     if (leaves_the_graph or _keeps_intermediate(function)) and differentiates_twice(function.cls.project):

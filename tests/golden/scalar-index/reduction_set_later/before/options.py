@@ -1,0 +1,2 @@
+def average(criterion):
+    criterion.reduction = "mean"
