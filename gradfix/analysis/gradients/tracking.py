@@ -19,7 +19,7 @@ from gradfix.analysis.graph import (
     reads_of,
     results_of,
 )
-from gradfix.analysis.names import class_of_self, classes_meant, is_nn_module, meanings, qualified_name
+from gradfix.analysis.names import class_of_self, classes_meant, is_nn_module, is_super_call, meanings, qualified_name
 from gradfix.analysis.syntax import (
     Module,
     Site,
@@ -218,13 +218,17 @@ def _call_operands(module: Module, call: ast.Call) -> _Steps:
     if full_name:
         # Another package's function, such as a torchvision model, may have parameters of its own.
         is_plain = library_name(module, call) or full_name.partition(".")[0] in sys.stdlib_module_names
-        return operands if is_plain else [*operands, Mark.LOST]
+        return operands if is_plain and name != "forward" else [*operands, Mark.LOST]
     helpers = possible_callees(module, call)
     if helpers and not any(helper.name in _LAYER_OR_CLASS for helper in helpers):
         return [result for helper in helpers for result in results_of(helper)]
     if any(helper.applies for helper in helpers):
         return operands
-    return [] if values_of(module, call).certainly(Kind.NUMBER, Kind.ARRAY) else [Site(module, call.func), *operands]
+    if values_of(module, call).certainly(Kind.NUMBER, Kind.ARRAY):
+        return []
+    # The layer's own `forward`, or one that it inherits, reads parameters that the call does not name.
+    is_own = name == "forward" or class_of_self(module, call.func) or is_super_call(getattr(call.func, "value", call))
+    return [Site(module, call.func), *operands, *[Mark.LOST] * bool(is_own)]
 
 
 def _makes_layer(module: Module, call: ast.Call) -> bool:

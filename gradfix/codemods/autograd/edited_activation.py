@@ -19,6 +19,7 @@ from gradfix.analysis.graph import (
     key_of,
     members,
     origins,
+    packed_from,
     possible_callees,
     results_of,
     returned_values,
@@ -30,10 +31,13 @@ from gradfix.analysis.syntax import (
     Module,
     Site,
     argument,
+    called_name,
     calls_at,
     facts_at,
+    integer,
     is_true,
     last_name,
+    mentions_like,
     reaching,
     walk,
 )
@@ -82,7 +86,7 @@ def edited_activation(module: Module) -> Iterator[Diagnostic]:
 
     A layer loses its `inplace=True`, and any other edit gets a clone to work on. Code that runs without gradients, or
     only outside training, is left alone. In code that shows no age and no backward pass, the fix is unsafe if a forward
-    hook may hold the result.
+    hook may hold the result. So is one for a reordered list that also holds other tensors.
     """
     if not imports_library(module, "torch"):
         return
@@ -129,11 +133,17 @@ def _to_activation(module: Module, tensor: ast.expr, write: ast.AST | None = Non
     starts = [stored] if (stored := _stored_before(module, tensor)) else starts
     # `features[i] += x` edits an item of a list, where `features[i] = x` only replaces it.
     if isinstance(write, ast.AugAssign) and write.target is module.parent(tensor):
-        is_list = any(isinstance(node, ast.List | ast.ListComp) for _, node in origins(Site(module, tensor)))
-        key = key_of(getattr(write.target, "slice", None))
-        items = comes_from(Site(module, tensor), slots=(key,)).ends if is_list else []
+        may_be_list = any(packed_from(*origin, (None,)) is not None for origin in origins(Site(module, tensor)))
+        key = None if _reversals(module, tensor) else key_of(getattr(write.target, "slice", None))
+        items = comes_from(Site(module, tensor), slots=(key,)).ends if may_be_list else []
         starts = [item.node for item in items if item.module is module and not item.slots] or starts
     return follow([Site(module, start) for start in starts], _same_memory)
+
+
+def _reversals(module: Module, items: ast.expr) -> int:
+    """How many times the function calls `reverse()` on a list."""
+    mentions = mentions_like(module, items) if "reverse" in module.words else []
+    return sum(module.method_call(mention, "reverse") is not None for mention in mentions)
 
 
 def _same_memory(site: Site) -> Sequence[Site | Mark]:
@@ -220,15 +230,26 @@ def _is_saving_layer(layer: Site) -> bool:
 
 
 def _last_layer(module: Module, stack: ast.Call) -> Sequence[ast.AST]:
-    """Of a list that is built up, it is the one that is written last, if that is always added."""
+    """Of a list that is built up, it is the one that is written last, or first if reversed, if that is always added."""
     if not stack.args or not isinstance(listed := stack.args[-1], ast.Starred):
         return layers_in(module, stack)[-1:]
     layers = members(Site(module, listed.value))
     if any(_function_of(layer) is not module.function_of(stack) for layer in layers):
         return []
-    last = sorted((layer.node for layer in layers if layer.module is module), key=module.span)[-1:]
+    written = (layer.node for layer in layers if layer.module is module)
+    last = sorted(written, key=module.span, reverse=_is_reversed(module, listed.value))[-1:]
     appended = [layer for layer in last if last_name(getattr(module.parent(layer), "func", layer)) != "insert"]
     return [layer for layer in appended if facts_at(module, layer) <= facts_at(module, stack)]
+
+
+def _is_reversed(module: Module, layers: ast.expr) -> bool:
+    steps = [step.node for step in comes_from(Site(module, layers), slots=(None,)).steps if step.slots]
+    copies = [node for node in steps if called_name(node) == "reversed" or integer(_step_of_slice(node)) == -1]
+    return (len(copies) + _reversals(module, layers)) % 2 == 1
+
+
+def _step_of_slice(node: ast.AST) -> ast.expr | None:
+    return node.slice.step if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice) else None
 
 
 def _raises(module: Module, write: ast.AST, trail: Trail[Site]) -> bool:
@@ -266,8 +287,19 @@ def _repair(module: Module, write: ast.AST, trail: Trail[Site]) -> Fix:
     calls = [(home, node) for home, node in arrivals if isinstance(node, ast.Call)]
     is_copy = all(not sharing(*call) for call in calls)
     edits = [edit for home, call in calls for edit in call_method(home, call, "clone")]
-    make = Fix.safe if is_copy and not _may_be_hooked(trail) else Fix.unsafe
+    make = Fix.safe if is_copy and not _may_be_hooked(trail) and not _may_miss(module, write, trail) else Fix.unsafe
     return make(edits) if len(calls) == len(arrivals) else MANUAL
+
+
+def _may_miss(module: Module, write: ast.AST, trail: Trail[Site]) -> bool:
+    """Whether it edits an item of a list that was sliced or reordered, where not every item is an activation."""
+    match write:
+        case ast.AugAssign(ast.Subscript(items)) if not is_old(module):
+            starts = {step for step, before in trail.steps.items() if not before}
+            has_others = bool(starts - {trail.route_to(end)[0] for end in trail.ends})
+            is_copied = any(isinstance(node, ast.Subscript | ast.Call) for _, node in origins(Site(module, items)))
+            return has_others and (is_copied or _reversals(module, items) > 0)
+    return False
 
 
 def _may_be_hooked(trail: Trail[Site]) -> bool:
