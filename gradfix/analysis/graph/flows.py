@@ -113,6 +113,9 @@ def earlier_places(place: Place) -> _Steps:
 
 def _results(place: Place, call: ast.Call) -> _Steps:
     invocations = possible_callees(place.module, call)
+    if not invocations and isinstance(call.func, ast.Attribute) and call.func.attr == "get" and call.args:
+        entry = Place(place.module, call.func.value, (key_of(call.args[0]), *place.slots))
+        return [entry, place._replace(node=call.args[1]) if len(call.args) > 1 else Mark.END]
     results = [Place(*value, place.slots) for invocation in invocations for value in results_of(invocation)]
     functions = [invocation.function for invocation in invocations]
     may_give_none = any(isinstance(node, FunctionNode) and falls_through(node.body) for _, node in functions)

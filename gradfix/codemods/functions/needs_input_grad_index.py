@@ -2,11 +2,23 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import takewhile
 
-from gradfix.analysis.functions import input_name, users_of_backward
+from gradfix.analysis.functions import input_name, result_lengths, users_of_backward
 from gradfix.analysis.graph import destinations, goes_to, reads_of
 from gradfix.analysis.names import AutogradFunction, Method, autograd_functions
-from gradfix.analysis.syntax import Module, Site, integer, is_none, is_target, last_name, reaching, settled_parts, walk
+from gradfix.analysis.syntax import (
+    Module,
+    Site,
+    assigned_value,
+    integer,
+    is_none,
+    is_target,
+    last_name,
+    reaching,
+    settled_parts,
+    walk,
+)
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace
@@ -59,7 +71,7 @@ def needs_input_grad_index(module: Module) -> Iterator[Diagnostic]:
     for owner in autograd_functions(module):
         for function in users_of_backward(owner)[:1]:
             assert function.forward and function.backward
-            wrong = dict(_misplaced_flags(function.backward)) if not function.forward.node.args.vararg else {}
+            wrong = dict(_misplaced_flags(function.backward))
             for index, position in wrong.items():
                 if position < len(function.forward.parameters):
                     is_swap = any(
@@ -137,14 +149,34 @@ def _positions_served(backward: Method, choice: ast.If | ast.IfExp, outcome: boo
         values = [part.value for part in parts if isinstance(part, ast.Assign) and not is_none(part.value)]
         updated = [Site(module, part.target) for part in parts if isinstance(part, ast.AugAssign)]
         values += [read.node for target in updated for read in reads_of(target) or () if not is_target(read.node)]
+    steps = [step for value in values for step in goes_to(Site(module, value)).steps if step.module is module]
+    uses = {node for _, node, slots in steps if not slots and module.contains(backward.node, node)}
+    returned = [_leading_items(module, statement.value) for statement in backward.returns if statement.value]
     found: set[int | None] = set()
-    for step in (step for value in values for step in goes_to(Site(module, value)).steps if step.module is module):
-        if not module.contains(backward.node, step.node) or module.contains(choice, step.node):
-            continue
-        statement = module.statement_of(step.node)
-        items = getattr(statement.value, "elts", []) if isinstance(statement, ast.Return) else []
-        if step.node is not getattr(statement, "value", None) or not items:
-            found.add(items.index(step.node) if step.node in items else None)
-        elif choice in items:
-            found.add(items.index(choice))
+    for use in (use for use in uses if use is choice or not module.contains(choice, use)):
+        positions = [items.index(use) for items in returned if use in items]
+        found.update(positions or ([] if use is choice else [None]))
     return found
+
+
+def _leading_items(module: Module, gradients: ast.AST) -> list[ast.AST | None]:
+    """The items of a tuple, or of a sum of tuples, as far as their places are known. None stands for an unseen one."""
+    match gradients:
+        case ast.Tuple(items):
+            return [*takewhile(lambda item: not isinstance(item, ast.Starred), items)]
+        case ast.BinOp(left, ast.Add(), right):
+            return _joined(module, left, right)
+        case ast.Name() if value := assigned_value(module, gradients):
+            return _leading_items(module, value)
+        case ast.Name() if len(earlier := reaching(module, gradients)) == 1:
+            if module.span(before := earlier[0].node) < module.span(gradients):
+                update = module.update_of(gradients)
+                return _joined(module, before, update.value) if update else _leading_items(module, before)
+    return []
+
+
+def _joined(module: Module, left: ast.AST, right: ast.AST) -> list[ast.AST | None]:
+    first, lengths = _leading_items(module, left), result_lengths(Site(module, left))
+    if len(lengths) != 1 or min(lengths) < 0:
+        return first
+    return [*first, *[None] * (min(lengths) - len(first)), *_leading_items(module, right)]
