@@ -1,20 +1,33 @@
 """GF130. Weights that change between a forward pass and its backward pass."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from gradfix.analysis.age import is_caught
 from gradfix.analysis.gradients import computed_from, differentiations, runs_untracked
-from gradfix.analysis.graph import attribute_stores, callees, calls_of, comes_from, follow, wrapped_module
+from gradfix.analysis.graph import (
+    arguments_for,
+    attribute_stores,
+    callees,
+    calls_around,
+    calls_of,
+    comes_from,
+    follow,
+    wrapped_module,
+)
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import (
     Loop,
     Module,
+    Project,
     Site,
     argument,
     assigned_value,
     body_of,
+    called_name,
     contradict,
     facts_at,
     is_none,
@@ -22,6 +35,8 @@ from gradfix.analysis.syntax import (
     is_true,
     last_name,
     may_follow,
+    passed_values,
+    per_module,
     reaching,
 )
 from gradfix.codemods.autograd._owners import overlap, updated_by
@@ -35,8 +50,13 @@ from gradfix.rewrite.statements import can_wrap, wrap_in_block
 class _Action(NamedTuple):
     """A step with its optimizer, or a backward pass with its loss."""
 
+    module: Module
     call: ast.Call
     subject: ast.expr
+
+    @property
+    def site(self) -> Site:
+        return Site(self.module, self.call)
 
 
 @rule("GF130", "step-before-backward", triggers=(".step(",), turn=Turn.LATE)
@@ -76,31 +96,63 @@ def step_before_backward(module: Module) -> Iterator[Diagnostic]:
     (-score).backward()
     ```
 
-    The optimizer must be seen to hold the model, and the three steps must be in one file.
+    The optimizer must be seen to hold the model. A helper that leads to one of the three steps must have one call, or
+    get the optimizer or the loss as an argument.
     """
     methods = [(call, call.func) for call in module.calls("step") if not call.args]
-    written = [_Action(call, method.value) for call, method in methods if isinstance(method, ast.Attribute)]
-    steps = [step for action in written for step in _at_each_call(module, action)]
-    passes = [_Action(*found) for found in differentiations(module) if not is_caught(module, found[0])] if steps else []
-    for call, output in (backward for action in passes for backward in _at_each_call(module, action)):
-        if not any(_may_come_before(module, step.call, call) for step in steps):
+    written = [_Action(module, call, method.value) for call, method in methods if isinstance(method, ast.Attribute)]
+    steps = {step: action.call for action in written for step in _at_each_call(action)}
+    for backward in _passes_near(module, list(steps)) if steps else ():
+        if not any(_may_come_before(step.site, backward.site) for step in steps):
             continue
-        nodes = [node for _, node in _graph_of(Site(module, output))]
-        runs = [node for node in nodes if isinstance(node, ast.Call) and _is_checked(module, node)]
-        stale = {run: step.call for run in runs for step in steps if _is_stale(module, run, step, call)}
+        graph = _graph_of(Site(backward.module, backward.subject))
+        runs = [(home, node) for home, node in graph if isinstance(node, ast.Call) and _is_checked(home, node)]
+        stale = {run: step for run in runs for step in steps if _is_stale(*run, step, backward.site)}
         if stale:
-            run, step = next(iter(stale.items()))
-            edits = unchecked_saving(module, list(stale))
+            (home, run), step = next(iter(stale.items()))
+            is_here = backward.module is module
             yield Diagnostic(
-                call,
-                f"`{module.brief(step)}` changes the weights that `{module.brief(run)}` saved for this backward pass, "
+                backward.call if is_here else steps[step],
+                f"`{step.module.brief(step.call)}` changes the weights that `{home.brief(run)}` saved for "
+                f"{'this backward pass' if is_here else f'the backward pass at {backward.site.where}'}, "
                 "which raises; step later, or run the model again.",
-                Fix.unsafe(edits) if edits else MANUAL,
+                _keeping_old_numbers(list(stale)),
             )
 
 
-def _at_each_call(module: Module, action: _Action) -> list[_Action]:
+def _keeping_old_numbers(runs: list[tuple[Module, ast.Call]]) -> Fix:
+    modules = dict.fromkeys(module for module, _ in runs)
+    groups = [unchecked_saving(module, [run for home, run in runs if home is module]) for module in modules]
+    return Fix.unsafe([edit for edits in groups for edit in edits]) if all(groups) else MANUAL
+
+
+def _passes_near(module: Module, steps: list[_Action]) -> list[_Action]:
+    """The backward passes of this file, of those that lead to its steps, and of the helpers that those call next."""
+    modules = [module]
+    others = set(module.project.mentioning("backward")) - {module.path}
+    for home, place in (place for step in steps if others for place in _places(step.site).values()):
+        later = [call for call in _calls_by_body(home)[body_of(home, place)] if home.span(call) > home.span(place)]
+        named = [call for call in later if (name := called_name(call)) and _may_be_defined(home.project, name, others)]
+        modules += [home, *(helper.function.module for call in named for helper in callees(home, call))]
+    passes = [_Action(home, *found) for home in dict.fromkeys(modules) for found in differentiations(home)]
+    return [lifted for action in passes if not is_caught(*action.site) for lifted in _at_each_call(action)]
+
+
+@per_module
+def _calls_by_body(module: Module) -> dict[ast.AST, list[ast.Call]]:
+    found = defaultdict(list)
+    for call in module.nodes(ast.Call):
+        found[body_of(module, call)].append(call)
+    return found
+
+
+def _may_be_defined(project: Project, name: str, paths: set[Path]) -> bool:
+    return any(f"def {name}(" in project.text(path) for path in paths.intersection(project.mentioning(name)))
+
+
+def _at_each_call(action: _Action) -> list[_Action]:
     """If a helper does this to its parameter, the calls of the helper stand for it, each with its own argument."""
+    module = action.module
     function = module.function_of(action.call)
     bindings = reaching(module, action.subject) if function and isinstance(action.subject, ast.Name) else []
     if not function or len(bindings) != 1 or not isinstance(parameter := bindings[0].node, ast.arg):
@@ -108,32 +160,34 @@ def _at_each_call(module: Module, action: _Action) -> list[_Action]:
     # A helper with a loop trains by itself.
     if any(isinstance(above, Loop) for above in module.ancestors(action.call)) or facts_at(module, action.call):
         return [action]
-    callers = [caller for caller in calls_of(Site(module, function)) if caller.module is module]
-    lifted = [_Action(caller.call, given) for caller in callers if (given := caller.argument_for(parameter))]
+    callers = calls_of(Site(module, function))
+    lifted = [_Action(call.module, call.call, given) for call in callers if (given := call.argument_for(parameter))]
     return lifted if len(lifted) > 1 else [action]
 
 
 def _graph_of(loss: Site) -> list[Site]:
-    """What the loss is computed from in its file, also inside the helpers there that return a part of it."""
+    """What the loss is computed from, also inside the helpers that return a part of it, and in an only caller."""
 
     graph: list[Site] = []
+    holders = list(_places(loss))[:-1]
 
-    def returned_parts(value: Site) -> list[Site]:
-        steps = [step for step in computed_from(value) if step.module is loss.module]
+    def other_parts(value: Site) -> list[Site]:
+        steps = computed_from(value)
         graph.extend(steps)
         ends = [end for step in steps if _is_returned(*step) for end in comes_from(step).ends]
-        parts = [end.site for end in ends if end.module is loss.module and not end.slots]
-        return [part for part in parts if not isinstance(part.node, ast.Tuple)]
+        parts = [end.site for end in ends if not end.slots and not isinstance(end.node, ast.Tuple)]
+        parameters = [step for step in steps if isinstance(step.node, ast.arg) and body_of(*step) in holders]
+        return [*parts, *(given for parameter in parameters for given in arguments_for(parameter))]
 
-    follow([loss], returned_parts)
+    follow([loss], other_parts)
     return list(dict.fromkeys(graph))
 
 
 def _is_returned(module: Module, node: ast.AST) -> bool:
-    """Whether it is the result of a helper of this file, or a variable that an item of one may be unpacked into."""
+    """Whether it is the result of a helper, or a variable that an item of one may be unpacked into."""
     if isinstance(node, ast.Call):
         helpers = [helper.function for helper in callees(module, node)]
-        return any(home is module and getattr(function, "name", "") != "forward" for home, function in helpers)
+        return any(getattr(function, "name", "") not in ("forward", "__init__") for _, function in helpers)
     is_unpacked = is_target(node) and isinstance(module.parent(node), ast.Tuple)
     value = getattr(module.statement_of(node), "value", None) if is_unpacked else None
     return isinstance(value, ast.Call) and _is_returned(module, value)
@@ -152,54 +206,57 @@ def unchecked_saving(module: Module, runs: list[ast.Call]) -> list[Edit]:
 
 def _is_checked(module: Module, node: ast.Call) -> bool:
     """Whether it may be a model's call that saves its weights with their version."""
-    if qualified_name(module, node.func) or wrapped_module(module, node) or not (node.args or node.keywords):
+    inputs = [given for given in passed_values(node) if called_name(given) != "device" and last_name(given) != "device"]
+    if qualified_name(module, node.func) or wrapped_module(module, node) or not inputs:
         return False
     managers = [item.context_expr for above in module.ancestors(node) for item in getattr(above, "items", ())]
     return not any(last_name(getattr(manager, "func", manager)) == "saved_tensors_hooks" for manager in managers)
 
 
-def _places(module: Module, node: ast.AST) -> dict[ast.AST, ast.AST]:
-    """The node, and the calls of this file that lead to it, by the function that holds each. It must be one call."""
+def _places(start: Site) -> dict[ast.AST, Site]:
+    """The node, and the calls that lead to it, by the function that holds each. It must be one call."""
 
     def caller(site: Site) -> list[Site]:
-        function = module.function_of(site.node)
-        calls = [call.site for call in calls_of(Site(module, function))] if function else []
-        return calls if len(calls) == 1 and calls[0].module is module else []
+        return calls if len(calls := calls_around(site)) == 1 else []
 
-    return {body_of(*site): site.node for site in follow([Site(module, node)], caller).steps}
+    return {body_of(*site): site for site in follow([start], caller).steps}
 
 
-def _may_come_before(module: Module, step: ast.Call, backward: ast.Call) -> bool:
+def _may_come_before(step: Site, backward: Site) -> bool:
     """A quick test, which the usual loop of forward, backward and step fails."""
-    if _keeps_graph(backward) and module.function_of(step) is module.function_of(backward):
-        return True
-    if body_of(module, step) is body_of(module, backward):
-        return module.span(step) < module.span(backward)
-    places = _places(module, backward)
-    shared = [(place, places[body]) for body, place in _places(module, step).items() if body in places]
-    return any(module.span(first) < module.span(second) for first, second in shared[:1])
+    if body_of(*step) is body_of(*backward):
+        return _keeps_graph(backward.node) or _is_written_before(step, backward)
+    places = _places(backward)
+    shared = [(place, places[body]) for body, place in _places(step).items() if body in places]
+    return any(_is_written_before(*pair) for pair in shared[:1])
 
 
-def _keeps_graph(backward: ast.Call) -> bool:
+def _is_written_before(first: Site, second: Site) -> bool:
+    return first.module.span(first.node) < first.module.span(second.node)
+
+
+def _keeps_graph(backward: ast.AST) -> bool:
+    assert isinstance(backward, ast.Call)
     return is_true(argument(backward, None, "retain_graph") or argument(backward, None, "retain_variables"))
 
 
-def _is_stale(module: Module, run: ast.Call, update: _Action, backward: ast.Call) -> bool:
-    step, optimizer = update
-    runs, steps, backwards = (_places(module, call) for call in (run, step, backward))
+def _is_stale(home: Module, run: ast.Call, step: _Action, backward: Site) -> bool:
+    runs, steps, backwards = map(_places, (Site(home, run), step.site, backward))
     body = next((body for body in steps if body in runs and body in backwards), None)
     if not body:
         return False
-    first, middle, last = runs[body], steps[body], backwards[body]
+    (module, first), middle, last = runs[body], steps[body].node, backwards[body].node
     if contradict(facts_at(module, middle), facts_at(module, last) | facts_at(module, first)):
         return False
     # Inside one call, the order is not followed.
     is_between = first is not middle is not last
     is_between = is_between and may_follow(module, first, middle, first) and may_follow(module, middle, last, first)
-    if not (is_between and not _is_stored_again(module, run)) and not _carries_over(module, run, step, backward):
+    if not (is_between and not _is_stored_again(home, run)) and not (
+        home is step.module is backward.module and _carries_over(home, run, step.call, backward.node)
+    ):
         return False
-    models = updated_by(Site(module, optimizer))
-    return any(overlap(model, Site(module, run.func)) for model in models) and not runs_untracked(module, run)
+    models = updated_by(Site(step.module, step.subject))
+    return any(overlap(model, Site(home, run.func)) for model in models) and not runs_untracked(home, run)
 
 
 def _is_stored_again(module: Module, run: ast.Call) -> bool:
@@ -209,7 +266,7 @@ def _is_stored_again(module: Module, run: ast.Call) -> bool:
     return sum(not is_none(assigned_value(*store)) for store in stores) > len(targets)
 
 
-def _carries_over(module: Module, run: ast.Call, step: ast.Call, backward: ast.Call) -> bool:
+def _carries_over(module: Module, run: ast.Call, step: ast.Call, backward: ast.AST) -> bool:
     """Whether a state goes into the next turn of the training loop with its graph."""
     loop = next((above for above in module.ancestors(step) if isinstance(above, Loop)), None)
     if not loop or not _keeps_graph(backward) or not all(module.contains(loop, node) for node in (run, backward)):
