@@ -3,11 +3,12 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import is_fallback, is_old, silent_fix, supports_older_than
+from gradfix.analysis.age import age_before, is_fallback, is_old, supports_older_than
 from gradfix.analysis.names import class_of_self, find_member, is_class
 from gradfix.analysis.syntax import Module
 from gradfix.codemods.api.schedulers.order import schedulers_in
 from gradfix.codemods.rule import Diagnostic, rule
+from gradfix.model import Fix
 from gradfix.rewrite.code import rename
 
 _LAST_RATE = (1, 4)
@@ -38,8 +39,8 @@ def scheduler_get_lr(module: Module) -> Iterator[Diagnostic]:
     print(scheduler.get_last_lr()[0])
     ```
 
-    The call runs today, so the fix is unsafe in code that shows no age. A scheduler with a `get_lr` of the project's
-    own, and a call from inside a scheduler, are left alone.
+    The call runs today, so the fix is safe only if a flag, a pin, the README or the history puts the code before
+    PyTorch 1.4. A scheduler with a `get_lr` of the project's own, and a call from inside a scheduler, are left alone.
     """
     for method in module.attributes("get_lr"):
         if not module.call_of(method) or class_of_self(module, method.value) or _is_in_scheduler(module, method):
@@ -49,7 +50,8 @@ def scheduler_get_lr(module: Module) -> Iterator[Diagnostic]:
             continue
         if not is_fallback(module, method) and (is_old(module) or not supports_older_than(module, "torch", _LAST_RATE)):
             message = "`get_lr()` gives the next rate today; `get_last_lr()` gives the one in use."
-            yield Diagnostic(method, message, silent_fix(module, _LAST_RATE, rename(module, method, "get_last_lr")))
+            make = Fix.safe if (age := age_before(module, _LAST_RATE)) and age.is_stated else Fix.unsafe
+            yield Diagnostic(method, message, make(rename(module, method, "get_last_lr")))
 
 
 def _is_in_scheduler(module: Module, node: ast.AST) -> bool:
