@@ -20,7 +20,7 @@ from gradfix.analysis.functions import (
 )
 from gradfix.analysis.gradients import runs_untracked
 from gradfix.analysis.graph import Invocation, applications, arguments_for
-from gradfix.analysis.memory import Alias, Link, aliases, is_observed, mutations, parameter_alias
+from gradfix.analysis.memory import Alias, LaterEdit, Link, aliases, is_observed, mutations, parameter_alias
 from gradfix.analysis.names import AutogradFunction, Method, subclasses
 from gradfix.analysis.syntax import Module, Site, contradict, default_of, facts_at, may_follow, tensor_facts, uses_after
 from gradfix.analysis.values import Kind, values_of
@@ -74,8 +74,9 @@ def returned_input(module: Module) -> Iterator[Diagnostic]:
     The fix costs one copy of the tensor in each call. To opt out, pass `--ignore GF102`, or return `x.view_as(x)`.
 
     An input is left alone if it is marked dirty, may be no tensor, or gets no gradient. So is one that a caller without
-    gradients writes to through the result, and one whose storage may be filled after `forward` has returned it. In a
-    project that requires PyTorch 2 there is no precaution, unless `--select` names this rule.
+    gradients writes to through the result, and one whose storage may be filled after `forward` has returned it. There
+    is no precaution if every call clones the result. In a project that requires PyTorch 2 there is none either, unless
+    `--select` names this rule.
     """
     for function, forward in written_methods(module, "forward"):
         for output in outputs(forward):
@@ -94,7 +95,7 @@ def _check(function: AutogradFunction, forward: Method, output: Output) -> Diagn
     if not is_precaution and view_updates(function, forward, output):
         return None  # GF103 makes a new tensor there, which may be enough
     edit = _first_edit(function, output, list(inputs))
-    if not edit and not (is_precaution and _wants_precautions(module)):
+    if not edit and not (is_precaution and _wants_precautions(module) and not _is_cloned_by_all(function)):
         return None
     is_filled = any(is_filled_later(function, parameter) for parameter in inputs)
     if is_filled and not edit:
@@ -106,22 +107,44 @@ def _check(function: AutogradFunction, forward: Method, output: Output) -> Diagn
         if edit
         else f"{returns}. No in-place edit of it is in sight; a clone is a precaution against one."
     )
-    if not any(
-        _writes_through(application, output, parameter)
-        for application in applications(function)
-        for parameter in inputs
-    ):
+    relying = [call for call in applications(function) if any(_writes_through(call, output, name) for name in inputs)]
+    if not relying:
         copy = _clone(function, forward, output, list(inputs))
         return Diagnostic(output.node, message, Fix.unsafe(copy) if is_filled else Fix.safe(copy))
-    entries = [later.entry for later in harmful_edits(function, output) if later.link <= Link.VIEW and later.entry]
-    copies = [edit for entry in dict.fromkeys(entries) for edit in clone_on_arrival(*entry.site)]
-    return Diagnostic(output.node, message, Fix.safe(copies)) if copies else None
+    fix = _clones_for_callers(function, output, relying)
+    return Diagnostic(output.node, message, fix) if fix else None
+
+
+def _clones_for_callers(function: AutogradFunction, output: Output, relying: list[Invocation]) -> Fix | None:
+    """Copies for the callers that raise. A wrapper that also serves one that writes through the result gets none."""
+    writes = [edit for call in relying for edit in result_edits(call, output) if _reaches_input(call, edit)]
+    places, is_safe = [], True
+    for edit in harmful_edits(function, output):
+        if edit.link <= Link.VIEW and edit.entry:
+            arrivals = {other.arrival for other in writes if other.entry == edit.entry}
+            is_shared = bool(arrivals) and edit.arrival not in arrivals
+            is_movable = is_shared and values_of(*edit.arrival).certainly(Kind.TENSOR)
+            places.append(edit.arrival if is_movable else edit.entry.site)
+            is_safe &= is_movable or not is_shared
+    copies = [edit for place in dict.fromkeys(places) for edit in clone_on_arrival(*place)]
+    return (Fix.safe if is_safe else Fix.unsafe)(copies) if copies else None
+
+
+def _reaches_input(application: Invocation, edit: LaterEdit) -> bool:
+    """Whether an edit of the result runs today, and so changes the input too."""
+    return edit.link > Link.VIEW or not builds_graph(application, edit)
 
 
 def _wants_precautions(module: Module) -> bool:
     """Code for PyTorch 2 would have met the error, so a copy there only costs."""
     is_named = not {"GF102", "returned-input"}.isdisjoint(module.project.settings.select)
     return is_named or not requires_at_least(module, "torch", (2, 0))
+
+
+def _is_cloned_by_all(function: AutogradFunction) -> bool:
+    """Whether each call makes the copy itself."""
+    calls = applications(function)
+    return bool(calls) and all(call.module.method_call(call.call, "clone") for call in calls)
 
 
 def _is_edited_before(forward: Method, parameter: ast.arg, output: Output) -> bool:
@@ -197,7 +220,7 @@ def _writes_through(application: Invocation, output: Output, parameter: ast.arg)
     argument = [edit for edit in argument if _is_read_after(application, edit.node)]
     if given and (result or argument) and (dtype := values_of(module, given).dtype) and not dtype.is_floating:
         return True
-    return any(edit.link > Link.VIEW or not builds_graph(application, edit) for edit in result) or any(
+    return any(_reaches_input(application, edit) for edit in result) or any(
         edit.link > Link.VIEW or not builds_graph(application) or runs_untracked(*edit.site) for edit in argument
     )
 
