@@ -106,6 +106,28 @@ def test_each_kind_of_file_is_read(project, files, release):
     assert bounds(project, files)[1] == release
 
 
+@pytest.mark.parametrize(
+    ("files", "is_stated"),
+    [
+        ({"requirements.txt": "torch==1.4.0; python_version < '3.6'"}, False),
+        ({"requirements.txt": "torch==1.4.0; sys_platform == 'win32'"}, False),
+        ({"requirements.txt": "six", "requirements-paper.txt": "torch==1.4.0"}, False),
+        ({"setup.py": "setup(extras_require={'paper': ['torch==1.4.0']})"}, False),
+        ({"setup.py": "setup(install_requires=['torch==1.4.0'] if OLD else [])"}, False),
+        ({"requirements.txt": "torch==1.4.0; python_version >= '3.5'"}, True),
+        ({"pyproject.toml": '[tool.poetry.group.main.dependencies]\ntorch = "1.4.0"'}, True),
+        ({"setup.py": "setup(install_requires=['torch==1.4.0' if NEW else 'torch==1.2.0'])"}, True),
+        ({"requirements.txt": "-r requirements-paper.txt", "requirements-paper.txt": "torch==1.4.0"}, True),
+        ({"requirements-paper.txt": "torch==1.4.0", "README.md": "Requires PyTorch 1.4."}, True),
+    ],
+)
+def test_a_pin_that_a_plain_install_ignores_only_gives_reports(project, files, is_stated):
+    for name, text in files.items():
+        project.write(text, name)
+    project.write("import torch\nhalves = (torch.tensor([1, 2, 3]) / 2).tolist()\n")
+    assert [(found["code"], found["fix"] == "safe") for found in project.findings()] == [("GF207", is_stated)]
+
+
 def test_the_lower_bound_is_the_oldest_that_is_named(project):
     files = {"setup.py": "setup(install_requires=['numpy>=1.21'])", "requirements.txt": "NumPy==2.1.0"}
     assert bounds(project, files, "numpy") == ((1, 21), (2, 1))

@@ -37,7 +37,7 @@ def outdated_pins(project: Project) -> frozenset[Path | None]:
     """The folders whose pin of PyTorch is older than a call in their code, or than what else they require."""
     found = set[Path | None]()
     for path in project.paths:
-        _, pin, folder = bounds_at(project, path.parent, "torch")
+        _, pin, folder, _ = bounds_at(project, path.parent, "torch")
         if not pin or not folder or folder in found:
             continue
         if needs_newer(project, path, pin) or _is_overtaken(project, folder, pin):

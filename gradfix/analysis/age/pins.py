@@ -19,15 +19,25 @@ Release = tuple[int, int]
 _OTHER_NAMES = {"torch": "(?:py)?torch|pytorch[-_][cg]pu"}
 # The old idioms were gone by this release.
 MAINTAINED = (1, 7)
+# Markers are judged for one platform, so that the findings do not depend on the machine.
+_TODAY = {
+    "python_version": "3.11",
+    "python_full_version": "3.11.0",
+    "os_name": "posix",
+    "sys_platform": "linux",
+    "platform_system": "Linux",
+    "platform_machine": "x86_64",
+}
 _LAST_MINOR = {0: 4, 1: 13}
 
 
 class Bounds(NamedTuple):
-    """None stands for no bound. `folder` holds the files that say so."""
+    """None stands for no bound. `folder` holds the files that say so. `is_binding` if a plain install obeys them."""
 
     oldest: Release | None = None
     newest: Release | None = None
     folder: Path | None = None
+    is_binding: bool = True
 
 
 class _Range(NamedTuple):
@@ -35,6 +45,7 @@ class _Range(NamedTuple):
     newest: Release | None
     is_optional: bool
     is_conditional: bool
+    applies_today: bool
 
 
 @per_module
@@ -64,15 +75,21 @@ def bounds_at(project: Project, folder: Path, library: str) -> Bounds:
         listed: dict[Path, list[Wish]] = project.lasting.setdefault(wishes_in, {})
         if folder not in listed:
             listed[folder] = list(wishes_in(folder))
-        oldest, newest = _allowed(listed[folder], library)
+        parsed = list(_parsed(listed[folder], library))
+        oldest, newest = _allowed(parsed)
         is_top = folder == project.root or not folder.is_relative_to(project.root)
-        own = Bounds(oldest, newest, folder)
+        own = Bounds(oldest, newest, folder, _is_binding(parsed))
         known[folder, library] = own if oldest or newest or is_top else bounds_at(project, folder.parent, library)
     return known[folder, library]
 
 
-def _allowed(wishes: list[Wish], library: str) -> tuple[Release | None, Release | None]:
-    parsed = list(_parsed(wishes, library))
+def _is_binding(parsed: list[_Range]) -> bool:
+    """A pin under a condition binds if its marker holds today, or if the other branch has one too."""
+    pins = [wish for wish in parsed if wish.newest and not wish.is_optional]
+    return len(set(pins)) > 1 or any(wish.applies_today for wish in pins)
+
+
+def _allowed(parsed: list[_Range]) -> tuple[Release | None, Release | None]:
     needed = [wish for wish in parsed if not wish.is_optional]
     ranges = [(wish.oldest, wish.newest) for wish in needed or parsed]
     oldest = min((low for low, _ in ranges if low), default=None)
@@ -91,12 +108,14 @@ def _parsed(wishes: list[Wish], library: str) -> Iterator[_Range]:
     for text, is_optional, is_conditional in wishes:
         if name.match(text):
             # Most projects name no release, and are spared this import.
-            from packaging.requirements import InvalidRequirement, Requirement
+            from packaging.requirements import Requirement
 
-            with suppress(InvalidRequirement):
+            with suppress(ValueError, KeyError):
                 requirement = Requirement(text.strip())
-                is_extra = "extra ==" in str(requirement.marker)
-                yield _Range(*_range(requirement), is_optional or is_extra, is_conditional or bool(requirement.marker))
+                marker = requirement.marker
+                is_extra = "extra ==" in str(marker)
+                applies = not is_conditional and (not marker or marker.evaluate(_TODAY))
+                yield _Range(*_range(requirement), is_optional or is_extra, is_conditional or bool(marker), applies)
 
 
 def _range(requirement: Requirement) -> tuple[Release | None, Release | None]:

@@ -23,7 +23,7 @@ def python2_claims(project: Project, known: Collection[Path] = ()) -> int:
     """
     files = files_in(project.root)
     packaging = [read_text(files[name]) for name in ("setup.py", "setup.cfg", "pyproject.toml") if name in files]
-    oldest, newest, _ = bounds_at(project, project.root, "python")
+    oldest, newest, *_ = bounds_at(project, project.root, "python")
     shebangs = {path: found[1] for path in project.paths if (found := _SHEBANG.match(project.text(path)))}
     names = {name for path in (*known, *shebangs) for name in (path.name, f"{path.parent.name}/")}
     sentences = readme_sentences(project.root)

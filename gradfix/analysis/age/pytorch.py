@@ -63,7 +63,7 @@ class Age:
     is_exact: bool = False
     newest: Release | None = None
     source: str = ""
-    # An unused import is the only sign. That is enough for a report.
+    # An unused import, or a pin that binds no plain install, is the only sign. That is enough for a report.
     is_faint: bool = False
 
     @property
@@ -94,12 +94,15 @@ def age_of(module: Module) -> Age | None:
     project = module.project
     if project.settings.from_torch:
         return Age(project.settings.from_torch, is_stated=True, is_exact=True)
-    oldest, pin, folder = bounds_of(module, "torch")
-    if pin:
+    oldest, pin, folder, is_binding = bounds_of(module, "torch")
+    if pin and (is_binding or pin >= _LAST_CHANGE):
         return Age(pin, is_stated=pin >= _LAST_CHANGE or folder not in outdated_pins(project), is_exact=True)
-    if oldest and oldest >= MAINTAINED:
+    if oldest and oldest >= MAINTAINED and not pin:
         return None
     inferred, record = _inferred_age(project), record_in(module)
+    if pin and not (inferred and inferred.is_stated):
+        # The pin may be that of a paper or of an old platform, beside code that runs today.
+        return Age(pin, is_exact=True, is_faint=not inferred or inferred.is_faint)
     if record.release and not (inferred and inferred.is_exact):
         return Age(record.release, oldest=record.oldest)
     is_undated = inferred and inferred.newest and module.path in files_without_history(project)
@@ -152,8 +155,8 @@ def is_younger_than(module: Module, change: Release) -> bool:
 
 def age_note(project: Project) -> str:
     """A sentence for the summary, if the README or the history has told the release."""
-    oldest, pin, _ = bounds_at(project, project.root, "torch")
-    is_open = not (project.settings.from_torch or pin or (oldest and oldest >= MAINTAINED))
+    oldest, pin, _, is_binding = bounds_at(project, project.root, "torch")
+    is_open = not (project.settings.from_torch or (is_binding if pin else oldest and oldest >= MAINTAINED))
     age = _inferred_age(project) if is_open else None
     return f"{age.source} `--from-torch` names another release." if age and age.source else ""
 

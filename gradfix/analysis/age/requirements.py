@@ -147,10 +147,10 @@ def _toml(path: Path) -> Iterator[Wish]:
     yield from (Wish(text, is_optional=True) for extra in extras for text in extra if isinstance(text, str))
     if "requires-python" in project:
         yield Wish(f"python{project['requires-python']}")
-    for name, constraint in (poetry.get("dependencies", {}) | document.get("packages", {})).items():
-        yield from _from_table(name, constraint)
-    groups = [group.get("dependencies", {}) for group in poetry.get("group", {}).values()]
-    for group in (*groups, poetry.get("dev-dependencies", {}), document.get("dev-packages", {})):
+    groups = {name: group.get("dependencies", {}) for name, group in poetry.get("group", {}).items()}
+    for entry in (poetry.get("dependencies", {}) | groups.pop("main", {}) | document.get("packages", {})).items():
+        yield from _from_table(*entry)
+    for group in (*groups.values(), poetry.get("dev-dependencies", {}), document.get("dev-packages", {})):
         yield from (wish._replace(is_optional=True) for entry in group.items() for wish in _from_table(*entry))
 
 

@@ -11,7 +11,6 @@ from gradfix.analysis.memory.aliases import (
 )
 from gradfix.analysis.memory.attribute_arguments import helpers_given
 from gradfix.analysis.memory.downstream import LaterEdit, comes_after_backward, later_edits
-from gradfix.analysis.memory.first_copy import copy_point
 from gradfix.analysis.memory.layers import members as layers_in
 from gradfix.analysis.memory.mutations import Mutation, edits_parameter, mutations, parameter_alias
 from gradfix.analysis.memory.observers import is_kept, is_observed, is_observed_after

@@ -6,7 +6,7 @@ from itertools import permutations
 
 from gradfix.analysis.functions import outputs, tensor_parameters, written_methods
 from gradfix.analysis.gradients import is_run_by_autograd
-from gradfix.analysis.memory import Alias, Link, Mutation, aliases, copy_point, mutations, parameter_alias, trail
+from gradfix.analysis.memory import Alias, Link, Mutation, aliases, mutations, parameter_alias, trail
 from gradfix.analysis.names import AutogradFunction, Method, autograd_functions, function_of_method, meaning, own_member
 from gradfix.analysis.syntax import (
     Loop,
@@ -22,6 +22,7 @@ from gradfix.analysis.syntax import (
     uses_after,
 )
 from gradfix.analysis.values import Kind, values_of
+from gradfix.codemods.functions._first_copy import copy_point
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import call_method

@@ -15,11 +15,12 @@ from gradfix.analysis.functions import (
 )
 from gradfix.analysis.gradients import is_leaf
 from gradfix.analysis.graph import Invocation, applications
-from gradfix.analysis.memory import Alias, Link, aliases_with_helpers, copy_point, is_observed, mutations, receivers
+from gradfix.analysis.memory import Alias, Link, aliases_with_helpers, is_observed, mutations, receivers
 from gradfix.analysis.names import AutogradFunction, Method
 from gradfix.analysis.syntax import Module, Site, always_precedes, facts_at, last_name, may_follow
 from gradfix.analysis.torch_ops import library_name
 from gradfix.analysis.values import Kind, values_of
+from gradfix.codemods.functions._first_copy import copy_point
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import call_method

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from gradfix.analysis.age import is_caught, is_old
 from gradfix.analysis.functions import gradients_for, is_dirty_input, is_left_to_forward, written_methods
 from gradfix.analysis.gradients import computed_from, is_run_by_autograd, is_tracked, makes_leaf, runs_untracked
-from gradfix.analysis.memory import Alias, Link, Mutation, copy_point, mutations
+from gradfix.analysis.memory import Alias, Link, Mutation, mutations
 from gradfix.analysis.names import AutogradFunction
 from gradfix.analysis.syntax import Module, Site, body_of, last_name
 from gradfix.analysis.torch_ops import Operation, operations
+from gradfix.codemods.functions._first_copy import copy_point
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.code import rename

@@ -7,10 +7,10 @@ from gradfix.analysis.age import is_old
 from gradfix.analysis.functions import is_left_to_forward, unmarked_edits, written_methods
 from gradfix.analysis.gradients import is_tracked
 from gradfix.analysis.graph import comes_from
-from gradfix.analysis.memory import copy_point
 from gradfix.analysis.names import AutogradFunction
 from gradfix.analysis.syntax import Module, Site, last_name
 from gradfix.analysis.torch_ops import KEEP_THEIR_RESULT
+from gradfix.codemods.functions._first_copy import copy_point
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Fix
 from gradfix.rewrite.statements import insert_before

@@ -13,10 +13,11 @@ from gradfix.analysis.functions import (
     unmarked_edits,
     written_methods,
 )
-from gradfix.analysis.memory import Alias, Birth, Mutation, copy_point, mutations, sources, trail
+from gradfix.analysis.memory import Alias, Birth, Mutation, mutations, sources, trail
 from gradfix.analysis.names import AutogradFunction, Method
 from gradfix.analysis.syntax import Module, Site, always_precedes, body_of, is_name, is_target, keyword, same_code
 from gradfix.analysis.values import Kind, values_of
+from gradfix.codemods.functions._first_copy import copy_point
 from gradfix.codemods.functions.overwritten_tensors.lost_state import (
     overwritten_buffers,
     overwritten_variables,

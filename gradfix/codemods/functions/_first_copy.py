@@ -3,9 +3,7 @@
 import ast
 from itertools import islice
 
-from gradfix.analysis.memory.aliases import Alias, aliases
-from gradfix.analysis.memory.mutations import Mutation
-from gradfix.analysis.memory.observers import is_kept
+from gradfix.analysis.memory import Alias, Mutation, aliases, is_kept
 from gradfix.analysis.syntax import FunctionNode, Loop, Module, body_of, is_target, may_follow
 
 
