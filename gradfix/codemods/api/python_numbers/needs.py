@@ -95,7 +95,8 @@ def _keys(module: Module) -> Iterator[Need]:
     for test in module.nodes(ast.Compare):
         pairs += [(test.left, test.comparators[0])] if isinstance(test.ops[0], ast.In | ast.NotIn) else []
     for method in module.attributes(*_TAKE_A_KEY):
-        pairs += [(call.args[0], method.value)] if (call := module.call_of(method)) and call.args else []
+        if (call := module.call_of(method)) and call.args and _may_take_a_key(module, call):
+            pairs.append((call.args[0], method.value))
     pairs = [(spelled, table) for key, table in pairs for spelled in _as_spelled(module, key)]
     for key, table in pairs:
         parts = key.elts if isinstance(key, ast.Tuple) else [key]
@@ -121,6 +122,12 @@ def _keys(module: Module) -> Iterator[Need]:
     for method in module.attributes("update"):
         if (call := module.call_of(method)) and len(call.args) == 1 and _collects_keys(module, method.value):
             yield Need(call.args[0], Role.KEY, (None,))
+
+
+def _may_take_a_key(module: Module, call: ast.Call) -> bool:
+    """A tensor has `add` too, but a set's takes one argument and gives nothing."""
+    is_bare = len(call.args) == 1 and isinstance(module.parent(call), ast.Expr | ast.BoolOp)
+    return not qualified_name(module, call.func) and (is_bare or last_name(call.func) != "add")
 
 
 def _as_spelled(module: Module, key: ast.expr) -> list[ast.expr]:

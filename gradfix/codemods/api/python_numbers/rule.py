@@ -126,7 +126,16 @@ def _faulty_places(module: Module, need: Need) -> Iterator[Place]:
             # An element of a Variable always shared its memory.
             nearest = [place for place in route if _is_tensor(place) and need.role is not Role.KEPT]
             is_at_source = was_number and _is_tensor(end) and not _is_needed_as_tensor(end)
-            yield from [end] if is_at_source else nearest[:1]
+            if is_at_source:
+                yield end
+            elif nearest and not (needs_proof and _may_have_grown(nearest[0], route)):
+                yield nearest[0]
+
+
+def _may_have_grown(place: Place, route: list[Place]) -> bool:
+    """Whether the number may have met a vector in arithmetic, on its way to the place."""
+    is_computed = any(isinstance(node, ast.BinOp) or module.update_of(node) for module, node, _ in route)
+    return is_computed and operand_values(*place.site).rank != len(place.slots)
 
 
 def _is_kept_text(module: Module, shown: ast.expr) -> bool:
