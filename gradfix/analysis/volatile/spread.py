@@ -4,15 +4,15 @@ import ast
 from collections import Counter
 from collections.abc import Iterator
 
-from gradfix.analysis.graph import attribute_definitions, attribute_reads
+from gradfix.analysis.graph import attribute_definitions, attribute_reads, direct_sources
 from gradfix.analysis.limits import MOST_VISITS
-from gradfix.analysis.names import class_of_self, is_nn_module, references
+from gradfix.analysis.names import class_of_method, class_of_self, is_nn_module, references
 from gradfix.analysis.syntax import FunctionNode, Module, Site, assigned_value, binding_of, bindings_in, is_none
 from gradfix.analysis.volatile.callers import calls_of, is_only_candidate, seen_from
 from gradfix.analysis.volatile.places import variable_key
 from gradfix.analysis.volatile.statements import ScopeFlow
 from gradfix.analysis.volatile.taint import Doubt, Taint
-from gradfix.analysis.volatile.training import project_trains
+from gradfix.analysis.volatile.training import backward_calls, may_ignore_flags
 from gradfix.analysis.volatile.wrappers import is_under_no_grad
 
 _UNSEEN_CALLERS = "{} hands it to callers that are not in sight"
@@ -63,10 +63,13 @@ class Spread:
     def _to_callers(self, function: Site, result: Taint) -> Iterator[tuple[Site, Taint]]:
         assert isinstance(function.node, FunctionNode)
         calls = calls_of(function)
-        is_called_unseen = not calls or _is_used_as_value(function)
-        if is_called_unseen and (result.is_input or (result.is_loss and not result.when)):
+        is_handed_on = _is_used_as_value(function)
+        may_be_trained = is_handed_on and may_ignore_flags(function.module) and backward_calls(function.project)
+        if (is_handed_on or not calls) and (
+            result.is_input or ((result.is_loss or may_be_trained) and not result.when)
+        ):
             self.doubts[function].append(Doubt(result.flags, function, _UNSEEN_CALLERS))
-        if function.node.name in ("forward", "__call__") and not result.when and project_trains(function.project):
+        if function.node.name in ("forward", "__call__") and not result.when and backward_calls(function.project):
             reason = "it is in the model that begins at {}, which may also be trained"
             self.doubts[function] += [] if calls else [Doubt(result.flags, function, reason)]
         for call, is_certain in calls.items():
@@ -120,7 +123,7 @@ def _is_constant_of_model(scope: Site, cls: Site, readers: list[Site]) -> bool:
     """A model that trains could only use such a tensor through `.data`, or where the flag was ignored."""
     methods = [getattr(reader.module.function_of(reader.node), "name", None) for reader in readers]
     is_constructor = getattr(scope.node, "name", None) == "__init__"
-    return is_constructor and is_nn_module(cls) and "forward" in methods and project_trains(cls.project)
+    return is_constructor and is_nn_module(cls) and "forward" in methods and bool(backward_calls(cls.project))
 
 
 def _owners_are_used_without_grad(method: Site) -> bool:
@@ -139,4 +142,8 @@ def _owners_are_used_without_grad(method: Site) -> bool:
 
 
 def _is_used_as_value(function: Site) -> bool:
-    return any(not use.module.call_of(use.node) for use in references(function))
+    name = getattr(function.node, "name", "")
+    others = function.project.modules_mentioning(name) if class_of_method(*function) and name != "forward" else []
+    reads = [Site(module, node) for module in others for node in module.attributes(name) if not module.call_of(node)]
+    is_bound = any(function in direct_sources(read) for read in reads)
+    return is_bound or any(not use.module.call_of(use.node) for use in references(function))

@@ -2,8 +2,9 @@
 
 import ast
 
-from gradfix.analysis.graph import possible_callees
-from gradfix.analysis.names import qualified_name
+from gradfix.analysis.age import age_before
+from gradfix.analysis.graph import direct_sources, possible_callees
+from gradfix.analysis.names import class_of_method, function_of_method, qualified_name
 from gradfix.analysis.syntax import Module, Project, Site, last_name, per_round, walk
 
 
@@ -13,17 +14,33 @@ def is_backward(module: Module, call: ast.Call) -> bool:
     return name in ("backward", "reinforce")
 
 
-@per_round(on_cycle=False)
-def project_trains(project: Project) -> bool:
-    return any(module.calls("backward") for module in project.modules_mentioning("backward"))
+@per_round(on_cycle=())
+def backward_calls(project: Project) -> list[Site]:
+    found = [(module, name) for name in ("backward", "grad") for module in project.modules_mentioning(name)]
+    return [Site(module, call) for module, name in found for call in module.calls(name) if is_backward(module, call)]
+
+
+def may_ignore_flags(module: Module) -> bool:
+    """Whether the code may have run where `volatile` does nothing, and so may differentiate what it marks."""
+    return not ((age := age_before(module, (0, 4))) and age.is_stated)
+
+
+@per_round(on_cycle=())
+def _differentiating_layers(project: Project) -> list[Site]:
+    owners = [Site(module, module.function_of(call) or call) for module, call in backward_calls(project)]
+    forwards = [owner for owner in owners if getattr(owner.node, "name", "") == "forward" and class_of_method(*owner)]
+    return [forward for forward in forwards if not function_of_method(forward)]
 
 
 def _may_run(module: Module, call: ast.Call) -> list[Site]:
-    """The functions that a call runs. Where the receiver is unknown, every method of that name."""
+    """The functions that a call runs. For an unknown receiver, every method of that name; for a model, any layer."""
     if known := possible_callees(module, call):
         return [callee.function for callee in known]
-    if not isinstance(call.func, ast.Attribute) or qualified_name(module, call.func):
+    if qualified_name(module, call.func):
         return []
+    layers = _differentiating_layers(module.project)
+    if not isinstance(call.func, ast.Attribute) or (layers and direct_sources(Site(module, call.func))):
+        return layers if may_ignore_flags(module) else []
     name = call.func.attr
     is_mode_switch = name in ("train", "eval") and all(isinstance(given, ast.Constant) for given in call.args)
     return [] if is_mode_switch or name == "forward" else list(functions_named(module.project, name))
