@@ -257,11 +257,19 @@ def commit(project, day):
         ("PyTorch 0.3.1\n\nUpdate: ported to PyTorch 1.5.", None),
         ("torchvision 0.2.1", None),
         ("PyTorch 2.1", None),
+        ('My solutions for the book "Deep Learning with PyTorch 1.0".', None),
+        ("The weights are saved in the format of PyTorch 1.4.", None),
     ],
 )
 def test_the_readme_names_the_release(project, text, release):
     age = age_of(project.write(text, "README.md").write("import torch\n").module())
     assert (age and age.release, bool(age and age.is_stated)) == (release, bool(release))
+
+
+def test_old_idioms_put_the_code_no_earlier_than_it_requires(project):
+    project.write("import torch\nx = Variable(x, volatile=True)\n")
+    assert age_of(project.module()).release == (0, 3)
+    assert age_of(project.write("torch>=1.1\n", "requirements.txt").module()).release == (1, 1)
 
 
 def test_newer_calls_outrank_the_readme(project):

@@ -105,6 +105,8 @@ def age_of(module: Module) -> Age | None:
         return Age(pin, is_exact=True, is_faint=not inferred or inferred.is_faint)
     if record.release and not (inferred and inferred.is_exact):
         return Age(record.release, oldest=record.oldest)
+    if inferred and oldest and inferred.release < oldest:
+        inferred = replace(inferred, release=oldest, oldest=oldest, is_stated=False, is_exact=False)
     is_undated = inferred and inferred.newest and module.path in files_without_history(project)
     return replace(inferred, is_stated=False, newest=None) if inferred and is_undated else inferred
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from gradfix.analysis.age.compatibility import conditions_of
 from gradfix.analysis.age.newer_calls import needs_newer
 from gradfix.analysis.age.pins import MAINTAINED, Release
-from gradfix.analysis.age.pytorch import age_before, age_of, is_old, may_be_older_than
+from gradfix.analysis.age.pytorch import age_before, age_of, is_old, is_younger_than, may_be_older_than
 from gradfix.analysis.graph import Mark, calls_around, follow, instance_uses
 from gradfix.analysis.names import class_of_method, subclasses
 from gradfix.analysis.syntax import Module, Site, called_name, caught_names, is_name, walk
@@ -38,7 +38,8 @@ def silent_fix(module: Module, change: Release, edits: Iterable[Edit]) -> Fix:
     age, before = age_of(module), (change[0], change[1] - 1)
     is_ported = age and age.is_exact and not age.is_stated and needs_newer(module.project, module.path, before)
     is_shown = age and not age.is_faint and may_be_older_than(module, change)
-    return Fix.safe(edits) if is_shown and not is_ported else Fix.unsafe(edits)
+    is_safe = is_shown and not is_ported and not is_younger_than(module, MAINTAINED)
+    return Fix.safe(edits) if is_safe else Fix.unsafe(edits)
 
 
 def _is_expected(failure: Site) -> bool:
