@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from gradfix.analysis.age import age_of, is_old
+from gradfix.analysis.age import age_of, is_old, is_younger_than
 from gradfix.analysis.graph import destinations, origins
 from gradfix.analysis.names import external_uses, qualified_name
 from gradfix.analysis.syntax import Module, Site, last_name, walk
@@ -56,10 +56,11 @@ def variable_type_test(module: Module) -> Iterator[Diagnostic]:
 
     A test that may meet a `Parameter` stays exact. One that decides whether to make a new leaf is reported.
     `isinstance(x, Variable)` is true for every tensor, and is left alone. The test runs today, so the fix is unsafe in
-    code that has been ported.
+    code for 0.4 or later, unless a tensor that fails it is taken apart by recursion, or refused.
     """
     for node, _ in external_uses(module, {VARIABLE}):
-        make = Fix.safe if is_old(module) else Fix.unsafe
+        is_ported = is_younger_than(module, (0, 4)) and not _fails_without_a_match(module, node)
+        make = Fix.safe if is_old(module) and not is_ported else Fix.unsafe
         parent = module.parent(node)
         if isinstance(parent, ast.Dict) and node in parent.keys and _is_keyed_by_type(module, parent):
             edits = replace(module, node, "{}", spell(module, "torch.Tensor", node))
@@ -81,6 +82,13 @@ def variable_type_test(module: Module) -> Iterator[Diagnostic]:
             edits = replace(module, node, "{}", spell(module, "torch.Tensor", node))
         yield Diagnostic(test, f"{_NEVER_MATCHES}.", make(edits))
     yield from _tests_by_name(module)
+
+
+def _fails_without_a_match(module: Module, variable: ast.AST) -> bool:
+    function, statement = module.function_of(variable), module.statement_of(variable)
+    is_recursive = function and any(module.contains(function, use) for use in module.mentions(function.name))
+    closing = module.block_of(statement)[-1]
+    return bool(is_recursive) or any(isinstance(node, ast.Raise | ast.Assert) for node in (*walk(statement), closing))
 
 
 def _tests_by_name(module: Module) -> Iterator[Diagnostic]:

@@ -41,7 +41,7 @@ def volatile_read(module: Module) -> Iterator[Diagnostic]:
     ```
 
     A read from anything but an argument is reported, since that tensor may have been made in another mode. Attributes
-    of that name on other objects are left alone. The read runs today, so the fix is unsafe in ported code.
+    of that name on other objects are left alone. The read runs today, so the fix is unsafe in code for 0.4 or later.
     """
     for node in module.attributes("volatile"):
         parent = module.parent(node)
@@ -55,7 +55,7 @@ def volatile_read(module: Module) -> Iterator[Diagnostic]:
             edits = (
                 replace(module, parent, "{}()", enabled) if is_negated else replace(module, node, "not {}()", enabled)
             )
-            make = Fix.unsafe if is_younger_than(module, (1, 7)) else Fix.safe
+            make = Fix.unsafe if is_younger_than(module, (0, 4)) else Fix.safe
             yield Diagnostic(node, f"`{module.brief(node)}` is always false now.", make(edits))
         else:
             advice = "test `torch.is_grad_enabled()`, or the tensor's `requires_grad`"
