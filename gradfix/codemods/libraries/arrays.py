@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gradfix.analysis.age import is_caught, is_old, library_calls, spelled_names
 from gradfix.analysis.gradients import is_tracked, paths_from, runs_untracked
-from gradfix.analysis.graph import members, origins
+from gradfix.analysis.graph import classes_of, members, origins
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, Site, is_name
 from gradfix.analysis.values import Dtype, Kind, rank_is_proved, uses_torch, values_of
@@ -61,6 +61,8 @@ def array_conversion(module: Module) -> Iterator[Diagnostic]:
             yield Diagnostic(number, "NumPy now takes only an array without dimensions for a number.", fix)
     for subscript in module.nodes(ast.Subscript) if module.calls("slice") else ():
         if isinstance(subscript.slice, ast.Name | ast.List) and _lists_slices(Site(module, subscript.slice)):
+            if classes_of(Site(module, subscript.value)):
+                continue
             fix = Fix.safe(around(module, "lambda x: tuple(x)", subscript.slice))
             yield Diagnostic(subscript.slice, "NumPy now needs a tuple of slices as an index, and not a list.", fix)
 

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.age import is_fallback
-from gradfix.analysis.graph import origins
+from gradfix.analysis.graph import arguments_for, origins
 from gradfix.analysis.syntax import FunctionNode, Module, Site, default_of, is_none, last_name
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.api.losses.instances import base_constructions, class_that_lost, may_not_reduce
@@ -148,12 +148,15 @@ def _is_set(module: Module, flag: ast.expr) -> bool:
 
 
 def _is_never_none(module: Module, node: ast.AST) -> bool:
-    """A parameter whose default is a value, and that no call in sight sets to None, is taken at its word."""
+    """A parameter whose default is a value, and that no call in sight may set to None, is taken at its word."""
     if isinstance(node, ast.arg):
         function = module.parent(module.parent(node))
         default = default_of(function, node) if isinstance(function, FunctionNode) else None
         if default:
-            return not is_none(default)
+            hidden = [
+                given for _, given in arguments_for(Site(module, node)) if isinstance(given, ast.keyword | ast.Starred)
+            ]
+            return not is_none(default) and not hidden
         passed = origins(Site(module, node), True)
         return all(isinstance(operand, ast.expr) and _is_never_none(where, operand) for where, operand in passed)
     is_test = isinstance(node, ast.Compare | ast.UnaryOp)
