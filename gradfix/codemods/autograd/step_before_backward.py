@@ -1,9 +1,7 @@
 """GF130. Weights that change between a forward pass and its backward pass."""
 
 import ast
-from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 from gradfix.analysis.age import is_caught
@@ -36,7 +34,7 @@ from gradfix.analysis.syntax import (
     last_name,
     may_follow,
     passed_values,
-    per_module,
+    per_round,
     reaching,
 )
 from gradfix.codemods.autograd._owners import overlap, updated_by
@@ -129,25 +127,21 @@ def _keeping_old_numbers(runs: list[tuple[Module, ast.Call]]) -> Fix:
 def _passes_near(module: Module, steps: list[_Action]) -> list[_Action]:
     """The backward passes of this file, of those that lead to its steps, and of the helpers that those call next."""
     modules = [module]
-    others = set(module.project.mentioning("backward")) - {module.path}
-    for home, place in (place for step in steps if others for place in _places(step.site).values()):
-        later = [call for call in _calls_by_body(home)[body_of(home, place)] if home.span(call) > home.span(place)]
-        named = [call for call in later if (name := called_name(call)) and _may_be_defined(home.project, name, others)]
-        modules += [home, *(helper.function.module for call in named for helper in callees(home, call))]
+    has_others = any(path != module.path for path in module.project.mentioning("backward"))
+    for home, place in (place for step in steps if has_others for place in _places(step.site).values()):
+        named = home.calls(*sorted(home.words & _names_near_backward(home.project)))
+        later = [call for call in named if home.span(call) > home.span(place)]
+        calls = [call for call in later if body_of(home, call) is body_of(home, place)]
+        modules += [home, *(helper.function.module for call in calls for helper in callees(home, call))]
     passes = [_Action(home, *found) for home in dict.fromkeys(modules) for found in differentiations(home)]
     return [lifted for action in passes if not is_caught(*action.site) for lifted in _at_each_call(action)]
 
 
-@per_module
-def _calls_by_body(module: Module) -> dict[ast.AST, list[ast.Call]]:
-    found = defaultdict(list)
-    for call in module.nodes(ast.Call):
-        found[body_of(module, call)].append(call)
-    return found
-
-
-def _may_be_defined(project: Project, name: str, paths: set[Path]) -> bool:
-    return any(f"def {name}(" in project.text(path) for path in paths.intersection(project.mentioning(name)))
+@per_round()
+def _names_near_backward(project: Project) -> set[str]:
+    """The name of the last `def` before each backward pass. The text is searched, since most files need no tree."""
+    pieces = (piece for path in project.mentioning("backward") for piece in project.text(path).split("def ")[1:])
+    return {piece.partition("(")[0] for piece in pieces if ".backward(" in piece}
 
 
 def _at_each_call(action: _Action) -> list[_Action]:
@@ -187,7 +181,8 @@ def _is_returned(module: Module, node: ast.AST) -> bool:
     """Whether it is the result of a helper, or a variable that an item of one may be unpacked into."""
     if isinstance(node, ast.Call):
         helpers = [helper.function for helper in callees(module, node)]
-        return any(getattr(function, "name", "") not in ("forward", "__init__") for _, function in helpers)
+        plain = [helper for helper in helpers if getattr(helper.node, "name", "") not in ("forward", "__init__")]
+        return any(helper.module is module or len(calls_of(helper)) == 1 for helper in plain)
     is_unpacked = is_target(node) and isinstance(module.parent(node), ast.Tuple)
     value = getattr(module.statement_of(node), "value", None) if is_unpacked else None
     return isinstance(value, ast.Call) and _is_returned(module, value)
