@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.graph import Mark, destinations, follow, origins
-from gradfix.analysis.names import meanings
+from gradfix.analysis.names import External, meanings
 from gradfix.analysis.syntax import Module, Project, Site, assigned_value, assignment_targets, last_name, per_run
 from gradfix.analysis.torch_ops import has_inplace_name, operations_with, words
 from gradfix.analysis.values import Dtype, Kind, number, tables, values_of
@@ -82,19 +82,21 @@ def _as_stored(tensor: Site) -> Iterator[Site | Mark]:
 @per_run
 def makes_byte_masks(project: Project) -> bool:
     """Whether the project is older than boolean tensors, and builds masks from bytes."""
-    words_of_booleans = (("bool", ".bool"), ("BoolTensor", "BoolTensor"))
-    for word, spelling in words_of_booleans:
-        for module in map(
-            project.module, (path for path in project.mentioning(word) if spelling in project.text(path))
-        ):
-            if module and any(last_name(node.value) not in ("np", "numpy") for node in module.attributes(word)):
-                return False
+    paths = [path for path in project.mentioning("bool") if ".bool" in project.text(path)]
+    modules = filter(None, map(project.module, (*paths, *project.mentioning("BoolTensor"))))
+    if any(_is_of_torch(module, node) for module in modules for node in module.attributes("bool", "BoolTensor")):
+        return False
     return any(
         _is_named_mask(module, call) or is_zero_or_one(module, call)
         for name in BYTE_WORDS
         for module in project.modules_mentioning(name)
         for call in _byte_makers(module, name)
     )
+
+
+def _is_of_torch(module: Module, member: ast.Attribute) -> bool:
+    names = [symbol.name for symbol in meanings(module, member) if isinstance(symbol, External)]
+    return any(name.startswith("torch.") for name in names) if names else last_name(member.value) != "np"
 
 
 def _byte_makers(module: Module, name: str) -> list[ast.Call]:

@@ -1,0 +1,3 @@
+from tensorflow.python.framework import dtypes
+
+FLAG_TYPE = dtypes.bool
