@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from gradfix.analysis.age import is_old
-from gradfix.analysis.gradients import is_run_by_autograd, runs_untracked
+from gradfix.analysis.functions import Output
+from gradfix.analysis.gradients import is_run_by_autograd, makes_leaf, paths_from, runs_untracked
 from gradfix.analysis.graph import (
     ADDING_METHODS,
     Mark,
     Place,
     Trail,
+    applications,
     attribute_definitions,
     class_of_context,
     classes_of,
@@ -52,6 +54,8 @@ from gradfix.analysis.syntax import (
 from gradfix.analysis.values import Kind, values_of
 
 _STORAGE = ("storage", "untyped_storage")
+# These tell which memory a tensor has, or reach the memory around it.
+_ADDRESSING = (*_STORAGE, "data_ptr", "storage_offset", "as_strided", "is_set_to", "_base", "_is_view")
 _LOOKUPS = ("get", "pop", "getattr", "next")
 _RECURRENT = ("RNN", "GRU", "LSTM", "LSTMCell")
 _WEIGHTS = ("parameters", "named_parameters", "buffers", "named_buffers")
@@ -147,6 +151,61 @@ def is_filled_later(function: AutogradFunction, parameter: ast.arg) -> bool:
     return any(_is_in_flight(holder) or _shares_with_an_attribute(holder) for holder in holders) or (
         is_lasting and _is_followed_by_a_fill(passes)
     )
+
+
+def must_share_memory(function: AutogradFunction, output: Output, inputs: list[ast.arg]) -> bool:
+    """Whether a caller could tell a clone from the result: by its address, or by a write that is seen through both."""
+    assert function.forward
+    trails = [goes_to(call.site, _view_of, output.slots) for call in applications(function)]
+    places = [place for trail in trails for place in trail.steps]
+    kept = _read_by_name(places)
+    uses = [Alias(*place.site) for place in places if not place.slots] + [use for read in kept for use in aliases(read)]
+    if any(_is_addressed(*use.site) for use in uses) or any(any(_hidden_writes(read, False)) for read in kept):
+        return True
+    is_read_late = any(_follows_a_step(use.site, places) for use in uses if not is_target(use.node))
+    return is_read_late and any(_may_be_a_weight(Site(function.forward.module, parameter)) for parameter in inputs)
+
+
+def _view_of(module: Module, node: ast.AST) -> ast.AST | None:
+    outer = module.call_taking(node) or module.call_of(module.parent(node)) or module.parent(node)
+    step = None if is_target(outer) else sharing(module, outer)
+    return outer if step and step.operand is node and not _is_addressed(module, node) else None
+
+
+def _is_addressed(module: Module, tensor: ast.AST) -> bool:
+    return (module.attribute_of(tensor) or called_name(module.call_taking(tensor))) in _ADDRESSING
+
+
+def _read_by_name(places: list[Place]) -> list[Alias]:
+    """Where an attribute that keeps the value may be read from an object of unknown class."""
+    stores = [(place, target) for place in places for target in assignment_targets(*place.site)]
+    return [
+        Alias(module, read, slots=place.slots)
+        for place, store in stores
+        if isinstance(store, ast.Attribute)
+        for module in place.project.modules_mentioning(store.attr)
+        for read in module.attributes(store.attr)
+        if not is_target(read) and not classes_of(Site(module, read.value)) and not qualified_name(module, read)
+    ]
+
+
+def _follows_a_step(use: Site, places: list[Place]) -> bool:
+    """Whether weights may be trained between the call that brings the value into a function and this use of it."""
+    module, body = use.module, body_of(*use)
+    steps = [call for call in module.calls("step", "backward") if body_of(module, call) is body]
+    calls = (place.node for place in places if isinstance(place.node, ast.Call) and body_of(*place.site) is body)
+    made = next((call for call in calls if not sharing(module, call)), None) if steps else None
+    return any(
+        may_follow(module, step, use.node, made) and (not made or may_follow(module, made, step, made))
+        for step in steps
+    )
+
+
+def _may_be_a_weight(parameter: Site) -> bool:
+    steps = [place.site for place in comes_from(parameter, _viewed).steps]
+    if any(last_name(getattr(node, "func", node)) in ("weight", "bias", "Parameter", *_WEIGHTS) for _, node in steps):
+        return True
+    return any(makes_leaf(*step) and paths_from(step).reaches_optimizer for step in steps)
 
 
 def _is_followed_by_a_fill(passes: list[Site]) -> bool:

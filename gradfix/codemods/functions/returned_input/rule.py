@@ -24,7 +24,7 @@ from gradfix.analysis.memory import Alias, LaterEdit, Link, aliases, is_observed
 from gradfix.analysis.names import AutogradFunction, Method, subclasses
 from gradfix.analysis.syntax import Module, Site, contradict, default_of, facts_at, may_follow, tensor_facts, uses_after
 from gradfix.analysis.values import Kind, values_of
-from gradfix.codemods.functions.returned_input.passed_values import gets_any_value, is_filled_later
+from gradfix.codemods.functions.returned_input.passed_values import gets_any_value, is_filled_later, must_share_memory
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import call_method, replace
@@ -75,8 +75,9 @@ def returned_input(module: Module) -> Iterator[Diagnostic]:
 
     An input is left alone if it is marked dirty, may be no tensor, or gets no gradient. So is one that a caller without
     gradients writes to through the result, and one whose storage may be filled after `forward` has returned it. There
-    is no precaution if every call clones the result. In a project that requires PyTorch 2 there is none either, unless
-    `--select` names this rule.
+    is no precaution if every call clones the result, or if a caller could tell the copy: by `data_ptr` or `as_strided`,
+    or by reading a returned weight after a training step. In a project that requires PyTorch 2 there is none
+    either, unless `--select` names this rule.
     """
     for function, forward in written_methods(module, "forward"):
         for output in outputs(forward):
@@ -97,8 +98,9 @@ def _check(function: AutogradFunction, forward: Method, output: Output) -> Diagn
     edit = _first_edit(function, output, list(inputs))
     if not edit and not (is_precaution and _wants_precautions(module) and not _is_cloned_by_all(function)):
         return None
-    is_filled = any(is_filled_later(function, parameter) for parameter in inputs)
-    if is_filled and not edit:
+    is_shared = any(is_filled_later(function, parameter) for parameter in inputs)
+    is_shared = is_shared or (bool(inputs) and must_share_memory(function, output, list(inputs)))
+    if is_shared and not edit:
         return None
     what = "its input" if is_precaution else "the view"
     returns = f"`{function.name}.forward` returns {what} `{module.brief(output.node)}`"
@@ -110,7 +112,7 @@ def _check(function: AutogradFunction, forward: Method, output: Output) -> Diagn
     relying = [call for call in applications(function) if any(_writes_through(call, output, name) for name in inputs)]
     if not relying:
         copy = _clone(function, forward, output, list(inputs))
-        return Diagnostic(output.node, message, Fix.unsafe(copy) if is_filled else Fix.safe(copy))
+        return Diagnostic(output.node, message, Fix.unsafe(copy) if is_shared else Fix.safe(copy))
     fix = _clones_for_callers(function, output, relying)
     return Diagnostic(output.node, message, fix) if fix else None
 
