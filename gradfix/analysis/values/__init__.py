@@ -7,8 +7,8 @@ from gradfix.analysis.values.observed import ask, expression_at, observed_classe
 from gradfix.analysis.values.options import option_declarations
 from gradfix.analysis.values.outside_stores import is_reconfigured, is_set_from_outside
 from gradfix.analysis.values.proof import (
+    element_makers,
     elements_are_proved,
-    has_elements_of,
     rank_is_proved,
     rank_rests_on_unseen_callers,
 )

@@ -5,7 +5,7 @@ only for a fix that is about to be called safe.
 """
 
 import ast
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 
 from gradfix.analysis.graph import (
     callees,
@@ -53,10 +53,9 @@ def rank_rests_on_unseen_callers(tensor: Site) -> bool:
     return any(map(_is_open, _grounds(tensor, _sets_rank)))
 
 
-def has_elements_of(tensor: Site, makers: Collection[str]) -> bool:
-    """Whether the element type may be the one that a call of one of these chose by itself."""
-    calls = [(module, node) for module, node in _grounds(tensor, _sets_elements) if isinstance(node, ast.Call)]
-    return any(qualified_name(module, call.func) in makers for module, call in calls)
+def element_makers(tensor: Site) -> list[tuple[Module, ast.Call]]:
+    """The calls that may have chosen the element type by themselves, or passed it on."""
+    return [(module, node) for module, node in _grounds(tensor, _sets_elements) if isinstance(node, ast.Call)]
 
 
 def _grounds(start: Site, settles: Callable[[ast.AST], bool]) -> dict[Site, bool]:

@@ -49,9 +49,9 @@ def inplace_on_view(module: Module) -> Iterator[Diagnostic]:
     - a piece of `chunk`, `split` or `unbind`. This raises.
 
     `out += b` becomes `out = out + b`, and `out.add_(b)` becomes `out = out.add(b)`. Where the source shows that `b`
-    may have a wider dtype, the result is cast back. An edit with no plain form, such as `out[mask] = 0` or an
-    `inplace=True` layer, gets a clone to work on. Pieces that are edited in a list or a loop are cloned where they are
-    split.
+    may have a wider dtype, or takes its dtype from data, the result is cast back. An edit with no plain form, such as
+    `out[mask] = 0` or an `inplace=True` layer, gets a clone to work on. Pieces that are edited in a list or a loop are
+    cloned where they are split.
 
     Before:
 
