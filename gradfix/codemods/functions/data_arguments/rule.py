@@ -64,7 +64,7 @@ def data_in_apply(module: Module) -> Iterator[Diagnostic]:
 
     The fix is unsafe where the cut may be deliberate or needed: the tensor gets a gradient by another path, is tied to
     another layer's or is named like a target; the result also goes to NumPy, is made a leaf or is cached; the tensor is
-    saved and then updated; or it may be no tensor at all.
+    saved and then updated; the optimizers get only some parameters; or it may be no tensor at all.
     Write `.detach()` to show that a cut is meant. The fix waits until the Function has no GF104, GF110 or GF111 fault,
     which `.data` may have hidden.
 
