@@ -13,9 +13,9 @@ from gradfix.analysis.functions import (
     written_methods,
 )
 from gradfix.analysis.gradients import any_tracked, paths_from, runs_untracked
-from gradfix.analysis.graph import applications, applications_in, goes_to, members, origins
+from gradfix.analysis.graph import Place, applications, applications_in, goes_to, members, origins
 from gradfix.analysis.names import AutogradFunction, is_torch_call
-from gradfix.analysis.syntax import Module, Site, is_target, last_name
+from gradfix.analysis.syntax import Module, Site, called_name, is_target, last_name
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix
@@ -23,6 +23,7 @@ from gradfix.rewrite.code import replace
 from gradfix.rewrite.lists import list_to_tuple
 
 _GIVE_CONTAINERS = ("list", "tuple", "parameters", "ParameterList", "chunk", "split", "unbind")
+_TAKE_ANY_SEQUENCE = ("len", "sum", "zip", "enumerate", "list")
 
 
 @rule("GF119", "tensors-in-container", turn=Turn.LATE)
@@ -125,17 +126,22 @@ def _returned_list(function: AutogradFunction, module: Module, value: ast.expr) 
     if not fits:
         return Diagnostic(value, f"{problem}; return a tuple, and take a gradient for each item in `backward`.")
     results = [goes_to(application.site) for application in applications(function)]
-    is_safe = has_all_callers_in_sight(function) and all(
-        _takes_a_tuple(*end.site) for result in results for end in result.ends
-    )
+    uses = [use for result in results for use in (*result.ends, *result.lost)]
+    is_safe = has_all_callers_in_sight(function) and all(map(_takes_a_tuple, uses))
     is_safe = is_safe and not any(paths_from(application.site).reaches_numpy for application in applications(function))
     return Diagnostic(value, f"{problem}.", (Fix.safe if is_safe else Fix.unsafe)(as_tuple(module, value)))
 
 
-def _takes_a_tuple(module: Module, use: ast.AST) -> bool:
+def _takes_a_tuple(place: Place) -> bool:
+    """With `slots`, it is a list of results that is used, and `sum` would join them."""
+    module, use, slots = place
     match parent := module.parent(use):
         case ast.Subscript(_, index):
             return not is_target(parent) and not isinstance(index, ast.Slice)
         case ast.Call(func):
-            return is_torch_call(module, parent) or ast.unparse(func) in ("len", "sum", "zip", "enumerate", "list")
-    return isinstance(parent, ast.Assign | ast.For | ast.comprehension | ast.Starred)
+            return is_torch_call(module, parent) or ast.unparse(func) in (("len",) if slots else _TAKE_ANY_SEQUENCE)
+        case ast.Starred():
+            return not slots or called_name(module.call_taking(use)) in ("zip", "chain")
+        case ast.Assign(targets):
+            return not any(isinstance(target, ast.Attribute) for target in targets)  # its readers are out of sight
+    return isinstance(parent, ast.For | ast.comprehension)
