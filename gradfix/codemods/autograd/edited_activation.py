@@ -51,6 +51,7 @@ from gradfix.rewrite.copies import out_of_place
 
 _LAYERS = ("ReLU", "Sigmoid", "Tanh", "Softmax", "LogSoftmax")
 _DROPOUTS = ("dropout", "dropout1d", "dropout2d", "dropout3d", "Dropout", "Dropout1d", "Dropout2d", "Dropout3d")
+_HOOKS = ("register_forward_hook", "register_forward_pre_hook", "register_module_forward_hook")
 
 
 @rule("GF131", "edited-activation", triggers=("torch",), turn=Turn.LATE)
@@ -98,12 +99,12 @@ def edited_activation(module: Module) -> Iterator[Diagnostic]:
         ):
             yield Diagnostic(write, _message(module, write, trail.ends[0]), _repair(module, write, trail))
     for call in module.calls(*_DROPOUTS):
-        if (flag := _inplace_flag(module, call)) and (activation := _activation_before(module, call)):
+        if (flag := _inplace_flag(module, call)) and (route := _route_to_activation(module, call)):
             is_used = not isinstance(module.parent(call), ast.Expr)
             given = argument(call, 0, "input") if (last_name(call.func) or "").islower() else None
-            make = Fix.unsafe if given and is_observed(module, given, call) else Fix.safe
-            fix = make(replace(module, flag, "False")) if is_used else MANUAL
-            yield Diagnostic(call, _message(module, call, activation), fix)
+            is_seen = (given and is_observed(module, given, call)) or _may_be_hooked([Site(module, call), *route])
+            fix = (Fix.unsafe if is_seen else Fix.safe)(replace(module, flag, "False")) if is_used else MANUAL
+            yield Diagnostic(call, _message(module, call, route[-1]), fix)
 
 
 def _message(module: Module, write: ast.AST, activation: Site) -> str:
@@ -281,13 +282,14 @@ def _is_relu(module: Module, call: ast.AST) -> bool:
 
 def _repair(module: Module, write: ast.AST, trail: Trail[Site]) -> Fix:
     update = updates(module).get(write)
+    is_hooked = _may_be_hooked(trail.route_to(trail.ends[0]))
     if update and not is_observed(module, update.variable, write, update.variable.id):
-        return (Fix.unsafe if _may_be_hooked(trail) else Fix.safe)(out_of_place(module, update))
+        return (Fix.unsafe if is_hooked else Fix.safe)(out_of_place(module, update))
     arrivals = dict.fromkeys(_arrival(trail.route_to(end)) for end in trail.ends)
     calls = [(home, node) for home, node in arrivals if isinstance(node, ast.Call)]
     is_copy = all(not sharing(*call) for call in calls)
     edits = [edit for home, call in calls for edit in call_method(home, call, "clone")]
-    make = Fix.safe if is_copy and not _may_be_hooked(trail) and not _may_miss(module, write, trail) else Fix.unsafe
+    make = Fix.safe if is_copy and not is_hooked and not _may_miss(module, write, trail) else Fix.unsafe
     return make(edits) if len(calls) == len(arrivals) else MANUAL
 
 
@@ -302,13 +304,19 @@ def _may_miss(module: Module, write: ast.AST, trail: Trail[Site]) -> bool:
     return False
 
 
-def _may_be_hooked(trail: Trail[Site]) -> bool:
+def _may_be_hooked(route: list[Site]) -> bool:
     """Whether a forward hook may keep a layer's result and see the edit, in code that may never run `backward`."""
-    module, activation = trail.ends[0]
-    if is_old(module) or not module.project.has_name("register_forward_hook"):
+    module = route[-1].module
+    if is_old(module) or not module.project.has_name(*_HOOKS):
         return False
-    is_layer = not qualified_name(module, getattr(activation, "func", activation))
-    return is_layer and not paths_from(trail.route_to(trail.ends[0])[0]).backward_calls
+    return any(_may_run_layer(*step) for step in route) and not paths_from(route[0]).backward_calls
+
+
+def _may_run_layer(module: Module, node: ast.AST) -> bool:
+    """Whether it makes a layer, or calls anything but a library's function or a view."""
+    if not isinstance(node, ast.Call) or sharing(module, node):
+        return False
+    return not (qualified_name(module, node.func) and called_name(node).islower())
 
 
 def _arrival(route: list[Site]) -> Site:
@@ -328,8 +336,8 @@ def _inplace_flag(module: Module, call: ast.Call) -> ast.expr | None:
     return flag if is_true(flag) and (qualified_name(module, call.func) or "").startswith("torch.nn.") else None
 
 
-def _activation_before(module: Module, dropout: ast.Call) -> Site | None:
-    """What saved the input of a dropout, which is called as a function, called as a layer, or listed after it."""
+def _route_to_activation(module: Module, dropout: ast.Call) -> list[Site]:
+    """Back to what saved the input of a dropout, which is called as a function or a layer, or is listed after it."""
     calls = [Site(module, dropout)]
     if not (last_name(dropout.func) or "").islower():
         stacks = [
@@ -338,10 +346,8 @@ def _activation_before(module: Module, dropout: ast.Call) -> Site | None:
         for before, layer in (pair for stack in stacks for pair in pairwise(layers_in(module, stack))):
             made = _final_layers(Site(module, before)) if layer is dropout else []
             if made and all(map(_is_saving_layer, made)):
-                return Site(module, before)
+                return [Site(module, before)]
         calls = [Site(*call) for call in calls_at(destinations(Site(module, dropout)))]
     inputs = [(home, call.args[0]) for home, call in calls if isinstance(call, ast.Call) and call.args]
-    ends = [
-        end for home, given in inputs if not runs_untracked(home, given) for end in _to_activation(home, given).ends
-    ]
-    return next((end for end in ends if is_tracked(*end) is not False), None)
+    trails = [_to_activation(home, given) for home, given in inputs if not runs_untracked(home, given)]
+    return next((trail.route_to(end) for trail in trails for end in trail.ends if is_tracked(*end) is not False), [])

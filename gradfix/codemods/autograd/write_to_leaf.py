@@ -23,6 +23,7 @@ from gradfix.analysis.memory import Link, sharing
 from gradfix.analysis.names import class_of_self, external_bases, qualified_name, references
 from gradfix.analysis.syntax import (
     Module,
+    Project,
     Site,
     argument,
     assigned_value,
@@ -30,6 +31,7 @@ from gradfix.analysis.syntax import (
     is_name,
     is_none,
     is_target,
+    is_true,
     last_name,
     reaching,
     same_code,
@@ -41,6 +43,7 @@ from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Fix
 from gradfix.rewrite.grad_mode import without_grad
 
+_GRADIENT_FLAGS = ("requires_grad", "requires_grad_")
 _OF_RECURRENT = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
 _OF_LAYERS = re.compile(r"(weight|bias)(_[ih]h(_l\d+(_reverse)?)?)?")
 
@@ -74,8 +77,8 @@ def write_to_leaf(module: Module) -> Iterator[Diagnostic]:
 
     A leaf that serves as a buffer for computed tensors is only reported: it should need no gradient itself. A frozen
     parameter is left alone, as is a function in new code whose callers are out of sight. Integers that are assigned
-    to a leaf's `data` are reported. In code that shows no age, the fix is unsafe if the written value needs a
-    gradient. A weight that `weight_norm`, pruning or a parametrization computes is no leaf.
+    to a leaf's `data` are reported. If the written value needs a gradient, the fix is safe only in old code that
+    freezes no tensor. A weight that `weight_norm`, pruning or a parametrization computes is no leaf.
     """
     no_leaves: set[Site] = set()
     leaves = [(write, _written_leaf(Site(module, target), write, no_leaves)) for write, target in writes(module)]
@@ -91,7 +94,8 @@ def write_to_leaf(module: Module) -> Iterator[Diagnostic]:
             edits = without_grad(module, next(run for run in runs if statement in run))
             # Code out of sight may have frozen or replaced the parameter, and then the write passes a gradient on.
             may_run = carries_gradient or module.project.has_name("functional_call")
-            make = Fix.unsafe if may_run and not is_old(module) else Fix.safe
+            is_doubtful = may_run and (not is_old(module) or (carries_gradient and _freezes_anything(module.project)))
+            make = Fix.unsafe if is_doubtful else Fix.safe
             yield Diagnostic(write, f"{problem}.", make(edits) if edits else MANUAL)
         else:
             yield Diagnostic(write, f"{problem}; write under `torch.no_grad()`, or compute a new tensor.")
@@ -249,11 +253,20 @@ def _is_applied(module: Module, function: ast.AST) -> bool:
 def _may_be_frozen(module: Module, steps: list[Site]) -> bool:
     """Whether the file switches the gradient off for a tensor of one of these names, or in a loop or a whole layer."""
     names = {last_name(step.node) for step in steps}
-    for access in module.attributes("requires_grad", "requires_grad_"):
+    for access in _freezings(module):
+        is_near = module.enclosing(access, ast.ClassDef) is module.enclosing(steps[0].node, ast.ClassDef)
+        if last_name(access.value) in names or (is_near and last_name(access.value) not in ("weight", "bias")):
+            return True
+    return False
+
+
+def _freezes_anything(project: Project) -> bool:
+    return any(any(_freezings(module)) for name in _GRADIENT_FLAGS for module in project.modules_mentioning(name))
+
+
+def _freezings(module: Module) -> Iterator[ast.Attribute]:
+    for access in module.attributes(*_GRADIENT_FLAGS):
         call = module.call_of(access)
         flag = argument(call, 0, "requires_grad") if call else assigned_value(module, access)
-        if flag and not getattr(flag, "value", False):
-            is_near = module.enclosing(access, ast.ClassDef) is module.enclosing(steps[0].node, ast.ClassDef)
-            if last_name(access.value) in names or (is_near and last_name(access.value) not in ("weight", "bias")):
-                return True
-    return False
+        if flag and not is_true(flag):
+            yield access

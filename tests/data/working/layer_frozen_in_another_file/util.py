@@ -1,0 +1,2 @@
+def freeze(m):
+    m.requires_grad_(False)
