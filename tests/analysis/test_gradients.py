@@ -8,7 +8,12 @@ from support import module_of
 from gradfix.analysis.gradients import is_tracked, may_be_differentiated, runs_untracked
 from gradfix.analysis.syntax import Site
 
-OPENING = "import torch\nfrom torch import nn\nw = torch.ones(2, requires_grad=True)\nx = torch.ones(2)\n"
+OPENING = """from contextlib import ExitStack
+import torch
+from torch import nn
+w = torch.ones(2, requires_grad=True)
+x = torch.ones(2)
+"""
 SWITCHES = [
     ("probe(w * 2)", False),
     ("with torch.no_grad():\n  probe(w * 2)", True),
@@ -16,6 +21,9 @@ SWITCHES = [
     ("with torch.set_grad_enabled(False):\n  probe(w * 2)", True),
     ("torch.set_grad_enabled(False)\nprobe(w * 2)", True),
     ("torch.set_grad_enabled(False)\ntorch.set_grad_enabled(True)\nprobe(w * 2)", False),
+    ("with ExitStack() as stack:\n  stack.enter_context(torch.no_grad())\n  probe(w * 2)", True),
+    ("with ExitStack() as stack:\n  stack.enter_context(torch.no_grad())\nprobe(w * 2)", False),
+    ("with ExitStack() as stack:\n  if x[0] > 1:\n    stack.enter_context(torch.no_grad())\n  probe(w * 2)", False),
     ("@torch.inference_mode()\ndef f():\n  probe(w * 2)\nf()", True),
     ("def f():\n  probe(w * 2)\nwith torch.no_grad():\n  f()", True),
     ("def f():\n  probe(w * 2)\nwith torch.no_grad():\n  f()\nf()", False),

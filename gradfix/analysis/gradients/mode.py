@@ -1,7 +1,6 @@
 """Whether grad mode is on at a place."""
 
 import ast
-from collections import defaultdict
 from collections.abc import Sequence
 from enum import Enum, auto
 
@@ -12,6 +11,7 @@ from gradfix.analysis.syntax import (
     Site,
     always_precedes,
     argument,
+    called_name,
     is_true,
     last_name,
     may_follow,
@@ -29,19 +29,19 @@ class GradMode(Enum):
 
 
 def switched_mode(module: Module, node: ast.AST) -> GradMode | None:
-    """What the nearest block, decorator or `set_grad_enabled` statement of the node's own function sets."""
+    """What the nearest block, decorator or switching statement of the node's own function sets."""
     if not _switches(module):
         return None
-    body = module.function_of(node) or module.tree
-    statements = [call for call in _statements(module).get(body, ()) if may_follow(module, call, node)]
+    function = module.function_of(node)
+    lasting = [call for call, extent in _statements(module).items() if module.contains(extent, node)]
     for above in module.ancestors(node):
-        if inside := [call for call in statements if module.contains(above, call)]:
+        if inside := [call for call in lasting if module.contains(above, call) and may_follow(module, call, node)]:
             return _left_by(module, inside, node)
         managers = [item.context_expr for item in above.items] if isinstance(above, ast.With) else []
         for manager in reversed([*managers, *getattr(above, "decorator_list", ())]):
             if mode := _switches(module).get(manager):
                 return mode
-        if above is body:
+        if above is function:
             break
     return None
 
@@ -67,12 +67,14 @@ def _switches(module: Module) -> dict[ast.AST, GradMode]:
 
 
 @per_module
-def _statements(module: Module) -> dict[ast.AST, list[ast.AST]]:
-    """The calls of `set_grad_enabled` that stand alone, by function, in the order of the text."""
-    found: dict[ast.AST, list[ast.AST]] = defaultdict(list)
-    for call in sorted(module.calls("set_grad_enabled"), key=module.span):
-        if isinstance(module.parent(call), ast.Expr):
-            found[module.function_of(call) or module.tree].append(call)
+def _statements(module: Module) -> dict[ast.AST, ast.AST]:
+    """The switches that are statements, in the order of the text, each with the function or block that it lasts for."""
+    found: dict[ast.AST, ast.AST] = {}
+    for call in sorted(_switches(module), key=module.span):
+        if called_name(call) == "set_grad_enabled" and isinstance(module.parent(call), ast.Expr):
+            found[call] = module.function_of(call) or module.tree
+        elif called_name(module.parent(call)) == "enter_context" and (block := module.enclosing(call, ast.With)):
+            found[call] = block
     return found
 
 
@@ -96,8 +98,7 @@ def runs_untracked(module: Module, node: ast.AST) -> bool:
     """Whether gradients are off here, or at every call in sight that leads here."""
     if isinstance(node, ast.Call) and (qualified_name(module, node.func) or "").startswith("torch.nn.init."):
         return True
-    trail = follow([Site(module, node)], _to_switch, until=lambda trail: trail.lost)
-    return trail.is_complete and bool(trail.ends)
+    return follow([Site(module, node)], _to_switch, until=lambda trail: trail.lost).proves(bool)
 
 
 def _to_switch(site: Site) -> Sequence[Site | Mark]:

@@ -7,6 +7,7 @@ from gradfix.analysis.age import is_caught
 from gradfix.analysis.functions import gradients_for, has_plain_signature
 from gradfix.analysis.gradients import computed_from, differentiations, is_run_by_autograd, makes_leaf, switched_mode
 from gradfix.analysis.graph import Mark, follow, invocations, origins, possible_callees, results_of
+from gradfix.analysis.memory import Link, sharing
 from gradfix.analysis.names import function_of_method
 from gradfix.analysis.syntax import FunctionNode, Module, Site, last_name, returns_of
 from gradfix.codemods.rule import Diagnostic, rule
@@ -70,7 +71,9 @@ def inner_graph(module: Module) -> Iterator[Diagnostic]:
             elif isinstance(call.func, ast.Attribute) and call.func.attr == "backward" and _takes_input(steps):
                 yield Diagnostic(own[0], f"{problem}; detach the Function's own tensors too.", Fix.unsafe(edits))
             else:
-                yield Diagnostic(own[0], f"{problem}, which raises.", Fix.safe(edits))
+                only_converts = all((step := sharing(module, node)) and step.link is Link.CONVERTED for node in own)
+                when = " if it makes a copy" if only_converts else ""
+                yield Diagnostic(own[0], f"{problem}, which raises{when}.", Fix.safe(edits))
 
 
 def with_grad_enabled(module: Module, nodes: list[ast.AST]) -> list[Edit]:
