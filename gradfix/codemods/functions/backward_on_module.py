@@ -4,17 +4,18 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.functions import is_adapter, is_stub
-from gradfix.analysis.graph import callees, classes_of, invocations
+from gradfix.analysis.graph import callees, classes_of, comes_from, constructions, goes_to, invocations, members
 from gradfix.analysis.names import (
     autograd_function,
     class_of_method,
+    class_of_self,
     external_bases,
     find_member,
     is_nn_module,
     meanings,
     relatives,
 )
-from gradfix.analysis.syntax import Module, Site, last_name, positional_parameters, walk
+from gradfix.analysis.syntax import Module, Site, called_name, last_name, positional_parameters, walk
 from gradfix.codemods.rule import Diagnostic, rule
 
 
@@ -71,12 +72,36 @@ def _is_plain_module(cls: Site) -> bool:
 
 def _is_used(cls: Site, method: Site) -> bool:
     family = set(relatives(cls))
-    return bool(invocations(method)) or any(
-        _may_mean(module, node, family)
-        for module in cls.project.modules_mentioning("backward")
-        for node in module.attributes("backward")
-        if not module.contains(method.node, node)
-    )
+    if invocations(method):
+        return True
+    modules = cls.project.modules_mentioning("backward")
+    reads = [(home, node) for home in modules for node in home.attributes("backward")]
+    reads = [(home, node) for home, node in reads if not home.contains(method.node, node)]
+    if any(_may_mean(home, node, family) for home, node in reads):
+        return True
+    owners = [Site(home, node.value) for home, node in reads if not home.call_of(node)]
+    owners += [owner for module in modules for owner in _asked_by_name(module)]
+    return any(not family.isdisjoint(classes_of(layer)) for owner in owners for layer in _layers_behind(owner))
+
+
+def _asked_by_name(module: Module) -> Iterator[Site]:
+    """The objects of each `getattr` that this file's string "backward" reaches."""
+    names = [Site(module, node) for node in module.nodes(ast.Constant) if node.value == "backward"]
+    for home, name, _ in (end for start in names for end in goes_to(start).ends):
+        if (call := home.call_taking(name)) and called_name(call) == "getattr":
+            yield Site(home, call.args[0])
+
+
+def _layers_behind(value: Site) -> Iterator[Site]:
+    """What a value may be, also as an item of a `ModuleList`, a `Sequential` or a subclass of one."""
+    for place in comes_from(value).steps:
+        if not place.slots:
+            yield place.site
+        elif (cls := class_of_self(*place.site)) or called_name(place.node) in ("ModuleList", "Sequential"):
+            for module, call in constructions(cls) if cls else [place.site]:
+                for given in getattr(call, "args", ()):
+                    items = Site(module, given.value if isinstance(given, ast.Starred) else given)
+                    yield from members(items) or [items]
 
 
 def _may_mean(module: Module, node: ast.Attribute, family: set[Site]) -> bool:

@@ -4,11 +4,24 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.functions import is_stub
-from gradfix.analysis.gradients import is_run_by_autograd, records_no_graph
+from gradfix.analysis.gradients import is_run_by_autograd, makes_leaf, records_no_graph
 from gradfix.analysis.graph import arguments_for, classes_of, destinations, origins
 from gradfix.analysis.names import AutogradFunction, autograd_function, class_of_self, possible_function_names
-from gradfix.analysis.syntax import Module, Site, assignment_targets, binding_of, uses_of
+from gradfix.analysis.syntax import (
+    Module,
+    Site,
+    assignment_targets,
+    binding_of,
+    facts_at,
+    mentions_like,
+    passed_values,
+    reaching,
+    uses_of,
+)
+from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, rule
+
+_GRAD_MODE_TEST = "torch.is_grad_enabled()"
 
 
 @rule("GF109", "direct-forward-call", triggers=(".forward",))
@@ -36,8 +49,8 @@ def direct_forward_call(module: Module) -> Iterator[Diagnostic]:
         return Round.forward(None, x)
     ```
 
-    Left alone: a class whose `backward` is missing or only a stub, a call under `torch.no_grad()`, and a call from
-    another Function's methods or with their `ctx`.
+    Left alone: a class whose `backward` is missing or only a stub, a call under `torch.no_grad()` or after a test that
+    no argument needs a gradient, and a call from another Function's methods or with their `ctx`.
     """
     for node in module.attributes("forward") if possible_function_names(module.project) else ():
         function = _function_with_backward(Site(module, node.value)) if isinstance(node.ctx, ast.Load) else None
@@ -74,10 +87,33 @@ def _function_with_backward(owner: Site) -> AutogradFunction | None:
 def _builds_graph(callee: Site) -> bool:
     module, node = callee
     call = module.call_of(node)
-    if not call or records_no_graph(callee) or _is_within_autograd(callee):
+    if not call or records_no_graph(callee) or _is_within_autograd(callee) or _is_tested_for_no_gradient(module, call):
         return False
     given = [origin for passed in call.args[:1] for origin in origins(Site(module, passed), True)]
     return not any(_is_context(site) for site in given)
+
+
+def _is_tested_for_no_gradient(module: Module, call: ast.Call) -> bool:
+    """Whether a test on the way shows that grad mode is off, or that no argument needs a gradient."""
+    failed = [set(test.split(" and ")) for test, outcome in facts_at(module, call) if not outcome]
+    if not failed or {_GRAD_MODE_TEST} in failed:
+        return bool(failed)
+    plain = (Kind.NUMBER, Kind.STRING, Kind.NONE, Kind.SHAPE)
+    tensors = [given for given in passed_values(call) if not values_of(module, given).certainly(*plain)]
+    return bool(tensors) and all(
+        isinstance(tensor, ast.Name)
+        and any(parts <= {_GRAD_MODE_TEST, f"{tensor.id}.requires_grad"} for parts in failed)
+        and _is_as_tested(module, tensor)
+        for tensor in tensors
+    )
+
+
+def _is_as_tested(module: Module, tensor: ast.Name) -> bool:
+    """Whether the variable has not been assigned, or told to need a gradient, since its `requires_grad` was read."""
+    bindings = reaching(module, tensor)
+    tested = [name for name in mentions_like(module, tensor) if module.attribute_of(name) == "requires_grad"]
+    is_same = all(isinstance(name, ast.Name) and reaching(module, name) == bindings for name in tested)
+    return is_same and not any(makes_leaf(module, binding.node) for binding in bindings)
 
 
 def _is_within_autograd(site: Site) -> bool:
