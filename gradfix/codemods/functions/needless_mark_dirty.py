@@ -15,7 +15,7 @@ from gradfix.analysis.functions import (
 )
 from gradfix.analysis.gradients import is_leaf
 from gradfix.analysis.graph import Invocation, applications
-from gradfix.analysis.memory import Alias, Link, aliases_with_helpers, is_observed, mutations, receivers
+from gradfix.analysis.memory import Alias, Link, aliases, aliases_with_helpers, is_observed, mutations, receivers
 from gradfix.analysis.names import AutogradFunction, Method
 from gradfix.analysis.syntax import Module, Site, always_precedes, facts_at, last_name, may_follow
 from gradfix.analysis.torch_ops import library_name
@@ -80,10 +80,15 @@ def needless_mark_dirty(module: Module) -> Iterator[Diagnostic]:
 def _check(function: AutogradFunction, forward: Method, parameter: ast.arg, mark: Alias) -> Diagnostic | None:
     module, name = forward.module, parameter.arg
     start = Alias(module, parameter)
-    if mark.link is not Link.SAME or any(map(_goes_out_of_sight, aliases_with_helpers(start))):
+    if mark.link is not Link.SAME:
         return None
     found = [(output, returned_inputs(forward, output).get(parameter)) for output in outputs(forward)]
     returned = [result.node for result, alias in found if alias and alias.link <= Link.CONVERTED]
+    # A mark that raises does so whatever another branch does with the tensor.
+    uses = [use for use in aliases(start) if returned or _on_one_path(module, use.node, mark.node)]
+    handed = [inner for use in uses for _, given in receivers(use) for inner in aliases_with_helpers(given)]
+    if any(map(_goes_out_of_sight, (*uses, *handed))):
+        return None
     if not returned:
         message = f"`{name}` is marked dirty but is not returned, which raises on today's PyTorch."
         # Without the mark, an edit that no caller needs would break whatever saved the tensor earlier.
@@ -108,6 +113,10 @@ def _check(function: AutogradFunction, forward: Method, parameter: ast.arg, mark
         f"`{name}` is marked dirty but never edited, which raises if it is a leaf or an earlier operation saved it.",
         (Fix.safe if is_safe else Fix.unsafe)(_unmark(module, mark.node), copies),
     )
+
+
+def _on_one_path(module: Module, first: ast.AST, second: ast.AST) -> bool:
+    return first is second or may_follow(module, first, second) or may_follow(module, second, first)
 
 
 def _return_without(forward: Method, parameter: ast.arg, mark: ast.AST) -> Site | None:
