@@ -113,6 +113,7 @@ def test_each_kind_of_file_is_read(project, files, release):
         ({"requirements.txt": "torch==1.4.0; sys_platform == 'win32'"}, False),
         ({"requirements.txt": "six", "requirements-paper.txt": "torch==1.4.0"}, False),
         ({"setup.py": "setup(extras_require={'paper': ['torch==1.4.0']})"}, False),
+        ({"setup.py": "setup(extras_require={'torch': ['torch==1.4.0']})"}, False),
         ({"setup.py": "setup(install_requires=['torch==1.4.0'] if OLD else [])"}, False),
         ({"requirements.txt": "torch==1.4.0; python_version >= '3.5'"}, True),
         ({"pyproject.toml": '[tool.poetry.group.main.dependencies]\ntorch = "1.4.0"'}, True),

@@ -84,18 +84,18 @@ def _without_wheel(entry: str) -> str:
 def _setup_script(path: Path) -> Iterator[Wish]:
     nodes = list(walk(open_draft(path).parse() or ast.Pass()))
     given = [(node.arg, node.value) for node in nodes if isinstance(node, ast.keyword)]
-    for table in (node for node in nodes if isinstance(node, ast.Dict)):
-        given += [(getattr(key, "value", None), value) for key, value in zip(table.keys, table.values, strict=True)]
+    items = [item for node in nodes if isinstance(node, ast.Dict) for item in zip(node.keys, node.values, strict=True)]
+    given += [(getattr(key, "value", None), value) for key, value in items]
     choices = [node for node in nodes if isinstance(node, ast.If | ast.IfExp)]
     chosen = {part for node in choices if "__name__" not in map(last_name, walk(node.test)) for part in walk(node)}
-    compared = {part for node in nodes if isinstance(node, ast.Compare) for part in walk(node)}
+    labels = {part for node in nodes if isinstance(node, ast.Compare) for part in walk(node)} | dict(items).keys()
     for name, value in given:
         for text, node in _strings(value, nodes) if name in ("install_requires", "extras_require") else ():
             # A file with a usual name is read anyway.
             is_file = text.endswith(".txt") and "\0" not in text and not _LIST_FILE.fullmatch(text.lower())
             entries = _listed(path.parent / text, set()) if is_file else [_without_wheel(text)]
             yield from (
-                Wish(entry, name == "extras_require", node in chosen) for entry in entries if node not in compared
+                Wish(entry, name == "extras_require", node in chosen) for entry in entries if node not in labels
             )
 
 

@@ -62,8 +62,12 @@ def making_calls(site: Site) -> list[tuple[Module, ast.Call]]:
 def direct_sources(site: Site) -> list[Site]:
     """One step back through a variable, an attribute or a choice."""
     module, node = site
+    if type(node) is ast.IfExp:
+        return [Site(module, node.body), Site(module, node.orelse)]
+    if type(node) is ast.BoolOp:
+        return [Site(module, operand) for operand in node.values]
     if type(node) is not ast.Name and type(node) is not ast.Attribute:
-        return [Site(module, option) for option in _options(node)] if type(node) in _PASSING_ON else []
+        return [Site(module, node.value)] if type(node) is ast.NamedExpr else []
     if type(node.ctx) is ast.Store:
         value = assigned_value(module, node)
         return [Site(module, value)] if value else []
@@ -76,12 +80,6 @@ def direct_sources(site: Site) -> list[Site]:
     if symbols := meanings(module, node):
         return [symbol for symbol in symbols if isinstance(symbol, Site)]
     return attribute_stores(module, node) if isinstance(node, ast.Attribute) else []
-
-
-def _options(choice: ast.AST) -> list[ast.expr]:
-    if isinstance(choice, ast.IfExp):
-        return [choice.body, choice.orelse]
-    return [choice.value] if isinstance(choice, ast.NamedExpr) else getattr(choice, "values", [])
 
 
 def attribute_stores(module: Module, read: ast.Attribute) -> list[Site]:

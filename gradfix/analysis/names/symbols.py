@@ -4,9 +4,9 @@ import ast
 import builtins
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from gradfix.analysis.names.imports import LIBRARIES, find_import, layout
 from gradfix.analysis.syntax import (
@@ -26,15 +26,13 @@ from gradfix.analysis.syntax import (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class External:
+class External(NamedTuple):
     """Something outside the project, such as `torch.nn.functional.relu` or `builtins.len`."""
 
     name: str
 
 
-@dataclass(frozen=True, slots=True)
-class Package:
+class Package(NamedTuple):
     """A module or folder of the project."""
 
     location: Path
@@ -101,8 +99,8 @@ def meaning(module: Module, node: ast.AST) -> Symbol | None:
 
 def qualified_name(module: Module, node: ast.AST) -> str | None:
     """The full name of something outside the project: `torch.nn.functional.relu` for `F.relu`."""
-    found = meaning(module, node)
-    return found.name if isinstance(found, External) else None
+    found = meanings(module, node)
+    return found[0].name if len(found) == 1 and type(found[0]) is External else None
 
 
 def is_torch_call(module: Module, call: ast.Call) -> bool:
