@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from gradfix.analysis.age.history import files_without_history, release_in_history
 from gradfix.analysis.age.newer_calls import needs_newer, outdated_pins
@@ -211,6 +212,7 @@ def _by_idioms(files: Counter[str]) -> Age:
     return Age((1, 1), is_faint=is_faint)
 
 
+@lru_cache(maxsize=256)
 def _signs_in(text: str) -> set[str]:
     """The text is searched, not parsed, since most files need no tree."""
     mentioned = [(sign, found) for sign, patterns in _SIGNS.items() for found in patterns if re.search(found, text)]
