@@ -12,7 +12,7 @@ from gradfix.analysis.memory.aliases import (
 from gradfix.analysis.memory.attribute_arguments import helpers_given
 from gradfix.analysis.memory.downstream import LaterEdit, comes_after_backward, later_edits
 from gradfix.analysis.memory.layers import members as layers_in
-from gradfix.analysis.memory.mutations import Mutation, edits_parameter, mutations, parameter_alias
+from gradfix.analysis.memory.mutations import Mutation, edits_parameter, input_editors, mutations, parameter_alias
 from gradfix.analysis.memory.observers import is_kept, is_observed, is_observed_after
 from gradfix.analysis.memory.passed_callables import with_handed_on
 from gradfix.analysis.memory.provenance import Birth, is_tuple, opaque_arguments, sources

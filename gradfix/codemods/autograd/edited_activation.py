@@ -24,7 +24,16 @@ from gradfix.analysis.graph import (
     results_of,
     returned_values,
 )
-from gradfix.analysis.memory import INPLACE_POSITIONS, Link, inplace_flag, is_observed, layers_in, sharing, updates
+from gradfix.analysis.memory import (
+    INPLACE_POSITIONS,
+    Link,
+    inplace_flag,
+    input_editors,
+    is_observed,
+    layers_in,
+    sharing,
+    updates,
+)
 from gradfix.analysis.names import external_bases, find_member, is_nn_module, qualified_name
 from gradfix.analysis.syntax import (
     FunctionNode,
@@ -35,6 +44,7 @@ from gradfix.analysis.syntax import (
     calls_at,
     facts_at,
     integer,
+    is_target,
     is_true,
     last_name,
     mentions_like,
@@ -45,9 +55,10 @@ from gradfix.analysis.torch_ops import KEEP_THEIR_RESULT, as_operation
 from gradfix.analysis.values import Kind, imports_library, values_of
 from gradfix.codemods.autograd._writes import writes
 from gradfix.codemods.rule import Diagnostic, Turn, rule
-from gradfix.model import MANUAL, Fix
+from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.code import call_method, replace
 from gradfix.rewrite.copies import out_of_place
+from gradfix.rewrite.statements import insert_after
 
 _LAYERS = ("ReLU", "Sigmoid", "Tanh", "Softmax", "LogSoftmax")
 _DROPOUTS = ("dropout", "dropout1d", "dropout2d", "dropout3d", "Dropout", "Dropout1d", "Dropout2d", "Dropout3d")
@@ -288,9 +299,20 @@ def _repair(module: Module, write: ast.AST, trail: Trail[Site]) -> Fix:
     arrivals = dict.fromkeys(_arrival(trail.route_to(end)) for end in trail.ends)
     calls = [(home, node) for home, node in arrivals if isinstance(node, ast.Call)]
     is_copy = all(not sharing(*call) for call in calls)
-    edits = [edit for home, call in calls for edit in call_method(home, call, "clone")]
+    edits = [edit for home, call in calls for edit in _cloned(home, call, trail)]
     make = Fix.safe if is_copy and not is_hooked and not _may_miss(module, write, trail) else Fix.unsafe
     return make(edits) if len(calls) == len(arrivals) else MANUAL
+
+
+def _cloned(module: Module, call: ast.Call, trail: Trail[Site]) -> list[Edit]:
+    """After a loop that only runs layers in turn, one copy of the last result is enough, unless one of them edits."""
+    match loop := module.parent(module.parent(call)):
+        case ast.For(body=[ast.Assign([ast.Name(name)], value)], orelse=[]) if value is call:
+            names = [node for home, node in trail.steps if home is module and isinstance(node, ast.Name)]
+            is_read_inside = any(module.contains(loop, node) and not is_target(node) for node in names)
+            if not is_read_inside and all(map(_is_saving_layer, input_editors(Site(module, call.func)))):
+                return insert_after(module, loop, f"{name} = {name}.clone()")
+    return call_method(module, call, "clone")
 
 
 def _may_miss(module: Module, write: ast.AST, trail: Trail[Site]) -> bool:
