@@ -121,11 +121,11 @@ def _rewrite_statement(
 
 
 def _imported_as(module: Module, alias: ast.alias, name: str) -> tuple[str, list[Edit]]:
-    """The import's new item. Its uses take the new name too, unless that is taken or other code needs the old one."""
+    """The import's new item. Its uses take the new name too, unless that is taken or code may look up the old."""
     local = alias_name(alias)
     if local == name:
         return name, []
-    is_plain = not alias.asname and "." not in name and name != "abc"
+    is_plain = not alias.asname and "." not in name and name != "abc" and not module.names("globals", "eval")
     if is_plain and _is_free(module, name) and _owns_its_uses(module, alias) and not is_reexported(module, alias):
         return name, [edit for use in uses_after(module, alias) for edit in rename(module, use, name)]
     return f"{name} as {local}", []

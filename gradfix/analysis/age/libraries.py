@@ -116,7 +116,7 @@ def is_reexported(module: Module, alias: ast.alias) -> bool:
     name, binding = alias_name(alias), binding_of(module, alias)
     if not binding or binding.scope is not module.tree:
         return bool(binding and isinstance(binding.scope, ast.ClassDef))
-    if module.path.stem == "__init__" or name in (listed_exports(module) or ()) or module.names("globals", "eval"):
+    if module.path.stem == "__init__" or name in (listed_exports(module) or ()):
         return True
     symbols = [symbol for symbol in binding_meanings(module, alias) if isinstance(symbol, External)]
     others = [other for other in module.project.modules_mentioning(name) if other is not module]
