@@ -1,4 +1,7 @@
-"""Times gradfix, TorchFix and pyupgrade, each rewriting fresh copies of TREE. Needs a POSIX system."""
+"""Times gradfix, TorchFix and pyupgrade, each rewriting fresh copies of TREE. Needs a POSIX system.
+
+The `floor` only loads click and libcst, and parses and walks each file once.
+"""
 
 import os
 import shutil
@@ -16,6 +19,16 @@ import click
 # TorchFix pins an old libcst, so each rival gets an environment of its own.
 _RIVALS = {"torchfix": "torchfix==0.7.0", "pyupgrade": "pyupgrade==3.22.0"}
 _CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "gradfix-benchmark")
+# What gradfix has to do before any rule can run and make an edit.
+_FLOOR = """
+import ast, contextlib, gc, os, sys
+gc.disable()
+import click, libcst
+for name in sys.argv[1:]:
+    with open(name, "rb") as file, contextlib.suppress(SyntaxError, ValueError):
+        list(ast.walk(ast.parse(file.read())))
+os._exit(0)
+"""
 
 
 class Cost(NamedTuple):
@@ -61,6 +74,7 @@ def main(tree: Path, runs: int, skip: tuple[str, ...], jobs: int | None) -> None
         "gradfix": lambda: [sys.executable, "-m", "gradfix", "apply", "--write", *([f"-j{jobs}"] if jobs else [])],
         "torchfix": lambda: [_installed("torchfix"), "--fix", "-j1", "."],
         "pyupgrade": lambda: [_installed("pyupgrade"), *files],
+        "floor": lambda: [sys.executable, "-c", _FLOOR, *files],
     }
     tools = {name: command() for name, command in commands.items() if name not in skip}
     # The tools take turns, so that a busy moment on the machine does not fall on one of them alone.
