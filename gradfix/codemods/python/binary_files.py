@@ -28,6 +28,8 @@ class _Sign(Enum):
     # It runs today, and gives `b'...'`.
     SHOWN_AS_TEXT = auto()
     MAY_NEED_BYTES = auto()
+    # What was read goes somewhere else. That counts only while nothing fails.
+    UNEXPLAINED = auto()
 
 
 @rule("GF332", "binary-file-of-text", triggers=("b'", 'b"', "gzip", "bz2"))
@@ -73,7 +75,7 @@ def binary_file_of_text(module: Module) -> Iterator[Diagnostic]:
         uses = [end.site for file in files for end in goes_to(file, _until_iterated).ends if not end.slots]
         signs = {sign for use in uses for sign in _signs_of_use(*use)}
         signs |= {sign for file in files for sign in _signs_of_contents(file, (None,))}
-        if signs <= {_Sign.MAY_NEED_BYTES} or handles_both(module, call):
+        if signs.isdisjoint({_Sign.NEEDS_TEXT, _Sign.SHOWN_AS_TEXT}) or handles_both(module, call):
             continue
         text_mode = string(module, mode.replace("b", "") + letter, call)
         is_table = any(_taker(*use) in _TABLES for use in uses) and not keyword(call, "newline")
@@ -87,7 +89,7 @@ def binary_file_of_text(module: Module) -> Iterator[Diagnostic]:
         elif _Sign.NEEDS_TEXT in signs:
             fix = python3_failure_fix(Site(module, call), edits)
         else:
-            fix = python2_fix(module, edits)
+            fix = Fix.unsafe(edits) if _Sign.UNEXPLAINED in signs else python2_fix(module, edits)
         yield Diagnostic(call, "The file is opened for bytes, but is used for text.", fix)
 
 
@@ -116,7 +118,8 @@ def _signs_of_use(module: Module, use: ast.AST) -> list[_Sign]:
     if call and call.args and method == "write" and operand_values(module, call.args[0]).certainly(Kind.STRING):
         return [_Sign.NEEDS_TEXT]
     if call and method in _READS:
-        return _signs_of_contents(Site(module, call), _READS[method])
+        is_counted = method == "read" and bool(call.args)
+        return _signs_of_contents(Site(module, call), _READS[method]) + [_Sign.MAY_NEED_BYTES] * is_counted
     is_neutral = method in ("close", "flush", "name", "closed") or isinstance(module.parent(use), ast.Compare)
     return [] if is_neutral else [_Sign.MAY_NEED_BYTES]
 
@@ -126,11 +129,9 @@ def _signs_of_contents(contents: Site, slots: tuple[None, ...]) -> list[_Sign]:
     signs = [_Sign.MAY_NEED_BYTES for module, node, _ in uses if module.attribute_of(node) == "decode"]
     if any(rejects_bytes(*use) for use in uses):
         return [_Sign.NEEDS_TEXT, *signs]
-    if not any(shows_bytes(*use) for use in uses) or not shows_python2(contents.module):
-        return signs
-    # Nothing fails today, so every other use of the contents has a say.
-    others = [_Sign.MAY_NEED_BYTES for use in uses if not shows_bytes(*use) and not _takes_either(*use)]
-    return [_Sign.SHOWN_AS_TEXT, *others]
+    is_shown = any(shows_bytes(*use) for use in uses) and shows_python2(contents.module)
+    others = [_Sign.UNEXPLAINED for use in uses if not shows_bytes(*use) and not _takes_either(*use)]
+    return [_Sign.SHOWN_AS_TEXT] * is_shown + signs + others
 
 
 def _takes_either(module: Module, use: ast.AST, is_item: bool) -> bool:
