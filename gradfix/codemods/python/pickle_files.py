@@ -1,11 +1,12 @@
 """GF312."""
 
 import ast
+import re
 from collections.abc import Iterator
 
-from gradfix.analysis.age import library_calls, python3_failure_fix, shows_python2
+from gradfix.analysis.age import is_fallback, python3_failure_fix, shows_python2
 from gradfix.analysis.graph import Place, goes_to, origins
-from gradfix.analysis.names import qualified_name
+from gradfix.analysis.names import External, meanings, qualified_name
 from gradfix.analysis.syntax import Module, Site, argument, has_unpacking, uses_after
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
@@ -25,6 +26,8 @@ _FILE_PARAMETERS = {
     "numpy.savez": (0, "file"),
     "numpy.savez_compressed": (0, "file"),
 }
+_WORDS = sorted({name.rpartition(".")[2] for name in _FILE_PARAMETERS})
+_PICKLE = re.compile(r"^(?:cPickle|_pickle|six\.moves\.cPickle|dill)\.")
 _IN_ANY_MODE = ("close", "flush", "seek", "tell", "name", "fileno")
 _OPEN = ("builtins.open", "io.open")
 
@@ -54,11 +57,13 @@ def pickle_text_file(module: Module) -> Iterator[Diagnostic]:
         words = pickle.load(source)
     ```
     """
+    aliases = [alias.asname for alias in module.nodes(ast.alias) if alias.asname and alias.name in _WORDS]
     takers = {
         opening: name
-        for call, name in library_calls(module, _FILE_PARAMETERS)
-        if (file := argument(call, *_FILE_PARAMETERS[name]))
+        for call in module.calls(*_WORDS, *aliases)
+        if (name := _taker(module, call)) and (file := argument(call, *_FILE_PARAMETERS[name]))
         for opening in _openings(module, file)
+        if not is_fallback(module, call)
     }
     for call, name in takers.items():
         mode = argument(call, 1, "mode")
@@ -75,6 +80,13 @@ def pickle_text_file(module: Module) -> Iterator[Diagnostic]:
         yield Diagnostic(call, message, fix)
 
 
+def _taker(module: Module, call: ast.Call) -> str | None:
+    """A file may try several of pickle's names in turn."""
+    symbols = meanings(module, call.func)
+    names = {_PICKLE.sub("pickle.", symbol.name) if isinstance(symbol, External) else "" for symbol in symbols}
+    return name if len(names) == 1 and (name := names.pop()) in _FILE_PARAMETERS else None
+
+
 def _uses(module: Module, opening: ast.Call) -> list[Place]:
     name = getattr(module.parent(opening), "optional_vars", None)
     files = uses_after(module, name) if name else [opening]
@@ -85,7 +97,7 @@ def _suits_bytes(use: Place) -> bool:
     """A file that other code reads or writes as text may never reach the pickle."""
     module, node, _ = use
     if call := module.call_taking(node):
-        return qualified_name(module, call.func) in _FILE_PARAMETERS
+        return _taker(module, call) is not None
     return module.attribute_of(node) in _IN_ANY_MODE
 
 
