@@ -258,6 +258,7 @@ def commit(project, day):
         ("PyTorch 0.3.1\n\nUpdate: ported to PyTorch 1.5.", None),
         ("torchvision 0.2.1", None),
         ("PyTorch 2.1", None),
+        ("Ubuntu 16.04, PyTorch 0.4.1, numpy", (0, 4)),
         ('My solutions for the book "Deep Learning with PyTorch 1.0".', None),
         ("The weights are saved in the format of PyTorch 1.4.", None),
     ],

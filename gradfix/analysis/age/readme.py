@@ -20,12 +20,7 @@ _IS_PAST = re.compile(
     r"(?:comes?|came|converted) from)(?!\w)|n't",
     re.I,
 )
-# Any other sentence may be about a book, a file format or the news.
-_STATES_A_NEED = re.compile(
-    r"^\W*(?:py)?torch|\b(?:requir|prereq|need|depend|install|test|support|compatib|environ|implement|writ|develop|"
-    r"buil[dt]|based|run|work|train|us(?:e|ing)\b|code|repo|version|python|cuda)",
-    re.I,
-)
+_OF_OTHER_THINGS = re.compile(r"\b(?:books?|courses?|formats?|saved)\b", re.I)
 # Such a sentence may warn of a release, or advise it as the cure.
 _WARNING = re.compile(r"\b(?:avoid|bugs?|fail\w+|crash\w*)\b", re.I)
 _PAST_TENSE = re.compile(r"\b(?:was|were)\b(?! (?:\w+ )?tested)", re.I)
@@ -51,15 +46,14 @@ def advises_maintained_release(root: Path) -> bool:
 
 def release_in_readme(root: Path) -> Release | None:
     """The newest PyTorch that is named. There is none if the README also allows later ones, or tells of a change."""
-    named, is_needed = [], False
+    named = []
     for sentence in readme_sentences(root):
         for mention in _PYTORCH.finditer(sentence):
             nearby = sentence[max(mention.start() - 10, 0) : mention.end() + 14]
             if is_about_the_past(sentence) or _WARNING.search(sentence) or _OPEN_ENDED.search(nearby):
                 return None
-            is_needed |= bool(_STATES_A_NEED.search(sentence))
-            found: re.Match[str] | None = mention
+            found = None if _OF_OTHER_THINGS.search(sentence) else mention
             while found:
                 named.append((int(found[1]), int(found[2])))
                 found = _FURTHER.match(sentence, found.end())
-    return max(named) if is_needed else None
+    return max(named, default=None)
