@@ -43,8 +43,10 @@ _SIGNS = {
     ),
 }
 _OLD_SIGNS = frozenset({"0.1", "0.3", "variable", "legacy"})
+# Comments, strings, and the `item` that unpacks a dictionary which NumPy saved.
 _PROSE = re.compile(
     r"""#.*|"{3}(?s:.*?)"{3}|'{3}(?s:.*?)'{3}|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'"""
+    r"|\.load\(.*\)\.item\(\)"
 )
 # No code has changed its meaning since this release.
 _LAST_CHANGE = (1, 13)
