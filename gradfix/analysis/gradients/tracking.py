@@ -150,7 +150,8 @@ def _needed_arguments(module: Module, call: ast.Call) -> list[ast.expr]:
     helpers = [helper for helper in possible_callees(module, call) if helper.name not in _LAYER_OR_CLASS]
     if not helpers or has_unpacking(call):
         return given
-    needed = {step.node for helper in helpers for result in results_of(helper) for step in computed_from(result)}
+    results = [result for helper in helpers for result in results_of(helper) if not records_no_graph(result)]
+    needed = {step.node for result in results for step in computed_from(result)}
     return [value for value in given if any(helper.parameter_for(value) in {*needed, None} for helper in helpers)]
 
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gradfix.analysis.age import is_caught
-from gradfix.analysis.gradients import computed_from, differentiations, runs_untracked
+from gradfix.analysis.gradients import computed_from, differentiations, records_no_graph, runs_untracked
 from gradfix.analysis.graph import (
+    Mark,
     arguments_for,
     attribute_stores,
     callees,
@@ -36,6 +37,7 @@ from gradfix.analysis.syntax import (
     passed_values,
     per_round,
     reaching,
+    uses_after,
 )
 from gradfix.codemods.autograd._owners import overlap, updated_by
 from gradfix.codemods.rule import Diagnostic, Turn, rule
@@ -171,10 +173,27 @@ def _graph_of(loss: Site) -> list[Site]:
         ends = [end for step in steps if _is_returned(*step) for end in comes_from(step).ends]
         parts = [end.site for end in ends if not end.slots and not isinstance(end.node, ast.Tuple)]
         parameters = [step for step in steps if isinstance(step.node, ast.arg) and body_of(*step) in holders]
-        return [*parts, *(given for parameter in parameters for given in arguments_for(parameter))]
+        carried = (
+            given for parameter in parameters if not _may_be_cut(parameter) for given in arguments_for(parameter)
+        )
+        return [*parts, *carried]
 
     follow([loss], other_parts)
     return list(dict.fromkeys(graph))
+
+
+def _may_be_cut(parameter: Site) -> bool:
+    """Whether a function, or a helper that it passes the value to, may detach it or use it without gradients."""
+
+    def onward(site: Site) -> Iterator[Site | Mark]:
+        module, node = site
+        for use in uses_after(module, node):
+            is_replaced = module.method_call(use, "detach") and isinstance(module.statement_of(use), ast.Assign)
+            yield from [Mark.END] if is_replaced or records_no_graph(Site(module, use)) else ()
+            for helper in callees(module, call) if (call := module.call_taking(use)) else ():
+                yield from [Site(helper.function.module, taker)] if (taker := helper.parameter_for(use)) else ()
+
+    return bool(follow([parameter], onward, until=lambda trail: trail.ends).ends)
 
 
 def _is_returned(module: Module, node: ast.AST) -> bool:

@@ -1,0 +1,6 @@
+import torch
+
+
+@torch.no_grad()
+def advantage(v, r):
+    return r - v
