@@ -161,6 +161,8 @@ def facts_of(test: ast.expr, outcome: bool) -> Iterator[Fact]:
         match part:
             case ast.Compare(left, [ast.IsNot() | ast.NotEq()], [right]) if is_none(right):
                 yield f"{ast.unparse(left)} is None", not holds
+            case ast.Compare(left, [ast.NotIn()], others):
+                yield ast.unparse(ast.Compare(left, [ast.In()], others)), not holds
             case ast.Call(ast.Name("isinstance"), [value, kinds]) if _are_containers(kinds):
                 yield ast.unparse(part), holds
                 yield from [(f"{ast.unparse(value)} is a container", True)] * holds

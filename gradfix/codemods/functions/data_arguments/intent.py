@@ -7,12 +7,14 @@ from gradfix.analysis.gradients import Paths, Sources, computed_from, paths_from
 from gradfix.analysis.graph import Invocation, destinations, origins
 from gradfix.analysis.names import class_of_method, is_nn_module, is_store, qualified_name, self_attributes
 from gradfix.analysis.syntax import (
+    Fact,
     Module,
     Site,
     assigned_value,
     body_of,
     called_name,
     facts_at,
+    facts_of,
     is_none,
     keyword,
     last_name,
@@ -33,6 +35,7 @@ _HELD_FIXED = re.compile(
 _LISTINGS = ("parameters", "named_parameters")
 _BULK_UPDATES = ("step", "no_grad", *_LISTINGS, "load_state_dict")
 _OPTIMIZER = re.compile(r"torch\.optim\.[A-Z]\w+")
+_NEEDS_GRADIENT = re.compile(r"\w+\.requires_grad(?: (?:==|is) True)?")
 _CONTAINERS = ("Sequential", "List", "Dict", "Parallel")
 
 
@@ -121,7 +124,8 @@ def _optimizers_get_a_selection(sources: Sources) -> bool:
     modules = dict.fromkeys(module for name in _LISTINGS for module in project.modules_mentioning(name))
     listings = [Site(module, call) for module in modules for call in module.calls(*_LISTINGS)]
     if given := [listing for listing in listings if paths_from(listing).reaches_optimizer]:
-        return not any(map(_gives_all, given))
+        tests = {test for listing in given for step in paths_from(listing).trail for test in _tests_at(*step)}
+        return not any(_gives_all(listing, tests) for listing in given)
     return any(map(_optimizes_attributes, project.modules_mentioning("optim")))
 
 
@@ -132,26 +136,29 @@ def _optimizes_attributes(module: Module) -> bool:
     return any(isinstance(step.node, ast.Attribute) for step in steps)
 
 
-def _gives_all(listing: Site) -> bool:
+def _gives_all(listing: Site, tests: set[Fact]) -> bool:
     """Whether all that `model.parameters()` lists is passed on, and the model may hold the project's layers."""
     module, call = listing
     assert isinstance(call, ast.Call)
-    if any(_selects(*step) for step in paths_from(listing).trail):
+    trail = paths_from(listing).trail
+    # Groups with and without weight decay take what passes a test and what fails it.
+    is_filtered = any((test, not holds) not in tests for step in trail for test, holds in _tests_at(*step))
+    if is_filtered or any(isinstance(node, ast.Subscript) for _, node in trail):
         return False
     made = origins(Site(module, getattr(call.func, "value", call)))
     names = [qualified_name(home, node.func) if isinstance(node, ast.Call) else None for home, node in made]
     return not all(name and name.startswith("torch.nn.") and not name.endswith(_CONTAINERS) for name in names)
 
 
-def _selects(module: Module, node: ast.AST) -> bool:
-    """Whether this step passes on only some parameters. A test of `requires_grad` drops none that matters."""
+def _tests_at(module: Module, node: ast.AST) -> list[Fact]:
+    """What a parameter must pass to go on from this step. A test of `requires_grad` drops none that matters."""
     tests = [test for loop in getattr(node, "generators", ()) for test in loop.ifs]
     if isinstance(node, ast.Call) and called_name(node) == "filter":
         tests = [getattr(node.args[0], "body", node)]
-    texts = [ast.unparse(test) for test in tests]
+    facts = [fact for test in tests for fact in facts_of(test, True)]
     if called_name(module.call_taking(node)) == "append" and (loop := module.enclosing(node, ast.For)):
-        texts += [test for test, _ in facts_at(module, node) - facts_at(module, loop)]
-    return isinstance(node, ast.Subscript) or not all(re.fullmatch(r"\w+\.requires_grad", text) for text in texts)
+        facts += facts_at(module, node) - facts_at(module, loop)
+    return [(test, holds) for test, holds in facts if not (holds and _NEEDS_GRADIENT.fullmatch(test))]
 
 
 def _is_maintained_by_hand(tensor: Site) -> bool:
