@@ -310,7 +310,7 @@ def _cloned(module: Module, call: ast.Call, trail: Trail[Site]) -> list[Edit]:
         case ast.For(body=[ast.Assign([ast.Name(name)], value)], orelse=[]) if value is call:
             names = [node for home, node in trail.steps if home is module and isinstance(node, ast.Name)]
             is_read_inside = any(module.contains(loop, node) and not is_target(node) for node in names)
-            if not is_read_inside and all(map(_is_saving_layer, input_editors(Site(module, call.func)))):
+            if not is_read_inside and not any(input_editors(Site(module, call.func))):
                 return insert_after(module, loop, f"{name} = {name}.clone()")
     return call_method(module, call, "clone")
 

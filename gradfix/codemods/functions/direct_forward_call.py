@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.functions import is_stub
-from gradfix.analysis.gradients import is_run_by_autograd, makes_leaf, records_no_graph
+from gradfix.analysis.gradients import GradMode, is_run_by_autograd, makes_leaf, records_no_graph, switched_mode
 from gradfix.analysis.graph import arguments_for, classes_of, destinations, origins
 from gradfix.analysis.names import AutogradFunction, autograd_function, class_of_self, possible_function_names
 from gradfix.analysis.syntax import (
@@ -95,6 +95,8 @@ def _builds_graph(callee: Site) -> bool:
 
 def _is_tested_for_no_gradient(module: Module, call: ast.Call) -> bool:
     """Whether a test on the way shows that grad mode is off, or that no argument needs a gradient."""
+    if switched_mode(module, call) is GradMode.ON:
+        return False
     failed = [set(test.split(" and ")) for test, outcome in facts_at(module, call) if not outcome]
     if not failed or {_GRAD_MODE_TEST} in failed:
         return bool(failed)

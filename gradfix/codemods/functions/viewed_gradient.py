@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gradfix.analysis.age import LAYOUT_TESTS, is_guarded, is_old
 from gradfix.analysis.functions import calls_leading_to, has_plain_signature, tensor_parameters, written_methods
-from gradfix.analysis.graph import callees, goes_to, origins
+from gradfix.analysis.graph import callees, follow, goes_to, origins
 from gradfix.analysis.memory import Alias, mutations, parameter_alias
 from gradfix.analysis.names import AutogradFunction, Method
 from gradfix.analysis.syntax import Module, Site, integer, last_name, walk
@@ -102,10 +102,15 @@ def _may_merge(module: Module, view: Operation) -> bool:
     return not is_padded and not is_cast and values_of(module, view.operand).rank not in (0, 1)
 
 
+def _definitions_used(code: Site) -> list[Site]:
+    names = [Site(code.module, node) for node in walk(code.node) if last_name(node)]
+    return [origin for name in names for origin in origins(name) if isinstance(origin.node, ast.FunctionDef)]
+
+
 def _may_get_strides(function: AutogradFunction, backward: Method) -> bool:
     """A decorator of `backward` may be seen to make the gradients contiguous."""
     names = [Site(backward.module, getattr(node, "func", node)) for node in backward.node.decorator_list]
-    if any("contiguous" in map(last_name, walk(decorator.node)) for name in names for decorator in origins(name)):
+    if any("contiguous" in map(last_name, walk(code.node)) for code in follow(names, _definitions_used).steps):
         return False
     users = dict.fromkeys(call.module for call in calls_leading_to(function, with_constructions=True))
     return any(not user.contains(function.node, node) for user in users for node in user.attributes(*_MAKE_STRIDES))

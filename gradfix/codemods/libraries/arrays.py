@@ -44,6 +44,8 @@ def array_conversion(module: Module) -> Iterator[Diagnostic]:
     noise = float(np.random.rand(1).item())
     corner = image[tuple([slice(0, 8), slice(0, 8)])]
     ```
+
+    The tuple is an unsafe fix for an instance of the project's own class, which may want the list.
     """
     for call, name in library_calls(module, _OVER_LISTS) if uses_torch(module.project) else ():
         for given in call.args if name == _PLOT else call.args[:1]:
@@ -61,9 +63,8 @@ def array_conversion(module: Module) -> Iterator[Diagnostic]:
             yield Diagnostic(number, "NumPy now takes only an array without dimensions for a number.", fix)
     for subscript in module.nodes(ast.Subscript) if module.calls("slice") else ():
         if isinstance(subscript.slice, ast.Name | ast.List) and _lists_slices(Site(module, subscript.slice)):
-            if classes_of(Site(module, subscript.value)):
-                continue
-            fix = Fix.safe(around(module, "lambda x: tuple(x)", subscript.slice))
+            make = Fix.unsafe if classes_of(Site(module, subscript.value)) else Fix.safe
+            fix = make(around(module, "lambda x: tuple(x)", subscript.slice))
             yield Diagnostic(subscript.slice, "NumPy now needs a tuple of slices as an index, and not a list.", fix)
 
 

@@ -126,7 +126,7 @@ def _keys(module: Module) -> Iterator[Need]:
 
 def _may_take_a_key(module: Module, call: ast.Call) -> bool:
     """A tensor has `add` too, but a set's takes one argument and gives nothing."""
-    is_bare = len(call.args) == 1 and isinstance(module.parent(call), ast.Expr | ast.BoolOp)
+    is_bare = len(call.args) == 1 and isinstance(module.parent(call), ast.Expr | ast.BoolOp | ast.ListComp | ast.Lambda)
     return not qualified_name(module, call.func) and (is_bare or last_name(call.func) != "add")
 
 
