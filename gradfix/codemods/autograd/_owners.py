@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from gradfix.analysis.gradients import computed_from
 from gradfix.analysis.graph import Mark, arguments_for, comes_from, direct_sources, follow, key_of, wrapped_module
 from gradfix.analysis.names import class_of_self, qualified_name
-from gradfix.analysis.syntax import Site, is_target, last_name
+from gradfix.analysis.syntax import Site, is_target, last_name, per_round
 
 _LISTINGS = ("parameters", "named_parameters")
 
 
+@per_round(on_cycle=set())
 def made_at(value: Site) -> set[Site]:
     """The calls or parameters at which the object enters the code that holds it."""
 
@@ -42,6 +43,7 @@ def holders(part: Site) -> set[Site]:
     return made_at(part) | (holders(Site(module, owner)) if owner else set())
 
 
+@per_round(on_cycle=[])
 def updated_by(optimizer: Site) -> list[Site]:
     """The models and parameters that an optimizer is made for."""
     made = [(module, node) for module, node in made_at(optimizer) if isinstance(node, ast.Call)]

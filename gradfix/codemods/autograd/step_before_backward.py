@@ -227,6 +227,7 @@ def _is_checked(module: Module, node: ast.Call) -> bool:
     return not any(last_name(getattr(manager, "func", manager)) == "saved_tensors_hooks" for manager in managers)
 
 
+@per_round(on_cycle={})
 def _places(start: Site) -> dict[ast.AST, Site]:
     """The node, and the calls that lead to it, by the function that holds each. It must be one call."""
 
