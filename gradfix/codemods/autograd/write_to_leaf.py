@@ -9,6 +9,7 @@ from gradfix.analysis.age import is_caught, is_old
 from gradfix.analysis.gradients import GradMode, computed_from, is_tracked, makes_leaf, runs_untracked, switched_mode
 from gradfix.analysis.graph import (
     Mark,
+    Trail,
     arguments_for,
     attribute_stores,
     calls_of,
@@ -37,13 +38,16 @@ from gradfix.analysis.syntax import (
     same_code,
     walk,
 )
-from gradfix.analysis.values import imports_library, values_of
+from gradfix.analysis.torch_ops import words
+from gradfix.analysis.values import Kind, imports_library, values_of
 from gradfix.codemods.autograd._writes import writes
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Fix
 from gradfix.rewrite.grad_mode import without_grad
 
 _GRADIENT_FLAGS = ("requires_grad", "requires_grad_")
+_MAY_COPY = words("reshape reshape_as flatten ravel")
+_REORDERINGS = words("t T mT transpose permute movedim swapaxes expand expand_as narrow chunk split")
 _OF_RECURRENT = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
 _OF_LAYERS = re.compile(r"(weight|bias)(_[ih]h(_l\d+(_reverse)?)?)?")
 
@@ -76,26 +80,28 @@ def write_to_leaf(module: Module) -> Iterator[Diagnostic]:
     ```
 
     A leaf that serves as a buffer for computed tensors is only reported: it should need no gradient itself. A frozen
-    parameter is left alone, as is a function in new code whose callers are out of sight. Integers that are assigned
-    to a leaf's `data` are reported. If the written value needs a gradient, the fix is safe only in old code that
-    freezes no tensor. A weight that `weight_norm`, pruning or a parametrization computes is no leaf.
+    parameter is left alone, as is a function in new code whose callers are out of sight. Integers that are assigned to
+    a leaf's `data` are reported. If the written value needs a gradient, the fix is safe only in old code that freezes
+    no tensor. It is unsafe if an index or a `reshape` on the way may have made a copy. A weight that `weight_norm`,
+    pruning or a parametrization computes is no leaf.
     """
     no_leaves: set[Site] = set()
-    leaves = [(write, _written_leaf(Site(module, target), write, no_leaves)) for write, target in writes(module)]
-    found = [(write, leaf) for write, leaf in leaves if leaf]
-    statements = {module.statement_of(write): (write, leaf) for write, leaf in reversed(found)}
-    for statement, (write, leaf) in statements.items():
+    trails = [(write, _trail_to_leaf(Site(module, target), write, no_leaves)) for write, target in writes(module)]
+    statements = {module.statement_of(write): (write, trail) for write, trail in reversed(trails) if trail}
+    copies = {statement for statement, (_, trail) in statements.items() if _may_be_a_copy(trail)}
+    for statement, (write, trail) in statements.items():
         problem = f"`{module.brief(write)}` writes to a leaf that needs a gradient, which raises"
         carries_gradient = any(is_tracked(module, value) for value in _written_values(write))
-        if carries_gradient and not _is_parameter(leaf):
+        if carries_gradient and not _is_parameter(trail.ends[0]):
             yield Diagnostic(write, f"{problem}; make the buffer without `requires_grad`.")
         elif write is statement or isinstance(statement, ast.Expr):
             runs = (list(run) for _, run in groupby(module.block_of(statement), lambda other: other in statements))
-            edits = without_grad(module, next(run for run in runs if statement in run))
+            run = next(run for run in runs if statement in run)
+            edits = without_grad(module, run)
             # Code out of sight may have frozen or replaced the parameter, and then the write passes a gradient on.
             may_run = carries_gradient or module.project.has_name("functional_call")
             is_doubtful = may_run and (not is_old(module) or (carries_gradient and _freezes_anything(module.project)))
-            make = Fix.unsafe if is_doubtful else Fix.safe
+            make = Fix.unsafe if is_doubtful or not copies.isdisjoint(run) else Fix.safe
             yield Diagnostic(write, f"{problem}.", make(edits) if edits else MANUAL)
         else:
             yield Diagnostic(write, f"{problem}; write under `torch.no_grad()`, or compute a new tensor.")
@@ -117,7 +123,7 @@ def _written_values(write: ast.AST) -> list[ast.expr]:
     return write.args if isinstance(write, ast.Call) else [getattr(write, "value", ast.Constant(0))]
 
 
-def _written_leaf(target: Site, write: ast.AST, no_leaves: set[Site]) -> Site | None:
+def _trail_to_leaf(target: Site, write: ast.AST, no_leaves: set[Site]) -> Trail[Site] | None:
     """`no_leaves` gathers the places that have led nowhere, so that a chain of updates is walked once."""
     module = target.module
     if not imports_library(module, "torch") or qualified_name(*target):
@@ -126,7 +132,24 @@ def _written_leaf(target: Site, write: ast.AST, no_leaves: set[Site]) -> Site | 
     no_leaves.update(trail.route_to(trail.lost[0]) if trail.lost else ())
     if not trail.proves(bool) or is_caught(module, write) or not _has_grad_mode(module, write):
         return None
-    return None if _may_be_frozen(module, list(trail.steps)) else trail.ends[0]
+    return None if _may_be_frozen(module, list(trail.steps)) else trail
+
+
+def _may_be_a_copy(trail: Trail[Site]) -> bool:
+    """A write to a copy runs today, and counts in the gradient."""
+    names = {last_name(getattr(node, "func", node)) for _, node in trail.steps if not isinstance(node, ast.Name)}
+    parts = [(module, node.slice) for module, node in trail.steps if isinstance(node, ast.Subscript)]
+    is_reordered = bool(parts or names & _REORDERINGS)
+    indices = [(module, index) for module, whole in parts for index in getattr(whole, "elts", [whole])]
+    return (is_reordered and bool(names & _MAY_COPY)) or any(_may_gather(*index) for index in indices)
+
+
+def _may_gather(module: Module, index: ast.expr) -> bool:
+    if isinstance(index, ast.Slice | ast.Constant):
+        return False
+    values = values_of(module, index)
+    is_open = values.seen_as(Kind.UNKNOWN) and not is_old(module)
+    return is_open or values.seen_as(Kind.TENSOR, Kind.ARRAY, Kind.SEQUENCE)
 
 
 def _to_leaf(site: Site) -> Sequence[Site | Mark]:
