@@ -258,14 +258,25 @@ def commit(project, day):
         ("PyTorch 0.3.1\n\nUpdate: ported to PyTorch 1.5.", None),
         ("torchvision 0.2.1", None),
         ("PyTorch 2.1", None),
-        ("Ubuntu 16.04, PyTorch 0.4.1, numpy", (0, 4)),
-        ('My solutions for the book "Deep Learning with PyTorch 1.0".', None),
-        ("The weights are saved in the format of PyTorch 1.4.", None),
+        ("## Requirements\nUbuntu 16.04, PyTorch 0.4.1, numpy", (0, 4)),
     ],
 )
 def test_the_readme_names_the_release(project, text, release):
     age = age_of(project.write(text, "README.md").write("import torch\n").module())
     assert (age and age.release, bool(age and age.is_stated)) == (release, bool(release))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'My solutions for the book "Deep Learning with PyTorch 1.0".',
+        "The weights are saved in the format of PyTorch 1.4.",
+        "## History\n- 2019-03: PyTorch 1.0\n- 2024-05: tidy up",
+    ],
+)
+def test_a_release_that_is_named_in_passing_only_gives_reports(project, text):
+    project.write(text, "README.md").write("import torch\nhalves = (torch.tensor([1, 2, 3]) / 2).tolist()\n")
+    assert [(found["code"], found["fix"]) for found in project.findings()] == [("GF207", "manual")]
 
 
 def test_old_idioms_put_the_code_no_earlier_than_it_requires(project):

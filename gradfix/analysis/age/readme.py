@@ -20,7 +20,12 @@ _IS_PAST = re.compile(
     r"(?:comes?|came|converted) from)(?!\w)|n't",
     re.I,
 )
-_OF_OTHER_THINGS = re.compile(r"\b(?:books?|courses?|formats?|saved)\b", re.I)
+# Without these in its sentence or its heading, a release may be that of a book, a file format or a link.
+_STATES_A_NEED = re.compile(
+    r"^\W*(?:py)?torch|\b(?:requir|prereq|need|depend|install|set ?up|test|support|compatib|environ|implement|writ|"
+    r"develop|buil[dt]|based|run|work|train|us(?:e|ing)\b|code|repo|version|python|cuda|conda)|环境|依赖",
+    re.I,
+)
 # Such a sentence may warn of a release, or advise it as the cure.
 _WARNING = re.compile(r"\b(?:avoid|bugs?|fail\w+|crash\w*)\b", re.I)
 _PAST_TENSE = re.compile(r"\b(?:was|were)\b(?! (?:\w+ )?tested)", re.I)
@@ -44,16 +49,18 @@ def advises_maintained_release(root: Path) -> bool:
     return any((int(found[1]), int(found[2])) >= MAINTAINED for found in mentions)
 
 
-def release_in_readme(root: Path) -> Release | None:
-    """The newest PyTorch that is named. There is none if the README also allows later ones, or tells of a change."""
-    named = []
+def release_in_readme(root: Path) -> tuple[Release | None, bool]:
+    """The newest PyTorch that is named, unless later ones are allowed or a change is told, and whether it is needed."""
+    named, heading, is_needed = [], "", False
     for sentence in readme_sentences(root):
+        heading = sentence if sentence.startswith("#") else heading
         for mention in _PYTORCH.finditer(sentence):
             nearby = sentence[max(mention.start() - 10, 0) : mention.end() + 14]
             if is_about_the_past(sentence) or _WARNING.search(sentence) or _OPEN_ENDED.search(nearby):
-                return None
-            found = None if _OF_OTHER_THINGS.search(sentence) else mention
+                return None, False
+            is_needed |= sentence is heading or any(map(_STATES_A_NEED.search, (sentence, heading)))
+            found: re.Match[str] | None = mention
             while found:
                 named.append((int(found[1]), int(found[2])))
                 found = _FURTHER.match(sentence, found.end())
-    return max(named, default=None)
+    return max(named, default=None), is_needed
