@@ -25,10 +25,12 @@ from gradfix.analysis.syntax import (
     Site,
     argument,
     assigned_value,
+    assignment_targets,
     body_of,
     called_name,
     contradict,
     facts_at,
+    is_name,
     is_none,
     is_target,
     is_true,
@@ -174,7 +176,7 @@ def _graph_of(loss: Site) -> list[Site]:
         parts = [end.site for end in ends if not end.slots and not isinstance(end.node, ast.Tuple)]
         parameters = [step for step in steps if isinstance(step.node, ast.arg) and body_of(*step) in holders]
         carried = (
-            given for parameter in parameters if not _may_be_cut(parameter) for given in arguments_for(parameter)
+            given for parameter in parameters if _keeps_its_graph(parameter) for given in arguments_for(parameter)
         )
         return [*parts, *carried]
 
@@ -182,16 +184,24 @@ def _graph_of(loss: Site) -> list[Site]:
     return list(dict.fromkeys(graph))
 
 
-def _may_be_cut(parameter: Site) -> bool:
-    """Whether a function, or a helper that it passes the value to, may detach it or use it without gradients."""
+def _keeps_its_graph(parameter: Site) -> bool:
+    """Whether a function, or a helper that it passes the value to, uses it with gradients and never replaces it."""
 
     def onward(site: Site) -> Iterator[Site | Mark]:
         module, node = site
-        for use in uses_after(module, node):
-            is_replaced = module.method_call(use, "detach") and isinstance(module.statement_of(use), ast.Assign)
-            yield from [Mark.END] if is_replaced or records_no_graph(Site(module, use)) else ()
-            for helper in callees(module, call) if (call := module.call_taking(use)) else ():
-                yield from [Site(helper.function.module, taker)] if (taker := helper.parameter_for(use)) else ()
+        uses = uses_after(module, node)
+        detached = [call for use in uses if (call := module.method_call(use, "detach"))]
+        if any(
+            is_name(target, getattr(node, "arg", None))
+            for call in detached
+            for target in assignment_targets(module, call)
+        ):
+            return
+        for use in (use for use in uses if not records_no_graph(Site(module, use))):
+            helpers = callees(module, call) if (call := module.call_taking(use)) else ()
+            takers = [Site(helper.function.module, taker) for helper in helpers if (taker := helper.parameter_for(use))]
+            yield from takers
+            yield from [] if takers else [Mark.END]
 
     return bool(follow([parameter], onward, until=lambda trail: trail.ends).ends)
 
