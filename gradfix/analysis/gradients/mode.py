@@ -73,7 +73,7 @@ def _statements(module: Module) -> dict[ast.AST, ast.AST]:
     for call in sorted(_switches(module), key=module.span):
         if called_name(call) == "set_grad_enabled" and isinstance(module.parent(call), ast.Expr):
             found[call] = module.function_of(call) or module.tree
-        elif called_name(module.parent(call)) == "enter_context":
+        elif called_name(module.parent(call)) == "enter_context" and module.enclosing(call, ast.With):
             found[call] = module.parent(module.statement_of(call))
     return found
 

@@ -4,8 +4,9 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.functions import written_methods
+from gradfix.analysis.graph import origins, returned_values
 from gradfix.analysis.names import Method, qualified_name
-from gradfix.analysis.syntax import Module, argument, has_decorator, is_none, last_name, walk
+from gradfix.analysis.syntax import Module, argument, called_name, has_decorator, is_none, last_name, walk
 from gradfix.analysis.torch_ops import operations_with, words
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Edit, Fix
@@ -64,6 +65,7 @@ def unpaired_autocast(module: Module) -> Iterator[Diagnostic]:
     ```
 
     With `cast_inputs`, or a `backward` that has no such product or casts for itself, the code is left alone.
+    The fix is unsafe if `forward` casts its result.
     """
     for function, forward in written_methods(module, "forward"):
         backward = function.backward
@@ -72,14 +74,14 @@ def unpaired_autocast(module: Module) -> Iterator[Diagnostic]:
         first, second = _decorator(forward, "custom_fwd"), _decorator(backward, "custom_bwd")
         if first and not second and not _casts_inputs(first) and _mixes_types(backward):
             message = "`backward` lacks `custom_bwd`, so it raises on the gradient that autocast gives it."
-            yield _diagnose(backward, first, "custom_bwd", message)
+            yield _diagnose(backward, first, "custom_bwd", message, is_sure=not _casts_result(forward))
         elif second and len(forward.node.decorator_list) == 1 and has_decorator(forward.node, "staticmethod"):
             yield _diagnose(forward, second, "custom_fwd", "`forward` lacks `custom_fwd`, so `custom_bwd` raises.")
 
 
-def _diagnose(method: Method, partner: ast.expr, name: str, message: str) -> Diagnostic:
+def _diagnose(method: Method, partner: ast.expr, name: str, message: str, is_sure: bool = True) -> Diagnostic:
     edits = paired(method, partner, name)
-    return Diagnostic(method.node, message, Fix.safe(edits) if edits else MANUAL)
+    return Diagnostic(method.node, message, (Fix.safe if is_sure else Fix.unsafe)(edits) if edits else MANUAL)
 
 
 def paired(method: Method, partner: ast.expr, name: str) -> list[Edit]:
@@ -101,6 +103,12 @@ def _decorator(method: Method, name: str) -> ast.expr | None:
 def _casts_inputs(decorator: ast.expr) -> bool:
     dtype = argument(decorator, None, "cast_inputs") if isinstance(decorator, ast.Call) else None
     return dtype is not None and not is_none(dtype)
+
+
+def _casts_result(forward: Method) -> bool:
+    """The gradient has the result's type, which then need not be the lower one."""
+    results = [origin for value in returned_values(forward.site) for origin in origins(value)]
+    return any(called_name(node) in _OWN_CASTS for _, node in results)
 
 
 def _mixes_types(backward: Method) -> bool:

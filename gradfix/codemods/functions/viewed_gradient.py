@@ -98,7 +98,8 @@ def _may_merge(module: Module, view: Operation) -> bool:
     """Adding dimensions of size 1 to a vector, or viewing as another element type, needs no layout."""
     sizes = view.call.args
     is_padded = len(sizes) > 1 and sum(integer(size) != 1 for size in sizes) <= 1
-    is_cast = any(ast.unparse(size).startswith("torch.") or last_name(size) == "dtype" for size in sizes)
+    given = [node for size in sizes for _, node in origins(Site(module, size)) if isinstance(node, ast.Attribute)]
+    is_cast = any(ast.unparse(size).startswith("torch.") or last_name(size) == "dtype" for size in (*sizes, *given))
     return not is_padded and not is_cast and values_of(module, view.operand).rank not in (0, 1)
 
 

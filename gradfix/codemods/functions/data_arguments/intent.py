@@ -124,7 +124,8 @@ def _optimizers_get_a_selection(sources: Sources) -> bool:
     modules = dict.fromkeys(module for name in _LISTINGS for module in project.modules_mentioning(name))
     listings = [Site(module, call) for module in modules for call in module.calls(*_LISTINGS)]
     if given := [listing for listing in listings if paths_from(listing).reaches_optimizer]:
-        tests = {test for listing in given for step in paths_from(listing).trail for test in _tests_at(*step)}
+        filters = [_tests_at(*step) for listing in given for step in paths_from(listing).trail]
+        tests = {found[0] for found in filters if len(found) == 1}
         return not any(_gives_all(listing, tests) for listing in given)
     return any(map(_optimizes_attributes, project.modules_mentioning("optim")))
 
