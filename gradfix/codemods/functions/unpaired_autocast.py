@@ -65,7 +65,7 @@ def unpaired_autocast(module: Module) -> Iterator[Diagnostic]:
     ```
 
     With `cast_inputs`, or a `backward` that has no such product or casts for itself, the code is left alone.
-    The fix is unsafe if `forward` casts its result.
+    `custom_bwd` is an unsafe fix unless `forward` returns such a product as it is.
     """
     for function, forward in written_methods(module, "forward"):
         backward = function.backward
@@ -74,7 +74,7 @@ def unpaired_autocast(module: Module) -> Iterator[Diagnostic]:
         first, second = _decorator(forward, "custom_fwd"), _decorator(backward, "custom_bwd")
         if first and not second and not _casts_inputs(first) and _mixes_types(backward):
             message = "`backward` lacks `custom_bwd`, so it raises on the gradient that autocast gives it."
-            yield _diagnose(backward, first, "custom_bwd", message, is_sure=not _casts_result(forward))
+            yield _diagnose(backward, first, "custom_bwd", message, is_sure=_gives_lower_precision(forward))
         elif second and len(forward.node.decorator_list) == 1 and has_decorator(forward.node, "staticmethod"):
             yield _diagnose(forward, second, "custom_fwd", "`forward` lacks `custom_fwd`, so `custom_bwd` raises.")
 
@@ -105,10 +105,13 @@ def _casts_inputs(decorator: ast.expr) -> bool:
     return dtype is not None and not is_none(dtype)
 
 
-def _casts_result(forward: Method) -> bool:
-    """The gradient has the result's type, which then need not be the lower one."""
-    results = [origin for value in returned_values(forward.site) for origin in origins(value)]
-    return any(called_name(node) in _OWN_CASTS for _, node in results)
+def _gives_lower_precision(forward: Method) -> bool:
+    """The gradient has the result's type, which a cast, a float32 bias or a block without autocast would raise."""
+    results = [node for value in returned_values(forward.site) for _, node in origins(value)]
+    is_product = all(
+        called_name(node) in _AUTOCAST or type(getattr(node, "op", None)) is ast.MatMult for node in results
+    )
+    return is_product and "autocast" not in map(last_name, walk(forward.node))
 
 
 def _mixes_types(backward: Method) -> bool:
