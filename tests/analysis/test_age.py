@@ -269,7 +269,7 @@ def test_the_readme_names_the_release(project, text, release):
 @pytest.mark.parametrize(
     "text",
     [
-        'My solutions for the book "Deep Learning with PyTorch 1.0".',
+        'My code for the book "Deep Learning with PyTorch 1.0".',
         "The weights are saved in the format of PyTorch 1.4.",
         "## History\n- 2019-03: PyTorch 1.0\n- 2024-05: tidy up",
     ],

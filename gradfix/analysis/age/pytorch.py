@@ -46,7 +46,7 @@ _OLD_SIGNS = frozenset({"0.1", "0.3", "variable", "legacy"})
 # Comments, strings, and the `item` that unpacks a dictionary which NumPy saved.
 _PROSE = re.compile(
     r"""#.*|"{3}(?s:.*?)"{3}|'{3}(?s:.*?)'{3}|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'"""
-    r"|np\.load\((?:[^()\n]|\([^()\n]*\))*\)\.item\(\)"
+    r"|(?:np|numpy)\.load\((?:[^()\n]|\([^()\n]*\))*\)\.item\(\)"
 )
 # No code has changed its meaning since this release.
 _LAST_CHANGE = (1, 13)
@@ -176,12 +176,13 @@ def _inferred_age(project: Project) -> Age | None:
     # A maintained project keeps a few old idioms in its corners.
     idioms = _by_idioms(files) if sum(bool(found & _OLD_SIGNS) for found in signs) > files["modern"] else None
     (named, is_needed), dated = release_in_readme(project.root), release_in_history(project)
-    if named and named < MAINTAINED and not (dated and (dated[0] < named or not is_needed)):
+    if named and named < MAINTAINED and not (dated and dated[0] < named):
         if is_needed and not _is_contradicted(project, files, named):
             source = "The code is taken to be for PyTorch {}.{}, which the README names.".format(*named)
             return Age(named, is_stated=True, is_exact=True, source=source)
-        if idioms or not files["modern"]:
-            return _at_most(named, idioms) if is_needed else idioms or Age(named, is_faint=True)
+        if is_needed and (idioms or not files["modern"]):
+            return _at_most(named, idioms)
+        idioms = idioms or (None if files["modern"] else Age(named, is_faint=True))
     if not dated:
         return idioms
     newest, day = dated

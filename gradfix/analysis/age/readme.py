@@ -22,8 +22,8 @@ _IS_PAST = re.compile(
 )
 # Without these in its sentence or its heading, a release may be that of a book, a file format or a link.
 _STATES_A_NEED = re.compile(
-    r"^\W*(?:py)?torch|\b(?:requir|prereq|need|depend|install|set ?up|test|support|compatib|environ|implement|writ|"
-    r"develop|buil[dt]|based|run|work|train|us(?:e|ing)\b|code|repo|version|python|cuda|conda)|环境|依赖",
+    r"^\W*(?:py)?torch|\b(?:requir|prereq|need|must|depend|install|set ?up|test|support|compatib|environ|implement|"
+    r"writ|develop|buil[dt]|based|run|work|train|us(?:e|ing)\b|code|repo|version|python|cuda|conda)|环境|依赖",
     re.I,
 )
 # Such a sentence may warn of a release, or advise it as the cure.
@@ -58,7 +58,8 @@ def release_in_readme(root: Path) -> tuple[Release | None, bool]:
             nearby = sentence[max(mention.start() - 10, 0) : mention.end() + 14]
             if is_about_the_past(sentence) or _WARNING.search(sentence) or _OPEN_ENDED.search(nearby):
                 return None, False
-            is_needed |= sentence is heading or any(map(_STATES_A_NEED.search, (sentence, heading)))
+            is_stated = sentence is heading or any(map(_STATES_A_NEED.search, (sentence, heading)))
+            is_needed |= is_stated and " book " not in sentence.lower()
             found: re.Match[str] | None = mention
             while found:
                 named.append((int(found[1]), int(found[2])))
