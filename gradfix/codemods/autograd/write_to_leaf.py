@@ -38,7 +38,7 @@ from gradfix.analysis.syntax import (
     same_code,
     walk,
 )
-from gradfix.analysis.torch_ops import words
+from gradfix.analysis.torch_ops import operations_with, words
 from gradfix.analysis.values import Kind, imports_library, values_of
 from gradfix.codemods.autograd._writes import writes
 from gradfix.codemods.rule import Diagnostic, Turn, rule
@@ -47,7 +47,7 @@ from gradfix.rewrite.grad_mode import without_grad
 
 _GRADIENT_FLAGS = ("requires_grad", "requires_grad_")
 _MAY_COPY = words("reshape reshape_as flatten ravel")
-_REORDERINGS = words("t T mT transpose permute movedim swapaxes expand expand_as narrow chunk split")
+_REORDERINGS = operations_with("view", shape="rank") | operations_with("pieces") | words("T mT expand expand_as")
 _OF_RECURRENT = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
 _OF_LAYERS = re.compile(r"(weight|bias)(_[ih]h(_l\d+(_reverse)?)?)?")
 

@@ -7,7 +7,7 @@ from gradfix.analysis.age import LAYOUT_TESTS, is_guarded, is_old
 from gradfix.analysis.functions import calls_leading_to, has_plain_signature, tensor_parameters, written_methods
 from gradfix.analysis.graph import callees, follow, goes_to, origins
 from gradfix.analysis.memory import Alias, mutations, parameter_alias
-from gradfix.analysis.names import AutogradFunction, Method
+from gradfix.analysis.names import AutogradFunction, Method, qualified_name
 from gradfix.analysis.syntax import Module, Site, integer, last_name, walk
 from gradfix.analysis.torch_ops import Operation, in_arithmetic, operation_on, operations_with, words
 from gradfix.analysis.values import values_of
@@ -98,8 +98,10 @@ def _may_merge(module: Module, view: Operation) -> bool:
     """Adding dimensions of size 1 to a vector, or viewing as another element type, needs no layout."""
     sizes = view.call.args
     is_padded = len(sizes) > 1 and sum(integer(size) != 1 for size in sizes) <= 1
-    given = [node for size in sizes for _, node in origins(Site(module, size)) if isinstance(node, ast.Attribute)]
-    is_cast = any(ast.unparse(size).startswith("torch.") or last_name(size) == "dtype" for size in (*sizes, *given))
+    given = [origin for size in sizes for origin in origins(Site(module, size))]
+    is_cast = any(
+        (qualified_name(*size) or "").startswith("torch.") or last_name(size.node) == "dtype" for size in given
+    )
     return not is_padded and not is_cast and values_of(module, view.operand).rank not in (0, 1)
 
 
