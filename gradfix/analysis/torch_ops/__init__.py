@@ -13,6 +13,7 @@ from gradfix.analysis.torch_ops.table import (
     KEEP_THEIR_RESULT,
     LAYER_SETTINGS,
     OPERATIONS,
+    PARAMETER_LISTINGS,
     RESHAPERS,
     TUPLE_GIVEN_A_DIMENSION,
     TUPLE_RESULTS,

@@ -125,6 +125,7 @@ LAYER_SETTINGS = words("""
     stride padding dilation groups kernel_size output_padding padding_mode in_channels out_channels in_features
     out_features num_features normalized_shape inplace negative_slope training
 """)
+PARAMETER_LISTINGS = ("parameters", "named_parameters")
 # These change the tensor object, and not the memory that its views share.
 RESHAPERS = words("t_ transpose_ swapaxes_ swapdims_ squeeze_ unsqueeze_ resize_ resize_as_ as_strided_ set_")
 # The backward pass of these reads their result, so it must not be edited.

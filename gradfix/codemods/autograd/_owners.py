@@ -7,8 +7,7 @@ from gradfix.analysis.gradients import computed_from
 from gradfix.analysis.graph import Mark, arguments_for, comes_from, direct_sources, follow, key_of, wrapped_module
 from gradfix.analysis.names import class_of_self, qualified_name
 from gradfix.analysis.syntax import Site, is_target, last_name, per_round
-
-_LISTINGS = ("parameters", "named_parameters")
+from gradfix.analysis.torch_ops import PARAMETER_LISTINGS
 
 
 @per_round(on_cycle=set())
@@ -60,7 +59,7 @@ def _named_parameters(call: ast.Call) -> list[ast.expr]:
 
 
 def _lists(node: ast.AST) -> bool:
-    return last_name(node) in _LISTINGS
+    return last_name(node) in PARAMETER_LISTINGS
 
 
 def overlap(first: Site, second: Site) -> bool:

@@ -3,28 +3,24 @@
 import ast
 import re
 
-from gradfix.analysis.gradients import Paths, Sources, computed_from, paths_from, sources_of
+from gradfix.analysis.gradients import Paths, Sources, paths_from, sources_of
 from gradfix.analysis.graph import Invocation, destinations, origins
-from gradfix.analysis.names import class_of_method, is_nn_module, is_store, qualified_name, self_attributes
+from gradfix.analysis.names import class_of_method, is_nn_module, is_store, self_attributes
 from gradfix.analysis.syntax import (
-    Fact,
     Module,
     Site,
     assigned_value,
     body_of,
-    called_name,
-    facts_at,
-    facts_of,
     is_none,
     keyword,
     last_name,
-    passed_values,
     returns_of,
     same_code,
     uses_after,
     walk,
 )
-from gradfix.analysis.torch_ops import has_inplace_name
+from gradfix.analysis.torch_ops import PARAMETER_LISTINGS, has_inplace_name
+from gradfix.codemods.functions.data_arguments.selections import optimizers_get_a_selection
 from gradfix.codemods.functions.data_arguments.sharing import is_trained_from_outside
 
 # Names are never a reason to change code, only to leave it.
@@ -32,11 +28,7 @@ _HELD_FIXED = re.compile(
     r"(?<![a-z])(targets?|tgt|labels?|teacher|ema|frozen|freeze|fixed|pretrained|ref|reference|momentum|baseline"
     r"|truth|gt|old|prev|previous|running|stop|sg|detach(ed)?|no.?grad)(?![a-z])"
 )
-_LISTINGS = ("parameters", "named_parameters")
-_BULK_UPDATES = ("step", "no_grad", *_LISTINGS, "load_state_dict")
-_OPTIMIZER = re.compile(r"torch\.optim\.[A-Z]\w+")
-_NEEDS_GRADIENT = re.compile(r"\w+\.requires_grad(?: (?:==|is) True)?")
-_CONTAINERS = ("Sequential", "List", "Dict", "Parallel")
+_BULK_UPDATES = ("step", "no_grad", *PARAMETER_LISTINGS, "load_state_dict")
 
 
 def doubt(tensor: Site, application: Invocation, parameter: ast.arg | None, sources: Sources) -> str | None:
@@ -68,7 +60,7 @@ def doubt(tensor: Site, application: Invocation, parameter: ast.arg | None, sour
         return "the result serves more than one backward pass"
     if _is_saved(application, parameter) and _is_updated_before_backward(tensor, results, paths):
         return "the Function saves it, and it may be updated before `backward`"
-    if _optimizers_get_a_selection(sources):
+    if optimizers_get_a_selection(sources):
         return "the optimizers are given only some parameters"
     return None
 
@@ -91,7 +83,7 @@ def _modules(tensor: Site, results: Paths) -> list[Module]:
 
 def _has_penalty_on_all_parameters(tensor: Site, results: Paths) -> bool:
     """Whether a loss is computed from `model.parameters()`, which gives them a gradient without naming them."""
-    calls = [Site(module, call) for module in _modules(tensor, results) for call in module.calls(*_LISTINGS)]
+    calls = [Site(module, call) for module in _modules(tensor, results) for call in module.calls(*PARAMETER_LISTINGS)]
     return any(paths_from(call).backward_calls for call in calls)
 
 
@@ -114,52 +106,6 @@ def _is_left_out_of_the_optimizer(sources: Sources) -> bool:
         if body_of(module, node) in scripts and not paths_from(Site(module, node)).reaches_optimizer:
             return True
     return False
-
-
-def _optimizers_get_a_selection(sources: Sources) -> bool:
-    """Whether optimizers get parts of a model, and none is seen to get these sources or a whole model."""
-    if not sources.trainable or any(paths_from(source).reaches_optimizer for source in sources.trainable):
-        return False
-    project = sources.trainable[0].project
-    modules = dict.fromkeys(module for name in _LISTINGS for module in project.modules_mentioning(name))
-    listings = [Site(module, call) for module in modules for call in module.calls(*_LISTINGS)]
-    if given := [listing for listing in listings if paths_from(listing).reaches_optimizer]:
-        filters = [_tests_at(*step) for listing in given for step in paths_from(listing).trail]
-        tests = {found[0] for found in filters if len(found) == 1}
-        return not any(_gives_all(listing, tests) for listing in given)
-    return any(map(_optimizes_attributes, project.modules_mentioning("optim")))
-
-
-def _optimizes_attributes(module: Module) -> bool:
-    """As in `SGD([model.scale])`."""
-    made = [call for call in module.nodes(ast.Call) if _OPTIMIZER.fullmatch(qualified_name(module, call.func) or "")]
-    steps = [step for call in made for first in passed_values(call)[:1] for step in computed_from(Site(module, first))]
-    return any(isinstance(step.node, ast.Attribute) for step in steps)
-
-
-def _gives_all(listing: Site, tests: set[Fact]) -> bool:
-    """Whether all that `model.parameters()` lists is passed on, and the model may hold the project's layers."""
-    module, call = listing
-    assert isinstance(call, ast.Call)
-    trail = paths_from(listing).trail
-    # Groups with and without weight decay take what passes a test and what fails it.
-    is_filtered = any((test, not holds) not in tests for step in trail for test, holds in _tests_at(*step))
-    if is_filtered or any(isinstance(node, ast.Subscript) for _, node in trail):
-        return False
-    made = origins(Site(module, getattr(call.func, "value", call)))
-    names = [qualified_name(home, node.func) if isinstance(node, ast.Call) else None for home, node in made]
-    return not all(name and name.startswith("torch.nn.") and not name.endswith(_CONTAINERS) for name in names)
-
-
-def _tests_at(module: Module, node: ast.AST) -> list[Fact]:
-    """What a parameter must pass to go on from this step. A test of `requires_grad` drops none that matters."""
-    tests = [test for loop in getattr(node, "generators", ()) for test in loop.ifs]
-    if isinstance(node, ast.Call) and called_name(node) == "filter":
-        tests = [getattr(node.args[0], "body", node)]
-    facts = [fact for test in tests for fact in facts_of(test, True)]
-    if called_name(module.call_taking(node)) == "append" and (loop := module.enclosing(node, ast.For)):
-        facts += facts_at(module, node) - facts_at(module, loop)
-    return [(test, holds) for test, holds in facts if not (holds and _NEEDS_GRADIENT.fullmatch(test))]
 
 
 def _is_maintained_by_hand(tensor: Site) -> bool:

@@ -51,6 +51,7 @@ from gradfix.analysis.syntax import (
     may_follow,
     walk,
 )
+from gradfix.analysis.torch_ops import PARAMETER_LISTINGS
 from gradfix.analysis.values import Kind, values_of
 
 _STORAGE = ("storage", "untyped_storage")
@@ -58,7 +59,7 @@ _STORAGE = ("storage", "untyped_storage")
 _ADDRESSING = (*_STORAGE, "data_ptr", "storage_offset", "as_strided", "is_set_to", "_base", "_is_view")
 _LOOKUPS = ("get", "pop", "getattr", "next")
 _RECURRENT = ("RNN", "GRU", "LSTM", "LSTMCell")
-_WEIGHTS = ("parameters", "named_parameters", "buffers", "named_buffers")
+_WEIGHTS = (*PARAMETER_LISTINGS, "buffers", "named_buffers")
 _CONSTRUCTORS = ("__init__", "reset_parameters")
 
 

@@ -1,0 +1,68 @@
+"""Whether the optimizers are given only some of a model's parameters."""
+
+import ast
+import re
+
+from gradfix.analysis.gradients import Sources, computed_from, paths_from
+from gradfix.analysis.graph import origins
+from gradfix.analysis.names import qualified_name
+from gradfix.analysis.syntax import (
+    Fact,
+    Module,
+    Site,
+    called_name,
+    facts_at,
+    facts_of,
+    passed_values,
+)
+from gradfix.analysis.torch_ops import PARAMETER_LISTINGS
+
+_OPTIMIZER = re.compile(r"torch\.optim\.[A-Z]\w+")
+_NEEDS_GRADIENT = re.compile(r"\w+\.requires_grad(?: (?:==|is) True)?")
+_CONTAINERS = ("Sequential", "List", "Dict", "Parallel")
+
+
+def optimizers_get_a_selection(sources: Sources) -> bool:
+    """Whether optimizers get parts of a model, and none is seen to get these sources or a whole model."""
+    if not sources.trainable or any(paths_from(source).reaches_optimizer for source in sources.trainable):
+        return False
+    project = sources.trainable[0].project
+    modules = dict.fromkeys(module for name in PARAMETER_LISTINGS for module in project.modules_mentioning(name))
+    listings = [Site(module, call) for module in modules for call in module.calls(*PARAMETER_LISTINGS)]
+    if given := [listing for listing in listings if paths_from(listing).reaches_optimizer]:
+        filters = [_tests_at(*step) for listing in given for step in paths_from(listing).trail]
+        tests = {found[0] for found in filters if len(found) == 1}
+        return not any(_gives_all(listing, tests) for listing in given)
+    return any(map(_optimizes_attributes, project.modules_mentioning("optim")))
+
+
+def _optimizes_attributes(module: Module) -> bool:
+    """As in `SGD([model.scale])`."""
+    made = [call for call in module.nodes(ast.Call) if _OPTIMIZER.fullmatch(qualified_name(module, call.func) or "")]
+    steps = [step for call in made for first in passed_values(call)[:1] for step in computed_from(Site(module, first))]
+    return any(isinstance(step.node, ast.Attribute) for step in steps)
+
+
+def _gives_all(listing: Site, tests: set[Fact]) -> bool:
+    """Whether all that `model.parameters()` lists is passed on, and the model may hold the project's layers."""
+    module, call = listing
+    assert isinstance(call, ast.Call)
+    trail = paths_from(listing).trail
+    # Groups with and without weight decay take what passes a test and what fails it.
+    is_filtered = any((test, not holds) not in tests for step in trail for test, holds in _tests_at(*step))
+    if is_filtered or any(isinstance(node, ast.Subscript) for _, node in trail):
+        return False
+    made = origins(Site(module, getattr(call.func, "value", call)))
+    names = [qualified_name(home, node.func) if isinstance(node, ast.Call) else None for home, node in made]
+    return not all(name and name.startswith("torch.nn.") and not name.endswith(_CONTAINERS) for name in names)
+
+
+def _tests_at(module: Module, node: ast.AST) -> list[Fact]:
+    """What a parameter must pass to go on from this step. A test of `requires_grad` drops none that matters."""
+    tests = [test for loop in getattr(node, "generators", ()) for test in loop.ifs]
+    if isinstance(node, ast.Call) and called_name(node) == "filter":
+        tests = [getattr(node.args[0], "body", node)]
+    facts = [fact for test in tests for fact in facts_of(test, True)]
+    if called_name(module.call_taking(node)) == "append" and (loop := module.enclosing(node, ast.For)):
+        facts += facts_at(module, node) - facts_at(module, loop)
+    return [(test, holds) for test, holds in facts if not (holds and _NEEDS_GRADIENT.fullmatch(test))]
