@@ -56,6 +56,7 @@ from gradfix.analysis.age.pytorch import (
     age_of,
     is_maintained,
     is_old,
+    is_stated_before,
     is_younger_than,
     may_be_older_than,
 )

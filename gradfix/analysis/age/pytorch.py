@@ -66,7 +66,7 @@ class Age:
     is_exact: bool = False
     newest: Release | None = None
     source: str = ""
-    # An unused import, or a pin that binds no plain install, is the only sign. That is enough for a report.
+    # The only sign is an unused import, a pin that binds no plain install, or a README's aside. That allows a report.
     is_faint: bool = False
 
     @property
@@ -140,6 +140,11 @@ def age_before(module: Module, change: Release) -> Age | None:
     if not age or age.release >= change:
         return None
     return replace(age, is_stated=age.newest < change) if age.newest else age
+
+
+def is_stated_before(module: Module, change: Release) -> bool:
+    """Whether a flag, a pin, the README or the history puts the code before the change."""
+    return bool((age := age_before(module, change)) and age.is_stated)
 
 
 def may_be_older_than(module: Module, change: Release) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from gradfix.analysis.age.compatibility import conditions_of
 from gradfix.analysis.age.newer_calls import needs_newer
 from gradfix.analysis.age.pins import MAINTAINED, Release
-from gradfix.analysis.age.pytorch import age_before, age_of, is_old, is_younger_than, may_be_older_than
+from gradfix.analysis.age.pytorch import age_of, is_old, is_stated_before, is_younger_than, may_be_older_than
 from gradfix.analysis.graph import Mark, calls_around, follow, instance_uses
 from gradfix.analysis.names import class_of_method, subclasses
 from gradfix.analysis.syntax import Module, Site, called_name, caught_names, is_name, walk
@@ -23,8 +23,7 @@ def failure_fix(
 ) -> Fix:
     """The fix for a place that raises, given the element types of `elements` and the ranks of `ranks`."""
     module = place.module
-    age = age_before(module, MAINTAINED)
-    is_safe = bool(age and age.is_stated) or all(elements_are_proved(module, node) for node in elements)
+    is_safe = is_stated_before(module, MAINTAINED) or all(elements_are_proved(module, node) for node in elements)
     if is_safe and not is_old(module):
         is_safe = all(rank_is_proved(module, node) for node in ranks) and not _is_expected(place)
     return Fix.safe(edits) if is_safe else Fix.unsafe(edits)

@@ -4,6 +4,7 @@ import ast
 from collections import Counter
 from collections.abc import Iterator
 
+from gradfix.analysis.age import is_stated_before
 from gradfix.analysis.graph import attribute_definitions, attribute_reads, direct_sources
 from gradfix.analysis.limits import MOST_VISITS
 from gradfix.analysis.names import class_of_method, class_of_self, is_nn_module, references
@@ -12,7 +13,7 @@ from gradfix.analysis.volatile.callers import calls_of, is_only_candidate, seen_
 from gradfix.analysis.volatile.places import variable_key
 from gradfix.analysis.volatile.statements import ScopeFlow
 from gradfix.analysis.volatile.taint import Doubt, Taint
-from gradfix.analysis.volatile.training import backward_calls, may_ignore_flags
+from gradfix.analysis.volatile.training import IGNORED_SINCE, backward_calls
 from gradfix.analysis.volatile.wrappers import is_under_no_grad
 
 _UNSEEN_CALLERS = "{} hands it to callers that are not in sight"
@@ -64,10 +65,9 @@ class Spread:
         assert isinstance(function.node, FunctionNode)
         calls = calls_of(function)
         is_handed_on = _is_used_as_value(function)
-        may_be_trained = is_handed_on and may_ignore_flags(function.module) and backward_calls(function.project)
-        if (is_handed_on or not calls) and (
-            result.is_input or ((result.is_loss or may_be_trained) and not result.when)
-        ):
+        is_open = is_handed_on and not is_stated_before(function.module, IGNORED_SINCE)
+        may_be_trained = ((is_open and backward_calls(function.project)) or result.is_loss) and not result.when
+        if (is_handed_on or not calls) and (result.is_input or may_be_trained):
             self.doubts[function].append(Doubt(result.flags, function, _UNSEEN_CALLERS))
         if function.node.name in ("forward", "__call__") and not result.when and backward_calls(function.project):
             reason = "it is in the model that begins at {}, which may also be trained"

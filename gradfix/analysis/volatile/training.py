@@ -2,10 +2,13 @@
 
 import ast
 
-from gradfix.analysis.age import age_before
+from gradfix.analysis.age import is_stated_before
 from gradfix.analysis.graph import direct_sources, possible_callees
 from gradfix.analysis.names import class_of_method, function_of_method, qualified_name
 from gradfix.analysis.syntax import Module, Project, Site, last_name, per_round, walk
+
+# From this release on `volatile` does nothing, so code may differentiate what it marks.
+IGNORED_SINCE = (0, 4)
 
 
 def is_backward(module: Module, call: ast.Call) -> bool:
@@ -18,11 +21,6 @@ def is_backward(module: Module, call: ast.Call) -> bool:
 def backward_calls(project: Project) -> list[Site]:
     found = [(module, name) for name in ("backward", "grad") for module in project.modules_mentioning(name)]
     return [Site(module, call) for module, name in found for call in module.calls(name) if is_backward(module, call)]
-
-
-def may_ignore_flags(module: Module) -> bool:
-    """Whether the code may have run where `volatile` does nothing, and so may differentiate what it marks."""
-    return not ((age := age_before(module, (0, 4))) and age.is_stated)
 
 
 @per_round(on_cycle=())
@@ -40,7 +38,7 @@ def _may_run(module: Module, call: ast.Call) -> list[Site]:
         return []
     layers = _differentiating_layers(module.project)
     if not isinstance(call.func, ast.Attribute) or (layers and direct_sources(Site(module, call.func))):
-        return layers if may_ignore_flags(module) else []
+        return [] if is_stated_before(module, IGNORED_SINCE) else layers
     name = call.func.attr
     is_mode_switch = name in ("train", "eval") and all(isinstance(given, ast.Constant) for given in call.args)
     return [] if is_mode_switch or name == "forward" else list(functions_named(module.project, name))

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import age_before, is_fallback, is_old, supports_older_than
+from gradfix.analysis.age import is_fallback, is_old, is_stated_before, supports_older_than
 from gradfix.analysis.names import class_of_self, find_member, is_class
 from gradfix.analysis.syntax import Module
 from gradfix.codemods.api.schedulers.order import schedulers_in
@@ -50,7 +50,7 @@ def scheduler_get_lr(module: Module) -> Iterator[Diagnostic]:
             continue
         if not is_fallback(module, method) and (is_old(module) or not supports_older_than(module, "torch", _LAST_RATE)):
             message = "`get_lr()` gives the next rate today; `get_last_lr()` gives the one in use."
-            make = Fix.safe if (age := age_before(module, _LAST_RATE)) and age.is_stated else Fix.unsafe
+            make = Fix.safe if is_stated_before(module, _LAST_RATE) else Fix.unsafe
             yield Diagnostic(method, message, make(rename(module, method, "get_last_lr")))
 
 

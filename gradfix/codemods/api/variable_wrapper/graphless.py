@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from enum import Flag, auto
 
-from gradfix.analysis.age import age_before
+from gradfix.analysis.age import is_stated_before
 from gradfix.analysis.gradients import is_run_by_autograd, sources_of
 from gradfix.analysis.graph import (
     Mark,
@@ -79,8 +79,8 @@ def is_graphless(module: Module, node: ast.AST) -> bool:
 
 def was_plain_tensor(module: Module, data: ast.expr) -> bool:
     """Whether the code is stated to be older than PyTorch 0.4, whose `Variable` refused anything with a graph."""
-    age, function = age_before(module, (0, 4)), module.function_of(data)
-    if not age or not age.is_stated or (function and is_run_by_autograd(Site(module, function))):
+    function = module.function_of(data)
+    if not is_stated_before(module, (0, 4)) or (function and is_run_by_autograd(Site(module, function))):
         return False
     return not sources_of(Site(module, data)).trainable
 
