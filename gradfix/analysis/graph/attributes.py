@@ -39,7 +39,6 @@ from gradfix.analysis.syntax import (
 )
 
 _WORD = re.compile(r"\w")
-_PASSING_ON = frozenset({ast.Name, ast.Attribute, ast.IfExp, ast.BoolOp, ast.NamedExpr})
 # Methods and wrappers of an `nn.Module` whose result is called like the module itself.
 _SAME_MODULE = frozenset({"cuda", "cpu", "to", "eval", "train", "float", "double", "half"})
 _MODULE_WRAPPERS = frozenset({"torch.nn.DataParallel", "torch.nn.parallel.DistributedDataParallel"})
@@ -48,8 +47,6 @@ _MODULE_WRAPPERS = frozenset({"torch.nn.DataParallel", "torch.nn.parallel.Distri
 @per_round(on_cycle=())
 def held_values(site: Site) -> tuple[Site, ...]:
     """The expressions, `def`s, `class`es and parameters whose value `site` may have, without following calls."""
-    if type(site.node) not in _PASSING_ON:
-        return (site,)
     trail = follow([site], lambda place: direct_sources(place) or [Mark.END])
     return tuple(dict.fromkeys([*trail.ends, *trail.lost]))
 
