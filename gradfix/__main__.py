@@ -8,9 +8,16 @@ import sys
 
 def run() -> None:
     """Loading makes no garbage and the system takes back all memory, so neither is worth cleaning up after."""
+    status: object = None
+
     # The first to be registered runs last, after the handlers that remove temporary files.
-    statuses: list[int] = []
-    atexit.register(_leave, statuses)
+    @atexit.register
+    def leave() -> None:
+        if isinstance(status, int):
+            for stream in filter(None, (sys.stdout, sys.stderr)):
+                stream.flush()
+            os._exit(status)
+
     gc.disable()
     from gradfix.cli import main
 
@@ -19,15 +26,8 @@ def run() -> None:
     try:
         main(prog_name="gradfix")
     except SystemExit as ending:
-        statuses += [ending.code] if isinstance(ending.code, int) else []
+        status = ending.code
         raise
-
-
-def _leave(statuses: list[int]) -> None:
-    for status in statuses:
-        for stream in filter(None, (sys.stdout, sys.stderr)):
-            stream.flush()
-        os._exit(status)
 
 
 if __name__ == "__main__":

@@ -190,12 +190,7 @@ def _keeps_its_graph(parameter: Site) -> bool:
     def onward(site: Site) -> Iterator[Site | Mark]:
         module, node = site
         uses = uses_after(module, node)
-        detached = [call for use in uses if (call := module.method_call(use, "detach"))]
-        if any(
-            is_name(target, getattr(node, "arg", None))
-            for call in detached
-            for target in assignment_targets(module, call)
-        ):
+        if any(_is_replaced_by_its_detached(module, use) for use in uses):
             return
         for use in (use for use in uses if not records_no_graph(Site(module, use))):
             helpers = callees(module, call) if (call := module.call_taking(use)) else ()
@@ -204,6 +199,12 @@ def _keeps_its_graph(parameter: Site) -> bool:
             yield from [] if takers else [Mark.END]
 
     return bool(follow([parameter], onward, until=lambda trail: trail.ends).ends)
+
+
+def _is_replaced_by_its_detached(module: Module, use: ast.Name) -> bool:
+    """`x = x.detach()`."""
+    call = module.method_call(use, "detach")
+    return call is not None and any(is_name(target, use.id) for target in assignment_targets(module, call))
 
 
 def _is_returned(module: Module, node: ast.AST) -> bool:
