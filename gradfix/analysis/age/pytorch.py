@@ -20,6 +20,7 @@ _SIGNS = {
     "0.3": (r"volatile\s*=\s*(?!False)\w", r"loss\w*\.data(?:\.cpu\(\))?\[0\]", r"\.reinforce\("),
     "variable": (r"from torch\.autograd import [^\n]*\bVariable\b", r"autograd\.Variable\("),
     "wrapper": (r"Variable(?:[(:)]| as )",),
+    "wrappers": (r"Variable[(:)].*\n(?s:.*?)Variable[(:)]",),
     "legacy": (
         r"torch\.utils\.ffi",
         r"size_average\s*=\s*False",
@@ -30,7 +31,7 @@ _SIGNS = {
     ),
     "0.2": (r"keepdim",),
     "0.4": (
-        r"\.item\(\)",
+        r"\.(?:item\(\)|to\([\w.]*device\b)",
         r"torch\.(?:no_grad|device|tensor)\(",
         r"init\.\w+_\(",
         r"requires_grad_\(",
@@ -68,6 +69,8 @@ class Age:
     source: str = ""
     # The only sign is an unused import, a pin that binds no plain install, or a README's aside. That allows a report.
     is_faint: bool = False
+    # The only signs are as few old idioms as a port leaves behind. That is no ground to change what runs today.
+    is_leftover: bool = False
 
     @property
     def version(self) -> str:
@@ -107,16 +110,16 @@ def age_of(module: Module) -> Age | None:
         # The pin may be that of a paper or of an old platform, beside code that runs today.
         return Age(pin, is_exact=True, is_faint=not inferred or inferred.is_faint)
     if record.release and not (inferred and inferred.is_exact):
-        return Age(record.release, oldest=record.oldest)
+        return Age(record.release, oldest=record.oldest, is_leftover=True)
     if inferred and oldest and inferred.release < oldest:
         inferred = replace(inferred, release=oldest, oldest=oldest, is_stated=False, is_exact=False)
     is_undated = inferred and inferred.newest and module.path in files_without_history(project)
     return replace(inferred, is_stated=False, newest=None) if inferred and is_undated else inferred
 
 
-def is_old(module: Module) -> bool:
-    """Whether the code shows its age, in any way."""
-    return bool((age := age_before(module, MAINTAINED)) and not age.is_faint)
+def is_old(module: Module, clearly: bool = False) -> bool:
+    """Whether the code shows its age: in any way, or `clearly`, as a change of what may run today requires."""
+    return bool((age := age_before(module, MAINTAINED)) and not age.is_faint and not (clearly and age.is_leftover))
 
 
 @per_round()
@@ -201,7 +204,7 @@ def _inferred_age(project: Project) -> Age | None:
 
 
 def _at_most(release: Release, idioms: Age | None) -> Age:
-    return replace(idioms, release=min(release, idioms.release), is_faint=False) if idioms else Age(release)
+    return Age(min(release, idioms.release), oldest=idioms.oldest) if idioms else Age(release)
 
 
 def _is_contradicted(project: Project, files: Counter[str], release: Release) -> bool:
@@ -214,10 +217,11 @@ def _is_contradicted(project: Project, files: Counter[str], release: Release) ->
 def _by_idioms(files: Counter[str]) -> Age:
     if files["0.1"] and not files["0.2"]:
         return Age((0, 1))
-    is_faint = not any(files[sign] for sign in ("0.1", "0.3", "legacy", "wrapper"))
+    count = sum(files[sign] for sign in ("0.1", "0.3", "legacy", "wrapper", "wrappers"))
+    age = Age((1, 1), is_faint=not count, is_leftover=count <= (2 if files["0.4"] else 1))
     if files["0.1"] or files["0.3"] or (files["variable"] and not files["0.4"]):
-        return Age((0, 3), oldest=(0, 2) if files["0.2"] or files["0.4"] else (0, 1), is_faint=is_faint)
-    return Age((1, 1), is_faint=is_faint)
+        return replace(age, release=(0, 3), oldest=(0, 2) if files["0.2"] or files["0.4"] else (0, 1))
+    return age
 
 
 @lru_cache(maxsize=256)

@@ -30,13 +30,13 @@ def failure_fix(
 
 
 def silent_fix(module: Module, change: Release, edits: Iterable[Edit]) -> Fix:
-    """The fix for a place that runs today, but hardly as its author meant. Any but a faint sign of age will do.
+    """The fix for a place that runs today, but hardly as its author meant. That takes clear signs of age.
 
     A pin that is out of date is no such sign, in a file that calls what came with the change or after it.
     """
     age, before = age_of(module), (change[0], change[1] - 1)
     is_ported = age and age.is_exact and not age.is_stated and needs_newer(module.project, module.path, before)
-    is_shown = age and not age.is_faint and may_be_older_than(module, change)
+    is_shown = age and not age.is_faint and not age.is_leftover and may_be_older_than(module, change)
     is_safe = is_shown and not is_ported and not is_younger_than(module, MAINTAINED)
     return Fix.safe(edits) if is_safe else Fix.unsafe(edits)
 
@@ -68,7 +68,8 @@ def is_caught(module: Module, node: ast.AST, errors: set[str] = _FAILURES, any_e
 
 def decides(source: Site, faulty: Sequence[Site], uses: Sequence[Site]) -> bool:
     """Whether the `faulty` uses of a value justify a change of its source, which all of its `uses` would see."""
-    return len(faulty) == len(uses) or is_old(source.module) or any(surely_reaches(source, use) for use in faulty)
+    is_plain = len(faulty) == len(uses) or is_old(source.module, clearly=True)
+    return is_plain or any(surely_reaches(source, use) for use in faulty)
 
 
 def is_uncalled(module: Module, node: ast.AST) -> bool:

@@ -42,7 +42,7 @@ def data_resize(module: Module) -> Iterator[Diagnostic]:
     images.data = images.data.resize_(8, 3).fill_(1)
     ```
 
-    The call runs today, so the fix is unsafe in code that shows no age. Inside a larger expression the call is
+    The call runs today, so the fix is safe only in clearly old code. Inside a larger expression the call is
     reported, in old code only. A `data` attribute of another object is left alone.
     """
     for operation in operations(module, *_RESHAPERS):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from gradfix.analysis.age import age_of, is_old, is_younger_than
 from gradfix.analysis.graph import destinations, origins
-from gradfix.analysis.names import external_uses, qualified_name
+from gradfix.analysis.names import class_of_self, external_uses, qualified_name
 from gradfix.analysis.syntax import Module, Site, last_name, walk
 from gradfix.analysis.values import imports_library
 from gradfix.analysis.volatile import VARIABLE, truth, wrappers
@@ -56,15 +56,14 @@ def variable_type_test(module: Module) -> Iterator[Diagnostic]:
 
     A test that may meet a `Parameter` stays exact. One that decides whether to make a new leaf is reported.
     `isinstance(x, Variable)` is true for every tensor, and is left alone. The test runs today, so the fix is unsafe in
-    code for 0.4 or later, unless a tensor that fails it is taken apart by recursion, or refused.
+    code for 0.4 or later, and in code with no other sign of age, unless a tensor that fails it is taken apart by
+    recursion, or refused.
     """
     for node, _ in external_uses(module, {VARIABLE}):
-        is_ported = is_younger_than(module, (0, 4)) and not _fails_without_a_match(module, node)
-        make = Fix.safe if is_old(module) and not is_ported else Fix.unsafe
         parent = module.parent(node)
         if isinstance(parent, ast.Dict) and node in parent.keys and _is_keyed_by_type(module, parent):
             edits = replace(module, node, "{}", spell(module, "torch.Tensor", node))
-            yield Diagnostic(node, f"{_NEVER_MATCHES}.", make(edits))
+            yield Diagnostic(node, f"{_NEVER_MATCHES}.", _graded(module, node, edits))
         group = parent if isinstance(parent, ast.Tuple | ast.List | ast.Set) else node
         test = module.parent(group)
         if not isinstance(test, ast.Compare):
@@ -80,15 +79,22 @@ def variable_type_test(module: Module) -> Iterator[Diagnostic]:
             edits = _as_isinstance(module, test, subjects[0])
         else:
             edits = replace(module, node, "{}", spell(module, "torch.Tensor", node))
-        yield Diagnostic(test, f"{_NEVER_MATCHES}.", make(edits))
+        yield Diagnostic(test, f"{_NEVER_MATCHES}.", _graded(module, node, edits))
     yield from _tests_by_name(module)
+
+
+def _graded(module: Module, variable: ast.AST, edits: list[Edit]) -> Fix:
+    is_ported = is_younger_than(module, (0, 4)) or not is_old(module, clearly=True)
+    is_safe = is_old(module) and (not is_ported or _fails_without_a_match(module, variable))
+    return Fix.safe(edits) if is_safe else Fix.unsafe(edits)
 
 
 def _fails_without_a_match(module: Module, variable: ast.AST) -> bool:
     function, statement = module.function_of(variable), module.statement_of(variable)
-    is_recursive = function and any(module.contains(function, use) for use in module.mentions(function.name))
+    named = [use for use in module.mentions(function.name) if module.contains(function, use)] if function else []
+    is_recursive = any(isinstance(use, ast.Name) or class_of_self(module, use.value) for use in named)
     closing = module.block_of(statement)[-1]
-    return bool(is_recursive) or any(isinstance(node, ast.Raise | ast.Assert) for node in (*walk(statement), closing))
+    return is_recursive or any(isinstance(node, ast.Raise | ast.Assert) for node in (*walk(statement), closing))
 
 
 def _tests_by_name(module: Module) -> Iterator[Diagnostic]:
@@ -109,9 +115,8 @@ def _tests_by_name(module: Module) -> Iterator[Diagnostic]:
         if _guards_a_flagged_wrapper(module, test):
             yield Diagnostic(test, _NO_REPAIR)
         else:
-            yield Diagnostic(
-                test, f"{_NEVER_MATCHES}.", Fix.safe(replace(module, name, string(module, "Tensor", name)))
-            )
+            edits = replace(module, name, string(module, "Tensor", name))
+            yield Diagnostic(test, f"{_NEVER_MATCHES}.", _graded(module, name, edits))
 
 
 def _names_a_type(module: Module, node: ast.expr) -> bool:

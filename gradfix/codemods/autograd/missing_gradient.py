@@ -69,8 +69,8 @@ def missing_gradient(module: Module) -> Iterator[Diagnostic]:
     A3C gives a shared model the gradient tensors of a local one, so that one `zero_grad()` clears both. Today it cuts
     the link instead, and the updates silently use stale or piled-up gradients.
 
-    The forms that run today are repaired in old code only. The first PyTorch also gave a new `Variable` a gradient of
-    zeros, so a `w.grad.data.zero_()` ahead of the first backward pass gets a test for `None`.
+    The forms that run today are repaired in clearly old code only. The first PyTorch also gave a new `Variable` a
+    gradient of zeros, so a `w.grad.data.zero_()` ahead of the first backward pass gets a test for `None`.
     """
     for call in module.calls("zero_grad"):
         is_plain = not call.args and not call.keywords and isinstance(module.parent(call), ast.Expr)
@@ -79,7 +79,9 @@ def missing_gradient(module: Module) -> Iterator[Diagnostic]:
         use = next((use for route, use in uses if not _trains_before(module, route, use)), None)
         if use and not callees(module, call):
             message = f"`zero_grad()` leaves `None`, and {use.where} needs the zeros that it used to leave."
-            yield Diagnostic(call, message, Fix.safe(keeping_zeros(module, call)))
+            runs_today = not isinstance(use.node, ast.Attribute) or _is_tested(use.module, use.node)
+            make = Fix.unsafe if runs_today and not is_old(module, clearly=True) else Fix.safe
+            yield Diagnostic(call, message, make(keeping_zeros(module, call)))
         elif is_plain and (link := _lasting_link(module, call)):
             message = f"`zero_grad()` now drops the gradients that {link.where} shares between two models."
             yield Diagnostic(call, message, silent_fix(module, _SETS_TO_NONE, keeping_zeros(module, call)))

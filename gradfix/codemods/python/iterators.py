@@ -33,8 +33,8 @@ def iterator_next(module: Module) -> Iterator[Diagnostic]:
     """An iterator's `next` method is called, which Python 3 and today's data loaders do not have.
 
     An object with a `next` of its own, such as a progress bar or one of the project's classes, is left alone. Where
-    the source does not show what the object is, the call is repaired if the project shows Python 2 and the result is
-    used, and reported if it may be the project's own method.
+    the source does not show what the object is, the call is found if the project shows Python 2 and the result is
+    used. The fix is then unsafe unless that evidence is strong, and the project's own method is only reported.
 
     Before:
 
@@ -88,11 +88,10 @@ def _check_call(module: Module, call: ast.Call, receiver: ast.expr) -> Diagnosti
         if not all(map(_is_iterable, classes_defining(module.project, "next"))):
             return Diagnostic(call, f"{_MESSAGE}; call `next(...)` unless this is the project's own `next`.")
     edits = replace(module, call, "{}({})", spelled(module, "next", call), receiver)
-    is_safe = (
-        (is_seen and not any(map(_has_two_meanings, classes_defining(module.project, "next"))))
-        or ran_on_python2(module)
-        or is_old(module)
-    )
+    is_plain = is_seen and not any(map(_has_two_meanings, classes_defining(module.project, "next")))
+    # An old PyTorch speaks for the iterators of its data loaders, and not for any object that has a `next`.
+    is_loader = (is_seen or _is_named_as_iterator(receiver)) and is_old(module, clearly=True)
+    is_safe = is_plain or is_loader or ran_on_python2(module)
     return Diagnostic(call, f"{_MESSAGE}.", Fix.safe(edits) if is_safe else Fix.unsafe(edits))
 
 
@@ -113,9 +112,13 @@ def _is_likely_iterator(module: Module, call: ast.Call, receiver: ast.expr, sour
     """A library's own class may have kept `next`, as progress bars and `tarfile` have."""
     if any(isinstance(node, ast.Call) and qualified_name(where, node.func) for where, node in sources):
         return False
-    if "iter" in ast.unparse(receiver).lower():
+    if _is_named_as_iterator(receiver):
         return shows_python2(module) or not shows_python3(module)
     return not isinstance(module.parent(call), ast.Expr) and shows_python2(module)
+
+
+def _is_named_as_iterator(receiver: ast.expr) -> bool:
+    return "iter" in ast.unparse(receiver).lower()
 
 
 def _has_two_meanings(cls: Site) -> bool:

@@ -119,7 +119,7 @@ def _check(module: Module, division: _Division, is_python2: bool) -> Diagnostic 
 
 def _fails_at(quotient: Site, use: SizeUse, was: Was) -> bool:
     """Whether the float raises there, before any other use of it can count."""
-    if is_old(quotient.module) and (is_uncalled(*quotient) or not is_uncalled(*use.site)):
+    if is_old(quotient.module, clearly=True) and (is_uncalled(*quotient) or not is_uncalled(*use.site)):
         return use.need is not Need.LIKELY or was is Was.INTEGER
     if use.need is Need.LIKELY or is_caught(*use.site):
         return False

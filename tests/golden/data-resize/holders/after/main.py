@@ -2,6 +2,7 @@ import torch
 from torch.autograd import Variable
 
 images = Variable(torch.FloatTensor(1))
+labels = Variable(torch.LongTensor(1))
 weight = torch.nn.Parameter(torch.ones(2, 3))
 
 

@@ -14,3 +14,7 @@ def leaf(x):
     if type(x).__name__ != "Variable":
         x = Variable(x, requires_grad=True)
     return x
+
+
+def wrapped(x):
+    return Variable(x)
