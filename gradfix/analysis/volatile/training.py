@@ -36,9 +36,9 @@ def _may_run(module: Module, call: ast.Call) -> list[Site]:
         return [callee.function for callee in known]
     if qualified_name(module, call.func):
         return []
-    layers = _differentiating_layers(module.project)
+    layers = [] if is_stated_before(module, IGNORED_SINCE) else _differentiating_layers(module.project)
     if not isinstance(call.func, ast.Attribute) or (layers and direct_sources(Site(module, call.func))):
-        return [] if is_stated_before(module, IGNORED_SINCE) else layers
+        return layers
     name = call.func.attr
     is_mode_switch = name in ("train", "eval") and all(isinstance(given, ast.Constant) for given in call.args)
     return [] if is_mode_switch or name == "forward" else list(functions_named(module.project, name))
