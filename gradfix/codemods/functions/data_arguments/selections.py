@@ -24,14 +24,16 @@ _CONTAINERS = ("Sequential", "List", "Dict", "Parallel")
 
 def optimizers_get_a_selection(sources: Sources) -> bool:
     """Whether optimizers get parts of a model, and none is seen to get these sources or a whole model."""
-    if not sources.trainable or any(paths_from(source).reaches_optimizer for source in sources.trainable):
+    # The weight of a library's base class is among the unknown ones.
+    starts = [*sources.trainable, *(source for source in sources.unknown if not isinstance(source.node, ast.arg))]
+    if not starts or any(paths_from(source).reaches_optimizer for source in starts):
         return False
-    project = sources.trainable[0].project
+    project = starts[0].project
     modules = dict.fromkeys(module for name in PARAMETER_LISTINGS for module in project.modules_mentioning(name))
     listings = [Site(module, call) for module in modules for call in module.calls(*PARAMETER_LISTINGS)]
     if given := [listing for listing in listings if paths_from(listing).reaches_optimizer]:
-        filters = [_tests_at(*step) for listing in given for step in paths_from(listing).trail]
-        tests = {found[0] for found in filters if len(found) == 1}
+        filters = {step: _tests_at(*step) for listing in given for step in paths_from(listing).trail}
+        tests = {found[0] for step, found in filters.items() if len(found) == 1 and paths_from(step).reaches_optimizer}
         return not any(_gives_all(listing, tests) for listing in given)
     return any(map(_optimizes_attributes, project.modules_mentioning("optim")))
 
