@@ -20,6 +20,7 @@ from gradfix.analysis.graph import (
     destinations,
     follow,
     goes_to,
+    is_buffer,
     origins,
     possible_callees,
 )
@@ -49,6 +50,7 @@ from gradfix.analysis.syntax import (
     keyword,
     last_name,
     may_follow,
+    per_round,
     walk,
 )
 from gradfix.analysis.torch_ops import PARAMETER_LISTINGS
@@ -60,6 +62,7 @@ _ADDRESSING = (*_STORAGE, "data_ptr", "storage_offset", "as_strided", "is_set_to
 _LOOKUPS = ("get", "pop", "getattr", "next")
 _RECURRENT = ("RNN", "GRU", "LSTM", "LSTMCell")
 _WEIGHTS = (*PARAMETER_LISTINGS, "buffers", "named_buffers")
+_UPDATES = ("step", "backward", "load_state_dict")
 _CONSTRUCTORS = ("__init__", "reset_parameters")
 
 
@@ -163,8 +166,9 @@ def must_share_memory(function: AutogradFunction, output: Output, inputs: list[a
     uses = [Alias(*place.site) for place in places if not place.slots] + [use for read in kept for use in aliases(read)]
     if any(_is_addressed(*use.site) for use in uses) or any(any(_hidden_writes(read, False)) for read in kept):
         return True
+    weights = [Site(function.forward.module, parameter) for parameter in inputs]
     is_read_late = any(_follows_a_step(use.site, places) for use in uses if not is_target(use.node))
-    return is_read_late and any(_may_be_a_weight(Site(function.forward.module, parameter)) for parameter in inputs)
+    return (is_read_late or any(map(_outlives_a_load, places))) and any(map(_may_be_a_weight, weights))
 
 
 def _view_of(module: Module, node: ast.AST) -> ast.AST | None:
@@ -190,10 +194,30 @@ def _read_by_name(places: list[Place]) -> list[Alias]:
     ]
 
 
+def _outlives_a_load(result: Place) -> bool:
+    """Whether a constructor keeps the result, in a project that fills models from checkpoints."""
+    is_kept = any(isinstance(target, ast.Attribute) for target in assignment_targets(*result.site))
+    is_made_once = is_kept and getattr(body_of(*result.site), "name", None) in _CONSTRUCTORS
+    return is_made_once and result.project.has_name("load_state_dict")
+
+
+@per_round(on_cycle=[])
+def _weight_updates(body: Site) -> list[ast.Call]:
+    """The calls in a function that train or load weights, themselves or in a helper."""
+    module = body.module
+    calls = [node for node in walk(body.node) if isinstance(node, ast.Call) and body_of(module, node) is body.node]
+    return [call for call in calls if called_name(call) in _UPDATES or _is_updating_helper(module, call)]
+
+
+def _is_updating_helper(module: Module, call: ast.Call) -> bool:
+    is_for_effect = isinstance(module.parent(call), ast.Expr)
+    return is_for_effect and any(_weight_updates(helper.function) for helper in possible_callees(module, call))
+
+
 def _follows_a_step(use: Site, places: list[Place]) -> bool:
-    """Whether weights may be trained between the call that brings the value into a function and this use of it."""
+    """Whether weights may change between the call that brings the value into a function and this use of it."""
     module, body = use.module, body_of(*use)
-    steps = [call for call in module.calls("step", "backward") if body_of(module, call) is body]
+    steps = _weight_updates(Site(module, body))
     calls = (place.node for place in places if isinstance(place.node, ast.Call) and body_of(*place.site) is body)
     made = next((call for call in calls if not sharing(module, call)), None) if steps else None
     return any(
@@ -205,6 +229,8 @@ def _follows_a_step(use: Site, places: list[Place]) -> bool:
 def _may_be_a_weight(parameter: Site) -> bool:
     steps = [place.site for place in comes_from(parameter, _viewed).steps]
     if any(last_name(getattr(node, "func", node)) in ("weight", "bias", "Parameter", *_WEIGHTS) for _, node in steps):
+        return True
+    if any(isinstance(node, ast.Attribute) and is_buffer(module, node.attr) for module, node in steps):
         return True
     return any(makes_leaf(*step) and paths_from(step).reaches_optimizer for step in steps)
 

@@ -76,8 +76,8 @@ def returned_input(module: Module) -> Iterator[Diagnostic]:
     An input is left alone if it is marked dirty, may be no tensor, or gets no gradient. So is one that a caller without
     gradients writes to through the result, and one whose storage may be filled after `forward` has returned it. There
     is no precaution if every call clones the result, or if a caller could tell the copy: by `data_ptr` or `as_strided`,
-    or by reading a returned weight after a training step. In a project that requires PyTorch 2 there is none
-    either, unless `--select` names this rule.
+    or by reading a returned weight after a training step or `load_state_dict`. In a project that requires PyTorch 2
+    there is none either, unless `--select` names this rule.
     """
     for function, forward in written_methods(module, "forward"):
         for output in outputs(forward):
