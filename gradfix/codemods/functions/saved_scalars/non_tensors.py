@@ -2,7 +2,13 @@
 
 import ast
 
-from gradfix.analysis.functions import NON_TENSORS, describes_a_tensor, is_setting_of_a_layer, with_subclasses
+from gradfix.analysis.functions import (
+    NON_TENSORS,
+    describes_a_tensor,
+    gradients_for,
+    is_setting_of_a_layer,
+    with_subclasses,
+)
 from gradfix.analysis.graph import (
     applications,
     arguments_for,
@@ -59,6 +65,19 @@ def may_be_non_tensor(site: Site) -> bool:
         values = values.without(Kind.SEQUENCE, Kind.MAPPING)
     is_seen = values.seen_as(*NON_TENSORS) and not _updates_a_tensor(module, node)
     return is_seen or _is_made_of_non_tensors(module, node)
+
+
+def misdeclared_input(context: Site) -> ast.arg | None:
+    """An input of the Function that gets a gradient, and that only its annotation shows to be no tensor."""
+    function = function_around(*context)
+    if not function or not function.forward:
+        return None
+    for parameter in function.forward.parameters:
+        site = Site(function.forward.module, parameter)
+        is_declared = parameter.annotation and values_of(*site).seen_as(*NON_TENSORS)
+        if is_declared and gradients_for(function, parameter) and not any(map(may_be_non_tensor, _sources(site))):
+            return parameter
+    return None
 
 
 def _is_declared_tensor(site: Site) -> bool:

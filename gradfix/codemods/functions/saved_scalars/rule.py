@@ -7,6 +7,7 @@ from gradfix.analysis.functions import Context
 from gradfix.analysis.syntax import Module, Site, last_name
 from gradfix.codemods.functions.saved_scalars.helpers import read_through_helper, save_through_helper
 from gradfix.codemods.functions.saved_scalars.layouts import READS, Layout, Save, free_attribute, planned_saves
+from gradfix.codemods.functions.saved_scalars.non_tensors import misdeclared_input
 from gradfix.codemods.functions.saved_scalars.reads import Read, can_unpack, follow
 from gradfix.codemods.functions.saved_scalars.saving import READERS, context_parameter, shared_context, unsavable
 from gradfix.codemods.rule import Diagnostic, Turn, rule
@@ -22,7 +23,7 @@ def scalar_in_save_for_backward(module: Module) -> Iterator[Diagnostic]:
     That raises `TypeError` as soon as an input needs a gradient. The value moves to an attribute of `ctx`, and every
     unpacking, index and slice of `saved_tensors` follows, also in subclasses and in helpers that are given `ctx`.
     `save_for_forward` and `jvp` are treated alike. The evidence may be a call in another file, an annotation or a
-    default, but never a name.
+    default, but never a name. The fix is unsafe if `backward` belies an annotation, by giving that input a gradient.
 
     Before:
 
@@ -75,6 +76,9 @@ def scalar_in_save_for_backward(module: Module) -> Iterator[Diagnostic]:
             repair = _repair(context, method)
             if isinstance(repair, str):
                 yield Diagnostic(values[0], f"{problem}; {repair}, so move it to an attribute of `ctx` by hand.")
+            elif declared := misdeclared_input(parameter):
+                doubt = f"but only by the annotation of `{declared.arg}`, for which `backward` returns a gradient"
+                yield Diagnostic(values[0], f"{problem}, {doubt}.", Fix.unsafe(repair))
             else:
                 yield Diagnostic(values[0], f"{problem}.", Fix.safe(repair))
 
