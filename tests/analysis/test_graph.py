@@ -59,6 +59,7 @@ def test_where_a_value_comes_from(source, ends, is_complete):
     [
         ("x = make()\nx.a\nx = 1\nx.b", [2], True),
         ("x = make()\nx += 1", [2], True),
+        ("import torch\nlayers = torch.nn.ModuleList()\nlayers.append(make())\nlayers[0].a", [4], True),
         ("def f():\n  x = make()\n  x += 1", [3], True),
         ("class C:\n  def f(self):\n    self.x = make()\n  def g(self):\n    self.x += 1", [5], True),
         ("a, b = make(), 1\na.x\nb.x", [2], True),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gradfix.analysis.age.compatibility import is_fallback
 from gradfix.analysis.age.libraries import library_calls, spelled_names
-from gradfix.analysis.graph import attribute_definitions, classes_of, comes_from, origins
+from gradfix.analysis.graph import attribute_definitions, classes_of, comes_from, members, origins
 from gradfix.analysis.names import (
     External,
     external_bases,
@@ -172,18 +172,14 @@ def _chosen_classes(module: Module, maker: ast.AST) -> list[str]:
     """The classes that a variable holds, and `package.*` for one that is looked up, as in `getattr(datasets, name)`."""
     names = []
     sources = origins(Site(module, maker))
-    for where, node in (*sources, *(cls for source in sources for cls in _table_entries(*source))):
+    tables = [Site(where, node.value) for where, node in sources if isinstance(node, ast.Subscript)]
+    for where, node in (*sources, *(cls for table in tables for cls in members(table))):
         match node:
             case ast.Call(ast.Name("getattr"), [package, _]) | ast.Subscript(ast.Attribute(package, "__dict__")):
                 names.append(f"{qualified_name(where, package)}.*")
             case ast.Name() | ast.Attribute() if (last_name(node) or "")[:1].isupper():
                 names.append(qualified_name(where, node) or "")
     return [name for name in names if name.rpartition(".")[0] in (*_GATHERING, "torch.optim.lr_scheduler")]
-
-
-def _table_entries(module: Module, item: ast.AST) -> list[Site]:
-    tables = origins(Site(module, item.value)) if isinstance(item, ast.Subscript) else ()
-    return [Site(home, entry) for home, table in tables if isinstance(table, ast.Dict) for entry in table.values]
 
 
 _STEPS = {name.rpartition(".")[2] for name in _GIVES}

@@ -3,7 +3,7 @@
 import ast
 import sys
 
-from gradfix.analysis.syntax import Module, integer, is_name, is_target
+from gradfix.analysis.syntax import Module, called_name, integer, is_name, is_target
 
 # Where a value sits in nested containers, outermost first. None stands for any place, and a range for some.
 Key = int | str | range | None
@@ -133,6 +133,8 @@ def packed_from(module: Module, node: ast.AST, slots: Slots) -> list[tuple[ast.A
             return [(item, slots[1:])]
         case ast.Call(ast.Name(name), [whole]) if slots and name in _SAME_ORDER | _OTHER_ORDER:
             return [(whole, slots if name in _SAME_ORDER else shuffled(slots))]
+        case ast.Call(_, wholes, []) if slots and called_name(node) in ("ModuleList", "ModuleDict"):
+            return [(whole, slots) for whole in wholes]
         case ast.Call(ast.Attribute(table, "values"), []) if slots:
             return [(table, shuffled(slots))]
         case ast.Call(ast.Attribute(table, "items"), []) if slots[1:2] == (1,):

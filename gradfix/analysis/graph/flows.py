@@ -127,7 +127,7 @@ def added_to(container: Place) -> Iterator[Place | Mark]:
     key, inner = container.slots[0], container.slots[1:]
     for module, use in destinations(container.site):
         parent, method = module.parent(use), module.attribute_of(use)
-        if method in ADDING_METHODS and (call := module.call_of(parent)) and call.args:
+        if (method in ADDING_METHODS or method == "add_module") and (call := module.call_of(parent)) and call.args:
             yield Place(module, call.args[-1], shuffled(container.slots) if method == "extend" else inner)
         elif update := module.update_of(use):
             yield Place(module, update.value, shuffled(container.slots))
@@ -165,6 +165,8 @@ def later_places(place: Place) -> _Steps:
         case ast.Assign(targets):
             return _stored(module, targets, slots)
         case ast.AnnAssign(target, value=value) if value is node:
+            return _stored(module, [target], slots)
+        case ast.withitem(_, ast.expr() as target) if called_name(node) == "open":
             return _stored(module, [target], slots)
         case ast.NamedExpr(target):
             return [*_stored(module, [target], slots), Place(module, parent, slots)]

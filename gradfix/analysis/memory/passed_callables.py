@@ -2,10 +2,10 @@
 
 import ast
 
-from gradfix.analysis.graph import Place, destinations, follow, instance_uses, later_places, origins, reads_of
+from gradfix.analysis.graph import Place, destinations, follow, goes_to, instance_uses, later_places, origins, reads_of
 from gradfix.analysis.memory.layers import uniform_lists
 from gradfix.analysis.names import references
-from gradfix.analysis.syntax import Module, Site, calls_at
+from gradfix.analysis.syntax import Site, calls_at
 
 
 def layer_uses(cls: Site) -> list[Site]:
@@ -36,13 +36,4 @@ def _parameter_reads(place: Site) -> list[Site]:
 
 def _elements(place: Site) -> list[Site]:
     made = [origin for holder in uniform_lists(place) for origin in origins(holder)]
-    return [element for site in made for read in destinations(site, True) for element in _taken_from(*read)]
-
-
-def _taken_from(module: Module, listing: ast.AST) -> list[Site]:
-    match parent := module.parent(listing):
-        case ast.Subscript(value, index) if value is listing and not isinstance(index, ast.Slice):
-            return [Site(module, parent)]
-        case ast.For(ast.Name() as target):
-            return list(references(Site(module, target)))
-    return []
+    return [end.site for site in made for end in goes_to(site, slots=(None,)).ends if not end.slots]

@@ -97,7 +97,7 @@ def _layers_behind(value: Site) -> Iterator[Site]:
     for place in comes_from(value).steps:
         if not place.slots:
             yield place.site
-        elif (cls := class_of_self(*place.site)) or called_name(place.node) in ("ModuleList", "Sequential"):
+        elif (cls := class_of_self(*place.site)) or called_name(place.node) == "Sequential":
             for module, call in constructions(cls) if cls else [place.site]:
                 for given in getattr(call, "args", ()):
                     items = Site(module, given.value if isinstance(given, ast.Starred) else given)

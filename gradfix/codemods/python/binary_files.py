@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 
 from gradfix.analysis.age import handles_both, library_calls, python2_fix, python3_failure_fix, shows_python2
-from gradfix.analysis.graph import ADDING_METHODS, goes_to, reads_of
+from gradfix.analysis.graph import ADDING_METHODS, goes_to
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, Site, argument, has_unpacking, keyword
 from gradfix.analysis.values import Kind, operand_values
@@ -71,10 +71,10 @@ def binary_file_of_text(module: Module) -> Iterator[Diagnostic]:
             continue
         if not ("b" in mode or (letter and letter not in mode)):
             continue
-        files = _reads_of_file(module, call)
-        uses = [end.site for file in files for end in goes_to(file, _until_iterated).ends if not end.slots]
+        file = Site(module, call)
+        uses = [end.site for end in goes_to(file, _until_iterated).ends if not end.slots]
         signs = {sign for use in uses for sign in _signs_of_use(*use)}
-        signs |= {sign for file in files for sign in _signs_of_contents(file, (None,))}
+        signs.update(_signs_of_contents(file, (None,)))
         if signs.isdisjoint({_Sign.NEEDS_TEXT, _Sign.SHOWN_AS_TEXT}) or handles_both(module, call):
             continue
         text_mode = string(module, mode.replace("b", "") + letter, call)
@@ -91,13 +91,6 @@ def binary_file_of_text(module: Module) -> Iterator[Diagnostic]:
         else:
             fix = Fix.unsafe(edits) if _Sign.UNEXPLAINED in signs else python2_fix(module, edits)
         yield Diagnostic(call, "The file is opened for bytes, but is used for text.", fix)
-
-
-def _reads_of_file(module: Module, call: ast.Call) -> list[Site]:
-    match module.parent(call):
-        case ast.withitem(_, ast.expr() as name):
-            return reads_of(Site(module, name)) or []
-    return [Site(module, call)]
 
 
 def _until_iterated(module: Module, use: ast.AST) -> list[ast.AST] | None:

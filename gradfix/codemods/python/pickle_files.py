@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from gradfix.analysis.age import is_fallback, python3_failure_fix, shows_python2
 from gradfix.analysis.graph import Place, goes_to, origins
 from gradfix.analysis.names import External, meanings, qualified_name
-from gradfix.analysis.syntax import Module, Site, argument, has_unpacking, uses_after
+from gradfix.analysis.syntax import Module, Site, argument, body_of, has_unpacking
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace, string
@@ -26,7 +26,7 @@ _FILE_PARAMETERS = {
     "numpy.savez": (0, "file"),
     "numpy.savez_compressed": (0, "file"),
 }
-_WORDS = sorted({name.rpartition(".")[2] for name in _FILE_PARAMETERS})
+_TEXT_MODES = ("r", "w", "a", "r+", "w+", "a+")
 _PICKLE = re.compile(r"^(?:cPickle|_pickle|six\.moves\.cPickle|dill)\.")
 _IN_ANY_MODE = ("close", "flush", "seek", "tell", "name", "fileno")
 _OPEN = ("builtins.open", "io.open")
@@ -37,7 +37,8 @@ def pickle_text_file(module: Module) -> Iterator[Diagnostic]:
     """A pickle is read from or written to a file in text mode, which Python 3 refuses.
 
     The file is opened in binary mode instead, also for `load` and `save` of PyTorch and NumPy. GF331 covers pickles of
-    NumPy arrays that Python 2 wrote. The fix is unsafe if Python 3 code also uses the file in another way.
+    NumPy arrays that Python 2 wrote. The file is followed into helpers. The fix is unsafe if it is also used in
+    another way, unless Python 2 code pickles it where it is opened.
 
     Before:
 
@@ -57,56 +58,41 @@ def pickle_text_file(module: Module) -> Iterator[Diagnostic]:
         words = pickle.load(source)
     ```
     """
-    aliases = [alias.asname for alias in module.nodes(ast.alias) if alias.asname and alias.name in _WORDS]
-    takers = {
-        opening: name
-        for call in module.calls(*_WORDS, *aliases)
-        if (name := _taker(module, call)) and (file := argument(call, *_FILE_PARAMETERS[name]))
-        for opening in _openings(module, file)
-        if not is_fallback(module, call)
-    }
-    for call, name in takers.items():
+    for call in module.calls("open"):
         mode = argument(call, 1, "mode")
-        if not mode:
-            edits = add_arguments(module, call, string(module, "rb", call))
-        elif isinstance(mode, ast.Constant) and mode.value in ("r", "w", "a", "r+", "w+", "a+"):
-            edits = replace(module, mode, "{}", string(module, f"{mode.value!s}b", call))
-        else:
+        if not _is_plain_opening(module, call) or (mode and getattr(mode, "value", None) not in _TEXT_MODES):
             continue
-        taker = "pickle" if name.startswith("pickle.") else name
-        message = f"`{taker}` needs a file in binary mode in Python 3."
-        is_shared = not shows_python2(module) and not all(map(_suits_bytes, _uses(module, call)))
-        fix = Fix.unsafe(edits) if is_shared else python3_failure_fix(Site(module, call), edits)
+        uses = goes_to(Site(module, call)).ends
+        takers = {use: name for use in uses if (name := _taker(use)) and not is_fallback(*use.site)}
+        if not takers:
+            continue
+        binary = string(module, f"{getattr(mode, 'value', 'r')}b", call)
+        edits = replace(module, mode, "{}", binary) if mode else add_arguments(module, call, binary)
+        name = next(iter(takers.values()))
+        message = f"`{'pickle' if name.startswith('pickle.') else name}` needs a file in binary mode in Python 3."
+        # A helper may choose among several formats, so Python 2 speaks only for a use beside the call.
+        is_sure = any(body_of(*use.site) is body_of(module, call) for use in takers) and shows_python2(module)
+        is_sure = is_sure or all(map(_suits_bytes, uses))
+        fix = python3_failure_fix(Site(module, call), edits) if is_sure else Fix.unsafe(edits)
         yield Diagnostic(call, message, fix)
 
 
-def _taker(module: Module, call: ast.Call) -> str | None:
-    """A file may try several of pickle's names in turn."""
-    symbols = meanings(module, call.func)
+def _is_plain_opening(module: Module, call: ast.Call) -> bool:
+    is_plain = bool(call.args) and not has_unpacking(call) and all(given.arg == "mode" for given in call.keywords)
+    return is_plain and qualified_name(module, call.func) in _OPEN
+
+
+def _taker(use: Place) -> str | None:
+    """The function that needs this file in binary mode. A module may try several of pickle's names in turn."""
+    module, file, slots = use
+    if slots or not (call := module.call_taking(file)):
+        return None
+    symbols = [symbol for origin in origins(Site(module, call.func)) for symbol in meanings(*origin) or [None]]
     names = {_PICKLE.sub("pickle.", symbol.name) if isinstance(symbol, External) else "" for symbol in symbols}
-    return name if len(names) == 1 and (name := names.pop()) in _FILE_PARAMETERS else None
-
-
-def _uses(module: Module, opening: ast.Call) -> list[Place]:
-    name = getattr(module.parent(opening), "optional_vars", None)
-    files = uses_after(module, name) if name else [opening]
-    return [use for file in files for use in goes_to(Site(module, file)).ends]
+    name = names.pop() if len(names) == 1 else ""
+    return name if name in _FILE_PARAMETERS and argument(call, *_FILE_PARAMETERS[name]) is file else None
 
 
 def _suits_bytes(use: Place) -> bool:
     """A file that other code reads or writes as text may never reach the pickle."""
-    module, node, _ = use
-    if call := module.call_taking(node):
-        return _taker(module, call) is not None
-    return module.attribute_of(node) in _IN_ANY_MODE
-
-
-def _openings(module: Module, file: ast.expr) -> Iterator[ast.Call]:
-    """The plain calls of `open` in this file that give `file`."""
-    for where, node in origins(Site(module, file)):
-        parent = where.parent(node)
-        call = parent.context_expr if isinstance(parent, ast.withitem) else node
-        if where is not module or not isinstance(call, ast.Call) or qualified_name(module, call.func) not in _OPEN:
-            continue
-        if call.args and not has_unpacking(call) and all(given.arg == "mode" for given in call.keywords):
-            yield call
+    return _taker(use) is not None or use.module.attribute_of(use.node) in _IN_ANY_MODE

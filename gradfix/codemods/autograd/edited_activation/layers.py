@@ -19,7 +19,7 @@ from gradfix.analysis.names import external_bases, find_member, qualified_name
 from gradfix.analysis.syntax import (
     Module,
     Site,
-    argument,
+    body_of,
     called_name,
     facts_at,
     integer,
@@ -38,10 +38,10 @@ def final_layers(model: Site) -> list[Site]:
     def inner(site: Site) -> Sequence[Site | Mark]:
         module, node = site
         if not isinstance(node, ast.Call):
-            ends = [end.site for end in comes_from(site, _listed).ends if not end.slots]
+            ends = [end.site for end in comes_from(site).ends if not end.slots]
             return [Mark.END] if qualified_name(*site) else [end for end in ends if _may_be_layer(*end)]
         if qualified_name(module, node.func) == "torch.nn.Sequential":
-            return [Site(module, last) for last in _last_layer(module, node)] or [Mark.END]
+            return _last_layer(module, node) or [Mark.END]
         made = [result for factory in callees(module, node) for result in results_of(factory)]
         return made or _last_of_subclass(site) or [Mark.END]
 
@@ -56,7 +56,7 @@ def _last_of_subclass(layer: Site) -> list[Site]:
     """The last layer that a subclass of `Sequential` hands to the constructor of its base."""
     stacks = [cls for cls in classes_of(layer) if "torch.nn.Sequential" in external_bases(cls)]
     return [
-        Site(cls.module, last)
+        last
         for cls in stacks
         if not find_member(cls, "forward") and "add_module" not in map(last_name, walk(cls.node))
         for call in cls.module.calls("__init__")
@@ -65,40 +65,56 @@ def _last_of_subclass(layer: Site) -> list[Site]:
     ]
 
 
-def _listed(module: Module, node: ast.AST) -> ast.AST | None:
-    return argument(node, 0) if isinstance(node, ast.Call) and last_name(node.func) == "ModuleList" else None
-
-
 def is_saving_layer(layer: Site) -> bool:
     name = qualified_name(layer.module, getattr(layer.node, "func", layer.node)) or ""
     saving = _LAYERS if isinstance(layer.node, ast.Call) else KEEP_THEIR_RESULT
     return name.startswith("torch.") and name.rpartition(".")[2] in saving
 
 
-def _last_layer(module: Module, stack: ast.Call) -> Sequence[ast.AST]:
-    """Of a list that is built up, it is the one that is written last, or first if reversed, if that is always added."""
-    if not stack.args or not isinstance(listed := stack.args[-1], ast.Starred):
-        return layers_in(module, stack)[-1:]
-    layers = members(Site(module, listed.value))
-    if any(layer.module.function_of(layer.node) is not module.function_of(stack) for layer in layers):
+def layers_before(module: Module, call: ast.Call, write: ast.AST | None) -> list[Site]:
+    """The layer of a list whose result a write is sure to meet: that of `layers[-1]`, or one that a loop runs."""
+    listed = next((step.site for step in comes_from(Site(module, call.func)).steps if step.slots == (None,)), None)
+    if not listed or listed.module is not module:
         return []
+    match loop := module.parent(module.statement_of(call)):
+        case ast.For(iter=iterated, body=body) if module.contains(iterated, listed.node):
+            if any(isinstance(node, ast.Break | ast.Continue) for node in walk(loop)):
+                return []
+            if write and module.contains(loop, write):
+                is_each_turn = module.statement_of(write) in body and not isinstance(listed.node, ast.Subscript)
+                items = members(listed) if is_each_turn else []
+                return [item for item in items if is_saving_layer(item) and not facts_at(*item)]
+        case _ if integer(getattr(module.parent(listed.node), "slice", None)) != -1:
+            return []
+    return [layer for item in _last_item(listed) for layer in final_layers(item)]
+
+
+def _last_layer(module: Module, stack: ast.Call) -> list[Site]:
+    if not stack.args or not isinstance(listed := stack.args[-1], ast.Starred):
+        return [Site(module, layer) for layer in layers_in(module, stack)[-1:]]
+    return _last_item(Site(module, listed.value))
+
+
+def _last_item(listed: Site) -> list[Site]:
+    """Of a list that is built up, it is the one that is written last, or first if reversed, if that is always added."""
+    module, layers = listed.module, members(listed)
+    lists = [step.node for step in comes_from(listed, slots=(None,)).steps if step.slots]
+    is_cut_short = any(getattr(getattr(node, "slice", None), "upper", None) for node in lists)
+    if is_cut_short or len({body_of(*layer) for layer in layers}) > 1:
+        return []
+    copies = [node for node in lists if called_name(node) == "reversed" or integer(_step_of_slice(node)) == -1]
+    is_reversed = (len(copies) + reversals(module, listed.node)) % 2 == 1
     written = (layer.node for layer in layers if layer.module is module)
-    last = sorted(written, key=module.span, reverse=_is_reversed(module, listed.value))[-1:]
-    appended = [layer for layer in last if last_name(getattr(module.parent(layer), "func", layer)) != "insert"]
-    return [layer for layer in appended if facts_at(module, layer) <= facts_at(module, stack)]
-
-
-def _is_reversed(module: Module, layers: ast.expr) -> bool:
-    steps = [step.node for step in comes_from(Site(module, layers), slots=(None,)).steps if step.slots]
-    copies = [node for node in steps if called_name(node) == "reversed" or integer(_step_of_slice(node)) == -1]
-    return (len(copies) + reversals(module, layers)) % 2 == 1
+    last = sorted(written, key=module.span, reverse=is_reversed)[-1:]
+    appended = [layer for layer in last if called_name(module.parent(layer)) != "insert"]
+    return [Site(module, layer) for layer in appended if facts_at(module, layer) <= facts_at(*listed)]
 
 
 def _step_of_slice(node: ast.AST) -> ast.expr | None:
     return node.slice.step if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice) else None
 
 
-def reversals(module: Module, items: ast.expr) -> int:
+def reversals(module: Module, items: ast.AST) -> int:
     """How many times the function calls `reverse()` on a list."""
-    mentions = mentions_like(module, items) if "reverse" in module.words else []
+    mentions = mentions_like(module, items) if "reverse" in module.words and isinstance(items, ast.expr) else []
     return sum(module.method_call(mention, "reverse") is not None for mention in mentions)

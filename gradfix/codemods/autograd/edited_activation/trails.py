@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 
 from gradfix.analysis.age import is_old
@@ -38,7 +39,7 @@ from gradfix.analysis.syntax import (
     walk,
 )
 from gradfix.analysis.torch_ops import KEEP_THEIR_RESULT, as_operation
-from gradfix.codemods.autograd.edited_activation.layers import final_layers, is_saving_layer, reversals
+from gradfix.codemods.autograd.edited_activation.layers import final_layers, is_saving_layer, layers_before, reversals
 
 
 def to_activation(module: Module, tensor: ast.expr, write: ast.AST | None = None) -> Trail[Site]:
@@ -50,7 +51,7 @@ def to_activation(module: Module, tensor: ast.expr, write: ast.AST | None = None
         key = None if reversals(module, tensor) else key_of(getattr(write.target, "slice", None))
         items = comes_from(Site(module, tensor), slots=(key,)).ends if may_be_list else []
         starts = [item.node for item in items if item.module is module and not item.slots] or starts
-    return follow([Site(module, start) for start in starts], _same_memory)
+    return follow([Site(module, start) for start in starts], partial(_same_memory, write))
 
 
 def stored_before(module: Module, attribute: ast.expr) -> ast.expr | None:
@@ -64,13 +65,13 @@ def stored_before(module: Module, attribute: ast.expr) -> ast.expr | None:
     return None
 
 
-def _same_memory(site: Site) -> Sequence[Site | Mark]:
+def _same_memory(write: ast.AST | None, site: Site) -> Sequence[Site | Mark]:
     module, node = site
     if isinstance(node, ast.Name | ast.IfExp):
         return direct_sources(site)
     if isinstance(node, ast.arg):
         return [given for given in arguments_for(site) if not runs_untracked(*given)]
-    if isinstance(node, ast.Call) and _saves_result(module, node):
+    if isinstance(node, ast.Call) and _saves_result(module, node, write):
         return [Mark.END]
     if step := sharing(module, node):
         return [Site(module, step.operand)] if step.link <= Link.VIEW and step.likely else []
@@ -82,12 +83,14 @@ def _same_memory(site: Site) -> Sequence[Site | Mark]:
     return results or [result for layer in final_layers(Site(module, node.func)) for result in _results_of_own(layer)]
 
 
-def _saves_result(module: Module, call: ast.Call) -> bool:
+def _saves_result(module: Module, call: ast.Call, write: ast.AST | None) -> bool:
     operation = as_operation(module, call)
     is_function = (
         operation and operation.name.removesuffix("_") in KEEP_THEIR_RESULT and not possible_callees(module, call)
     )
     made = [] if qualified_name(module, call.func) else final_layers(Site(module, call.func))
+    if len(made) > 1 and any(map(is_saving_layer, made)):
+        made = layers_before(module, call, write) or made
     # In code that runs today, a ReLU among several choices may be one that is never taken.
     return (any if is_old(module) else all)(map(is_saving_layer, made)) if made else bool(is_function)
 
