@@ -7,7 +7,7 @@ from gradfix.analysis.age import LAYOUT_TESTS, is_guarded, is_old
 from gradfix.analysis.functions import calls_leading_to, has_plain_signature, tensor_parameters, written_methods
 from gradfix.analysis.graph import callees, follow, goes_to, origins
 from gradfix.analysis.memory import Alias, mutations, parameter_alias
-from gradfix.analysis.names import AutogradFunction, Method, qualified_name
+from gradfix.analysis.names import AutogradFunction, Method, qualified_name, references
 from gradfix.analysis.syntax import Module, Site, integer, last_name, walk
 from gradfix.analysis.torch_ops import Operation, in_arithmetic, operation_on, operations_with, words
 from gradfix.analysis.values import values_of
@@ -110,10 +110,23 @@ def _definitions_used(code: Site) -> list[Site]:
     return [origin for name in names for origin in origins(name) if isinstance(origin.node, ast.FunctionDef)]
 
 
+def _hands_on_contiguous(module: Module, code: ast.AST) -> bool:
+    """Whether the result of a `contiguous()` in a decorator goes to a function that came as a parameter."""
+    methods = [method for method in module.attributes("contiguous") if module.contains(code, method)]
+    # The helper or lambda that makes the copies may also be mapped over the arguments.
+    makers = [Site(module, module.enclosing(method, ast.Lambda) or method) for method in methods]
+    makers += references(Site(module, code)) if methods else ()
+    copies = [Site(module, call) for method in methods if (call := module.call_of(method))]
+    copies += [Site(home, call) for home, maker in makers if (call := home.call_taking(maker))]
+    steps = [step for copy in copies for step in goes_to(copy).steps]
+    called = [Site(home, call.func) for home, node, _ in steps if (call := home.call_taking(node))]
+    return any(isinstance(origin.node, ast.arg) for function in called for origin in origins(function))
+
+
 def _may_get_strides(function: AutogradFunction, backward: Method) -> bool:
     """A decorator of `backward` may be seen to make the gradients contiguous."""
     names = [Site(backward.module, getattr(node, "func", node)) for node in backward.node.decorator_list]
-    if any("contiguous" in map(last_name, walk(code.node)) for code in follow(names, _definitions_used).steps):
+    if any(_hands_on_contiguous(*code) for code in follow(names, _definitions_used).steps):
         return False
     users = dict.fromkeys(call.module for call in calls_leading_to(function, with_constructions=True))
     return any(not user.contains(function.node, node) for user in users for node in user.attributes(*_MAKE_STRIDES))
