@@ -13,7 +13,6 @@ from gradfix.analysis.gradients.tracking import (
     any_tracked,
     computed_from,
     differentiations,
-    is_leaf,
     is_tracked,
     makes_leaf,
     sources_of,

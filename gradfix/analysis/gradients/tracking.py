@@ -8,16 +8,17 @@ from typing import NamedTuple
 from gradfix.analysis.gradients.mode import records_no_graph, runs_untracked
 from gradfix.analysis.gradients.paths import CUTS
 from gradfix.analysis.graph import (
+    Invocation,
     Mark,
     arguments_for,
     attribute_reads,
     direct_sources,
     follow,
     is_buffer,
-    origins,
     possible_callees,
     reads_of,
     results_of,
+    returned_values,
 )
 from gradfix.analysis.names import class_of_self, classes_meant, is_nn_module, is_super_call, meanings, qualified_name
 from gradfix.analysis.syntax import (
@@ -33,6 +34,7 @@ from gradfix.analysis.syntax import (
     passed_values,
     per_round,
     reaching,
+    uses_after,
 )
 from gradfix.analysis.torch_ops import has_inplace_name, library_name, words
 from gradfix.analysis.values import Kind, values_of
@@ -127,7 +129,8 @@ def computed_from(value: Site, stops: frozenset[str] = frozenset()) -> list[Site
             return [*(part for part in _stored(module, node) if isinstance(part, Site)), *_writes_into(site)]
         if isinstance(node, ast.Call):
             return [Site(module, node.func), *(Site(module, given) for given in _needed_arguments(module, node))]
-        return direct_sources(site) or _parts(module, node)
+        is_closure = isinstance(node, ast.Lambda) or (isinstance(node, ast.FunctionDef) and module.function_of(node))
+        return returned_values(site) if is_closure else direct_sources(site) or _parts(module, node)
 
     return list(follow([value], step, is_local=True).steps)
 
@@ -146,13 +149,20 @@ def _writes_into(variable: Site) -> Iterator[Site]:
 
 @per_round(on_cycle=[])
 def _needed_arguments(module: Module, call: ast.Call) -> list[ast.expr]:
-    given = _operands_among(call)
-    helpers = [helper for helper in possible_callees(module, call) if helper.name not in _LAYER_OR_CLASS]
+    called = possible_callees(module, call)
+    given = [value for value in _operands_among(call) if not called or not all(_cuts(each, value) for each in called)]
+    helpers = [helper for helper in called if helper.name not in _LAYER_OR_CLASS]
     if not helpers or has_unpacking(call):
         return given
     results = [result for helper in helpers for result in results_of(helper) if not records_no_graph(result)]
     needed = {step.node for result in results for step in computed_from(result)}
     return [value for value in given if any(helper.parameter_for(value) in {*needed, None} for helper in helpers)]
+
+
+def _cuts(helper: Invocation, value: ast.expr) -> bool:
+    """Whether a function or a layer only detaches or measures what it is given."""
+    home, parameter = helper.function.module, None if helper.applies else helper.parameter_for(value)
+    return bool(parameter) and all(home.attribute_of(use) in CUTS for use in uses_after(home, parameter))
 
 
 def _operands_among(call: ast.Call) -> list[ast.expr]:
@@ -238,8 +248,3 @@ def _makes_layer(module: Module, call: ast.Call) -> bool:
     if namespace.startswith("torch.nn"):
         return name[:1].isupper() and not name.startswith(_WITHOUT_PARAMETERS) and not name.endswith("Loss")
     return any(map(is_nn_module, classes_meant(module, call.func)))
-
-
-def is_leaf(module: Module, node: ast.AST) -> bool:
-    """Whether the value is always a parameter, or was made with `requires_grad=True`."""
-    return all(isinstance(made.node, ast.Call) and makes_leaf(*made) for made in origins(Site(module, node), True))

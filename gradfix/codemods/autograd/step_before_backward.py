@@ -1,11 +1,11 @@
 """GF130. Weights that change between a forward pass and its backward pass."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gradfix.analysis.age import is_caught
-from gradfix.analysis.gradients import computed_from, differentiations, records_no_graph, runs_untracked
+from gradfix.analysis.gradients import CUTS, computed_from, differentiations, records_no_graph, runs_untracked
 from gradfix.analysis.graph import (
     Mark,
     arguments_for,
@@ -175,13 +175,22 @@ def _graph_of(loss: Site) -> list[Site]:
         ends = [end for step in steps if _is_returned(*step) for end in comes_from(step).ends]
         parts = [end.site for end in ends if not end.slots and not isinstance(end.node, ast.Tuple)]
         parameters = [step for step in steps if isinstance(step.node, ast.arg) and body_of(*step) in holders]
-        carried = (
-            given for parameter in parameters if _keeps_its_graph(parameter) for given in arguments_for(parameter)
-        )
+        carried = (given for parameter in parameters if _keeps_its_graph(parameter) for given in _given_to(parameter))
         return [*parts, *carried]
 
     follow([loss], other_parts)
     return list(dict.fromkeys(graph))
+
+
+def _given_to(parameter: Site) -> Sequence[Site]:
+    """The arguments for a parameter. `*args` and `**kwargs` may get any that has no parameter of its own."""
+    module, node = parameter
+    signature = module.parent(node)
+    if not isinstance(signature, ast.arguments) or node not in (signature.vararg, signature.kwarg):
+        return arguments_for(parameter)
+    calls = calls_of(Site(module, body_of(*parameter)))
+    passed = [(call, given) for call in calls for given in passed_values(call.call)]
+    return [Site(call.module, given) for call, given in passed if not call.parameter_for(given)]
 
 
 def _keeps_its_graph(parameter: Site) -> bool:
@@ -192,7 +201,9 @@ def _keeps_its_graph(parameter: Site) -> bool:
         uses = uses_after(module, node)
         if any(_is_replaced_by_its_detached(module, use) for use in uses):
             return
-        for use in (use for use in uses if not records_no_graph(Site(module, use))):
+        for use in uses:
+            if module.attribute_of(use) in CUTS or records_no_graph(Site(module, use)):
+                continue
             helpers = callees(module, call) if (call := module.call_taking(use)) else ()
             takers = [Site(helper.function.module, taker) for helper in helpers if (taker := helper.parameter_for(use))]
             yield from takers

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator, Sequence
 
-from gradfix.analysis.age import is_caught
+from gradfix.analysis.age import is_caught, is_old
 from gradfix.analysis.functions import gradients_for, has_plain_signature
 from gradfix.analysis.gradients import computed_from, differentiations, is_run_by_autograd, makes_leaf, switched_mode
 from gradfix.analysis.graph import Mark, follow, invocations, origins, possible_callees, results_of
@@ -54,7 +54,8 @@ def inner_graph(module: Module) -> Iterator[Diagnostic]:
     ```
 
     If an input of the Function enters that graph undetached, an inner `backward()` would also run through the caller's
-    graph, so the fix is unsafe. A `forward` that returns the inner result undetached is only reported.
+    graph, so the fix is unsafe. So is one for a conversion such as `to`, which may have nothing to do, in code that
+    shows no age. A `forward` that returns the inner result undetached is only reported.
     """
     for call, output in differentiations(module) if module.project.ever_mentions("Function") else ():
         if not _is_inside_function(module, module.function_of(call)) or is_caught(module, call):
@@ -70,10 +71,11 @@ def inner_graph(module: Module) -> Iterator[Diagnostic]:
                 yield Diagnostic(own[0], f"{problem}; compute it under `torch.enable_grad()`, and return it detached.")
             elif isinstance(call.func, ast.Attribute) and call.func.attr == "backward" and _takes_input(steps):
                 yield Diagnostic(own[0], f"{problem}; detach the Function's own tensors too.", Fix.unsafe(edits))
+            elif all((step := sharing(module, node)) and step.link is Link.CONVERTED for node in own):
+                make = Fix.safe if is_old(module) else Fix.unsafe
+                yield Diagnostic(own[0], f"{problem}, which raises if it makes a copy.", make(edits))
             else:
-                only_converts = all((step := sharing(module, node)) and step.link is Link.CONVERTED for node in own)
-                when = " if it makes a copy" if only_converts else ""
-                yield Diagnostic(own[0], f"{problem}, which raises{when}.", Fix.safe(edits))
+                yield Diagnostic(own[0], f"{problem}, which raises.", Fix.safe(edits))
 
 
 def with_grad_enabled(module: Module, nodes: list[ast.AST]) -> list[Edit]:
@@ -115,6 +117,8 @@ def _is_lost(module: Module, node: ast.AST) -> bool:
         return False
     if switched_mode(module, node) or not _is_inside_function(module, module.function_of(node)):
         return False
+    if module.enclosing(node, ast.Lambda):
+        return False  # it runs in the mode of its call
     helpers = possible_callees(module, node) if isinstance(node, ast.Call) else ()
     if any(switched_mode(*result) for helper in helpers for result in results_of(helper)):
         return False

@@ -13,8 +13,8 @@ from gradfix.analysis.functions import (
     returned_inputs,
     written_methods,
 )
-from gradfix.analysis.gradients import is_leaf
-from gradfix.analysis.graph import Invocation, applications
+from gradfix.analysis.gradients import makes_leaf
+from gradfix.analysis.graph import Invocation, applications, origins
 from gradfix.analysis.memory import Alias, Link, aliases, aliases_with_helpers, is_observed, mutations, receivers
 from gradfix.analysis.names import AutogradFunction, Method
 from gradfix.analysis.syntax import Module, Site, always_precedes, facts_at, last_name, may_follow
@@ -135,7 +135,7 @@ def _marked_leaf(calls: list[Invocation], parameter: ast.arg, mark: ast.AST) -> 
     for call in calls:
         module, given = call.module, call.argument_for(parameter)
         is_unconditional = not facts_at(call.function.module, mark) and module.enclosing(call.call, ast.With) is None
-        if given and is_unconditional and is_leaf(module, given) and builds_graph(call):
+        if given and is_unconditional and _is_leaf(module, given) and builds_graph(call):
             problem = (
                 f"`{parameter.arg}` is marked dirty, which raises for the leaf passed at {Site(module, given).where}"
             )
@@ -143,10 +143,15 @@ def _marked_leaf(calls: list[Invocation], parameter: ast.arg, mark: ast.AST) -> 
     return None
 
 
+def _is_leaf(module: Module, node: ast.AST) -> bool:
+    """Whether the value is always a parameter, or was made with `requires_grad=True`."""
+    return all(isinstance(made.node, ast.Call) and makes_leaf(*made) for made in origins(Site(module, node), True))
+
+
 def _cannot_notice(application: Invocation, parameter: ast.arg) -> bool:
     """Whether the call raises as it is, or the caller has no further use for what it passes."""
     module, given = application.module, application.argument_for(parameter)
-    return given is not None and (is_leaf(module, given) or not is_observed(module, given, application.call))
+    return given is not None and (_is_leaf(module, given) or not is_observed(module, given, application.call))
 
 
 def _goes_out_of_sight(alias: Alias) -> bool:
