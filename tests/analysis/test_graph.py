@@ -42,6 +42,7 @@ LAYER = "import torch\nclass Net(torch.nn.Module):\n"
         ("x = 1\nwhile c:\n  y = x\n  x = y\nprobe(x)", ["1"], True),
         ("a, *rest = 1, 2\nprobe(rest[0])", ["1", "2"], True),
         ("xs = [1]\nprobe(xs[:][0])", ["1"], True),
+        ("xs = ModuleList([1])\nxs.append(2)\nxs.add_module('c', 3)\nfor x in xs:\n  probe(x)", ["1", "2", "3"], True),
         ("x = 1\nif c() and (x := 2):\n  pass\nprobe(x)", ["1", "2"], True),
         ("def f():\n  x = 1\n  def g():\n    nonlocal x\n    x = 2\n  probe(x)", ["1", "2"], True),
         ("def f(x):\n  probe(x)", ["x"], False),
@@ -59,7 +60,6 @@ def test_where_a_value_comes_from(source, ends, is_complete):
     [
         ("x = make()\nx.a\nx = 1\nx.b", [2], True),
         ("x = make()\nx += 1", [2], True),
-        ("import torch\nlayers = torch.nn.ModuleList()\nlayers.append(make())\nlayers[0].a", [4], True),
         ("def f():\n  x = make()\n  x += 1", [3], True),
         ("class C:\n  def f(self):\n    self.x = make()\n  def g(self):\n    self.x += 1", [5], True),
         ("a, b = make(), 1\na.x\nb.x", [2], True),

@@ -13,7 +13,7 @@ class Ck(Function):
         x = ctx.saved_tensors[0].detach().requires_grad_()
         with torch.enable_grad():
             y = x.sin()
-        return torch.autograd.grad(y.to(g.dtype), x, g)[0]
+        return torch.autograd.grad(y.to(torch.float64), x, g)[0]
 
 
 x = torch.ones(2, requires_grad=True)
