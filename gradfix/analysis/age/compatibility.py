@@ -21,7 +21,7 @@ from gradfix.analysis.syntax import (
 
 _IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError"}
 _ANY_ERROR = {"Exception", "BaseException"}
-_VERSIONS = re.compile(r"__version__|version_info|python_version|(?i:(py)?torch|numpy|np)_(?i:ver|major|minor)\w*")
+_VERSIONS = re.compile(r"__version__|version_info|python_version\w*|(?i:(py)?torch|numpy|np)_(?i:ver|major|minor)\w*")
 _FLAGS_TODAY = {"PY2": False, "PY3": True}
 # How many assignments a flag such as `OLD = MAJOR < 1` is followed through.
 _DEPTH = 3

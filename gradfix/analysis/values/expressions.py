@@ -24,14 +24,14 @@ def evaluate(solver: Solver, module: Module, node: ast.AST) -> Values:
         if type(node.ctx) is not ast.Store:
             return _named(solver, module, node)
         values = stored(solver, module, node)
-        return refined_by_use(module, node, values) if type(node) is ast.Name else values
+        return refined_by_use(solver, module, node, values) if type(node) is ast.Name else values
     match node:
         case ast.Call():
             return call_result(solver, module, node)
         case ast.Constant(value):
             return just(_LITERALS.get(type(value), model.OTHER))
         case ast.arg():
-            return refined_by_use(module, node, parameter(solver, module, node))
+            return refined_by_use(solver, module, node, parameter(solver, module, node))
         case ast.Subscript():
             return solver.of(module, node.value).expand(lambda value: _subscript(solver, module, value, node.slice))
         case ast.AugAssign(ast.Attribute() as target):

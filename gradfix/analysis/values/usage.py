@@ -18,6 +18,7 @@ from gradfix.analysis.syntax import (
 from gradfix.analysis.torch_ops import words
 from gradfix.analysis.values import tables
 from gradfix.analysis.values.model import PANDAS, Kind, Value, Values, as_tensor
+from gradfix.analysis.values.solver import Solver
 
 _TYPE_TESTS = words("isinstance type hasattr is_tensor")
 _CHANGES_RANK = words("unsqueeze_ squeeze_ resize_ resize_as_ set_")
@@ -57,9 +58,8 @@ def is_tensor_call(module: Module, call: ast.Call) -> bool:
         return len(given) > 1 or (len(given) == 1 and integer(given[0]) is not None)
     if name in ("max", "min") and len(given) == 1 and integer(given[0]) is not None and _is_taken_as_pair(module, call):
         return imports_library(module, "torch")
-    if name in tables.CASTS and isinstance(module.parent(call), ast.BinOp):
-        return True
-    if name in tables.CASTS and module.attribute_of(call) in tables.REDUCTIONS:
+    is_computed_with = isinstance(module.parent(call), ast.BinOp) or module.attribute_of(call) in tables.REDUCTIONS
+    if name in tables.CASTS and is_computed_with:
         return True
     return name in _ON_DATA and (last_name(call.func.value) == "data" or keyword(call, "dim") is not None)
 
@@ -72,14 +72,14 @@ def _is_taken_as_pair(module: Module, call: ast.Call) -> bool:
     return isinstance(parent, ast.Subscript) and module.attribute_of(parent) == "data"
 
 
-def refined_by_use(module: Module, target: ast.AST, values: Values) -> Values:
+def refined_by_use(solver: Solver, module: Module, target: ast.AST, values: Values) -> Values:
     """The values of a variable, given that the code which uses it runs."""
     if not values.seen_as(Kind.UNKNOWN, Kind.TENSOR):
         return values
-    if ends_tangled(module, uses := uses_after(module, target)):
-        return values.map(_without_rank)
-    calls = [call for use in uses if (call := _method_call(module, use))]
-    if any(last_name(call.func) in _CHANGES_RANK and _changes_rank(module, call, values) for call in calls):
+    is_tangled = ends_tangled(module, uses := uses_after(module, target))
+    calls = [] if is_tangled else [call for use in uses if (call := _method_call(module, use))]
+    reshapes = [call for call in calls if last_name(call.func) in _CHANGES_RANK]
+    if is_tangled or any(_changes_rank(solver, module, call, values) for call in reshapes):
         return values.map(_without_rank)
     is_differentiated = any(map(_is_plain_backward, calls))
     if not is_differentiated and not (values.seen_as(Kind.UNKNOWN) and _is_used_as_tensor(module, uses, calls)):
@@ -90,9 +90,10 @@ def refined_by_use(module: Module, target: ast.AST, values: Values) -> Values:
     return values.map(_with_one_element) if is_differentiated else values
 
 
-def _changes_rank(module: Module, call: ast.Call, values: Values) -> bool:
+def _changes_rank(solver: Solver, module: Module, call: ast.Call, values: Values) -> bool:
     """`x.resize_(n).fill_(1)` refills a vector, and after `x = x.squeeze_()` the name is a new variable."""
-    is_refill = last_name(call.func) == "resize_" and len(call.args) == values.rank and module.attribute_of(call)
+    may_refill = last_name(call.func) == "resize_" and len(call.args) == values.rank and module.attribute_of(call)
+    is_refill = may_refill and all(solver.of(module, size).certainly(Kind.NUMBER) for size in call.args)
     targets = getattr(module.statement_of(call), "targets", ())
     return not is_refill and all(last_name(target) == "data" for target in targets)
 
@@ -102,10 +103,9 @@ def _is_used_as_tensor(module: Module, uses: list[ast.Name], calls: list[ast.Cal
 
 
 def _is_torch_operand(module: Module, use: ast.expr) -> bool:
-    call = module.parent(use)
-    if not isinstance(call, ast.Call) or call.args[:1] != [use] or last_name(call.func) not in _TAKE_A_TENSOR:
+    if not (call := module.call_taking(use)) or call.args[:1] != [use]:
         return False
-    return is_torch_call(module, call)
+    return last_name(call.func) in _TAKE_A_TENSOR and is_torch_call(module, call)
 
 
 def _method_call(module: Module, use: ast.expr) -> ast.Call | None:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.age import Age, age_of, is_guarded, is_maintained, is_old
-from gradfix.analysis.graph import Mark, comes_from, destinations, follow, goes_to, origins, reads_of
+from gradfix.analysis.graph import Mark, callees, comes_from, destinations, follow, goes_to, origins, reads_of
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import (
     Module,
@@ -12,12 +12,22 @@ from gradfix.analysis.syntax import (
     assignment_targets,
     has_unpacking,
     integer,
+    is_literal,
+    is_target,
     keyword,
     last_name,
     same_code,
     walk,
 )
-from gradfix.analysis.torch_ops import Operation, as_operation, in_arithmetic, operation_on, operations
+from gradfix.analysis.torch_ops import (
+    OPERATIONS,
+    Operation,
+    as_operation,
+    in_arithmetic,
+    operation_on,
+    operation_taking,
+    operations,
+)
 from gradfix.analysis.values import Kind, imports_library, option_declarations, tables, values_of
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
@@ -25,7 +35,8 @@ from gradfix.rewrite.lists import add_arguments, named
 
 _SQUEEZED = (0, 2)
 _REDUCTIONS = ("sum", "prod", "mean", "std", "var", "norm", "max", "min", "median", "mode", "kthvalue")
-_SAME_SHAPE = frozenset({*tables.PRESERVING, *tables.FLOATING, *tables.ARITHMETIC, *tables.DIVISIONS, *tables.CASTS})
+_ELEMENTWISE = frozenset({*tables.ARITHMETIC, *tables.DIVISIONS, *tables.COMPARISONS})
+_SAME_SHAPE = frozenset({*tables.PRESERVING, *tables.FLOATING, *tables.CASTS, *_ELEMENTWISE, "type"})
 
 
 @rule("GF208", "kept-dimension", triggers=["getattr(", *(f".{name}(" for name in _REDUCTIONS)])
@@ -53,6 +64,10 @@ def kept_dimension(module: Module) -> Iterator[Diagnostic]:
     along a dimension is fixed if `--from-torch` or a pin names a release before 0.2, and reported if only old idioms
     suggest one. That includes a reduction that is chosen by name with `getattr`. A result that is flattened or
     squeezed at once is the same either way, and is left alone.
+
+    Before 0.2, `x.max(1)[1] == labels` paired a column with a vector, since only the counts had to agree. Today that
+    broadcasts to a matrix. So a result that meets another tensor, element by element, is only reported, unless that
+    one is seen to have the kept dimension too.
     """
     for reduction in (*operations(module, *_REDUCTIONS), *_looked_up(module)):
         dim = _dropped_dimension(module, reduction) if _may_matter(module, reduction.call) else None
@@ -129,14 +144,87 @@ def _diagnose(module: Module, reduction: Operation, dim: ast.expr) -> Diagnostic
     operand = values_of(module, reduction.operand)
     if operand.seen_as(Kind.ARRAY) or not operand.seen_as(Kind.TENSOR, Kind.UNKNOWN):
         return None
-    if reduction.is_function or operand.seen_as(Kind.TENSOR) or keyword(call, "dim") or _has_tensor_method(uses):
-        return Diagnostic(call, age.explain(message), age.fix(_keeping(module, call)), age.note)
-    # It may be NumPy's method of the same name.
-    return (
-        Diagnostic(call, message, Fix.unsafe(_keeping(module, call)))
-        if age.is_stated and imports_library(module, "torch")
-        else None
+    is_tensor = (
+        reduction.is_function or operand.seen_as(Kind.TENSOR) or keyword(call, "dim") or _has_tensor_method(uses)
     )
+    # Otherwise it may be NumPy's method of the same name.
+    if not is_tensor and not (age.is_stated and imports_library(module, "torch")):
+        return None
+    if any(_is_in_dot(*use) for use in uses):
+        return Diagnostic(call, f"{message} It cannot simply be kept, since `dot` now takes only vectors.")
+    if integer(dim) != 0 and not expects_dimension and (partner := _partner_of_unknown_shape(module, reduction)):
+        other = partner.module.brief(partner.node)
+        return Diagnostic(call, f"{message} Keep it only if `{other}` has it too: the two broadcast today.")
+    if is_tensor:
+        return Diagnostic(call, age.explain(message), age.fix(_keeping(module, call)), age.note)
+    return Diagnostic(call, message, Fix.unsafe(_keeping(module, call)))
+
+
+def _partner_of_unknown_shape(module: Module, first: Operation) -> Site | None:
+    """A value that the result meets element by element, and that may be a tensor of another rank.
+
+    Reductions that meet only each other keep their dimension together.
+    """
+
+    def step(site: Site) -> Iterator[Site | Mark]:
+        reduction = first if site.node is first.call else _repairable(*site)
+        if not reduction:
+            yield Mark.END
+            return
+        rank = values_of(site.module, reduction.operand).rank
+        uses = [use for result in _results(site.module, reduction) for use in goes_to(result, _combined).steps]
+        for where, node, slots in uses:
+            for partner in () if slots else _partners(where, node):
+                yield from _other_shapes(Site(where, partner), rank)
+
+    return next(iter(follow([Site(module, first.call)], step, until=lambda trail: trail.ends).ends), None)
+
+
+def _repairable(module: Module, node: ast.AST) -> Operation | None:
+    found = as_operation(module, node)
+    if not found or found.name not in _REDUCTIONS or not integer(_dropped_dimension(module, found)):
+        return None
+    return found if found.is_function or values_of(module, found.operand).certainly(Kind.TENSOR) else None
+
+
+def _combined(module: Module, node: ast.AST) -> ast.AST | None:
+    return _same_shape(module, node) or in_arithmetic(module, node, ast.Add, ast.Sub, ast.Mult, ast.Div, ast.Pow)
+
+
+def _other_shapes(value: Site, rank: int | None) -> list[Site]:
+    """What gives the value its shape, apart from single numbers and from tensors that have this rank."""
+
+    def fits(site: Site) -> bool:
+        values = values_of(*site).without(Kind.STRING, Kind.NONE)
+        return all(seen.has_one_element or (rank and seen.rank == rank) for seen in values.each)
+
+    if fits(value):
+        return []
+    if is_target(value.node):
+        return [value]
+    trail = comes_from(value, lambda module, node: _operands(module, node) or None)
+    sources = [place.site for place in (*trail.ends, *trail.lost) if not fits(place.site)]
+    return sources if sources and all(_repairable(*source) for source in sources) else [value]
+
+
+def _partners(module: Module, node: ast.AST) -> list[ast.expr]:
+    """The other operands of an operator, of an elementwise operation, or of a call that may be a loss."""
+    parent, taker = module.parent(node), operation_on(module, node) or operation_taking(module, node)
+    operands: list[ast.expr] = []
+    if isinstance(parent, ast.BinOp) and not isinstance(parent.op, ast.MatMult):
+        operands = [parent.left, parent.right]
+    elif isinstance(parent, ast.Compare):
+        operands = [parent.left, *parent.comparators]
+    elif isinstance(parent, ast.AugAssign):
+        operands = [parent.target, parent.value]
+    elif isinstance(parent, ast.Assign) and isinstance(part := parent.targets[0], ast.Subscript):
+        is_of_tensor = isinstance(part.slice, ast.Tuple) or values_of(module, part.value).seen_as(Kind.TENSOR)
+        operands = [part] if is_of_tensor else []
+    elif taker and (facts := OPERATIONS.get(taker.name.removesuffix("_"))) and taker.name not in tables.LOSS_FUNCTIONS:
+        operands = [taker.operand, *taker.call.args] if facts.shape == "broadcast" or taker.name == "copy_" else []
+    elif isinstance(parent, ast.Call) and node in parent.args[:2] and not callees(module, parent):
+        operands = parent.args[:2]
+    return [operand for operand in operands if operand is not node]
 
 
 def _keeping(module: Module, call: ast.Call) -> list[Edit]:
@@ -170,6 +258,8 @@ def _same_shape(module: Module, node: ast.AST) -> ast.AST | None:
     if operation and operation.name.removesuffix("_") in _SAME_SHAPE:
         return operation.call
     if module.attribute_of(node) == "data" or isinstance(parent, ast.UnaryOp):
+        return parent
+    if isinstance(parent, ast.Compare) and all(map(is_literal, parent.comparators)):
         return parent
     if isinstance(parent, ast.BinOp):
         other = values_of(module, parent.right if parent.left is node else parent.left)
@@ -234,7 +324,7 @@ def _operands(module: Module, node: ast.AST) -> list[ast.expr]:
 
 def _expects_dimension(module: Module, use: ast.AST, dim: int | None) -> bool:
     parent, operation = module.parent(use), operation_on(module, use)
-    if isinstance(parent, ast.Subscript) and isinstance(parent.slice, ast.Tuple) and dim:
+    if isinstance(parent, ast.Subscript) and isinstance(parent.slice, ast.Tuple) and dim and not is_target(parent):
         return len(parent.slice.elts) == dim + 1 and integer(parent.slice.elts[dim]) == 0
     if not operation or not dim:
         return False
@@ -243,9 +333,16 @@ def _expects_dimension(module: Module, use: ast.AST, dim: int | None) -> bool:
     )
 
 
+def _is_in_dot(module: Module, use: ast.AST) -> bool:
+    """`dot` flattened its operands, and takes only vectors today."""
+    operation = operation_on(module, use) or operation_taking(module, use)
+    return operation is not None and operation.name == "dot"
+
+
 def _ignores_dimension(module: Module, use: ast.AST) -> bool:
-    operation = operation_on(module, use)
-    if not operation:
+    if _is_in_dot(module, use):
+        return True
+    if not (operation := operation_on(module, use)):
         return False
     is_total = operation.name in ("squeeze", *_REDUCTIONS) and not operation.argument(0, "dim")
     return is_total or operation.name in ("view", "view_as")

@@ -98,6 +98,7 @@ DEFAULTS = {
     "pandas.get_dummies": _Default(7, "dtype", "'uint8'", (1, 7), "gives booleans"),
 }
 _COMPLEX_RESULTS = (1, 7)
+_BROADCASTING = (0, 2)
 
 
 @rule("GF283", "changed-default")
@@ -119,7 +120,8 @@ def changed_default(module: Module) -> Iterator[Diagnostic]:
 
     The fix spells the old default out. It is safe if a flag or a pin states the age. The other libraries are taken to
     be as old as the project's PyTorch. `pairwise_distance` on more than two dimensions is reported. In a
-    `functools.partial` the fix is unsafe.
+    `functools.partial` the fix is unsafe. So is `keepdim` in code from before 0.2, where a column and a vector were
+    paired, and not broadcast to a matrix.
 
     Before, with `--from-torch 0.3`:
 
@@ -148,8 +150,10 @@ def changed_default(module: Module) -> Iterator[Diagnostic]:
         if not default.matters or default.matters(module, call):
             edits = add_arguments(module, call, named(module, default.keyword, _old_value(module, default.old, call)))
             message = f"Without `{default.keyword}`, `{callee.name.rpartition('.')[2]}` now {default.today}."
+            may_broadcast = default.keyword == "keepdim" and age.release < _BROADCASTING
             # Whoever calls a partial may pass the argument by its position.
-            fix = Fix.safe(edits) if age.is_stated and (call, callee) in calls else Fix.unsafe(edits)
+            is_safe = age.is_stated and (call, callee) in calls and not may_broadcast
+            fix = Fix.safe(edits) if is_safe else Fix.unsafe(edits)
             yield Diagnostic(call, age.explain(message), fix, age.note)
     for call, _ in function_calls(module, [f"{_F}.pairwise_distance"]):
         if call.args and (values_of(module, call.args[0]).rank or 0) > 2 and (age := age_before(module, (1, 7))):

@@ -77,7 +77,9 @@ def removed_member(module: Module) -> Iterator[Diagnostic]:
     for call in module.calls("getattr", "hasattr") if "creator" in module.text and "grad_fn" not in module.text else ():
         variable, name = argument(call, 0), argument(call, 1)
         if variable and name and getattr(name, "value", None) == "creator" and _is_variable(module, variable):
-            fix = Fix.safe(replace(module, name, "{}", string(module, "grad_fn", name)))
+            edits = replace(module, name, "{}", string(module, "grad_fn", name))
+            # The failed test keeps today's run away from a walk of the graph that would raise.
+            fix = Fix.unsafe(edits) if "previous_functions" in present else Fix.safe(edits)
             yield Diagnostic(name, "`Tensor.creator` is now `grad_fn`, so this finds nothing.", fix)
 
 

@@ -138,6 +138,10 @@ def _written_out(module: Module, name: str, call: ast.Call) -> list[Edit]:
         return replace(module, call, f"exec(open({{0}}).read(){', ' * bool(rest)}{rest})", *args)
     if name == "apply" and 1 <= len(args) <= 3:
         return replace(module, call, ("{0}()", "{0}(*{1})", "{0}(*{1}, **{2})")[len(args) - 1], *args)
+    if name == "unicode" and isinstance(args[0], ast.Constant) and isinstance(args[0].value, str):
+        # An escape stood for one byte of a character.
+        is_plain = args[0].value.isascii() or "\\" not in module.source(args[0])
+        return replace(module, call, "{}", args[0]) if is_plain else []
     if name == "unicode" and _can_repeat(args[0]):
         return replace(module, call, f"{{0}}.decode({rest}) if isinstance({{0}}, bytes) else {{0}}", *args)
     return []

@@ -26,6 +26,7 @@ def size_average(module: Module) -> Iterator[Diagnostic]:
     wins over `size_average`, and None counts as true, so a flag that may be None is tested for that too.
 
     A wrapper that passes on both the old flags and `reduction`, as PyTorch's own losses do, is left alone.
+    `reduce="none"` counts as true, which was hardly meant, so it is only reported.
 
     Before:
 
@@ -57,7 +58,10 @@ def size_average(module: Module) -> Iterator[Diagnostic]:
             continue
         flags, reduction = [flag for name in _OLD if (flag := loss.given(name))], loss.given("reduction")
         is_old = any(isinstance(name, ast.Constant) if reduction else True for name in flags if not is_none(name))
-        if is_old and not is_fallback(module, call):
+        if is_old and getattr(loss.given("reduce"), "value", None) in ("none", "sum"):
+            message = "`reduce` takes any word for true, so it is not heeded; `reduction` was probably meant."
+            yield Diagnostic(call, message)
+        elif is_old and not is_fallback(module, call):
             yield Diagnostic(call, _MESSAGE, _fix(module, loss))
         elif reduction and _is_elementwise_mean(reduction) and not is_fallback(module, call):
             fix = Fix.safe(replace(module, reduction, "{}", string(module, "mean", call)))

@@ -1,0 +1,2 @@
+key = "speaker"
+accent = unicode("caf\xc3\xa9", "utf-8")
