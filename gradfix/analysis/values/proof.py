@@ -92,22 +92,23 @@ def _is_doubtful(site: Site, is_guessed: bool) -> bool:
     if isinstance(node, ast.List | ast.ListComp | ast.Dict | ast.DictComp):
         return any(_may_change_container(*use) for use in destinations(site))
     if isinstance(node, ast.arg) and isinstance(function := body_of(module, node), FunctionNode):
-        is_hooked = function.name == "forward" and module.project.ever_mentions("register_forward_pre_hook")
+        is_hooked = function.name == "forward" and module.project.has_name("register_forward_pre_hook")
         is_handed_on = not class_of_method(module, function) and has_unseen_callers(Site(module, function))
         is_called_too = is_handed_on and bool(calls_of(Site(module, function)))
         return is_guessed or is_hooked or is_wrapped(module, function) or is_called_too
+    if isinstance(node, ast.Call) and module.project.has_name("register_forward_hook"):
+        return is_guessed or values_of(module, node.func).seen_as(Kind.MODULE)
     # The field of a data class only has a default there.
     if isinstance(field := module.parent(node), ast.AnnAssign) and isinstance(module.parent(field), ast.ClassDef):
         return True
     # The statement stands for what its target holds before it runs.
-    is_read = not is_store(site)
     node = node.target if isinstance(node, ast.AugAssign) else node
     if not isinstance(node, ast.Name | ast.Attribute) or is_guessed or qualified_name(module, node):
         return is_guessed
     # `x.data = ...` may bring another element type and rank.
     if any(last_name(store.value) == last_name(node) for store in module.stores("data")):
         return True
-    if isinstance(node, ast.Name) or not is_read:
+    if isinstance(node, ast.Name) or is_store(site):
         return body_of(module, node) is module.tree and bool(module.calls("exec", "globals"))
     owner = values_of(module, node.value)
     is_of_library = node.attr in ("data", "shape") or owner.certainly(Kind.TENSOR, Kind.ARRAY, Kind.SEQUENCE)
