@@ -1,6 +1,7 @@
 """Comments, the order of functions and the size of the project change no finding."""
 
 import ast
+import functools
 import io
 import re
 import shutil
@@ -9,9 +10,10 @@ import tokenize
 from collections import Counter
 from itertools import groupby
 from pathlib import Path
+from random import Random
 from unittest.mock import patch
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from support import TESTS
 
@@ -24,7 +26,7 @@ PROGRAMS = sorted([*TESTS.glob("cases/*/*/input"), *TESTS.glob("golden/*/*/befor
 COMMENT = (
     "# import pandas, six; from __future__ import division; xrange(3); print 'x'; sys.path; import_module; torch==0.3 "
     "Variable(x, volatile=True) create_graph=True m.inplace = True; setup_context autocast half() np torch.linalg "
-    "class Old(Function): x.item() keepdim Embedding DataParallel set_default_dtype setattr"
+    "class Old(Function): def old(x): x.item() keepdim Embedding DataParallel set_default_dtype setattr"
 )
 quick = settings(max_examples=30, derandomize=True, deadline=None, database=None)
 
@@ -43,6 +45,15 @@ def parsed_files(root):
             continue
 
 
+@functools.cache
+def words_of_the_rules():
+    """Each string in gradfix's analysis and rules that could be a piece of code."""
+    folders = [Path(gradfix.__file__).with_name(name) for name in ("analysis", "codemods", "rewrite")]
+    nodes = [node for folder in folders for _, _, tree in parsed_files(folder) for node in ast.walk(tree)]
+    strings = {node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)}
+    return " ".join(sorted(text for text in strings if re.fullmatch(r"[\w.(=]+", text, re.ASCII)))
+
+
 def add_comments(root, random):
     for path, text, _ in parsed_files(root):
         lines = text.split("\n")
@@ -52,7 +63,7 @@ def add_comments(root, random):
         for number in sorted(ends):
             if "#" not in lines[number] and "\r" not in text and random.random() < 0.3:
                 lines[number] += f"  {COMMENT}"
-        path.write_bytes("\n".join([*lines, COMMENT, ""]).encode())
+        path.write_bytes("\n".join([*lines, COMMENT, f"# {words_of_the_rules()}", ""]).encode())
 
 
 def shuffle_functions(root, random):
@@ -102,6 +113,10 @@ def assert_unchanged(program, change, random):
 
 @quick
 @given(st.sampled_from(PROGRAMS), st.randoms(use_true_random=True))
+@example(TESTS / "golden/frozen-loader/through-argument/before", Random(0))
+@example(TESTS / "golden/removed-member/creator-by-name/before", Random(0))
+@example(TESTS / "golden/removed-member/creator-in-old-code/before", Random(0))
+@example(TESTS / "golden/softmax-dim/known/before", Random(0))
 def test_comments_change_no_finding(program, random):
     assert_unchanged(program, add_comments, random)
 

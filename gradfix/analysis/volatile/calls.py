@@ -6,7 +6,7 @@ import sys
 from gradfix.analysis.graph import ADDING_METHODS, Invocation, callees, invocations, results_of
 from gradfix.analysis.names import class_of_self, qualified_name
 from gradfix.analysis.syntax import Site, last_name, passed_values, walk
-from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.values import Kind, imports_library, values_of
 from gradfix.analysis.volatile.conditions import Condition, condition_of
 from gradfix.analysis.volatile.detached import SAME_MEMORY, SIZE_QUERIES, is_factory
 from gradfix.analysis.volatile.expressions import Expressions
@@ -30,7 +30,7 @@ _CALLING_BUILTINS = frozenset({"getattr", "setattr", "filter", "eval", "exec", "
 def _only_counts(callee: Invocation) -> bool:
     """Whether a function in a file without PyTorch gives nothing but numbers, as a metric does."""
     module = callee.function.module
-    results = () if "torch" in module.text else results_of(callee)
+    results = () if imports_library(module, "torch") else results_of(callee)
     parts = [part for _, result in results for part in getattr(result, "elts", [result])]
     return bool(parts) and all(values_of(module, part).certainly(Kind.NUMBER) for part in parts)
 

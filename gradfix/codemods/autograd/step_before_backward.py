@@ -1,6 +1,7 @@
 """GF130. Weights that change between a forward pass and its backward pass."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -47,6 +48,8 @@ from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.code import expression
 from gradfix.rewrite.imports import spell
 from gradfix.rewrite.statements import can_wrap, wrap_in_block
+
+_DEF = re.compile(r"^[ \t]*def ", re.MULTILINE)
 
 
 class _Action(NamedTuple):
@@ -144,7 +147,7 @@ def _passes_near(module: Module, steps: list[_Action]) -> list[_Action]:
 @per_round()
 def _names_near_backward(project: Project) -> set[str]:
     """The name of the last `def` before each backward pass. The text is searched, since most files need no tree."""
-    pieces = (piece for path in project.mentioning("backward") for piece in project.text(path).split("def ")[1:])
+    pieces = (piece for path in project.mentioning("backward") for piece in _DEF.split(project.text(path))[1:])
     return {piece.partition("(")[0] for piece in pieces if ".backward(" in piece}
 
 

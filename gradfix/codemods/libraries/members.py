@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.age import (
+    imported_names,
     is_defined_in_project,
     is_fallback,
     is_old,
@@ -14,7 +15,7 @@ from gradfix.analysis.age import (
 )
 from gradfix.analysis.graph import classes_of
 from gradfix.analysis.names import qualified_name
-from gradfix.analysis.syntax import Module, Site, argument, has_unpacking
+from gradfix.analysis.syntax import Module, Project, Site, argument, has_unpacking, per_round
 from gradfix.analysis.torch_ops import words
 from gradfix.analysis.values import PANDAS, Kind, values_of
 from gradfix.codemods.libraries.changes import has_lost_member, lost_members
@@ -74,7 +75,8 @@ def removed_member(module: Module) -> Iterator[Diagnostic]:
             fix = for_receiver(module, node, _fix(module, node, owner))
             yield Diagnostic(node, f"`{owner}{node.attr}` was removed{advice}.", fix)
     # Code that knows both names is written for either release.
-    for call in module.calls("getattr", "hasattr") if "creator" in module.text and "grad_fn" not in module.text else ():
+    is_old_only = "creator" in module.text and not _spells(module, "grad_fn")
+    for call in module.calls("getattr", "hasattr") if is_old_only else ():
         variable, name = argument(call, 0), argument(call, 1)
         if variable and name and getattr(name, "value", None) == "creator" and _is_variable(module, variable):
             edits = replace(module, name, "{}", string(module, "grad_fn", name))
@@ -91,7 +93,18 @@ def _is_variable(module: Module, node: ast.expr) -> bool:
 
 def _is_in_use(module: Module, row: Member, libraries: set[str]) -> bool:
     is_imported = any(cls.partition(".")[0] in libraries for cls in row.classes)
-    return is_imported or bool(row.sign and module.project.ever_mentions(row.sign))
+    return is_imported or _has_sign(module.project, row.sign)
+
+
+@per_round()
+def _has_sign(project: Project, sign: str) -> bool:
+    return any(_spells(module, sign) for module in map(project.module, project.mentioning(sign)) if module)
+
+
+def _spells(module: Module, word: str) -> bool:
+    """Whether the word is a name, a part of an import or a whole string in the file."""
+    is_imported = any(word in name.split(".") for name in imported_names(module).values())
+    return is_imported or word in module.words or any(text.value == word for text in module.nodes(ast.Constant))
 
 
 def _loser(module: Module, node: ast.Attribute, is_measured: bool) -> str:
@@ -121,7 +134,7 @@ def _goes_without_receiver(module: Module, node: ast.Attribute, row: Member) -> 
         return True
     is_in_lxml = row.sign == "xml" and "lxml" in spelled_names(module)
     is_open = values.certainly(Kind.UNKNOWN, Kind.TENSOR, Kind.NONE) and not is_in_lxml
-    return is_open and bool(row.sign) and module.project.ever_mentions(row.sign)
+    return is_open and _has_sign(module.project, row.sign)
 
 
 def _is_provided_for(module: Module, node: ast.Attribute, is_sure: bool) -> bool:

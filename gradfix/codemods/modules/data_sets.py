@@ -29,6 +29,8 @@ _TENSORS = {"data_tensor": "({0}, *{1}.tensors[1:])", "target_tensor": "({1}.ten
 _CIFAR = {f"torchvision.datasets.{name}" for name in ("CIFAR10", "CIFAR100", "*")}
 _DIGITS = {f"torchvision.datasets.{name}" for name in ("MNIST", "FashionMNIST", "EMNIST", "KMNIST", "QMNIST")}
 _EXTENSIONS = "torchvision.datasets.folder.IMG_EXTENSIONS"
+# Code that knows of the lock opens it through this private flag.
+_LOCK = "_DataLoader__initialized"
 _FROZEN = words("batch_size batch_sampler sampler drop_last dataset")
 
 
@@ -129,8 +131,9 @@ def frozen_loader(module: Module) -> Iterator[Diagnostic]:
     loader.dataset = second_round
     ```
     """
-    # Code that knows of the lock opens it through this private flag.
-    if "_DataLoader__initialized" in module.text or not module.project.ever_mentions("DataLoader"):
+    if not module.project.ever_mentions("DataLoader"):
+        return
+    if module.mentions(_LOCK) or any(text.value == _LOCK for text in module.nodes(ast.Constant)):
         return
     for node in module.attributes(*sorted(_FROZEN)):
         loader = Site(module, node.value)

@@ -3,7 +3,7 @@
 import ast
 
 from gradfix.analysis.graph import Mark, callees, classes_of, destinations, follow, origins
-from gradfix.analysis.names import class_of_self
+from gradfix.analysis.names import autograd_functions, class_of_self
 from gradfix.analysis.syntax import Module, Site, called_name, per_round
 from gradfix.analysis.torch_ops import RESHAPERS
 from gradfix.analysis.values import Kind, values_of
@@ -14,7 +14,8 @@ def would_expose_data(module: Module, call: ast.Call, data: ast.expr) -> bool:
     """Whether, without the wrapper, a `.data` would be resized or might reach a custom Function."""
     if not _comes_from_data(Site(module, data)):
         return False
-    has_functions = any(module.project.mentioning(base) for base in ("Function", "InplaceFunction"))
+    homes = (home for base in ("Function", "InplaceFunction") for home in module.project.modules_mentioning(base))
+    has_functions = any(map(autograd_functions, homes))
 
     def is_exposed(use: Site) -> bool:
         return use.module.attribute_of(use.node) in RESHAPERS or (has_functions and _enters_own_code(*use))

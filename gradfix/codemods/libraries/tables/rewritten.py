@@ -35,7 +35,7 @@ OLD_CALLS = {
 class Member(NamedTuple):
     """`new` is a name or a form, or empty if there is neither.
 
-    A member that no other class is likely to have needs no known receiver in a project that holds the word `sign`.
+    A member that no other class is likely to have needs no known receiver in a project whose code holds `sign`.
     """
 
     classes: tuple[str, ...]
