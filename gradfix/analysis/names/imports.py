@@ -44,13 +44,13 @@ def layout(project: Project) -> Layout:
 @per_round()
 def find_import(module: Module, dotted: str, level: int) -> list[tuple[Path, ...]]:
     """The locations that an import may mean, nearest first, in groups that are equally likely."""
-    parts = tuple(dotted.split(".")) if dotted else ()
-    if not level and parts[0] in LIBRARIES:
+    parts = tuple(part for part in dotted.split(".") if part not in ("", "__init__"))
+    if not level and parts and parts[0] in LIBRARIES:
         return []
     files = layout(module.project)
-    if level:
+    if level or not parts:
         folders = module.path.parents
-        location = folders[min(level, len(folders)) - 1].joinpath(*parts)
+        location = folders[min(level or 1, len(folders)) - 1].joinpath(*parts)
         return [(location,)] if location in files.locations else []
     candidates = [path for path in files.by_name.get(parts[-1], ()) if path.parts[-len(parts) :] == parts]
     ranked = sorted(

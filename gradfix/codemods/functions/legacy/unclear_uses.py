@@ -1,15 +1,26 @@
 """Uses of a class that the source does not settle."""
 
 import ast
+import sys
 from pathlib import Path
 
 from gradfix.analysis.functions import class_uses
 from gradfix.analysis.graph import origins
-from gradfix.analysis.names import Package, class_of_self, global_meanings, meanings, module_at, qualified_name
+from gradfix.analysis.names import (
+    LIBRARIES,
+    External,
+    Package,
+    class_of_self,
+    global_meanings,
+    meanings,
+    module_at,
+    qualified_name,
+)
 from gradfix.analysis.syntax import Module, Project, Site, called_name, per_round, per_run
 from gradfix.source.document import may_hold_word
 
 _IMPORTERS = ("import_module", "__import__")
+_KNOWN = LIBRARIES | sys.stdlib_module_names
 
 
 def unclear_uses(cls: Site) -> list[Site]:
@@ -18,7 +29,7 @@ def unclear_uses(cls: Site) -> list[Site]:
     name = cls.node.name
     found = [made.site for made in class_uses(cls).instances if len(meanings(made.module, made.call.func)) > 1]
     for module in cls.project.modules_mentioning(name):
-        untraced = [use for use in module.mentions(name) if isinstance(use.ctx, ast.Load) and not meanings(module, use)]
+        untraced = [use for use in module.mentions(name) if isinstance(use.ctx, ast.Load) and _is_untraced(module, use)]
         found += [Site(module, use) for use in untraced if not class_of_self(module, getattr(use, "value", use))]
         found += _named_by_string(module, cls, name)
     for namespace, key in _lookups(cls.project):
@@ -27,6 +38,12 @@ def unclear_uses(cls: Site) -> list[Site]:
             may_mean = cls in global_meanings(namespace, name) if namespace else not class_uses(cls).instances
             found += [key] if may_mean else []
     return found
+
+
+def _is_untraced(module: Module, use: ast.expr) -> bool:
+    """An import that leads nowhere in the project may still find the class, installed under another package's name."""
+    found = meanings(module, use)
+    return all(isinstance(symbol, External) and symbol.name.partition(".")[0] not in _KNOWN for symbol in found)
 
 
 def _named_by_string(module: Module, cls: Site, name: str) -> list[Site]:

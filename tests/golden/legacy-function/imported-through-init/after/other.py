@@ -1,0 +1,5 @@
+import kit.ops.__init__ as ops
+
+
+def triple(x):
+    return ops.Scale.apply(x, 3)

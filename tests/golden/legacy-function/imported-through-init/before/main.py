@@ -1,0 +1,5 @@
+from kit.ops.__init__ import Scale
+
+
+def triple(x):
+    return Scale(3)(x)

@@ -1,0 +1,5 @@
+from scaling_kit.ops import Scale
+
+
+def triple(x):
+    return Scale(3)(x)
