@@ -11,6 +11,7 @@ from gradfix.analysis.age import (
     is_lost_import,
     is_reexported,
     library_calls,
+    library_uses,
     shows_python2,
 )
 from gradfix.analysis.graph import destinations
@@ -22,6 +23,7 @@ from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Fix
 from gradfix.rewrite.imports import remove_import
 from gradfix.rewrite.renames import rename_use, renamings
+from gradfix.rewrite.stale_imports import stale_imports
 from gradfix.rewrite.statements import remove_statements
 
 
@@ -81,6 +83,7 @@ _LOST = {
 }
 _TRIGGERS = (
     "getargspec",
+    "from string",
     *(name for name in _LOST if name.startswith("string.")),
     *(name for name in (*RENAMED_MODULES, *DISSOLVED_MODULES) if name not in PLAIN_MODULES),
     *(f"{word} {name}" for name in PLAIN_MODULES for word in ("import", "from", ",")),
@@ -151,14 +154,22 @@ def _needs_old_gcd(module: Module) -> bool:
 
 
 def _lost_functions(module: Module) -> Iterator[Diagnostic]:
-    for call, name in library_calls(module, _LOST):
-        if _has_fallback(module, call.func):
+    for use, name in library_uses(module, _LOST):
+        if _has_fallback(module, use):
             continue
-        position = integer(getattr(module.parent(call), "slice", None))
-        reads_shared_part = position in range(4) or module.attribute_of(call) in ("args", "varargs", "defaults")
-        is_same = name == "inspect.getargspec" and reads_shared_part
-        fix = Fix.safe(rename_use(module, call.func, "inspect.getfullargspec")) if is_same else MANUAL
-        yield Diagnostic(call, f"`{name}` was removed; use {_LOST[name]}.", fix)
+        is_same = name == "inspect.getargspec" and _reads_shared_field(module, module.call_of(use))
+        fix = Fix.safe(rename_use(module, use, "inspect.getfullargspec")) if is_same else MANUAL
+        yield Diagnostic(use, f"`{name}` was removed; use {_LOST[name]}.", fix)
+    for alias, name, edits in stale_imports(module, _LOST):
+        if not _has_fallback(module, alias):
+            yield Diagnostic(alias, f"`{name}` was removed; drop its import.", Fix.safe(edits))
+
+
+def _reads_shared_field(module: Module, call: ast.Call | None) -> bool:
+    if not call:
+        return False
+    position = integer(getattr(module.parent(call), "slice", None))
+    return position in range(4) or module.attribute_of(call) in ("args", "varargs", "defaults")
 
 
 def _has_fallback(module: Module, node: ast.AST) -> bool:

@@ -32,6 +32,7 @@ GONE_FROM_TORCH = {
     **{f"torch.{old}": f"use `torch.fft.{new}`, {_COMPLEX}" for old, new in _FFT.items() if old != "fft"},
     **{f"torch.utils.data.dataloader.{name}": _LOADER for name in _LOADER_PARTS.split()},
     **{f"torchvision.models.{name}.model_urls": _URLS for name in _MODEL_FILES.split()},
+    **{f"torchvision.models.{name}.model_zoo": "import `torch.utils.model_zoo`" for name in _MODEL_FILES.split()},
     "torchvision.transforms.functional_tensor": "use `torchvision.transforms.functional`",
     "torchvision.transforms.functional_pil": "use `torchvision.transforms.functional`",
 }
@@ -93,6 +94,7 @@ GONE_ELSEWHERE = {
     "sklearn.lda": "use `sklearn.discriminant_analysis`",
     "sklearn.metrics.plot_confusion_matrix": "use `ConfusionMatrixDisplay.from_estimator`",
     "matplotlib.pyplot.register_cmap": "use `matplotlib.colormaps.register`",
+    "numpy.testing.dec": "use the marks of `pytest`",
     "numpy.testing.utils": "import from `numpy.testing`",
     "PIL.Image.VERSION": "use `PIL.__version__`",
     "torchvision.ops._new_empty_tensor": "use `tensor.new_empty(shape)`",
