@@ -170,6 +170,8 @@ def _as_list(module: Module, call: ast.Call, data: ast.expr) -> list[Edit]:
     """`[Variable(x) for x in xs]` becomes `list(xs)`."""
     match copy := module.parent(call):
         case ast.ListComp(_, [ast.comprehension(ast.Name(name), items, [], 0)]) if is_name(data, name):
+            if isinstance(items, ast.List):
+                return replace(module, copy, "{}", items)
             return [] if visible_bindings(module, "list", copy) else replace(module, copy, "list({})", items)
     return []
 
