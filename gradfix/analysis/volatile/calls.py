@@ -3,7 +3,7 @@
 import ast
 import sys
 
-from gradfix.analysis.graph import ADDING_METHODS, Invocation, callees, invocations, results_of
+from gradfix.analysis.graph import ADDING_METHODS, Invocation, callees, direct_sources, invocations, results_of
 from gradfix.analysis.names import class_of_self, qualified_name
 from gradfix.analysis.syntax import Site, last_name, passed_values, walk
 from gradfix.analysis.values import Kind, imports_library, values_of
@@ -133,7 +133,8 @@ class Calls(Expressions):
         return None
 
     def _method(self, node: ast.Call, method: ast.Attribute, before: tuple[bool, bool]) -> Value:
-        name, is_statement = method.attr, isinstance(self.module.parent(node), ast.Expr)
+        is_stored = node.args and direct_sources(Site(self.module, method))  # as `self.device = cuda` is
+        name, is_statement = "" if is_stored else method.attr, isinstance(self.module.parent(node), ast.Expr)
         sets_mode = name == "train" and is_statement and not call_may_train(self.module, node)
         if name in _GRAPHLESS_METHODS or sets_mode or is_factory(self.module, node):
             return self.cut([method.value, *passed_values(node)])

@@ -34,9 +34,6 @@ class Condition:
             return self.opposite
         return self.subject if self.is_boolean else f"bool({self.subject})"
 
-    def depends_on(self, variable: str) -> bool:
-        return variable in self.reads
-
 
 def is_boolean(module: Module, node: ast.expr) -> bool:
     """Whether the value is a `bool`. PyTorch's switches reject `0`, `1` and `None`."""

@@ -147,7 +147,7 @@ class Expressions(Places):
         self.state, self.facts = state, facts
 
         def outside(taint: Taint) -> Taint:
-            is_local = taint.when and any(taint.when.depends_on(name) for name in local)
+            is_local = taint.when and not taint.when.reads.isdisjoint(local)
             return taint.within(None, taint.certainty).doubted() if is_local else taint
 
         self.effects.needs[count:] = map(outside, self.effects.needs[count:])

@@ -88,9 +88,9 @@ class Places:
 
     def _forget(self, key: str) -> None:
         """A condition that reads a variable says nothing once that has a new value."""
-        self.facts = frozenset(fact for fact in self.facts if not fact.depends_on(key))
+        self.facts = frozenset(fact for fact in self.facts if key not in fact.reads)
         for name, value in list(self.state.items()):
             if name.startswith(f"{key}."):
                 del self.state[name]
-            elif isinstance(value, Taint) and value.when and value.when.depends_on(key):
+            elif isinstance(value, Taint) and value.when and key in value.when.reads:
                 self.state[name] = value.within(None, value.certainty).doubted()

@@ -93,7 +93,7 @@ class _Runs:
         if any(effect.builds or effect.cleared for effect in effects) or suspends(statement):
             return False
         stored = filter(is_target, walk(statement)) if when and statement not in self._wanted else ()
-        if when and any(when.depends_on(variable_key(target) or "") for target in stored):
+        if when and any(variable_key(target) in when.reads for target in stored):
             return False
         return not may_train(Site(self._flow.module, statement))
 
