@@ -12,11 +12,9 @@ from gradfix.analysis.syntax import FunctionNode, Module, Site, assigned_value, 
 from gradfix.analysis.volatile.callers import calls_of, is_only_candidate, seen_from
 from gradfix.analysis.volatile.places import variable_key
 from gradfix.analysis.volatile.statements import ScopeFlow
-from gradfix.analysis.volatile.taint import Doubt, Taint
+from gradfix.analysis.volatile.taint import Doubt, Taint, joined, tainted
 from gradfix.analysis.volatile.training import IGNORED_SINCE, backward_calls
 from gradfix.analysis.volatile.wrappers import is_under_no_grad
-
-_UNSEEN_CALLERS = "{} hands it to callers that are not in sight"
 
 
 def running_scope(module: Module, node: ast.AST) -> Site:
@@ -43,7 +41,9 @@ class Spread:
             self.doubts[scope], self.shelved[scope] = [], []
             for site, taint in self._exports(scope, flow):
                 reached = running_scope(*site)
-                if seeds.get(site.node) == taint:
+                if (known := seeds.get(site.node)) and not known.flags <= taint.flags:
+                    (taint,) = tainted([joined(taint, known)])  # other flags reach the same place
+                if known == taint:
                     continue
                 if visits[reached] < MOST_VISITS:
                     seeds[site.node] = taint
@@ -68,7 +68,7 @@ class Spread:
         is_open = is_handed_on and not is_stated_before(function.module, IGNORED_SINCE)
         may_be_trained = ((is_open and backward_calls(function.project)) or result.is_loss) and not result.when
         if (is_handed_on or not calls) and (result.is_input or may_be_trained):
-            self.doubts[function].append(Doubt(result.flags, function, _UNSEEN_CALLERS))
+            self.doubts[function].append(Doubt(result.flags, function, "{} hands it to callers that are not in sight"))
         if function.node.name in ("forward", "__call__") and not result.when and backward_calls(function.project):
             reason = "it is in the model that begins at {}, which may also be trained"
             self.doubts[function] += [] if calls else [Doubt(result.flags, function, reason)]
