@@ -82,14 +82,10 @@ def _values_of_flag(module: Module, flag: ast.AST) -> list[tuple[Module, ast.exp
 
 def _reads_version(module: Module, test: ast.AST, depth: int = _DEPTH) -> bool:
     names = [node for node in walk(test) if isinstance(node, ast.Name | ast.Attribute)]
-    if any(_VERSIONS.fullmatch(last_name(node) or "") or _is_sys_version(node) for node in names):
+    if any(_VERSIONS.fullmatch(last_name(node) or "") or ast.unparse(node) == "sys.version" for node in names):
         return True
     variables = [node for node in names if isinstance(node, ast.Name)] if depth else []
     return any(_reads_version(*value, depth - 1) for mention in variables for value in _values_of_flag(module, mention))
-
-
-def _is_sys_version(node: ast.AST) -> bool:
-    return isinstance(node, ast.Attribute) and node.attr == "version" and is_name(node.value, "sys")
 
 
 def _result_today(module: Module, test: ast.expr) -> bool | None:

@@ -89,7 +89,7 @@ def entry(solver: Solver, mapping: Value, key: ast.expr | None = None) -> Values
     else:
         return ANYTHING
     pairs = [(part, Site(home, value)) for part, value in written]
-    for module, use in destinations(mapping.origin):
+    for module, use in destinations(mapping.origin, True):
         parent = module.parent(use)
         if isinstance(parent, ast.Subscript) and (value := assigned_value(module, parent)):
             pairs.append((parent.slice, Site(module, value)))

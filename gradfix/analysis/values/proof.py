@@ -37,7 +37,7 @@ from gradfix.analysis.values.query import values_of, witness_of
 
 _SETS_ELEMENTS = {*tables.CASTS, *tables.TENSOR_TYPES, *tables.COMPARISONS, *words("argmax argmin nonzero len size")}
 _SETS_RANK = {*tables.RESHAPING, *tables.SIZED_FACTORIES, "flatten", "mm", "bmm", "dot"}
-_REORDERING = words("pop sort reverse remove clear")
+_REORDERING, _FILLING = words("pop sort reverse remove clear"), words("append extend insert update setdefault")
 
 
 def elements_are_proved(module: Module, node: ast.AST) -> bool:
@@ -90,7 +90,7 @@ def _sets_rank(node: ast.AST) -> bool:
 def _is_doubtful(site: Site, is_guessed: bool) -> bool:
     module, node = site
     if isinstance(node, ast.List | ast.ListComp | ast.Dict | ast.DictComp):
-        return any(_may_change_container(*use) for use in destinations(site))
+        return _may_change_container(site)
     if isinstance(node, ast.arg) and isinstance(function := body_of(module, node), FunctionNode):
         is_hooked = function.name == "forward" and module.project.has_name("register_forward_pre_hook")
         is_handed_on = not class_of_method(module, function) and has_unseen_callers(Site(module, function))
@@ -126,10 +126,14 @@ def _is_reshaped(variable: Site) -> bool:
     return any(home.attribute_of(use) in RESHAPERS for read in reads for home, use, _ in goes_to(read).ends)
 
 
-def _may_change_container(module: Module, use: ast.AST) -> bool:
-    call, item = module.call_taking(use), module.parent(module.parent(use))
-    is_stored_inside = isinstance(item, ast.Subscript) and is_target(item) and item.value is module.parent(use)
-    return is_stored_inside or module.attribute_of(use) in _REORDERING or bool(call and callees(module, call))
+def _may_change_container(container: Site) -> bool:
+    """Whether it is reordered, or filled where `values_of` does not look: in a callee, in a caller, or as an item."""
+    followed = destinations(container)
+    for module, use in (end.site for end in goes_to(container).ends if not end.slots):
+        is_filled = module.attribute_of(use) in _FILLING or is_target(module.parent(use))
+        if module.attribute_of(use) in _REORDERING or (is_filled and (module, use) not in followed):
+            return True
+    return any(callees(module, call) for module, use in followed if (call := module.call_taking(use)))
 
 
 @per_round()

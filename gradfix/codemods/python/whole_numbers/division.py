@@ -17,7 +17,7 @@ from gradfix.analysis.age import (
 )
 from gradfix.analysis.graph import destinations, goes_to
 from gradfix.analysis.syntax import Module, Site, integer, last_name, walk
-from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.values import Kind, elements_are_proved, values_of
 from gradfix.codemods.python.whole_numbers.integers import Was, python2_type
 from gradfix.codemods.python.whole_numbers.size_arguments import Need
 from gradfix.codemods.python.whole_numbers.sizes import SLICE_BOUND, SizeUse, may_be_whole, size_use
@@ -38,7 +38,8 @@ def python2_division(module: Module) -> Iterator[Diagnostic]:
 
     Anywhere else the value changes without an error. If both sides are certainly integers and the file certainly ran
     on Python 2 alone, the division becomes `//`. If the project only shows signs of Python 2, that is an unsafe fix;
-    `--from-python 2` settles it.
+    `--from-python 2` settles it. It is also unsafe for a number that other code may replace, such as an item of a list
+    that a helper fills.
 
     Floats, tensors, what may be a new tensor's data, as in `torch.Tensor(image / 255)`, and files with
     `from __future__ import division` are left alone.
@@ -114,7 +115,8 @@ def _check(module: Module, division: _Division, is_python2: bool) -> Diagnostic 
     if uses and all(map(_is_argument_of_int, uses)):
         return None
     message = f"`{code}` divides integers, which Python 2 rounded down and Python 3 does not."
-    return Diagnostic(division, message, Fix.safe(edits) if is_certainly_python2(module) else Fix.unsafe(edits))
+    is_safe = is_certainly_python2(module) and all(elements_are_proved(module, side) for side in _operands(division))
+    return Diagnostic(division, message, Fix.safe(edits) if is_safe else Fix.unsafe(edits))
 
 
 def _fails_at(quotient: Site, use: SizeUse, was: Was) -> bool:
