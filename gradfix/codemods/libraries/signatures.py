@@ -21,6 +21,7 @@ from gradfix.codemods.libraries.changes import SignatureChange, changed_methods,
 from gradfix.codemods.libraries.forms import for_receiver, rewritten
 from gradfix.codemods.libraries.tables.keywords import EXACT_ONLY_FOR, KEYWORDS, OLD_DEFAULTS
 from gradfix.codemods.libraries.tables.rewritten import OLD_CALLS
+from gradfix.codemods.libraries.yaml_files import dump_of_objects
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Fix
 from gradfix.rewrite.code import Operand, rename
@@ -55,7 +56,8 @@ def renamed_keyword(module: Module) -> Iterator[Diagnostic]:
     A position that now means another parameter is reported only in code from before PyTorch 1.1, and its fix is safe
     only if that age is stated. An argument that bears the name of another parameter shows a call for some other
     release, and is only reported. A method is checked where the class of its receiver is seen; a part of a data
-    frame that may be a frame or a column is fixed only if both refuse the call.
+    frame that may be a frame or a column is fixed only if both refuse the call. A YAML file that the project
+    fills with objects is only reported, since the old default no longer reads those.
 
     Before:
 
@@ -203,6 +205,9 @@ def _missing(call: ast.Call, change: SignatureChange, skipped: int) -> list[str]
 
 def _missing_arguments(module: Module, call: ast.Call, callee: Callee, change: SignatureChange) -> Iterator[Diagnostic]:
     for name in _missing(call, change, callee.explicit_self):
-        old = OLD_DEFAULTS.get((callee.name, name))
+        old, message = OLD_DEFAULTS.get((callee.name, name)), f"`{_last(callee)}` now requires `{name}`."
+        if old == "yaml.FullLoader" and (dump := dump_of_objects(module, call)):
+            old = None
+            message += f" Only `UnsafeLoader`, which lets the file run any code, reads the objects of {dump.where}."
         edits = add_arguments(module, call, named(module, name, spelled(module, old, call))) if old else []
-        yield Diagnostic(call, f"`{_last(callee)}` now requires `{name}`.", Fix.safe(edits) if edits else MANUAL)
+        yield Diagnostic(call, message, Fix.safe(edits) if edits else MANUAL)
