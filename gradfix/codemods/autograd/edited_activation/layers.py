@@ -96,18 +96,29 @@ def _last_layer(module: Module, stack: ast.Call) -> list[Site]:
 
 
 def _last_item(listed: Site) -> list[Site]:
-    """Of a list that is built up, it is the one that is written last, or first if reversed, if that is always added."""
+    """Of a list that is built up, it is the one that is written last, or first if reversed, if that is always added.
+
+    A list that is cut short may end with any of its items.
+    """
     module, layers = listed.module, members(listed)
-    lists = [step.node for step in comes_from(listed, slots=(None,)).steps if step.slots]
-    is_cut_short = any(getattr(getattr(node, "slice", None), "upper", None) for node in lists)
-    if is_cut_short or len({body_of(*layer) for layer in layers}) > 1:
+    steps = [step.site for step in comes_from(listed, slots=(None,)).steps if step.slots]
+    if any(_is_cut_short(*step) for step in steps):
+        return layers
+    if len({body_of(*layer) for layer in layers}) > 1:
         return []
-    copies = [node for node in lists if called_name(node) == "reversed" or integer(_step_of_slice(node)) == -1]
+    copies = [node for _, node in steps if called_name(node) == "reversed" or integer(_step_of_slice(node)) == -1]
     is_reversed = (len(copies) + reversals(module, listed.node)) % 2 == 1
     written = (layer.node for layer in layers if layer.module is module)
     last = sorted(written, key=module.span, reverse=is_reversed)[-1:]
     appended = [layer for layer in last if called_name(module.parent(layer)) != "insert"]
     return [Site(module, layer) for layer in appended if facts_at(module, layer) <= facts_at(*listed)]
+
+
+def _is_cut_short(module: Module, items: ast.AST) -> bool:
+    if isinstance(items, ast.Subscript):
+        return isinstance(items.slice, ast.Slice) and items.slice.upper is not None
+    mentions = mentions_like(module, items) if "pop" in module.words and isinstance(items, ast.expr) else []
+    return any(module.method_call(mention, "pop") for mention in mentions)
 
 
 def _step_of_slice(node: ast.AST) -> ast.expr | None:

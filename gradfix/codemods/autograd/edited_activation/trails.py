@@ -89,10 +89,10 @@ def _saves_result(module: Module, call: ast.Call, write: ast.AST | None) -> bool
         operation and operation.name.removesuffix("_") in KEEP_THEIR_RESULT and not possible_callees(module, call)
     )
     made = [] if qualified_name(module, call.func) else final_layers(Site(module, call.func))
-    if len(made) > 1 and any(map(is_saving_layer, made)):
-        made = layers_before(module, call, write) or made
+    if not any(map(is_saving_layer, made)):
+        return not made and bool(is_function)
     # In code that runs today, a ReLU among several choices may be one that is never taken.
-    return (any if is_old(module) else all)(map(is_saving_layer, made)) if made else bool(is_function)
+    return len(made) == 1 or is_old(module) or all(map(is_saving_layer, layers_before(module, call, write) or made))
 
 
 def _results_of_own(layer: Site) -> list[Site]:
