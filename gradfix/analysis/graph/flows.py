@@ -166,7 +166,7 @@ def later_places(place: Place) -> _Steps:
             return _stored(module, targets, slots)
         case ast.AnnAssign(target, value=value) if value is node:
             return _stored(module, [target], slots)
-        case ast.withitem(_, ast.expr() as target) if called_name(node) == "open":
+        case ast.withitem(ast.Call(func), ast.expr() as target) if ".open" in (qualified_name(module, func) or ""):
             return _stored(module, [target], slots)
         case ast.NamedExpr(target):
             return [*_stored(module, [target], slots), Place(module, parent, slots)]

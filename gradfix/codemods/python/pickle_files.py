@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from gradfix.analysis.age import is_fallback, python3_failure_fix, shows_python2
 from gradfix.analysis.graph import Place, goes_to, origins
-from gradfix.analysis.names import External, meanings, qualified_name
-from gradfix.analysis.syntax import Module, Site, argument, body_of, has_unpacking
+from gradfix.analysis.names import External, external_calls, meanings
+from gradfix.analysis.syntax import Module, Site, argument, has_unpacking
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace, string
@@ -37,8 +37,9 @@ def pickle_text_file(module: Module) -> Iterator[Diagnostic]:
     """A pickle is read from or written to a file in text mode, which Python 3 refuses.
 
     The file is opened in binary mode instead, also for `load` and `save` of PyTorch and NumPy. GF331 covers pickles of
-    NumPy arrays that Python 2 wrote. The file is followed into helpers. The fix is unsafe if it is also used in
-    another way, unless Python 2 code pickles it where it is opened.
+    NumPy arrays that Python 2 wrote. The fix is unsafe if Python 3 code also uses the file in another way.
+    A file that gets there through a helper or a container, and has other uses too, is reported in Python 2 code only,
+    with an unsafe fix.
 
     Before:
 
@@ -58,34 +59,35 @@ def pickle_text_file(module: Module) -> Iterator[Diagnostic]:
         words = pickle.load(source)
     ```
     """
-    for call in module.calls("open"):
+    for call, _ in external_calls(module, _OPEN):
         mode = argument(call, 1, "mode")
-        if not _is_plain_opening(module, call) or (mode and getattr(mode, "value", None) not in _TEXT_MODES):
+        if not _is_plain_opening(call) or (mode and getattr(mode, "value", None) not in _TEXT_MODES):
             continue
         uses = goes_to(Site(module, call)).ends
         takers = {use: name for use in uses if (name := _taker(use)) and not is_fallback(*use.site)}
-        if not takers:
+        # A helper or a container may choose among several formats, or several files.
+        file = Site(module, getattr(module.parent(call), "optional_vars", None) or call)
+        is_direct, is_only = any(file in origins(use.site) for use in takers), all(map(_suits_bytes, uses))
+        if not takers or not (is_direct or is_only or shows_python2(module)):
             continue
         binary = string(module, f"{getattr(mode, 'value', 'r')}b", call)
         edits = replace(module, mode, "{}", binary) if mode else add_arguments(module, call, binary)
         name = next(iter(takers.values()))
         message = f"`{'pickle' if name.startswith('pickle.') else name}` needs a file in binary mode in Python 3."
-        # A helper may choose among several formats, so Python 2 speaks only for a use beside the call.
-        is_sure = any(body_of(*use.site) is body_of(module, call) for use in takers) and shows_python2(module)
-        is_sure = is_sure or all(map(_suits_bytes, uses))
+        is_sure = is_only or (is_direct and shows_python2(module))
         fix = python3_failure_fix(Site(module, call), edits) if is_sure else Fix.unsafe(edits)
         yield Diagnostic(call, message, fix)
 
 
-def _is_plain_opening(module: Module, call: ast.Call) -> bool:
-    is_plain = bool(call.args) and not has_unpacking(call) and all(given.arg == "mode" for given in call.keywords)
-    return is_plain and qualified_name(module, call.func) in _OPEN
+def _is_plain_opening(call: ast.Call) -> bool:
+    return bool(call.args) and not has_unpacking(call) and all(given.arg == "mode" for given in call.keywords)
 
 
 def _taker(use: Place) -> str | None:
     """The function that needs this file in binary mode. A module may try several of pickle's names in turn."""
     module, file, slots = use
-    if slots or not (call := module.call_taking(file)):
+    # Other code may give an instance's attribute another function.
+    if slots or not (call := module.call_taking(file)) or not meanings(module, call.func):
         return None
     symbols = [symbol for origin in origins(Site(module, call.func)) for symbol in meanings(*origin) or [None]]
     names = {_PICKLE.sub("pickle.", symbol.name) if isinstance(symbol, External) else "" for symbol in symbols}

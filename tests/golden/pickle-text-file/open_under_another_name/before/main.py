@@ -1,0 +1,6 @@
+import pickle
+from io import open as io_open
+
+with io_open("a.pkl", "w") as f:
+    pickle.dump([1], f)
+print(pickle.load(io_open("a.pkl")))
