@@ -130,7 +130,7 @@ def _through_argument(module: Module, call: ast.Call, argument: ast.AST, paths: 
     if name in _DIFFERENTIATORS:
         is_output = argument in call.args[:1] or getattr(module.parent(argument), "arg", "") in ("outputs", "tensors")
         paths.backward_calls += [Site(module, call)] * is_output
-    elif name.startswith("torch.optim."):
+    elif name.startswith("torch.optim.") or last_name(call.func) == "add_param_group":
         paths.reaches_optimizer = True
     elif package in ("numpy", "scipy", "matplotlib", "sklearn", "cv2"):
         paths.reaches_numpy = True

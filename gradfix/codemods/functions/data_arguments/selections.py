@@ -3,6 +3,7 @@
 import ast
 import re
 
+from gradfix.analysis.age import conditions_of
 from gradfix.analysis.gradients import Sources, computed_from, paths_from
 from gradfix.analysis.graph import origins
 from gradfix.analysis.names import qualified_name
@@ -11,7 +12,6 @@ from gradfix.analysis.syntax import (
     Module,
     Site,
     called_name,
-    facts_at,
     facts_of,
     passed_values,
 )
@@ -33,9 +33,22 @@ def optimizers_get_a_selection(sources: Sources) -> bool:
     listings = [Site(module, call) for module in modules for call in module.calls(*PARAMETER_LISTINGS)]
     if given := [listing for listing in listings if paths_from(listing).reaches_optimizer]:
         filters = {step: _tests_at(*step) for listing in given for step in paths_from(listing).trail}
-        tests = {found[0] for step, found in filters.items() if len(found) == 1 and paths_from(step).reaches_optimizer}
+        groups = {frozenset(found) for step, found in filters.items() if found and paths_from(step).reaches_optimizer}
+        tests = set[Fact]().union(*groups) if _leave_nothing_out(groups) else set()
         return not any(_gives_all(listing, tests) for listing in given)
     return any(map(_optimizes_attributes, project.modules_mentioning("optim")))
+
+
+def _leave_nothing_out(groups: set[frozenset[Fact]]) -> bool:
+    """Whether every parameter passes all the tests of some group, as with `if`, `elif` and `else`."""
+    if not groups or not all(groups):
+        return bool(groups)
+    shortest = min(groups, key=len)
+    test, _ = min(shortest)
+    return all(
+        _leave_nothing_out({group - {(test, holds)} for group in groups if (test, not holds) not in group})
+        for holds in (True, False)
+    )
 
 
 def _optimizes_attributes(module: Module) -> bool:
@@ -66,5 +79,8 @@ def _tests_at(module: Module, node: ast.AST) -> list[Fact]:
         tests = [getattr(node.args[0], "body", node)]
     facts = [fact for test in tests for fact in facts_of(test, True)]
     if called_name(module.call_taking(node)) == "append" and (loop := module.enclosing(node, ast.For)):
-        facts += facts_at(module, node) - facts_at(module, loop)
+        for test, holds in (found for found in conditions_of(module, node) if module.contains(loop, found[0])):
+            # Taken apart, `a or b` would not be the opposite of its `else`.
+            is_kept_whole = isinstance(test, ast.BoolOp) and getattr(module.parent(test), "orelse", None)
+            facts += [(ast.unparse(test), holds)] if is_kept_whole else facts_of(test, holds)
     return [(test, holds) for test, holds in facts if not (holds and _NEEDS_GRADIENT.fullmatch(test))]
