@@ -9,6 +9,7 @@ from gradfix.analysis.functions import (
     is_setting_of_a_layer,
     with_subclasses,
 )
+from gradfix.analysis.gradients import computed_from
 from gradfix.analysis.graph import (
     applications,
     arguments_for,
@@ -67,15 +68,18 @@ def may_be_non_tensor(site: Site) -> bool:
     return is_seen or _is_made_of_non_tensors(module, node)
 
 
-def misdeclared_input(context: Site) -> ast.arg | None:
-    """An input of the Function that gets a gradient, and that only its annotation shows to be no tensor."""
-    function = function_around(*context)
-    if not function or not function.forward:
+def misdeclared_input(saved: Site) -> ast.arg | None:
+    """The input behind a saved value, if it gets a gradient and only its annotation shows it to be no tensor."""
+    function = function_around(*saved)
+    if not function or not function.forward or not function.backward:
         return None
+    behind = [source for step in computed_from(saved) for source in (step, *_packed_sources(step))]
     for parameter in function.forward.parameters:
         site = Site(function.forward.module, parameter)
-        is_declared = parameter.annotation and values_of(*site).seen_as(*NON_TENSORS)
-        if is_declared and gradients_for(function, parameter) and not any(map(may_be_non_tensor, _sources(site))):
+        if site not in behind or not parameter.annotation or not values_of(*site).seen_as(*NON_TENSORS):
+            continue
+        gradients = gradients_for(function, parameter) if not any(map(may_be_non_tensor, _sources(site))) else []
+        if any(not values_of(function.backward.module, gradient).certainly(Kind.NONE) for gradient in gradients):
             return parameter
     return None
 

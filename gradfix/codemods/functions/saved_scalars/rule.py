@@ -73,10 +73,11 @@ def scalar_in_save_for_backward(module: Module) -> Iterator[Diagnostic]:
             if _waits_for_backward(context, method):
                 continue
             problem = f"`{method}` takes only tensors and `None`, and `{module.brief(values[0])}` can be something else"
+            doubts = [misdeclared_input(Site(module, value)) for value in values]
             repair = _repair(context, method)
             if isinstance(repair, str):
                 yield Diagnostic(values[0], f"{problem}; {repair}, so move it to an attribute of `ctx` by hand.")
-            elif declared := misdeclared_input(parameter):
+            elif all(doubts) and (declared := doubts[0]):
                 doubt = f"but only by the annotation of `{declared.arg}`, for which `backward` returns a gradient"
                 yield Diagnostic(values[0], f"{problem}, {doubt}.", Fix.unsafe(repair))
             else:
