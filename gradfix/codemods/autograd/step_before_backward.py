@@ -16,6 +16,7 @@ from gradfix.analysis.graph import (
     calls_of,
     comes_from,
     follow,
+    goes_to,
     wrapped_module,
 )
 from gradfix.analysis.names import qualified_name
@@ -193,7 +194,20 @@ def _given_to(parameter: Site) -> Sequence[Site]:
         return arguments_for(parameter)
     calls = calls_of(Site(module, body_of(*parameter)))
     passed = [(call, given) for call in calls for given in passed_values(call.call)]
-    return [Site(call.module, given) for call, given in passed if not call.parameter_for(given)]
+    packed = [Site(call.module, given) for call, given in passed if not call.parameter_for(given)]
+    return [given for given in packed if not _is_cut_once_unpacked(given, parameter)]
+
+
+def _is_cut_once_unpacked(given: Site, parameter: Site) -> bool:
+    name = getattr(given.module.parent(given.node), "arg", None)
+    trail = goes_to(parameter, slots=(name,)) if name else goes_to(given)
+    # A subscript of the container that the walk ends at takes another item.
+    uses = [use for use in trail.ends if not (use.slots and isinstance(use.module.parent(use.node), ast.Subscript))]
+    return all(_is_cut(*use.site) for use in uses)
+
+
+def _is_cut(module: Module, use: ast.AST) -> bool:
+    return module.attribute_of(use) in CUTS or records_no_graph(Site(module, use))
 
 
 def _keeps_its_graph(parameter: Site) -> bool:
@@ -204,9 +218,7 @@ def _keeps_its_graph(parameter: Site) -> bool:
         uses = uses_after(module, node)
         if any(_is_replaced_by_its_detached(module, use) for use in uses):
             return
-        for use in uses:
-            if module.attribute_of(use) in CUTS or records_no_graph(Site(module, use)):
-                continue
+        for use in (use for use in uses if not _is_cut(module, use)):
             helpers = callees(module, call) if (call := module.call_taking(use)) else ()
             takers = [Site(helper.function.module, taker) for helper in helpers if (taker := helper.parameter_for(use))]
             yield from takers

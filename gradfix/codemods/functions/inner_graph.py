@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from gradfix.analysis.age import is_caught, is_old
 from gradfix.analysis.functions import gradients_for, has_plain_signature
 from gradfix.analysis.gradients import computed_from, differentiations, is_run_by_autograd, makes_leaf, switched_mode
-from gradfix.analysis.graph import Mark, follow, invocations, origins, possible_callees, results_of
+from gradfix.analysis.graph import Mark, destinations, follow, invocations, origins, possible_callees, results_of
 from gradfix.analysis.memory import Link, sharing
 from gradfix.analysis.names import function_of_method
 from gradfix.analysis.syntax import FunctionNode, Module, Site, last_name, returns_of
@@ -117,8 +117,9 @@ def _is_lost(module: Module, node: ast.AST) -> bool:
         return False
     if switched_mode(module, node) or not _is_inside_function(module, module.function_of(node)):
         return False
-    if module.enclosing(node, ast.Lambda):
-        return False  # it runs in the mode of its call
+    # A closure runs in the mode of its call, and not in that of the place that makes it.
+    if module.enclosing(node, ast.Lambda) or any(home.call_of(use) for home, use in destinations(Site(module, node))):
+        return False
     helpers = possible_callees(module, node) if isinstance(node, ast.Call) else ()
     if any(switched_mode(*result) for helper in helpers for result in results_of(helper)):
         return False
