@@ -22,6 +22,7 @@ from gradfix.analysis.values.solver import Solver
 
 _TYPE_TESTS = words("isinstance type hasattr is_tensor")
 _CHANGES_RANK = words("unsqueeze_ squeeze_ resize_ resize_as_ set_")
+_BATCH_SIZES = words("batch_size batchSize batchsize")
 # An object that is not known to be anything else and has one of these is taken for a tensor.
 _TENSOR_METHODS = tables.TENSOR_ONLY | words("dim numel nelement numpy topk t")
 _ALSO_IN_PANDAS = words("eq ne lt le gt ge pow abs")
@@ -93,7 +94,8 @@ def refined_by_use(solver: Solver, module: Module, target: ast.AST, values: Valu
 def _changes_rank(solver: Solver, module: Module, call: ast.Call, values: Values) -> bool:
     """`x.resize_(n).fill_(1)` refills a vector, and after `x = x.squeeze_()` the name is a new variable."""
     may_refill = last_name(call.func) == "resize_" and len(call.args) == values.rank and module.attribute_of(call)
-    is_refill = may_refill and all(solver.of(module, size).certainly(Kind.NUMBER) for size in call.args)
+    counts = (Kind.NUMBER, Kind.UNKNOWN) if {*map(last_name, call.args)} <= _BATCH_SIZES else (Kind.NUMBER,)
+    is_refill = may_refill and all(solver.of(module, size).certainly(*counts) for size in call.args)
     targets = getattr(module.statement_of(call), "targets", ())
     return not is_refill and all(last_name(target) == "data" for target in targets)
 
@@ -103,9 +105,8 @@ def _is_used_as_tensor(module: Module, uses: list[ast.Name], calls: list[ast.Cal
 
 
 def _is_torch_operand(module: Module, use: ast.expr) -> bool:
-    if not (call := module.call_taking(use)) or call.args[:1] != [use]:
-        return False
-    return last_name(call.func) in _TAKE_A_TENSOR and is_torch_call(module, call)
+    call = module.call_taking(use)
+    return bool(call and call.args[:1] == [use] and called_name(call) in _TAKE_A_TENSOR and is_torch_call(module, call))
 
 
 def _method_call(module: Module, use: ast.expr) -> ast.Call | None:
