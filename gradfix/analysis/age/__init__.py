@@ -1,6 +1,6 @@
 """Which releases and which Python the code was written for, and where it already copes with several."""
 
-from gradfix.analysis.age.compatibility import is_fallback
+from gradfix.analysis.age.compatibility import conditions_of, is_fallback
 from gradfix.analysis.age.history import forget_history
 from gradfix.analysis.age.libraries import (
     imported_names,

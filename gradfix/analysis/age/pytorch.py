@@ -110,7 +110,7 @@ def age_of(module: Module) -> Age | None:
         # The pin may be that of a paper or of an old platform, beside code that runs today.
         return Age(pin, is_exact=True, is_faint=not inferred or inferred.is_faint)
     if record.release and not (inferred and inferred.is_exact):
-        return Age(record.release, oldest=record.oldest, is_leftover=True)
+        return Age(record.release, oldest=record.oldest, is_leftover=not inferred or inferred.is_leftover)
     if inferred and oldest and inferred.release < oldest:
         inferred = replace(inferred, release=oldest, oldest=oldest, is_stated=False, is_exact=False)
     is_undated = inferred and inferred.newest and module.path in files_without_history(project)
@@ -190,7 +190,7 @@ def _inferred_age(project: Project) -> Age | None:
             return Age(named, is_stated=True, is_exact=True, source=source)
         if is_needed and (idioms or not files["modern"]):
             return _at_most(named, idioms)
-        idioms = idioms or (None if files["modern"] else Age(named, is_faint=True))
+        idioms = idioms or (None if files["modern"] else Age(named, is_faint=True, is_leftover=True))
     if not dated:
         return idioms
     newest, day = dated

@@ -36,9 +36,8 @@ def silent_fix(module: Module, change: Release, edits: Iterable[Edit]) -> Fix:
     """
     age, before = age_of(module), (change[0], change[1] - 1)
     is_ported = age and age.is_exact and not age.is_stated and needs_newer(module.project, module.path, before)
-    is_shown = age and not age.is_faint and not age.is_leftover and may_be_older_than(module, change)
-    is_safe = is_shown and not is_ported and not is_younger_than(module, MAINTAINED)
-    return Fix.safe(edits) if is_safe else Fix.unsafe(edits)
+    is_shown = is_old(module, clearly=True) and not is_ported and not is_younger_than(module, MAINTAINED)
+    return Fix.safe(edits) if is_shown and may_be_older_than(module, change) else Fix.unsafe(edits)
 
 
 def _is_expected(failure: Site) -> bool:

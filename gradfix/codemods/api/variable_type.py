@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from gradfix.analysis.age import age_of, is_old, is_younger_than
 from gradfix.analysis.graph import destinations, origins
-from gradfix.analysis.names import class_of_self, external_uses, qualified_name
+from gradfix.analysis.names import external_uses, qualified_name
 from gradfix.analysis.syntax import Module, Site, last_name, walk
 from gradfix.analysis.values import imports_library
 from gradfix.analysis.volatile import VARIABLE, truth, wrappers
@@ -92,7 +92,7 @@ def _graded(module: Module, variable: ast.AST, edits: list[Edit]) -> Fix:
 def _fails_without_a_match(module: Module, variable: ast.AST) -> bool:
     function, statement = module.function_of(variable), module.statement_of(variable)
     named = [use for use in module.mentions(function.name) if module.contains(function, use)] if function else []
-    is_recursive = any(isinstance(use, ast.Name) or class_of_self(module, use.value) for use in named)
+    is_recursive = any(Site(module, function) in origins(Site(module, use)) for use in named if function)
     closing = module.block_of(statement)[-1]
     return is_recursive or any(isinstance(node, ast.Raise | ast.Assert) for node in (*walk(statement), closing))
 

@@ -169,7 +169,7 @@ def inverted_byte_mask(module: Module) -> Iterator[Diagnostic]:
 
     An inverse that goes to `masked_fill` or its kin, or that indexes with what is seen to be zeros and ones, is fixed
     in code of any age. One that selects in another way, is taken of a comparison cast to bytes, or turns zeros and
-    ones into weights, is fixed if the code shows its age, and is otherwise an unsafe fix. For one that selects, it is
+    ones into weights, is fixed if the code is clearly old, and is otherwise an unsafe fix. For one that selects, it is
     sign enough that the project has no masks but bytes. Any other becomes `1 - mask` if the code is known to be older
     than 1.2, and is reported if only old idioms suggest that.
     `flags & ~bits`, bytes that are seen to exceed 1, and an inverse that is divided by 255, are left alone.

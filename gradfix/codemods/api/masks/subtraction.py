@@ -69,7 +69,8 @@ def mask_subtraction(module: Module) -> Iterator[Diagnostic]:
     ```
 
     The fix is unsafe if the value is a mask on some paths only, unless the result is cast to floats. So is that
-    of an index `mask ^ 1`, which runs today, in code that shows no age. Floats, bytes and NumPy arrays are left alone.
+    of an index `mask ^ 1`, which runs today, unless the code is clearly old. Floats, bytes and NumPy arrays are left
+    alone.
     """
     if not imports_library(module, "torch") and not uses_torch(module.project):
         return
