@@ -299,6 +299,13 @@ def test_the_last_commit_bounds_the_release(project, day, fixes):
     assert [finding["fix"] for finding in project.findings("--select", "GF209")] == fixes
 
 
+def test_the_history_puts_the_code_no_earlier_than_it_requires(project):
+    source = "from torch.autograd import Variable\ntotal = Variable(x).sum(1, keepdim=True)\n"
+    commit(project.write(source), "2017-06-01")
+    age = age_of(project.module())
+    assert (age.oldest, age.release) == ((0, 2), (0, 2))
+
+
 def test_the_history_does_not_date_a_file_that_it_lacks(project):
     commit(project.write(WARP), "2019-11-01")
     found = project.write(WARP, "new.py").findings("--select", "GF209")

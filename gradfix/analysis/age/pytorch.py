@@ -203,8 +203,8 @@ def _inferred_age(project: Project) -> Age | None:
     return replace(suggested, is_stated=suggested.release == newest, newest=newest, source=source)
 
 
-def _at_most(release: Release, idioms: Age | None) -> Age:
-    return Age(min(release, idioms.release), oldest=idioms.oldest) if idioms else Age(release)
+def _at_most(release: Release, age: Age | None) -> Age:
+    return Age(max(min(release, age.release), age.oldest or (0, 0)), oldest=age.oldest) if age else Age(release)
 
 
 def _is_contradicted(project: Project, files: Counter[str], release: Release) -> bool:
