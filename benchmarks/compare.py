@@ -1,6 +1,7 @@
 """Times gradfix, TorchFix and pyupgrade, each rewriting fresh copies of TREE. Needs a POSIX system.
 
-The `floor` only loads click and libcst, and parses and walks each file once.
+The `floor` only loads click and libcst, and parses and walks each file once. `no rules` is gradfix with libcst loaded,
+as a change of shape needs it, and nothing selected but the repair of Python 2 syntax.
 """
 
 import os
@@ -29,6 +30,7 @@ for name in sys.argv[1:]:
         list(ast.walk(ast.parse(file.read())))
 os._exit(0)
 """
+_WITH_LIBCST = "import gc; gc.disable(); import libcst; from gradfix.__main__ import run; run()"
 
 
 class Cost(NamedTuple):
@@ -74,6 +76,7 @@ def main(tree: Path, runs: int, skip: tuple[str, ...], jobs: int | None) -> None
         "gradfix": lambda: [sys.executable, "-m", "gradfix", "apply", "--write", *([f"-j{jobs}"] if jobs else [])],
         "torchfix": lambda: [_installed("torchfix"), "--fix", "-j1", "."],
         "pyupgrade": lambda: [_installed("pyupgrade"), *files],
+        "no rules": lambda: [sys.executable, "-c", _WITH_LIBCST, "apply", "--write", "--select", "GF301"],
         "floor": lambda: [sys.executable, "-c", _FLOOR, *files],
     }
     tools = {name: command() for name, command in commands.items() if name not in skip}
