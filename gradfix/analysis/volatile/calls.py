@@ -19,7 +19,6 @@ from gradfix.analysis.volatile.wrappers import Wrapper, truth
 _GRAPHLESS_METHODS = SIZE_QUERIES | {"detach", "item", "numpy", "tolist", "format", "eval", "keys", "zero_grad"}
 _STORING_METHODS = ADDING_METHODS | {"push", "put", "setdefault"}
 _SAME_ITEMS = frozenset({"list", "tuple", "reversed", "sorted", "iter", "dict", "tqdm", "copy", "deepcopy"})
-_COMPUTING_BUILTINS = frozenset({"sum", "max", "min", "abs", "pow"})
 # Libraries whose results have no graph, and which keep none.
 _PLAIN_LIBRARIES = (sys.stdlib_module_names | {"numpy", "scipy", "cv2", "matplotlib", "PIL", "sklearn"}) - {
     "functools", "itertools", "operator", "collections", "random", "threading", "concurrent", "multiprocessing",
@@ -77,7 +76,7 @@ class Calls(Expressions):
             return self._torch_call(node, name)
         if full_name and (value := self._iteration(node, name)):
             return value
-        if library == "builtins" and name in _COMPUTING_BUILTINS:
+        if library == "builtins" and name in ("sum", "max", "min", "abs", "pow"):
             return self.operate(passed_values(node))
         if (library in _PLAIN_LIBRARIES and name not in _CALLING_BUILTINS) or full_name.startswith("torchvision.utils"):
             return self.cut(passed_values(node))
@@ -128,9 +127,8 @@ class Calls(Expressions):
         if name == "map" and node.args and isinstance(function := self.evaluate(node.args[0]), Taint):
             self.cut(node.args[1:])
             return series(function)
-        if name in ("map", "zip", "dict"):
-            return self._unknown(node, Plain.LIVE, (self.effects.builds, self.effects.calls_out))
-        return None
+        before = self.effects.builds, self.effects.calls_out
+        return self._unknown(node, Plain.LIVE, before) if name in ("map", "zip", "dict") else None
 
     def _method(self, node: ast.Call, method: ast.Attribute, before: tuple[bool, bool]) -> Value:
         is_stored = node.args and direct_sources(Site(self.module, method))  # as `self.device = cuda` is
@@ -150,7 +148,7 @@ class Calls(Expressions):
                 self.doubt(taint, node, "its result is made to need a gradient at {}")
             self.bind(method.value, Plain.LIVE)
             return Plain.LIVE
-        if is_statement and name in _STORING_METHODS and node.args and not call_may_train(self.module, node):
+        if is_statement and method.attr in _STORING_METHODS and node.args and not call_may_train(self.module, node):
             items = [self.evaluate(given) for given in node.args]
             is_single = name == "insert" or len(items) == 1
             self.store_in(method.value, items[-1] if is_single else container([(None, item) for item in items]))

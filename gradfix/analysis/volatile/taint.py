@@ -122,7 +122,8 @@ def series(item: Value) -> Value:
 def joined(first: Value, second: Value, test: Condition | None = None) -> Value:
     """The value after a branch: `first` if `test` held, else `second`."""
     if isinstance(first, Taint) and isinstance(second, Taint):
-        both = replace(first, flags=first.flags | second.flags, is_input=first.is_input or second.is_input)
+        parts = tuple((key, item if key is None else joined(item, second.item(key))) for key, item in first.parts)
+        both = replace(first, flags=first.flags | second.flags, is_input=first.is_input or second.is_input, parts=parts)
         if first.when != second.when:
             return both.within(None, both.certainty).doubted()
         return both.within(first.when, min(first.certainty, second.certainty))

@@ -6,7 +6,7 @@ from gradfix.analysis.age import is_stated_before
 from gradfix.analysis.graph import direct_sources, possible_callees
 from gradfix.analysis.names import class_of_method, function_of_method, qualified_name
 from gradfix.analysis.syntax import Module, Project, Site, last_name, per_round, walk
-from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.values import Kind, is_set_from_outside, values_of
 
 # From this release on `volatile` does nothing, so code may differentiate what it marks.
 IGNORED_SINCE = (0, 4)
@@ -43,7 +43,8 @@ def _may_run(module: Module, call: ast.Call) -> list[Site]:
     name = call.func.attr
     is_mode_switch = name in ("train", "eval") and all(isinstance(given, ast.Constant) for given in call.args)
     named = () if is_mode_switch or name == "forward" else functions_named(module.project, name)
-    return layers if named and values_of(module, call.func).certainly(Kind.MODULE) else list(named)
+    is_layer = named and values_of(module, call.func).certainly(Kind.MODULE)
+    return layers if is_layer and not is_set_from_outside(module.project, name) else list(named)
 
 
 @per_round(on_cycle=())
