@@ -9,7 +9,7 @@ from gradfix.analysis.gradients import computed_from, differentiations, is_run_b
 from gradfix.analysis.graph import Mark, destinations, follow, invocations, origins, possible_callees, results_of
 from gradfix.analysis.memory import Link, sharing
 from gradfix.analysis.names import function_of_method
-from gradfix.analysis.syntax import FunctionNode, Module, Site, last_name, returns_of
+from gradfix.analysis.syntax import FunctionNode, Module, Site, body_of, last_name, returns_of, walk
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import expression
@@ -118,13 +118,22 @@ def _is_lost(module: Module, node: ast.AST) -> bool:
     if switched_mode(module, node) or not _is_inside_function(module, module.function_of(node)):
         return False
     # A closure runs in the mode of its call, and not in that of the place that makes it.
-    if module.enclosing(node, ast.Lambda) or any(home.call_of(use) for home, use in destinations(Site(module, node))):
+    if module.enclosing(node, ast.Lambda) or _only_makes_a_callable(module, node):
         return False
     helpers = possible_callees(module, node) if isinstance(node, ast.Call) else ()
     if any(switched_mode(*result) for helper in helpers for result in results_of(helper)):
         return False
     operands = computed_from(Site(module, node))[1:]
     return not _only_gathers(node) and any(makes_leaf(*operand) for operand in operands)
+
+
+def _only_makes_a_callable(module: Module, node: ast.AST) -> bool:
+    """A factory or a constructor may also compute a part of the graph in advance."""
+    if not any(home.call_of(use) for home, use in destinations(Site(module, node))):
+        return False
+    makers = [callee.function for callee in possible_callees(module, node)] if isinstance(node, ast.Call) else []
+    steps = (part for home, maker in makers for part in walk(maker) if body_of(home, part) is maker)
+    return not any(isinstance(step, ast.Call | ast.BinOp | ast.UnaryOp) for step in steps)
 
 
 def _only_gathers(node: ast.AST) -> bool:
