@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from gradfix.analysis.age import is_fallback, python3_failure_fix, shows_python2
 from gradfix.analysis.graph import Place, goes_to, origins
 from gradfix.analysis.names import External, external_calls, meanings
-from gradfix.analysis.syntax import Module, Site, argument, has_unpacking
+from gradfix.analysis.syntax import Module, Site, argument, facts_at, has_unpacking, last_name
+from gradfix.analysis.values import is_set_from_outside
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace, string
@@ -38,8 +39,8 @@ def pickle_text_file(module: Module) -> Iterator[Diagnostic]:
 
     The file is opened in binary mode instead, also for `load` and `save` of PyTorch and NumPy. GF331 covers pickles of
     NumPy arrays that Python 2 wrote. The fix is unsafe if Python 3 code also uses the file in another way.
-    A file that gets there through a helper or a container, and has other uses too, is reported in Python 2 code only,
-    with an unsafe fix.
+    A file that gets there through a helper or a container, and has other uses too, gets an unsafe fix. In Python 3
+    code it is left alone if it is pickled only under a condition.
 
     Before:
 
@@ -68,7 +69,8 @@ def pickle_text_file(module: Module) -> Iterator[Diagnostic]:
         # A helper or a container may choose among several formats, or several files.
         file = Site(module, getattr(module.parent(call), "optional_vars", None) or call)
         is_direct, is_only = any(file in origins(use.site) for use in takers), all(map(_suits_bytes, uses))
-        if not takers or not (is_direct or is_only or shows_python2(module)):
+        is_chosen = all(facts_at(*use.site) for use in takers)
+        if not takers or (is_chosen and not (is_direct or is_only or shows_python2(module))):
             continue
         binary = string(module, f"{getattr(mode, 'value', 'r')}b", call)
         edits = replace(module, mode, "{}", binary) if mode else add_arguments(module, call, binary)
@@ -86,8 +88,10 @@ def _is_plain_opening(call: ast.Call) -> bool:
 def _taker(use: Place) -> str | None:
     """The function that needs this file in binary mode. A module may try several of pickle's names in turn."""
     module, file, slots = use
+    if slots or not (call := module.call_taking(file)):
+        return None
     # Other code may give an instance's attribute another function.
-    if slots or not (call := module.call_taking(file)) or not meanings(module, call.func):
+    if not meanings(module, call.func) and is_set_from_outside(module.project, last_name(call.func) or ""):
         return None
     symbols = [symbol for origin in origins(Site(module, call.func)) for symbol in meanings(*origin) or [None]]
     names = {_PICKLE.sub("pickle.", symbol.name) if isinstance(symbol, External) else "" for symbol in symbols}
