@@ -18,6 +18,7 @@ from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, Project, Site, argument, has_unpacking, per_round
 from gradfix.analysis.torch_ops import words
 from gradfix.analysis.values import PANDAS, Kind, values_of
+from gradfix.codemods._spelling import is_in_code
 from gradfix.codemods.libraries.changes import has_lost_member, lost_members
 from gradfix.codemods.libraries.forms import for_receiver, rewritten
 from gradfix.codemods.libraries.tables.advice import GONE_FROM_TENSOR, GONE_MEMBERS
@@ -104,7 +105,7 @@ def _has_sign(project: Project, sign: str) -> bool:
 def _spells(module: Module, word: str) -> bool:
     """Whether the word is a name, a part of an import or a whole string in the file."""
     is_imported = any(word in name.split(".") for name in imported_names(module).values())
-    return is_imported or word in module.words or any(text.value == word for text in module.nodes(ast.Constant))
+    return is_imported or is_in_code(module, word)
 
 
 def _loser(module: Module, node: ast.Attribute, is_measured: bool) -> str:

@@ -18,6 +18,7 @@ from gradfix.analysis.graph import classes_of, destinations, goes_to, members, o
 from gradfix.analysis.names import find_member, is_store, qualified_name, self_attributes
 from gradfix.analysis.syntax import Module, Site, argument, facts_at, integer, is_target, last_name, same_code, walk
 from gradfix.analysis.torch_ops import words
+from gradfix.codemods._spelling import is_in_code
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.code import rename, replace
@@ -131,9 +132,7 @@ def frozen_loader(module: Module) -> Iterator[Diagnostic]:
     loader.dataset = second_round
     ```
     """
-    if not module.project.ever_mentions("DataLoader"):
-        return
-    if module.mentions(_LOCK) or any(text.value == _LOCK for text in module.nodes(ast.Constant)):
+    if not module.project.ever_mentions("DataLoader") or is_in_code(module, _LOCK):
         return
     for node in module.attributes(*sorted(_FROZEN)):
         loader = Site(module, node.value)

@@ -66,11 +66,13 @@ def pickle_text_file(module: Module) -> Iterator[Diagnostic]:
             continue
         uses = goes_to(Site(module, call)).ends
         takers = {use: name for use in uses if (name := _taker(use)) and not is_fallback(*use.site)}
+        if not takers:
+            continue
         # A helper or a container may choose among several formats, or several files.
         file = Site(module, getattr(module.parent(call), "optional_vars", None) or call)
         is_direct, is_only = any(file in origins(use.site) for use in takers), all(map(_suits_bytes, uses))
         is_chosen = all(facts_at(*use.site) for use in takers)
-        if not takers or (is_chosen and not (is_direct or is_only or shows_python2(module))):
+        if is_chosen and not (is_direct or is_only or shows_python2(module)):
             continue
         binary = string(module, f"{getattr(mode, 'value', 'r')}b", call)
         edits = replace(module, mode, "{}", binary) if mode else add_arguments(module, call, binary)

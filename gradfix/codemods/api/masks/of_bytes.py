@@ -15,6 +15,7 @@ from gradfix.analysis.torch_ops import (
     operations_with,
 )
 from gradfix.analysis.values import Dtype, Kind, imports_library, number, operand_values, values_of
+from gradfix.codemods._spelling import is_in_code
 from gradfix.codemods.api import hints
 from gradfix.codemods.api.masks.contents import BYTE_WORDS, is_zero_or_one, makes_byte_masks
 from gradfix.codemods.api.masks.recognition import (
@@ -79,8 +80,7 @@ def _may_meet_bytes(module: Module) -> bool:
 
 def _may_index_with_bytes(module: Module) -> bool:
     """In maintained code, as with the hints, only a maker in the file counts."""
-    is_named = module.mentions(*BYTE_WORDS) or any(text.value in BYTE_WORDS for text in module.nodes(ast.Constant))
-    return bool(is_named) or not is_maintained(module) or _is_watched(module)
+    return is_in_code(module, *BYTE_WORDS) or not is_maintained(module) or _is_watched(module)
 
 
 def _is_watched(module: Module) -> bool:

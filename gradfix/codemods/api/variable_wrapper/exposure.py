@@ -4,7 +4,7 @@ import ast
 
 from gradfix.analysis.graph import Mark, callees, classes_of, destinations, follow, origins
 from gradfix.analysis.names import autograd_functions, class_of_self
-from gradfix.analysis.syntax import Module, Site, called_name, per_round
+from gradfix.analysis.syntax import Module, Project, Site, called_name, per_round
 from gradfix.analysis.torch_ops import RESHAPERS
 from gradfix.analysis.values import Kind, values_of
 from gradfix.analysis.volatile import SIZE_QUERIES
@@ -14,8 +14,7 @@ def would_expose_data(module: Module, call: ast.Call, data: ast.expr) -> bool:
     """Whether, without the wrapper, a `.data` would be resized or might reach a custom Function."""
     if not _comes_from_data(Site(module, data)):
         return False
-    homes = (home for base in ("Function", "InplaceFunction") for home in module.project.modules_mentioning(base))
-    has_functions = any(map(autograd_functions, homes))
+    has_functions = _has_functions(module.project)
 
     def is_exposed(use: Site) -> bool:
         return use.module.attribute_of(use.node) in RESHAPERS or (has_functions and _enters_own_code(*use))
@@ -26,6 +25,12 @@ def would_expose_data(module: Module, call: ast.Call, data: ast.expr) -> bool:
         return [Mark.END] if any(map(is_exposed, uses)) else [*carriers]
 
     return bool(follow([Site(module, call)], onward, until=lambda trail: trail.ends).ends)
+
+
+@per_round()
+def _has_functions(project: Project) -> bool:
+    homes = (home for base in ("Function", "InplaceFunction") for home in project.modules_mentioning(base))
+    return any(map(autograd_functions, homes))
 
 
 def _comes_from_data(value: Site) -> bool:

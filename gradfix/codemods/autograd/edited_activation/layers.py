@@ -117,8 +117,7 @@ def _last_item(listed: Site) -> list[Site]:
 def _is_cut_short(module: Module, items: ast.AST) -> bool:
     if isinstance(items, ast.Subscript):
         return isinstance(items.slice, ast.Slice) and items.slice.upper is not None
-    mentions = mentions_like(module, items) if "pop" in module.words and isinstance(items, ast.expr) else []
-    return any(module.method_call(mention, "pop") for mention in mentions)
+    return _count_calls(module, items, "pop") > 0
 
 
 def _step_of_slice(node: ast.AST) -> ast.expr | None:
@@ -127,5 +126,9 @@ def _step_of_slice(node: ast.AST) -> ast.expr | None:
 
 def reversals(module: Module, items: ast.AST) -> int:
     """How many times the function calls `reverse()` on a list."""
-    mentions = mentions_like(module, items) if "reverse" in module.words and isinstance(items, ast.expr) else []
-    return sum(module.method_call(mention, "reverse") is not None for mention in mentions)
+    return _count_calls(module, items, "reverse")
+
+
+def _count_calls(module: Module, items: ast.AST, method: str) -> int:
+    mentions = mentions_like(module, items) if method in module.words and isinstance(items, ast.expr) else []
+    return sum(module.method_call(mention, method) is not None for mention in mentions)

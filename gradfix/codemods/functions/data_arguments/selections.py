@@ -35,7 +35,7 @@ def optimizers_get_a_selection(sources: Sources) -> bool:
         filters = {step: _tests_at(*step) for listing in given for step in paths_from(listing).trail}
         groups = {frozenset(found) for step, found in filters.items() if found and paths_from(step).reaches_optimizer}
         tests = set[Fact]().union(*groups) if _leave_nothing_out(groups) else set()
-        return not any(_gives_all(listing, tests) for listing in given)
+        return not any(_gives_all(listing, filters, tests) for listing in given)
     return any(map(_optimizes_attributes, project.modules_mentioning("optim")))
 
 
@@ -58,13 +58,13 @@ def _optimizes_attributes(module: Module) -> bool:
     return any(isinstance(step.node, ast.Attribute) for step in steps)
 
 
-def _gives_all(listing: Site, tests: set[Fact]) -> bool:
+def _gives_all(listing: Site, filters: dict[Site, list[Fact]], tests: set[Fact]) -> bool:
     """Whether all that `model.parameters()` lists is passed on, and the model may hold the project's layers."""
     module, call = listing
     assert isinstance(call, ast.Call)
     trail = paths_from(listing).trail
     # Groups with and without weight decay take what passes a test and what fails it.
-    is_filtered = any((test, not holds) not in tests for step in trail for test, holds in _tests_at(*step))
+    is_filtered = any((test, not holds) not in tests for step in trail for test, holds in filters[step])
     if is_filtered or any(isinstance(node, ast.Subscript) for _, node in trail):
         return False
     made = origins(Site(module, getattr(call.func, "value", call)))
