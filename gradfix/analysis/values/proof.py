@@ -133,7 +133,8 @@ def _may_change_container(container: Site) -> bool:
         is_filled = module.attribute_of(use) in _FILLING or is_target(module.parent(use))
         if module.attribute_of(use) in _REORDERING or (is_filled and (module, use) not in followed):
             return True
-    return any(callees(module, call) for module, use in followed if (call := module.call_taking(use)))
+    calls = [(module, call) for module, use in followed if (call := module.call_taking(use))]
+    return any(not qualified_name(module, call.func) or callees(module, call) for module, call in calls)
 
 
 @per_round()
