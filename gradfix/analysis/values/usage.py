@@ -9,6 +9,7 @@ from gradfix.analysis.syntax import (
     called_name,
     ends_tangled,
     integer,
+    is_name,
     keyword,
     last_name,
     per_module,
@@ -22,7 +23,6 @@ from gradfix.analysis.values.solver import Solver
 
 _TYPE_TESTS = words("isinstance type hasattr is_tensor")
 _CHANGES_RANK = words("unsqueeze_ squeeze_ resize_ resize_as_ set_")
-_BATCH_SIZES = words("batch_size batchSize batchsize")
 # An object that is not known to be anything else and has one of these is taken for a tensor.
 _TENSOR_METHODS = tables.TENSOR_ONLY | words("dim numel nelement numpy topk t")
 _ALSO_IN_PANDAS = words("eq ne lt le gt ge pow abs")
@@ -94,10 +94,9 @@ def refined_by_use(solver: Solver, module: Module, target: ast.AST, values: Valu
 def _changes_rank(solver: Solver, module: Module, call: ast.Call, values: Values) -> bool:
     """`x.resize_(n).fill_(1)` refills a vector, and after `x = x.squeeze_()` the name is a new variable."""
     may_refill = last_name(call.func) == "resize_" and len(call.args) == values.rank and module.attribute_of(call)
-    counts = (Kind.NUMBER, Kind.UNKNOWN) if {*map(last_name, call.args)} <= _BATCH_SIZES else (Kind.NUMBER,)
-    is_refill = may_refill and all(solver.of(module, size).certainly(*counts) for size in call.args)
-    targets = getattr(module.statement_of(call), "targets", ())
-    return not is_refill and all(last_name(target) == "data" for target in targets)
+    is_refill = may_refill and all(solver.of(module, size).certainly(Kind.NUMBER) for size in call.args)
+    targets, variable = getattr(module.statement_of(call), "targets", ()), getattr(call.func, "value", call)
+    return not is_refill and not any(is_name(target, getattr(variable, "id", "")) for target in targets)
 
 
 def _is_used_as_tensor(module: Module, uses: list[ast.Name], calls: list[ast.Call]) -> bool:

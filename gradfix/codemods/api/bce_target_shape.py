@@ -4,15 +4,19 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.age import age_before, failure_fix
-from gradfix.analysis.graph import destinations, origins
+from gradfix.analysis.graph import comes_from, destinations, making_calls, origins
 from gradfix.analysis.names import external_calls
-from gradfix.analysis.syntax import Module, Site, argument, last_name
+from gradfix.analysis.syntax import Module, Site, argument, called_name, mentions_like
+from gradfix.analysis.torch_ops import as_operation
 from gradfix.analysis.values import values_of
+from gradfix.analysis.volatile import wrappers
 from gradfix.codemods.rule import Diagnostic, rule
-from gradfix.model import Fix
+from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import replace
 
 _SAME_SHAPES = (1, 7)
+_MAY_FLATTEN = ("reshape", "view", "flatten", "squeeze")
+_REFILLING = ("resize_", "fill_", "zero_", "detach", "cuda")
 
 
 @rule("GF253", "bce-target-shape", triggers=("BCELoss", "binary_cross_entropy", "MarginRanking", "margin_ranking"))
@@ -20,7 +24,8 @@ def bce_target_shape(module: Module) -> Iterator[Diagnostic]:
     """Binary cross entropy gets an input and a target of different rank.
 
     Old releases asked only for the same number of elements, so an `(N, 1)` output went with `N` labels. Today that
-    raises. The rule fires where the source shows both ranks, and in old code where the target is a vector.
+    raises. The rule fires where the source shows both ranks, and in old code where the target is a vector. A target
+    that is refilled with `resize_(size)` may be one, so there both sides are flattened.
 
     `MarginRankingLoss` is reported too. It used to broadcast, so a column against a vector compared every pair.
 
@@ -46,25 +51,58 @@ def bce_target_shape(module: Module) -> Iterator[Diagnostic]:
         if len({values_of(module, side).rank for side in call.args[:3]} - {None}) > 1:
             yield Diagnostic(call, "A ranking loss now needs its inputs and its target to have the same rank.")
     for call in _loss_calls(module, "BCELoss", "binary_cross_entropy"):
-        pair = argument(call, 0, "input"), argument(call, 1, "target")
-        ranks = {values_of(module, side).rank: side for side in pair if side}
-        if len(ranks) == 2 and 1 in ranks and None not in ranks:
-            other = next(item for rank, item in ranks.items() if rank != 1)
-            message = f"`{module.brief(call)}` compares tensors of different shapes, which raises today."
-            # Unreduced losses had the input's shape.
-            is_reduced = values_of(module, call).rank == 0 or other is pair[1]
-            edits = replace(module, other, "{}.reshape(-1)", other)
-            fix = failure_fix(Site(module, call), edits, ranks=ranks.values()) if is_reduced else Fix.unsafe(edits)
-            yield Diagnostic(call, message, fix)
-        elif set(ranks) == {1, None} and ranks[1] is pair[1] and _may_be_a_column(module, call, ranks[None]):
-            message = f"`{module.brief(call)}` raises today unless `{module.brief(ranks[None])}` is a vector too."
-            yield Diagnostic(call, message, Fix.safe(replace(module, ranks[None], "{}.reshape(-1)", ranks[None])))
+        output, target = argument(call, 0, "input"), argument(call, 1, "target")
+        if output and target and (found := _diagnose(module, call, output, target)):
+            yield found
 
 
-def _may_be_a_column(module: Module, call: ast.Call, other: ast.expr) -> bool:
-    """In old code an input of unknown rank is flattened, which changes nothing if it is a vector."""
-    is_flat = isinstance(other, ast.Call) and last_name(other.func) in ("reshape", "view", "flatten", "squeeze")
-    return not is_flat and values_of(module, call).rank == 0 and age_before(module, _SAME_SHAPES) is not None
+def _diagnose(module: Module, call: ast.Call, output: ast.expr, target: ast.expr) -> Diagnostic | None:
+    output_rank, target_rank = values_of(module, output).rank, values_of(module, target).rank
+    # Unreduced losses had the input's shape.
+    is_reduced = values_of(module, call).rank == 0
+    if output_rank is not None and target_rank is not None:
+        if (output_rank == 1) == (target_rank == 1):
+            return None
+        edits = _flattening(module, target if output_rank == 1 else output)
+        is_same = is_reduced or output_rank == 1
+        fix = failure_fix(Site(module, call), edits, ranks=(output, target)) if is_same else Fix.unsafe(edits)
+        message = f"`{module.brief(call)}` compares tensors of different shapes, which raises today."
+        return Diagnostic(call, message, fix)
+    # In old code a side of unknown rank is flattened, which changes nothing if the shapes agree.
+    is_flat = output_rank == 1 if output_rank is not None else called_name(output) in _MAY_FLATTEN
+    if is_flat or not is_reduced or not age_before(module, _SAME_SHAPES):
+        return None
+    if target_rank == 1:
+        message = f"`{module.brief(call)}` raises today unless `{module.brief(output)}` is a vector too."
+        return Diagnostic(call, message, Fix.safe(_flattening(module, output)))
+    if target_rank is None and _is_resized_to_one_size(Site(module, target)):
+        message = f"`{module.brief(call)}` raises today unless its input and its target have the same shape."
+        edits = [*_flattening(module, output), *_flattening(module, target)]
+        return Diagnostic(call, message, Fix.unsafe(edits) if _is_weighted(module, call) else Fix.safe(edits))
+    return None
+
+
+def _flattening(module: Module, side: ast.expr) -> list[Edit]:
+    return replace(module, side, "{}.reshape(-1)", side)
+
+
+def _is_weighted(module: Module, call: ast.Call) -> bool:
+    makers = making_calls(Site(module, call.func))
+    return bool(argument(call, 2, "weight")) or any(argument(maker, 0, "weight") for _, maker in makers)
+
+
+def _is_resized_to_one_size(target: Site) -> bool:
+    """As in `label.resize_(size).fill_(1)`, where `size` is most often a count, but may be a whole shape."""
+
+    def unwrapped(module: Module, node: ast.AST) -> ast.AST | None:
+        if wrapper := wrappers(module).get(node):
+            return wrapper.data
+        return operation.operand if (operation := as_operation(module, node)) and operation.name in _REFILLING else None
+
+    reads = [(module, node) for module, node, _ in comes_from(target, unwrapped).steps if isinstance(node, ast.expr)]
+    tensors = [Site(module, mention) for module, node in reads for mention in mentions_like(module, node)]
+    tensors += [Site(module, module.parent(node)) for module, node in tensors if module.attribute_of(node) == "data"]
+    return any(len(call.args) == 1 for module, node in tensors if (call := module.method_call(node, "resize_")))
 
 
 def _loss_calls(module: Module, layer: str, function: str) -> Iterator[ast.Call]:

@@ -11,7 +11,7 @@ def train(batch_size):
     crit = nn.BCELoss()
     label.resize_(batch_size).fill_(1)
     out = D(Variable(torch.ones(3, 2)))
-    print(float(crit(out.reshape(-1), Variable(label))))
+    print(float(crit(out.reshape(-1), Variable(label).reshape(-1))))
 
 
 list(map(train, [3]))
