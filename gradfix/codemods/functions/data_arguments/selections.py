@@ -5,8 +5,7 @@ import re
 
 from gradfix.analysis.age import conditions_of
 from gradfix.analysis.gradients import Sources, computed_from, paths_from
-from gradfix.analysis.graph import origins
-from gradfix.analysis.names import qualified_name
+from gradfix.analysis.names import class_of_method, qualified_name
 from gradfix.analysis.syntax import (
     Fact,
     Module,
@@ -16,10 +15,10 @@ from gradfix.analysis.syntax import (
     passed_values,
 )
 from gradfix.analysis.torch_ops import PARAMETER_LISTINGS
+from gradfix.codemods.functions.data_arguments.models import may_hold
 
 _OPTIMIZER = re.compile(r"torch\.optim\.[A-Z]\w+")
 _NEEDS_GRADIENT = re.compile(r"\w+\.requires_grad(?: (?:==|is) True)?")
-_CONTAINERS = ("Sequential", "List", "Dict", "Parallel")
 
 
 def optimizers_get_a_selection(sources: Sources) -> bool:
@@ -32,10 +31,11 @@ def optimizers_get_a_selection(sources: Sources) -> bool:
     modules = dict.fromkeys(module for name in PARAMETER_LISTINGS for module in project.modules_mentioning(name))
     listings = [Site(module, call) for module in modules for call in module.calls(*PARAMETER_LISTINGS)]
     if given := [listing for listing in listings if paths_from(listing).reaches_optimizer]:
+        layers = {class_of_method(module, module.function_of(node) or node) for module, node in starts}
         filters = {step: _tests_at(*step) for listing in given for step in paths_from(listing).trail}
         groups = {frozenset(found) for step, found in filters.items() if found and paths_from(step).reaches_optimizer}
         tests = set[Fact]().union(*groups) if _leave_nothing_out(groups) else set()
-        return not any(_gives_all(listing, filters, tests) for listing in given)
+        return not any(_gives_all(listing, filters, tests) and may_hold(_model(listing), layers) for listing in given)
     return any(map(_optimizes_attributes, project.modules_mentioning("optim")))
 
 
@@ -59,17 +59,17 @@ def _optimizes_attributes(module: Module) -> bool:
 
 
 def _gives_all(listing: Site, filters: dict[Site, list[Fact]], tests: set[Fact]) -> bool:
-    """Whether all that `model.parameters()` lists is passed on, and the model may hold the project's layers."""
-    module, call = listing
-    assert isinstance(call, ast.Call)
+    """Whether all that `model.parameters()` lists is passed on."""
     trail = paths_from(listing).trail
     # Groups with and without weight decay take what passes a test and what fails it.
     is_filtered = any((test, not holds) not in tests for step in trail for test, holds in filters[step])
-    if is_filtered or any(isinstance(node, ast.Subscript) for _, node in trail):
-        return False
-    made = origins(Site(module, getattr(call.func, "value", call)))
-    names = [qualified_name(home, node.func) if isinstance(node, ast.Call) else None for home, node in made]
-    return not all(name and name.startswith("torch.nn.") and not name.endswith(_CONTAINERS) for name in names)
+    return not is_filtered and not any(isinstance(node, ast.Subscript) for _, node in trail)
+
+
+def _model(listing: Site) -> Site:
+    module, call = listing
+    assert isinstance(call, ast.Call)
+    return Site(module, getattr(call.func, "value", call))
 
 
 def _tests_at(module: Module, node: ast.AST) -> list[Fact]:
