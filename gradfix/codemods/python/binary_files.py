@@ -16,7 +16,7 @@ from gradfix.rewrite.code import Operand, replace, string
 from gradfix.rewrite.lists import add_arguments, named
 
 # The mode that each has by default, and the letter that asks it for text.
-_OPENERS = {"builtins.open": ("r", ""), "gzip.open": ("rb", "t"), "bz2.open": ("rb", "t")}
+_OPENERS = {"builtins.open": ("r", ""), "io.open": ("r", ""), "gzip.open": ("rb", "t"), "bz2.open": ("rb", "t")}
 _TABLES = ("csv.reader", "csv.writer", "csv.DictReader", "csv.DictWriter")
 _READS = {"read": (), "readline": (), "readlines": (None,)}
 

@@ -1,0 +1,4 @@
+import csv, io
+with io.open("x.csv", "wb") as f:
+    csv.writer(f).writerow([1, 2])
+print("ok")
