@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 
 from gradfix.analysis.age import RANK_TESTS, age_before, age_of, failure_fix, is_guarded, is_old
-from gradfix.analysis.graph import destinations, goes_to, origins
-from gradfix.analysis.syntax import Module, Site, integer, is_name, last_name, walk
+from gradfix.analysis.graph import Place, destinations, goes_to, origins
+from gradfix.analysis.names import is_torch_call, qualified_name
+from gradfix.analysis.syntax import Module, Site, called_name, integer, is_name, last_name, walk
 from gradfix.analysis.torch_ops import consumers, in_arithmetic, index_holder, operation_taking
 from gradfix.analysis.values import Kind, Values, imports_library, is_reconfigured, uses_torch, values_of
 from gradfix.codemods.api import hints
@@ -15,10 +16,12 @@ from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.code import replace
 from gradfix.rewrite.imports import spell
+from gradfix.rewrite.pruning import prune_statements
 
 _SCALAR_TENSORS = (0, 4)
 _LOSS_NAME = re.compile(r"(?i:loss|cost|penalty|criterion)|^err(?:[A-Z_]|$)")
 _NOT_TENSORS = (Kind.SEQUENCE, Kind.MAPPING, Kind.SHAPE, Kind.STRING, Kind.MODULE, Kind.OTHER)
+_PASSES = ("forward", "backward")
 _NUMBER_TAKERS = frozenset(
     {"float", "int", "round", "format", "print", "isnan", "isinf", "exp", "add_scalar", "update"}
 )
@@ -53,9 +56,10 @@ def scalar_index(module: Module) -> Iterator[Diagnostic]:
 
     The fix is safe when the value is seen to have one element: a reduced loss, a full reduction, arithmetic on those,
     or a value on which `backward()` is called. A bare `[0]` that may carry a gradient is dropped instead, since
-    `item()` would cut the graph. The fix is unsafe when only a name such as `loss` suggests a scalar, or when the
-    value is a scalar on one path and a vector on another. Where the other path is out of sight, code from before 0.4
-    gets `reshape(-1)[0].item()`, which is right for both. Vectors, matrices and other objects are left alone.
+    `item()` would cut the graph; so is one on an integer that goes on as a tensor. The fix is unsafe when only a name
+    such as `loss` suggests a scalar, or when the value is a scalar on one path and a vector on another. Where the other
+    path is out of sight, code from before 0.4 gets `reshape(-1)[0].item()`, which is right for both. Vectors, matrices
+    and other objects are left alone.
     """
     for node in module.nodes(ast.Subscript):
         found = integer(node.slice) == 0 and _may_index_a_tensor(module, node) and _diagnose(module, node)
@@ -171,11 +175,37 @@ def _unindexed(module: Module, node: ast.Subscript, values: Values) -> list[Edit
     tensor, steps = _unwrapped(node.value)
     is_array = "numpy" in steps or values.seen_as(Kind.ARRAY)
     is_detached = is_array or steps & {"data", "detach", "tolist"} or is_count(module, tensor)
-    if "tolist" in steps or not _stays_an_object(module, node, may_carry_gradient=not is_detached):
+    is_number = "tolist" in steps or _is_plain_integer(module, node, values)
+    if is_number or not _stays_an_object(module, node, may_carry_gradient=not is_detached):
         return replace(module, node, "{}.item()", tensor)
     if values.rank != 0:
         return replace(module, node, "{}.reshape(-1)[0]", node.value)
+    match statement := module.parent(node):
+        case ast.Assign([ast.Name(name)]) if is_name(node.value, name) and not is_array:
+            return prune_statements(module, [statement])
     return replace(module, node, "{}[()]" if is_array else "{}", node.value)
+
+
+def _is_plain_integer(module: Module, node: ast.Subscript, values: Values) -> bool:
+    """An index or a label that nothing takes for a tensor. As a tensor it would be no key of a set or a dictionary."""
+    if not values.dtype or values.dtype.is_floating:
+        return False
+    trail = goes_to(Site(module, node), _in_operator)
+    return any(_takes_number(*step.site) for step in trail.steps) and not any(map(_may_take_tensor, trail.ends))
+
+
+def _in_operator(module: Module, node: ast.AST) -> ast.AST | None:
+    parent = module.parent(node)
+    return parent if isinstance(parent, ast.Compare | ast.UnaryOp | ast.BinOp) else None
+
+
+def _may_take_tensor(use: Place) -> bool:
+    module, node, slots = use
+    if call := module.call_taking(node):
+        is_builtin = (qualified_name(module, call.func) or "").startswith("builtins.")
+        return not is_builtin and (is_torch_call(module, call) or called_name(call) not in _NUMBER_TAKERS)
+    is_result = isinstance(module.parent(node), ast.Return) and getattr(module.function_of(node), "name", "") in _PASSES
+    return is_result or (not slots and module.attribute_of(node) is not None)
 
 
 def _stays_an_object(module: Module, node: ast.Subscript, may_carry_gradient: bool) -> bool:
@@ -183,7 +213,7 @@ def _stays_an_object(module: Module, node: ast.Subscript, may_carry_gradient: bo
     if not may_carry_gradient:
         uses = consumers(Site(module, node), lambda *_: None)
         return module.attribute_of(node) is not None or any(use.module.attribute_of(use.node) for use in uses)
-    if module.attribute_of(node) or getattr(module.function_of(node), "name", "") in ("forward", "backward"):
+    if module.attribute_of(node) or getattr(module.function_of(node), "name", "") in _PASSES:
         return True
     return any(_may_be_differentiated(*use) for use in consumers(Site(module, node), _in_sum))
 
