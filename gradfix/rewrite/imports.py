@@ -100,16 +100,26 @@ def add_import(module: Module, statement: str, needed_at: ast.AST) -> list[Edit]
 
 
 def _lazy_import(module: Module, package: str, at: ast.AST) -> ast.stmt | None:
-    """The import that brings a library to the node, if only functions import it: the rest may run without it."""
+    """The import that brings a library to the node, if the rest of the file may run without that library."""
     imports: list[ast.stmt] = [
         *(node for node in module.nodes(ast.Import) for alias in node.names if alias.name.split(".")[0] == package),
         *(node for node in module.nodes(ast.ImportFrom) if (node.module or "").split(".")[0] == package),
     ]
-    if package in sys.stdlib_module_names or not all(map(module.function_of, imports)):
+    at_top = [node for node in imports if not module.function_of(node)]
+    if package in sys.stdlib_module_names or not all(_is_optional(module, node) for node in at_top):
         return None
-    earlier = [node for node in imports if node.lineno < getattr(at, "lineno", 0)]
-    return next(
-        (node for node in earlier if module.function_of(node) is module.parent(node) is module.function_of(at)), None
+    function = module.function_of(at)
+    own = [node for node in imports if function and module.parent(node) is function]
+    return next((node for node in (*own, *at_top) if node.lineno < getattr(at, "lineno", 0)), None)
+
+
+def _is_optional(module: Module, statement: ast.stmt) -> bool:
+    """Whether it is alone in a `try` whose handler imports nothing in its place."""
+    attempt = module.parent(statement)
+    if not isinstance(attempt, ast.Try) or module.parent(attempt) is not module.tree or attempt.body != [statement]:
+        return False
+    return not any(
+        isinstance(node, ast.Import | ast.ImportFrom) for handler in attempt.handlers for node in handler.body
     )
 
 
@@ -128,13 +138,13 @@ def add_helper(module: Module, name: str, definition: str, needed_at: ast.AST) -
     text = "\n\n" + text_of(module, as_lines(module, [definition.replace("{name}", name).strip("\n")], None))
     if following == "\n\n":
         # Between the blank lines, it comes after any import that another fix adds.
-        insertions = {position + 1: text[1:] + "\n"}
+        insertions = [(position + 1, text[1:] + "\n")]
     elif following.startswith("\n"):
-        # As an edit of its own, the second blank line is added once, however many helpers there are.
-        insertions = {position: text, position + 1: "\n"}
+        # As edits of their own, here and below, blank lines are added once, however many helpers there are.
+        insertions = [(position, text), (position + 1, "\n")]
     else:
-        insertions = {position: text + "\n\n"}
-    return Code((name,), ast.Name(name), tuple(Edit(module.path, at, at, (new,)) for at, new in insertions.items()))
+        insertions = [(position, "\n\n"), (position, text[2:] + "\n\n")]
+    return Code((name,), ast.Name(name), tuple(Edit(module.path, at, at, (new,)) for at, new in insertions))
 
 
 def _after_imports(module: Module, needed_at: ast.AST) -> int:

@@ -119,3 +119,18 @@ def test_a_change_is_found_under_each_path_and_for_methods():
     assert signature_change("torchvision.utils.save_image").renamed == {"filename": "fp"}
     assert signature_change("pandas.core.frame.DataFrame.drop").moved[0] == "axis"
     assert signature_change("torch.nn.Linear") is None
+
+
+@pytest.mark.torch
+@has_neighbours
+def test_image_bounds_may_be_tensors(project):
+    """`x.max()` was a float before PyTorch 0.4."""
+    source = """
+import numpy, scipy.misc, torch
+
+x = torch.tensor([[0.0, 0.25, 0.5]])
+image = scipy.misc.toimage(x.numpy(), high=200 * x.max(), cmin=x.min(), cmax=x.max())
+print(numpy.array(image).tolist())
+"""
+    project.write(source).fix("--select", "GF323")
+    assert result_of(project) == [[0, 50, 100]]

@@ -21,8 +21,9 @@ def _toimage(arr, high=255, low=0, cmin=None, cmax=None, *, mode=None, channel_a
     if mode == "F":
         return Image.fromarray(data.astype("float32"))
     if data.dtype != "uint8":
-        cmin = data.min() if cmin is None else cmin
-        cmax = data.max() if cmax is None else cmax
+        low, high = float(low), float(high)
+        cmin = data.min() if cmin is None else float(cmin)
+        cmax = data.max() if cmax is None else float(cmax)
         scale = (high - low) / (float(cmax - cmin) or 1)
         data = (((data - cmin) * scale + low).clip(low, high) + 0.5).astype("uint8")
     if data.ndim == 3:
