@@ -3,10 +3,12 @@
 import ast
 from collections.abc import Sequence
 
-from gradfix.analysis.syntax import Module, last_name, walk
+from gradfix.analysis.syntax import Module, called_name, last_name, walk
 from gradfix.model import Edit
 from gradfix.rewrite.lines import ends_line, line_end, line_start, starts_line
 from gradfix.rewrite.statements import is_elif, remove_statements
+
+_TYPE_TESTS = ("isinstance", "type", "is_tensor")
 
 
 def prune_statements(module: Module, statements: Sequence[ast.stmt]) -> list[Edit]:
@@ -28,5 +30,6 @@ def _has_idle_header(module: Module, statement: ast.If | ast.With) -> bool:
     if isinstance(statement, ast.With):
         subjects = [item.context_expr for item in statement.items]
         return all(isinstance(subject, ast.Call) and last_name(subject.func) == "no_grad" for subject in subjects)
-    has_effect = any(isinstance(node, ast.Call | ast.NamedExpr) for node in walk(statement.test))
+    actions = [node for node in walk(statement.test) if isinstance(node, ast.Call | ast.NamedExpr)]
+    has_effect = any(called_name(action) not in _TYPE_TESTS for action in actions)
     return not (has_effect or statement.orelse or is_elif(module, statement))
