@@ -41,8 +41,8 @@ def sibling(module: Module, dotted: str) -> Path | None:
     is_built = first not in files.files or first in files.packages
     if location in files.files or (is_built and location.with_suffix(".pyx").is_file()):
         return location if first in files.files or first == location else None
-    # The extension that `torch.utils.ffi` builds is seldom committed, and neither is its package.
-    return location if first in files.packages and first.name == "_ext" else None
+    # What `torch.utils.ffi` builds is seldom committed, and Cython may give a module another name than its source.
+    return location if first in files.packages and (first.name == "_ext" or any(first.glob("*.pyx"))) else None
 
 
 def changes_path(module: Module) -> bool:

@@ -1,0 +1,3 @@
+from .util.clock import T
+from .util.cython_box import area
+print("ok")

@@ -1,0 +1,2 @@
+from setuptools import Extension
+exts = [Extension("pkg.util.cython_box", ["pkg/util/box.pyx"])]

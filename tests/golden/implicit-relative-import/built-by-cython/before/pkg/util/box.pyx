@@ -1,0 +1,1 @@
+def area(): return 1
