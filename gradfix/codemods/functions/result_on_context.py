@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from gradfix.analysis.age import is_old
 from gradfix.analysis.functions import written_methods
 from gradfix.analysis.names import subclasses
-from gradfix.analysis.syntax import Module, last_name
+from gradfix.analysis.syntax import Module
 from gradfix.codemods.functions.legacy.kept_results import (
     is_edited_later,
     is_needed_again,
+    is_read_from_graph,
     saved_instead,
     stores_of_results,
     was_legacy,
@@ -71,16 +72,10 @@ def result_on_context(module: Module) -> Iterator[Diagnostic]:
         if not is_edited_later(function, forward):
             is_alone = function.owns(backward) and not subclasses(function.cls)
             edits = saved_instead(stores[0], forward, backward) if is_alone else None
-            edits = None if _is_read_from_graph(module, stores[0].attr) else edits
+            edits = None if is_read_from_graph(module, stores[0].attr) else edits
             make = Fix.safe if is_old(module) and not is_needed_again(function, backward) else Fix.unsafe
             yield Diagnostic(
                 stores[0],
                 f"`{stores[0].attr}` is a result, so on the context it keeps its graph alive; save it for backward.",
                 make(edits) if edits else MANUAL,
             )
-
-
-def _is_read_from_graph(module: Module, name: str) -> bool:
-    """A result's `grad_fn` is the context."""
-    readers = module.project.modules_mentioning("grad_fn")
-    return any(last_name(read.value) == "grad_fn" for reader in readers for read in reader.attributes(name))

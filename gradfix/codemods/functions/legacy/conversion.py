@@ -3,7 +3,7 @@
 import ast
 from dataclasses import dataclass
 
-from gradfix.analysis.functions import class_uses, instance_at, onward_uses, outside_attributes
+from gradfix.analysis.functions import class_uses, instance_at, onward_uses, outside_attributes, with_subclasses
 from gradfix.analysis.graph import only_runs_as_plain_code
 from gradfix.analysis.names import (
     AutogradFunction,
@@ -54,13 +54,20 @@ def fault_of(function: AutogradFunction) -> str | None:
             return f"has no `ctx` parameter in `{name}`"
         if method.instance and not has_decorator(method.node, "classmethod") and not _is_only_a_base(function, method):
             return f"has a `{method.instance.arg}` before `ctx` in `{name}`, which PyTorch does not pass"
-        if not method.is_static:
+        if not method.is_static and not _is_also_run_by_hand(function):
             return f"lacks `@staticmethod` on `{name}`"
     if constructor and forward and constructor.is_needed:
         return "sets state in `__init__`, which `apply` never runs"
     if constructor and forward and constructor.is_idle and not find_member(cls, "__init__", skip_own=True):
         return "has an `__init__` that nothing needs"
     return _member_through_context(function) if methods else None
+
+
+def _is_also_run_by_hand(function: AutogradFunction) -> bool:
+    """Without the decorator, `F().forward(x)` passes the instance as the context, and `apply` works too."""
+    instances = [instance for heir in with_subclasses(function) for instance in class_uses(heir.cls).instances]
+    methods = [method.node.name for method in (function.forward, function.backward) if method and not method.is_static]
+    return any(instance.uses_of(name) or instance.later_uses_of(name) for instance in instances for name in methods)
 
 
 def _is_only_a_base(function: AutogradFunction, method: Method) -> bool:

@@ -18,6 +18,7 @@ from gradfix.analysis.syntax import (
     integer,
     is_target,
     keyword,
+    last_name,
     may_follow,
     reaching,
     unused_name,
@@ -40,6 +41,11 @@ def kept_results(function: AutogradFunction) -> Iterator[Diagnostic]:
     if not is_converted or not function.module.project.draft(function.module.path).is_changed:
         return
     for store in stores_of_results(forward):
+        if _is_never_read(function, store) and was_legacy(function):
+            message = f"`{store.attr}` is a result that nothing reads, and on the context it would never be freed."
+            removal = remove_statements(function.module, function.module.statement_of(store))
+            yield Diagnostic(store, message, Fix.safe(removal))
+            return
         edits = saved_instead(store, forward, backward)
         if edits and was_legacy(function) and not subclasses(function.cls) and not is_edited_later(function, forward):
             if is_needed_again(function, backward):
@@ -47,6 +53,25 @@ def kept_results(function: AutogradFunction) -> Iterator[Diagnostic]:
             message = f"`{store.attr}` is a result, and on the context it would never be freed; save it for backward."
             yield Diagnostic(store, message, Fix.safe(edits))
             return
+
+
+def _is_never_read(function: AutogradFunction, store: ast.Attribute) -> bool:
+    module, methods = function.module, filter(None, (function.forward, function.backward))
+    uses = [use for method in methods if method.context for use in uses_after(module, method.context)]
+    if subclasses(function.cls) or not all(module.attribute_of(use) not in (None, "__dict__") for use in uses):
+        return False
+    statement = module.statement_of(store)
+    if not (isinstance(statement, ast.Assign) and statement.targets == [store] and type(statement.value) is ast.Name):
+        return False
+    own = [access for access in module.attributes(store.attr) if module.contains(function.node, access)]
+    is_unread = all(isinstance(module.parent(access), ast.Assign) and is_target(access) for access in own)
+    return is_unread and not is_read_from_graph(module, store.attr)
+
+
+def is_read_from_graph(module: Module, name: str) -> bool:
+    """A result's `grad_fn` is the context."""
+    readers = module.project.modules_mentioning("grad_fn")
+    return any(last_name(read.value) == "grad_fn" for reader in readers for read in reader.attributes(name))
 
 
 def was_legacy(function: AutogradFunction) -> bool:
@@ -105,7 +130,7 @@ def stores_of_results(forward: Method) -> list[ast.Attribute]:
 def _is_same(module: Module, first: ast.AST | None, second: ast.AST) -> bool:
     if not (isinstance(first, ast.Name) and isinstance(second, ast.Name) and first.id == second.id):
         return False
-    return reaching(module, first) == reaching(module, second)
+    return all(binding in reaching(module, second) for binding in reaching(module, first))
 
 
 def saved_instead(store: ast.Attribute, forward: Method, backward: Method) -> list[Edit] | None:

@@ -148,7 +148,7 @@ def legacy_function(module: Module) -> Iterator[Diagnostic]:
 
     In both forms, a result that `forward` kept on `self` for `backward` is saved with `save_for_backward`: on `ctx` it
     would keep its own graph alive. It stays there if a caller edits it in place or runs a second backward pass
-    without `retain_graph`, or a helper gets the context.
+    without `retain_graph`, or a helper gets the context. If nothing reads it, the assignment goes.
 
     The rule also finishes half-done migrations: a missing decorator or `ctx`, a leftover `self`, a static class that is
     still constructed, `F(a).apply(x)`, `F.apply(a)(x)`, `F(x)`, a keyword of `apply` that skips a default, a useless
@@ -157,8 +157,9 @@ def legacy_function(module: Module) -> Iterator[Diagnostic]:
     A legacy `backward` could not be differentiated. If the project uses `create_graph` and the static one would
     silently lose a term, it gets `@once_differentiable`, which keeps the old behaviour.
 
-    A class that is used only through `.forward`, or has a `__call__` of its own, works today and is left alone. An
-    instance in `nn.Sequential`, or with `register_hook`, is reported.
+    A class that is used only through `.forward`, or has a `__call__` of its own, works today and is left alone. So is
+    one that lacks only the decorators, and is run both by `apply` and by an instance's `forward`. An instance in
+    `nn.Sequential`, or with `register_hook`, is reported.
     """
     names = possible_function_names(module.project)
     if len(names) < _FEW_NAMES and not any(name in module.text for name in names):
