@@ -3,8 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.age import is_younger_than
+from gradfix.analysis.age import is_old, is_younger_than
 from gradfix.analysis.syntax import FunctionNode, Module, reaching
+from gradfix.analysis.values import Kind, values_of
 from gradfix.analysis.volatile import assigned_flag, flag_wrappers, is_tensor_flag, is_under_no_grad, memory_root
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
@@ -41,7 +42,8 @@ def volatile_read(module: Module) -> Iterator[Diagnostic]:
     ```
 
     A read from anything but an argument is reported, since that tensor may have been made in another mode. Attributes
-    of that name on other objects are left alone. The read runs today, so the fix is unsafe in code for 0.4 or later.
+    of that name on other objects are left alone. The read runs today, so the fix is unsafe in code for 0.4 or later,
+    and in code that shows no age unless the argument is seen to be a tensor.
     """
     for node in module.attributes("volatile"):
         parent = module.parent(node)
@@ -55,7 +57,8 @@ def volatile_read(module: Module) -> Iterator[Diagnostic]:
             edits = (
                 replace(module, parent, "{}()", enabled) if is_negated else replace(module, node, "not {}()", enabled)
             )
-            make = Fix.unsafe if is_younger_than(module, (0, 4)) else Fix.safe
+            is_of_tensor = is_old(module) or values_of(module, node.value).seen_as(Kind.TENSOR)
+            make = Fix.safe if is_of_tensor and not is_younger_than(module, (0, 4)) else Fix.unsafe
             yield Diagnostic(node, f"`{module.brief(node)}` is always false now.", make(edits))
         else:
             advice = "test `torch.is_grad_enabled()`, or the tensor's `requires_grad`"
