@@ -34,7 +34,8 @@ def python2_division(module: Module) -> Iterator[Diagnostic]:
 
     It becomes `//` where the result ends up as a size, a length, an index or a range, also through variables,
     attributes, arguments and returns. A float fails there, so this needs no other sign of Python 2. It does need one
-    where the float may work, as in `np.roll`; without one, a slice of an unknown object gets an unsafe fix.
+    where the float may work, as in `np.roll`; without one, a slice of an unknown object gets an unsafe fix. So
+    does an attribute that has other uses, and may be assigned again before it is used as a size.
 
     Anywhere else the value changes without an error. If both sides are certainly integers and the file certainly ran
     on Python 2 alone, the division becomes `//`. If the project only shows signs of Python 2, that is an unsafe fix;
@@ -121,11 +122,13 @@ def _check(module: Module, division: _Division, is_python2: bool) -> Diagnostic 
 
 def _fails_at(quotient: Site, use: SizeUse, was: Was) -> bool:
     """Whether the float raises there, before any other use of it can count."""
-    if is_old(quotient.module, clearly=True) and (is_uncalled(*quotient) or not is_uncalled(*use.site)):
+    is_kept = not use.may_be_replaced
+    if is_kept and is_old(quotient.module, clearly=True) and (is_uncalled(*quotient) or not is_uncalled(*use.site)):
         return use.need is not Need.LIKELY or was is Was.INTEGER
     if use.need is Need.LIKELY or is_caught(*use.site):
         return False
-    return surely_reaches(quotient, use.site) or all(size_use(end.site, False) for end in goes_to(quotient).ends)
+    is_reached = is_kept and surely_reaches(quotient, use.site)
+    return is_reached or all(size_use(end.site, False) for end in goes_to(quotient).ends)
 
 
 def _was_whole_at(use: SizeUse, module: Module, was: Was) -> bool:

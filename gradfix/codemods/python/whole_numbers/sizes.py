@@ -6,9 +6,19 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gradfix.analysis.age import ran_on_python2, shows_python2, shows_python3
-from gradfix.analysis.graph import Mark, Place, classes_of, follow, later_places, origins, shuffled
+from gradfix.analysis.graph import Mark, Place, attribute_stores, classes_of, follow, later_places, origins, shuffled
 from gradfix.analysis.names import qualified_name
-from gradfix.analysis.syntax import Site, assignment_targets, integer, last_name, same_code, walk
+from gradfix.analysis.syntax import (
+    Site,
+    assigned_value,
+    assignment_targets,
+    integer,
+    is_none,
+    last_name,
+    may_follow,
+    same_code,
+    walk,
+)
 from gradfix.analysis.torch_ops import after_update, words
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.python.whole_numbers.size_arguments import Need, need_of_argument
@@ -25,6 +35,7 @@ class SizeUse(NamedTuple):
     site: Site
     role: str
     need: Need = Need.CERTAIN
+    may_be_replaced: bool = False
 
 
 def may_be_whole(*operands: ast.expr) -> bool:
@@ -55,8 +66,19 @@ def size_use(start: Site, across_calls: bool) -> SizeUse | None:
     for place, use in sorted(uses.items(), key=lambda item: item[1].need is not Need.CERTAIN):
         route = [passed.site for passed in trail.route_to(place)]
         if not _checks_type(place.site) and not any(map(_becomes_array, route[:-1])):
-            return use._replace(need=Need.LIKELY) if any(map(_is_tested_for_float, trail.steps)) else use
+            need = Need.LIKELY if any(map(_is_tested_for_float, trail.steps)) else use.need
+            return use._replace(need=need, may_be_replaced=any(map(_is_stored_again, route, route[1:])))
     return None
+
+
+def _is_stored_again(value: Site, read: Site) -> bool:
+    """Whether an attribute may get another number before the read, as by `self.width = int(self.width)`."""
+    stores = attribute_stores(read.module, read.node) if isinstance(read.node, ast.Attribute) else []
+    return any(
+        not is_none(other) and (home is not value.module or may_follow(home, value.node, store))
+        for home, store in stores
+        if (other := assigned_value(home, store)) and other is not value.node
+    )
 
 
 def _is_tested_for_float(place: Place) -> bool:
