@@ -278,7 +278,8 @@ def _edits(value: Place) -> tuple[Edits, Sequence[Place]]:
             if view := _view_of(module, node, bool(slots)):
                 yield Place(module, view)
             elif (call := module.call_taking(node)) and not _runs_a_library(module, call):
-                edits |= Edits.ATTACHED if _may_edit_arguments(module.project, last_name(call.func)) else Edits.NONE
+                is_edited = any(_may_edit_arguments(module.project, name) for name in _names_run_by(module, call))
+                edits |= Edits.ATTACHED if is_edited else Edits.NONE
 
     follow([value], to_views, until=lambda _: Edits.ATTACHED in edits)
     return edits, written
@@ -302,6 +303,12 @@ def _runs_a_library(module: Module, call: ast.Call) -> bool:
         return True
     names = [qualified_name(where, made.func) or "" for where, made in making_calls(Site(module, call.func))]
     return bool(names) and all(name.startswith("torch.nn.") and not name.endswith(_HOLDERS) for name in names)
+
+
+def _names_run_by(module: Module, call: ast.Call) -> list[str | None]:
+    """The called name, and those of the functions that a variable of that name takes from a container."""
+    held = comes_from(Site(module, call.func)).ends if isinstance(call.func, ast.Name | ast.Subscript) else []
+    return [last_name(call.func), *(end.node.name for end in held if isinstance(end.node, ast.FunctionDef))]
 
 
 def _view_of(module: Module, node: ast.AST, may_be_container: bool) -> ast.AST | None:
