@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gradfix.analysis.age.python2_guards import handles_both
 from gradfix.analysis.graph import follow
 from gradfix.analysis.names import layout, meanings, star_imports, star_sources
-from gradfix.analysis.syntax import Module, Site, visible_bindings, walk
+from gradfix.analysis.syntax import Module, Site, called_name, visible_bindings, walk
 
 DISTINCT_BUILTINS = ("xrange", "basestring", "unicode", "unichr", "raw_input", "execfile", "StandardError")
 # Ordinary words: undefined, they may as well be a slip or come from a star import.
@@ -83,7 +83,8 @@ def _patches(module: Module, name: str) -> bool:
     spaces = module.names("builtins", "__builtins__", "globals")
     parts = [part for space in spaces for part in walk(module.statement_of(space))]
     stored = [part.attr for part in parts if isinstance(part, ast.Attribute) and isinstance(part.ctx, ast.Store)]
-    keys = [part.value for part in parts if isinstance(part, ast.Constant)]
+    may_loop = any(called_name(part) in ("setattr", "update") for part in parts)
+    keys = [part.value for part in (module.nodes(ast.Constant) if may_loop else parts) if type(part) is ast.Constant]
     return name in (*stored, *keys, *(part.arg for part in parts if isinstance(part, ast.keyword)))
 
 

@@ -70,7 +70,13 @@ def _is_put_back(project: Project, old: str, new: str) -> bool:
 def _given_to_numpy(module: Module, name: str) -> list[ast.expr | None]:
     pairs = [(store.value, assigned_value(module, store)) for store in module.stores(name)]
     settings = [call.args for call in module.calls("setattr") if len(call.args) == 3]
-    pairs += [(owner, value) for owner, key, value in settings if getattr(key, "value", None) == name]
+    # A key that is computed may be any string in the file.
+    is_listed = any(text.value == name for text in module.nodes(ast.Constant))
+    pairs += [
+        (owner, value)
+        for owner, key, value in settings
+        if (key.value == name if isinstance(key, ast.Constant) else is_listed)
+    ]
     return [value for owner, value in pairs if qualified_name(module, owner) == "numpy"]
 
 
