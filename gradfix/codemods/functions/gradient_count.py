@@ -7,6 +7,7 @@ from gradfix.analysis.functions import (
     LIST,
     NONE,
     SINGLE,
+    class_uses,
     input_name,
     inputs_of,
     is_tuple_length,
@@ -66,7 +67,7 @@ def gradient_count(module: Module) -> Iterator[Diagnostic]:
     ```
 
     Adding `None` is safe only for arguments that are certainly not tensors. For any other it is unsafe, because a
-    gradient may be missing. A list becomes a tuple.
+    gradient may be missing. A list becomes a tuple. A `backward` that other code calls, or may wrap, is only reported.
 
     Left alone: extra `None`s at the end, a `backward` that only raises, and a Function whose result is never
     differentiated.
@@ -78,8 +79,8 @@ def gradient_count(module: Module) -> Iterator[Diagnostic]:
 
 
 def _diagnose(owner: AutogradFunction, backward: Method, fault: Fault) -> Diagnostic:
-    # Code that calls this `backward` itself relies on what it returns.
-    is_free = not invocations(backward.site)
+    # Code that calls this `backward` itself, or puts a wrapper in its place, relies on what it returns.
+    is_free = not invocations(backward.site) and not _may_be_replaced(owner)
     name = input_name(fault.function, fault.number)
     if fault.problem is Problem.NO_RETURN:
         message = "`backward` can end without returning a gradient; return one for each argument of `apply`."
@@ -95,6 +96,14 @@ def _diagnose(owner: AutogradFunction, backward: Method, fault: Fault) -> Diagno
     else:
         return _too_few(owner, backward, fault, is_free)
     return Diagnostic(fault.node, message)
+
+
+def _may_be_replaced(function: AutogradFunction) -> bool:
+    """Whether the class is handed to a decorator or a helper, in a project that assigns some `backward`."""
+    uses, modules = class_uses(function.cls), function.cls.project.modules_mentioning("backward")
+    is_named = any(module.attribute_of(node) == "backward" for module, node in uses.members)
+    is_handed_on = bool(is_named or uses.escapes or function.node.decorator_list)
+    return is_handed_on and any(module.stores("backward") for module in modules)
 
 
 def _as_tuple(module: Module, statement: ast.AST) -> Fix:
