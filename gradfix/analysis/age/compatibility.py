@@ -82,7 +82,8 @@ def _values_of_flag(module: Module, flag: ast.AST) -> list[tuple[Module, ast.exp
 
 def _reads_version(module: Module, test: ast.AST, depth: int = _DEPTH) -> bool:
     names = [node for node in walk(test) if isinstance(node, ast.Name | ast.Attribute)]
-    if any(_VERSIONS.fullmatch(last_name(node) or "") or ast.unparse(node) == "sys.version" for node in names):
+    is_of_python = any(module.attribute_of(node) == "version" for node in names if is_name(node, "sys"))
+    if is_of_python or any(_VERSIONS.fullmatch(last_name(node) or "") for node in names):
         return True
     variables = [node for node in names if isinstance(node, ast.Name)] if depth else []
     return any(_reads_version(*value, depth - 1) for mention in variables for value in _values_of_flag(module, mention))

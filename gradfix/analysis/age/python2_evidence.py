@@ -3,7 +3,6 @@
 import ast
 import re
 import sys
-from collections import defaultdict
 from collections.abc import Iterable
 from enum import IntEnum
 from itertools import islice
@@ -135,12 +134,9 @@ def _working_scripts(project: Project, signs: dict[Path, _Sign], links: list[tup
     return {module.path for module in modules if is_script(module, module.path in imported)}
 
 
-def _reach(start: set[Path], links: Iterable[tuple[Path, Path]]) -> set[Path]:
-    following = defaultdict(list)
-    for source, target in links:
-        following[source].append(target)
+def _reach(start: set[Path], links: list[tuple[Path, Path]]) -> set[Path]:
     reached, new = set(start), start
-    while new := {target for source in new for target in following[source]} - reached:
+    while new := {target for source, target in links if source in new} - reached:
         reached |= new
     return reached
 
