@@ -4,15 +4,12 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.age import Age, age_of, is_guarded, is_maintained, is_old
-from gradfix.analysis.graph import Mark, callees, comes_from, destinations, follow, goes_to, origins, reads_of
+from gradfix.analysis.graph import Mark, comes_from, destinations, follow, goes_to, origins
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import (
     Module,
     Site,
-    assignment_targets,
-    has_unpacking,
     integer,
-    is_literal,
     is_target,
     keyword,
     last_name,
@@ -20,26 +17,28 @@ from gradfix.analysis.syntax import (
     walk,
 )
 from gradfix.analysis.torch_ops import (
-    OPERATIONS,
     Operation,
-    as_operation,
-    in_arithmetic,
     operation_on,
     operation_taking,
     operations,
 )
 from gradfix.analysis.values import Kind, imports_library, option_declarations, tables, values_of
+from gradfix.codemods.api.kept_dimension.partners import partner_of_unknown_shape
+from gradfix.codemods.api.kept_dimension.reductions import (
+    REDUCTIONS,
+    dropped_dimension,
+    result_parts,
+    same_shape_after,
+    same_shape_operands,
+)
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
 from gradfix.rewrite.lists import add_arguments, named
 
 _SQUEEZED = (0, 2)
-_REDUCTIONS = ("sum", "prod", "mean", "std", "var", "norm", "max", "min", "median", "mode", "kthvalue")
-_ELEMENTWISE = frozenset({*tables.ARITHMETIC, *tables.DIVISIONS, *tables.COMPARISONS})
-_SAME_SHAPE = frozenset({*tables.PRESERVING, *tables.FLOATING, *tables.CASTS, *_ELEMENTWISE, "type"})
 
 
-@rule("GF208", "kept-dimension", triggers=["getattr(", *(f".{name}(" for name in _REDUCTIONS)])
+@rule("GF208", "kept-dimension", triggers=["getattr(", *(f".{name}(" for name in REDUCTIONS)])
 def kept_dimension(module: Module) -> Iterator[Diagnostic]:
     """A reduction whose result is expected to keep its dimension.
 
@@ -69,8 +68,8 @@ def kept_dimension(module: Module) -> Iterator[Diagnostic]:
     broadcasts to a matrix. So a result that meets another tensor, element by element, is only reported, unless that
     one is seen to have the kept dimension too.
     """
-    for reduction in (*operations(module, *_REDUCTIONS), *_looked_up(module)):
-        dim = _dropped_dimension(module, reduction) if _may_matter(module, reduction.call) else None
+    for reduction in (*operations(module, *REDUCTIONS), *_looked_up(module)):
+        dim = dropped_dimension(module, reduction) if _may_matter(module, reduction.call) else None
         if dim and (found := _diagnose(module, reduction, dim)) and not is_guarded(module, reduction.call):
             yield found
 
@@ -94,7 +93,7 @@ def _looked_up(module: Module) -> Iterator[Operation]:
         if len(lookup.args) != 2 or not calls:
             continue
         owner, names = lookup.args[0], _names(module, lookup.args[1])
-        if names and names <= set(_REDUCTIONS) and len({tables.REDUCTIONS[name] for name in names}) == 1:
+        if names and names <= set(REDUCTIONS) and len({tables.REDUCTIONS[name] for name in names}) == 1:
             if qualified_name(module, owner) == "torch":
                 yield from (Operation(call, max(names), call.args[0], True) for call in calls if call.args)
             elif not qualified_name(module, owner):
@@ -108,18 +107,6 @@ def _names(module: Module, name: ast.expr) -> set[str]:
         for call in option_declarations(module, option):
             written += [part for given in call.keywords if given.arg in ("default", "choices") for part in walk(given)]
     return {node.value for node in written if isinstance(node, ast.Constant) and isinstance(node.value, str)}
-
-
-def _dropped_dimension(module: Module, reduction: Operation) -> ast.expr | None:
-    dim_at, keepdim_at = tables.REDUCTIONS[reduction.name]
-    dim = reduction.argument(dim_at, "dim")
-    if not dim or reduction.argument(keepdim_at, "keepdim") or keyword(reduction.call, "keepdims"):
-        return None
-    if has_unpacking(reduction.call) or isinstance(dim, ast.Tuple | ast.List):
-        return None
-    # The second argument of `max` may be another tensor.
-    is_dimension = integer(dim) is not None or keyword(reduction.call, "dim") or reduction.name not in ("max", "min")
-    return dim if is_dimension or values_of(module, dim).certainly(Kind.NUMBER) else None
 
 
 def _diagnose(module: Module, reduction: Operation, dim: ast.expr) -> Diagnostic | None:
@@ -152,79 +139,12 @@ def _diagnose(module: Module, reduction: Operation, dim: ast.expr) -> Diagnostic
         return None
     if any(_is_in_dot(*use) for use in uses):
         return Diagnostic(call, f"{message} It cannot simply be kept, since `dot` now takes only vectors.")
-    if integer(dim) != 0 and not expects_dimension and (partner := _partner_of_unknown_shape(module, reduction)):
+    if integer(dim) != 0 and not expects_dimension and (partner := partner_of_unknown_shape(module, reduction)):
         other = partner.module.brief(partner.node)
         return Diagnostic(call, f"{message} Keep it only if `{other}` has it too: the two broadcast today.")
     if is_tensor:
         return Diagnostic(call, age.explain(message), age.fix(_keeping(module, call)), age.note)
     return Diagnostic(call, message, Fix.unsafe(_keeping(module, call)))
-
-
-def _partner_of_unknown_shape(module: Module, first: Operation) -> Site | None:
-    """A value that the result meets element by element, and that may be a tensor of another rank.
-
-    Reductions that meet only each other keep their dimension together.
-    """
-
-    def step(site: Site) -> Iterator[Site | Mark]:
-        reduction = first if site.node is first.call else _repairable(*site)
-        if not reduction:
-            yield Mark.END
-            return
-        rank = values_of(site.module, reduction.operand).rank
-        uses = [use for result in _results(site.module, reduction) for use in goes_to(result, _combined).steps]
-        for where, node, slots in uses:
-            for partner in () if slots else _partners(where, node):
-                yield from _other_shapes(Site(where, partner), rank)
-
-    return next(iter(follow([Site(module, first.call)], step, until=lambda trail: trail.ends).ends), None)
-
-
-def _repairable(module: Module, node: ast.AST) -> Operation | None:
-    found = as_operation(module, node)
-    if not found or found.name not in _REDUCTIONS or not integer(_dropped_dimension(module, found)):
-        return None
-    return found if found.is_function or values_of(module, found.operand).certainly(Kind.TENSOR) else None
-
-
-def _combined(module: Module, node: ast.AST) -> ast.AST | None:
-    return _same_shape(module, node) or in_arithmetic(module, node, ast.Add, ast.Sub, ast.Mult, ast.Div, ast.Pow)
-
-
-def _other_shapes(value: Site, rank: int | None) -> list[Site]:
-    """What gives the value its shape, apart from single numbers and from tensors that have this rank."""
-
-    def fits(site: Site) -> bool:
-        values = values_of(*site).without(Kind.STRING, Kind.NONE)
-        return all(seen.has_one_element or (rank and seen.rank == rank) for seen in values.each)
-
-    if fits(value):
-        return []
-    if is_target(value.node):
-        return [value]
-    trail = comes_from(value, lambda module, node: _operands(module, node) or None)
-    sources = [place.site for place in (*trail.ends, *trail.lost) if not fits(place.site)]
-    return sources if sources and all(_repairable(*source) for source in sources) else [value]
-
-
-def _partners(module: Module, node: ast.AST) -> list[ast.expr]:
-    """The other operands of an operator, of an elementwise operation, or of a call that may be a loss."""
-    parent, taker = module.parent(node), operation_on(module, node) or operation_taking(module, node)
-    operands: list[ast.expr] = []
-    if isinstance(parent, ast.BinOp) and not isinstance(parent.op, ast.MatMult):
-        operands = [parent.left, parent.right]
-    elif isinstance(parent, ast.Compare):
-        operands = [parent.left, *parent.comparators]
-    elif isinstance(parent, ast.AugAssign):
-        operands = [parent.target, parent.value]
-    elif isinstance(parent, ast.Assign) and isinstance(part := parent.targets[0], ast.Subscript):
-        is_of_tensor = isinstance(part.slice, ast.Tuple) or values_of(module, part.value).seen_as(Kind.TENSOR)
-        operands = [part] if is_of_tensor else []
-    elif taker and (facts := OPERATIONS.get(taker.name.removesuffix("_"))) and taker.name not in tables.LOSS_FUNCTIONS:
-        operands = [taker.operand, *taker.call.args] if facts.shape == "broadcast" or taker.name == "copy_" else []
-    elif isinstance(parent, ast.Call) and node in parent.args[:2] and not callees(module, parent):
-        operands = parent.args[:2]
-    return [operand for operand in operands if operand is not node]
 
 
 def _keeping(module: Module, call: ast.Call) -> list[Edit]:
@@ -237,35 +157,7 @@ def _has_tensor_method(uses: list[Site]) -> bool:
 
 def _uses(module: Module, reduction: Operation) -> list[Site]:
     """Where the result is used, after any operations that keep its shape."""
-    return [end.site for result in _results(module, reduction) for end in goes_to(result, _same_shape).ends]
-
-
-def _results(module: Module, reduction: Operation) -> list[Site]:
-    """The reduction itself, or the values and indices that it returns."""
-    if reduction.name not in tables.WITH_INDICES:
-        return [Site(module, reduction.call)]
-    found = []
-    for where, use in destinations(Site(module, reduction.call)):
-        parent = where.parent(use)
-        found += [Site(where, parent)] if isinstance(parent, ast.Subscript | ast.Attribute) else []
-        for target in assignment_targets(where, use):
-            found += [read for part in getattr(target, "elts", ()) for read in reads_of(Site(where, part)) or ()]
-    return found
-
-
-def _same_shape(module: Module, node: ast.AST) -> ast.AST | None:
-    parent, operation = module.parent(node), operation_on(module, node)
-    if operation and operation.name.removesuffix("_") in _SAME_SHAPE:
-        return operation.call
-    if module.attribute_of(node) == "data" or isinstance(parent, ast.UnaryOp):
-        return parent
-    if isinstance(parent, ast.Compare) and all(map(is_literal, parent.comparators)):
-        return parent
-    if isinstance(parent, ast.BinOp):
-        other = values_of(module, parent.right if parent.left is node else parent.left)
-        if not other.seen_as(Kind.TENSOR):
-            return in_arithmetic(module, node, ast.Add, ast.Sub, ast.Mult, ast.Div, ast.Pow)
-    return None
+    return [end.site for result in result_parts(module, reduction) for end in goes_to(result, same_shape_after).ends]
 
 
 def _expands_to_input(module: Module, reduction: Operation, use: Site) -> bool:
@@ -308,18 +200,9 @@ def _shape_sources(module: Module, node: ast.expr) -> set[str]:
 
 
 def _same_shape_before(site: Site) -> list[Site | Mark]:
-    if operands := _operands(*site):
+    if operands := same_shape_operands(*site):
         return [Site(site.module, operand) for operand in operands]
-    return [Mark.END, *(source for source in origins(site) if last_name(site.node) and _operands(*source))]
-
-
-def _operands(module: Module, node: ast.AST) -> list[ast.expr]:
-    operation = as_operation(module, node)
-    if operation and operation.name.removesuffix("_") in _SAME_SHAPE:
-        return [operation.operand]
-    if isinstance(node, ast.BinOp) and not isinstance(node.op, ast.MatMult):
-        return [node.left, node.right]
-    return [node.value] if isinstance(node, ast.Attribute) and node.attr == "data" else []
+    return [Mark.END, *(source for source in origins(site) if last_name(site.node) and same_shape_operands(*source))]
 
 
 def _expects_dimension(module: Module, use: ast.AST, dim: int | None) -> bool:
@@ -344,5 +227,5 @@ def _ignores_dimension(module: Module, use: ast.AST) -> bool:
         return True
     if not (operation := operation_on(module, use)):
         return False
-    is_total = operation.name in ("squeeze", *_REDUCTIONS) and not operation.argument(0, "dim")
+    is_total = operation.name in ("squeeze", *REDUCTIONS) and not operation.argument(0, "dim")
     return is_total or operation.name in ("view", "view_as")
