@@ -113,6 +113,11 @@ def _repair(group: Group) -> list[Edit]:
     """Flags inside code that is being indented go in the next round, when they are seen to have no work left."""
     blocks = [edit for block in group.blocks for edit in _without_grad(block)]
     removals = _removals([*group.flags, *group.clearings])
+    # A new block may test the parameter that the callers set.
+    testing = {block.module.function_of(block.statements[0]) for block in group.blocks if block.when}
+    for module, node in dict.fromkeys(group.flags):
+        if isinstance(node, ast.Call) and module.function_of(node) not in testing:
+            removals += _callers_arguments(module, flag_wrappers(module)[node].volatile)
     overlaps = any(
         block.path == removal.path and block.start < removal.end and removal.start < block.end
         for block in blocks
@@ -148,13 +153,14 @@ def _removals(flags: list[Site]) -> list[Edit]:
 def _without_argument(module: Module, node: ast.AST) -> list[Edit]:
     call, _, _, flag = flag_wrappers(module)[node]
     assert flag
-    return remove_arguments(module, call, keyword(call, "volatile") or flag) + _callers_arguments(module, flag)
+    return remove_arguments(module, call, keyword(call, "volatile") or flag)
 
 
-def _callers_arguments(module: Module, flag: ast.expr) -> list[Edit]:
+def _callers_arguments(module: Module, flag: ast.expr | None) -> list[Edit]:
     """Removes `volatile=...` from the calls of a helper that only hands it to `Variable`."""
-    function = module.function_of(flag)
-    bindings = reaching(module, flag) if isinstance(flag, ast.Name) and flag.id == "volatile" else []
+    if not isinstance(flag, ast.Name) or flag.id != "volatile":
+        return []
+    function, bindings = module.function_of(flag), reaching(module, flag)
     if not function or len(bindings) != 1 or not isinstance(parameter := bindings[0].node, ast.arg):
         return []
     if not default_of(function, parameter) or uses_after(module, parameter) != [flag]:
