@@ -3,9 +3,17 @@
 import ast
 import sys
 
-from gradfix.analysis.graph import ADDING_METHODS, Invocation, callees, direct_sources, invocations, results_of
-from gradfix.analysis.names import class_of_self, qualified_name
-from gradfix.analysis.syntax import Site, last_name, passed_values, walk
+from gradfix.analysis.graph import (
+    ADDING_METHODS,
+    Invocation,
+    callees,
+    direct_sources,
+    invocations,
+    making_calls,
+    results_of,
+)
+from gradfix.analysis.names import class_of_self, classes_meant, find_member, is_nn_module, qualified_name
+from gradfix.analysis.syntax import Module, Site, called_name, last_name, passed_values, walk
 from gradfix.analysis.values import Kind, imports_library, values_of
 from gradfix.analysis.volatile.conditions import Condition, condition_of
 from gradfix.analysis.volatile.detached import SAME_MEMORY, SIZE_QUERIES, is_factory
@@ -23,6 +31,7 @@ _SAME_ITEMS = frozenset({"list", "tuple", "reversed", "sorted", "iter", "dict", 
 _PLAIN_LIBRARIES = (sys.stdlib_module_names | {"numpy", "scipy", "cv2", "matplotlib", "PIL", "sklearn"}) - {
     "functools", "itertools", "operator", "collections", "random", "threading", "concurrent", "multiprocessing",
 }  # fmt: skip
+_KEEPING = {"", "super", "__init__", "len", *SAME_MEMORY, *SIZE_QUERIES}
 _CALLING_BUILTINS = frozenset({"getattr", "setattr", "filter", "eval", "exec", "super", "vars", "locals"})
 
 
@@ -32,6 +41,14 @@ def _only_counts(callee: Invocation) -> bool:
     results = () if imports_library(module, "torch") else results_of(callee)
     parts = [part for _, result in results for part in getattr(result, "elts", [result])]
     return bool(parts) and all(values_of(module, part).certainly(Kind.NUMBER) for part in parts)
+
+
+def _makes_record(module: Module, call: ast.Call) -> bool:
+    """Whether it makes a named tuple, or an object whose constructor only keeps what it is given."""
+    classes = [cls for cls in classes_meant(module, call.func) if not is_nn_module(cls)]
+    steps = [part for cls in classes if (init := find_member(cls, "__init__")) for part in walk(init.node)]
+    is_tuple = any(called_name(made) == "namedtuple" for _, made in making_calls(Site(module, call.func)))
+    return is_tuple or (bool(classes) and all(called_name(step) in _KEEPING for step in steps))
 
 
 class Calls(Expressions):
@@ -72,6 +89,11 @@ class Calls(Expressions):
         library = full_name.partition(".")[0]
         if is_backward(self.module, node):
             return self._backward(node)
+        if name == "load" and library in ("torch", "pickle"):
+            return Plain.LIVE  # it may be a model
+        if name == "PackedSequence" or (not full_name and _makes_record(self.module, node)):
+            fields = [*enumerate(node.args), *((named.arg, named.value) for named in node.keywords)]
+            return container([(key, self.evaluate(value)) for key, value in fields])
         if library == "torch":
             return self._torch_call(node, name)
         if full_name and (value := self._iteration(node, name)):
