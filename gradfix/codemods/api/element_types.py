@@ -6,7 +6,16 @@ from collections.abc import Iterator
 from gradfix.analysis.age import age_before, failure_fix, is_guarded, is_old, library_calls, library_classes
 from gradfix.analysis.graph import origins
 from gradfix.analysis.names import qualified_name
-from gradfix.analysis.syntax import Module, Site, has_unpacking, is_true, keyword, last_name
+from gradfix.analysis.syntax import (
+    Module,
+    Site,
+    assignment_targets,
+    called_name,
+    has_unpacking,
+    is_true,
+    keyword,
+    last_name,
+)
 from gradfix.analysis.torch_ops import (
     consumers,
     in_arithmetic,
@@ -58,8 +67,9 @@ def range_of_floats(module: Module) -> Iterator[Diagnostic]:
         return probabilities.mv(torch.arange(0, probabilities.size(1)).float())
     ```
 
-    If the code is known to be that old, every `arange` is fixed, except one whose result is only cast or is used as
-    an index, also by an embedding or a loss. Otherwise a call is fixed where its result is seen to need floats.
+    If the code is known to be that old, every `arange` is fixed, except one whose result is only cast, is copied into
+    a tensor, or is used as an index, also by an embedding or a loss. Otherwise a call is fixed where its result is seen
+    to need floats.
     """
     if not (age := age_before(module, (1, 0))):
         return
@@ -70,8 +80,7 @@ def range_of_floats(module: Module) -> Iterator[Diagnostic]:
         if any(bound.dtype is not None and bound.dtype.is_floating for bound in bounds):
             continue
         uses = consumers(Site(module, call), _in_arithmetic)
-        is_cast = uses and all(use.module.attribute_of(use.node) in _RETYPING for use in uses)
-        if is_cast or any(map(_needs_integers, uses)):
+        if _is_stored_in_tensor(module, call) or (uses and all(map(_is_cast, uses))) or any(map(_needs_integers, uses)):
             continue
         was_float = age.is_stated and (age.newest or age.release) <= GAVE_FLOATS[name]
         # Code for 0.4 often ran on 1.0 too, so there `randint` needs a use that shows floats.
@@ -79,6 +88,17 @@ def range_of_floats(module: Module) -> Iterator[Diagnostic]:
         if (was_float and is_meant) or any(map(_needs_floats, uses)):
             message = f"`{module.brief(call)}` gave floats in old releases, and gives integers today."
             yield Diagnostic(call, message, Fix.safe(call_method(module, call, "float")))
+
+
+def _is_stored_in_tensor(module: Module, call: ast.Call) -> bool:
+    """The tensor keeps its own element type, and floats would round large integers on the way."""
+    owners = [target.value for target in assignment_targets(module, call) if isinstance(target, ast.Subscript)]
+    is_only = len(owners) == len(assignment_targets(module, call)) == 1
+    return is_only and operand_values(module, owners[0]).certainly(Kind.TENSOR)
+
+
+def _is_cast(use: Site) -> bool:
+    return use.module.attribute_of(use.node) in _RETYPING or called_name(use.module.call_taking(use.node)) == "copy_"
 
 
 def _in_arithmetic(module: Module, node: ast.AST) -> ast.AST | None:
