@@ -7,7 +7,7 @@ from gradfix.analysis.age import is_fallback
 from gradfix.analysis.graph import arguments_for, origins
 from gradfix.analysis.syntax import FunctionNode, Module, Site, default_of, is_none, last_name
 from gradfix.analysis.values import Kind, values_of
-from gradfix.codemods.api.losses.instances import base_constructions, class_that_lost, may_not_reduce
+from gradfix.codemods.api.losses.instances import base_constructions, class_that_lost, is_builtin_loss, may_not_reduce
 from gradfix.codemods.api.losses.signatures import LOSS_NAMES, LossCall, loss_call
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Edit, Fix
@@ -145,6 +145,8 @@ def _choice(module: Module, flag: ast.expr | None, if_set: Operand, otherwise: s
 def _is_set(module: Module, flag: ast.expr) -> bool:
     """Whether the flag is shown not to be None, which stands for true."""
     if any(class_that_lost(module, flag, name) for name in _OLD):
+        return True
+    if isinstance(flag, ast.Attribute) and flag.attr in _OLD and is_builtin_loss(module, flag.value):
         return True
     if values_of(module, flag).seen_as(Kind.NONE):
         return False

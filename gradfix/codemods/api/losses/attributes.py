@@ -4,11 +4,10 @@ import ast
 from collections.abc import Iterator
 
 from gradfix.analysis.age import age_before, failure_fix, is_fallback, is_old
-from gradfix.analysis.graph import origins
-from gradfix.analysis.names import class_of_self, inherits, is_store, project_lineage, qualified_name, self_attributes
+from gradfix.analysis.names import class_of_self, inherits, is_store, project_lineage, self_attributes
 from gradfix.analysis.syntax import Module, Site, is_none, last_name, walk
 from gradfix.analysis.values import is_set_from_outside
-from gradfix.codemods.api.losses.instances import base_constructions, class_that_lost, may_not_reduce
+from gradfix.codemods.api.losses.instances import base_constructions, class_that_lost, is_builtin_loss, may_not_reduce
 from gradfix.codemods.api.losses.signatures import LOSS_CLASSES
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Edit, Fix
@@ -57,7 +56,7 @@ def loss_flag_attribute(module: Module) -> Iterator[Diagnostic]:
         if module.call_of(node):
             continue
         cls = class_that_lost(module, node, node.attr)
-        if not (cls or _is_builtin_loss(module, node.value)) or is_fallback(module, node):
+        if not (cls or is_builtin_loss(module, node.value)) or is_fallback(module, node):
             continue
         if isinstance(node.ctx, ast.Load):
             if not cls and _is_stored_from_outside(module, node.attr):
@@ -83,19 +82,6 @@ def _reflects(cls: Site | None) -> bool:
     """Whether the class or a base of it sets attributes by their names."""
     parts = [part for base in (project_lineage(cls) if cls else ()) for part in walk(base.node)]
     return any(last_name(part) in ("setattr", "__dict__", "vars") for part in parts)
-
-
-def _is_builtin_loss(module: Module, node: ast.expr) -> bool:
-    made = [(where, _without_moves(source)) for where, source in origins(Site(module, node))]
-    return bool(made) and all(
-        isinstance(source, ast.Call) and qualified_name(where, source.func) in LOSS_CLASSES for where, source in made
-    )
-
-
-def _without_moves(node: ast.AST) -> ast.AST:
-    while isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr in ("cuda", "to"):
-        node = node.func.value
-    return node
 
 
 def _read_reduction(module: Module, node: ast.Attribute) -> list[Edit]:

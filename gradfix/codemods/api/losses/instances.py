@@ -1,12 +1,14 @@
-"""What is known of the instances of a project's loss class."""
+"""What is known of the instances of a loss class."""
 
 import ast
 
+from gradfix.analysis.graph import origins
 from gradfix.analysis.names import (
     class_of_self,
     find_member,
     inherits,
     is_store,
+    qualified_name,
     references,
     relatives,
     self_attributes,
@@ -24,6 +26,19 @@ def class_that_lost(module: Module, node: ast.AST | None, name: str) -> Site | N
     if not cls or not inherits(cls, LOSS_CLASSES) or find_member(cls, name):
         return None
     return None if any(map(is_store, self_attributes(cls, name))) else cls
+
+
+def is_builtin_loss(module: Module, node: ast.expr) -> bool:
+    made = [(where, _without_moves(source)) for where, source in origins(Site(module, node))]
+    return bool(made) and all(
+        isinstance(source, ast.Call) and qualified_name(where, source.func) in LOSS_CLASSES for where, source in made
+    )
+
+
+def _without_moves(node: ast.AST) -> ast.AST:
+    while isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr in ("cuda", "to"):
+        node = node.func.value
+    return node
 
 
 def base_constructions(cls: Site) -> list[tuple[Module, LossCall]]:
