@@ -3,8 +3,9 @@
 import ast
 import sys
 
+from gradfix.analysis.age import imported_names
 from gradfix.analysis.names import External, binding_meanings, global_meanings, star_imports
-from gradfix.analysis.syntax import Module, alias_name, code_statements, unused_name, visible_bindings
+from gradfix.analysis.syntax import Module, alias_name, code_statements, unused_name, visible_bindings, walk
 from gradfix.model import Edit
 from gradfix.rewrite.code import Code, text_of
 from gradfix.rewrite.fragments import as_lines
@@ -89,38 +90,42 @@ def _through(module: Module, alias: ast.alias, full_name: str, at: ast.AST) -> s
 
 
 def add_import(module: Module, statement: str, needed_at: ast.AST) -> list[Edit]:
-    """Add an import after the file's first run of imports, or after a function's own import of the library.
+    """Add an import after the file's first run of imports, or after a lazy or optional import of the library.
 
     The same edit from several fixes is made once.
     """
-    if lazy := _lazy_import(module, statement.split()[1].partition(".")[0], needed_at):
-        return insert_after(module, lazy, statement)
+    full_name = ".".join(statement.partition(" as ")[0].split()[1::2])
+    lazy = _lazy_import(module, full_name.partition(".")[0], needed_at)
+    if before := lazy or _optional_import(module, full_name, needed_at):
+        return insert_after(module, before, statement)
     position = _after_imports(module, needed_at)
     return [Edit(module.path, position, position, as_lines(module, [statement], None))]
 
 
 def _lazy_import(module: Module, package: str, at: ast.AST) -> ast.stmt | None:
-    """The import that brings a library to the node, if the rest of the file may run without that library."""
+    """The import that brings a library to the node, if only functions import it: the rest may run without it."""
     imports: list[ast.stmt] = [
         *(node for node in module.nodes(ast.Import) for alias in node.names if alias.name.split(".")[0] == package),
         *(node for node in module.nodes(ast.ImportFrom) if (node.module or "").split(".")[0] == package),
     ]
-    at_top = [node for node in imports if not module.function_of(node)]
-    if package in sys.stdlib_module_names or not all(_is_optional(module, node) for node in at_top):
+    if package in sys.stdlib_module_names or not all(map(module.function_of, imports)):
         return None
-    function = module.function_of(at)
-    own = [node for node in imports if function and module.parent(node) is function]
-    return next((node for node in (*own, *at_top) if node.lineno < getattr(at, "lineno", 0)), None)
-
-
-def _is_optional(module: Module, statement: ast.stmt) -> bool:
-    """Whether it is alone in a `try` whose handler imports nothing in its place."""
-    attempt = module.parent(statement)
-    if not isinstance(attempt, ast.Try) or module.parent(attempt) is not module.tree or attempt.body != [statement]:
-        return False
-    return not any(
-        isinstance(node, ast.Import | ast.ImportFrom) for handler in attempt.handlers for node in handler.body
+    earlier = [node for node in imports if node.lineno < getattr(at, "lineno", 0)]
+    return next(
+        (node for node in earlier if module.function_of(node) is module.parent(node) is module.function_of(at)), None
     )
+
+
+def _optional_import(module: Module, full_name: str, at: ast.AST) -> ast.stmt | None:
+    """An earlier import of the same thing, alone in a `try` whose handlers import nothing in its place."""
+    for alias, name in imported_names(module).items():
+        statement = module.statement_of(alias)
+        attempt = module.parent(statement)
+        if name == full_name and isinstance(attempt, ast.Try) and attempt.body == [statement]:
+            is_replaced = any(type(node) is ast.alias for handler in attempt.handlers for node in walk(handler))
+            if attempt in module.tree.body and not is_replaced and statement.lineno < getattr(at, "lineno", 0):
+                return statement
+    return None
 
 
 def add_helper(module: Module, name: str, definition: str, needed_at: ast.AST) -> Code:
