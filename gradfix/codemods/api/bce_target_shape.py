@@ -8,7 +8,7 @@ from gradfix.analysis.graph import comes_from, destinations, making_calls, origi
 from gradfix.analysis.names import external_calls
 from gradfix.analysis.syntax import Module, Site, argument, called_name, mentions_like
 from gradfix.analysis.torch_ops import as_operation
-from gradfix.analysis.values import values_of
+from gradfix.analysis.values import Kind, is_reconfigured, values_of
 from gradfix.analysis.volatile import wrappers
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
@@ -25,7 +25,7 @@ def bce_target_shape(module: Module) -> Iterator[Diagnostic]:
 
     Old releases asked only for the same number of elements, so an `(N, 1)` output went with `N` labels. Today that
     raises. The rule fires where the source shows both ranks, and in old code where the target is a vector. A target
-    that is refilled with `resize_(size)` may be one, so there both sides are flattened.
+    that is refilled with `resize_(size)` may be one, so both sides are flattened; outside old code that is unsafe.
 
     `MarginRankingLoss` is reported too. It used to broadcast, so a column against a vector compared every pair.
 
@@ -70,7 +70,8 @@ def _diagnose(module: Module, call: ast.Call, output: ast.expr, target: ast.expr
         return Diagnostic(call, message, fix)
     # In old code a side of unknown rank is flattened, which changes nothing if the shapes agree.
     is_flat = output_rank == 1 if output_rank is not None else called_name(output) in _MAY_FLATTEN
-    if is_flat or not is_reduced or not age_before(module, _SAME_SHAPES):
+    is_old = age_before(module, _SAME_SHAPES) is not None
+    if is_flat or not is_reduced or not (is_old or output_rank):
         return None
     if target_rank == 1:
         message = f"`{module.brief(call)}` raises today unless `{module.brief(output)}` is a vector too."
@@ -78,7 +79,8 @@ def _diagnose(module: Module, call: ast.Call, output: ast.expr, target: ast.expr
     if target_rank is None and _is_resized_to_one_size(Site(module, target)):
         message = f"`{module.brief(call)}` raises today unless its input and its target have the same shape."
         edits = [*_flattening(module, output), *_flattening(module, target)]
-        return Diagnostic(call, message, Fix.unsafe(edits) if _is_weighted(module, call) else Fix.safe(edits))
+        make = Fix.safe if is_old and not _is_weighted(module, call) else Fix.unsafe
+        return Diagnostic(call, message, make(edits))
     return None
 
 
@@ -87,8 +89,10 @@ def _flattening(module: Module, side: ast.expr) -> list[Edit]:
 
 
 def _is_weighted(module: Module, call: ast.Call) -> bool:
-    makers = making_calls(Site(module, call.func))
-    return bool(argument(call, 2, "weight")) or any(argument(maker, 0, "weight") for _, maker in makers)
+    return bool(argument(call, 2, "weight")) or any(
+        argument(maker, 0, "weight") or is_reconfigured(Site(home, maker), "weight")
+        for home, maker in making_calls(Site(module, call.func))
+    )
 
 
 def _is_resized_to_one_size(target: Site) -> bool:
@@ -102,7 +106,9 @@ def _is_resized_to_one_size(target: Site) -> bool:
     reads = [(module, node) for module, node, _ in comes_from(target, unwrapped).steps if isinstance(node, ast.expr)]
     tensors = [Site(module, mention) for module, node in reads for mention in mentions_like(module, node)]
     tensors += [Site(module, module.parent(node)) for module, node in tensors if module.attribute_of(node) == "data"]
-    return any(len(call.args) == 1 for module, node in tensors if (call := module.method_call(node, "resize_")))
+    resizes = [(module, call) for module, node in tensors if (call := module.method_call(node, "resize_"))]
+    sizes = [values_of(module, call.args[0]) for module, call in resizes if len(call.args) == 1]
+    return any(size.certainly(Kind.NUMBER, Kind.UNKNOWN) for size in sizes)
 
 
 def _loss_calls(module: Module, layer: str, function: str) -> Iterator[ast.Call]:
