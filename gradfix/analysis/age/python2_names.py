@@ -83,7 +83,7 @@ def _patches(module: Module, name: str) -> bool:
     spaces = module.names("builtins", "__builtins__", "globals")
     parts = [part for space in spaces for part in walk(module.statement_of(space))]
     stored = [part.attr for part in parts if isinstance(part, ast.Attribute) and isinstance(part.ctx, ast.Store)]
-    may_loop = any(called_name(part) in ("setattr", "update") for part in parts)
+    may_loop = any(called_name(module.call_taking(space)) == "setattr" for space in spaces)
     keys = [part.value for part in (module.nodes(ast.Constant) if may_loop else parts) if type(part) is ast.Constant]
     return name in (*stored, *keys, *(part.arg for part in parts if isinstance(part, ast.keyword)))
 

@@ -5,8 +5,20 @@ import re
 from collections.abc import Iterator
 
 from gradfix.analysis.age import supports_older_than
+from gradfix.analysis.graph import comes_from
 from gradfix.analysis.names import qualified_name
-from gradfix.analysis.syntax import Module, Project, assigned_value, last_name, per_round, visible_bindings
+from gradfix.analysis.syntax import (
+    Module,
+    Project,
+    Site,
+    argument,
+    assigned_value,
+    called_name,
+    last_name,
+    per_round,
+    visible_bindings,
+)
+from gradfix.codemods._spelling import is_in_code
 from gradfix.codemods.libraries.tables.renamed import RENAMED_IN_NUMPY
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
@@ -67,17 +79,23 @@ def _is_put_back(project: Project, old: str, new: str) -> bool:
     return any(value and last_name(value) not in alike for value in values)
 
 
-def _given_to_numpy(module: Module, name: str) -> list[ast.expr | None]:
-    pairs = [(store.value, assigned_value(module, store)) for store in module.stores(name)]
-    settings = [call.args for call in module.calls("setattr") if len(call.args) == 3]
-    # A key that is computed may be any string in the file.
-    is_listed = any(text.value == name for text in module.nodes(ast.Constant))
-    pairs += [
-        (owner, value)
-        for owner, key, value in settings
-        if (key.value == name if isinstance(key, ast.Constant) else is_listed)
-    ]
-    return [value for owner, value in pairs if qualified_name(module, owner) == "numpy"]
+def _given_to_numpy(module: Module, name: str) -> list[ast.AST | None]:
+    stores = [store for store in module.stores(name) if qualified_name(module, store.value) == "numpy"]
+    given: list[ast.AST | None] = [assigned_value(module, store) for store in stores]
+    for owner, key, value in (call.args for call in module.calls("setattr") if len(call.args) == 3):
+        if qualified_name(module, owner) != "numpy":
+            continue
+        if isinstance(key, ast.Constant):
+            given += [value] * (key.value == name)
+        elif is_in_code(module, name):
+            # The key may be any string in the file. A loop that gives only builtins puts the old meanings back.
+            given += [end.node for end in comes_from(Site(module, value)).ends if not _is_builtin(*end.site)]
+    return given
+
+
+def _is_builtin(module: Module, node: ast.AST) -> bool:
+    named = argument(node, 0) if isinstance(node, ast.Call) and called_name(node) == "getattr" else node
+    return named is not None and (qualified_name(module, named) or "").partition(".")[0] == "builtins"
 
 
 def _is_dtype(module: Module, node: ast.AST) -> bool:

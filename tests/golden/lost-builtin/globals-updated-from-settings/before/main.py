@@ -1,0 +1,9 @@
+import json
+def load(path):
+    globals().update(json.loads(path))
+def conv(x, kind):
+    if kind == 'float':
+        return float(x)
+    if kind == 'long':
+        return long(x)
+print(conv('3', 'long'))
