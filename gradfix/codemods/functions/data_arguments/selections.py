@@ -5,7 +5,8 @@ import re
 
 from gradfix.analysis.age import conditions_of
 from gradfix.analysis.gradients import Sources, computed_from, paths_from
-from gradfix.analysis.names import class_of_method, qualified_name
+from gradfix.analysis.graph import classes_of, instance_uses, origins
+from gradfix.analysis.names import class_of_method, qualified_name, relatives
 from gradfix.analysis.syntax import (
     Fact,
     Module,
@@ -15,10 +16,10 @@ from gradfix.analysis.syntax import (
     passed_values,
 )
 from gradfix.analysis.torch_ops import PARAMETER_LISTINGS
-from gradfix.codemods.functions.data_arguments.models import may_hold
 
 _OPTIMIZER = re.compile(r"torch\.optim\.[A-Z]\w+")
 _NEEDS_GRADIENT = re.compile(r"\w+\.requires_grad(?: (?:==|is) True)?")
+_CONTAINERS = ("Sequential", "List", "Dict", "Parallel")
 
 
 def optimizers_get_a_selection(sources: Sources) -> bool:
@@ -35,7 +36,7 @@ def optimizers_get_a_selection(sources: Sources) -> bool:
         filters = {step: _tests_at(*step) for listing in given for step in paths_from(listing).trail}
         groups = {frozenset(found) for step, found in filters.items() if found and paths_from(step).reaches_optimizer}
         tests = set[Fact]().union(*groups) if _leave_nothing_out(groups) else set()
-        return not any(_gives_all(listing, filters, tests) and may_hold(_model(listing), layers) for listing in given)
+        return not any(_gives_all(listing, filters, tests) and _may_hold(listing, layers) for listing in given)
     return any(map(_optimizes_attributes, project.modules_mentioning("optim")))
 
 
@@ -66,10 +67,25 @@ def _gives_all(listing: Site, filters: dict[Site, list[Fact]], tests: set[Fact])
     return not is_filtered and not any(isinstance(node, ast.Subscript) for _, node in trail)
 
 
-def _model(listing: Site) -> Site:
+def _may_hold(listing: Site, layers: set[Site | None]) -> bool:
+    """Whether the listed model may hold one of these classes. None stands for any layer of the project."""
     module, call = listing
     assert isinstance(call, ast.Call)
-    return Site(module, getattr(call.func, "value", call))
+    model = Site(module, getattr(call.func, "value", call))
+    made = origins(model)
+    names = [qualified_name(home, node.func) if isinstance(node, ast.Call) else None for home, node in made]
+    if all(name and name.startswith("torch.nn.") and not name.endswith(_CONTAINERS) for name in names):
+        return False
+    family = {relative for cls in classes_of(model) for relative in relatives(cls)}
+    return not family or not all(layer and layer not in family and _is_whole_model(layer) for layer in layers)
+
+
+def _is_whole_model(cls: Site) -> bool:
+    """Whether its instances are only held in variables, and called there, so that no other model contains one."""
+    uses = instance_uses(cls)
+    return bool(uses) and all(
+        isinstance(node, ast.Name) and (module.call_of(node) or module.attribute_of(node)) for module, node in uses
+    )
 
 
 def _tests_at(module: Module, node: ast.AST) -> list[Fact]:
