@@ -29,7 +29,7 @@ from gradfix.analysis.syntax import (
     last_name,
     per_round,
 )
-from gradfix.analysis.torch_ops import RESHAPERS, words
+from gradfix.analysis.torch_ops import OPERATIONS, RESHAPERS, words
 from gradfix.analysis.values import tables
 from gradfix.analysis.values.model import Kind
 from gradfix.analysis.values.outside_stores import is_set_from_outside
@@ -37,6 +37,7 @@ from gradfix.analysis.values.query import values_of, witness_of
 
 _SETS_ELEMENTS = {*tables.CASTS, *tables.TENSOR_TYPES, *tables.COMPARISONS, *words("argmax argmin nonzero len size")}
 _SETS_RANK = {*tables.RESHAPING, *tables.SIZED_FACTORIES, "flatten", "mm", "bmm", "dot"}
+_READING = {*OPERATIONS, *words("format join info debug warning")}
 _REORDERING, _FILLING = words("pop sort reverse remove clear"), words("append extend insert update setdefault")
 
 
@@ -133,8 +134,12 @@ def _may_change_container(container: Site) -> bool:
         is_filled = module.attribute_of(use) in _FILLING or is_target(module.parent(use))
         if module.attribute_of(use) in _REORDERING or (is_filled and (module, use) not in followed):
             return True
-    calls = [(module, call) for module, use in followed if (call := module.call_taking(use))]
-    return any(not qualified_name(module, call.func) or callees(module, call) for module, call in calls)
+    return any(_may_fill(module, call) for module, use in followed if (call := module.call_taking(use)))
+
+
+def _may_fill(module: Module, call: ast.Call) -> bool:
+    name, is_external = last_name(call.func), qualified_name(module, call.func)
+    return bool(callees(module, call)) or name == "partial" or not (is_external or name in _READING)
 
 
 @per_round()
