@@ -191,7 +191,9 @@ def _is_plain_integer(module: Module, node: ast.Subscript, values: Values) -> bo
     if not values.dtype or values.dtype.is_floating:
         return False
     trail = goes_to(Site(module, node), _in_operator)
-    return any(_takes_number(*step.site) for step in trail.steps) and not any(map(_may_take_tensor, trail.ends))
+    if any(map(_may_take_tensor, trail.ends)) or any(not place.slots for place in trail.lost):
+        return False
+    return any(_takes_number(*step.site) for step in trail.steps)
 
 
 def _in_operator(module: Module, node: ast.AST) -> ast.AST | None:
@@ -214,6 +216,9 @@ def _stays_an_object(module: Module, node: ast.Subscript, may_carry_gradient: bo
         uses = consumers(Site(module, node), lambda *_: None)
         return module.attribute_of(node) is not None or any(use.module.attribute_of(use.node) for use in uses)
     if module.attribute_of(node) or getattr(module.function_of(node), "name", "") in _PASSES:
+        return True
+    takers = [end.module.call_taking(end.node) for end in goes_to(Site(module, node)).ends if end.slots]
+    if any(called_name(taker) in ("cat", "stack") for taker in takers):
         return True
     return any(_may_be_differentiated(*use) for use in consumers(Site(module, node), _in_sum))
 
