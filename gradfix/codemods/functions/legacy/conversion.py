@@ -174,7 +174,8 @@ def _keep_callable(family: list[Site], functions: list[AutogradFunction], reason
     all_uses = [class_uses(function.cls) for function in functions]
     if layer := next((use for uses in all_uses for instance in uses.instances for use in instance.as_layer), None):
         return Conversion(MANUAL, f"convert it and wrap its `apply` in an `nn.Module`, which {layer.where} needs")
-    may_be_applied = any(use.applied or use.escapes for use in all_uses) or not any(map(is_legacy, functions))
+    is_handed_on = any(use.escapes for use in all_uses) or any(function.node.decorator_list for function in functions)
+    may_be_applied = is_handed_on or any(use.applied for use in all_uses) or not any(map(is_legacy, functions))
     forms = [_static_with_call, _plain_class] if may_be_applied else [_plain_class, _static_with_call]
     obstacles = []
     for form in forms:
@@ -227,7 +228,8 @@ def accept_calls(function: AutogradFunction) -> list[Edit]:
 
 def _needs_instances(function: AutogradFunction) -> bool:
     family = family_of(function.cls)
-    if function_tests(family) or any(find_member(cls, "__init__") for cls in family):
+    # A decorator may keep the class for code that is out of sight.
+    if function.node.decorator_list or function_tests(family) or any(find_member(cls, "__init__") for cls in family):
         return True
     for uses in map(class_uses, family):
         places = [place for escape in uses.escapes for place in (escape, *onward_uses(escape))]

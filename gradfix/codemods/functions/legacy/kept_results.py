@@ -71,7 +71,8 @@ def _is_never_read(function: AutogradFunction, store: ast.Attribute) -> bool:
 def is_read_from_graph(module: Module, name: str) -> bool:
     """A result's `grad_fn` is the context."""
     readers = module.project.modules_mentioning("grad_fn")
-    return any(last_name(read.value) == "grad_fn" for reader in readers for read in reader.attributes(name))
+    owners = [Site(reader, read.value) for reader in readers for read in reader.attributes(name)]
+    return any(last_name(origin.node) == "grad_fn" for owner in owners for origin in origins(owner))
 
 
 def was_legacy(function: AutogradFunction) -> bool:
