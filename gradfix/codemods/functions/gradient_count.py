@@ -16,8 +16,8 @@ from gradfix.analysis.functions import (
     users_of_backward,
 )
 from gradfix.analysis.graph import invocations
-from gradfix.analysis.names import AutogradFunction, Method, autograd_functions
-from gradfix.analysis.syntax import Module, Site, is_none, last_name
+from gradfix.analysis.names import AutogradFunction, Method, autograd_functions, class_of_self
+from gradfix.analysis.syntax import Module, Site, argument, is_none, last_name
 from gradfix.codemods.functions._gradient_faults import Fault, Problem, gradient_faults, is_no_tensor_input
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Edit, Fix
@@ -103,7 +103,12 @@ def _may_be_replaced(function: AutogradFunction) -> bool:
     uses, modules = class_uses(function.cls), function.cls.project.modules_mentioning("backward")
     is_named = any(module.attribute_of(node) == "backward" for module, node in uses.members)
     is_handed_on = bool(is_named or uses.escapes or function.node.decorator_list)
-    return is_handed_on and any(module.stores("backward") for module in modules)
+    return is_handed_on and any(map(_assigns_backward, modules))
+
+
+def _assigns_backward(module: Module) -> bool:
+    is_stored = any(not class_of_self(module, store.value) for store in module.stores("backward"))
+    return is_stored or any(getattr(argument(call, 1), "value", None) == "backward" for call in module.calls("setattr"))
 
 
 def _as_tuple(module: Module, statement: ast.AST) -> Fix:
