@@ -68,11 +68,14 @@ def empty_tensor_test(module: Module) -> Iterator[Diagnostic]:
         message = f"`{module.brief(count)}` told an empty tensor before PyTorch 0.4; today one has a dimension."
         edits = replace(module, count, "{}.numel()", attribute.value)
         older = age_before(module, _SCALAR_TENSORS)
-        is_scalar = operand_values(module, attribute.value).rank == 0
-        if is_scalar and not (older and older.is_stated):
+        ranks = {value.rank for value in operand_values(module, attribute.value).each}
+        may_test_for_scalar = 0 in ranks and not (older and older.is_stated)
+        if may_test_for_scalar and ranks == {0}:
             continue
         if not is_rank:
-            yield Diagnostic(count, message, silent_fix(module, _SCALAR_TENSORS, edits) if older else Fix.unsafe(edits))
+            is_meant = older and not may_test_for_scalar
+            fix = silent_fix(module, _SCALAR_TENSORS, edits) if is_meant else Fix.unsafe(edits)
+            yield Diagnostic(count, message, fix)
         elif older:
             yield Diagnostic(count, older.explain(message), older.fix(edits), older.note)
 
