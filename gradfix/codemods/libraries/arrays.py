@@ -7,7 +7,7 @@ from gradfix.analysis.age import is_caught, is_old, library_calls, spelled_names
 from gradfix.analysis.gradients import is_tracked, paths_from, runs_untracked
 from gradfix.analysis.graph import classes_of, members, origins
 from gradfix.analysis.names import qualified_name
-from gradfix.analysis.syntax import Module, Site, is_name
+from gradfix.analysis.syntax import Module, Site, is_name, mentions_like
 from gradfix.analysis.values import Dtype, Kind, rank_is_proved, uses_torch, values_of
 from gradfix.codemods.libraries.forms import around, rewritten
 from gradfix.codemods.rule import Diagnostic, Turn, rule
@@ -79,6 +79,9 @@ def _tracked_items(module: Module, given: ast.expr) -> list[Site]:
 
 def _is_trained(tensor: Site) -> bool:
     """A caller may have switched grad mode off, unless this is an old script's own code or is differentiated."""
+    module, node = tensor
+    if isinstance(node, ast.expr) and any(module.method_call(use, "detach_") for use in mentions_like(module, node)):
+        return False
     is_script = is_old(tensor.module) and not tensor.module.function_of(tensor.node)
     is_on = is_script or paths_from(origins(tensor)[0]).backward_calls
     return bool(is_on) and not runs_untracked(*tensor)
