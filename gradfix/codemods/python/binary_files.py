@@ -84,7 +84,7 @@ def binary_file_of_text(module: Module) -> Iterator[Diagnostic]:
         edits = (replace(module, given, "{}", text_mode) if given else []) + (
             add_arguments(module, call, *added) if added else []
         )
-        if _Sign.MAY_NEED_BYTES in signs:
+        if _Sign.MAY_NEED_BYTES in signs or keyword(call, "buffering"):
             fix = Fix.unsafe(edits)
         elif _Sign.NEEDS_TEXT in signs:
             fix = python3_failure_fix(Site(module, call), edits)
