@@ -307,7 +307,7 @@ def _runs_a_library(module: Module, call: ast.Call) -> bool:
 
 def _names_run_by(module: Module, call: ast.Call) -> list[str | None]:
     """The called name, and those of the functions that a variable of that name takes from a container."""
-    held = comes_from(Site(module, call.func)).ends if isinstance(call.func, ast.Name | ast.Subscript) else []
+    held = comes_from(Site(module, call.func)).ends if not isinstance(call.func, ast.Attribute) else []
     return [last_name(call.func), *(end.node.name for end in held if isinstance(end.node, ast.FunctionDef))]
 
 
