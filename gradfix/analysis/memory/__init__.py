@@ -16,6 +16,5 @@ from gradfix.analysis.memory.mutations import Mutation, edits_parameter, input_e
 from gradfix.analysis.memory.observers import is_kept, is_observed, is_observed_after
 from gradfix.analysis.memory.passed_callables import with_handed_on
 from gradfix.analysis.memory.provenance import Birth, is_tuple, opaque_arguments, sources
-from gradfix.analysis.memory.shared_views import relies_on_sharing
 from gradfix.analysis.memory.updates import TWINNED, Update, may_update_tensor, updates
 from gradfix.analysis.memory.views import INPLACE_POSITIONS, Link, inplace_flag, reads_only_metadata, sharing

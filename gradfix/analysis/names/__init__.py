@@ -1,6 +1,5 @@
 """What a name means: imports, symbols, classes and their members."""
 
-from gradfix.analysis.names.borrowed_methods import mixin_users
 from gradfix.analysis.names.classes import (
     class_of_method,
     class_of_self,
@@ -30,6 +29,7 @@ from gradfix.analysis.names.custom_functions import (
     autograd_functions,
     function_around,
     function_of_method,
+    mixin_users,
     parameter_attributes,
     undefined_context_names,
 )

@@ -10,6 +10,7 @@ from gradfix.analysis.names.classes import (
     class_of_method,
     external_bases,
     find_member,
+    is_nn_module,
     own_member,
     project_lineage,
     subclasses,
@@ -276,6 +277,14 @@ def autograd_functions(module: Module) -> tuple[AutogradFunction, ...]:
     found = [function for cls in classes if (function := autograd_function(cls))]
     adapters = {function.adapter for function in found}
     return tuple(function for function in found if function.cls not in adapters)
+
+
+def mixin_users(module: Module, name: str) -> list[AutogradFunction]:
+    """The Functions in other files that inherit from a plain class of this file that has the method."""
+    classes = [Site(module, definition) for definition in module.nodes(ast.ClassDef)]
+    plain = [site for site in classes if not autograd_function(site) and not is_nn_module(site)]
+    users = [user for site in plain if own_member(site, name) for user in subclasses(site)]
+    return [function for user in users if user.module is not module and (function := autograd_function(user))]
 
 
 def function_of_method(method: Site) -> AutogradFunction | None:

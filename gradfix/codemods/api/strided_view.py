@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from gradfix.analysis.age import LAYOUT_TESTS, failure_fix, is_guarded, is_maintained
 from gradfix.analysis.graph import Mark, follow, origins
-from gradfix.analysis.memory import relies_on_sharing
 from gradfix.analysis.syntax import Module, Project, Site, integer, keyword, last_name, per_run
 from gradfix.analysis.torch_ops import Operation, as_operation, operations, words
 from gradfix.analysis.values import Kind, tables, values_of
+from gradfix.codemods._shared_views import relies_on_sharing
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.rewrite.code import rename
 

@@ -3,10 +3,10 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.memory import relies_on_sharing
 from gradfix.analysis.syntax import (
     Module,
 )
+from gradfix.codemods._shared_views import relies_on_sharing
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.codemods.runs import errors
 from gradfix.codemods.runs.crashes import crashes

@@ -2,9 +2,7 @@
 
 import ast
 
-from gradfix.analysis.memory.aliases import Alias, later_mentions
-from gradfix.analysis.memory.downstream import later_edits
-from gradfix.analysis.memory.mutations import mutations
+from gradfix.analysis.memory import Alias, later_edits, later_mentions, mutations
 from gradfix.analysis.syntax import Module, assignment_targets, same_code
 
 
