@@ -12,7 +12,7 @@ from gradfix.analysis.graph import (
     making_calls,
     results_of,
 )
-from gradfix.analysis.names import class_of_self, classes_meant, find_member, is_nn_module, qualified_name
+from gradfix.analysis.names import class_of_self, classes_meant, is_nn_module, project_lineage, qualified_name
 from gradfix.analysis.syntax import Module, Site, called_name, last_name, passed_values, walk
 from gradfix.analysis.values import Kind, imports_library, values_of
 from gradfix.analysis.volatile.conditions import Condition, condition_of
@@ -31,7 +31,7 @@ _SAME_ITEMS = frozenset({"list", "tuple", "reversed", "sorted", "iter", "dict", 
 _PLAIN_LIBRARIES = (sys.stdlib_module_names | {"numpy", "scipy", "cv2", "matplotlib", "PIL", "sklearn"}) - {
     "functools", "itertools", "operator", "collections", "random", "threading", "concurrent", "multiprocessing",
 }  # fmt: skip
-_KEEPING = {"", "super", "__init__", "len", *SAME_MEMORY, *SIZE_QUERIES}
+_KEEPING = {"", "super", "__init__", "__len__", "len", "namedtuple", "cuda", "size"}
 _CALLING_BUILTINS = frozenset({"getattr", "setattr", "filter", "eval", "exec", "super", "vars", "locals"})
 
 
@@ -44,11 +44,12 @@ def _only_counts(callee: Invocation) -> bool:
 
 
 def _makes_record(module: Module, call: ast.Call) -> bool:
-    """Whether it makes a named tuple, or an object whose constructor only keeps what it is given."""
-    classes = [cls for cls in classes_meant(module, call.func) if not is_nn_module(cls)]
-    steps = [part for cls in classes if (init := find_member(cls, "__init__")) for part in walk(init.node)]
+    """Whether it makes a named tuple, or an object that has nothing but a constructor which keeps its arguments."""
+    classes = [cls for made in classes_meant(module, call.func) for cls in project_lineage(made)]
+    parts = [part for _, definition in classes for part in walk(definition) if part is not definition]
     is_tuple = any(called_name(made) == "namedtuple" for _, made in making_calls(Site(module, call.func)))
-    return is_tuple or (bool(classes) and all(called_name(step) in _KEEPING for step in steps))
+    is_idle = all((part.name if type(part) is ast.FunctionDef else called_name(part)) in _KEEPING for part in parts)
+    return is_tuple or (bool(classes) and is_idle and not is_nn_module(classes[0]))
 
 
 class Calls(Expressions):
@@ -92,8 +93,8 @@ class Calls(Expressions):
         if name == "load" and library in ("torch", "pickle"):
             return Plain.LIVE  # it may be a model
         if name == "PackedSequence" or (not full_name and _makes_record(self.module, node)):
-            fields = [*enumerate(node.args), *((named.arg, named.value) for named in node.keywords)]
-            return container([(key, self.evaluate(value)) for key, value in fields])
+            fields = tainted([self.evaluate(field) for field in passed_values(node)])
+            return container([("data", combined(fields))]) if fields else Plain.LIVE  # `data` may name a field
         if library == "torch":
             return self._torch_call(node, name)
         if full_name and (value := self._iteration(node, name)):
@@ -191,6 +192,9 @@ class Calls(Expressions):
         if taints and call_may_train(self.module, node):
             self._hand_over(node, given, taints)
             taints = []
+        elif any(taint.is_input for taint in taints) and classes_meant(self.module, node.func):
+            self._hand_over(node, given, taints)  # the new object's methods may compute with it
+            given = {}
         if not taints:
             self.effects.builds = self.effects.calls_out = True
             return Plain.LIVE

@@ -98,7 +98,8 @@ class Expressions(Places):
             self.evaluate(node.value)
             self.effects.is_entangled |= self.effects.builds and bool(self.effects.needs)
             return Plain.INERT
-        if node.attr in _GRAPHLESS_ATTRIBUTES:
+        fields = dict(getattr(self.state.get(variable_key(node.value) or ""), "parts", ()))
+        if node.attr in _GRAPHLESS_ATTRIBUTES and node.attr not in fields:
             return self.cut([node.value])
         owner = self.evaluate(node.value)
         return owner.item(node.attr) if isinstance(owner, Taint) else Plain.LIVE

@@ -1,0 +1,15 @@
+import torch
+from torch.autograd import Variable
+
+
+class Batch(object):
+    def __init__(self, rows):
+        self.rows = rows
+
+    def score(self, net):
+        return net(self.rows)
+
+
+net = torch.nn.Linear(3, 2)
+batch = Batch(Variable(torch.ones(1, 3), volatile=True))
+print("graph built (0.3: False):", batch.score(net).requires_grad)
