@@ -91,10 +91,13 @@ def range_of_floats(module: Module) -> Iterator[Diagnostic]:
 
 
 def _is_stored_in_tensor(module: Module, call: ast.Call) -> bool:
-    """The tensor keeps its own element type, and floats would round large integers on the way."""
-    owners = [target.value for target in assignment_targets(module, call) if isinstance(target, ast.Subscript)]
-    is_only = len(owners) == len(assignment_targets(module, call)) == 1
-    return is_only and operand_values(module, owners[0]).certainly(Kind.TENSOR)
+    """A row or a slice keeps its element type, and floats would round large integers on the way."""
+    match assignment_targets(module, call):
+        case [ast.Subscript(owner, index)] if operand_values(module, owner).certainly(Kind.TENSOR):
+            # A mask or a tensor of indices takes only the same element type.
+            parts = index.elts if isinstance(index, ast.Tuple) else [index]
+            return all(type(part) is ast.Slice or operand_values(module, part).certainly(Kind.NUMBER) for part in parts)
+    return False
 
 
 def _is_cast(use: Site) -> bool:
