@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from gradfix.analysis.age import age_before, failure_fix
 from gradfix.analysis.graph import comes_from, destinations, making_calls, origins
 from gradfix.analysis.names import external_calls
-from gradfix.analysis.syntax import Module, Site, argument, called_name, mentions_like
+from gradfix.analysis.syntax import Module, Site, argument, called_name, mentions_like, same_code
 from gradfix.analysis.torch_ops import as_operation
-from gradfix.analysis.values import Kind, is_reconfigured, values_of
+from gradfix.analysis.values import is_reconfigured, values_of
 from gradfix.analysis.volatile import wrappers
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
@@ -76,7 +76,7 @@ def _diagnose(module: Module, call: ast.Call, output: ast.expr, target: ast.expr
     if target_rank == 1:
         message = f"`{module.brief(call)}` raises today unless `{module.brief(output)}` is a vector too."
         return Diagnostic(call, message, Fix.safe(_flattening(module, output)))
-    if target_rank is None and _is_resized_to_one_size(Site(module, target)):
+    if target_rank is None and _is_resized_to_one_size(Site(module, target), output):
         message = f"`{module.brief(call)}` raises today unless its input and its target have the same shape."
         edits = [*_flattening(module, output), *_flattening(module, target)]
         make = Fix.safe if is_old and not _is_weighted(module, call) else Fix.unsafe
@@ -95,7 +95,7 @@ def _is_weighted(module: Module, call: ast.Call) -> bool:
     )
 
 
-def _is_resized_to_one_size(target: Site) -> bool:
+def _is_resized_to_one_size(target: Site, output: ast.expr) -> bool:
     """As in `label.resize_(size).fill_(1)`, where `size` is most often a count, but may be a whole shape."""
 
     def unwrapped(module: Module, node: ast.AST) -> ast.AST | None:
@@ -107,8 +107,15 @@ def _is_resized_to_one_size(target: Site) -> bool:
     tensors = [Site(module, mention) for module, node in reads for mention in mentions_like(module, node)]
     tensors += [Site(module, module.parent(node)) for module, node in tensors if module.attribute_of(node) == "data"]
     resizes = [(module, call) for module, node in tensors if (call := module.method_call(node, "resize_"))]
-    sizes = [values_of(module, call.args[0]) for module, call in resizes if len(call.args) == 1]
-    return any(size.certainly(Kind.NUMBER, Kind.UNKNOWN) for size in sizes)
+    sizes = [size for module, call in resizes if len(call.args) == 1 for size in origins(Site(module, call.args[0]))]
+    return any(not _is_shape_of(size.node, output) for size in sizes)
+
+
+def _is_shape_of(size: ast.AST, tensor: ast.expr) -> bool:
+    match size:
+        case ast.Call(ast.Attribute(owner, "size"), []) | ast.Attribute(owner, "shape"):
+            return same_code(owner, tensor)
+    return False
 
 
 def _loss_calls(module: Module, layer: str, function: str) -> Iterator[ast.Call]:
