@@ -12,7 +12,6 @@ from gradfix.analysis.syntax import (
     Site,
     assigned_value,
     assignment_targets,
-    body_of,
     integer,
     is_none,
     last_name,
@@ -75,8 +74,7 @@ def size_use(start: Site, across_calls: bool) -> SizeUse | None:
 def _is_stored_again(value: Site, read: Site) -> bool:
     """Whether an attribute may get another number before the read, as by `self.width = int(self.width)`."""
     stores = attribute_stores(read.module, read.node) if isinstance(read.node, ast.Attribute) else []
-    if body_of(*value) is body_of(*read):
-        stores = [store for store in stores if body_of(*store) is body_of(*read) and may_follow(*store, read.node)]
+    stores = [store for store in stores if store.module is not read.module or may_follow(*store, read.node)]
     return any(
         not is_none(other) and (home is not value.module or may_follow(home, value.node, store))
         for home, store in stores
