@@ -117,11 +117,14 @@ def _lazy_import(module: Module, package: str, at: ast.AST) -> ast.stmt | None:
 
 
 def _optional_import(module: Module, full_name: str, at: ast.AST) -> ast.stmt | None:
-    """An earlier import of the same thing, alone in a `try` whose handlers import nothing in its place."""
+    """An import of the same thing, or the one that the node needs now, alone in a `try` that has no other to try."""
+    names = [part for part in walk(at) if isinstance(part, ast.Name)] if isinstance(at, ast.expr) else []
+    used = [binding.node for name in names for binding in visible_bindings(module, name.id, name)]
     for alias, name in imported_names(module).items():
         statement = module.statement_of(alias)
         attempt = module.parent(statement)
-        if name == full_name and isinstance(attempt, ast.Try) and attempt.body == [statement]:
+        is_needed = name == full_name or (alias in used and name.partition(".")[0] == full_name.partition(".")[0])
+        if is_needed and isinstance(attempt, ast.Try) and attempt.body == [statement]:
             is_replaced = any(type(node) is ast.alias for handler in attempt.handlers for node in walk(handler))
             if attempt in module.tree.body and not is_replaced and statement.lineno < getattr(at, "lineno", 0):
                 return statement

@@ -1,0 +1,9 @@
+try:
+    import scipy.misc
+    import scipy.special
+except ImportError:
+    pass
+
+
+def total(scores):
+    return scipy.special.logsumexp(scores)
