@@ -152,7 +152,16 @@ def _whole_lines(module: Module, statement: ast.stmt) -> Span:
 def can_wrap(module: Module, statements: Sequence[ast.stmt]) -> bool:
     """Whether `wrap_in_block` can take this run of statements: they must have their lines to themselves."""
     first, last = statements[0], statements[-1]
-    return starts_line(module, first) and ends_line(module, last) and not is_elif(module, first)
+    has_lines = starts_line(module, first) and ends_line(module, last)
+    return has_lines and not is_elif(module, first) and share_a_cell(module, first, last)
+
+
+def share_a_cell(module: Module, first: ast.stmt, second: ast.stmt) -> bool:
+    """False only in a notebook, where no block can go on into the next cell."""
+    if module.path.suffix != ".ipynb":
+        return True
+    draft = module.project.draft(module.path)
+    return len({draft.place_on_disk(module.span(statement).start).cell for statement in (first, second)}) == 1
 
 
 def wrap_in_block(module: Module, statements: Sequence[ast.stmt], keyword: str, subject: Operand) -> list[Edit]:

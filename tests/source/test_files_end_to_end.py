@@ -134,6 +134,15 @@ def test_a_notebook_calls_a_class_of_a_module(project):
     assert project.read("book.ipynb").encode() == notebook("from ops import Scale", "Scale.apply(x, 2)")
 
 
+def test_a_new_block_ends_with_its_cell(project):
+    start = "import torch\nfrom torch.autograd import Variable\nnet = torch.nn.Linear(3, 3)"
+    cells = notebook(start, "y = net(Variable(torch.ones(3), volatile=True))", "z = net(y)")
+    project.write(cells, "book.ipynb").fix("--select", "volatile-flag")
+    _, first, second = ("".join(cell["source"]) for cell in json.loads(project.read("book.ipynb"))["cells"])
+    assert first == "with torch.no_grad():\n    y = net(Variable(torch.ones(3)))"
+    assert second == "with torch.no_grad():\n    z = net(y)"
+
+
 def test_a_finding_in_a_notebook_names_cell_and_line(project):
     [finding] = project.write(notebook("a = 1", "%%time\n!ls\nb = `a`"), "book.ipynb").findings()
     assert (finding["cell"], finding["line"], finding["column"]) == (2, 3, 5)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from gradfix.analysis.syntax import FunctionNode, Module, Site, is_target, walk
 from gradfix.analysis.volatile import Condition, ScopeFlow, Taint, may_train, variable_key
+from gradfix.rewrite.statements import share_a_cell
 
 
 class Block(NamedTuple):
@@ -77,6 +78,8 @@ class _Runs:
             return []
         length = 0
         for count, statement in enumerate(statements, 1):
+            if not share_a_cell(self._flow.module, statements[0], statement):
+                break
             if not any(map(self._taints, statements[count - 1 :])) or not self._fits(statement, first[0].when):
                 break
             length = count if self._taints(statement) else length
