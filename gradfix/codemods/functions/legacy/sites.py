@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from gradfix.analysis.functions import Instance
 from gradfix.analysis.graph import callees, origins
-from gradfix.analysis.names import AutogradFunction
+from gradfix.analysis.names import AutogradFunction, Method
 from gradfix.analysis.syntax import (
     FunctionNode,
     Module,
@@ -16,9 +16,11 @@ from gradfix.analysis.syntax import (
     has_unpacking,
     is_literal,
     scope_of,
+    uses_after,
     visible_bindings,
     walk,
 )
+from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.functions.legacy.common import Unfit, is_pure, require_editable
 from gradfix.codemods.functions.legacy.constructor import constructor_of, lacks_settings
 from gradfix.model import Edit
@@ -53,13 +55,26 @@ def settings_for_forward(function: AutogradFunction, instance: Instance) -> Pass
     if constructor and constructor.only_stores:
         values = constructor.values_in(call, instance.module, complete=True)
         given = dict(zip([parameter.arg for parameter in constructor.parameters], values, strict=True))
-    elif not constructor and len(arguments_of(call)) == len(names):
+    elif not constructor and len(arguments_of(call)) == len(names) and not _takes_settings_first(forward, rest):
         given = {name: value for position, name in enumerate(names) if (value := argument(call, position, name))}
     is_short = not all(default_of(forward.node, parameter) for parameter in rest[len(given) :])
     if not given or is_short or set(given) != set(names[: len(given)]):
         raise Unfit(f"the arguments at {instance.site.where} do not fit the parameters of `forward`")
     names = names[: len(given)]
     return Passed([given[name] for name in names], names, inputs=len(forward.parameters) - len(rest))
+
+
+def _takes_settings_first(forward: Method, last: Sequence[ast.arg]) -> bool:
+    """As in `forward(ctx, k, matrix)`: the first is given a number, or only the last are used as tensors."""
+    module, first = forward.module, [parameter for parameter in forward.parameters if parameter not in last]
+
+    def is_used_as_tensor(parameter: ast.arg) -> bool:
+        parents = [(use, module.parent(use)) for use in uses_after(module, parameter)]
+        return any(isinstance(parent, ast.Attribute | ast.Subscript) and parent.value is use for use, parent in parents)
+
+    if any(values_of(module, parameter).certainly(Kind.NUMBER) for parameter in first[:1]):
+        return True
+    return any(map(is_used_as_tensor, last)) and not any(map(is_used_as_tensor, first))
 
 
 def use_apply(function: AutogradFunction, instance: Instance, given: Passed) -> list[Edit]:
