@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from gradfix.analysis.age import age_of, is_old, is_younger_than
 from gradfix.analysis.graph import destinations, origins
 from gradfix.analysis.names import external_uses, qualified_name
-from gradfix.analysis.syntax import Module, Site, last_name, walk
-from gradfix.analysis.values import imports_library
+from gradfix.analysis.syntax import Module, Site, integer, last_name, mentions_like, walk
+from gradfix.analysis.values import Kind, imports_library, values_of
 from gradfix.analysis.volatile import VARIABLE, truth, wrappers
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Edit, Fix
@@ -57,7 +57,7 @@ def variable_type_test(module: Module) -> Iterator[Diagnostic]:
     A test that may meet a `Parameter` stays exact. One that decides whether to make a new leaf is reported.
     `isinstance(x, Variable)` is true for every tensor, and is left alone. The test runs today, so the fix is unsafe in
     code for 0.4 or later, and in code with no other sign of age, unless a tensor that fails it is taken apart by
-    recursion, or refused.
+    recursion, or refused. It is also unsafe if the branch takes `.data[0]` of a tensor whose rank is unknown.
     """
     for node, _ in external_uses(module, {VARIABLE}):
         parent = module.parent(node)
@@ -79,8 +79,22 @@ def variable_type_test(module: Module) -> Iterator[Diagnostic]:
             edits = _as_isinstance(module, test, subjects[0])
         else:
             edits = replace(module, node, "{}", spell(module, "torch.Tensor", node))
-        yield Diagnostic(test, f"{_NEVER_MATCHES}.", _graded(module, node, edits))
+        if subjects and _takes_first_item(module, test, subjects[0]):
+            doubt = "its branch takes `.data[0]`, which needs `item()` if the tensor has no dimensions"
+            yield Diagnostic(test, f"{_NEVER_MATCHES}; {doubt}.", Fix.unsafe(edits))
+        else:
+            yield Diagnostic(test, f"{_NEVER_MATCHES}.", _graded(module, node, edits))
     yield from _tests_by_name(module)
+
+
+def _takes_first_item(module: Module, test: ast.Compare, subject: ast.expr) -> bool:
+    """Whether the code that the fix wakes up has a `.data[0]` of a rank that GF201 cannot know."""
+    choice = module.statement_of(test)
+    reads = [module.parent(use) for use in mentions_like(module, subject) if module.attribute_of(use) == "data"]
+    is_indexed = any(
+        module.contains(choice, read) and integer(getattr(module.parent(read), "slice", None)) == 0 for read in reads
+    )
+    return is_indexed and values_of(module, subject).without(Kind.NUMBER, Kind.NONE).rank is None
 
 
 def _graded(module: Module, variable: ast.AST, edits: list[Edit]) -> Fix:
