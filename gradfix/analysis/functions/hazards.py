@@ -113,13 +113,9 @@ def argument_edits(application: Invocation, parameter: ast.arg, next_turn: bool 
         for root in roots
         for edit in mutations(root)
         if body_of(module, edit.node) is body_of(module, call)
-        and may_follow(module, call, edit.node, root.node if next_turn and _is_same(edit.alias.node, given) else call)
+        and may_follow(module, call, edit.node, root.node if next_turn and same_code(edit.alias.node, given) else call)
         and not _is_of_result(edit, call)
     ]
-
-
-def _is_same(edited: ast.AST, given: ast.expr | None) -> bool:
-    return isinstance(edited, ast.expr) and given is not None and same_code(edited, given)
 
 
 def _is_of_result(edit: Mutation, call: ast.Call) -> bool:

@@ -82,8 +82,8 @@ def is_literal(node: ast.AST) -> bool:
     return is_literal(node.operand) if isinstance(node, ast.UnaryOp) else isinstance(node, ast.Constant)
 
 
-def same_code(first: ast.expr, second: ast.expr) -> bool:
-    return ast.unparse(first) == ast.unparse(second)
+def same_code(first: ast.AST, second: ast.AST | None) -> bool:
+    return second is not None and ast.unparse(first) == ast.unparse(second)
 
 
 def keyword(call: ast.Call, name: str) -> ast.keyword | None:

@@ -96,8 +96,8 @@ class Calls(Expressions):
             fields = tainted([self.evaluate(field) for field in passed_values(node)])
             return container([("data", combined(fields))]) if fields else Plain.LIVE  # `data` may name a field
         if library == "torch":
-            return self._torch_call(node, name)
-        if full_name and (value := self._iteration(node, name)):
+            return self._torch_call(node, name, before)
+        if full_name and (value := self._iteration(node, name, before)):
             return value
         if library == "builtins" and name in ("sum", "max", "min", "abs", "pow"):
             return self.operate(passed_values(node))
@@ -129,16 +129,15 @@ class Calls(Expressions):
         elif not taint.when:
             self.doubt(taint, node, "a gradient is taken through its result at {}")
 
-    def _torch_call(self, node: ast.Call, name: str) -> Value:
+    def _torch_call(self, node: ast.Call, name: str, before: tuple[bool, bool]) -> Value:
         if is_factory(self.module, node):
             return self.cut(passed_values(node))
         if name[:1].isupper() or any(named.arg == "requires_grad" for named in node.keywords):
-            before = self.effects.builds, self.effects.calls_out
             values = [self.evaluate(given) for given in passed_values(node)]
             return self.compute(values, before) if tainted(values) else Plain.LIVE
         return self.operate(passed_values(node), is_difference="loss" in name or "entropy" in name)
 
-    def _iteration(self, node: ast.Call, name: str) -> Value | None:
+    def _iteration(self, node: ast.Call, name: str, before: tuple[bool, bool]) -> Value | None:
         if name in _SAME_ITEMS and len(node.args) == 1:
             return self.evaluate(node.args[0])
         if name == "next" and node.args:
@@ -150,7 +149,6 @@ class Calls(Expressions):
         if name == "map" and node.args and isinstance(function := self.evaluate(node.args[0]), Taint):
             self.cut(node.args[1:])
             return series(function)
-        before = self.effects.builds, self.effects.calls_out
         return self._unknown(node, Plain.LIVE, before) if name in ("map", "zip", "dict") else None
 
     def _method(self, node: ast.Call, method: ast.Attribute, before: tuple[bool, bool]) -> Value:

@@ -21,7 +21,7 @@ def either_triangle_will_do(module: Module, matrix: ast.expr) -> bool:
 def _terms(matrix: Site) -> Iterator[Site | Mark]:
     """The matrices that have to be symmetric for this one to be."""
     watched = matrix.module.attributes(*_ASKS_FOR_GRADIENT)
-    is_watched = isinstance(matrix.node, ast.expr) and any(same_code(node.value, matrix.node) for node in watched)
+    is_watched = any(same_code(node.value, matrix.node) for node in watched)
     if is_watched or not origins(matrix):
         yield Mark.LOST
     for module, node in origins(matrix):
