@@ -13,6 +13,7 @@ from gradfix.analysis.syntax import (
     Site,
     called_name,
     facts_of,
+    integer,
     passed_values,
 )
 from gradfix.analysis.torch_ops import PARAMETER_LISTINGS
@@ -72,12 +73,23 @@ def _may_hold(listing: Site, layers: set[Site | None]) -> bool:
     module, call = listing
     assert isinstance(call, ast.Call)
     model = Site(module, getattr(call.func, "value", call))
-    made = origins(model)
-    names = [qualified_name(home, node.func) if isinstance(node, ast.Call) else None for home, node in made]
-    if all(name and name.startswith("torch.nn.") and not name.endswith(_CONTAINERS) for name in names):
+    if _is_built_in(model):
         return False
-    family = {relative for cls in classes_of(model) for relative in relatives(cls)}
-    return not family or not all(layer and layer not in family and _is_whole_model(layer) for layer in layers)
+    if not (family := {relative for cls in classes_of(model) for relative in relatives(cls)}):
+        # `net[1]` is one layer of several.
+        return integer(getattr(model.node, "slice", None)) is None
+    return not all(layer and layer not in family and _is_whole_model(layer) for layer in layers)
+
+
+def _is_built_in(layer: Site) -> bool:
+    """Whether it is one of PyTorch's own layers, or a container that is made of such."""
+    for module, node in origins(layer):
+        name = qualified_name(module, node.func) or "" if isinstance(node, ast.Call) else ""
+        parts = getattr(node, "args", []) if name.endswith(_CONTAINERS) else None
+        are_built_in = parts and all(type(part) is ast.Call and _is_built_in(Site(module, part)) for part in parts)
+        if not name.startswith("torch.nn.") or not (parts is None or are_built_in):
+            return False
+    return True
 
 
 def _is_whole_model(cls: Site) -> bool:
