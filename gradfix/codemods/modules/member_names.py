@@ -18,11 +18,13 @@ from gradfix.analysis.syntax import (
     is_none,
     is_target,
     last_name,
+    mentions_like,
     same_code,
     walk,
 )
 from gradfix.analysis.torch_ops import words
 from gradfix.analysis.values import Kind, values_of
+from gradfix.analysis.volatile import truth
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.code import expression
@@ -42,7 +44,8 @@ def dotted_module_name(module: Module) -> Iterator[Diagnostic]:
     """The name of a submodule, buffer or parameter holds a dot, which PyTorch refuses since 0.4.
 
     The dot becomes an underscore. That changes the keys of `state_dict`: an old checkpoint's `norm.1.weight` must be
-    renamed to `norm_1.weight` before it loads. The fix is unsafe if the file spells the name anywhere else.
+    renamed to `norm_1.weight` before it loads. The fix is unsafe if the file spells the name anywhere else, or if it
+    loads weights in a way that skips unknown keys, as `strict=False` does.
 
     A name that `Module` has since taken for a method, such as `compile`, is reported. So is, in code from before 0.4,
     one that is made of a name from `named_parameters` or `named_modules`.
@@ -74,12 +77,24 @@ def dotted_module_name(module: Module) -> Iterator[Diagnostic]:
             is_elsewhere = is_elsewhere or any(_has_other_uses(part, names) for part in dotted)
             method = last_name(getattr(module.call_taking(name), "func", name)) or ""
             may_be_own = method in _REGISTERING and not is_old(module) and is_defined_in_project(module, method)
-            fix = Fix.unsafe(edits) if is_elsewhere or may_be_own else Fix.safe(edits)
-            yield Diagnostic(name, f"A name in a module may no longer hold a dot; use `_`. {_CHECKPOINTS}", fix)
+            load = _lenient_load(module)
+            fix = Fix.unsafe(edits) if is_elsewhere or may_be_own or load else Fix.safe(edits)
+            message = f"A name in a module may no longer hold a dot; use `_`. {_CHECKPOINTS}"
+            yield Diagnostic(name, f"{message} {load.where} would skip the old keys." if load else message, fix)
     for call in module.calls(*_REGISTERING):
         given = argument(call, 0, "name")
         if given and _holds_a_path(Site(module, given)) and age_before(module, _NO_DOTS):
             yield Diagnostic(given, "The names of nested members hold dots, which raise here; replace them with `_`.")
+
+
+def _lenient_load(module: Module) -> Site | None:
+    """A `load_state_dict` that leaves a layer as it was made if the checkpoint has another name for it."""
+    for call in module.calls("load_state_dict"):
+        strict, state = argument(call, 1, "strict"), argument(call, 0, "state_dict")
+        uses = mentions_like(module, state) if isinstance(state, ast.Name) else []
+        if (strict and not truth(strict)) or any(module.method_call(use, "update") for use in uses):
+            return Site(module, call)
+    return None
 
 
 def _holds_a_path(name: Site) -> bool:
