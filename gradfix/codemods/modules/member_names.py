@@ -44,8 +44,8 @@ def dotted_module_name(module: Module) -> Iterator[Diagnostic]:
     """The name of a submodule, buffer or parameter holds a dot, which PyTorch refuses since 0.4.
 
     The dot becomes an underscore. That changes the keys of `state_dict`: an old checkpoint's `norm.1.weight` must be
-    renamed to `norm_1.weight` before it loads. The fix is unsafe if the file spells the name anywhere else, or if it
-    loads weights in a way that skips unknown keys, as `strict=False` does.
+    renamed to `norm_1.weight` before it loads. The fix is unsafe if the file spells the name anywhere else, or if
+    the project loads weights in a way that skips unknown keys, as `strict=False` does.
 
     A name that `Module` has since taken for a method, such as `compile`, is reported. So is, in code from before 0.4,
     one that is made of a name from `named_parameters` or `named_modules`.
@@ -89,11 +89,12 @@ def dotted_module_name(module: Module) -> Iterator[Diagnostic]:
 
 def _lenient_load(module: Module) -> Site | None:
     """A `load_state_dict` that leaves a layer as it was made if the checkpoint has another name for it."""
-    for call in module.calls("load_state_dict"):
-        strict, state = argument(call, 1, "strict"), argument(call, 0, "state_dict")
-        uses = mentions_like(module, state) if isinstance(state, ast.Name) else []
-        if (strict and not truth(strict)) or any(module.method_call(use, "update") for use in uses):
-            return Site(module, call)
+    for home in (module, *module.project.modules_mentioning("load_state_dict")):
+        for call in home.calls("load_state_dict"):
+            strict, state = argument(call, 1, "strict"), argument(call, 0, "state_dict")
+            uses = mentions_like(home, state) if isinstance(state, ast.Name) else []
+            if (strict and not truth(strict)) or any(home.method_call(use, "update") for use in uses):
+                return Site(home, call)
     return None
 
 
