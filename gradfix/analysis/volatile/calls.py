@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from dataclasses import replace
 
 from gradfix.analysis.graph import (
     ADDING_METHODS,
@@ -12,8 +13,8 @@ from gradfix.analysis.graph import (
     making_calls,
     results_of,
 )
-from gradfix.analysis.names import class_of_self, classes_meant, is_nn_module, project_lineage, qualified_name
-from gradfix.analysis.syntax import Module, Site, called_name, last_name, passed_values, walk
+from gradfix.analysis.names import class_of_self, classes_meant, qualified_name
+from gradfix.analysis.syntax import Site, called_name, last_name, passed_values, walk
 from gradfix.analysis.values import Kind, imports_library, values_of
 from gradfix.analysis.volatile.conditions import Condition, condition_of
 from gradfix.analysis.volatile.detached import SAME_MEMORY, SIZE_QUERIES, is_factory
@@ -31,7 +32,6 @@ _SAME_ITEMS = frozenset({"list", "tuple", "reversed", "sorted", "iter", "dict", 
 _PLAIN_LIBRARIES = (sys.stdlib_module_names | {"numpy", "scipy", "cv2", "matplotlib", "PIL", "sklearn"}) - {
     "functools", "itertools", "operator", "collections", "random", "threading", "concurrent", "multiprocessing",
 }  # fmt: skip
-_KEEPING = {"", "super", "__init__", "__len__", "len", "namedtuple", "cuda", "size"}
 _CALLING_BUILTINS = frozenset({"getattr", "setattr", "filter", "eval", "exec", "super", "vars", "locals"})
 
 
@@ -43,13 +43,10 @@ def _only_counts(callee: Invocation) -> bool:
     return bool(parts) and all(values_of(module, part).certainly(Kind.NUMBER) for part in parts)
 
 
-def _makes_record(module: Module, call: ast.Call) -> bool:
-    """Whether it makes a named tuple, or an object that has nothing but a constructor which keeps its arguments."""
-    classes = [cls for made in classes_meant(module, call.func) for cls in project_lineage(made)]
-    parts = [part for _, definition in classes for part in walk(definition) if part is not definition]
-    is_tuple = any(called_name(made) == "namedtuple" for _, made in making_calls(Site(module, call.func)))
-    is_idle = all((part.name if type(part) is ast.FunctionDef else called_name(part)) in _KEEPING for part in parts)
-    return is_tuple or (bool(classes) and is_idle and not is_nn_module(classes[0]))
+def _record(fields: list[tuple[object, Value]]) -> Value:
+    """An object that holds these values. `data` may name any of them."""
+    whole = container(fields)
+    return replace(whole, parts=(("data", whole.item()), *whole.parts)) if isinstance(whole, Taint) else Plain.LIVE
 
 
 class Calls(Expressions):
@@ -92,9 +89,10 @@ class Calls(Expressions):
             return self._backward(node)
         if name == "load" and library in ("torch", "pickle"):
             return Plain.LIVE  # it may be a model
-        if name == "PackedSequence" or (not full_name and _makes_record(self.module, node)):
-            fields = tainted([self.evaluate(field) for field in passed_values(node)])
-            return container([("data", combined(fields))]) if fields else Plain.LIVE  # `data` may name a field
+        makers = () if full_name else making_calls(Site(self.module, node.func))
+        if name == "PackedSequence" or any(called_name(maker) == "namedtuple" for _, maker in makers):
+            keys = [*range(len(node.args)), *(named.arg for named in node.keywords)]
+            return _record(list(zip(keys, map(self.evaluate, passed_values(node)), strict=True)))
         if library == "torch":
             return self._torch_call(node, name, before)
         if full_name and (value := self._iteration(node, name, before)):
@@ -174,6 +172,7 @@ class Calls(Expressions):
             is_single = name == "insert" or len(items) == 1
             self.store_in(method.value, items[-1] if is_single else container([(None, item) for item in items]))
             return Plain.INERT
+        receiver = receiver.item(method.attr) if isinstance(receiver, Taint) and receiver.is_mixed else receiver
         if receiver is Plain.LIVE:
             value = self._unknown(node, self.state.get(variable_key(method) or "", receiver), before)
         else:
@@ -190,9 +189,10 @@ class Calls(Expressions):
         if taints and call_may_train(self.module, node):
             self._hand_over(node, given, taints)
             taints = []
-        elif any(taint.is_input for taint in taints) and classes_meant(self.module, node.func):
+        elif taints and classes_meant(self.module, node.func):
             self._hand_over(node, given, taints)  # the new object's methods may compute with it
-            given = {}
+            self.effects.builds = self.effects.calls_out = True
+            return _record([(None, value) for value in (Plain.LIVE, *given.values())])
         if not taints:
             self.effects.builds = self.effects.calls_out = True
             return Plain.LIVE

@@ -13,7 +13,6 @@ class Sampler(object):
 
 
 noise = Variable(torch.ones(1, 3))
-with torch.no_grad():
-    samplers = {"fixed": Sampler(torch.nn.Linear(3, 2), noise)}
+samplers = {"fixed": Sampler(torch.nn.Linear(3, 2), noise)}
 for name in samplers:
     print("graph built (0.3: False):", samplers[name].sample().requires_grad)

@@ -12,6 +12,5 @@ class Batch(object):
 
 
 net = torch.nn.Linear(3, 2)
-with torch.no_grad():
-    batch = Batch(Variable(torch.ones(1, 3)))
-    print("graph built (0.3: False):", batch.score(net).requires_grad)
+batch = Batch(Variable(torch.ones(1, 3)))
+print("graph built (0.3: False):", batch.score(net).requires_grad)
