@@ -93,10 +93,13 @@ def range_of_floats(module: Module) -> Iterator[Diagnostic]:
 def _is_stored_in_tensor(module: Module, call: ast.Call) -> bool:
     """A row or a slice keeps its element type, and floats would round large integers on the way."""
     match assignment_targets(module, call):
-        case [ast.Subscript(owner, index)] if operand_values(module, owner).certainly(Kind.TENSOR):
+        case [ast.Subscript(owner, index)] if (holder := operand_values(module, owner)).certainly(Kind.TENSOR):
+            if holder.dtype is not None and not holder.dtype.is_floating:
+                return True
             # A mask or a tensor of indices takes only the same element type.
             parts = index.elts if isinstance(index, ast.Tuple) else [index]
-            return all(type(part) is ast.Slice or operand_values(module, part).certainly(Kind.NUMBER) for part in parts)
+            others = [part for part in parts if not isinstance(part, ast.Slice | ast.Constant)]
+            return all(operand_values(module, part).certainly(Kind.NUMBER) for part in others)
     return False
 
 
