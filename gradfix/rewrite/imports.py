@@ -11,7 +11,7 @@ from gradfix.rewrite.code import Code, text_of
 from gradfix.rewrite.fragments import as_lines
 from gradfix.rewrite.lines import line_end
 from gradfix.rewrite.lists import set_imported_names
-from gradfix.rewrite.statements import insert_after, remove_statements, start_with_comments
+from gradfix.rewrite.statements import insert_after, insert_before, remove_statements, start_with_comments
 
 # Importing the package is not enough to reach these.
 _SEPARATE_MODULES = (
@@ -90,14 +90,15 @@ def _through(module: Module, alias: ast.alias, full_name: str, at: ast.AST) -> s
 
 
 def add_import(module: Module, statement: str, needed_at: ast.AST) -> list[Edit]:
-    """Add an import after the file's first run of imports, or after a lazy or optional import of the library.
+    """Add an import after the file's first run of imports, or beside a lazy or optional import of the library.
 
     The same edit from several fixes is made once.
     """
     full_name = ".".join(statement.partition(" as ")[0].split()[1::2])
-    lazy = _lazy_import(module, full_name.partition(".")[0], needed_at)
-    if before := lazy or _optional_import(module, full_name, needed_at):
-        return insert_after(module, before, statement)
+    if lazy := _lazy_import(module, full_name.partition(".")[0], needed_at):
+        return insert_after(module, lazy, statement)
+    if optional := _optional_import(module, full_name, needed_at):
+        return insert_before(module, optional, statement)  # the old import may be one that always fails
     position = _after_imports(module, needed_at)
     return [Edit(module.path, position, position, as_lines(module, [statement], None))]
 

@@ -1,6 +1,6 @@
 try:
-    from PIL import Image as pil
     import PIL.Image
+    from PIL import Image as pil
 except ImportError:
     pil = None
 def thumb(path, size):

@@ -1,6 +1,6 @@
 try:
-    import scipy.misc
     import scipy.special
+    import scipy.misc
 except ImportError:
     pass
 
