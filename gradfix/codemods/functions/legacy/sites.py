@@ -4,9 +4,9 @@ import ast
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gradfix.analysis.functions import Instance
+from gradfix.analysis.functions import Instance, gradients_for, outputs
 from gradfix.analysis.graph import callees, origins
-from gradfix.analysis.names import AutogradFunction, Method
+from gradfix.analysis.names import AutogradFunction
 from gradfix.analysis.syntax import (
     FunctionNode,
     Module,
@@ -55,7 +55,7 @@ def settings_for_forward(function: AutogradFunction, instance: Instance) -> Pass
     if constructor and constructor.only_stores:
         values = constructor.values_in(call, instance.module, complete=True)
         given = dict(zip([parameter.arg for parameter in constructor.parameters], values, strict=True))
-    elif not constructor and len(arguments_of(call)) == len(names) and not _takes_settings_first(forward, rest):
+    elif not constructor and len(arguments_of(call)) == len(names) and not _takes_settings_first(function, rest):
         given = {name: value for position, name in enumerate(names) if (value := argument(call, position, name))}
     is_short = not all(default_of(forward.node, parameter) for parameter in rest[len(given) :])
     if not given or is_short or set(given) != set(names[: len(given)]):
@@ -64,8 +64,10 @@ def settings_for_forward(function: AutogradFunction, instance: Instance) -> Pass
     return Passed([given[name] for name in names], names, inputs=len(forward.parameters) - len(rest))
 
 
-def _takes_settings_first(forward: Method, last: Sequence[ast.arg]) -> bool:
-    """As in `forward(ctx, k, matrix)`: the first is given a number, or only the last are used as tensors."""
+def _takes_settings_first(function: AutogradFunction, last: Sequence[ast.arg]) -> bool:
+    """As in `forward(ctx, k, matrix)`: the first is given a number, or only the last are treated as tensors."""
+    forward = function.forward
+    assert forward
     module, first = forward.module, [parameter for parameter in forward.parameters if parameter not in last]
 
     def is_used_as_tensor(parameter: ast.arg) -> bool:
@@ -74,6 +76,10 @@ def _takes_settings_first(forward: Method, last: Sequence[ast.arg]) -> bool:
 
     if any(values_of(module, parameter).certainly(Kind.NUMBER) for parameter in first[:1]):
         return True
+    # A lone gradient does not say which input it is for.
+    are_placed = function.backward and any(result.slots for result in outputs(function.backward))
+    if are_placed and (trained := [given for given in forward.parameters if gradients_for(function, given)]):
+        return not any(parameter in first for parameter in trained)
     return any(map(is_used_as_tensor, last)) and not any(map(is_used_as_tensor, first))
 
 

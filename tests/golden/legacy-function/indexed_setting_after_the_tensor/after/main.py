@@ -1,0 +1,15 @@
+import torch
+from torch.autograd import Function
+
+
+class Scale(Function):
+    @staticmethod
+    def forward(ctx, x, bounds):
+        return torch.clamp(x, bounds[0], bounds[1])
+
+    @staticmethod
+    def backward(ctx, g):
+        return g, None
+
+
+print(Scale.apply(torch.ones(2, requires_grad=True), (-1, 1)))
