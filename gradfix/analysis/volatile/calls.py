@@ -1,8 +1,8 @@
 """Follows volatile values through calls."""
 
 import ast
+import re
 import sys
-from dataclasses import replace
 
 from gradfix.analysis.graph import (
     ADDING_METHODS,
@@ -13,14 +13,14 @@ from gradfix.analysis.graph import (
     making_calls,
     results_of,
 )
-from gradfix.analysis.names import class_of_self, classes_meant, qualified_name
-from gradfix.analysis.syntax import Site, called_name, last_name, passed_values, walk
+from gradfix.analysis.names import class_of_self, classes_meant, is_nn_module, project_lineage, qualified_name
+from gradfix.analysis.syntax import Module, Site, called_name, has_unpacking, last_name, passed_values, walk
 from gradfix.analysis.values import Kind, imports_library, values_of
 from gradfix.analysis.volatile.conditions import Condition, condition_of
 from gradfix.analysis.volatile.detached import SAME_MEMORY, SIZE_QUERIES, is_factory
 from gradfix.analysis.volatile.expressions import Expressions
 from gradfix.analysis.volatile.flags import flag_wrappers, is_tensor_flag
-from gradfix.analysis.volatile.places import variable_key
+from gradfix.analysis.volatile.places import item_key, variable_key
 from gradfix.analysis.volatile.taint import Certainty, Plain, Taint, Value, combined, container, series, tainted
 from gradfix.analysis.volatile.training import call_may_train, is_backward
 from gradfix.analysis.volatile.wrappers import Wrapper, truth
@@ -32,6 +32,7 @@ _SAME_ITEMS = frozenset({"list", "tuple", "reversed", "sorted", "iter", "dict", 
 _PLAIN_LIBRARIES = (sys.stdlib_module_names | {"numpy", "scipy", "cv2", "matplotlib", "PIL", "sklearn"}) - {
     "functools", "itertools", "operator", "collections", "random", "threading", "concurrent", "multiprocessing",
 }  # fmt: skip
+_KEEPING = {"", "super", "__init__", "__len__", "len", "namedtuple", "cuda", "size"}
 _CALLING_BUILTINS = frozenset({"getattr", "setattr", "filter", "eval", "exec", "super", "vars", "locals"})
 
 
@@ -43,10 +44,18 @@ def _only_counts(callee: Invocation) -> bool:
     return bool(parts) and all(values_of(module, part).certainly(Kind.NUMBER) for part in parts)
 
 
-def _record(fields: list[tuple[object, Value]]) -> Value:
-    """An object that holds these values. `data` may name any of them."""
-    whole = container(fields)
-    return replace(whole, parts=(("data", whole.item()), *whole.parts)) if isinstance(whole, Taint) else Plain.LIVE
+def _field_names(module: Module, call: ast.Call) -> list[str]:
+    """The fields of the named tuple that the call makes."""
+    makers = [made for _, made in making_calls(Site(module, call.func)) if called_name(made) == "namedtuple"]
+    names = [name for made in makers for fields in made.args[1:2] for name in re.findall(r"\w+", ast.unparse(fields))]
+    return ["data", "batch_sizes"] if last_name(call.func) == "PackedSequence" else names
+
+
+def _only_keeps(made: Site) -> bool:
+    """Whether the class has nothing but a constructor which keeps its arguments."""
+    parts = [part for _, cls in project_lineage(made) for part in walk(cls) if part is not cls]
+    is_idle = all((part.name if type(part) is ast.FunctionDef else called_name(part)) in _KEEPING for part in parts)
+    return is_idle and not is_nn_module(made)
 
 
 class Calls(Expressions):
@@ -89,10 +98,8 @@ class Calls(Expressions):
             return self._backward(node)
         if name == "load" and library in ("torch", "pickle"):
             return Plain.LIVE  # it may be a model
-        makers = () if full_name else making_calls(Site(self.module, node.func))
-        if name == "PackedSequence" or any(called_name(maker) == "namedtuple" for _, maker in makers):
-            keys = [*range(len(node.args)), *(named.arg for named in node.keywords)]
-            return _record(list(zip(keys, map(self.evaluate, passed_values(node)), strict=True)))
+        if (name == "PackedSequence" or not full_name) and (made := self._construction(node)):
+            return made
         if library == "torch":
             return self._torch_call(node, name, before)
         if full_name and (value := self._iteration(node, name, before)):
@@ -112,6 +119,26 @@ class Calls(Expressions):
             self.cut(passed_values(node))
             return function
         return self._unknown(node, function, before)
+
+    def _construction(self, node: ast.Call) -> Value | None:
+        """A new named tuple, or an object of the project. Its other fields may need their graph."""
+        names, classes = _field_names(self.module, node), classes_meant(self.module, node.func)
+        if not names and not classes:
+            return None
+        given = {given: self.evaluate(given) for given in passed_values(node)}
+        taints = tainted(given.values())
+        if taints and names and not has_unpacking(node):
+            keys = [*names[: len(node.args)], *(named.arg for named in node.keywords)]
+            fields = dict(zip(keys, given.values(), strict=False))
+            return container([*fields.items(), *enumerate(fields.get(name, Plain.LIVE) for name in names)])
+        if taints and len(taints) == len(given) and all(map(_only_keeps, classes)):
+            return container([("data", combined(taints))])  # `data` may name a field
+        self.effects.builds = self.effects.calls_out = True
+        if results := [taint for taint in taints if not taint.is_input]:
+            self.doubt(combined(results), node, "it is stored at {} for other code")
+        else:
+            self._hand_over(node, given, taints)  # the methods may compute with it
+        return container([(None, Plain.LIVE), *((None, taint) for taint in taints)])
 
     def _backward(self, node: ast.Call) -> Value:
         receiver = [node.func.value] if isinstance(node.func, ast.Attribute) else []
@@ -156,7 +183,7 @@ class Calls(Expressions):
         if name in _GRAPHLESS_METHODS or sets_mode or is_factory(self.module, node):
             return self.cut([method.value, *passed_values(node)])
         receiver = self.evaluate(method.value)
-        if name in SAME_MEMORY or name in ("values", "clone"):
+        if name in SAME_MEMORY or name in ("values", "clone", "copy"):
             self.cut(passed_values(node))
             return receiver if isinstance(receiver, Taint) else self.compute([receiver], before)
         if name == "detach_":
@@ -172,7 +199,8 @@ class Calls(Expressions):
             is_single = name == "insert" or len(items) == 1
             self.store_in(method.value, items[-1] if is_single else container([(None, item) for item in items]))
             return Plain.INERT
-        receiver = receiver.item(method.attr) if isinstance(receiver, Taint) and receiver.is_mixed else receiver
+        if isinstance(receiver, Taint) and receiver.is_mixed:
+            receiver = receiver.item(item_key(node.args[0]) if name in ("get", "pop") and node.args else method.attr)
         if receiver is Plain.LIVE:
             value = self._unknown(node, self.state.get(variable_key(method) or "", receiver), before)
         else:
@@ -189,10 +217,6 @@ class Calls(Expressions):
         if taints and call_may_train(self.module, node):
             self._hand_over(node, given, taints)
             taints = []
-        elif taints and classes_meant(self.module, node.func):
-            self._hand_over(node, given, taints)  # the new object's methods may compute with it
-            self.effects.builds = self.effects.calls_out = True
-            return _record([(None, value) for value in (Plain.LIVE, *given.values())])
         if not taints:
             self.effects.builds = self.effects.calls_out = True
             return Plain.LIVE
