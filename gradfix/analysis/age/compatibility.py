@@ -68,8 +68,10 @@ def _may_exclude_today(module: Module, test: ast.expr, needed: bool, depth: int 
                 return _FLAGS_TODAY[last_name(test) or ""] != needed
             values = _values_of_flag(module, test) if depth else []
             return len(values) == 1 and _may_exclude_today(values[0][0], values[0][1], needed, depth - 1)
-        case ast.Call(ast.Name("hasattr"), [owner, _]) | ast.Call(ast.Name("getattr"), [owner, ast.Constant(), _]):
+        case ast.Call(ast.Name("hasattr"), [owner, _]):
             return bool(qualified_name(module, owner))
+        case ast.Call(ast.Name("getattr"), [owner, ast.Constant(), ast.Constant(None)]):
+            return not needed and bool(qualified_name(module, owner))
         case ast.Compare(value, [ast.Is() | ast.IsNot() as operator], [ast.Constant(None)]):
             return _may_exclude_today(module, value, needed == isinstance(operator, ast.IsNot), depth)
     return _reads_version(module, test, depth) and _result_today(module, test) != needed
