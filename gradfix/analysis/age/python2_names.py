@@ -98,6 +98,4 @@ def is_lost_import(module: Module, statement: ast.AST, name: str) -> bool:
 def absolute_imports(module: Module) -> Iterator[tuple[ast.Import | ast.ImportFrom, str]]:
     """Each module that the file imports without leading dots, with the statement."""
     yield from ((statement, alias.name) for statement in module.nodes(ast.Import) for alias in statement.names)
-    yield from (
-        (origin, origin.module) for origin in module.nodes(ast.ImportFrom) if origin.module and not origin.level
-    )
+    yield from ((node, node.module) for node in module.nodes(ast.ImportFrom) if node.module and not node.level)

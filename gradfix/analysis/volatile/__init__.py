@@ -8,10 +8,9 @@ from gradfix.analysis.volatile.detached import (
     SIZE_QUERIES,
     is_constructor,
     is_factory,
-    memory_root,
     outermost_alias,
 )
-from gradfix.analysis.volatile.flags import assigned_flag, flag_wrappers, flags_in, is_tensor_flag
+from gradfix.analysis.volatile.flags import assigned_flag, flag_wrappers, is_tensor_flag
 from gradfix.analysis.volatile.places import variable_key
 from gradfix.analysis.volatile.spread import Spread, running_scope
 from gradfix.analysis.volatile.statements import ScopeFlow

@@ -10,6 +10,7 @@ from gradfix.analysis.graph import (
     callees,
     direct_sources,
     invocations,
+    key_of,
     making_calls,
     results_of,
 )
@@ -20,7 +21,7 @@ from gradfix.analysis.volatile.conditions import Condition, condition_of
 from gradfix.analysis.volatile.detached import SAME_MEMORY, SIZE_QUERIES, is_factory
 from gradfix.analysis.volatile.expressions import Expressions
 from gradfix.analysis.volatile.flags import flag_wrappers, is_tensor_flag
-from gradfix.analysis.volatile.places import item_key, variable_key
+from gradfix.analysis.volatile.places import variable_key
 from gradfix.analysis.volatile.taint import Certainty, Plain, Taint, Value, combined, container, series, tainted
 from gradfix.analysis.volatile.training import call_may_train, is_backward
 from gradfix.analysis.volatile.wrappers import Wrapper, truth
@@ -200,7 +201,7 @@ class Calls(Expressions):
             self.store_in(method.value, items[-1] if is_single else container([(None, item) for item in items]))
             return Plain.INERT
         if isinstance(receiver, Taint) and receiver.is_mixed:
-            receiver = receiver.item(item_key(node.args[0]) if name in ("get", "pop") and node.args else method.attr)
+            receiver = receiver.item(key_of(node.args[0]) if name in ("get", "pop") and node.args else method.attr)
         if receiver is Plain.LIVE:
             value = self._unknown(node, self.state.get(variable_key(method) or "", receiver), before)
         else:

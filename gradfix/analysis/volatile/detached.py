@@ -5,7 +5,7 @@ import ast
 from gradfix.analysis.graph import origins
 from gradfix.analysis.names import qualified_name
 from gradfix.analysis.syntax import Module, Site, argument, keyword, last_name
-from gradfix.analysis.torch_ops import OPERATIONS, has_inplace_name, operations_with, words
+from gradfix.analysis.torch_ops import OPERATIONS, operations_with, words
 from gradfix.analysis.values import Kind, values_of
 from gradfix.analysis.volatile.wrappers import truth
 
@@ -53,18 +53,6 @@ def _is_no_tensor(module: Module, node: ast.expr) -> bool:
     if isinstance(node, ast.List | ast.Tuple | ast.ListComp | ast.Starred | ast.Constant):
         return True
     return values_of(module, node).certainly(Kind.NUMBER, Kind.ARRAY, Kind.SEQUENCE, Kind.SHAPE)
-
-
-def memory_root(node: ast.expr) -> ast.expr:
-    """The expression whose memory the value may share: `x` for `x[0].cuda().zero_()`."""
-    while True:
-        match node:
-            case ast.Subscript(value=inner):
-                node = inner
-            case ast.Call(func=ast.Attribute(value=inner, attr=name)) if name in SAME_MEMORY or has_inplace_name(name):
-                node = inner
-            case _:
-                return node
 
 
 def outermost_alias(module: Module, node: ast.AST) -> ast.AST:

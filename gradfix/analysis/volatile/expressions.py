@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 
-from gradfix.analysis.graph import origins
+from gradfix.analysis.graph import key_of, origins
 from gradfix.analysis.syntax import Comprehension, Site, is_literal, walk
 from gradfix.analysis.volatile.conditions import Condition, condition_of
 from gradfix.analysis.volatile.detached import SIZE_QUERIES
-from gradfix.analysis.volatile.places import Places, item_key, variable_key
+from gradfix.analysis.volatile.places import Places, variable_key
 from gradfix.analysis.volatile.taint import Certainty, Plain, Taint, Value, combined, container, joined, series, tainted
 
 _GRAPHLESS_ATTRIBUTES = SIZE_QUERIES | {"data", "grad", "volatile"}
@@ -44,7 +44,7 @@ class Expressions(Places):
                 return container([(i if is_fixed else None, self.evaluate(item)) for i, item in enumerate(node.elts)])
             case ast.Dict():
                 pairs = zip(node.keys, node.values, strict=True)
-                return container([(key and item_key(key), self.evaluate(value)) for key, value in pairs])
+                return container([(key_of(key), self.evaluate(value)) for key, value in pairs])
             case ast.IfExp():
                 return self._choice(node)
             case ast.BoolOp():
@@ -106,7 +106,7 @@ class Expressions(Places):
 
     def _subscript(self, node: ast.Subscript) -> Value:
         before = self.effects.builds, self.effects.calls_out
-        whole, key = self.evaluate(node.value), item_key(node.slice)
+        whole, key = self.evaluate(node.value), key_of(node.slice)
         if isinstance(whole, Taint):
             self.cut([node.slice])
             return whole if isinstance(node.slice, ast.Slice) and not whole.parts else whole.item(key)

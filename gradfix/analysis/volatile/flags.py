@@ -79,10 +79,3 @@ def _is_computed_with(module: Module, use: ast.AST) -> bool:
     """Whether a helper does more with its new tensor than hand it back."""
     parent = module.parent(outermost_alias(module, use))
     return isinstance(parent, ast.BinOp) or (isinstance(parent, ast.Call) and last_name(parent.func) != "append")
-
-
-def flags_in(module: Module) -> list[ast.Call | ast.Assign]:
-    """Each `Variable(..., volatile=flag)` and `x.volatile = flag`."""
-    statements = [parent for parent in map(module.parent, module.stores("volatile")) if isinstance(parent, ast.Assign)]
-    calls = [wrapper.call for wrapper in flag_wrappers(module).values() if wrapper.volatile]
-    return [*calls, *(statement for statement in statements if assigned_flag(module, statement))]

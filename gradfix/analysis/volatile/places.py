@@ -3,7 +3,8 @@
 import ast
 from collections.abc import Mapping
 
-from gradfix.analysis.syntax import Module, Site, integer
+from gradfix.analysis.graph import key_of
+from gradfix.analysis.syntax import Module, Site
 from gradfix.analysis.volatile.conditions import Condition
 from gradfix.analysis.volatile.taint import Doubt, Effects, Plain, Taint, Value, container, may_be_live, series
 
@@ -14,10 +15,6 @@ def variable_key(node: ast.AST) -> str | None:
         owner = variable_key(node.value)
         return owner and f"{owner}.{node.attr}"
     return node.id if isinstance(node, ast.Name) else None
-
-
-def item_key(index: ast.expr) -> object:
-    return index.value if isinstance(index, ast.Constant) and isinstance(index.value, str) else integer(index)
 
 
 class Places:
@@ -49,7 +46,7 @@ class Places:
         elif isinstance(target, ast.Starred):
             self.bind(target.value, value)
         elif isinstance(target, ast.Subscript):
-            self.store_in(target.value, value, item_key(target.slice))
+            self.store_in(target.value, value, key_of(target.slice))
         elif key := variable_key(target):
             self._forget(key)
             self.state[key] = value

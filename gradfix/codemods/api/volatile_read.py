@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from gradfix.analysis.age import is_old, is_younger_than
 from gradfix.analysis.syntax import FunctionNode, Module, reaching
 from gradfix.analysis.values import Kind, values_of
-from gradfix.analysis.volatile import assigned_flag, flag_wrappers, is_tensor_flag, is_under_no_grad, memory_root
+from gradfix.analysis.volatile import assigned_flag, flag_wrappers, is_tensor_flag, is_under_no_grad
+from gradfix.codemods.api.variable_wrapper.sharing import memory_root
 from gradfix.codemods.rule import Diagnostic, rule
 from gradfix.model import Fix
 from gradfix.rewrite.code import replace

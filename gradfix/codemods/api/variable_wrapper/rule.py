@@ -7,7 +7,7 @@ from gradfix.analysis.graph import origins
 from gradfix.analysis.names import is_torch_call
 from gradfix.analysis.syntax import Module, Site, has_unpacking, is_name, is_none, last_name, visible_bindings
 from gradfix.analysis.values import Kind, values_of
-from gradfix.analysis.volatile import FACTORIES, Wrapper, is_boolean, is_factory, memory_root, truth, wrappers
+from gradfix.analysis.volatile import FACTORIES, Wrapper, is_boolean, is_factory, truth, wrappers
 from gradfix.codemods.api.variable_wrapper.exposure import is_reshaped_later, would_expose_data
 from gradfix.codemods.api.variable_wrapper.graphless import (
     Edits,
@@ -16,7 +16,7 @@ from gradfix.codemods.api.variable_wrapper.graphless import (
     is_reshaped_elsewhere,
     was_plain_tensor,
 )
-from gradfix.codemods.api.variable_wrapper.sharing import is_loaded_batch, is_unshared, needs_no_detaching
+from gradfix.codemods.api.variable_wrapper.sharing import is_loaded_batch, is_unshared, memory_root, needs_no_detaching
 from gradfix.codemods.api.volatile_flag.groups import volatile_groups
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Edit, Fix

@@ -22,11 +22,11 @@ from gradfix.analysis.syntax import (
 )
 from gradfix.analysis.torch_ops import as_operation, has_inplace_name, operations_with
 from gradfix.analysis.volatile import (
+    SAME_MEMORY,
     SIZE_QUERIES,
     is_constructor,
     is_factory,
     is_under_no_grad,
-    memory_root,
     outermost_alias,
     wrappers,
 )
@@ -34,6 +34,18 @@ from gradfix.codemods.api.variable_wrapper.exposure import is_tensor_data
 
 _NEW_OBJECT = operations_with("new", "detached")
 _CONTAINERS = ("tuple", "list", "dict", "partial", "Parameter")
+
+
+def memory_root(node: ast.expr) -> ast.expr:
+    """The expression whose memory the value may share: `x` for `x[0].cuda().zero_()`."""
+    while True:
+        match node:
+            case ast.Subscript(value=inner):
+                node = inner
+            case ast.Call(func=ast.Attribute(value=inner, attr=name)) if name in SAME_MEMORY or has_inplace_name(name):
+                node = inner
+            case _:
+                return node
 
 
 @per_round(on_cycle=False)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from gradfix.analysis.gradients import GradMode, switched_mode
 from gradfix.analysis.names import qualified_name
-from gradfix.analysis.syntax import Project, Site, is_name, last_name, per_round, walk
+from gradfix.analysis.syntax import Module, Project, Site, is_name, last_name, per_round, walk
 from gradfix.analysis.torch_ops import OPERATIONS
 from gradfix.analysis.volatile import (
     Certainty,
@@ -15,8 +15,9 @@ from gradfix.analysis.volatile import (
     ScopeFlow,
     Spread,
     Taint,
+    assigned_flag,
     combined,
-    flags_in,
+    flag_wrappers,
     running_scope,
     truth,
 )
@@ -38,6 +39,13 @@ class Group:
 
 def is_clearing(node: ast.AST) -> bool:
     return isinstance(node, ast.Assign) and truth(node.value) is False
+
+
+def flags_in(module: Module) -> list[ast.Call | ast.Assign]:
+    """Each `Variable(..., volatile=flag)` and `x.volatile = flag`."""
+    statements = [parent for parent in map(module.parent, module.stores("volatile")) if isinstance(parent, ast.Assign)]
+    calls = [wrapper.call for wrapper in flag_wrappers(module).values() if wrapper.volatile]
+    return [*calls, *(statement for statement in statements if assigned_flag(module, statement))]
 
 
 @per_round(on_cycle={})

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from gradfix.analysis.graph import invocations
 from gradfix.analysis.syntax import Module, Site, default_of, keyword, reaching, uses_after, walk
-from gradfix.analysis.volatile import calls_of, flag_wrappers, flags_in, truth, wrappers
+from gradfix.analysis.volatile import calls_of, flag_wrappers, truth, wrappers
 from gradfix.codemods.api.volatile_flag.blocks import Block
-from gradfix.codemods.api.volatile_flag.groups import Group, is_clearing, volatile_groups
+from gradfix.codemods.api.volatile_flag.groups import Group, flags_in, is_clearing, volatile_groups
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import MANUAL, Edit, Fix
 from gradfix.rewrite.code import expression
