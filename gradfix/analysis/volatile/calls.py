@@ -255,4 +255,4 @@ class Calls(Expressions):
                 self.effects.passed.append((Site(function.module, parameter), passed))
         for taint in left:
             if taint.is_input or not taint.when:
-                self.doubt(taint, node, "it is passed to code that trains, at {}")
+                self.doubt(taint, node, "it is passed to code that may train, at {}")

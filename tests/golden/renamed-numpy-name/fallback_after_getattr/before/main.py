@@ -11,3 +11,7 @@ def total(values, weights=None):
     if weights is None:
         return np.trapz(values)
     return np.dot(values, weights)
+
+
+if getattr(np, "ma", None) is not None:
+    masked = np.ma.array([1], dtype=np.float)
