@@ -8,14 +8,9 @@ from gradfix.analysis.names import is_torch_call
 from gradfix.analysis.syntax import Module, Site, has_unpacking, is_name, is_none, last_name, visible_bindings
 from gradfix.analysis.values import Kind, values_of
 from gradfix.analysis.volatile import FACTORIES, Wrapper, is_boolean, is_factory, truth, wrappers
+from gradfix.codemods.api.variable_wrapper.edits import Edits, is_reshaped_elsewhere
 from gradfix.codemods.api.variable_wrapper.exposure import is_reshaped_later, would_expose_data
-from gradfix.codemods.api.variable_wrapper.graphless import (
-    Edits,
-    edits_of,
-    is_graphless,
-    is_reshaped_elsewhere,
-    was_plain_tensor,
-)
+from gradfix.codemods.api.variable_wrapper.graphless import edits_of, is_graphless, was_plain_tensor
 from gradfix.codemods.api.variable_wrapper.sharing import is_loaded_batch, is_unshared, memory_root, needs_no_detaching
 from gradfix.codemods.api.volatile_flag.groups import volatile_groups
 from gradfix.codemods.rule import Diagnostic, Turn, rule
