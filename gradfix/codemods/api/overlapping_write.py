@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from gradfix.analysis.syntax import Module, assigned_value, last_name, reaching
+from gradfix.analysis.syntax import Module, assigned_value, last_name, reaching, same_code
 from gradfix.analysis.values import Kind, values_of
 from gradfix.codemods.rule import Diagnostic, Turn, rule
 from gradfix.model import Fix
@@ -45,7 +45,7 @@ def overlapping_write(module: Module) -> Iterator[Diagnostic]:
         if not (isinstance(target, ast.Subscript) and isinstance(value, ast.Subscript)):
             continue
         is_down = _is_shift(target.slice, value.slice)
-        is_shift = (is_down or _is_shift(value.slice, target.slice)) and _is_same(target.value, value.value)
+        is_shift = (is_down or _is_shift(value.slice, target.slice)) and same_code(target.value, value.value)
         if is_shift and values_of(module, value.value).certainly(Kind.TENSOR):
             fix = (Fix.safe if is_down else Fix.unsafe)(call_method(module, value, "clone"))
             yield Diagnostic(value, "PyTorch now refuses a copy between slices that overlap; clone the source.", fix)
@@ -55,13 +55,9 @@ def overlapping_write(module: Module) -> Iterator[Diagnostic]:
             yield Diagnostic(update, message, Fix.unsafe(call_method(module, shared, "clone")))
 
 
-def _is_same(first: ast.expr, second: ast.expr) -> bool:
-    return ast.unparse(first) == ast.unparse(second)
-
-
 def _is_permuted(module: Module, target: ast.Subscript, value: ast.expr) -> bool:
     """`x[order] = x`."""
-    if last_name(target.value) != last_name(value) or not _is_same(target.value, value):
+    if last_name(target.value) != last_name(value) or not same_code(target.value, value):
         return False
     return all(values_of(module, part).certainly(Kind.TENSOR) for part in (value, target.slice))
 
@@ -69,19 +65,19 @@ def _is_permuted(module: Module, target: ast.Subscript, value: ast.expr) -> bool
 def _is_shift(early: ast.expr, late: ast.expr) -> bool:
     """Whether the indices are like `:-n` and `n:` on one axis, and the same on the others."""
     if isinstance(early, ast.Tuple) and isinstance(late, ast.Tuple) and len(early.elts) == len(late.elts):
-        pairs = [pair for pair in zip(early.elts, late.elts, strict=True) if not _is_same(*pair)]
+        pairs = [pair for pair in zip(early.elts, late.elts, strict=True) if not same_code(*pair)]
         return len(pairs) == 1 and _is_shift(*pairs[0])
     if not (isinstance(early, ast.Slice) and isinstance(late, ast.Slice)) or early.step or late.step or late.upper:
         return False
     starts_at_zero = not early.lower or getattr(early.lower, "value", None) == 0
-    ends_early = isinstance(early.upper, ast.UnaryOp) and late.lower and _is_same(early.upper.operand, late.lower)
+    ends_early = isinstance(early.upper, ast.UnaryOp) and late.lower and same_code(early.upper.operand, late.lower)
     return starts_at_zero and bool(ends_early)
 
 
 def _shared_operand(module: Module, update: ast.AugAssign) -> ast.expr | None:
     value = update.value
     if isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute) and value.func.attr == "t":
-        return value if _is_same(value.func.value, update.target) else None
+        return value if same_code(value.func.value, update.target) else None
     if not isinstance(update.target, ast.Name) or not module.calls("expand", "expand_as"):
         return None
     sources = [assigned_value(module, binding.node) for binding in reaching(module, update.target)]

@@ -19,6 +19,7 @@ from gradfix.analysis.syntax import (
     is_target,
     last_name,
     mentions_like,
+    per_round,
     same_code,
     walk,
 )
@@ -87,9 +88,10 @@ def dotted_module_name(module: Module) -> Iterator[Diagnostic]:
             yield Diagnostic(given, "The names of nested members hold dots, which raise here; replace them with `_`.")
 
 
+@per_round()
 def _lenient_load(module: Module) -> Site | None:
     """A `load_state_dict` that leaves a layer as it was made if the checkpoint has another name for it."""
-    for home in (module, *module.project.modules_mentioning("load_state_dict")):
+    for home in dict.fromkeys([module, *module.project.modules_mentioning("load_state_dict")]):
         for call in home.calls("load_state_dict"):
             strict, state = argument(call, 1, "strict"), argument(call, 0, "state_dict")
             uses = mentions_like(home, state) if isinstance(state, ast.Name) else []
@@ -224,7 +226,7 @@ def buffer_over_attribute(module: Module) -> Iterator[Diagnostic]:
         branches = takewhile(lambda above: isinstance(above, ast.If), module.ancestors(statement))
         places = [module.place_of(module.statement_of(inner)) for inner in (statement, *branches)]
         earlier = [item for block, index in places for item in block[:index]]
-        stores = [item for item in earlier if isinstance(item, ast.Assign) and _is(item.targets[0], attribute)]
+        stores = [item for item in earlier if isinstance(item, ast.Assign) and same_code(attribute, item.targets[0])]
         message = f"`{ast.unparse(attribute)}` is already an attribute, so `register_buffer` raises."
         is_in_constructor = getattr(module.function_of(call), "name", "__init__") == "__init__"
         if stores and is_in_constructor and not _may_be_buffer_already(module, attribute.attr, earlier):
@@ -246,7 +248,7 @@ def _set_by_constructor(module: Module, call: ast.Call, attribute: ast.Attribute
     if is_deleted or module.calls("delattr") or module.attributes("__dict__"):
         return None
     for statement in constructor.node.body:
-        if isinstance(statement, ast.Assign) and _is(statement.targets[0], attribute):
+        if isinstance(statement, ast.Assign) and same_code(attribute, statement.targets[0]):
             return statement
         if any(_may_register(module, node, attribute.attr) for node in walk(statement)):
             break
@@ -268,7 +270,7 @@ def _declared(module: Module, call: ast.Call, store: ast.Assign) -> Fix:
     target, name, buffer = store.targets[0], argument(call, 0, "name"), argument(call, 1, "tensor")
     if len(store.targets) > 1 or not isinstance(target, ast.Attribute) or not name:
         return MANUAL
-    is_kept = _is(buffer, target) and values_of(module, store.value).seen_as(Kind.TENSOR)
+    is_kept = same_code(target, buffer) and values_of(module, store.value).seen_as(Kind.TENSOR)
     if not (is_none(store.value) or is_kept) or _is_parameter(Site(module, store.value)):
         return MANUAL
     registration = expression(module, "{}.register_buffer({}, {})", target.value, module.source(name), store.value)
@@ -289,10 +291,6 @@ def _is_parameter(value: Site) -> bool:
     return "torch.nn.Parameter" in (qualified_name(home, getattr(node, "func", node)) for home, node in origins(value))
 
 
-def _is(node: ast.expr | None, attribute: ast.Attribute) -> bool:
-    return node is not None and ast.unparse(node) == ast.unparse(attribute)
-
-
 def _may_be_buffer_already(module: Module, name: str, earlier: list[ast.stmt]) -> bool:
     is_dropped = any(
         isinstance(node, ast.Delete) or last_name(node) == "delattr" for item in earlier for node in walk(item)
@@ -311,7 +309,7 @@ def _merged(module: Module, call: ast.Call, statement: ast.stmt, store: ast.Assi
         origins(Site(module, one)) == origins(Site(module, other)) or qualified_name(module, one)
         for one, other in pairs
     )
-    if not (_is(buffer, attribute) or is_alike) or _is_parameter(Site(module, store.value)):
+    if not (same_code(attribute, buffer) or is_alike) or _is_parameter(Site(module, store.value)):
         return MANUAL
     template = "{}({}, {}" + ", {}" * len(call.keywords) + ")"
     texts = [module.source(node) for node in (call.func, call.args[0])]

@@ -36,6 +36,7 @@ from gradfix.analysis.syntax import (
     calls_at,
     last_name,
     reaching,
+    same_code,
     walk,
 )
 from gradfix.analysis.torch_ops import KEEP_THEIR_RESULT, as_operation
@@ -61,7 +62,7 @@ def stored_before(module: Module, attribute: ast.expr) -> ast.expr | None:
     block, index = module.place_of(module.statement_of(attribute))
     match block[index - 1] if index else None:
         case ast.Assign([ast.Attribute(_, name) as target], value) if name == attribute.attr:
-            return value if ast.unparse(target) == ast.unparse(attribute) else None
+            return value if same_code(target, attribute) else None
     return None
 
 

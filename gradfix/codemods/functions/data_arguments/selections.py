@@ -83,13 +83,15 @@ def _may_hold(listing: Site, layers: set[Site | None]) -> bool:
 
 def _is_built_in(layer: Site) -> bool:
     """Whether it is one of PyTorch's own layers, or a container that is made of such."""
-    for module, node in origins(layer):
-        name = qualified_name(module, node.func) or "" if isinstance(node, ast.Call) else ""
-        parts = getattr(node, "args", []) if name.endswith(_CONTAINERS) else None
-        are_built_in = parts and all(type(part) is ast.Call and _is_built_in(Site(module, part)) for part in parts)
-        if not name.startswith("torch.nn.") or not (parts is None or are_built_in):
-            return False
-    return True
+    return all(_makes_built_in(*made) for made in origins(layer))
+
+
+def _makes_built_in(module: Module, node: ast.AST) -> bool:
+    if not isinstance(node, ast.Call) or not (name := qualified_name(module, node.func) or "").startswith("torch.nn."):
+        return False
+    if not name.endswith(_CONTAINERS):
+        return True
+    return bool(node.args) and all(type(part) is ast.Call and _is_built_in(Site(module, part)) for part in node.args)
 
 
 def _is_whole_model(cls: Site) -> bool:
